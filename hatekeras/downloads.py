@@ -1,0 +1,81 @@
+"""Finds a file in `$HATEKERAS_DATA` or the user's cache, and downloads it as a last resort."""
+
+import logging
+import os
+from pathlib import Path
+
+import pooch
+import requests
+
+from hatekeras.errors import HatekerasError, UnavailableError
+from hatekeras.storage import explain_write_errors
+
+logger = logging.getLogger(__name__)
+
+# Short, so that a blocked host costs seconds before a default is replaced.
+CONNECT_SECONDS = 4
+_SILENCE_SECONDS = 10
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("HATEKERAS_CACHE") or pooch.os_cache("hatekeras")).expanduser()
+
+
+def fetch(name: str, url: str, sha256: str | None) -> Path:
+    """Returns a local copy of a file.
+
+    Args:
+        name: The file's path under `$HATEKERAS_DATA`, the cache and `$HATEKERAS_MIRROR` alike.
+        url: Where it is published.
+        sha256: Its checksum, where one is known.
+
+    Raises:
+        UnavailableError: If there is no copy and the download fails.
+    """
+    if data_folder := os.environ.get("HATEKERAS_DATA"):
+        supplied = Path(data_folder).expanduser() / name
+        if supplied.is_file():
+            if sha256 and pooch.file_hash(supplied) != sha256:
+                raise HatekerasError(
+                    f"{supplied} is cut off or was changed: its SHA-256 is not {sha256}. "
+                    f"Replace it with {url}"
+                )
+            return supplied
+
+    mirror = os.environ.get("HATEKERAS_MIRROR")
+    source = f"{mirror.rstrip('/')}/{name}" if mirror else url
+    target = cache_folder() / name
+    pooch.get_logger().setLevel(logging.ERROR)
+    with explain_write_errors(target.parent):
+        try:
+            pooch.retrieve(
+                source, sha256, fname=target.name, path=target.parent, downloader=_download
+            )
+        except (requests.RequestException, ValueError) as error:
+            raise UnavailableError(
+                f"Cannot download {source}: {_cause(error)}. Try again, or get {url} another way, "
+                f"save it as FOLDER/{name} and set HATEKERAS_DATA=FOLDER."
+            ) from error
+    return target
+
+
+def _download(url: str, output_file: str, pup: object) -> None:
+    logger.info("Downloading %s", url)
+    downloader = pooch.HTTPDownloader(
+        timeout=(CONNECT_SECONDS, _SILENCE_SECONDS), chunk_size=1 << 16
+    )
+    downloader(url, output_file, pup)
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, requests.HTTPError) and error.response is not None:
+        return f"the server answered {error.response.status_code}"
+    if isinstance(error, requests.exceptions.ChunkedEncodingError):
+        return "the download was cut off"
+    if isinstance(error, requests.exceptions.SSLError):
+        return "the server's certificate was refused"
+    if isinstance(error, requests.ConnectionError | requests.Timeout):
+        return "the server does not answer"
+    if isinstance(error, requests.RequestException):
+        return "that is not a usable http(s) address"
+    return "the file that came has the wrong checksum, so it is cut off or was changed"

@@ -1,0 +1,26 @@
+"""Failures that the user can mend. Each message gives the cause and the remedy."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class HatekerasError(Exception):
+    """A mistake in the input, or a fault of the surroundings, as opposed to a bug."""
+
+
+class UnavailableError(HatekerasError):
+    """A download failed. A default may be replaced after this; a named thing never is."""
+
+
+def suggest(name: str, known: Iterable[str], otherwise: str = "") -> str:
+    """Returns a sentence with the known name nearest to `name`; else `otherwise`, or all names."""
+    names = sorted(known)
+    if nearest := difflib.get_close_matches(name.lower(), names, n=1):
+        return f"Did you mean '{nearest[0]}'?"
+    return otherwise or f"Choose from: {', '.join(names)}."
+
+
+def first_line(error: BaseException) -> str:
+    """Returns the gist of another library's error, to quote inside one of our messages."""
+    lines = str(error).strip().splitlines()
+    return lines[0][:200].rstrip(". ") if lines else type(error).__name__

@@ -1,0 +1,27 @@
+"""The size limits that the docs state, and batching that keeps memory within bounds."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+MAX_TEXT_BYTES = 100_000
+# Room for a text at the limit with every byte written as a JSON escape, and for other keys.
+MAX_LINE_CHARACTERS = 1_000_000
+
+_BATCH_ITEMS = 256
+_BATCH_SIZE = 500_000
+
+Item = TypeVar("Item")
+
+
+def batches(items: Iterable[Item], size_of: Callable[[Item], int]) -> Iterator[list[Item]]:
+    """Groups items in order, closing a batch when it has many of them or they are large."""
+    batch: list[Item] = []
+    size = 0
+    for item in items:
+        batch.append(item)
+        size += size_of(item)
+        if len(batch) == _BATCH_ITEMS or size >= _BATCH_SIZE:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

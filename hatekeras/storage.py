@@ -1,0 +1,92 @@
+"""Writes files and folders so that they appear whole or not at all."""
+
+import errno
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from hatekeras.errors import HatekerasError, first_line
+
+_OUT_OF_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+@contextmanager
+def explain_write_errors(place: Path | str) -> Iterator[None]:
+    """Turns a failure to write to `place` into a message with its remedy."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        remedy = (
+            "Free some disk space, or write somewhere else."
+            if error.errno in _OUT_OF_ROOM
+            else "Choose a place that you can write to."
+        )
+        cause = error.strerror or first_line(error)
+        raise HatekerasError(f"Cannot write to {place}: {cause}. {remedy}") from error
+
+
+@contextmanager
+def staging_folder(parent: Path) -> Iterator[Path]:
+    """Yields a hidden folder in `parent`, which is removed unless the caller renames it."""
+    # Not mkdtemp: its mode 0700 would hide an export from a server that runs as another user.
+    folder = parent / f".partial-{uuid.uuid4().hex}"
+    with explain_write_errors(parent):
+        folder.mkdir(parents=True)
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def flush_folder(folder: Path) -> None:
+    """Puts a folder's files on the disk, so that a crash after a rename finds them whole."""
+    for path in folder.rglob("*"):
+        if path.is_file():
+            with path.open("rb") as file:
+                os.fsync(file.fileno())
+
+
+def rename_if_free(folder: Path, target: Path) -> bool:
+    """Renames `folder`, unless `target` is taken, as it may be by another process."""
+    try:
+        folder.rename(target)
+    except OSError as error:
+        if error.errno in (errno.ENOTEMPTY, errno.EEXIST, errno.ENOTDIR):
+            return False
+        raise
+    return True
+
+
+@contextmanager
+def replacing_file(path: Path) -> Iterator[Path]:
+    """Yields a path to write to, which replaces `path` only if the block succeeds."""
+    with explain_write_errors(path):
+        # Renaming over a device or a pipe, such as /dev/null, would destroy it.
+        if path.exists() and not path.is_file():
+            yield path
+            return
+        target = path.resolve()
+        partial = target.with_name(f".partial-{uuid.uuid4().hex}")
+        try:
+            yield partial
+            with suppress(FileNotFoundError):
+                shutil.copymode(target, partial)
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+def require_room(folder: Path, size: int) -> None:
+    """Fails now, and not after the work, if `folder` cannot take `size` more bytes."""
+    with staging_folder(folder) as probe:
+        free = shutil.disk_usage(probe).free
+    if free < size:
+        raise HatekerasError(
+            f"The disk that holds {folder} has {free / 1e6:,.0f} MB free, and about "
+            f"{size / 1e6:,.0f} MB are needed. Free some disk space, or pass another --workdir."
+        )
