@@ -1,0 +1,125 @@
+"""Reads a recipe from YAML: its parent, its paper settings, then the user's overrides."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+
+from hatekeras.bundled import bundled_configs
+from hatekeras.errors import HatekerasError, suggest
+from hatekeras.recipes.mistakes import explain_mistake
+from hatekeras.recipes.schema import Recipe
+
+Tree = dict[Any, Any]
+
+_MAX_FILE_BYTES = 100_000
+
+
+def recipe_names() -> list[str]:
+    return list(bundled_configs("models"))
+
+
+def load_recipe(
+    model: str, overrides: Mapping[str, Any] | None = None, *, paper: bool = False
+) -> Recipe:
+    """Returns the recipe that `model`, a bundled name or a YAML file, describes.
+
+    Args:
+        model: A bundled recipe's name, or the path of a YAML file.
+        overrides: Values by dotted setting name, which win over everything else.
+        paper: Whether to apply the recipe's `paper` section.
+    """
+    path = _locate(model, Path())
+    tree = {"name": path.stem} | _read_with_parents(path)
+    paper_settings = tree.pop("paper", None)
+    if paper:
+        if not paper_settings or not isinstance(paper_settings, dict):
+            raise HatekerasError(f"Recipe '{model}' has no 'paper' section. Leave out --paper.")
+        tree = _merge(tree, paper_settings)
+    # A new type resets its section, so it goes first whatever the order on the command line.
+    for key, value in sorted((overrides or {}).items(), key=lambda item: ".type" not in item[0]):
+        for part in reversed(key.split(".")):
+            value = {part: value}
+        tree = _merge(tree, value)
+    try:
+        return Recipe.model_validate(tree)
+    except ValidationError as error:
+        raise HatekerasError(f"Recipe '{model}': {explain_mistake(error, tree)}") from error
+
+
+def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
+    """Reads `a.b=VALUE` strings. Each value is YAML, so `false` and `[32, 64]` work."""
+    overrides = {}
+    for assignment in assignments:
+        key, equals, value = assignment.partition("=")
+        if not equals or not key.strip():
+            raise HatekerasError(
+                f"--set got {assignment!r}. Write it as NAME=VALUE, such as training.epochs=2."
+            )
+        overrides[key.strip()] = _parse_yaml(value, f"--set {key}")
+    return overrides
+
+
+def _locate(model: str, folder: Path) -> Path:
+    bundled = bundled_configs("models")
+    if model in bundled:
+        return bundled[model]
+    path = folder / Path(model).expanduser()
+    if path.is_file():
+        return path
+    if path.suffix in (".yaml", ".yml") or "/" in model:
+        raise HatekerasError(
+            f"There is no recipe file {path}. Check the path, or see 'hatekeras models'."
+        )
+    raise HatekerasError(f"Unknown recipe {model!r}. {suggest(model, bundled)}")
+
+
+def _read_with_parents(path: Path, children: tuple[Path, ...] = ()) -> Tree:
+    if path.resolve() in children:
+        raise HatekerasError(f"{path} extends itself. Extend a recipe such as 'bert_cnn'.")
+    tree = _read(path)
+    if "extends" not in tree:
+        return tree
+    parent_path = _locate(str(tree.pop("extends")), path.parent)
+    parent = _read_with_parents(parent_path, (*children, path.resolve()))
+    parent.pop("name", None)
+    return _merge(parent, tree)
+
+
+def _read(path: Path) -> Tree:
+    try:
+        if path.stat().st_size > _MAX_FILE_BYTES:
+            raise HatekerasError(
+                f"{path} is over {_MAX_FILE_BYTES // 1000} kB, too large for a recipe. "
+                "--model takes a recipe's name or a YAML file of settings."
+            )
+        content = path.read_bytes()
+    except OSError as error:
+        raise HatekerasError(f"Cannot read {path}: {error.strerror}.") from error
+    tree = _parse_yaml(content, str(path))
+    if not isinstance(tree, dict):
+        raise HatekerasError(f"{path} holds no settings. Start it with 'extends: bert_cnn'.")
+    return tree
+
+
+def _parse_yaml(content: str | bytes, origin: str) -> Any:
+    try:
+        return yaml.safe_load(content)
+    except yaml.MarkedYAMLError as error:
+        line = f" on line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise HatekerasError(f"{origin} is not valid YAML{line}: {error.problem}.") from error
+    except (yaml.YAMLError, ValueError) as error:
+        raise HatekerasError(f"{origin} is not YAML text. Save it as UTF-8.") from error
+
+
+def _merge(base: Tree, changes: Tree) -> Tree:
+    # One type's settings mean nothing to another.
+    if "type" in changes and base.get("type", changes["type"]) != changes["type"]:
+        return changes
+    merged = dict(base)
+    for key, value in changes.items():
+        both_sections = isinstance(value, dict) and isinstance(base.get(key), dict)
+        merged[key] = _merge(base[key], value) if both_sections else value
+    return merged

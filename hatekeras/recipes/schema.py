@@ -1,0 +1,99 @@
+"""The settings of a recipe.
+
+A stored recipe must keep its meaning, so a default here never changes, and a new setting's
+default is the behaviour from before it existed. Tuned values belong in configs/models/.
+"""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, model_validator
+
+Fraction = Annotated[float, Field(ge=0, lt=1)]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class CleaningSettings(Settings):
+    """Which cleaning steps run. They always run in this order."""
+
+    unescape_html: bool = False
+    drop_urls: bool = False
+    drop_mentions: bool = False
+    drop_emoticons: bool = False
+    split_hashtags: bool = False
+    lowercase: bool = False
+    shorten_stretched: bool = False
+    drop_punctuation: bool = False
+
+
+class TextSettings(CleaningSettings):
+    min_words: int = Field(0, ge=0)
+    max_length: int = Field(128, ge=8)
+
+
+class BertSettings(Settings):
+    type: Literal["bert"] = "bert"
+    source: str | None = Field(None, min_length=1)
+    default_sources: tuple[str, ...] = ()
+    dropout: Fraction = 0.1
+
+    @model_validator(mode="after")
+    def _check_source(self) -> Self:
+        if not self.source and not self.default_sources:
+            raise ValueError("name a source, such as 'minilm'")
+        return self
+
+
+class PooledHeadSettings(Settings):
+    type: Literal["pooled"] = "pooled"
+    dense_units: tuple[PositiveInt, ...] = ()
+    dropout: Fraction = 0.1
+
+
+class CnnHeadSettings(Settings):
+    type: Literal["cnn"] = "cnn"
+    filters: tuple[PositiveInt, ...] = Field((32, 64), min_length=1)
+    kernel_size: PositiveInt = 2
+    dense_units: tuple[PositiveInt, ...] = (512,)
+    dropout: Fraction = 0.1
+
+
+class LstmHeadSettings(Settings):
+    type: Literal["lstm"] = "lstm"
+    units: tuple[PositiveInt, ...] = Field((512, 512), min_length=1)
+    dropout: Fraction = 0.1
+
+
+HeadSettings = PooledHeadSettings | CnnHeadSettings | LstmHeadSettings
+
+
+class OutputSettings(Settings):
+    type: Literal["softmax"] = "softmax"
+
+
+class TrainingSettings(Settings):
+    epochs: PositiveInt = 3
+    batch_size: PositiveInt = 32
+    learning_rate: float = Field(2e-5, gt=0)
+    warmup: Fraction = 0.1
+    weight_decay: float = Field(0.01, ge=0)
+    clip_norm: float = Field(1.0, gt=0)
+    class_weight_power: float = Field(1.0, ge=0, le=1)
+    monitor: Literal["macro_f1", "accuracy"] = "macro_f1"
+    patience: PositiveInt = 3
+    limit: PositiveInt | None = None
+    seed: int = Field(0, ge=0, lt=2**31)
+
+
+class Recipe(Settings):
+    format_version: Literal[1] = 1
+    name: str
+    description: str = ""
+    citation: str = ""
+    text: TextSettings = TextSettings()
+    encoder: BertSettings
+    head: HeadSettings = Field(PooledHeadSettings(), discriminator="type")
+    output: OutputSettings = OutputSettings()
+    training: TrainingSettings = TrainingSettings()
