@@ -1,0 +1,185 @@
+"""Streams the texts to score from plain lines or JSON Lines, in constant memory."""
+
+import codecs
+import io
+import itertools
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from hatekeras.errors import HatekerasError
+from hatekeras.limits import MAX_LINE_CHARACTERS, MAX_TEXT_BYTES
+
+_JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet")
+_BINARY_STARTS = (b"PK\x03\x04", b"\x1f\x8b", b"PAR1\x15", b"%PDF-", b"\x89PNG", b"\xff\xd8\xff")
+_WHAT_IS_READ = "Give a file with one text a line, or JSON Lines with a 'text' key."
+_MAX_LEADING_BLANKS = 1000
+
+
+@dataclass(frozen=True)
+class InputRow:
+    """One line of input.
+
+    Attributes:
+        text: What to score.
+        columns: What to copy to the output.
+        error: Why the line gives no text.
+        size: How many characters the line had.
+    """
+
+    text: str = ""
+    columns: dict[str, Any] = field(default_factory=dict)
+    error: str | None = None
+    size: int = 0
+
+    @classmethod
+    def of_text(cls, text: str) -> "InputRow":
+        return cls(text, {"text": text}, size=len(text))
+
+
+@dataclass(frozen=True)
+class InputRows:
+    """Rows to be read once, and their column names where those are known in advance."""
+
+    rows: Iterator[InputRow]
+    columns: list[str] | None
+
+
+@contextmanager
+def open_texts(source: str) -> Iterator[InputRows]:
+    """Opens a file, or standard input for `-`, and works out its encoding and its format."""
+    path = Path(source).expanduser()
+    name, suffix = ("Standard input" if source == "-" else source), path.suffix.lower()
+    with ExitStack() as stack:
+        try:
+            stream: Any = (
+                sys.stdin.buffer if source == "-" else stack.enter_context(path.open("rb"))
+            )
+        except OSError as error:
+            raise HatekerasError(
+                f"Cannot read {source}: {error.strerror}. Check the path."
+            ) from error
+        if suffix in _TABLE_SUFFIXES:
+            raise HatekerasError(f"{name} is a table, which --input does not read. {_WHAT_IS_READ}")
+        encoding = _detect_encoding(stream.peek(4096), name)
+        lines = _read_lines(io.TextIOWrapper(stream, encoding, errors="hatekeras-windows-1252"))
+        opening = _up_to_first_content(lines)
+        lines = itertools.chain(opening, lines)
+        if _is_json_lines(opening[-1] if opening else "", suffix, name):
+            yield InputRows(_json_rows(lines), None)
+        else:
+            yield InputRows(_plain_rows(lines), ["text"])
+
+
+def _detect_encoding(start: bytes, name: str) -> str:
+    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    # Without its mark, UTF-16 shows as a NUL in every other byte.
+    for encoding, high, low in (("utf-16-le", 1, 0), ("utf-16-be", 0, 1)):
+        if start[high::2].count(0) > max(len(start) // 4, 1) + start[low::2].count(0):
+            return encoding
+    controls = sum(byte < 9 or 13 < byte < 27 for byte in start)
+    if start.startswith(_BINARY_STARTS) or controls > max(len(start) // 20, 8):
+        raise HatekerasError(f"{name} is binary or compressed, not text. {_WHAT_IS_READ}")
+    return "utf-8-sig"
+
+
+def _decode_as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    """Reads bytes that are not UTF-8 as Windows wrote them, so that no line is refused."""
+    assert isinstance(error, UnicodeDecodeError)
+    if error.encoding != "utf-8":
+        return "\N{REPLACEMENT CHARACTER}", error.end
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("hatekeras-windows-1252", _decode_as_windows_1252)
+
+
+def _read_lines(file: io.TextIOWrapper) -> Iterator[str]:
+    """Yields each line without its end. One past the limit is cut to one character over it."""
+    while line := file.readline(MAX_LINE_CHARACTERS + 1):
+        # Files joined with `cat` have a byte order mark at each joint.
+        yield line.removesuffix("\n") if _is_overlong(line) else line.strip("\n\ufeff")
+        while line and not line.endswith("\n"):
+            line = file.readline(MAX_LINE_CHARACTERS)
+
+
+def _is_overlong(line: str) -> bool:
+    return len(line) > MAX_LINE_CHARACTERS
+
+
+def _up_to_first_content(lines: Iterator[str]) -> list[str]:
+    opening = []
+    for line in itertools.islice(lines, _MAX_LEADING_BLANKS):
+        opening.append(line)
+        if line.strip():
+            break
+    return opening
+
+
+def _is_json_lines(first_line: str, suffix: str, name: str) -> bool:
+    first_line = first_line.strip()
+    if suffix == ".json" and (first_line.startswith("[") or first_line == "{"):
+        raise HatekerasError(f"{name} is one JSON document, not JSON Lines. {_WHAT_IS_READ}")
+    if suffix in _JSON_SUFFIXES:
+        return True
+    if _is_overlong(first_line):
+        return first_line.startswith('{"')
+    record = _parse_record(first_line) or {}
+    # A file that calls itself text may hold a text that looks like JSON.
+    return bool(_text_key(record) if suffix == ".txt" else record)
+
+
+def _plain_rows(lines: Iterator[str]) -> Iterator[InputRow]:
+    for number, line in enumerate(lines, start=1):
+        yield _overlong_row(number) if _is_overlong(line) else InputRow.of_text(line)
+
+
+def _json_rows(lines: Iterator[str]) -> Iterator[InputRow]:
+    for number, line in enumerate(lines, start=1):
+        if _is_overlong(line):
+            yield _overlong_row(number)
+        elif line.strip():
+            yield _json_row(line, number)
+
+
+def _json_row(line: str, number: int) -> InputRow:
+    record = _parse_record(line)
+    if record is None:
+        error = f'Line {number} is not a JSON object. Write it as {{"text": "..."}}.'
+        return InputRow(columns={"text": line}, error=error, size=len(line))
+    text = record.get(_text_key(record) or "text")
+    if isinstance(text, bool) or not isinstance(text, str | int | float):
+        error = f"Line {number} has no string under the key 'text'."
+        return InputRow(columns=record, error=error, size=len(line))
+    return InputRow(str(text), record, size=len(line))
+
+
+def _parse_record(line: str) -> dict[str, Any] | None:
+    try:
+        # NaN, which pandas writes for a gap, could not be written back as valid JSON.
+        record = json.loads(line, strict=False, parse_constant=lambda _: None)
+    except (ValueError, RecursionError):
+        return None
+    return record if isinstance(record, dict) else None
+
+
+def _text_key(record: dict[str, Any]) -> str | None:
+    if "text" in record:
+        return "text"
+    return next((key for key in record if key.strip().lower() == "text"), None)
+
+
+def _overlong_row(number: int) -> InputRow:
+    return InputRow(
+        columns={"text": None},
+        error=f"Line {number} has over {MAX_LINE_CHARACTERS:,} characters, and the limit for a "
+        f"text is {MAX_TEXT_BYTES:,} bytes. Split it up.",
+    )

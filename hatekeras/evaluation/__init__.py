@@ -1,0 +1,1 @@
+"""Predictions on labelled data, and the figures drawn from them."""
