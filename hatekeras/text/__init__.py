@@ -1,0 +1,1 @@
+"""From raw strings to token ids, in TensorFlow ops alone, so that all of it is exported."""

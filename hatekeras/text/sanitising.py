@@ -1,0 +1,23 @@
+"""Makes any bytes safe for the other text ops."""
+
+import tensorflow as tf
+
+from hatekeras.limits import MAX_TEXT_BYTES
+
+
+def is_too_long(texts: tf.Tensor) -> tf.Tensor:
+    return tf.strings.length(texts) > MAX_TEXT_BYTES
+
+
+def sanitise(texts: tf.Tensor) -> tf.Tensor:
+    """Cuts texts to the size limit, and leaves valid UTF-8 with no control characters."""
+    texts = tf.strings.substr(texts, 0, MAX_TEXT_BYTES)
+    texts = tf.strings.unicode_transcode(texts, "UTF-8", "UTF-8", replacement_char=ord(" "))
+    return drop_invisible(texts)
+
+
+def drop_invisible(texts: tf.Tensor) -> tf.Tensor:
+    """Deletes zero-width characters, and turns controls and odd spaces into plain spaces."""
+    texts = tf.strings.regex_replace(texts, r"\p{Cf}", "")
+    # NUL is among these: several ops would drop everything after it.
+    return tf.strings.regex_replace(texts, r"[\p{Cc}\p{Z}\x{FFFD}]+", " ")
