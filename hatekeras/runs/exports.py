@@ -1,0 +1,75 @@
+"""Where exports lie: `saved_models/NAME/<version>/`, as TF Serving expects."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from hatekeras.errors import HatekerasError
+from hatekeras.runs.manifests import Manifest
+from hatekeras.runs.run import Run, is_run, missing_folder
+from hatekeras.storage import flush_folder, rename_if_free
+
+MANIFEST_PATH = Path("assets.extra/hatekeras.json")
+
+
+@dataclass(frozen=True)
+class Export:
+    """One version of an exported model."""
+
+    folder: Path
+    manifest: Manifest
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        return cls(folder, Manifest.read(folder / MANIFEST_PATH))
+
+
+def base_folder(workdir: Path, name: str) -> Path:
+    return workdir / "saved_models" / name
+
+
+def versions(base: Path) -> list[Path]:
+    """Lists an export's versions, oldest first."""
+    numbered = (path for path in base.glob("*/") if path.name.isascii() and path.name.isdecimal())
+    return sorted(numbered, key=lambda path: int(path.name))
+
+
+def publish(staged: Path) -> Path:
+    """Makes a staged folder the next version by one rename, since a server may be watching."""
+    flush_folder(staged)
+    number = 1 + max((int(path.name) for path in versions(staged.parent)), default=0)
+    while not rename_if_free(staged, staged.with_name(str(number))):
+        number += 1
+    return staged.with_name(str(number))
+
+
+def find_model(model: Path) -> Export | Run:
+    """Returns the export that MODEL means, or the run itself if it has none."""
+    model = model.expanduser()
+    remedy = "Give a run (runs/NAME), an export (saved_models/NAME) or one of its versions."
+    if not model.exists():
+        raise missing_folder(model, remedy)
+    if is_run(model):
+        run = Run.open(model)
+        return _newest_export_of(run) or run
+    folder = (versions(model) or [model])[-1]
+    if (folder / MANIFEST_PATH).is_file():
+        return Export.open(folder)
+    if (folder / "saved_model.pb").is_file():
+        raise HatekerasError(
+            f"{folder} has no {MANIFEST_PATH}, so it is not a whole hatekeras export. "
+            "Copy all of it, or make it again with 'hatekeras export RUN'."
+        )
+    raise HatekerasError(f"{model} is not a model. {remedy}")
+
+
+def _newest_export_of(run: Run) -> Export | None:
+    # The newest version may come from a later run of the same name.
+    for folder in reversed(versions(base_folder(run.workdir, run.manifest.name))):
+        try:
+            export = Export.open(folder)
+        except HatekerasError:
+            continue
+        if export.manifest.run_id == run.manifest.run_id:
+            return export
+    return None

@@ -1,0 +1,86 @@
+"""The JSON files that describe a run and an export."""
+
+import json
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict
+
+from hatekeras.errors import HatekerasError, first_line
+from hatekeras.recipes.schema import Recipe
+from hatekeras.tasks import Task
+
+FORMAT_VERSION = 1
+
+
+class StandIn(BaseModel):
+    """A default that could not be had, and what was used in its place."""
+
+    model_config = ConfigDict(frozen=True)
+
+    kind: Literal["encoder", "dataset"]
+    wanted: str
+    used: str
+    reason: str
+
+    @property
+    def caveat(self) -> str:
+        return f"The {self.kind} '{self.used}' is a stand-in for '{self.wanted}'."
+
+
+class Manifest(BaseModel):
+    """What runs and exports both say of themselves.
+
+    Attributes:
+        run_id: Ties an export to its run, wherever either is moved.
+        caveats: What must be said beside any of the model's figures.
+    """
+
+    model_config = ConfigDict(frozen=True)
+
+    format_version: int = FORMAT_VERSION
+    run_id: str
+    name: str
+    task: Task
+    caveats: tuple[str, ...] = ()
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        try:
+            content = json.loads(path.read_bytes())
+            if content["format_version"] > FORMAT_VERSION:
+                raise HatekerasError(
+                    f"{path} has format version {content['format_version']}, and this release "
+                    f"reads up to {FORMAT_VERSION}. Upgrade hatekeras."
+                )
+            return cls.model_validate(content)
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise damaged(path, error) from error
+
+    def write(self, path: Path) -> None:
+        path.write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")
+
+
+class RunManifest(Manifest):
+    """run.json. docs/formats.md describes each field."""
+
+    created: str
+    recipe: Recipe
+    stand_ins: tuple[StandIn, ...] = ()
+    data: dict[str, Any]
+    history: tuple[dict[str, float | int], ...]
+    best_epoch: int
+    cost: dict[str, float | int]
+    versions: dict[str, str]
+
+    def for_export(self) -> Manifest:
+        return Manifest(run_id=self.run_id, name=self.name, task=self.task, caveats=self.caveats)
+
+
+def damaged(path: Path, error: Exception) -> HatekerasError:
+    """Returns the error for a stored file that cannot be read."""
+    cause = error.strerror if isinstance(error, OSError) and error.strerror else first_line(error)
+    return HatekerasError(
+        f"{path} is missing or damaged ({cause}). Restore it from a copy, or make it again: "
+        "a run with 'hatekeras train', an export with 'hatekeras export RUN'."
+    )

@@ -1,0 +1,116 @@
+"""A run's folder: everything that training gave."""
+
+import json
+import logging
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+import safetensors.numpy
+from numpy.typing import NDArray
+
+from hatekeras.errors import HatekerasError, suggest
+from hatekeras.runs.manifests import RunManifest, damaged
+from hatekeras.storage import flush_folder, rename_if_free, staging_folder
+
+if TYPE_CHECKING:
+    from hatekeras.evaluation.predictions import Predictions
+
+logger = logging.getLogger(__name__)
+
+_MANIFEST = "run.json"
+_WEIGHTS = "weights.safetensors"
+
+
+def check_name(name: str) -> None:
+    """Refuses a name that would not do as one folder and as a model's name in a URL."""
+    if not re.fullmatch(r"\w[\w.-]{0,99}", name):
+        raise HatekerasError(
+            f"{name!r} cannot name a run. Pass --name with up to 100 letters, digits, '_', '-' "
+            "and '.', starting with a letter or a digit."
+        )
+
+
+def is_run(folder: Path) -> bool:
+    return (folder / _MANIFEST).is_file()
+
+
+def missing_folder(folder: Path, remedy: str) -> HatekerasError:
+    """Returns the error for a mistyped path, with the nearest folder that does exist."""
+    siblings = [str(path) for path in folder.parent.glob("[!.]*/")]
+    return HatekerasError(f"There is no folder {folder}. {suggest(str(folder), siblings, remedy)}")
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+    manifest: RunManifest
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        remedy = "Give a folder that 'hatekeras train' wrote, such as runs/NAME."
+        if not folder.exists():
+            raise missing_folder(folder, remedy)
+        if not is_run(folder):
+            raise HatekerasError(f"{folder} is not a run: it has no {_MANIFEST}. {remedy}")
+        manifest = RunManifest.read(folder / _MANIFEST)
+        check_name(manifest.name)
+        return cls(folder, manifest)
+
+    @classmethod
+    def write(
+        cls,
+        workdir: Path,
+        manifest: RunManifest,
+        *,
+        assets: Mapping[str, str],
+        weights: dict[str, NDArray[np.float32]],
+        predictions: Iterable["Predictions"],
+        metrics: Mapping[str, Any],
+    ) -> Self:
+        """Writes `workdir/runs/NAME` in one step. An earlier run there becomes `NAME@1`."""
+        folder = workdir / "runs" / manifest.name
+        with staging_folder(folder.parent) as staged:
+            manifest.write(staged / _MANIFEST)
+            (staged / "metrics.json").write_text(json.dumps(metrics, indent=2) + "\n")
+            (staged / _WEIGHTS).write_bytes(safetensors.numpy.save(weights))
+            (staged / "assets").mkdir()
+            for name, content in assets.items():
+                (staged / "assets" / name).write_bytes(content.encode())
+            (staged / "predictions").mkdir()
+            for split in predictions:
+                split.write_csv(staged / "predictions" / f"{split.role}.csv")
+            flush_folder(staged)
+            while not rename_if_free(staged, folder):
+                _set_aside(folder)
+        return cls(folder, manifest)
+
+    @property
+    def workdir(self) -> Path:
+        """The folder that holds `runs/`, or the current one for a run that was moved out."""
+        folder = self.folder if self.folder.parent.name == "runs" else self.folder.resolve()
+        return folder.parent.parent if folder.parent.name == "runs" else Path()
+
+    def read_assets(self) -> dict[str, str]:
+        folder = self.folder / "assets"
+        try:
+            # File managers leave hidden files, which are not text.
+            return {path.name: path.read_text("utf-8") for path in folder.glob("[!.]*")}
+        except (OSError, ValueError) as error:
+            raise damaged(folder, error) from error
+
+    def read_weights(self) -> dict[str, NDArray[np.float32]]:
+        try:
+            return safetensors.numpy.load_file(self.folder / _WEIGHTS)
+        except (OSError, safetensors.SafetensorError) as error:
+            raise damaged(self.folder / _WEIGHTS, error) from error
+
+
+def _set_aside(folder: Path) -> None:
+    numbers = [path.name.rpartition("@")[2] for path in folder.parent.glob(f"{folder.name}@*")]
+    number = 1 + max(map(int, filter(str.isdecimal, numbers)), default=0)
+    kept = folder.rename(folder.with_name(f"{folder.name}@{number}"))
+    logger.info("The earlier run is kept as %s", kept)
