@@ -1,0 +1,1 @@
+"""Encoders, heads and outputs, and the model that a recipe makes of them."""

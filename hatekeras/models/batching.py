@@ -1,0 +1,31 @@
+"""Feeds any number of texts to a scoring function, in batches of a bounded size."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+from numpy.typing import NDArray
+
+from hatekeras.limits import batches
+
+ScoringFunction = Callable[..., Mapping[str, tf.Tensor]]
+
+
+def to_bytes(text: str | bytes) -> bytes:
+    # A lone surrogate becomes invalid UTF-8, which the graph replaces.
+    return text if isinstance(text, bytes) else text.encode(errors="surrogatepass")
+
+
+def score_batches(
+    score: ScoringFunction, texts: Iterable[str | bytes]
+) -> Iterator[dict[str, NDArray[Any]]]:
+    """Yields the outputs of `score`, the Keras model's or a SavedModel's, batch by batch."""
+    for batch in batches(map(to_bytes, texts), len):
+        outputs = score(text=tf.constant(batch, tf.string))
+        yield {name: value.numpy() for name, value in outputs.items()}
+
+
+def probabilities_of(score: ScoringFunction, texts: Iterable[str | bytes]) -> NDArray[np.float32]:
+    """Returns (texts, classes) probabilities for one or more texts."""
+    return np.concatenate([outputs["probabilities"] for outputs in score_batches(score, texts)])

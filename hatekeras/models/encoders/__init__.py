@@ -1,0 +1,1 @@
+"""Networks that turn token ids into a sequence of vectors."""

@@ -1,0 +1,19 @@
+"""Outputs: from a head's vector to the log of each class's probability.
+
+Logs keep the loss exact where a probability would round to zero.
+"""
+
+from collections.abc import Callable
+
+from keras import KerasTensor, layers
+
+from hatekeras.recipes.schema import OutputSettings
+from hatekeras.tasks import Task
+
+
+def _softmax_output(settings: OutputSettings, vector: KerasTensor, task: Task) -> KerasTensor:
+    dense = layers.Dense(len(task.classes), activation="log_softmax", name="classes")
+    return dense(vector)
+
+
+OUTPUTS: dict[str, Callable[..., KerasTensor]] = {"softmax": _softmax_output}

@@ -1,0 +1,1 @@
+"""Finds pretrained encoders: by alias, on Hugging Face, or in a folder."""
