@@ -1,0 +1,67 @@
+"""Shows how far training has come, on standard error."""
+
+import logging
+import time
+from typing import Self
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+logger = logging.getLogger(__name__)
+
+_SECONDS_BEFORE_FIRST_LINE = 15
+_SECONDS_BETWEEN_LINES = 60
+
+
+def format_duration(seconds: float) -> str:
+    minutes, seconds = divmod(round(seconds), 60)
+    hours, minutes = divmod(minutes, 60)
+    if hours:
+        return f"{hours}h {minutes:02}m"
+    return f"{minutes}m {seconds:02}s" if minutes else f"{seconds}s"
+
+
+class StepProgress:
+    """A bar with the time left on a terminal, and a line each minute in a log file."""
+
+    def __init__(self, steps_per_epoch: int, epochs: int) -> None:
+        self._steps_per_epoch = steps_per_epoch
+        self._epochs = epochs
+        self._total = steps_per_epoch * epochs
+        self._done = 0
+        self._first_done_at = self._next_line_at = 0.0
+        console = Console(stderr=True)
+        self._bar = Progress(
+            BarColumn(),
+            TaskProgressColumn(),
+            TextColumn("{task.description}"),
+            console=console,
+            transient=True,
+            refresh_per_second=2,
+            disable=not console.is_interactive,
+        )
+        self._task = self._bar.add_task("starting", total=self._total)
+
+    def __enter__(self) -> Self:
+        self._bar.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if not self._bar.disable:
+            self._bar.stop()
+
+    def advance(self) -> None:
+        now = time.monotonic()
+        self._done += 1
+        if self._done == 1:
+            # The first step traces the graph, so it is left out of the estimate.
+            self._first_done_at = now
+            self._next_line_at = now + _SECONDS_BEFORE_FIRST_LINE
+            return
+        left = (now - self._first_done_at) / (self._done - 1) * (self._total - self._done)
+        epoch = 1 + (self._done - 1) // self._steps_per_epoch
+        status = f"epoch {epoch}/{self._epochs}, about {format_duration(left)} left"
+        self._bar.update(self._task, completed=self._done, description=status)
+        if self._bar.disable and now >= self._next_line_at:
+            self._next_line_at = now + _SECONDS_BETWEEN_LINES
+            logger.info("Step %d/%d, %s", self._done, self._total, status)

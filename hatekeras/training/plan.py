@@ -1,0 +1,91 @@
+"""Settles what a run will use. Needs no TensorFlow, so mistakes are reported at once."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import Literal, TypeVar
+
+from hatekeras.data.catalog import load_dataset
+from hatekeras.data.corpus import Corpus
+from hatekeras.errors import HatekerasError, UnavailableError
+from hatekeras.pretrained.checkpoint import BertCheckpoint
+from hatekeras.pretrained.sources import find_encoder
+from hatekeras.recipes.schema import Recipe
+from hatekeras.runs.manifests import StandIn
+from hatekeras.runs.run import check_name
+from hatekeras.storage import require_room
+
+logger = logging.getLogger(__name__)
+
+_DEFAULT_DATASETS = ("davidson", "sample")
+# The head's weights, the graph and the vocabularies.
+_SPARE_BYTES = 30_000_000
+
+Found = TypeVar("Found")
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Everything that training needs. `recipe` names the encoder that is really used."""
+
+    name: str
+    workdir: Path
+    recipe: Recipe
+    corpus: Corpus
+    checkpoint: BertCheckpoint
+    stand_ins: tuple[StandIn, ...] = ()
+
+    @property
+    def caveats(self) -> tuple[str, ...]:
+        return (*(stand_in.caveat for stand_in in self.stand_ins), *self.corpus.caveats)
+
+
+def make_plan(recipe: Recipe, data: str | None, name: str | None, workdir: Path) -> Plan:
+    """Gets the dataset and the encoder, and checks that the run can be stored."""
+    check_name(recipe.name if name is None else name)
+    datasets = _DEFAULT_DATASETS if data is None else [data]
+    sources = [recipe.encoder.source] if recipe.encoder.source else recipe.encoder.default_sources
+    stand_ins: list[StandIn] = []
+    _, corpus = _first_available("dataset", datasets, load_dataset, stand_ins)
+    source, checkpoint = _first_available("encoder", sources, find_encoder, stand_ins)
+
+    positions = checkpoint.config.max_position_embeddings
+    if recipe.text.max_length > positions:
+        raise HatekerasError(
+            f"text.max_length is {recipe.text.max_length}, but '{source}' reads at most "
+            f"{positions} tokens at once. Pass --set text.max_length={positions} or less: "
+            "longer texts are scored in windows."
+        )
+    # The weights are stored twice, in the run and in its export.
+    for folder in ("runs", "saved_models"):
+        require_room(workdir / folder, 2 * checkpoint.config.weight_bytes + _SPARE_BYTES)
+    encoder = recipe.encoder.model_copy(update={"source": source})
+    return Plan(
+        name=name or f"{recipe.name}-{corpus.name}",
+        workdir=workdir,
+        recipe=recipe.model_copy(update={"encoder": encoder}),
+        corpus=corpus,
+        checkpoint=checkpoint,
+        stand_ins=tuple(stand_ins),
+    )
+
+
+def _first_available(
+    kind: Literal["encoder", "dataset"],
+    names: Sequence[str],
+    get: Callable[[str], Found],
+    stand_ins: list[StandIn],
+) -> tuple[str, Found]:
+    """Tries `names` in turn, and notes in `stand_ins` each one that had to be replaced."""
+    for wanted, used in pairwise(names):
+        try:
+            return wanted, get(wanted)
+        except UnavailableError as error:
+            stand_ins.append(StandIn(kind=kind, wanted=wanted, used=used, reason=str(error)))
+            logger.warning(
+                "The default %s '%s' cannot be had, so '%s' stands in for it. %s",
+                *(kind, wanted, used, error),
+            )
+    return names[-1], get(names[-1])
