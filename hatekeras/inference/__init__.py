@@ -1,0 +1,1 @@
+"""Exports a run as a SavedModel, and scores texts with one."""

@@ -1,0 +1,71 @@
+"""Writes a run's model as the next version of its SavedModel."""
+
+import errno
+import os
+from pathlib import Path
+
+import numpy as np
+import tensorflow as tf
+
+from hatekeras.errors import HatekerasError
+from hatekeras.inference.classifier import Classifier
+from hatekeras.inference.warmup import write_warmup
+from hatekeras.models.assembly import restore_model
+from hatekeras.models.batching import probabilities_of
+from hatekeras.models.text_model import TextModel
+from hatekeras.runs.exports import MANIFEST_PATH, Export, base_folder, publish
+from hatekeras.runs.run import Run
+from hatekeras.storage import staging_folder
+
+# Between them they take every branch of the graph, several windows included.
+_PROBE_TEXTS = (
+    "Good morning, everyone.",
+    "",
+    "RT @name: sooooo late &amp; cold :( #mondaymorning https://example.com Café 🙂",
+    "This sentence is repeated until it fills more than one window. " * 15,
+)
+_TOLERANCE = 1e-4
+
+
+def export_run(run: Run, workdir: Path) -> Export:
+    """Exports to `workdir/saved_models/NAME/<version>`, which appears only once it is checked.
+
+    The model is rebuilt from the run's files, so an export also proves that those are whole.
+    """
+    model = restore_model(run)
+    manifest = run.manifest.for_export()
+    with staging_folder(base_folder(workdir, manifest.name)) as staged:
+        try:
+            _save(model, staged)
+            (staged / MANIFEST_PATH).parent.mkdir()
+            write_warmup(staged, manifest.name, [_PROBE_TEXTS[:1], _PROBE_TEXTS])
+        except tf.errors.OpError as error:
+            raise _as_os_error(error) from error
+        manifest.write(staged / MANIFEST_PATH)
+        _verify(Classifier(Export.open(staged)), model, run)
+        return Export(publish(staged), manifest)
+
+
+def _save(model: TextModel, folder: Path) -> None:
+    module = tf.Module()
+    module.frontend = model.frontend
+    # Not the Keras model itself, and not `.weights`, which leaves out the dropout seeds.
+    module.network_variables = [variable.value for variable in model.network.variables]
+    tf.saved_model.save(module, str(folder), signatures=model.score.get_concrete_function())
+
+
+def _verify(exported: Classifier, model: TextModel, run: Run) -> None:
+    expected = probabilities_of(model.score, _PROBE_TEXTS)
+    difference = np.abs(exported._probabilities(_PROBE_TEXTS) - expected).max()
+    if not difference <= _TOLERANCE:  # also true of NaN
+        raise HatekerasError(
+            f"The export's scores differ from the Keras model's by {difference:.2g}, so it was "
+            f"discarded. The weights in {run.folder} may be damaged: restore them, or train again."
+        )
+
+
+def _as_os_error(error: tf.errors.OpError) -> OSError:
+    # TensorFlow keeps only the words of the system's error, amid paths and op names.
+    codes = (code for code in errno.errorcode if f"; {os.strerror(code)}" in error.message)
+    code = next(codes, errno.EIO)
+    return OSError(code, os.strerror(code))
