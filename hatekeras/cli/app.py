@@ -1,0 +1,65 @@
+"""Joins the commands, and turns a user's mistake into one message and exit status 2."""
+
+import io
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from hatekeras.cli import evaluate, export, models, predict, train
+from hatekeras.errors import HatekerasError
+from hatekeras.reports.terminal import printable
+from hatekeras.version import __version__
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (train.train, predict.predict, evaluate.evaluate, export.export, models.models):
+    app.command()(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"hatekeras {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Train, test and serve hate-speech classifiers."""
+
+
+class _StandardError(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = f"{record.levelname.title()}: " if record.levelno >= logging.WARNING else ""
+        # Looked up each time, because a progress bar swaps the stream while it runs.
+        print(prefix + printable(record.getMessage()), file=sys.stderr, flush=True)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    # Whatever backend the user's keras.json names, the text ops need TensorFlow.
+    os.environ["KERAS_BACKEND"] = "tensorflow"
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    if not sys.stderr.isatty():
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    logger = logging.getLogger("hatekeras")
+    logger.handlers, logger.propagate = [_StandardError()], False
+    logger.setLevel(logging.INFO)
+    try:
+        app(args=arguments, prog_name="hatekeras")
+    except HatekerasError as error:
+        logger.error("%s", error)
+        sys.exit(2)

@@ -1,0 +1,80 @@
+"""`hatekeras train`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from hatekeras.cli.arguments import one_dataset
+from hatekeras.errors import HatekerasError
+from hatekeras.recipes.loading import load_recipe, parse_overrides
+from hatekeras.runtime import start_tensorflow
+
+
+def train(
+    model: Annotated[
+        str, Option(metavar="RECIPE|FILE.yaml", help="A name from 'hatekeras models', or a file.")
+    ],
+    data: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="davidson or sample.  [default: davidson, else sample]"),
+    ] = None,
+    encoder: Annotated[
+        str | None,
+        Option(
+            metavar="SOURCE",
+            help="bert-tiny, bert-small, minilm, bert-base, bert-large, bert-multilingual, "
+            "hf://owner/name or a folder.  [default: bert-small, else minilm]",
+        ),
+    ] = None,
+    epochs: Annotated[int | None, Option(metavar="N", help="The most epochs to train.")] = None,
+    limit: Annotated[
+        int | None, Option(metavar="N", help="Train on only this many rows, for a quick trial.")
+    ] = None,
+    seed: Annotated[
+        int | None, Option(metavar="N", help="Seeds the model. It never changes the split.")
+    ] = None,
+    name: Annotated[
+        str | None, Option("--name", metavar="NAME", help="[default: <recipe>-<data>]")
+    ] = None,
+    workdir: Annotated[
+        Path, Option(metavar="DIR", help="Where runs/ and saved_models/ go.")
+    ] = Path(),
+    settings: Annotated[
+        list[str] | None,
+        Option("--set", metavar="a.b=VALUE", help="Change a recipe's setting. May be repeated."),
+    ] = None,
+    paper: Annotated[bool, Option("--paper", help="Use the paper's training settings.")] = False,
+) -> None:
+    """Train a recipe, store the run and export it as a SavedModel."""
+    flags = {
+        "encoder.source": encoder,
+        "training.epochs": epochs,
+        "training.limit": limit,
+        "training.seed": seed,
+    }
+    overrides = parse_overrides(settings or []) | {k: v for k, v in flags.items() if v is not None}
+    recipe = load_recipe(model, overrides, paper=paper)
+
+    from hatekeras.training.plan import make_plan
+
+    plan = make_plan(recipe, one_dataset(data) if data else None, name, workdir.expanduser())
+
+    start_tensorflow()
+    from hatekeras.inference.export import export_run
+    from hatekeras.reports.tables import print_summary
+    from hatekeras.training import job
+
+    run, metrics = job.train(plan)
+    for split_metrics in metrics.values():
+        print_summary(split_metrics)
+    for caveat in plan.caveats:
+        print(f"Note: {caveat}")
+    print(f"Run:    {run.folder}", flush=True)
+    try:
+        export = export_run(run, plan.workdir)
+    except HatekerasError as error:
+        raise HatekerasError(
+            f"{error} The run itself is saved: finish with 'hatekeras export {run.folder}'."
+        ) from error
+    print(f"Export: {export.folder}")
