@@ -17,7 +17,7 @@ def sanitise(texts: tf.Tensor) -> tf.Tensor:
 
 
 def drop_invisible(texts: tf.Tensor) -> tf.Tensor:
-    """Deletes zero-width characters, and turns controls and odd spaces into plain spaces."""
-    texts = tf.strings.regex_replace(texts, r"\p{Cf}", "")
+    """Deletes zero-width and private-use characters; makes controls and odd spaces plain."""
+    texts = tf.strings.regex_replace(texts, r"[\p{Cf}\p{Co}]", "")
     # NUL is among these: several ops would drop everything after it.
     return tf.strings.regex_replace(texts, r"[\p{Cc}\p{Z}\x{FFFD}]+", " ")
