@@ -57,7 +57,7 @@ def predict(
         for caveat in found.manifest.caveats:
             logger.warning("%s", caveat)
         classifier = open_model(found)
-        write(_score(classifier, given.rows), Layout(classifier.classes, given.columns), file)
+        write(_score(classifier, given.rows, file), Layout(classifier.classes, given.columns), file)
 
 
 def _default_format(output: Path | None) -> Format:
@@ -92,7 +92,7 @@ def _open_output(output: Path | None, source: str | None) -> Iterator[TextIO]:
         yield file
 
 
-def _score(classifier: "Classifier", rows: Iterable[InputRow]) -> Iterator[ScoredRow]:
+def _score(classifier: "Classifier", rows: Iterable[InputRow], file: TextIO) -> Iterator[ScoredRow]:
     total = failed = 0
     for batch in batches(rows, lambda row: row.size):
         results = classifier.predict(row.text for row in batch)
@@ -102,6 +102,8 @@ def _score(classifier: "Classifier", rows: Iterable[InputRow]) -> Iterator[Score
             total += 1
             failed += result.error is not None
             yield ScoredRow(row.text, row.columns, result)
+        # The next batch may be slow to come down a pipe.
+        file.flush()
     if failed:
         logger.warning(
             "%d of %d rows were not scored. Each has an error that says why.", failed, total

@@ -1,7 +1,5 @@
 """Streams the texts to score from plain lines or JSON Lines, in constant memory."""
 
-import codecs
-import io
 import itertools
 import json
 import sys
@@ -11,12 +9,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from hatekeras.data.lines import NotTextError, decode_lines, is_overlong
 from hatekeras.errors import HatekerasError
 from hatekeras.limits import MAX_LINE_CHARACTERS, MAX_TEXT_BYTES
 
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet")
-_BINARY_STARTS = (b"PK\x03\x04", b"\x1f\x8b", b"PAR1\x15", b"%PDF-", b"\x89PNG", b"\xff\xd8\xff")
 _WHAT_IS_READ = "Give a file with one text a line, or JSON Lines with a 'text' key."
 _MAX_LEADING_BLANKS = 1000
 
@@ -66,53 +64,18 @@ def open_texts(source: str) -> Iterator[InputRows]:
             ) from error
         if suffix in _TABLE_SUFFIXES:
             raise HatekerasError(f"{name} is a table, which --input does not read. {_WHAT_IS_READ}")
-        encoding = _detect_encoding(stream.peek(4096), name)
-        lines = _read_lines(io.TextIOWrapper(stream, encoding, errors="hatekeras-windows-1252"))
+        try:
+            lines = decode_lines(stream)
+        except NotTextError as error:
+            raise HatekerasError(
+                f"{name} is binary or compressed, not text. {_WHAT_IS_READ}"
+            ) from error
         opening = _up_to_first_content(lines)
         lines = itertools.chain(opening, lines)
         if _is_json_lines(opening[-1] if opening else "", suffix, name):
             yield InputRows(_json_rows(lines), None)
         else:
             yield InputRows(_plain_rows(lines), ["text"])
-
-
-def _detect_encoding(start: bytes, name: str) -> str:
-    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    # Without its mark, UTF-16 shows as a NUL in every other byte.
-    for encoding, high, low in (("utf-16-le", 1, 0), ("utf-16-be", 0, 1)):
-        if start[high::2].count(0) > max(len(start) // 4, 1) + start[low::2].count(0):
-            return encoding
-    controls = sum(byte < 9 or 13 < byte < 27 for byte in start)
-    if start.startswith(_BINARY_STARTS) or controls > max(len(start) // 20, 8):
-        raise HatekerasError(f"{name} is binary or compressed, not text. {_WHAT_IS_READ}")
-    return "utf-8-sig"
-
-
-def _decode_as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    """Reads bytes that are not UTF-8 as Windows wrote them, so that no line is refused."""
-    assert isinstance(error, UnicodeDecodeError)
-    if error.encoding != "utf-8":
-        return "\N{REPLACEMENT CHARACTER}", error.end
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error("hatekeras-windows-1252", _decode_as_windows_1252)
-
-
-def _read_lines(file: io.TextIOWrapper) -> Iterator[str]:
-    """Yields each line without its end. One past the limit is cut to one character over it."""
-    while line := file.readline(MAX_LINE_CHARACTERS + 1):
-        # Files joined with `cat` have a byte order mark at each joint.
-        yield line.removesuffix("\n") if _is_overlong(line) else line.strip("\n\ufeff")
-        while line and not line.endswith("\n"):
-            line = file.readline(MAX_LINE_CHARACTERS)
-
-
-def _is_overlong(line: str) -> bool:
-    return len(line) > MAX_LINE_CHARACTERS
 
 
 def _up_to_first_content(lines: Iterator[str]) -> list[str]:
@@ -130,7 +93,7 @@ def _is_json_lines(first_line: str, suffix: str, name: str) -> bool:
         raise HatekerasError(f"{name} is one JSON document, not JSON Lines. {_WHAT_IS_READ}")
     if suffix in _JSON_SUFFIXES:
         return True
-    if _is_overlong(first_line):
+    if is_overlong(first_line):
         return first_line.startswith('{"')
     record = _parse_record(first_line) or {}
     # A file that calls itself text may hold a text that looks like JSON.
@@ -139,12 +102,12 @@ def _is_json_lines(first_line: str, suffix: str, name: str) -> bool:
 
 def _plain_rows(lines: Iterator[str]) -> Iterator[InputRow]:
     for number, line in enumerate(lines, start=1):
-        yield _overlong_row(number) if _is_overlong(line) else InputRow.of_text(line)
+        yield _overlong_row(number) if is_overlong(line) else InputRow.of_text(line)
 
 
 def _json_rows(lines: Iterator[str]) -> Iterator[InputRow]:
     for number, line in enumerate(lines, start=1):
-        if _is_overlong(line):
+        if is_overlong(line):
             yield _overlong_row(number)
         elif line.strip():
             yield _json_row(line, number)
