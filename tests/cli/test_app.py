@@ -1,0 +1,63 @@
+import json
+
+import pytest
+from support.commands import refusal, run_python
+
+# Runs a command, and fails in another way if it loaded a slow library.
+WITHOUT_HEAVY_IMPORTS = """
+import sys
+sys.modules.update(dict.fromkeys(["tensorflow", "keras", "sklearn", *sys.argv[1].split()]))
+from hatekeras.cli.app import main
+main(sys.argv[2:])
+"""
+TRAIN = ("train", "--model", "bert")
+
+
+def test_models_lists_the_recipes(cli):
+    names = [recipe["name"] for recipe in json.loads(cli("models", "--json").stdout)]
+    assert names == ["bert", "bert_cnn", "bert_lstm", "bert_mlp"]
+    assert [line.split()[0] for line in cli("models").stdout.splitlines()] == ["name", *names]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("train", "--model", "bert_cn"), "Did you mean 'bert_cnn'?"),
+        ((*TRAIN, "--set", "training.epoch=1"), "Did you mean 'training.epochs'?"),
+        (("train", "--model", "mine.yaml"), "There is no recipe file mine.yaml"),
+        ((*TRAIN, "--epochs", "0"), "greater than 0"),
+    ],
+)
+def test_a_mistake_in_a_recipe_needs_no_slow_library(tmp_path, arguments, message):
+    slow = "numpy pandas huggingface_hub"
+    finished = run_python("-c", WITHOUT_HEAVY_IMPORTS, slow, *arguments, cwd=tmp_path)
+    assert message in refusal(finished)
+    assert (finished.stdout, len(finished.stderr.splitlines())) == ("", 1)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ((*TRAIN, "--data", "davidsen"), "Did you mean 'davidson'?"),
+        ((*TRAIN, "--data", "sample", "--data", "davidson"), "Name one dataset"),
+        ((*TRAIN, "--encoder", "miniln"), "Did you mean 'minilm'?"),
+        ((*TRAIN, "--name", "../elsewhere"), "cannot name a run"),
+        ((*TRAIN, "--encoder", "{encoder}", "--set", "text.max_length=999"), "at most 128 tokens"),
+        ((*TRAIN, "--encoder", "{encoder}", "--workdir", "{run}/run.json"), "Cannot write to"),
+        (("predict", "runs/bert_cnn-sampel", "hi"), "Did you mean 'runs/bert_cnn-sample'?"),
+        (("predict", "runs", "hi"), "runs is not a model"),
+        (("predict", "{run}"), "Give either texts"),
+        (("predict", "{run}", "--input", "absent.txt"), "No such file"),
+        (
+            ("predict", "{run}", "hi", "--output", "absent/out.csv"),
+            "Cannot write to absent/out.csv",
+        ),
+        (("evaluate", "nothing", "--data", "sample"), "There is no folder nothing"),
+        (("export", "saved_models"), "is not a run"),
+    ],
+)
+def test_other_mistakes_need_no_tensorflow(trained, encoder_folder, arguments, message):
+    arguments = [part.format(run=trained.run, encoder=encoder_folder) for part in arguments]
+    finished = run_python("-c", WITHOUT_HEAVY_IMPORTS, "", *arguments, cwd=trained.workdir)
+    assert message in refusal(finished)
+    assert finished.stdout == ""

@@ -1,0 +1,105 @@
+import csv
+import io
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support.commands import refusal, run_python
+
+LOOKS_LIKE_DATA = ["NA", "null", "None", "12", "<b>[red]x[/red]</b>", "one\ntwo", "ñ\u2028😡"]
+
+
+def records(finished):
+    assert finished.returncode == 0, finished.stderr
+    return [json.loads(line) for line in finished.stdout.splitlines()]
+
+
+def write_records(path, rows):
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path
+
+
+def test_jsonl_has_pythons_scores_and_the_texts_as_given(cli, trained, classifier):
+    rows = records(cli("predict", trained.run, *LOOKS_LIKE_DATA, "--format", "jsonl"))
+    results = classifier.predict(LOOKS_LIKE_DATA)
+    assert rows == [
+        {"text": text, "label": r.label, "hate_score": r.hate_score, "scores": r.scores}
+        for text, r in zip(LOOKS_LIKE_DATA, results, strict=True)
+    ]
+
+
+def test_input_columns_are_kept_and_never_overwritten(cli, trained, tmp_path):
+    given = {"id": 7, "text": "hi \ud800", "label": "mine", "input_label": "also mine", "error": 0}
+    path = write_records(tmp_path / "in.jsonl", [given])
+    (row,) = records(cli("predict", trained.export, "--input", path, "--format", "jsonl"))
+    assert list(row.values())[:5] == list(given.values())
+    assert list(row)[:5] == ["id", "text", "input_input_label", "input_label", "input_error"]
+
+
+def test_rows_that_cannot_be_scored_get_an_error_and_the_rest_go_on(cli, trained, tmp_path):
+    path = write_records(tmp_path / "in.jsonl", [{"text": "x" * 100_001}, {}, {"text": "fine"}])
+    finished = cli("predict", trained.export, "--input", path, "--format", "jsonl")
+    rows = records(finished)
+    assert [row["hate_score"] is None for row in rows] == [True, True, False]
+    assert "over the limit of 100,000" in rows[0]["error"]
+    assert "2 of 3 rows were not scored" in finished.stderr
+
+
+def test_csv_keeps_late_columns_and_disarms_formulas(cli, trained, tmp_path):
+    texts = [*LOOKS_LIKE_DATA, "=1+1", "@SUM(A1)", "\t+2", "-3"]
+    given = [*({"text": text} for text in texts), {"text": "last", "=late": -1}]
+    path = write_records(tmp_path / "in.jsonl", given)
+    assert cli("predict", trained.export, "--input", path, "--output", "out.csv").stdout == ""
+    with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    guarded = ["'=1+1", "'@SUM(A1)", "'\t+2", "'-3"]
+    assert [row["text"] for row in rows] == [*LOOKS_LIKE_DATA, *guarded, "last"]
+    assert rows[-1]["'=late"] == "-1"
+    assert all(row["hate_score"] == row["score_hateful"] != "" for row in rows)
+
+
+def test_the_table_has_one_inert_line_for_each_text(cli, trained):
+    finished = cli("predict", trained.export, "a\nb", "\x1b[2J[bold]c", "d" * 200)
+    texts = [line.split(maxsplit=2)[2] for line in finished.stdout.splitlines()]
+    assert texts == ["text", r"a\nb", r"\x1b[2J[bold]c", "d" * 80 + "..."]
+    assert "This is a demonstration" in finished.stderr
+
+
+def test_no_input_gives_only_a_header(cli, trained, tmp_path):
+    (tmp_path / "empty.txt").touch()
+    finished = cli("predict", trained.export, "--input", "empty.txt", "--format", "csv")
+    assert [row[:3] for row in csv.reader(io.StringIO(finished.stdout))] == [
+        ["text", "label", "hate_score"]
+    ]
+
+
+def test_standard_input_is_answered_before_it_ends(trained, mirror, tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_ENDPOINT", mirror.url)
+    arguments = ["predict", trained.run, "--input", "-", "--format", "jsonl"]
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen(
+        [sys.executable, "-m", "hatekeras", *arguments], cwd=tmp_path, **pipes
+    ) as process:
+        process.stdin.write(b"caf\xe9 au lait\n" * 1000)
+        process.stdin.flush()
+        assert json.loads(process.stdout.readline())["text"] == "café au lait"
+        # As `| head -1` does.
+        process.stdout.close()
+        process.stdin.close()
+        assert all(line.startswith(b"Warning: This is a demo") for line in process.stderr)
+    assert mirror.requests == []
+
+
+def test_the_input_is_never_overwritten(cli, trained, tmp_path):
+    path = write_records(tmp_path / "in.jsonl", [{"text": "hello"}])
+    finished = cli("predict", trained.export, "--input", path, "--output", "in.jsonl")
+    assert "would overwrite the input" in refusal(finished)
+    assert path.read_text() == '{"text": "hello"}\n'
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+def test_a_full_disk_is_explained(trained, tmp_path):
+    arguments = ("-m", "hatekeras", "predict", trained.export, "hello", "--output", "/dev/full")
+    assert "No space left on device" in refusal(run_python(*arguments, cwd=tmp_path))

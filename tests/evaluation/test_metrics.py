@@ -1,0 +1,45 @@
+import numpy as np
+import pytest
+from sklearn.metrics import f1_score
+
+from hatekeras.data.catalog import load_dataset
+from hatekeras.evaluation.metrics import compute_metrics
+from hatekeras.evaluation.predictions import Predictions
+from hatekeras.tasks import Task
+
+TASK = Task(classes=("a", "b", "c"), hateful=("a",))
+
+
+def measure(truth, predicted):
+    rows = Predictions(TASK, "test", np.arange(len(truth)), np.array(truth), np.eye(3)[predicted])
+    return compute_metrics(rows, "made-up")
+
+
+def test_figures_worked_out_on_paper():
+    metrics = measure([0, 0, 1, 1, 1, 2], [0, 1, 1, 1, 1, 1])
+    assert metrics["confusion_matrix"] == [[1, 1, 0], [0, 3, 0], [0, 1, 0]]
+    assert metrics["per_class"]["b"] == pytest.approx(
+        {"precision": 0.6, "recall": 1, "f1": 0.75, "n": 3}
+    )
+    names = ("n", "accuracy", "macro_f1", "macro_precision", "macro_recall")
+    assert [metrics[name] for name in names] == pytest.approx([6, 4 / 6, 17 / 36, 1.6 / 3, 0.5])
+    assert metrics["majority_baseline"] == pytest.approx(
+        {"label": "b", "accuracy": 0.5, "macro_f1": 2 / 9}
+    )
+
+
+def test_the_interval_matches_resampling_the_rows():
+    rng = np.random.default_rng(1)
+    truth = rng.choice(3, 500, p=[0.1, 0.7, 0.2])
+    predicted = np.where(rng.random(500) < 0.7, truth, rng.choice(3, 500))
+    draws = rng.choice(500, (600, 500))
+    scores = [f1_score(truth[rows], predicted[rows], average="macro") for rows in draws]
+    assert measure(truth, predicted)["intervals"]["macro_f1"] == pytest.approx(
+        np.quantile(scores, [0.025, 0.975]), abs=0.006
+    )
+
+
+def test_davidsons_majority_baseline(public_data):
+    labels = load_dataset("davidson").labels
+    baseline = measure(labels, labels)["majority_baseline"]
+    assert (round(baseline["accuracy"], 3), round(baseline["macro_f1"], 2)) == (0.774, 0.29)

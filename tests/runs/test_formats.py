@@ -1,0 +1,66 @@
+"""What stored runs and exports depend on. A change here needs a migration."""
+
+import json
+import shutil
+
+import pytest
+
+from hatekeras import HatekerasError
+from hatekeras.models.assembly import build_model, make_assets
+from hatekeras.runs.exports import find_model
+from hatekeras.runs.run import Run
+
+
+def test_the_files_of_a_run(trained):
+    files = {str(p.relative_to(trained.run)) for p in trained.run.rglob("*") if p.is_file()}
+    assert files == {
+        "run.json",
+        "metrics.json",
+        "weights.safetensors",
+        "assets/bert.json",
+        "assets/vocab.txt",
+        "assets/hashtag_words.txt",
+        "predictions/validation.csv",
+        "predictions/test.csv",
+    }
+    assert json.loads((trained.run / "run.json").read_text())["format_version"] == 1
+
+
+@pytest.mark.parametrize(
+    ("model", "head"),
+    [
+        ("bert_mlp", ["pooler", "dense_0"]),
+        ("bert_cnn", ["convolution_0", "convolution_1", "dense_0"]),
+        ("bert_lstm", ["lstm_0/lstm_cell", "lstm_1/lstm_cell"]),
+    ],
+)
+def test_the_names_that_weights_are_stored_under(plan_for, model, head):
+    plan = plan_for(model)
+    assets = make_assets(plan.recipe, plan.checkpoint, [])
+    weights = build_model(plan.recipe, plan.corpus.task, assets).network.weights
+    parts = ["query_key_value", "attention_output", "attention_norm", "intermediate", "output"]
+    blocks = [f"bert/block_{index}/{part}" for index in (0, 1) for part in [*parts, "output_norm"]]
+    layers = {weight.path.rpartition("/")[0] for weight in weights}
+    assert layers == {"bert", "bert/embedding_norm", *blocks, *head, "classes"}
+
+
+def test_model_may_be_a_run_a_base_folder_or_a_version(workdir):
+    base = workdir / "saved_models" / "bert_cnn-sample"
+    for name in ("2", "10", ".partial-1", "backup"):
+        shutil.copytree(base / "1", base / name)
+    manifest = base / "10" / "assets.extra" / "hatekeras.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"run_id": "a later run"}))
+
+    assert find_model(base).folder == base / "10"
+    assert find_model(base / "1").folder == base / "1"
+    assert find_model(workdir / "runs" / "bert_cnn-sample").folder == base / "2"
+
+
+def test_a_run_finds_its_export_from_inside(trained, monkeypatch):
+    monkeypatch.chdir(trained.run)
+    assert find_model(trained.run.relative_to(trained.run)).folder == trained.export
+
+
+def test_an_export_is_not_a_run(trained):
+    with pytest.raises(HatekerasError, match="is not a run"):
+        Run.open(trained.export)

@@ -1,0 +1,92 @@
+import html
+import re
+
+import pytest
+import tensorflow as tf
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hatekeras.recipes.loading import load_recipe
+from hatekeras.recipes.schema import CleaningSettings
+from hatekeras.text.cleaning import Cleaner
+from hatekeras.text.hashtags import rank_words
+
+WORDS = ["the", "not", "no", "is", "a", "wall", "build", "racism", "race", "más", "all"]
+EXAMPLES = [
+    ("unescape_html", "a &amp; b &#128514; &#x27; &#146; &nope; &", "a & b 😂 ' ’ &nope; &"),
+    ("unescape_html", "&amp;lt; a&#0;b&#1;c &#9999999; &#xD800;d", "&lt; a b c d"),
+    ("drop_urls", "see HTTPS://t.co/a?b=1 www.example.com/x awww.yes", "see awww.yes"),
+    ("drop_urls", "http://t.co/x”and this", "”and this"),
+    ("drop_mentions", "@ana_1: hi .@José me@example.com", ": hi . me@example.com"),
+    ("drop_emoticons", ":) :-D fine xD <3 ❤️ rats🐀here -_- 👍🏽", "fine rats here"),
+    ("drop_emoticons", "note:Dave x<3 at 8:30", "note:Dave x<3 at 8:30"),
+    ("split_hashtags", "#notracism, #buildthewall#nomás", "not racism , build the wall no más"),
+    (
+        "split_hashtags",
+        "#NoMás #USAToday2020 #a_b #NOTRACISM",
+        "No Más USA Today 2020 a b NOT RACISM",
+    ),
+    ("split_hashtags", "#ferguson notracism C# #thezxqv", "ferguson notracism C# the zxqv"),
+    ("split_hashtags", "#" + "not" * 20, "not" * 20),
+    ("lowercase", "ÉL Dijo AÑO", "él dijo año"),
+    ("shorten_stretched", "yeeesss good ñññ 1000 !!!", "yes good ñ 1000 !!!"),
+    ("drop_punctuation", "don't-stop… ¿año_1? €", "don t stop año 1"),
+]
+
+
+def clean(cleaner, *texts):
+    return [text.decode() for text in cleaner(tf.constant(texts, tf.string)).numpy()]
+
+
+@pytest.fixture(scope="module")
+def full_cleaner():
+    cleaner = Cleaner(load_recipe("bert").text, WORDS)
+    return tf.function(cleaner, input_signature=[tf.TensorSpec([None], tf.string)])
+
+
+@pytest.mark.parametrize(("step", "raw", "expected"), EXAMPLES)
+def test_each_step_works_alone_and_can_be_switched_off(step, raw, expected):
+    assert clean(Cleaner(CleaningSettings(**{step: True}), WORDS), raw) == [expected]
+    assert clean(Cleaner(CleaningSettings()), raw) == [raw]
+
+
+def test_every_step_has_an_example():
+    assert {step for step, _, _ in EXAMPLES} == set(CleaningSettings.model_fields)
+
+
+def test_no_step_defeats_another(full_cleaner):
+    raw = "RT @ana: YEEEsss :D &#128514; #NotRacism &amp; http://t.co/x#top the END!!!"
+    assert clean(full_cleaner, raw) == ["rt yes not racism the end"]
+
+
+@pytest.mark.parametrize(
+    "raw", [b"one\x00TWO", b"one\xff\xfeTWO", b"one\xed\xa0\x80TWO", "o\u200bn\ue105e\xa0\ufeffTWO"]
+)
+def test_nothing_is_lost_after_a_bad_byte(full_cleaner, raw):
+    assert clean(full_cleaner, raw) == ["one two"]
+
+
+def test_a_run_of_letters_does_not_cross_texts(full_cleaner):
+    assert clean(full_cleaner, "too", "oops", "") == ["too", "oops", ""]
+    assert clean(full_cleaner) == []
+
+
+UNESCAPER = Cleaner(CleaningSettings(unescape_html=True))
+SHORTENER = Cleaner(CleaningSettings(shorten_stretched=True))
+
+
+@given(st.text(st.characters(categories=["L", "N", "P", "S"], max_codepoint=0xFFF0)))
+def test_unescaping_undoes_escaping(text):
+    decimal = html.escape(text).encode("ascii", "xmlcharrefreplace").decode()
+    hexadecimal = "".join(f"&#x{ord(character):X};" for character in text)
+    assert clean(UNESCAPER, decimal, hexadecimal) == [text, text]
+
+
+@given(st.lists(st.text("abñ1!", max_size=12), max_size=4))
+def test_shortening_matches_a_back_reference(texts):
+    assert clean(SHORTENER, *texts) == [re.sub(r"([abñ])\1\1+", r"\1", text) for text in texts]
+
+
+def test_the_dictionary_joins_slang_and_vocabulary():
+    words = rank_words(["lol #onlyatag @name", "LOL once #onlyatag"], ["[CLS]", "q", "The", "##s"])
+    assert sorted(words) == ["lol", "the"]

@@ -1,0 +1,109 @@
+import numpy as np
+import pytest
+import tensorflow as tf
+from support.commands import run_python
+
+from hatekeras import HatekerasError
+from hatekeras.models.batching import probabilities_of
+from hatekeras.recipes.schema import TrainingSettings
+from hatekeras.training.examples import class_weights, drop_short_texts, training_batches
+from hatekeras.training.job import prepare
+from hatekeras.training.loop import fit, should_stop
+from hatekeras.training.step import WarmupThenDecay
+
+STRATEGY = tf.distribute.get_strategy()
+
+
+def test_the_rate_warms_up_then_decays():
+    schedule = WarmupThenDecay(peak=6.0, warmup_steps=2, total_steps=5)
+    assert [float(schedule(step)) for step in range(5)] == pytest.approx([2, 4, 6, 4, 2])
+    assert float(WarmupThenDecay(6.0, 0, 1)(0)) == 6
+
+
+def test_class_weights():
+    counts = np.array([10, 90])
+    assert class_weights(counts, 1) == pytest.approx(100 / (2 * counts))
+    assert class_weights(counts, 0.5) == pytest.approx([2.5, 2.5 / 3])
+    assert class_weights(counts, 0) == pytest.approx([1, 1])
+
+
+@pytest.mark.parametrize(("best_epoch", "last_epoch"), [(1, 8), (5, 8), (10, 13)])
+def test_patience_does_not_run_during_warm_up(best_epoch, last_epoch):
+    settings = TrainingSettings(epochs=50, warmup=0.1, patience=3)
+    stops = [epoch for epoch in range(best_epoch, 50) if should_stop(epoch, best_epoch, settings)]
+    assert stops[0] == last_epoch
+
+
+def test_each_epoch_has_every_row_once_in_a_new_order(plan_for):
+    plan = plan_for(overrides={"training.limit": 40, "training.epochs": 2})
+    model, _, rows = prepare(plan, STRATEGY)
+    seen = [
+        (tuple(ids[mask]), label)
+        for inputs, labels, weights in training_batches(
+            rows, model.frontend, plan.recipe.training, replicas=3
+        ).as_numpy_iterator()
+        for ids, mask, label, weight in zip(
+            inputs["token_ids"], inputs["padding_mask"], labels, weights, strict=True
+        )
+        if weight
+    ]
+    tokens = model.frontend.tokenizer(model.frontend.cleaner(tf.constant(rows.texts))).to_list()
+    expected = [((2, *ids[:126], 3), label) for ids, label in zip(tokens, rows.labels, strict=True)]
+    assert sorted(seen[:40]) == sorted(seen[40:]) == sorted(expected)
+    assert seen[:40] != seen[40:]
+
+
+def test_short_texts_are_judged_after_cleaning(plan_for):
+    model, _, rows = prepare(plan_for(overrides={"training.limit": 12}), STRATEGY)
+    rows.texts[:3] = ["@ana hello http://t.co/x :)", "#GoodMorning", ""]
+    assert drop_short_texts(rows, model.frontend, 2).ids.tolist() == [rows.ids[1], *rows.ids[3:]]
+    assert len(drop_short_texts(rows, model.frontend, 0)) == 12
+    with pytest.raises(HatekerasError, match="No training row of class"):
+        drop_short_texts(rows, model.frontend, 99)
+
+
+def test_early_stopping_restores_the_best_weights(plan_for):
+    settings = {"epochs": 30, "patience": 2, "warmup": 0, "learning_rate": 0.01}
+    plan = plan_for(overrides={f"training.{name}": value for name, value in settings.items()})
+    model, _, rows = prepare(plan, STRATEGY)
+    validation = plan.corpus.split("validation")
+    outcome = fit(model, rows, validation, plan.recipe.training, STRATEGY)
+
+    scores = [epoch["validation_macro_f1"] for epoch in outcome.history]
+    assert len(scores) == outcome.best_epoch + 2 < 30
+    assert scores[outcome.best_epoch - 1] == max(scores)
+    np.testing.assert_array_equal(
+        probabilities_of(model.score, validation.texts), outcome.validation.probabilities
+    )
+
+
+REPLICAS = """
+import sys
+from pathlib import Path
+import numpy as np, tensorflow as tf
+cpu = tf.config.list_physical_devices("CPU")[0]
+tf.config.set_logical_device_configuration(cpu, [tf.config.LogicalDeviceConfiguration()] * 2)
+from hatekeras.recipes.loading import load_recipe, parse_overrides
+from hatekeras.training import job, loop
+from hatekeras.training.plan import make_plan
+
+plan = make_plan(load_recipe("bert_cnn", parse_overrides(sys.argv[1:])), "sample", None, Path())
+weights = []
+for strategy in (tf.distribute.get_strategy(), tf.distribute.MirroredStrategy(["CPU:0", "CPU:1"])):
+    model, _, rows = job.prepare(plan, strategy)
+    loop.fit(model, rows, plan.corpus.split("validation"), plan.recipe.training, strategy)
+    weights.append(np.concatenate([weight.ravel() for weight in model.network.get_weights()]))
+print(np.abs(weights[0] - weights[1]).max())
+"""
+
+
+def test_two_replicas_end_with_the_weights_of_one(encoder_folder, tmp_path):
+    # The last batch has one row, and the gradients are clipped.
+    settings = ["epochs=1", "limit=65", "learning_rate=0.001", "clip_norm=0.01"]
+    finished = run_python(
+        *("-c", REPLICAS, f"encoder.source={encoder_folder}", "encoder.dropout=0"),
+        *("head.dropout=0", *(f"training.{setting}" for setting in settings)),
+        cwd=tmp_path,
+    )
+    assert finished.returncode == 0, finished.stderr
+    assert float(finished.stdout) < 1e-5
