@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -15,6 +16,8 @@ from hatekeras.limits import MAX_LINE_CHARACTERS, MAX_TEXT_BYTES
 
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet")
+# An indented document, or an array of objects.
+_JSON_DOCUMENT = re.compile(r'[\[{]$|\[\s*\{\s*("|$)')
 _WHAT_IS_READ = "Give a file with one text a line, or JSON Lines with a 'text' key."
 _MAX_LEADING_BLANKS = 1000
 
@@ -89,7 +92,7 @@ def _up_to_first_content(lines: Iterator[str]) -> list[str]:
 
 def _is_json_lines(first_line: str, suffix: str, name: str) -> bool:
     first_line = first_line.strip()
-    if suffix == ".json" and (first_line.startswith("[") or first_line == "{"):
+    if _JSON_DOCUMENT.match(first_line) or (suffix == ".json" and first_line.startswith("[")):
         raise HatekerasError(f"{name} is one JSON document, not JSON Lines. {_WHAT_IS_READ}")
     if suffix in _JSON_SUFFIXES:
         return True

@@ -79,9 +79,11 @@ def test_a_huge_line_is_never_held_whole(tmp_path):
         (gzip.compress(b"hello", mtime=0), "input.txt", "binary or compressed"),
         (bytes(range(256)) * 4, "input.txt", "binary or compressed"),
         ("id,text\n1,hello", "input.csv", "is a table"),
-        ('[{"text": "a"}]', "input.json", "one JSON document"),
+        ('[{"text": "a"}]', "input.jsonl", "one JSON document"),
+        ('[\n  {"text": "a"}\n]', "input", "one JSON document"),
+        ('["a", "b"]', "input.json", "one JSON document"),
     ],
-    ids=["gzip", "binary", "csv", "json"],
+    ids=["gzip", "binary", "csv", "array", "indented", "strings"],
 )
 def test_other_files_are_refused_not_misread(read, content, name, message):
     with pytest.raises(HatekerasError, match=message):
