@@ -2,15 +2,18 @@
 
 import errno
 import os
+import re
 import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TextIO
 
 from hatekeras.errors import HatekerasError, first_line
 
 _OUT_OF_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_DESCRIPTOR = re.compile(r"/dev/std(out|err)|/(dev|proc/\w+)/fd/\d+")
 
 
 @contextmanager
@@ -63,22 +66,28 @@ def rename_if_free(folder: Path, target: Path) -> bool:
 
 
 @contextmanager
-def replacing_file(path: Path) -> Iterator[Path]:
-    """Yields a path to write to, which replaces `path` only if the block succeeds."""
+def replacing_file(path: Path) -> Iterator[TextIO]:
+    """Yields a text file that replaces `path` only if the block succeeds."""
     with explain_write_errors(path):
-        # Renaming over a device or a pipe, such as /dev/null, would destroy it.
-        if path.exists() and not path.is_file():
-            yield path
+        # A rename would destroy a device, a pipe, or the file that a descriptor is open on.
+        if _DESCRIPTOR.fullmatch(str(path)) or (path.exists() and not path.is_file()):
+            with _append_text(path) as file:
+                yield file
             return
         target = path.resolve()
         partial = target.with_name(f".partial-{uuid.uuid4().hex}")
         try:
-            yield partial
-            with suppress(FileNotFoundError):
-                shutil.copymode(target, partial)
+            with _append_text(partial) as file:
+                with suppress(FileNotFoundError):
+                    shutil.copymode(target, partial)
+                yield file
             partial.replace(target)
         finally:
             partial.unlink(missing_ok=True)
+
+
+def _append_text(path: Path) -> TextIO:
+    return path.open("a", encoding="utf-8", errors="backslashreplace", newline="")
 
 
 def require_room(folder: Path, size: int) -> None:

@@ -78,17 +78,14 @@ def _open_input(texts: list[str] | None, source: str | None) -> AbstractContextM
 
 @contextmanager
 def _open_output(output: Path | None, source: str | None) -> Iterator[TextIO]:
-    if output is None:
+    if output is None or output == Path("-"):
         with explain_write_errors("standard output"):
             yield sys.stdout
             sys.stdout.flush()
         return
     if source not in (None, "-") and output.exists() and output.samefile(str(source)):
         raise HatekerasError(f"--output would overwrite the input, {source}. Name another file.")
-    with (
-        replacing_file(output) as partial,
-        partial.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
-    ):
+    with replacing_file(output) as file:
         yield file
 
 
