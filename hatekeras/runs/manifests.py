@@ -72,6 +72,7 @@ class RunManifest(Manifest):
     best_epoch: int
     cost: dict[str, float | int]
     versions: dict[str, str]
+    checksums: dict[str, str] = {}
 
     def for_export(self) -> Manifest:
         return Manifest(run_id=self.run_id, name=self.name, task=self.task, caveats=self.caveats)

@@ -1,5 +1,6 @@
 """A run's folder: everything that training gave."""
 
+import hashlib
 import json
 import logging
 import re
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 _MANIFEST = "run.json"
+_ASSETS = "assets/"
 _WEIGHTS = "weights.safetensors"
 
 
@@ -73,13 +75,16 @@ class Run:
     ) -> Self:
         """Writes `workdir/runs/NAME` in one step. An earlier run there becomes `NAME@1`."""
         folder = workdir / "runs" / manifest.name
+        files = {f"{_ASSETS}{name}": content.encode() for name, content in assets.items()}
+        files[_WEIGHTS] = safetensors.numpy.save(weights)
+        checksums = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
+        manifest = manifest.model_copy(update={"checksums": checksums})
         with staging_folder(folder.parent) as staged:
             manifest.write(staged / _MANIFEST)
             (staged / "metrics.json").write_text(json.dumps(metrics, indent=2) + "\n")
-            (staged / _WEIGHTS).write_bytes(safetensors.numpy.save(weights))
-            (staged / "assets").mkdir()
-            for name, content in assets.items():
-                (staged / "assets" / name).write_bytes(content.encode())
+            (staged / _ASSETS).mkdir()
+            for name, content in files.items():
+                (staged / name).write_bytes(content)
             (staged / "predictions").mkdir()
             for split in predictions:
                 split.write_csv(staged / "predictions" / f"{split.role}.csv")
@@ -95,18 +100,21 @@ class Run:
         return folder.parent.parent if folder.parent.name == "runs" else Path()
 
     def read_assets(self) -> dict[str, str]:
-        folder = self.folder / "assets"
-        try:
-            # File managers leave hidden files, which are not text.
-            return {path.name: path.read_text("utf-8") for path in folder.glob("[!.]*")}
-        except (OSError, ValueError) as error:
-            raise damaged(folder, error) from error
+        names = (name for name in self.manifest.checksums if name.startswith(_ASSETS))
+        return {name.removeprefix(_ASSETS): self._read(name).decode() for name in names}
 
     def read_weights(self) -> dict[str, NDArray[np.float32]]:
+        return safetensors.numpy.load(self._read(_WEIGHTS))
+
+    def _read(self, name: str) -> bytes:
+        # A vocabulary that is cut short still loads, and would change the scores in silence.
         try:
-            return safetensors.numpy.load_file(self.folder / _WEIGHTS)
-        except (OSError, safetensors.SafetensorError) as error:
-            raise damaged(self.folder / _WEIGHTS, error) from error
+            content = (self.folder / name).read_bytes()
+            if hashlib.sha256(content).hexdigest() != self.manifest.checksums.get(name):
+                raise ValueError(f"its checksum is not the one in {_MANIFEST}")
+        except (OSError, ValueError) as error:
+            raise damaged(self.folder / name, error) from error
+        return content
 
 
 def _set_aside(folder: Path) -> None:

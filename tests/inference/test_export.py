@@ -2,12 +2,12 @@ import resource
 
 import numpy as np
 import pytest
-import safetensors.numpy
 import tensorflow as tf
 from support.commands import refusal, run_python, snapshot
 from tensorflow_serving.apis.prediction_log_pb2 import PredictionLog
 
 from hatekeras.inference import export
+from hatekeras.runs.run import Run
 
 RUN = "runs/bert_cnn-sample"
 BASE = "saved_models/bert_cnn-sample"
@@ -49,18 +49,20 @@ def test_an_export_that_scores_differently_never_appears(cli, workdir, monkeypat
     assert snapshot(workdir) == before
 
 
-def test_weights_that_give_nan_are_not_exported(cli, workdir):
-    path = workdir / RUN / "weights.safetensors"
-    weights = safetensors.numpy.load_file(path)
-    weights["classes/bias"][:] = np.nan
-    safetensors.numpy.save_file(weights, path)
+def test_weights_that_give_nan_are_not_exported(cli, workdir, monkeypatch):
+    weights = Run.open(workdir / RUN).read_weights()
+    weights["classes/bias"] = np.full(3, np.nan)
+    monkeypatch.setattr(Run, "read_weights", lambda run: weights)
     assert "may be damaged" in refusal(cli("export", workdir / RUN))
 
 
-@pytest.mark.parametrize("name", ["run.json", "weights.safetensors", "assets/bert.json"])
-def test_a_damaged_run_is_explained(cli, workdir, name):
-    (workdir / RUN / name).write_bytes(b"{")
-    assert "Restore" in refusal(cli("export", workdir / RUN))
+@pytest.mark.parametrize(
+    "name", ["run.json", "weights.safetensors", "assets/vocab.txt", "assets/hashtag_words.txt"]
+)
+def test_a_cut_off_run_is_explained(cli, workdir, name):
+    content = (workdir / RUN / name).read_bytes()
+    (workdir / RUN / name).write_bytes(content[: len(content) // 2])
+    assert f"{name} is missing or damaged" in refusal(cli("export", workdir / RUN))
 
 
 @pytest.mark.parametrize("room", [50_000, 700_000], ids=["variables", "graph"])
