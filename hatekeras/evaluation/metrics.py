@@ -27,7 +27,7 @@ def compute_metrics(predictions: Predictions, data: str, caveats: Sequence[str] 
     indices = range(len(classes))
     confusion = confusion_matrix(truth, predictions.predicted, labels=indices)
     precision, recall, f1, support = precision_recall_fscore_support(
-        truth, predictions.predicted, labels=indices, zero_division=0
+        truth, predictions.predicted, labels=indices, average=None, zero_division=0
     )
     majority = int(support.argmax())
     constant_answers = np.zeros_like(confusion)
