@@ -4,12 +4,12 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-import yaml
 from pydantic import ValidationError
 
 from hatekeras.bundled import bundled_configs
 from hatekeras.errors import HatekerasError, suggest
 from hatekeras.recipes.mistakes import explain_mistake
+from hatekeras.recipes.parsing import parse_yaml
 from hatekeras.recipes.schema import Recipe
 
 Tree = dict[Any, Any]
@@ -58,7 +58,7 @@ def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
             raise HatekerasError(
                 f"--set got {assignment!r}. Write it as NAME=VALUE, such as training.epochs=2."
             )
-        overrides[key.strip()] = _parse_yaml(value, f"--set {key}")
+        overrides[key.strip()] = parse_yaml(value, f"--set {key}")
     return overrides
 
 
@@ -73,7 +73,9 @@ def _locate(model: str, folder: Path) -> Path:
         raise HatekerasError(
             f"There is no recipe file {path}. Check the path, or see 'hatekeras models'."
         )
-    raise HatekerasError(f"Unknown recipe {model!r}. {suggest(model, bundled)}")
+    files = [file.name for file in folder.glob("*.y*ml") if file.stem == model]
+    hint = f"Did you mean '{files[0]}'?" if files else suggest(model, bundled)
+    raise HatekerasError(f"Unknown recipe {model!r}. {hint}")
 
 
 def _read_with_parents(path: Path, children: tuple[Path, ...] = ()) -> Tree:
@@ -98,20 +100,10 @@ def _read(path: Path) -> Tree:
         content = path.read_bytes()
     except OSError as error:
         raise HatekerasError(f"Cannot read {path}: {error.strerror}.") from error
-    tree = _parse_yaml(content, str(path))
+    tree = parse_yaml(content, str(path))
     if not isinstance(tree, dict):
         raise HatekerasError(f"{path} holds no settings. Start it with 'extends: bert_cnn'.")
     return tree
-
-
-def _parse_yaml(content: str | bytes, origin: str) -> Any:
-    try:
-        return yaml.safe_load(content)
-    except yaml.MarkedYAMLError as error:
-        line = f" on line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise HatekerasError(f"{origin} is not valid YAML{line}: {error.problem}.") from error
-    except (yaml.YAMLError, ValueError) as error:
-        raise HatekerasError(f"{origin} is not YAML text. Save it as UTF-8.") from error
 
 
 def _merge(base: Tree, changes: Tree) -> Tree:

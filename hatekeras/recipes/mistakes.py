@@ -43,7 +43,8 @@ def explain_mistake(error: ValidationError, tree: dict[Any, Any]) -> str:
         case "tuple_type":
             return f"{setting} is {value!r}, but takes a list, such as [{value}]."
         case "model_type" | "model_attributes_type":
-            return f"{setting} is {value!r}, but is a section. Set {setting}.NAME instead."
+            example = {"encoder": "source", "head": "type"}.get(setting, "NAME")
+            return f"{setting} is {value!r}, but is a section. Set {setting}.{example} instead."
         case "value_error":
             return f"{setting}: {context['error']}."
     return f"{setting} is {value!r}, but {mistake['msg'].replace('Input', 'it', 1)}."

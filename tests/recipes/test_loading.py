@@ -76,7 +76,9 @@ def test_a_wrong_setting_is_explained(assignment, message):
         (b"extends: bret", "Did you mean 'bert'"),
         (b"extends: mine.yaml", "extends itself"),
         (b"head: {type: cnn}", "encoder is missing"),
-        (b"extends: bert\nhead:\n\ttype: cnn", "line 3"),
+        (b"extends: bert\nhead:\n\ttype: cnn", "line 3: indent with spaces"),
+        (b"extends: bert\ntraining: {epochs: 1}\ntraining: {seed: 2}", "line 3: .* appears twice"),
+        (b"extends: bert\nencoder: minilm", "Set encoder.source"),
         (b"\x80\x81\x00", "Save it as UTF-8"),
         pytest.param(b"#" * 200_000, "too large", id="huge"),
     ],
@@ -85,3 +87,10 @@ def test_a_wrong_file_is_explained(tmp_path, content, message):
     (tmp_path / "mine.yaml").write_bytes(content)
     with pytest.raises(HatekerasError, match=message):
         load_recipe(str(tmp_path / "mine.yaml"))
+
+
+def test_a_file_named_without_its_suffix_is_suggested(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.yaml").touch()
+    with pytest.raises(HatekerasError, match=r"Did you mean 'mine\.yaml'"):
+        load_recipe("mine")
