@@ -1,6 +1,7 @@
 """`hatekeras predict`"""
 
 import logging
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -70,6 +71,9 @@ def _default_format(output: Path | None) -> Format:
 
 def _open_input(texts: list[str] | None, source: str | None) -> AbstractContextManager[InputRows]:
     if texts and source is None:
+        # Path.is_file would raise on a text too long to be a file's name.
+        if len(texts) == 1 and "." in texts[0] and os.path.isfile(texts[0]):  # noqa: PTH113
+            logger.warning("Scoring the words '%s'. To score that file, use --input.", texts[0])
         return nullcontext(InputRows(map(InputRow.of_text, texts), ["text"]))
     if source is not None and not texts:
         return open_texts(source)

@@ -18,6 +18,7 @@ _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet")
 # An indented document, or an array of objects.
 _JSON_DOCUMENT = re.compile(r'[\[{]$|\[\s*\{\s*("|$)')
+_TEXT_HEADERS = {"text", "comment", "tweet", "message"}
 _WHAT_IS_READ = "Give a file with one text a line, or JSON Lines with a 'text' key."
 _MAX_LEADING_BLANKS = 1000
 
@@ -66,7 +67,7 @@ def open_texts(source: str) -> Iterator[InputRows]:
                 f"Cannot read {source}: {error.strerror}. Check the path."
             ) from error
         if suffix in _TABLE_SUFFIXES:
-            raise HatekerasError(f"{name} is a table, which --input does not read. {_WHAT_IS_READ}")
+            raise _table_error(name)
         try:
             lines = decode_lines(stream)
         except NotTextError as error:
@@ -75,7 +76,10 @@ def open_texts(source: str) -> Iterator[InputRows]:
             ) from error
         opening = _up_to_first_content(lines)
         lines = itertools.chain(opening, lines)
-        if _is_json_lines(opening[-1] if opening else "", suffix, name):
+        first_line = opening[-1].strip() if opening else ""
+        if _is_table_header(first_line):
+            raise _table_error(name)
+        if _is_json_lines(first_line, suffix, name):
             yield InputRows(_json_rows(lines), None)
         else:
             yield InputRows(_plain_rows(lines), ["text"])
@@ -90,8 +94,18 @@ def _up_to_first_content(lines: Iterator[str]) -> list[str]:
     return opening
 
 
+def _is_table_header(line: str) -> bool:
+    # A sentence has a space after its commas, and a header has none.
+    names = [name.strip('"') for name in re.split("[,;\t]", line.lower())]
+    is_header = all(re.fullmatch(r"(\w[\w .-]*)?", name) for name in names)
+    return is_header and len(names) > 1 and not _TEXT_HEADERS.isdisjoint(names)
+
+
+def _table_error(name: str) -> HatekerasError:
+    return HatekerasError(f"{name} is a table, which --input does not read. {_WHAT_IS_READ}")
+
+
 def _is_json_lines(first_line: str, suffix: str, name: str) -> bool:
-    first_line = first_line.strip()
     if _JSON_DOCUMENT.match(first_line) or (suffix == ".json" and first_line.startswith("[")):
         raise HatekerasError(f"{name} is one JSON document, not JSON Lines. {_WHAT_IS_READ}")
     if suffix in _JSON_SUFFIXES:
@@ -123,7 +137,7 @@ def _json_row(line: str, number: int) -> InputRow:
         return InputRow(columns={"text": line}, error=error, size=len(line))
     text = record.get(_text_key(record) or "text")
     if isinstance(text, bool) or not isinstance(text, str | int | float):
-        error = f"Line {number} has no string under the key 'text'."
+        error = f"Line {number} has no string under the key 'text'. Its keys: {list(record)[:10]}"
         return InputRow(columns=record, error=error, size=len(line))
     return InputRow(str(text), record, size=len(line))
 

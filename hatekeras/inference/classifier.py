@@ -1,6 +1,6 @@
 """Scores texts with an exported SavedModel."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 import tensorflow as tf
@@ -38,8 +38,14 @@ class Classifier:
 
         An item that is not text, or is over 100 kB, gets a result with `error`.
         """
-        if isinstance(texts, str | bytes):
-            raise TypeError("predict takes a list of texts, not one text: call predict([text]).")
+        if isinstance(texts, tf.Tensor):
+            texts = texts.numpy()
+        # Iterating over these would score their letters, keys or column names.
+        if isinstance(texts, str | bytes | Mapping) or hasattr(texts, "columns"):
+            raise TypeError(
+                f"predict takes a list of texts, got {type(texts).__name__}. "
+                "Call predict([text]) or predict(table['text'])."
+            )
         texts = list(texts)
         errors = [_refusal(text) for text in texts]
         scored = self._score(text for text, error in zip(texts, errors, strict=True) if not error)

@@ -71,7 +71,7 @@ def _write_table(rows: Iterable[ScoredRow], layout: Layout, file: TextIO) -> Non
     file.write(f"{'label':{label_width}}  hate_score  text\n")
     for row in rows:
         if row.result.error:
-            file.write(f"{'error':{label_width}}  {'-':>10}  {row.result.error}\n")
+            file.write(f"{'error':{label_width}}  {'-':>10}  {printable(row.result.error)}\n")
             continue
         text = printable(row.text[:_TABLE_TEXT_CHARACTERS])
         more = "..." if len(row.text) > _TABLE_TEXT_CHARACTERS else ""

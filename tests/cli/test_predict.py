@@ -103,3 +103,8 @@ def test_the_input_is_never_overwritten(cli, trained, tmp_path):
 def test_a_full_disk_is_explained(trained, tmp_path):
     arguments = ("-m", "hatekeras", "predict", trained.export, "hello", "--output", "/dev/full")
     assert "No space left on device" in refusal(run_python(*arguments, cwd=tmp_path))
+
+
+def test_a_file_name_given_as_a_text_gets_a_warning(cli, trained, tmp_path):
+    (tmp_path / "posts.txt").touch()
+    assert "use --input" in cli("predict", trained.export, "posts.txt").stderr

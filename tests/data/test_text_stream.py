@@ -36,6 +36,11 @@ def test_only_real_line_ends_split_a_text(read):
     assert [row.text for row in read("a\x00b\x0cc\u2028d\n")] == ["a\x00b\x0cc\u2028d"]
 
 
+@pytest.mark.parametrize("line", ["text", "text, call or write", "call,write", "[link] {oops}"])
+def test_a_first_text_is_not_taken_for_a_header(read, line):
+    assert [row.text for row in read(line, "input")] == [line]
+
+
 def test_an_empty_file_has_no_rows(read):
     assert read("") == []
 
@@ -56,7 +61,7 @@ def test_a_bad_record_gets_an_error_and_the_rest_go_on(read):
 
 def test_records_without_a_text_key_are_not_scored_as_plain_lines(read):
     rows = read('{"body": "hello"}\n{"text": "fine"}\n', "input")
-    assert "no string under the key 'text'" in rows[0].error
+    assert "no string under the key 'text'. Its keys: ['body']" in rows[0].error
     assert rows[1].text == "fine"
 
 
@@ -79,11 +84,12 @@ def test_a_huge_line_is_never_held_whole(tmp_path):
         (gzip.compress(b"hello", mtime=0), "input.txt", "binary or compressed"),
         (bytes(range(256)) * 4, "input.txt", "binary or compressed"),
         ("id,text\n1,hello", "input.csv", "is a table"),
+        ('"Id"\t"Text"\n1\thello', "input", "is a table"),
         ('[{"text": "a"}]', "input.jsonl", "one JSON document"),
         ('[\n  {"text": "a"}\n]', "input", "one JSON document"),
         ('["a", "b"]', "input.json", "one JSON document"),
     ],
-    ids=["gzip", "binary", "csv", "array", "indented", "strings"],
+    ids=["gzip", "binary", "csv", "header", "array", "indented", "strings"],
 )
 def test_other_files_are_refused_not_misread(read, content, name, message):
     with pytest.raises(HatekerasError, match=message):

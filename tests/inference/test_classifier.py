@@ -2,6 +2,7 @@ import json
 import shutil
 
 import numpy as np
+import pandas as pd
 import pytest
 import tensorflow as tf
 
@@ -71,9 +72,15 @@ def test_the_size_limit_counts_bytes(trained, classifier):
     assert np.isfinite(outputs["probabilities"]).all()
 
 
-def test_one_string_is_not_taken_for_a_list_of_letters(classifier):
+@pytest.mark.parametrize("container", [tuple, np.array, pd.Series, tf.constant])
+def test_the_usual_containers_work(classifier, container):
+    assert classifier.predict(container(["hi", "you"])) == classifier.predict(["hi", "you"])
+
+
+@pytest.mark.parametrize("texts", ["hello", {"text": "hello"}, pd.DataFrame({"text": ["hello"]})])
+def test_letters_keys_and_column_names_are_not_taken_for_texts(classifier, texts):
     with pytest.raises(TypeError, match=r"predict\(\[text\]\)"):
-        classifier.predict("hello")
+        classifier.predict(texts)
 
 
 def test_a_run_that_was_moved_alone_still_scores(trained, classifier, tmp_path):
