@@ -32,8 +32,10 @@ def fetch(name: str, url: str, sha256: str | None) -> Path:
     Raises:
         UnavailableError: If there is no copy and the download fails.
     """
+    remedy = f"save it as FOLDER/{name} and set HATEKERAS_DATA=FOLDER"
     if data_folder := os.environ.get("HATEKERAS_DATA"):
         supplied = Path(data_folder).expanduser() / name
+        remedy = f"and save it as {supplied}, where HATEKERAS_DATA led and nothing was found"
         if supplied.is_file():
             if sha256 and pooch.file_hash(supplied) != sha256:
                 raise HatekerasError(
@@ -54,7 +56,7 @@ def fetch(name: str, url: str, sha256: str | None) -> Path:
         except (requests.RequestException, ValueError) as error:
             raise UnavailableError(
                 f"Cannot download {source}: {_cause(error)}. Try again, or get {url} another way, "
-                f"save it as FOLDER/{name} and set HATEKERAS_DATA=FOLDER."
+                f"{remedy}."
             ) from error
     return target
 

@@ -1,5 +1,6 @@
 """Turns what `--encoder` takes into a checkpoint on the disk."""
 
+import re
 import zipfile
 from pathlib import Path
 
@@ -36,11 +37,12 @@ def find_encoder(source: str) -> BertCheckpoint:
     folder = Path(source).expanduser()
     if folder.is_dir():
         return open_checkpoint(folder)
-    hint = (
-        "Give a folder that exists, an alias such as 'minilm', or hf://owner/name."
-        if "/" in source or folder.exists()
-        else suggest(source, ALIASES)
-    )
+    if re.fullmatch(r"\w[\w.-]*/[\w.-]+", source) and not folder.parent.exists():
+        hint = f"Did you mean 'hf://{source}'?"
+    elif "/" in source or folder.exists():
+        hint = "Give a folder that exists, an alias such as 'minilm', or hf://owner/name."
+    else:
+        hint = suggest(source, ALIASES)
     raise HatekerasError(f"Unknown encoder {source!r}. {hint}")
 
 

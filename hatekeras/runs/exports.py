@@ -55,12 +55,19 @@ def find_model(model: Path) -> Export | Run:
     folder = (versions(model) or [model])[-1]
     if (folder / MANIFEST_PATH).is_file():
         return Export.open(folder)
-    if (folder / "saved_model.pb").is_file():
+    if folder != model or (folder / "saved_model.pb").is_file():
         raise HatekerasError(
             f"{folder} has no {MANIFEST_PATH}, so it is not a whole hatekeras export. "
-            "Copy all of it, or make it again with 'hatekeras export RUN'."
+            "Copy all of it, delete it, or make a new version with 'hatekeras export RUN'."
         )
-    raise HatekerasError(f"{model} is not a model. {remedy}")
+    inside = [str(path) for path in sorted(model.glob("*/")) if _looks_like_model(path)]
+    hint = f"It holds these: {', '.join(inside[:10])}." if inside else remedy
+    raise HatekerasError(f"{model} is not a model. {hint}")
+
+
+def _looks_like_model(folder: Path) -> bool:
+    # Unlike is_file, glob passes over a folder that cannot be read.
+    return any(folder.glob("run.json")) or any(folder.glob(f"*/{MANIFEST_PATH}"))
 
 
 def _newest_export_of(run: Run) -> Export | None:

@@ -43,6 +43,8 @@ def is_run(folder: Path) -> bool:
 def missing_folder(folder: Path, remedy: str) -> HatekerasError:
     """Returns the error for a mistyped path, with the nearest folder that does exist."""
     siblings = [str(path) for path in folder.parent.glob("[!.]*/")]
+    if Path("runs", folder.name, _MANIFEST).is_file():
+        siblings, remedy = [], f"Did you mean 'runs/{folder.name}'?"
     return HatekerasError(f"There is no folder {folder}. {suggest(str(folder), siblings, remedy)}")
 
 

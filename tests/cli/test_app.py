@@ -45,7 +45,10 @@ def test_a_mistake_in_a_recipe_needs_no_slow_library(tmp_path, arguments, messag
         ((*TRAIN, "--encoder", "{encoder}", "--set", "text.max_length=999"), "at most 128 tokens"),
         ((*TRAIN, "--encoder", "{encoder}", "--workdir", "{run}/run.json"), "Cannot write to"),
         (("predict", "runs/bert_cnn-sampel", "hi"), "Did you mean 'runs/bert_cnn-sample'?"),
-        (("predict", "runs", "hi"), "runs is not a model"),
+        (("predict", "runs", "hi"), "runs is not a model. It holds these: runs/bert_cnn-sample"),
+        (("predict", "bert_cnn-sample", "hi"), "Did you mean 'runs/bert_cnn-sample'?"),
+        (("predict", "{encoder}", "hi"), "is not a model. Give a run"),
+        ((*TRAIN, "--encoder", "google/bert"), "Did you mean 'hf://google/bert'?"),
         (("predict", "{run}"), "Give either texts"),
         (("predict", "{run}", "--input", "absent.txt"), "No such file"),
         (

@@ -64,3 +64,10 @@ def test_a_run_finds_its_export_from_inside(trained, monkeypatch):
 def test_an_export_is_not_a_run(trained):
     with pytest.raises(HatekerasError, match="is not a run"):
         Run.open(trained.export)
+
+
+def test_a_half_copied_newest_version_is_named(workdir):
+    base = workdir / "saved_models" / "bert_cnn-sample"
+    (base / "2").mkdir()
+    with pytest.raises(HatekerasError, match=r"sample/2 has no .* not a whole hatekeras export"):
+        find_model(base)
