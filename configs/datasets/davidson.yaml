@@ -3,6 +3,9 @@ citation: >-
   Davidson, Warmsley, Macy and Weber (2017),
   Automated Hate Speech Detection and the Problem of Offensive Language
 licence: MIT
+caveat: >-
+  Models trained on Davidson are known to flag African-American English too often,
+  so have a person review what they flag.
 task:
   classes: [hateful, offensive, neither]
   hateful: [hateful]

@@ -15,6 +15,7 @@ def test_the_sample_is_large_varied_and_marked():
 def test_davidson_is_whole_and_split_by_class(public_data):
     davidson = load_dataset("davidson")
     assert davidson.class_counts().tolist() == [1430, 19190, 4163]
+    assert "African-American English" in davidson.caveats[0]
     keys = {}
     for role, share in (("train", 0.8), ("validation", 0.1), ("test", 0.1)):
         split = davidson.split(role)
