@@ -33,9 +33,7 @@ class Format(StrEnum):
 
 def predict(
     model: Model,
-    texts: Annotated[
-        list[str] | None, Argument(metavar="[TEXT]...", help="Texts to score.")
-    ] = None,
+    texts: Annotated[list[str] | None, Argument(metavar="TEXT", help="Texts to score.")] = None,
     source: Annotated[
         str | None,
         Option("--input", metavar="FILE|-", help="One text a line, or JSON Lines with a text key."),
