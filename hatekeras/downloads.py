@@ -35,7 +35,7 @@ def fetch(name: str, url: str, sha256: str | None) -> Path:
     remedy = f"save it as FOLDER/{name} and set HATEKERAS_DATA=FOLDER"
     if data_folder := os.environ.get("HATEKERAS_DATA"):
         supplied = Path(data_folder).expanduser() / name
-        remedy = f"and save it as {supplied}, where HATEKERAS_DATA led and nothing was found"
+        remedy = f"and save it as {supplied}, which is missing from HATEKERAS_DATA"
         if supplied.is_file():
             if sha256 and pooch.file_hash(supplied) != sha256:
                 raise HatekerasError(

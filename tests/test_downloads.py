@@ -60,5 +60,5 @@ def test_the_data_folder_comes_first_and_must_be_whole(mirror, monkeypatch, tmp_
 
 def test_a_data_folder_without_the_file_is_named(mirror, monkeypatch, tmp_path):
     monkeypatch.setenv("HATEKERAS_DATA", str(tmp_path))
-    with pytest.raises(UnavailableError, match=f"{tmp_path}/set/rows.csv, where HATEKERAS_DATA"):
+    with pytest.raises(UnavailableError, match=f"{tmp_path}/set/rows.csv, which is missing"):
         get()
