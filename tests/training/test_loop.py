@@ -9,7 +9,7 @@ from hatekeras.recipes.schema import TrainingSettings
 from hatekeras.training.examples import class_weights, drop_short_texts, training_batches
 from hatekeras.training.job import prepare
 from hatekeras.training.loop import fit, should_stop
-from hatekeras.training.step import WarmupThenDecay
+from hatekeras.training.step import WarmupThenDecay, make_step
 
 STRATEGY = tf.distribute.get_strategy()
 
@@ -51,6 +51,21 @@ def test_each_epoch_has_every_row_once_in_a_new_order(plan_for):
     expected = [((2, *ids[:126], 3), label) for ids, label in zip(tokens, rows.labels, strict=True)]
     assert sorted(seen[:40]) == sorted(seen[40:]) == sorted(expected)
     assert seen[:40] != seen[40:]
+
+
+def test_the_loss_is_the_class_weighted_cross_entropy(plan_for):
+    plan = plan_for(overrides={"encoder.dropout": 0, "head.dropout": 0, "training.limit": 32})
+    model, _, rows = prepare(plan, STRATEGY)
+    settings = plan.recipe.training.model_copy(update={"class_weight_power": 1.0})
+    model.network.get_layer("classes").bias.assign([-3.0, 0.0, 0.0])
+    losses = -np.log(probabilities_of(model.score, rows.texts)[np.arange(32), rows.labels])
+    # With full weights, every class counts the same.
+    expected = np.mean([losses[rows.labels == label].mean() for label in range(3)])
+
+    batches = iter(training_batches(rows, model.frontend, settings, replicas=1))
+    loss = float(make_step(model.network, settings, 1, STRATEGY)(batches))
+    assert loss == pytest.approx(expected, abs=1e-4)
+    assert loss > losses.mean() + 0.1
 
 
 def test_short_texts_are_judged_after_cleaning(plan_for):
