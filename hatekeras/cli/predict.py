@@ -85,8 +85,12 @@ def _open_output(output: Path | None, source: str | None) -> Iterator[TextIO]:
             yield sys.stdout
             sys.stdout.flush()
         return
-    if source not in (None, "-") and output.exists() and output.samefile(str(source)):
-        raise HatekerasError(f"--output would overwrite the input, {source}. Name another file.")
+    if source is not None and output.is_file():
+        read = os.fstat(0) if source == "-" else Path(source).expanduser().stat()
+        if os.path.samestat(read, output.stat()):
+            raise HatekerasError(
+                f"--output would overwrite the input, {output}. Name another file."
+            )
     with replacing_file(output) as file:
         yield file
 

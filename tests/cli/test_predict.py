@@ -96,6 +96,10 @@ def test_the_input_is_never_overwritten(cli, trained, tmp_path):
     path = write_records(tmp_path / "in.jsonl", [{"text": "hello"}])
     finished = cli("predict", trained.export, "--input", path, "--output", "in.jsonl")
     assert "would overwrite the input" in refusal(finished)
+    with path.open() as redirected:
+        arguments = ("predict", trained.export, "--input", "-", "--output", path)
+        finished = run_python("-m", "hatekeras", *arguments, cwd=tmp_path, stdin=redirected)
+    assert "would overwrite the input" in refusal(finished)
     assert path.read_text() == '{"text": "hello"}\n'
 
 
