@@ -63,3 +63,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except HatekerasError as error:
         logger.error("%s", error)
         sys.exit(2)
+    except OSError as error:
+        # Even asking whether a path exists fails if it is too long or may not be read.
+        if error.filename is None:
+            raise
+        logger.error("Cannot use %s: %s. Check the path.", error.filename, error.strerror)
+        sys.exit(2)

@@ -49,6 +49,7 @@ def test_a_mistake_in_a_recipe_needs_no_slow_library(tmp_path, arguments, messag
         (("predict", "bert_cnn-sample", "hi"), "Did you mean 'runs/bert_cnn-sample'?"),
         (("predict", "{encoder}", "hi"), "is not a model. Give a run"),
         ((*TRAIN, "--encoder", "google/bert"), "Did you mean 'hf://google/bert'?"),
+        (("predict", "a text where the model belongs " * 20), "Check the path"),
         (("predict", "{run}"), "Give either texts"),
         (("predict", "{run}", "--input", "absent.txt"), "No such file"),
         (
