@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-import yaml
 from pydantic import BaseModel, ConfigDict
 
 from hatekeras.bundled import bundled_configs
@@ -10,6 +9,7 @@ from hatekeras.data.corpus import Corpus
 from hatekeras.data.splits import assign_roles
 from hatekeras.downloads import fetch
 from hatekeras.errors import HatekerasError, suggest
+from hatekeras.recipes.parsing import parse_yaml
 from hatekeras.tasks import Task
 
 
@@ -38,7 +38,7 @@ def load_dataset(name: str) -> Corpus:
         raise HatekerasError(
             f"Unknown dataset {name!r}: --data takes a dataset's name. {suggest(name, configs)}"
         )
-    entry = DatasetEntry.model_validate(yaml.safe_load(configs[name].read_bytes()))
+    entry = DatasetEntry.model_validate(parse_yaml(configs[name].read_bytes(), str(configs[name])))
     path = (
         fetch(entry.file, entry.url, entry.sha256)
         if entry.url
