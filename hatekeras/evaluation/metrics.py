@@ -24,10 +24,9 @@ def compute_metrics(predictions: Predictions, data: str, caveats: Sequence[str] 
         caveats: The stand-ins behind the figures, which travel with them.
     """
     classes, truth = predictions.task.classes, predictions.labels
-    indices = range(len(classes))
-    confusion = confusion_matrix(truth, predictions.predicted, labels=indices)
+    confusion = _confusion(predictions)
     precision, recall, f1, support = precision_recall_fscore_support(
-        truth, predictions.predicted, labels=indices, average=None, zero_division=0
+        truth, predictions.predicted, labels=range(len(classes)), average=None, zero_division=0
     )
     majority = int(support.argmax())
     constant_answers = np.zeros_like(confusion)
@@ -36,7 +35,7 @@ def compute_metrics(predictions: Predictions, data: str, caveats: Sequence[str] 
         "data": data,
         "split": predictions.role,
         "n": len(truth),
-        **{name: float(value) for name, value in _headline_figures(confusion).items()},
+        **_point_figures(confusion),
         "macro_precision": float(precision.mean()),
         "macro_recall": float(recall.mean()),
         "intervals": _bootstrap_intervals(confusion),
@@ -50,12 +49,23 @@ def compute_metrics(predictions: Predictions, data: str, caveats: Sequence[str] 
             for index, name in enumerate(classes)
         },
         "confusion_matrix": confusion.tolist(),
-        "majority_baseline": {
-            "label": classes[majority],
-            **{name: float(value) for name, value in _headline_figures(constant_answers).items()},
-        },
+        "majority_baseline": {"label": classes[majority], **_point_figures(constant_answers)},
         "caveats": list(dict.fromkeys(caveats)),
     }
+
+
+def headline_metrics(predictions: Predictions) -> dict[str, float]:
+    """Returns `accuracy` and `macro_f1` alone, with no intervals."""
+    return _point_figures(_confusion(predictions))
+
+
+def _confusion(predictions: Predictions) -> NDArray[np.int64]:
+    indices = range(len(predictions.task.classes))
+    return confusion_matrix(predictions.labels, predictions.predicted, labels=indices)
+
+
+def _point_figures(confusion: NDArray[np.int64]) -> dict[str, float]:
+    return {name: float(value) for name, value in _headline_figures(confusion).items()}
 
 
 def _headline_figures(confusion: NDArray[np.int64]) -> dict[str, NDArray[np.float64]]:

@@ -10,7 +10,7 @@ import tensorflow as tf
 
 from hatekeras.data.corpus import Corpus
 from hatekeras.errors import HatekerasError
-from hatekeras.evaluation.metrics import compute_metrics
+from hatekeras.evaluation.metrics import headline_metrics
 from hatekeras.evaluation.predictions import Predictions
 from hatekeras.models.batching import probabilities_of
 from hatekeras.models.text_model import TextModel
@@ -89,7 +89,7 @@ def _require_finite(value: float, epoch: int, settings: TrainingSettings) -> Non
 
 
 def _record(epoch: int, loss: float, predictions: Predictions, started: float) -> dict[str, float]:
-    metrics = compute_metrics(predictions, data="")
+    metrics = headline_metrics(predictions)
     return {
         "epoch": epoch,
         "loss": loss,
