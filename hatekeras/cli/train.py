@@ -62,14 +62,13 @@ def train(
 
     start_tensorflow()
     from hatekeras.inference.export import export_run
-    from hatekeras.reports.tables import print_summary
+    from hatekeras.reports.tables import print_caveats, print_summary
     from hatekeras.training import job
 
     run, metrics = job.train(plan)
     for split_metrics in metrics.values():
         print_summary(split_metrics)
-    for caveat in plan.caveats:
-        print(f"Note: {caveat}")
+    print_caveats(plan.caveats)
     print(f"Run:    {run.folder}", flush=True)
     try:
         export = export_run(run, plan.workdir)

@@ -58,5 +58,9 @@ def print_metrics(metrics: "Metrics") -> None:
         for name, counts in zip(metrics["per_class"], metrics["confusion_matrix"], strict=True)
     ]
     print_table(["true \\ predicted", *metrics["per_class"]], rows, figures=True)
-    for caveat in metrics["caveats"]:
+    print_caveats(metrics["caveats"])
+
+
+def print_caveats(caveats: Iterable[str]) -> None:
+    for caveat in caveats:
         print(f"Note: {caveat}")
