@@ -6,7 +6,7 @@ from typing import Self
 
 from hatekeras.errors import HatekerasError
 from hatekeras.runs.manifests import Manifest
-from hatekeras.runs.run import Run, is_run, missing_folder
+from hatekeras.runs.run import RUN_MANIFEST, Run, is_run, missing_folder
 from hatekeras.storage import flush_folder, rename_if_free
 
 MANIFEST_PATH = Path("assets.extra/hatekeras.json")
@@ -67,7 +67,7 @@ def find_model(model: Path) -> Export | Run:
 
 def _looks_like_model(folder: Path) -> bool:
     # Unlike is_file, glob passes over a folder that cannot be read.
-    return any(folder.glob("run.json")) or any(folder.glob(f"*/{MANIFEST_PATH}"))
+    return any(folder.glob(RUN_MANIFEST)) or any(folder.glob(f"*/{MANIFEST_PATH}"))
 
 
 def _newest_export_of(run: Run) -> Export | None:

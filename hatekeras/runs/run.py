@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-_MANIFEST = "run.json"
+RUN_MANIFEST = "run.json"
 _ASSETS = "assets/"
 _WEIGHTS = "weights.safetensors"
 
@@ -37,13 +37,13 @@ def check_name(name: str) -> None:
 
 
 def is_run(folder: Path) -> bool:
-    return (folder / _MANIFEST).is_file()
+    return (folder / RUN_MANIFEST).is_file()
 
 
 def missing_folder(folder: Path, remedy: str) -> HatekerasError:
     """Returns the error for a mistyped path, with the nearest folder that does exist."""
     siblings = [str(path) for path in folder.parent.glob("[!.]*/")]
-    if Path("runs", folder.name, _MANIFEST).is_file():
+    if Path("runs", folder.name, RUN_MANIFEST).is_file():
         siblings, remedy = [], f"Did you mean 'runs/{folder.name}'?"
     return HatekerasError(f"There is no folder {folder}. {suggest(str(folder), siblings, remedy)}")
 
@@ -59,8 +59,8 @@ class Run:
         if not folder.exists():
             raise missing_folder(folder, remedy)
         if not is_run(folder):
-            raise HatekerasError(f"{folder} is not a run: it has no {_MANIFEST}. {remedy}")
-        manifest = RunManifest.read(folder / _MANIFEST)
+            raise HatekerasError(f"{folder} is not a run: it has no {RUN_MANIFEST}. {remedy}")
+        manifest = RunManifest.read(folder / RUN_MANIFEST)
         check_name(manifest.name)
         return cls(folder, manifest)
 
@@ -82,7 +82,7 @@ class Run:
         checksums = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
         manifest = manifest.model_copy(update={"checksums": checksums})
         with staging_folder(folder.parent) as staged:
-            manifest.write(staged / _MANIFEST)
+            manifest.write(staged / RUN_MANIFEST)
             (staged / "metrics.json").write_text(json.dumps(metrics, indent=2) + "\n")
             (staged / _ASSETS).mkdir()
             for name, content in files.items():
@@ -113,7 +113,7 @@ class Run:
         try:
             content = (self.folder / name).read_bytes()
             if hashlib.sha256(content).hexdigest() != self.manifest.checksums.get(name):
-                raise ValueError(f"its checksum is not the one in {_MANIFEST}")
+                raise ValueError(f"its checksum is not the one in {RUN_MANIFEST}")
         except (OSError, ValueError) as error:
             raise damaged(self.folder / name, error) from error
         return content
