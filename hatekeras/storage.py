@@ -12,7 +12,7 @@ from typing import TextIO
 
 from hatekeras.errors import HatekerasError, first_line
 
-_OUT_OF_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+OUT_OF_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _DESCRIPTOR = re.compile(r"/dev/std(out|err)|/(dev|proc/\w+)/fd/\d+")
 
 
@@ -26,7 +26,7 @@ def explain_write_errors(place: Path | str) -> Iterator[None]:
     except OSError as error:
         remedy = (
             "Free some disk space, or write somewhere else."
-            if error.errno in _OUT_OF_ROOM
+            if error.errno in OUT_OF_ROOM
             else "Choose a place that you can write to."
         )
         cause = error.strerror or first_line(error)

@@ -11,7 +11,7 @@ from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError, LocalEntr
 
 from hatekeras.downloads import CONNECT_SECONDS
 from hatekeras.errors import UnavailableError, first_line
-from hatekeras.storage import explain_write_errors
+from hatekeras.storage import OUT_OF_ROOM, explain_write_errors
 
 logger = logging.getLogger(__name__)
 
@@ -26,7 +26,7 @@ def fetch_repository(repository: str) -> Path:
             return _cached_folder(repository) or _download(repository)
         # The client's transport, and so the classes of its errors, change between releases.
         except Exception as error:
-            if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EACCES):
+            if isinstance(error, OSError) and error.errno in (*OUT_OF_ROOM, errno.EACCES):
                 raise
             raise UnavailableError(
                 f"Cannot download hf://{repository}: {_cause(error)}. Check the name and the "
