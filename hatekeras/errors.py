@@ -24,3 +24,10 @@ def first_line(error: BaseException) -> str:
     """Returns the gist of another library's error, to quote inside one of our messages."""
     lines = str(error).strip().splitlines()
     return lines[0][:200].rstrip(". ") if lines else type(error).__name__
+
+
+def quoted(names: Iterable[object], most: int = 12) -> str:
+    """Lists the user's names or values for a message, cut short if they are many or long."""
+    texts = [str(name) for name in names]
+    shown = ", ".join(repr(text[:40] + "..." * (len(text) > 40)) for text in texts[:most])
+    return shown + (f" and {len(texts) - most:,} more" if len(texts) > most else "")

@@ -6,6 +6,17 @@ from typing import TypeVar
 MAX_TEXT_BYTES = 100_000
 # Room for a text at the limit with every byte written as a JSON escape, and for other keys.
 MAX_LINE_CHARACTERS = 1_000_000
+MAX_COLUMNS = 20_000
+# An archive may unpack to the allowance, or to this many times its size if that is more.
+MAX_PACKING_RATIO = 200
+PACKING_ALLOWANCE_BYTES = 50_000_000
+# These are read whole.
+MAX_DOCUMENT_BYTES = 200_000_000
+MAX_WORKBOOK_BYTES = 500_000_000
+MAX_SHEET_CELLS = 30_000_000
+MAX_LABELLED_ROWS = 5_000_000
+MAX_LABELLED_CHARACTERS = 2_000_000_000
+MAX_CLASSES = 100
 
 _BATCH_ITEMS = 256
 _BATCH_SIZE = 500_000
