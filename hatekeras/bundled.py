@@ -9,4 +9,7 @@ CONFIGS = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.
 
 def bundled_configs(kind: str) -> dict[str, Path]:
     """Maps each name in `configs/<kind>/` to its YAML file."""
-    return {path.stem: path for path in sorted((CONFIGS / kind).glob("*.yaml"))}
+    return {
+        path.stem: path
+        for path in sorted((CONFIGS / kind).glob("*.yaml"), key=lambda path: path.stem)
+    }

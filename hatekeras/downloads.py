@@ -21,6 +21,16 @@ def cache_folder() -> Path:
     return Path(os.environ.get("HATEKERAS_CACHE") or pooch.os_cache("hatekeras")).expanduser()
 
 
+def local_places(name: str) -> list[Path]:
+    """Lists where a file is looked for, in order."""
+    folder = os.environ.get("HATEKERAS_DATA")
+    return [*([Path(folder).expanduser() / name] if folder else []), cache_folder() / name]
+
+
+def find_local(name: str) -> Path | None:
+    return next((path for path in local_places(name) if path.is_file()), None)
+
+
 def fetch(name: str, url: str, sha256: str | None) -> Path:
     """Returns a local copy of a file.
 
@@ -33,8 +43,8 @@ def fetch(name: str, url: str, sha256: str | None) -> Path:
         UnavailableError: If there is no copy and the download fails.
     """
     remedy = f"save it as FOLDER/{name} and set HATEKERAS_DATA=FOLDER"
-    if data_folder := os.environ.get("HATEKERAS_DATA"):
-        supplied = Path(data_folder).expanduser() / name
+    *supplied_places, target = local_places(name)
+    for supplied in supplied_places:
         remedy = f"and save it as {supplied}, which is missing from HATEKERAS_DATA"
         if supplied.is_file():
             if sha256 and pooch.file_hash(supplied) != sha256:
@@ -46,7 +56,6 @@ def fetch(name: str, url: str, sha256: str | None) -> Path:
 
     mirror = os.environ.get("HATEKERAS_MIRROR")
     source = f"{mirror.rstrip('/')}/{name}" if mirror else url
-    target = cache_folder() / name
     pooch.get_logger().setLevel(logging.ERROR)
     with explain_write_errors(target.parent):
         try:

@@ -10,21 +10,30 @@ class Task(BaseModel):
 
     This is the one place that defines class order: labels are indices into `classes`, and
     columns of probabilities follow it.
+
+    Attributes:
+        hateful: Empty while it is not known which are. A model's task always has some.
+        facets: Yes-or-no questions that the classes answer, each with its classes for yes.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     classes: tuple[str, ...]
     hateful: tuple[str, ...]
+    facets: dict[str, tuple[str, ...]] = {}
 
     @model_validator(mode="after")
     def _check_classes(self) -> Self:
-        if len(self.classes) < 2 or len(set(self.classes)) < len(self.classes):
-            raise ValueError(f"a task needs two or more distinct classes, got {self.classes}")
-        if not set(self.hateful) <= set(self.classes):
-            raise ValueError(f"hateful classes {self.hateful} must be among {self.classes}")
+        if not self.classes or len(set(self.classes)) < len(self.classes):
+            raise ValueError(f"a task needs distinct classes, got {self.classes}")
+        for names in (self.hateful, *self.facets.values()):
+            if not set(names) <= set(self.classes):
+                raise ValueError(f"the classes {names} must be among {self.classes}")
         return self
 
     @property
     def hateful_indices(self) -> list[int]:
         return [self.classes.index(name) for name in self.hateful]
+
+
+HATEFUL_OR_NOT = Task(classes=("not_hateful", "hateful"), hateful=("hateful",))

@@ -25,6 +25,16 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 PUBLIC_DATA = Path(os.environ.get("HATEKERAS_DATA", "no-such-folder")).resolve()
+PUBLIC_FOLDERS = [
+    "davidson",
+    "dynahate",
+    "hatecheck",
+    "hatemoji",
+    "hateval",
+    "mhs",
+    "olid",
+    "tweeteval",
+]
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -49,8 +59,8 @@ def mirror(monkeypatch, tmp_path):
 
 @pytest.fixture
 def public_data(monkeypatch):
-    if not (PUBLIC_DATA / "davidson" / "labeled_data.csv").is_file():
-        pytest.skip("needs davidson/labeled_data.csv under $HATEKERAS_DATA")
+    if absent := [name for name in PUBLIC_FOLDERS if not (PUBLIC_DATA / name).is_dir()]:
+        pytest.skip(f"needs {absent[0]}/ under $HATEKERAS_DATA")
     monkeypatch.setenv("HATEKERAS_DATA", str(PUBLIC_DATA))
     return PUBLIC_DATA
 
@@ -69,7 +79,7 @@ def plan_for(encoder_folder, tmp_path):
     def plan(model="bert_cnn", overrides=None):
         small = {"head.units": [8, 8]} if model == "bert_lstm" else {}
         chosen = small | {"encoder.source": str(encoder_folder)} | (overrides or {})
-        return make_plan(load_recipe(model, chosen), "sample", None, tmp_path)
+        return make_plan(load_recipe(model, chosen), ["sample"], None, tmp_path)
 
     return plan
 

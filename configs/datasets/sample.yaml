@@ -1,4 +1,5 @@
 description: Model-written and model-labelled posts, with hate aimed at invented groups
+source: Bundled with hatekeras
 citation: Part of hatekeras
 licence: Apache-2.0
 caveat: >-
@@ -7,6 +8,4 @@ caveat: >-
 task:
   classes: [hateful, offensive, neither]
   hateful: [hateful]
-file: sample.csv
-text_column: text
-label_column: label
+bundled: sample.csv

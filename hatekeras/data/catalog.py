@@ -1,61 +1,164 @@
-"""The named datasets that configs/datasets/ describes."""
+"""Loads a named dataset, downloading it where its terms allow."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
-import pandas as pd
-from pydantic import BaseModel, ConfigDict
 
-from hatekeras.bundled import bundled_configs
+from hatekeras.bundled import CONFIGS
+from hatekeras.data.combining import concatenate
 from hatekeras.data.corpus import Corpus
-from hatekeras.data.splits import assign_roles
-from hatekeras.downloads import fetch
-from hatekeras.errors import HatekerasError, suggest
-from hatekeras.recipes.parsing import parse_yaml
-from hatekeras.tasks import Task
+from hatekeras.data.entries import DatasetEntry, File, Form, read_entry
+from hatekeras.data.splits import assign_roles, complete_roles
+from hatekeras.data.tables.columns import cell, fold
+from hatekeras.data.tables.opening import open_table
+from hatekeras.data.tables.table import TableOptions
+from hatekeras.downloads import cache_folder, fetch, find_local, local_places
+from hatekeras.errors import HatekerasError, UnavailableError, quoted
+from hatekeras.recipes.schema import Protocol
+
+logger = logging.getLogger(__name__)
+
+# An id, a text, a class index and a role.
+Record = tuple[str, str, int, str]
 
 
-class DatasetEntry(BaseModel):
-    """One file of configs/datasets/. With no `url`, the table lies beside that file."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    description: str
-    citation: str
-    licence: str
-    caveat: str | None = None
-    task: Task
-    file: str
-    url: str | None = None
-    sha256: str | None = None
-    text_column: str
-    label_column: str
-    labels: dict[str, str] = {}
+def load_dataset(name: str, protocol: Protocol = "standard") -> Corpus:
+    """Returns a named dataset with every row that it has, split into its roles."""
+    entry = read_entry(name)
+    if entry.merge:
+        return _merged(name, entry)
+    return complete_roles(_as_published(name, entry, skip_test=protocol == "zhou"), protocol)
 
 
-def load_dataset(name: str) -> Corpus:
-    """Returns a named dataset, split into its roles, downloading it if need be."""
-    configs = bundled_configs("datasets")
-    if name not in configs:
-        raise HatekerasError(
-            f"Unknown dataset {name!r}: --data takes a dataset's name. {suggest(name, configs)}"
-        )
-    entry = DatasetEntry.model_validate(parse_yaml(configs[name].read_bytes(), str(configs[name])))
-    path = (
-        fetch(entry.file, entry.url, entry.sha256)
-        if entry.url
-        else configs[name].with_name(entry.file)
+def _merged(name: str, entry: DatasetEntry) -> Corpus:
+    parts = [
+        _as_published(part, read_entry(part)).relabel(entry.task, renamed)
+        for part, renamed in entry.merge.items()
+    ]
+    pooled = concatenate(parts)
+    return replace(
+        pooled,
+        name=name,
+        roles=assign_roles(pooled.texts, pooled.labels),
+        citation=f"{entry.citation}; {pooled.citation}",
+        caveats=tuple(filter(None, [entry.caveat, *pooled.caveats])),
     )
-    table = pd.read_csv(path, dtype=str, keep_default_na=False)
-    texts = table[entry.text_column].to_numpy(dtype=object)
-    class_names = (entry.labels.get(label, label) for label in table[entry.label_column])
-    labels = np.array([entry.task.classes.index(label) for label in class_names])
+
+
+def _as_published(name: str, entry: DatasetEntry, *, skip_test: bool = False) -> Corpus:
+    records: list[Record] = []
+    caveats = [entry.caveat] if entry.caveat else []
+    if entry.bundled:
+        path = CONFIGS / "datasets" / entry.bundled
+        records += _read(entry, "all", Form(path=entry.bundled), [path])
+    for role, forms in entry.splits.items():
+        if role == "test" and skip_test and "validation" in entry.splits:
+            continue
+        try:
+            form, paths = _obtain(name, entry, forms)
+        except UnavailableError as error:
+            if role not in entry.optional:
+                raise
+            if any(form.url for form in forms):
+                logger.warning("%s", error)
+                caveats.append(f"The {role} split of '{name}' could not be had, and is left out.")
+            continue
+        records += _read(entry, role, form, paths)
+        caveats += [entry.test_caveat] if entry.test_caveat and role == "test" else []
+    ids, texts, labels, roles = zip(*records, strict=True)
+    if len(set(ids)) < len(ids):
+        raise HatekerasError(f"Ids repeat in the files of '{name}'. Get them from {entry.source}")
     return Corpus(
         name=name,
         task=entry.task,
-        ids=np.array([f"{name}:{row}" for row in range(len(table))], dtype=object),
-        texts=texts,
-        labels=labels,
-        roles=assign_roles(texts, labels),
+        ids=np.array([f"{name}:{row}" for row in ids], dtype=object),
+        texts=np.array(texts, dtype=object),
+        labels=np.array(labels),
+        roles=np.array(roles, dtype=object),
         citation=entry.citation,
         licence=entry.licence,
-        caveats=(entry.caveat,) if entry.caveat else (),
+        caveats=tuple(caveats),
+        kept_out=entry.kept_out,
     )
+
+
+def _obtain(name: str, entry: DatasetEntry, forms: tuple[Form, ...]) -> tuple[Form, list[Path]]:
+    usable = [form for form in forms if form.is_local] or [form for form in forms if form.url]
+    if not usable:
+        needed = [
+            " or ".join(" with ".join(file.path for file in form.files) for form in split_forms)
+            for role, split_forms in entry.splits.items()
+            if role not in entry.optional
+        ]
+        raise UnavailableError(
+            f"Dataset '{name}' has to be requested, so it is never downloaded. Ask at "
+            f"{entry.source} and save these under {local_places('')[0]}, or under another folder "
+            f"that HATEKERAS_DATA then names: {'; '.join(needed)}."
+        )
+    return usable[0], [_path(file) for file in usable[0].files]
+
+
+def _path(file: File) -> Path:
+    return fetch(file.path, file.url, file.sha256) if file.url else find_local(file.path) or Path()
+
+
+def _read(entry: DatasetEntry, role: str, form: Form, paths: list[Path]) -> list[Record]:
+    try:
+        records = list(_records(entry, role, form, paths))
+        if not records or (form.rows and len(records) not in form.rows):
+            raise HatekerasError(f"It has {len(records):,} rows.")
+    except HatekerasError as error:
+        if form.url and paths[0].is_relative_to(cache_folder()):
+            # With no checksum to catch it, a bad download would be used for ever.
+            paths[0].unlink()
+        raise HatekerasError(
+            f"{paths[0]} is not the published file. {error} Get it from {form.url or entry.source}"
+        ) from error
+    return records
+
+
+def _records(entry: DatasetEntry, role: str, form: Form, paths: list[Path]) -> Iterator[Record]:
+    rows = _rows(entry, form, paths[0])
+    if form.labels:
+        _join_labels(entry, rows, paths[1])
+    for index, cells in enumerate(rows):
+        value = "".join(str(cell(cells, column)).strip() for column in entry.label_columns)
+        if (label := entry.labels.get(value, value)) not in entry.task.classes:
+            raise HatekerasError(f"Its row {index + 1} has the label {quoted([value])}.")
+        position = index if role == "all" else f"{role}-{index}"
+        row_id = (entry.id_column and cell(cells, entry.id_column)) or position
+        given = cell(cells, entry.split_column) if entry.split_column else role
+        given = {"all": "train", "dev": "validation"}.get(given, given)
+        yield str(row_id), cell(cells, entry.text_column), entry.task.classes.index(label), given
+
+
+def _rows(entry: DatasetEntry, form: Form, path: Path) -> list[dict[str, str]]:
+    if form.plain_lines:
+        return [{entry.text_column: line} for line in _lines(path)]
+    options = TableOptions(text_column=(entry.text_column,), no_quotes=form.no_quotes)
+    needed = [entry.text_column, entry.split_column, *(() if form.labels else entry.label_columns)]
+    with open_table(str(path), options) as table:
+        if lacking := [n for n in needed if n and fold(n) not in map(fold, table.columns)]:
+            raise HatekerasError(f"It lacks the column {quoted(lacking)}.")
+        rows = list(table.rows)
+    if faulty := [row for row in rows if row.fault]:
+        raise HatekerasError(f"Its {table.place(faulty[0])} has too many cells.")
+    return [row.cells for row in rows]
+
+
+def _join_labels(entry: DatasetEntry, rows: list[dict[str, str]], path: Path) -> None:
+    pairs = [line.rpartition(",")[::2] for line in _lines(path) if line]
+    if len(pairs) != len(rows):
+        raise HatekerasError(f"It has {len(rows):,} texts, and {path} has {len(pairs):,} labels.")
+    by_id = dict(pairs)
+    for cells, (row_id, label) in zip(rows, pairs, strict=True):
+        own_id = cell(cells, entry.id_column or "")
+        cells[entry.label_columns[0]] = by_id.get(own_id, "") if row_id else label
+
+
+def _lines(path: Path) -> list[str]:
+    # Not splitlines(), which also splits at characters that tweets hold.
+    return path.read_text("utf-8-sig", errors="replace").removesuffix("\n").split("\n")

@@ -2,14 +2,23 @@
 
 import hashlib
 import json
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hatekeras.data.duplicates import duplicate_key
 from hatekeras.errors import HatekerasError, suggest
 from hatekeras.tasks import Task
+
+ROLES = ("train", "validation", "calibration", "test")
+
+
+def sources_of(ids: Iterable[str]) -> NDArray[np.object_]:
+    return np.array([row_id.rpartition(":")[0] for row_id in ids], dtype=object)
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,13 +28,15 @@ class Corpus:
     Attributes:
         name: The dataset's name.
         task: The classes that `labels` index.
-        ids: A stable name for each row, by which predictions are joined.
+        ids: `<source>:<row>`, a stable name by which predictions are joined.
         texts: The raw texts.
         labels: Each row's class index.
         roles: Each row's split role, such as `train`.
         citation: Whom to credit.
         licence: The terms of use.
         caveats: What must be said beside any figure from this data.
+        unsplit_sources: The user's files that mark no row as held out. Their roles are ours.
+        kept_out: Named datasets whose texts must not be trained on, though some are in here.
     """
 
     name: str
@@ -37,6 +48,8 @@ class Corpus:
     citation: str = ""
     licence: str = ""
     caveats: tuple[str, ...] = ()
+    unsplit_sources: tuple[str, ...] = ()
+    kept_out: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -57,6 +70,15 @@ class Corpus:
                 f"Dataset '{self.name}' has no {role!r} split. {suggest(role, set(self.roles))}"
             )
         return self.take(rows)
+
+    def relabel(self, task: Task, renamed: Mapping[str, str]) -> Self:
+        """Moves the rows to `task`, where each class has the name in `renamed`, or its own."""
+        indices = [task.classes.index(renamed.get(name, name)) for name in self.task.classes]
+        return replace(self, task=task, labels=np.array(indices)[self.labels])
+
+    @cached_property
+    def duplicate_keys(self) -> list[str]:
+        return [duplicate_key(text) for text in self.texts]
 
     def class_counts(self) -> NDArray[np.int64]:
         return np.bincount(self.labels, minlength=len(self.task.classes))

@@ -4,57 +4,92 @@ Rows are ordered by a hash, not by a random generator, so that a split depends o
 alone: not on a model's seed, the order of the rows or a library's version.
 """
 
-import hashlib
-import html
-import re
+import logging
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hatekeras.data.corpus import Corpus
+from hatekeras.data.duplicates import digest, duplicate_key
+from hatekeras.recipes.schema import Protocol
 
-_HELD_OUT_SHARES = {"test": 0.1, "validation": 0.1}
-_RETWEET_NOISE = re.compile(r"https?://\S+|@\w+|\brt\b")
+logger = logging.getLogger(__name__)
+
+_TEST_AND_VALIDATION = {"test": 0.1, "validation": 0.1}
+# One for each of train, validation and test.
+LEAST_TEXTS_OF_A_CLASS = 3
 
 
-def duplicate_key(text: str) -> str:
-    """Returns what is left of a text without links, mentions, "RT", case and punctuation."""
-    content = _RETWEET_NOISE.sub("", html.unescape(text).casefold())
-    return "".join(filter(str.isalnum, content)) or text
-
-
-def assign_roles(texts: Iterable[str], labels: NDArray[np.int64]) -> NDArray[np.object_]:
-    """Splits each class 80/10/10 into train, validation and test, keeping duplicates together."""
+def assign_roles(
+    texts: Iterable[str],
+    labels: NDArray[np.int64],
+    shares: Mapping[str, float] = _TEST_AND_VALIDATION,
+) -> NDArray[np.object_]:
+    """Gives each role its share of each class, and `train` the rest. Duplicates stay together."""
     duplicates: dict[str, list[int]] = defaultdict(list)
     for row, text in enumerate(texts):
-        duplicates[_digest(duplicate_key(text))].append(row)
+        duplicates[digest(duplicate_key(text))].append(row)
+    groups = [rows for _, rows in sorted(duplicates.items())]
 
-    wanted = {
-        role: np.round(share * np.bincount(labels)) for role, share in _HELD_OUT_SHARES.items()
-    }
+    sizes = np.bincount(labels)
     roles = np.full(len(labels), "train", dtype=object)
-    for _, rows in sorted(duplicates.items()):
+    wanted = {role: np.round(share * sizes) for role, share in shares.items()}
+    for rows in groups:
         counts = Counter(labels[rows].tolist())
         for role, room in wanted.items():
             if all(room[label] >= count for label, count in counts.items()):
                 roles[rows] = role
                 np.subtract.at(room, labels[rows], 1)
                 break
+
+    # A small class's share rounds to nothing, or is less than any of its groups of duplicates.
+    for role in shares:
+        for label in np.setdiff1d(labels, labels[roles == role]):
+            spare = [rows for rows in groups if roles[rows[0]] == "train" and label in labels[rows]]
+            if len(spare) > 1:
+                roles[min(spare, key=len)] = role
     return roles
+
+
+def complete_roles(corpus: Corpus, protocol: Protocol) -> Corpus:
+    """Makes the validation and test splits that a dataset does not bring, and says so."""
+    given = set(corpus.roles)
+    if "train" not in given:
+        return corpus
+    if "validation" in given and (protocol == "zhou" or "test" not in given):
+        why = "under Zhou's protocol" if protocol == "zhou" else "as it has no test split here"
+        caveat = (
+            f"The dev split of '{corpus.name}' plays the test role, {why}, "
+            "and validation is cut from its training split."
+        )
+        logger.info("%s", caveat)
+        corpus = corpus.take(corpus.roles != "test")
+        roles = np.where(corpus.roles == "validation", "test", corpus.roles)
+        corpus = replace(corpus, roles=roles, caveats=(*corpus.caveats, caveat))
+    elif protocol == "zhou":
+        logger.warning("'%s' has no dev split, so Zhou's protocol changes nothing.", corpus.name)
+    elif "test" in given and "validation" not in given:
+        logger.info("'%s' has no dev split, so validation is cut from train.", corpus.name)
+
+    absent = {
+        role: share for role, share in _TEST_AND_VALIDATION.items() if role not in corpus.roles
+    }
+    if not absent:
+        return corpus
+    roles, training = corpus.roles.copy(), corpus.roles == "train"
+    roles[training] = assign_roles(corpus.texts[training], corpus.labels[training], absent)
+    return replace(corpus, roles=roles)
 
 
 def stratified_subset(corpus: Corpus, size: int) -> Corpus:
     """Returns `size` rows with the corpus's class shares, one of each class coming first."""
-    order = np.argsort([_digest(row_id) for row_id in corpus.ids])
+    order = np.argsort([digest(row_id) for row_id in corpus.ids])
     # Spread each class evenly over [0, 1): then every prefix has the right shares.
     position = np.empty(len(corpus))
     for label in np.unique(corpus.labels):
         rows = order[corpus.labels[order] == label]
         position[rows] = np.arange(len(rows)) / len(rows)
     return corpus.take(np.sort(np.argsort(position, kind="stable")[:size]))
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()

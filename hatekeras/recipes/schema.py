@@ -15,6 +15,13 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
+Protocol = Literal["standard", "zhou"]
+
+
+class DataSettings(Settings):
+    protocol: Protocol = "standard"
+
+
 class CleaningSettings(Settings):
     """Which cleaning steps run. They always run in this order."""
 
@@ -92,6 +99,7 @@ class Recipe(Settings):
     name: str
     description: str = ""
     citation: str = ""
+    data: DataSettings = DataSettings()
     text: TextSettings = TextSettings()
     encoder: BertSettings
     head: HeadSettings = Field(PooledHeadSettings(), discriminator="type")

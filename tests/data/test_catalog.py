@@ -1,7 +1,12 @@
-import pytest
+from collections import Counter
 
+import numpy as np
+import pytest
+from support.tables import write_csv
+
+from hatekeras import HatekerasError
 from hatekeras.data.catalog import load_dataset
-from hatekeras.data.splits import duplicate_key
+from hatekeras.data.duplicates import duplicate_key
 
 
 def test_the_sample_is_large_varied_and_marked():
@@ -30,3 +35,76 @@ def test_davidsons_split_never_changes(public_data):
         load_dataset("davidson").fingerprint()
         == "6212c60e8245a71da83ee9df2bb7210976a088dc9fde894e2eaf11b635ab0315"
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "splits"),
+    [
+        ("hateval-en", {"train": (3783, 9000), "validation": (427, 1000), "test": (1252, 2970)}),
+        ("hateval-es", {"train+validation": (1857, 4500), "test": (222, 500)}),
+        ("hateval-en-b", {"train+validation": (3783, 9000), "test": (427, 1000)}),
+        ("hateval-es-b", {"train+validation": (1857, 4500), "test": (222, 500)}),
+        ("olid", {"train+validation": (4400, 13240), "test": (240, 860)}),
+        ("dynahate", {"train+validation+test": (22157, 41115)}),
+        ("mhs", {"train": (10374, 20692), "validation": (233, 500), "test": (989, 2000)}),
+        ("hatemoji", {"train": (2387, 4728), "validation": (270, 591), "test": (308, 593)}),
+        ("hatecheck", {"test": (2563, 3728)}),
+        ("dho", {"train+validation+test": (1430 + 3783 + 427 + 1252, 24783 + 12970 + 14100)}),
+    ],
+)
+def test_counts_are_the_published_ones(public_data, name, splits):
+    corpus = load_dataset(name)
+    for roles, counts in splits.items():
+        rows = corpus.take(np.isin(corpus.roles, roles.split("+")))
+        assert (rows.class_counts()[corpus.task.hateful_indices].sum(), len(rows)) == counts
+    assert len(set(corpus.ids)) == len(corpus) == sum(size for _, size in splits.values())
+
+
+def test_task_b_has_five_classes(public_data):
+    dev = load_dataset("hateval-en-b").split("test")
+    assert dev.class_counts().tolist() == [573, 113, 95, 110, 109]
+
+
+def test_dho_has_the_class_shares_that_the_paper_implies(public_data):
+    dho = load_dataset("dho")
+    assert dho.class_counts() / len(dho) == pytest.approx([0.133, 0.459, 0.408], abs=0.001)
+    assert set(dho.split("train").duplicate_keys).isdisjoint(dho.split("test").duplicate_keys)
+
+
+def test_zhous_protocol_tests_on_dev(public_data):
+    standard, zhou = load_dataset("hateval-en"), load_dataset("hateval-en", "zhou")
+    assert zhou.split("test").ids.tolist() == standard.split("validation").ids.tolist()
+    assert (len(zhou.split("train")), len(zhou.split("validation"))) == (8100, 900)
+    assert "under Zhou's protocol" in zhou.caveats[-1]
+
+
+def test_hateval_opens_in_each_form(public_data, mirror, monkeypatch, tmp_path):
+    expected = load_dataset("hateval-en")
+    monkeypatch.setenv("HATEKERAS_DATA", str(tmp_path))
+    (tmp_path / "hateval").mkdir()
+    for split in ("train", "dev"):
+        lines = (public_data / "hateval" / f"{split}_en.tsv").read_text("utf-8").strip().split("\n")
+        header, *rows = (line.split("\t") for line in lines)
+        write_csv(tmp_path / "hateval" / f"hateval2019_en_{split}.csv", rows, header)
+    from_csv = load_dataset("hateval-en")
+    assert from_csv.texts.tolist() == expected.texts[:10_000].tolist()
+    assert "as it has no test split here" in from_csv.caveats[-1]
+
+    monkeypatch.delenv("HATEKERAS_DATA")
+    for path in (public_data / "tweeteval" / "hate").iterdir():
+        mirror.files[f"/tweeteval/hate/{path.name}"] = path.read_bytes()
+    downloaded = load_dataset("hateval-en")
+    # Seven of its training lines are empty, and dropping them would shift every later label.
+    assert downloaded.split("train").texts.tolist().count("") == 7
+    assert Counter(zip(downloaded.roles, downloaded.labels, strict=True)) == Counter(
+        zip(expected.roles, expected.labels, strict=True)
+    )
+    assert not any("hateval/" in request for request in mirror.requests)
+
+
+def test_a_supplied_file_with_a_wrong_label_is_named(monkeypatch, tmp_path):
+    monkeypatch.setenv("HATEKERAS_DATA", str(tmp_path))
+    (tmp_path / "hateval").mkdir()
+    (tmp_path / "hateval" / "train_es.tsv").write_text("id\ttext\tHS\tTR\tAG\n1\thola\t0\t1\t0\n")
+    with pytest.raises(HatekerasError, match=r"train_es.tsv is not .* row 1 has the label '010'"):
+        load_dataset("hateval-es-b")

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from hatekeras.data.catalog import load_dataset
-from hatekeras.data.splits import assign_roles, duplicate_key, stratified_subset
+from hatekeras.data.duplicates import duplicate_key
+from hatekeras.data.splits import assign_roles, stratified_subset
 
 TEXTS = [f"post number {number}" for number in range(300)]
 LABELS = np.arange(300) % 3

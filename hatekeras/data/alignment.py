@@ -1,0 +1,59 @@
+"""Maps a corpus's classes onto a model's, so that the model can be measured on it."""
+
+import logging
+from dataclasses import replace
+
+from hatekeras.data.corpus import Corpus
+from hatekeras.data.labels import Meaning, find_class, meaning
+from hatekeras.errors import HatekerasError, quoted
+from hatekeras.tasks import HATEFUL_OR_NOT, Task
+
+logger = logging.getLogger(__name__)
+
+
+def align(corpus: Corpus, task: Task) -> Corpus:
+    """Returns `corpus` under `task`, or under `HATEFUL_OR_NOT` if only that can be compared."""
+    own = corpus.task
+    if renamed := _matched(own, task):
+        if changed := {old: new for old, new in renamed.items() if old != new}:
+            logger.info("Labels read as the model's classes: %s", _listed(changed))
+        return corpus.relabel(task, renamed)
+
+    is_plain = own.hateful or all(map(meaning, own.classes))
+    if not is_plain:
+        raise HatekerasError(
+            f"The labels of '{corpus.name}' are {quoted(own.classes)}, and the model's classes are "
+            f"{quoted(task.classes)}. Match each with --map LABEL=CLASS, or name the hateful ones "
+            "with --hateful LABEL to measure hateful against the rest."
+        )
+    binary = task if len(task.classes) == 2 else HATEFUL_OR_NOT
+    (harmless,) = set(binary.classes) - set(binary.hateful)
+    renamed = {name: binary.hateful[0] if name in own.hateful else harmless for name in own.classes}
+    caveat = f"The labels were read as hateful or not: {_listed(renamed)}."
+    if binary is not task:
+        caveat += " A text counts as predicted hateful when its hate score is over 0.5."
+    return replace(corpus.relabel(binary, renamed), caveats=(*corpus.caveats, caveat))
+
+
+def _matched(own: Task, task: Task) -> dict[str, str]:
+    """Pairs every class with one of the model's, by name or else by meaning, or returns nothing."""
+    renamed = {}
+    for name in own.classes:
+        # Beside "hate" alone, a label such as "ok" covers offensive texts too.
+        sense = meaning(name) if len(own.classes) == len(task.classes) else None
+        alike = [other for other in task.classes if sense and meaning(other) is sense]
+        is_certain = len(alike) == 1 and sense is not Meaning.KIND_OF_HATE
+        match = find_class(name, task.classes) or (alike[0] if is_certain else None)
+        if match is None or (name in own.hateful and not _may_be_hateful(name, match, task)):
+            return {}
+        renamed[name] = match
+    return renamed
+
+
+def _may_be_hateful(name: str, match: str, task: Task) -> bool:
+    # A bare number that is hateful in the data and not in the model means another thing there.
+    return match in task.hateful or meaning(name) is not None
+
+
+def _listed(renamed: dict[str, str]) -> str:
+    return ", ".join(f"{old!r} as {new!r}" for old, new in renamed.items())

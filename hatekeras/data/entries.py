@@ -1,0 +1,103 @@
+"""The descriptions of named datasets, in configs/datasets/."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from hatekeras.bundled import bundled_configs
+from hatekeras.downloads import find_local
+from hatekeras.errors import HatekerasError, suggest
+from hatekeras.recipes.parsing import parse_yaml
+from hatekeras.recipes.schema import Settings
+from hatekeras.tasks import Task
+
+
+class File(Settings):
+    """A file, by its path under `$HATEKERAS_DATA`. With no `url`, it is never downloaded."""
+
+    path: str
+    url: str | None = None
+    sha256: str | None = None
+
+
+class Form(File):
+    """One form in which a split is handed out.
+
+    Attributes:
+        labels: A file with the labels: one a line, or `id,label` lines.
+        plain_lines: Whether each line is a text.
+        no_quotes: Whether quotes are ordinary characters.
+        rows: The row counts that a file with no known checksum may have.
+    """
+
+    labels: File | None = None
+    plain_lines: bool = False
+    no_quotes: bool = False
+    rows: tuple[int, ...] = ()
+
+    @property
+    def files(self) -> list[File]:
+        return [self, self.labels] if self.labels else [self]
+
+    @property
+    def is_local(self) -> bool:
+        return all(find_local(file.path) for file in self.files)
+
+
+class DatasetEntry(BaseModel):
+    """One dataset.
+
+    Attributes:
+        source: Where its authors publish it, or take requests for it.
+        test_caveat: What to say where the published test split is used.
+        splits: The forms of each split, best first. `all` is a file with every split.
+        optional: The splits that may be absent.
+        bundled: The table that ships beside the entry, in place of `splits`.
+        merge: The datasets that are pooled, in place of `splits`, each with its class renamings.
+        label_columns: The columns whose values, joined, are the keys of `labels`.
+        labels: The class of each value that is not itself a class's name.
+        kept_out: Datasets whose texts occur in this one, and must not be trained on.
+    """
+
+    model_config = Settings.model_config
+
+    description: str
+    source: str
+    citation: str
+    licence: str
+    caveat: str | None = None
+    test_caveat: str | None = None
+    task: Task
+    splits: dict[Literal["all", "train", "validation", "test"], tuple[Form, ...]] = {}
+    optional: tuple[str, ...] = ()
+    bundled: str | None = None
+    merge: dict[str, dict[str, str]] = {}
+    id_column: str | None = None
+    text_column: str = "text"
+    label_columns: tuple[str, ...] = ("label",)
+    split_column: str | None = None
+    labels: dict[str, str] = {}
+    kept_out: tuple[str, ...] = ()
+
+
+def dataset_names() -> list[str]:
+    return list(bundled_configs("datasets"))
+
+
+def read_entry(name: str) -> DatasetEntry:
+    configs = bundled_configs("datasets")
+    if name not in configs:
+        raise HatekerasError(f"Unknown dataset {name!r}. {suggest(name, configs)}")
+    return DatasetEntry.model_validate(parse_yaml(configs[name].read_bytes(), str(configs[name])))
+
+
+def availability(entry: DatasetEntry) -> Literal["present", "download", "request"]:
+    """Says, with no network, what it takes to get the splits that a dataset needs."""
+    needs = {availability(read_entry(name)) for name in entry.merge}
+    for role, forms in entry.splits.items():
+        if not any(form.is_local for form in forms):
+            if any(form.url for form in forms):
+                needs.add("download")
+            elif role not in entry.optional:
+                needs.add("request")
+    return "request" if "request" in needs else "download" if "download" in needs else "present"

@@ -1,0 +1,145 @@
+"""What `data inspect` finds in a corpus, and which of it `train` warns about."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from hatekeras.data.corpus import ROLES, Corpus, sources_of
+from hatekeras.data.terms import TermCounts, shifting_terms, telling_terms
+
+Inspection = dict[str, Any]
+
+_MOST_TERMS = 10
+_MOST_EXAMPLES = 5
+_SERIOUS_SHARE = 0.01
+_FEW_ROWS = 10
+
+
+def inspect(corpus: Corpus, compared: Sequence[str] = (), terms: Sequence[str] = ()) -> Inspection:
+    """Returns what `data inspect --json` prints.
+
+    Args:
+        corpus: The data.
+        compared: Two split roles. By default, the first and the last that there are.
+        terms: More terms to compare. Several joined by commas count as one.
+    """
+    roles = [role for role in ROLES if role in corpus.roles]
+    first, second = compared or (roles[0], roles[-1])
+    before, after = TermCounts(corpus.split(first)), TermCounts(corpus.split(second))
+    sources = sources_of(corpus.ids)
+    asked = [*terms, *(shifting_terms(before, after, _MOST_TERMS) if first != second else ())]
+    findings: Inspection = {
+        "data": corpus.name,
+        "task": corpus.task.model_dump(mode="json"),
+        "n": len(corpus),
+        "splits": {role: _summary(corpus.split(role)) for role in roles},
+        "sources": {
+            name: _summary(corpus.take(sources == name)) for name in dict.fromkeys(sources)
+        },
+        **_repeats(corpus, roles),
+        "compared": [first, second],
+        "telling_terms": telling_terms(before, _MOST_TERMS),
+        "shifts": [
+            {
+                "term": term,
+                "first": before.usage(before.of_any(term.casefold().split(","))),
+                "second": after.usage(after.of_any(term.casefold().split(","))),
+            }
+            for term in dict.fromkeys(asked)
+        ],
+        "caveats": list(corpus.caveats),
+    }
+    return findings | {"warnings": list(_serious(findings))}
+
+
+def _summary(rows: Corpus) -> dict[str, Any]:
+    words = [len(text.split()) for text in rows.texts]
+    median, long, longest = np.percentile(words, [50, 95, 100], method="nearest").tolist()
+    return {
+        "n": len(rows),
+        "classes": dict(zip(rows.task.classes, rows.class_counts().tolist(), strict=True)),
+        "words": {"median": median, "95th_percentile": long, "max": longest},
+        "empty": words.count(0),
+    }
+
+
+def _repeats(corpus: Corpus, roles: Sequence[str]) -> Inspection:
+    groups = defaultdict(list)
+    for row, key in enumerate(corpus.duplicate_keys):
+        groups[key].append(row)
+    repeated = [rows for key, rows in groups.items() if len(rows) > 1 and key.strip()]
+    conflicts = [rows for rows in repeated if len(set(corpus.labels[rows])) > 1]
+    overlap: Counter[tuple[str, str]] = Counter()
+    for rows in repeated:
+        counts = Counter(corpus.roles[rows])
+        for earlier, later in combinations(roles, 2):
+            overlap[earlier, later] += counts[later] if counts[earlier] else 0
+    return {
+        "duplicates": {
+            "texts": len(repeated),
+            "extra_rows": sum(map(len, repeated)) - len(repeated),
+        },
+        "conflicts": {
+            "texts": len(conflicts),
+            "rows": sum(map(len, conflicts)),
+            "examples": [
+                {
+                    "text": corpus.texts[rows[0]],
+                    "labels": Counter(corpus.task.classes[label] for label in corpus.labels[rows]),
+                }
+                for rows in conflicts[:_MOST_EXAMPLES]
+            ],
+        },
+        "overlap": [
+            {"split": later, "also_in": earlier, "rows": overlap[earlier, later]}
+            for earlier, later in combinations(roles, 2)
+        ],
+    }
+
+
+def _serious(findings: Inspection) -> Iterator[str]:
+    """Yields a sentence for each finding that would make a model's figures misleading."""
+    splits, conflicts = findings["splits"], findings["conflicts"]
+    if conflicts["rows"] >= _SERIOUS_SHARE * findings["n"]:
+        yield (
+            f"Conflicting labels: {conflicts['rows']:,} rows share {conflicts['texts']:,} text(s) "
+            "and disagree about them."
+        )
+    for overlap in findings["overlap"]:
+        size = splits[overlap["split"]]["n"]
+        if overlap["also_in"] == "train" and overlap["rows"] >= _SERIOUS_SHARE * size:
+            yield (
+                f"Overlap between splits: {overlap['rows']:,} of {size:,} {overlap['split']} rows "
+                "are duplicates of training rows, so they are no fair test."
+            )
+    counts = splits.get("validation", {}).get("classes", {})
+    if few := [f"{count} {name!r}" for name, count in counts.items() if count < _FEW_ROWS]:
+        yield f"Validation has few rows of a class ({', '.join(few)}), so its figures are rough."
+    for name, terms in findings["telling_terms"].items():
+        for term in terms[:1]:
+            if term["coverage"] >= 0.5 and term["precision"] >= 0.98 and term["rows"] >= _FEW_ROWS:
+                yield (
+                    f"The term {term['term']!r} gives the class {name!r} away: it is in "
+                    f"{term['coverage']:.0%} of that class, and hardly elsewhere."
+                )
+    first, second = findings["compared"]
+    for shift in filter(_is_serious_shift, findings["shifts"][:3]):
+        yield (
+            f"Rows with {shift['term']!r} are {shift['first']['hate_rate']:.0%} hateful in {first} "
+            f"and {shift['second']['hate_rate']:.0%} in {second}, of which they are "
+            f"{shift['second']['share']:.0%}: the two were labelled or collected differently."
+        )
+
+
+def _is_serious_shift(shift: dict[str, Any]) -> bool:
+    before, after = shift["first"], shift["second"]
+    if before["hate_rate"] is None or after["hate_rate"] is None:
+        return False
+    # No rate's standard error is more than that of a fair coin.
+    error = 0.5 * math.sqrt(1 / before["rows"] + 1 / after["rows"])
+    change = abs(after["hate_rate"] - before["hate_rate"])
+    return after["share"] >= 0.05 and change >= max(0.2, 4 * error)

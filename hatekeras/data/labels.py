@@ -1,0 +1,104 @@
+"""Turns labels as people write them into classes, and reads what their names mean."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from enum import Enum, auto
+from typing import Any
+
+from hatekeras.data.tables.table import as_text
+
+# "none" is not among them: it is a usual name for the harmless class.
+_NO_LABEL = {"", "na", "n/a", "#n/a", "nan", "null", "<na>", r"\n", "?"}
+_NUMBER = re.compile(r"[-+]?(\d{1,30}([.,]\d{0,30})?|\.\d{1,30})(e[-+]?\d{1,2})?")
+_NEGATION = re.compile(r"(?:not|non|no|kein|sin)(.+)")
+_FREE_OF = re.compile(r"hate(?:free|less)")
+_HATE = re.compile(r"(?:is|identity)?(?:hate|hatred|odio|hass|haine).*|hs")
+_KINDS_OF_HATE = re.compile(
+    r"(?:racis|sexis|ableis|misogyn|antisemit|bigot|(?:homo|trans|xeno|islamo)phob).*"
+)
+_OFFENSIVE = re.compile(r"(?:is)?(?:offen[sc]|toxic|abus|insult|profan).*|off")
+_BENIGN = re.compile(r"neither|none|not|normal|neutral|ok|okay|fine|clean|safe|benign|harmless")
+_YES_AND_NO = ({"1", "0"}, {"true", "false"}, {"yes", "no"}, {"y", "n"})
+
+
+class Meaning(Enum):
+    HATEFUL = auto()
+    KIND_OF_HATE = auto()
+    OFFENSIVE = auto()
+    BENIGN = auto()
+    # Only that something is absent: a "not hate" text may be offensive.
+    NEGATED = auto()
+
+
+def class_name(label: Any) -> str | None:
+    """Returns a label in lower case, with `1.0` as `1`, or None for one that marks a gap."""
+    # Through bytes, because a lone surrogate could not be stored with the model.
+    text = (as_text(label) or "").encode(errors="replace").decode()
+    visible = (c for c in unicodedata.normalize("NFKC", text) if unicodedata.category(c) != "Cf")
+    name = " ".join("".join(visible).casefold().replace("\0", " ").split())
+    name = re.sub(r"(?<=\w)\.$", "", name)
+    if _NUMBER.fullmatch(name):
+        return f"{Decimal(name.replace(',', '.')).normalize() + 0:f}"
+    return None if name in _NO_LABEL else name
+
+
+def class_key(label: Any) -> str:
+    """Returns what is equal for two spellings of a class, such as `not_hate` and `Not hate`."""
+    name = class_name(label) or ""
+    return re.sub(r"(?<=[^\W\d_])[ _-]+(?=[^\W\d_])", "", name)
+
+
+def find_class(label: str, classes: Iterable[str]) -> str | None:
+    return next((name for name in classes if class_key(name) == class_key(label)), None)
+
+
+def in_order(classes: Iterable[str]) -> tuple[str, ...]:
+    """Sorts numbers by size and names by letter, so that the order of rows does not matter."""
+    return tuple(
+        sorted(classes, key=lambda name: (float(name) if _NUMBER.fullmatch(name) else 0, name))
+    )
+
+
+def meaning(name: str) -> Meaning | None:
+    key = class_key(name)
+    for pattern, found in (
+        (_BENIGN, Meaning.BENIGN),
+        (_FREE_OF, Meaning.NEGATED),
+        (_HATE, Meaning.HATEFUL),
+        (_KINDS_OF_HATE, Meaning.KIND_OF_HATE),
+        (_OFFENSIVE, Meaning.OFFENSIVE),
+    ):
+        if pattern.fullmatch(key):
+            return found
+    negated = _NEGATION.fullmatch(key)
+    return Meaning.NEGATED if negated and meaning(negated[1]) else None
+
+
+def infer_hateful(classes: Sequence[str], column: str = "") -> tuple[str, ...]:
+    """Returns the hateful classes where the names make that plain, and else none.
+
+    Args:
+        classes: The class names.
+        column: The label column's name, which gives `1` or `yes` a meaning if it is `is_hate`.
+    """
+    meanings = {name: meaning(name) for name in classes}
+
+    def named(*wanted: Meaning) -> tuple[str, ...]:
+        return tuple(name for name in classes if meanings[name] in wanted)
+
+    hateful = named(Meaning.HATEFUL, Meaning.KIND_OF_HATE)
+    # A name that we do not know may be one more kind of hate.
+    if hateful and (named(Meaning.HATEFUL) or None not in meanings.values()):
+        return hateful
+    if len(classes) == 2 and len(named(Meaning.BENIGN, Meaning.NEGATED)) == 1:
+        return named(Meaning.OFFENSIVE)
+    is_yes_or_no = any(set(classes) <= pair for pair in _YES_AND_NO)
+    if is_yes_or_no and meaning(column) in (
+        Meaning.HATEFUL,
+        Meaning.KIND_OF_HATE,
+        Meaning.OFFENSIVE,
+    ):
+        return tuple(name for name in classes if name in ("1", "true", "yes", "y"))
+    return ()

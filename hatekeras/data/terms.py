@@ -1,0 +1,88 @@
+"""Finds the words and hashtags that give a label away, and those that change between splits."""
+
+import html
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hatekeras.data.corpus import Corpus
+
+_LINK = re.compile(r"https?://\S+")
+_TERM = re.compile(r"[#@]?\w+")
+_LEAST_ROWS = 5
+# How far a term's hate rate must lie from its split's, for a model to lean on it.
+_LEAST_PULL = 0.2
+
+
+class TermCounts:
+    """In how many rows of each class each term occurs."""
+
+    def __init__(self, split: Corpus) -> None:
+        self.split = split
+        self.totals = split.class_counts()
+        self._rows = [
+            frozenset(_TERM.findall(_LINK.sub(" ", html.unescape(text).casefold())))
+            for text in split.texts
+        ]
+
+    @cached_property
+    def common(self) -> dict[str, NDArray[np.int64]]:
+        """The counts of each term that is in enough rows to mean something."""
+        by_class: list[Counter[str]] = [Counter() for _ in self.totals]
+        for terms, label in zip(self._rows, self.split.labels, strict=True):
+            by_class[label].update(terms)
+        return {
+            term: np.array([counts[term] for counts in by_class])
+            for term, rows in sorted(sum(by_class, Counter()).items())
+            if rows >= _LEAST_ROWS
+        }
+
+    def of_any(self, terms: Sequence[str]) -> NDArray[np.int64]:
+        found = [not row.isdisjoint(terms) for row in self._rows]
+        return np.bincount(self.split.labels[found], minlength=len(self.totals))
+
+    def hate_rate(self, counts: NDArray[np.int64]) -> float | None:
+        hateful = self.split.task.hateful_indices
+        return float(counts[hateful].sum() / counts.sum()) if hateful and counts.any() else None
+
+    def usage(self, counts: NDArray[np.int64]) -> dict[str, Any]:
+        rows = int(counts.sum())
+        return {"rows": rows, "share": rows / len(self.split), "hate_rate": self.hate_rate(counts)}
+
+
+def telling_terms(counts: TermCounts, most: int) -> dict[str, list[dict[str, Any]]]:
+    """Lists for each class the terms that correlate most with it."""
+    terms = list(counts.common)
+    table = np.array(list(counts.common.values()), float).reshape(len(terms), len(counts.totals))
+    size, rows = len(counts.split), table.sum(axis=1, keepdims=True)
+    spread = np.sqrt(rows * (size - rows) * counts.totals * (size - counts.totals))
+    correlation = (size * table - rows * counts.totals) / np.maximum(spread, 1)
+    return {
+        name: [
+            {
+                "term": terms[row],
+                "rows": int(rows[row, 0]),
+                "precision": table[row, label] / rows[row, 0],
+                "coverage": table[row, label] / counts.totals[label],
+            }
+            for row in np.argsort(-correlation[:, label], kind="stable")[:most]
+            if correlation[row, label] > 0
+        ]
+        for label, name in enumerate(counts.split.task.classes)
+    }
+
+
+def shifting_terms(first: TermCounts, second: TermCounts, most: int) -> list[str]:
+    """Lists the terms that tell of hate in `first`, by how much they would mislead in `second`."""
+    usual = first.hate_rate(first.totals)
+    harm = {}
+    for term in first.common.keys() & second.common.keys() if usual is not None else ():
+        before, after = first.usage(first.common[term]), second.usage(second.common[term])
+        if abs(before["hate_rate"] - usual) >= _LEAST_PULL:
+            harm[term] = after["share"] * abs(after["hate_rate"] - before["hate_rate"])
+    return sorted(harm, key=lambda term: (-harm[term], term))[:most]

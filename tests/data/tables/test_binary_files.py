@@ -1,0 +1,88 @@
+import bz2
+import datetime
+import gzip
+import io
+import zipfile
+
+import openpyxl
+import pandas as pd
+import pytest
+
+from hatekeras import HatekerasError
+
+
+def workbook(**sheets):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        sheet.sheet_state = "hidden" if name == "hidden" else "visible"
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    return file.getvalue()
+
+
+def zipped(name, content):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(name, content)
+    return file.getvalue()
+
+
+def far_cell():
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.active["A1"], book.active["XFD1048576"] = "text", "stray"
+    book.save(file)
+    return file.getvalue()
+
+
+TABLE = [["text"], ["a"]]
+PARQUET = pd.DataFrame({"text": ["a"]}).to_parquet()
+
+
+def test_a_sheets_cells_keep_their_meaning(read):
+    day = datetime.date(2026, 3, 1)
+    rows = [["March export"], [], [" ID ", "Comment", "when"], [1, 12, day], [2.5, "NA", True]]
+    found = read(workbook(notes=[["Ask Ana"]], hidden=TABLE, posts=rows), "misnamed.csv")
+    assert [row.text for row in found] == ["12", "NA"]
+    assert [row.cells for row in found] == [
+        {"ID": 1, "Comment": 12, "when": "2026-03-01"},
+        {"ID": 2.5, "Comment": "NA", "when": True},
+    ]
+
+
+def test_two_sheets_of_texts_need_a_choice(read):
+    content = workbook(March=TABLE, April=[["text"], ["b"]])
+    with pytest.raises(HatekerasError, match=r"'March', 'April'. Choose one with --sheet"):
+        read(content, "a.xlsx")
+    assert read(content, "a.xlsx", sheet="april")[0].text == "b"
+
+
+def test_parquets_types_become_plain_values(read):
+    frame = pd.DataFrame({"text": [b"a", None], "n": [1.5, None], "at": pd.Timestamp("2026-03-01")})
+    first, second = read(gzip.compress(frame.to_parquet()), "a.parquet.gz")
+    assert first.cells == {"text": "a", "n": 1.5, "at": "2026-03-01T00:00:00"}
+    assert (second.cells["n"], second.error[:17]) == (None, "Row 2 has no text")
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: bytes(range(256)) * 4, "binary file"),
+        (lambda: bytes(4000), "binary file"),
+        (lambda: b"%PDF-1.7 text", "binary file"),
+        (lambda: bz2.compress(b"text\na"), "Unpack it"),
+        (lambda: zipped("a.csv", "text\na"), "Unpack it"),
+        (lambda: gzip.compress(b"text\n" + b"a\n" * 999)[:-12], "cut off"),
+        (lambda: workbook(posts=TABLE)[:-99], "cut off"),
+        (lambda: PARQUET[:-9], "cut off"),
+        (lambda: zipped("xl/a.xml", bytes(60_000_000)), "over 200 times its own size"),
+        (lambda: gzip.compress(b"a" * 60_000_000), "over 200 times its own size"),
+        (far_cell, "reaches XFD1048576"),
+        (lambda: ("text\n" + "привет, как дела у вас\n" * 9).encode("cp1251"), "--encoding"),
+    ],
+    ids=range(12),
+)
+def test_what_cannot_be_read_is_refused(read, make, message):
+    with pytest.raises(HatekerasError, match=message):
+        read(make(), "input")

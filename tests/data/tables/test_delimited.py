@@ -1,0 +1,126 @@
+import logging
+
+import pytest
+
+from hatekeras import HatekerasError
+from hatekeras.limits import MAX_LINE_CHARACTERS
+
+CLEAN = [{"id": "1", "text": "café, “olé”"}, {"id": "2", "text": "NA"}]
+BODY = 'id,text\n1,"café, “olé”"\n2,NA\n'
+
+
+def texts(rows):
+    assert [row.error for row in rows] == [None] * len(rows)
+    return [row.text for row in rows]
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.txt", "a"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        BODY.rstrip(),
+        BODY.replace("\n", "\r"),
+        BODY.replace("\n", "\r\r\n"),
+        BODY.replace("\n", ",,\n"),
+        "\n,\n" + BODY + ",\n\n",
+        "Comments\n" + BODY,
+        "Comments,\n,\n" + BODY,
+        "Forum export, March 2026\n" + BODY,
+        "Report,Comments\nMade by,Ana\n\n" + BODY,
+        '# the "March export\n' + BODY,
+        "sep=;\nid;text\n1;café, “olé”\n2;NA\n",
+        "Title, with, commas\nid;text\n1;café, “olé”\n2;NA\n",
+        " id , text \n" + BODY.partition("\n")[2],
+        'id,text\n1,"café, “olé”"\n\ufeffid,text\n2,NA\n',
+        ',id,text\n,1,"café, “olé”"\n,2,NA\n',
+        "id\ttext\r\n1\tcafé, “olé”\r\n2\tNA\r\n".encode("utf-16"),
+        BODY.encode("utf-16-be"),
+        BODY.encode("cp1252"),
+    ],
+)
+def test_saved_forms_give_the_clean_rows(read, content, name):
+    assert [row.cells for row in read(content, name)] == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ('id\ttext\n1\t"open\n2\tmid\n3\tclose"\n', ['"open', "mid", 'close"']),
+        (
+            'id\ttext\n1\t"Hi" he said\n2\t"never closed\n3\tc',
+            ['"Hi" he said', '"never closed', "c"],
+        ),
+        ('id\ttext\n1\t"two\nlines"\n2\t"a\tb"\n', ["two\nlines", "a\tb"]),
+        ('id,text\n1,"Hi" he said\n2,b\n', ['"Hi" he said', "b"]),
+        ('"id","text"\n"1","say "no" now"\n', ['say "no" now']),
+        ('id,text\n1,"say \\"no\\", now"\n', ['say "no", now']),
+        ('id, text\n1, "a, b"\n', ["a, b"]),
+        ('id, text\n1, "a"\n2, b\n', ["a", "b"]),
+        ('id,text\n1, "a, b"\n2, c\n', ["a, b", " c"]),
+        ('text\na, b\n\n"c\nd"\n"e" f\n\n\n', ["a, b", "", "c\nd", '"e" f']),
+        ('text\na\n""\n', ["a", ""]),
+        ("id,text\n1,a\x00b\n2\n", ["a\x00b", ""]),
+    ],
+)
+def test_quotes_never_swallow_or_shift_a_row(read, content, expected):
+    assert texts(read(content)) == expected
+
+
+def test_a_stray_quote_past_the_sample(read):
+    lines = [f"{number}\tpost" for number in range(600)]
+    lines[400], lines[500] = '400\t"post', '500\tpost"'
+    rows = read("id\ttext\n" + "\n".join(lines), "a.tsv")
+    assert [row.cells["id"] for row in rows] == [str(number) for number in range(600)]
+
+
+def test_a_row_with_too_many_cells_is_marked_and_kept(read):
+    rows = read("text,label\na,x\nb, c,y\nd,z\n")
+    assert [row.error and row.error[:18] for row in rows] == [None, "Line 3 has 3 cells", None]
+    assert rows[1].cells == {"text": "b", "label": " c,y"}
+
+
+def test_a_value_is_not_taken_for_the_header(read):
+    content = "no,kind,words\n1,post,a\n2,comment,b\n3,comment,c\n"
+    with pytest.raises(HatekerasError, match=r"'no', 'kind', 'words'. Name one with --text-column"):
+        read(content)
+    assert texts(read(content, text_column=("WORDS",))) == ["a", "b", "c"]
+
+
+def test_flags_settle_what_detection_cannot(read):
+    assert texts(read("7,a\n8,b\n", no_header=True, text_column=("2",))) == ["a", "b"]
+    assert texts(read("a, b\nc\nd\n", no_header=True)) == ["a, b", "c", "d"]
+    assert texts(read("text\nb\n", "a.txt", no_header=True)) == ["text", "b"]
+    assert texts(read("id~text\n1~a,b\n", separator="~")) == ["a,b"]
+    assert texts(read('id,text\n1,"a\n2,b\n', no_quotes=True)) == ['"a', "b"]
+    assert texts(read("text\nпривет\n".encode("cp1251"), encoding="cp1251")) == ["привет"]
+    assert texts(read("text,text\na,b\n", text_column=("text (2)",))) == ["b"]
+
+
+def test_one_line_says_what_was_detected(read, caplog):
+    with caplog.at_level(logging.INFO):
+        read("Export\nid;Comment\n1;café\n;\n".encode("cp1252"))
+    found, passed_over = (message.rpartition("input.csv: ")[2] for message in caplog.messages)
+    assert found == "CSV with semicolons, Windows-1252, header on line 2; text in 'Comment'"
+    assert passed_over == "1"
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        ('id,text\n1,a\n2,"b\n3,c\n', {}, "line 3 opens a quote.*--no-quotes"),
+        ('id,text\n1,"a, cut of', {}, "line 2 opens a quote.*cut off"),
+        ("comment,message\na,b\n", {}, "'comment', 'message'. Choose one with --text-column"),
+        ("text,Text\na,b\n", {}, "several columns"),
+        ("text,text\na,b\n", {}, r"'text', 'text \(2\)'"),
+        ("first post\nsecond post\n", {}, "add --no-header"),
+        (BODY, {"text_column": ("txet",)}, "Did you mean 'text'"),
+        (BODY, {"separator": "::"}, "Give one mark"),
+        (BODY, {"encoding": "base64"}, "no text encoding"),
+        ("text\n" + "x" * 2 * MAX_LINE_CHARACTERS, {}, "line 2 has over 1,000,000 characters"),
+        ("text\n" + "a\n" * 300 + "x" * 2 * MAX_LINE_CHARACTERS, {}, "line 302 has over"),
+    ],
+    ids=range(11),
+)
+def test_an_ambiguous_table_gets_the_cause_and_the_flag(read, content, options, message):
+    with pytest.raises(HatekerasError, match=message):
+        read(content, **options)
