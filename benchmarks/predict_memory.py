@@ -4,8 +4,8 @@ Usage: python benchmarks/predict_memory.py MODEL [ROWS ...]
 """
 
 import argparse
+import csv
 import itertools
-import json
 import os
 import subprocess
 import sys
@@ -17,11 +17,11 @@ from hatekeras.data.catalog import load_dataset
 
 
 def measure(model: str, rows: int, folder: Path) -> None:
-    source = folder / "input.jsonl"
-    with source.open("w") as file:
-        for text in itertools.islice(itertools.cycle(load_dataset("sample").texts), rows):
-            file.write(json.dumps({"text": text}) + "\n")
-    command = ["predict", model, "--input", str(source), "--output", str(folder / "output.jsonl")]
+    source = folder / "input.csv"
+    with source.open("w", encoding="utf-8", newline="") as file:
+        texts = itertools.islice(itertools.cycle(load_dataset("sample").texts), rows)
+        csv.writer(file).writerows(itertools.chain([("id", "text")], enumerate(texts)))
+    command = ["predict", model, "--input", str(source), "--output", str(folder / "output.csv")]
     started = time.monotonic()
     process = subprocess.Popen([sys.executable, "-m", "hatekeras", *command])
     _, status, usage = os.wait4(process.pid, 0)
@@ -34,7 +34,7 @@ def measure(model: str, rows: int, folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model")
-    parser.add_argument("rows", nargs="*", type=int, default=[30_000, 300_000])
+    parser.add_argument("rows", nargs="*", type=int, default=[100_000, 1_000_000])
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         for rows in arguments.rows:

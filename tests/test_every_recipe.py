@@ -44,7 +44,7 @@ def plan(request, encoder_folder, tmp_path_factory):
         "training.weight_decay": 0,
     }
     recipe = load_recipe(request.param, overrides)
-    return make_plan(recipe, "sample", None, tmp_path_factory.mktemp(request.param))
+    return make_plan(recipe, ["sample"], None, tmp_path_factory.mktemp(request.param))
 
 
 @pytest.fixture(scope="module")

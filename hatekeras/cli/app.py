@@ -9,9 +9,9 @@ from typing import Annotated
 
 import typer
 
-from hatekeras.cli import evaluate, export, models, predict, train
+from hatekeras.cli import data, evaluate, export, models, predict, train
 from hatekeras.errors import HatekerasError
-from hatekeras.reports.terminal import printable
+from hatekeras.inert import printable
 from hatekeras.version import __version__
 
 app = typer.Typer(
@@ -23,6 +23,7 @@ app = typer.Typer(
 )
 for command in (train.train, predict.predict, evaluate.evaluate, export.export, models.models):
     app.command()(command)
+app.add_typer(data.app, name="data")
 
 
 def _print_version(asked: bool) -> None:

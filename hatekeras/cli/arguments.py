@@ -1,11 +1,16 @@
 """Arguments that several commands share."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from hatekeras.errors import HatekerasError
+
+class SplitProtocol(StrEnum):
+    STANDARD = "standard"
+    ZHOU = "zhou"
+
 
 Model = Annotated[
     Path,
@@ -14,10 +19,7 @@ Model = Annotated[
     ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-
-
-def one_dataset(names: list[str]) -> str:
-    """Refuses a repeated --data, of which the parser would keep only the last."""
-    if len(names) > 1:
-        raise HatekerasError(f"--data was given {len(names)} times. Name one dataset.")
-    return names[0]
+ProtocolFlag = Annotated[
+    SplitProtocol | None,
+    typer.Option(help="With zhou, dev plays the test role and validation is cut from train."),
+]

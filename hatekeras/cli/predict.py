@@ -12,7 +12,9 @@ from typing import TYPE_CHECKING, Annotated, TextIO
 from typer import Argument, Option
 
 from hatekeras.cli.arguments import Model
-from hatekeras.data.text_stream import InputRow, InputRows, open_texts
+from hatekeras.cli.data_flags import with_flags
+from hatekeras.data.tables.table import TableOptions
+from hatekeras.data.unscored_rows import UnscoredRow, UnscoredRows, open_rows, rows_of_texts
 from hatekeras.errors import HatekerasError
 from hatekeras.evaluation.result import Result
 from hatekeras.limits import batches
@@ -31,19 +33,21 @@ class Format(StrEnum):
     CSV = "csv"
 
 
+@with_flags
 def predict(
+    options: TableOptions,
     model: Model,
     texts: Annotated[list[str] | None, Argument(metavar="TEXT", help="Texts to score.")] = None,
     source: Annotated[
         str | None,
-        Option("--input", metavar="FILE|-", help="One text a line, or JSON Lines with a text key."),
+        Option("--input", metavar="FILE|-", help="A table, JSON, or one text a line."),
     ] = None,
     output: Annotated[
         Path | None, Option(metavar="FILE", help="Write here, not to standard output.")
     ] = None,
     output_format: Annotated[
         Format | None,
-        Option("--format", help="[default: table; with --output, csv for .csv and else jsonl]"),
+        Option("--format", help="[default: table; with --output, by its suffix]"),
     ] = None,
 ) -> None:
     """Score texts with a trained model."""
@@ -51,30 +55,37 @@ def predict(
     from hatekeras.runs.exports import find_model
 
     found = find_model(model)
-    write = WRITERS[output_format or _default_format(output)]
-    with _open_input(texts, source) as given, _open_output(output, source) as file:
+    write = WRITERS[_format_name(output_format, output)]
+    with _open_input(texts, source, options) as given, _open_output(output, source) as file:
         for caveat in found.manifest.caveats:
             logger.warning("%s", caveat)
         classifier = open_model(found)
-        write(_score(classifier, given.rows, file), Layout(classifier.classes, given.columns), file)
+        with_bom = given.is_from_spreadsheet and file is not sys.stdout
+        layout = Layout(classifier.classes, given.columns, with_bom)
+        write(_score(classifier, given.rows, file), layout, file)
 
 
-def _default_format(output: Path | None) -> Format:
-    if output is None:
-        return Format.TABLE
-    if output.suffix.lower() in (".xlsx", ".xls", ".parquet", ".tsv", ".gz"):
-        raise HatekerasError(f"--output cannot write {output.suffix}. Name a .csv or .jsonl file.")
-    return Format.CSV if output.suffix.lower() == ".csv" else Format.JSONL
+def _format_name(chosen: Format | None, output: Path | None) -> str:
+    suffix = output.suffix.lower().removeprefix(".") if output else ""
+    if suffix in ("xls", "ods", "parquet", "gz", "zip"):
+        raise HatekerasError(
+            f"--output cannot write .{suffix}. Name a .csv, .tsv, .xlsx, .json or .jsonl file."
+        )
+    if chosen and suffix != "xlsx":
+        return chosen
+    return suffix if suffix in WRITERS else "jsonl" if output else "table"
 
 
-def _open_input(texts: list[str] | None, source: str | None) -> AbstractContextManager[InputRows]:
+def _open_input(
+    texts: list[str] | None, source: str | None, options: TableOptions
+) -> AbstractContextManager[UnscoredRows]:
     if texts and source is None:
         # Path.is_file would raise on a text too long to be a file's name.
         if len(texts) == 1 and "." in texts[0] and os.path.isfile(texts[0]):  # noqa: PTH113
             logger.warning("Scoring the words '%s'. To score that file, use --input.", texts[0])
-        return nullcontext(InputRows(map(InputRow.of_text, texts), ["text"]))
+        return nullcontext(rows_of_texts(texts))
     if source is not None and not texts:
-        return open_texts(source)
+        return open_rows(source, options)
     raise HatekerasError("Give either texts to score, or --input FILE ('-' for standard input).")
 
 
@@ -95,8 +106,10 @@ def _open_output(output: Path | None, source: str | None) -> Iterator[TextIO]:
         yield file
 
 
-def _score(classifier: "Classifier", rows: Iterable[InputRow], file: TextIO) -> Iterator[ScoredRow]:
-    total = failed = 0
+def _score(
+    classifier: "Classifier", rows: Iterable[UnscoredRow], file: TextIO
+) -> Iterator[ScoredRow]:
+    total = failed = empty = 0
     for batch in batches(rows, lambda row: row.size):
         results = classifier.predict(row.text for row in batch)
         for row, result in zip(batch, results, strict=True):
@@ -104,9 +117,12 @@ def _score(classifier: "Classifier", rows: Iterable[InputRow], file: TextIO) -> 
                 result = Result(error=row.error)
             total += 1
             failed += result.error is not None
-            yield ScoredRow(row.text, row.columns, result)
+            empty += not row.error and not row.text.strip()
+            yield ScoredRow(row.text, row.cells, result)
         # The next batch may be slow to come down a pipe.
         file.flush()
+    if empty:
+        logger.warning("%d of %d rows have no text, and were scored as empty.", empty, total)
     if failed:
         logger.warning(
             "%d of %d rows were not scored. Each has an error that says why.", failed, total

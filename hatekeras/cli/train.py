@@ -5,19 +5,27 @@ from typing import Annotated
 
 from typer import Option
 
-from hatekeras.cli.arguments import one_dataset
+from hatekeras.cli.arguments import ProtocolFlag
+from hatekeras.cli.data_flags import with_flags
+from hatekeras.data.options import DataOptions
 from hatekeras.errors import HatekerasError
 from hatekeras.recipes.loading import load_recipe, parse_overrides
 from hatekeras.runtime import start_tensorflow
 
 
+@with_flags
 def train(
+    options: DataOptions,
     model: Annotated[
         str, Option(metavar="RECIPE|FILE.yaml", help="A name from 'hatekeras models', or a file.")
     ],
     data: Annotated[
         list[str] | None,
-        Option(metavar="NAME", help="davidson or sample.  [default: davidson, else sample]"),
+        Option(
+            metavar="NAME|FILE",
+            help="A name from 'hatekeras data list', or a table. May be repeated.  "
+            "[default: davidson, else sample]",
+        ),
     ] = None,
     encoder: Annotated[
         str | None,
@@ -45,9 +53,11 @@ def train(
         Option("--set", metavar="a.b=VALUE", help="Change a recipe's setting. May be repeated."),
     ] = None,
     paper: Annotated[bool, Option("--paper", help="Use the paper's training settings.")] = False,
+    protocol: ProtocolFlag = None,
 ) -> None:
     """Train a recipe, store the run and export it as a SavedModel."""
     flags = {
+        "data.protocol": protocol and protocol.value,
         "encoder.source": encoder,
         "training.epochs": epochs,
         "training.limit": limit,
@@ -58,7 +68,7 @@ def train(
 
     from hatekeras.training.plan import make_plan
 
-    plan = make_plan(recipe, one_dataset(data) if data else None, name, workdir.expanduser())
+    plan = make_plan(recipe, data or [], name, workdir.expanduser(), options)
 
     start_tensorflow()
     from hatekeras.inference.export import export_run

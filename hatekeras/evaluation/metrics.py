@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
+from sklearn.metrics import precision_recall_fscore_support
 
+from hatekeras.data.corpus import sources_of
 from hatekeras.evaluation.predictions import Predictions
+from hatekeras.tasks import Task
 
 Metrics = dict[str, Any]
 
@@ -28,6 +30,7 @@ def compute_metrics(predictions: Predictions, data: str, caveats: Sequence[str] 
     precision, recall, f1, support = precision_recall_fscore_support(
         truth, predictions.predicted, labels=range(len(classes)), average=None, zero_division=0
     )
+    occurs = confusion.sum(axis=0) + support > 0
     majority = int(support.argmax())
     constant_answers = np.zeros_like(confusion)
     constant_answers[:, majority] = support
@@ -36,8 +39,8 @@ def compute_metrics(predictions: Predictions, data: str, caveats: Sequence[str] 
         "split": predictions.role,
         "n": len(truth),
         **_point_figures(confusion),
-        "macro_precision": float(precision.mean()),
-        "macro_recall": float(recall.mean()),
+        "macro_precision": float(precision[occurs].mean()),
+        "macro_recall": float(recall[occurs].mean()),
         "intervals": _bootstrap_intervals(confusion),
         "per_class": {
             name: {
@@ -50,6 +53,8 @@ def compute_metrics(predictions: Predictions, data: str, caveats: Sequence[str] 
         },
         "confusion_matrix": confusion.tolist(),
         "majority_baseline": {"label": classes[majority], **_point_figures(constant_answers)},
+        **_by_facet(confusion, predictions.task),
+        **_by_source(predictions),
         "caveats": list(dict.fromkeys(caveats)),
     }
 
@@ -59,9 +64,39 @@ def headline_metrics(predictions: Predictions) -> dict[str, float]:
     return _point_figures(_confusion(predictions))
 
 
+def _by_facet(confusion: NDArray[np.int64], task: Task) -> Metrics:
+    """HatEval's figures for task B: all facets right at once, and the macro-F1 of each."""
+    f1 = {}
+    for facet, members in task.facets.items():
+        answers = np.eye(2, dtype=int)[[int(name in members) for name in task.classes]]
+        f1[facet] = _point_figures(answers.T @ confusion @ answers)["macro_f1"]
+    exact = _point_figures(confusion)["accuracy"]
+    return {"exact_match_ratio": exact, "facet_f1": f1} if f1 else {}
+
+
+def _by_source(predictions: Predictions) -> Metrics:
+    sources = sources_of(predictions.ids)
+    figures = {}
+    for source in dict.fromkeys(sources):
+        confusion = _confusion(predictions.take(sources == source))
+        figures[source] = {
+            "n": int(confusion.sum()),
+            "accuracy": _point_figures(confusion)["accuracy"],
+            # A source may lack a class altogether, as OLID has no hateful one.
+            "macro_f1": float(_class_f1(confusion)[confusion.any(axis=1)].mean()),
+        }
+    return {"per_source": figures} if len(figures) > 1 else {}
+
+
 def _confusion(predictions: Predictions) -> NDArray[np.int64]:
-    indices = range(len(predictions.task.classes))
-    return confusion_matrix(predictions.labels, predictions.predicted, labels=indices)
+    size = len(predictions.task.classes)
+    cells = predictions.labels * size + predictions.predicted
+    return np.bincount(cells, minlength=size * size).reshape(size, size)
+
+
+def _class_f1(confusion: NDArray[np.int64]) -> NDArray[np.float64]:
+    right = np.diagonal(confusion, axis1=-2, axis2=-1)
+    return 2 * right / np.maximum(confusion.sum(axis=-1) + confusion.sum(axis=-2), 1)
 
 
 def _point_figures(confusion: NDArray[np.int64]) -> dict[str, float]:
@@ -70,11 +105,11 @@ def _point_figures(confusion: NDArray[np.int64]) -> dict[str, float]:
 
 def _headline_figures(confusion: NDArray[np.int64]) -> dict[str, NDArray[np.float64]]:
     """Computes accuracy and macro-F1 for any stack of confusion matrices at once."""
-    right = np.diagonal(confusion, axis1=-2, axis2=-1)
-    true_and_predicted = confusion.sum(axis=-1) + confusion.sum(axis=-2)
+    # As in scikit-learn, a class that is neither true nor predicted of any row does not count.
+    occurs = confusion.sum(axis=-1) + confusion.sum(axis=-2) > 0
     return {
-        "accuracy": right.sum(axis=-1) / confusion.sum(axis=(-2, -1)),
-        "macro_f1": (2 * right / np.maximum(true_and_predicted, 1)).mean(axis=-1),
+        "accuracy": np.trace(confusion, axis1=-2, axis2=-1) / confusion.sum(axis=(-2, -1)),
+        "macro_f1": _class_f1(confusion).sum(axis=-1) / occurs.sum(axis=-1),
     }
 
 

@@ -2,8 +2,10 @@
 
 import logging
 
-from hatekeras.data.corpus import Corpus
-from hatekeras.errors import HatekerasError
+import numpy as np
+
+from hatekeras.data.alignment import align
+from hatekeras.data.corpus import Corpus, sources_of
 from hatekeras.evaluation.metrics import Metrics, compute_metrics
 from hatekeras.evaluation.predictions import Predictions
 from hatekeras.inference.opening import open_model
@@ -13,15 +15,37 @@ from hatekeras.runs.run import Run
 logger = logging.getLogger(__name__)
 
 
-def evaluate_model(found: Export | Run, split: Corpus) -> Metrics:
-    """Scores `split` with the model's SavedModel, and returns what `evaluate --json` prints."""
-    classes = found.manifest.task.classes
-    if classes != split.task.classes:
-        raise HatekerasError(
-            f"The model's classes are {', '.join(classes)}, and those of '{split.name}' are "
-            f"{', '.join(split.task.classes)}. Choose a dataset with the model's classes."
+def evaluate_model(found: Export | Run, corpus: Corpus, role: str | None) -> Metrics:
+    """Scores one split with the model's SavedModel, and returns what `evaluate --json` prints."""
+    task = found.manifest.task
+    role, rows = _select(align(corpus, task), role)
+    _warn_if_seen(found, rows)
+    probabilities = open_model(found)._probabilities(rows.texts)
+    if rows.task != task:
+        hate_scores = probabilities[:, task.hateful_indices].sum(axis=1)
+        probabilities = np.stack([1 - hate_scores, hate_scores], axis=1)
+    predictions = Predictions(rows.task, role, rows.ids, rows.labels, probabilities)
+    return compute_metrics(predictions, rows.name, [*found.manifest.caveats, *rows.caveats])
+
+
+def _select(corpus: Corpus, role: str | None) -> tuple[str, Corpus]:
+    if role not in (None, "all"):
+        return role, corpus.split(role)
+    is_unsplit = np.isin(sources_of(corpus.ids), corpus.unsplit_sources)
+    if role == "all" or is_unsplit.all():
+        return "all", corpus
+    last = "test" if "test" in corpus.roles else "validation"
+    return last, corpus.take(is_unsplit | (corpus.roles == last))
+
+
+def _warn_if_seen(found: Export | Run, rows: Corpus) -> None:
+    run = found if isinstance(found, Run) else found.find_run()
+    seen = run.has_learnt_from(rows.duplicate_keys).sum() if run else 0
+    if seen:
+        logger.warning(
+            "The model learnt from %s of these %s texts, so it will look better here than it is.%s",
+            *(f"{seen:,}", f"{len(rows):,}"),
+            " For the rows that it never saw, pass --split test." if "train" in rows.roles else "",
         )
-    predictions = Predictions.of_split(split, open_model(found)._probabilities(split.texts))
-    if predictions.role == "train":
+    elif not run and "train" in rows.roles and not rows.unsplit_sources:
         logger.warning("A model that learnt from these rows will look better here than it is.")
-    return compute_metrics(predictions, split.name, [*found.manifest.caveats, *split.caveats])

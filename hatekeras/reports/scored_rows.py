@@ -1,59 +1,72 @@
-"""Writes scored rows as a table, JSON Lines or CSV. In each, the user's text stays text."""
+"""Writes scored rows in each output format. In each, the user's text stays text."""
 
 import csv
 import json
 import tempfile
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple, TextIO
 
 from hatekeras.evaluation.result import Result
-from hatekeras.reports.terminal import printable
+from hatekeras.inert import csv_text, printable
+from hatekeras.reports.workbook import write_workbook
 
-_FORMULA_STARTS = ("=", "+", "-", "@")
 _TABLE_TEXT_CHARACTERS = 80
 
 
 class ScoredRow(NamedTuple):
     text: str
-    columns: dict[str, Any]
+    cells: dict[str, Any]
     result: Result
 
 
 class Layout(NamedTuple):
-    """The model's classes, and the input's columns where they are known in advance."""
+    """The model's classes, the input's columns if known in advance, and whether CSV gets a BOM."""
 
     classes: Sequence[str]
     columns: Sequence[str] | None
+    with_bom: bool
+
+
+def _as_json(row: ScoredRow) -> str:
+    record = _set_apart(row.cells, vars(row.result)) | vars(row.result)
+    if row.result.error is None:
+        del record["error"]
+    line = json.dumps(record, ensure_ascii=False)
+    # Readers that split on these Unicode line ends would cut the object in two.
+    for separator in "\x85\u2028\u2029":
+        line = line.replace(separator, f"\\u{ord(separator):04x}")
+    return line
 
 
 def _write_jsonl(rows: Iterable[ScoredRow], layout: Layout, file: TextIO) -> None:
     for row in rows:
-        record = _set_apart(row.columns, vars(row.result)) | vars(row.result)
-        if row.result.error is None:
-            del record["error"]
-        line = json.dumps(record, ensure_ascii=False)
-        # Readers that split on these Unicode line ends would cut the object in two.
-        for separator in "\x85\u2028\u2029":
-            line = line.replace(separator, f"\\u{ord(separator):04x}")
-        file.write(line + "\n")
+        file.write(_as_json(row) + "\n")
 
 
-def _write_csv(rows: Iterable[ScoredRow], layout: Layout, file: TextIO) -> None:
+def _write_json(rows: Iterable[ScoredRow], layout: Layout, file: TextIO) -> None:
+    file.write("[")
+    for index, row in enumerate(rows):
+        file.write(("," if index else "") + "\n" + _as_json(row))
+    file.write("\n]\n")
+
+
+def _grid(rows: Iterable[ScoredRow], layout: Layout) -> Iterator[list[Any]]:
+    """Yields a header, then each row's values under it."""
     ours = ["label", "hate_score", *(f"score_{name}" for name in layout.classes), "error"]
 
     def flatten(row: ScoredRow) -> dict[str, Any]:
         scores = [(row.result.scores or {}).get(name) for name in layout.classes]
         values = [row.result.label, row.result.hate_score, *scores, row.result.error]
-        return _set_apart(row.columns, ours) | dict(zip(ours, values, strict=True))
+        return _set_apart(row.cells, ours) | dict(zip(ours, values, strict=True))
 
-    def write(columns: Iterable[str], records: Iterable[dict[str, Any]]) -> None:
+    def under(columns: Iterable[str], records: Iterable[dict[str, Any]]) -> Iterator[list[Any]]:
         header = [name for name in columns if name not in ours] + ours
-        writer = csv.writer(file)
-        writer.writerow(map(_cell, header))
-        writer.writerows([_cell(record.get(name)) for name in header] for record in records)
+        yield header
+        yield from ([_flat(record.get(name)) for name in header] for record in records)
 
     if layout.columns is not None:
-        write(layout.columns, map(flatten, rows))
+        yield from under(_set_apart(dict.fromkeys(layout.columns), ours), map(flatten, rows))
         return
     # A key may first appear in the last record, so rows wait on the disk for the header.
     with tempfile.TemporaryFile("w+") as waiting:
@@ -62,7 +75,20 @@ def _write_csv(rows: Iterable[ScoredRow], layout: Layout, file: TextIO) -> None:
             seen |= dict.fromkeys(record)
             waiting.write(json.dumps(record) + "\n")
         waiting.seek(0)
-        write(seen, map(json.loads, waiting))
+        yield from under(seen, map(json.loads, waiting))
+
+
+def _write_csv(rows: Iterable[ScoredRow], layout: Layout, file: TextIO, separator: str) -> None:
+    # Without the mark, Excel reads UTF-8 as Windows-1252.
+    file.write("\ufeff" if layout.with_bom else "")
+    csv.writer(file, delimiter=separator).writerows(
+        [csv_text(value) if isinstance(value, str) else value for value in values]
+        for values in _grid(rows, layout)
+    )
+
+
+def _write_xlsx(rows: Iterable[ScoredRow], layout: Layout, file: TextIO) -> None:
+    write_workbook(_grid(rows, layout), file.buffer)
 
 
 def _write_table(rows: Iterable[ScoredRow], layout: Layout, file: TextIO) -> None:
@@ -75,31 +101,30 @@ def _write_table(rows: Iterable[ScoredRow], layout: Layout, file: TextIO) -> Non
             continue
         text = printable(row.text[:_TABLE_TEXT_CHARACTERS])
         more = "..." if len(row.text) > _TABLE_TEXT_CHARACTERS else ""
-        label, hate_score = row.result.label, row.result.hate_score
+        label, hate_score = printable(row.result.label or ""), row.result.hate_score
         file.write(f"{label:{label_width}}  {hate_score:10.4f}  {text}{more}\n")
 
 
-def _set_apart(columns: dict[str, Any], ours: Container[str]) -> dict[str, Any]:
+def _set_apart(cells: dict[str, Any], ours: Container[str]) -> dict[str, Any]:
     """Renames each input column that has the name of one of ours to `input_<name>`."""
     renamed = {}
-    for name, value in columns.items():
+    for name, value in cells.items():
         if name in ours:
-            while name in columns:
+            while name in cells:
                 name = f"input_{name}"
         renamed[name] = value
     return renamed
 
 
-def _cell(value: Any) -> Any:
-    if isinstance(value, dict | list | bool):
-        return json.dumps(value, ensure_ascii=False)
-    if isinstance(value, str) and value.lstrip().startswith(_FORMULA_STARTS):
-        return f"'{value}"
-    return value
+def _flat(value: Any) -> Any:
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list | bool) else value
 
 
 WRITERS: dict[str, Callable[[Iterable[ScoredRow], Layout, TextIO], None]] = {
     "table": _write_table,
     "jsonl": _write_jsonl,
-    "csv": _write_csv,
+    "json": _write_json,
+    "csv": partial(_write_csv, separator=","),
+    "tsv": partial(_write_csv, separator="\t"),
+    "xlsx": _write_xlsx,
 }

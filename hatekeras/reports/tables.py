@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 from rich.table import Column, Table
 
+from hatekeras.inert import printable
+
 if TYPE_CHECKING:
     from hatekeras.evaluation.metrics import Metrics
 
@@ -13,12 +15,12 @@ if TYPE_CHECKING:
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], *, figures: bool) -> None:
     """Prints to standard output, with all but the first column to the right if `figures`."""
     columns = [
-        Column(name, justify="right" if figures and index else "left", overflow="fold")
+        Column(printable(name), justify="right" if figures and index else "left", overflow="fold")
         for index, name in enumerate(header)
     ]
     table = Table(*columns, box=None, pad_edge=False)
     for row in rows:
-        table.add_row(*row)
+        table.add_row(*map(printable, row))
     console = Console(markup=False, emoji=False, highlight=False)
     if not console.is_terminal:
         console.width = 200
@@ -40,6 +42,16 @@ def print_summary(metrics: "Metrics") -> None:
     title = f"{metrics['data']} {metrics['split']}, {metrics['n']:,} rows"
     print_table([title, "model", "95% interval", f"always {baseline['label']}"], rows, figures=True)
     print()
+    if "facet_f1" in metrics:
+        each = ", ".join(f"{name} {value:.4f}" for name, value in metrics["facet_f1"].items())
+        print(f"Exact match ratio {metrics['exact_match_ratio']:.4f}; macro-F1 of {each}\n")
+    if "per_source" in metrics:
+        rows = [
+            [name, f"{part['n']:,}", f"{part['accuracy']:.4f}", f"{part['macro_f1']:.4f}"]
+            for name, part in metrics["per_source"].items()
+        ]
+        print_table(["source", "rows", "accuracy", "macro-F1"], rows, figures=True)
+        print()
 
 
 def print_metrics(metrics: "Metrics") -> None:
@@ -63,4 +75,4 @@ def print_metrics(metrics: "Metrics") -> None:
 
 def print_caveats(caveats: Iterable[str]) -> None:
     for caveat in caveats:
-        print(f"Note: {caveat}")
+        print(f"Note: {printable(caveat)}")

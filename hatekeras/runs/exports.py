@@ -1,5 +1,7 @@
 """Where exports lie: `saved_models/NAME/<version>/`, as TF Serving expects."""
 
+import glob
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -22,6 +24,15 @@ class Export:
     @classmethod
     def open(cls, folder: Path) -> Self:
         return cls(folder, Manifest.read(folder / MANIFEST_PATH))
+
+    def find_run(self) -> Run | None:
+        """Returns the run that this came from, if it still lies beside `saved_models/`."""
+        runs = self.folder.resolve().parent.parent.parent / "runs"
+        for folder in runs.glob(f"{glob.escape(self.manifest.name)}*/"):
+            with suppress(HatekerasError):
+                if (run := Run.open(folder)).manifest.run_id == self.manifest.run_id:
+                    return run
+        return None
 
 
 def base_folder(workdir: Path, name: str) -> Path:

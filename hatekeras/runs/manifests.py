@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict
 
 from hatekeras.errors import HatekerasError, first_line
-from hatekeras.recipes.schema import Recipe
+from hatekeras.recipes.schema import Protocol, Recipe
 from hatekeras.tasks import Task
 
 FORMAT_VERSION = 1
@@ -34,6 +34,7 @@ class Manifest(BaseModel):
     Attributes:
         run_id: Ties an export to its run, wherever either is moved.
         caveats: What must be said beside any of the model's figures.
+        protocol: How named datasets were split for it, and so are when it is evaluated.
     """
 
     model_config = ConfigDict(frozen=True)
@@ -43,6 +44,7 @@ class Manifest(BaseModel):
     name: str
     task: Task
     caveats: tuple[str, ...] = ()
+    protocol: Protocol = "standard"
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -75,7 +77,7 @@ class RunManifest(Manifest):
     checksums: dict[str, str] = {}
 
     def for_export(self) -> Manifest:
-        return Manifest(run_id=self.run_id, name=self.name, task=self.task, caveats=self.caveats)
+        return Manifest(**{name: getattr(self, name) for name in Manifest.model_fields})
 
 
 def damaged(path: Path, error: Exception) -> HatekerasError:

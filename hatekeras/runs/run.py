@@ -13,6 +13,7 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
+from hatekeras.data.duplicates import digest
 from hatekeras.errors import HatekerasError, suggest
 from hatekeras.runs.manifests import RunManifest, damaged
 from hatekeras.storage import flush_folder, rename_if_free, staging_folder
@@ -25,6 +26,7 @@ logger = logging.getLogger(__name__)
 RUN_MANIFEST = "run.json"
 _ASSETS = "assets/"
 _WEIGHTS = "weights.safetensors"
+_LEARNT_FROM = "learnt_from.bin"
 
 
 def check_name(name: str) -> None:
@@ -74,11 +76,13 @@ class Run:
         weights: dict[str, NDArray[np.float32]],
         predictions: Iterable["Predictions"],
         metrics: Mapping[str, Any],
+        learnt_from: Iterable[str],
     ) -> Self:
         """Writes `workdir/runs/NAME` in one step. An earlier run there becomes `NAME@1`."""
         folder = workdir / "runs" / manifest.name
         files = {f"{_ASSETS}{name}": content.encode() for name, content in assets.items()}
         files[_WEIGHTS] = safetensors.numpy.save(weights)
+        files[_LEARNT_FROM] = np.unique(_hashes(learnt_from)).tobytes()
         checksums = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
         manifest = manifest.model_copy(update={"checksums": checksums})
         with staging_folder(folder.parent) as staged:
@@ -108,6 +112,10 @@ class Run:
     def read_weights(self) -> dict[str, NDArray[np.float32]]:
         return safetensors.numpy.load(self._read(_WEIGHTS))
 
+    def has_learnt_from(self, duplicate_keys: Iterable[str]) -> NDArray[np.bool_]:
+        """Says of each text, given by its duplicate key, whether it was a training text."""
+        return np.isin(_hashes(duplicate_keys), np.frombuffer(self._read(_LEARNT_FROM), "<u8"))
+
     def _read(self, name: str) -> bytes:
         # A vocabulary that is cut short still loads, and would change the scores in silence.
         try:
@@ -117,6 +125,10 @@ class Run:
         except (OSError, ValueError) as error:
             raise damaged(self.folder / name, error) from error
         return content
+
+
+def _hashes(keys: Iterable[str]) -> NDArray[np.uint64]:
+    return np.array([int(digest(key)[:16], 16) for key in keys], "<u8")
 
 
 def _set_aside(folder: Path) -> None:

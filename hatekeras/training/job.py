@@ -39,8 +39,9 @@ def train(plan: Plan) -> tuple[Run, dict[str, Metrics]]:
     model, assets, training = prepare(plan, strategy)
     validation, test = plan.corpus.split("validation"), plan.corpus.split("test")
     logger.info(
-        "Training %s on %s: %s rows, and %s for validation",
+        "Training %s on %s: %s rows, and %s for validation. Hateful: %s",
         *(plan.name, plan.recipe.encoder.source, f"{len(training):,}", f"{len(validation):,}"),
+        ", ".join(model.task.hateful),
     )
     outcome = fit(model, training, validation, plan.recipe.training, strategy)
 
@@ -57,10 +58,11 @@ def train(plan: Plan) -> tuple[Run, dict[str, Metrics]]:
         name=plan.name,
         task=model.task,
         caveats=plan.caveats,
+        protocol=plan.recipe.data.protocol,
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         recipe=plan.recipe,
         stand_ins=plan.stand_ins,
-        data=_describe(plan.corpus, train=training, validation=validation, test=test),
+        data=_describe(plan, train=training, validation=validation, test=test),
         history=tuple(outcome.history),
         best_epoch=outcome.best_epoch,
         cost={
@@ -84,6 +86,7 @@ def train(plan: Plan) -> tuple[Run, dict[str, Metrics]]:
         weights=weights,
         predictions=held_out,
         metrics=metrics,
+        learnt_from=training.duplicate_keys,
     )
     return run, metrics
 
@@ -102,11 +105,13 @@ def prepare(plan: Plan, strategy: tf.distribute.Strategy) -> tuple[TextModel, As
     return model, assets, drop_short_texts(training, model.frontend, recipe.text.min_words)
 
 
-def _describe(corpus: Corpus, **splits: Corpus) -> dict[str, Any]:
+def _describe(plan: Plan, **splits: Corpus) -> dict[str, Any]:
+    corpus = plan.corpus
     return {
         "name": corpus.name,
         "citation": corpus.citation,
         "licence": corpus.licence,
+        "options": {flag: value for flag, value in vars(plan.options).items() if value},
         "fingerprint": corpus.fingerprint(),
         "rows": {role: len(split) for role, split in splits.items()},
     }

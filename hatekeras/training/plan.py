@@ -7,8 +7,11 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Literal, TypeVar
 
-from hatekeras.data.catalog import load_dataset
 from hatekeras.data.corpus import Corpus
+from hatekeras.data.inspection import inspect
+from hatekeras.data.options import DataOptions
+from hatekeras.data.readiness import ready_for_training
+from hatekeras.data.selection import load_data
 from hatekeras.errors import HatekerasError, UnavailableError
 from hatekeras.pretrained.checkpoint import BertCheckpoint
 from hatekeras.pretrained.sources import find_encoder
@@ -20,6 +23,7 @@ from hatekeras.storage import require_room
 logger = logging.getLogger(__name__)
 
 _DEFAULT_DATASETS = ("davidson", "sample")
+_NO_OPTIONS = DataOptions()
 # The head's weights, the graph and the vocabularies.
 _SPARE_BYTES = 30_000_000
 
@@ -36,19 +40,31 @@ class Plan:
     corpus: Corpus
     checkpoint: BertCheckpoint
     stand_ins: tuple[StandIn, ...] = ()
+    options: DataOptions = _NO_OPTIONS
 
     @property
     def caveats(self) -> tuple[str, ...]:
         return (*(stand_in.caveat for stand_in in self.stand_ins), *self.corpus.caveats)
 
 
-def make_plan(recipe: Recipe, data: str | None, name: str | None, workdir: Path) -> Plan:
+def make_plan(
+    recipe: Recipe,
+    data: Sequence[str],
+    name: str | None,
+    workdir: Path,
+    options: DataOptions = _NO_OPTIONS,
+) -> Plan:
     """Gets the dataset and the encoder, and checks that the run can be stored."""
     check_name(recipe.name if name is None else name)
-    datasets = _DEFAULT_DATASETS if data is None else [data]
     sources = [recipe.encoder.source] if recipe.encoder.source else recipe.encoder.default_sources
     stand_ins: list[StandIn] = []
-    _, corpus = _first_available("dataset", datasets, load_dataset, stand_ins)
+
+    def load(*sources: str) -> Corpus:
+        return ready_for_training(load_data(sources, options, recipe.data.protocol))
+
+    corpus = (
+        load(*data) if data else _first_available("dataset", _DEFAULT_DATASETS, load, stand_ins)[1]
+    )
     source, checkpoint = _first_available("encoder", sources, find_encoder, stand_ins)
 
     positions = checkpoint.config.max_position_embeddings
@@ -61,15 +77,26 @@ def make_plan(recipe: Recipe, data: str | None, name: str | None, workdir: Path)
     # The weights are stored twice, in the run and in its export.
     for folder in ("runs", "saved_models"):
         require_room(workdir / folder, 2 * checkpoint.config.weight_bytes + _SPARE_BYTES)
+    _warn_about(corpus)
     encoder = recipe.encoder.model_copy(update={"source": source})
     return Plan(
-        name=name or f"{recipe.name}-{corpus.name}",
+        name=name or f"{recipe.name}-{corpus.name}".replace("+", "-")[:100],
         workdir=workdir,
         recipe=recipe.model_copy(update={"encoder": encoder}),
         corpus=corpus,
         checkpoint=checkpoint,
         stand_ins=tuple(stand_ins),
+        options=options,
     )
+
+
+def _warn_about(corpus: Corpus) -> None:
+    # Not against the test split, whose labels must not steer what the user tries next.
+    warnings = inspect(corpus, compared=("train", "validation"))["warnings"]
+    for warning in warnings:
+        logger.warning("%s", warning)
+    if warnings:
+        logger.info("'hatekeras data inspect' shows more about the data.")
 
 
 def _first_available(

@@ -39,7 +39,7 @@ def test_a_mistake_in_a_recipe_needs_no_slow_library(tmp_path, arguments, messag
     ("arguments", "message"),
     [
         ((*TRAIN, "--data", "davidsen"), "Did you mean 'davidson'?"),
-        ((*TRAIN, "--data", "sample", "--data", "davidson"), "Name one dataset"),
+        ((*TRAIN, "--data", "sample", "--data", "sample"), "given twice"),
         ((*TRAIN, "--encoder", "miniln"), "Did you mean 'minilm'?"),
         ((*TRAIN, "--name", "../elsewhere"), "cannot name a run"),
         ((*TRAIN, "--encoder", "{encoder}", "--set", "text.max_length=999"), "at most 128 tokens"),

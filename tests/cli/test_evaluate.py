@@ -1,6 +1,11 @@
 import json
 
+import pytest
+from sklearn.metrics import confusion_matrix
 from support.commands import refusal
+from support.tables import posts, write_csv
+
+from hatekeras.data.catalog import load_dataset
 
 
 def test_json_is_what_the_run_stored(cli, trained):
@@ -32,3 +37,58 @@ def test_scores_on_training_rows_come_with_a_warning(cli, trained):
 def test_a_misspelt_split_gets_the_nearest(cli, trained):
     finished = cli("evaluate", trained.run, "--data", "sample", "--split", "valid")
     assert "Did you mean 'validation'" in refusal(finished)
+
+
+@pytest.fixture
+def relabelled(cli, trained, tmp_path):
+    """Returns a function that evaluates on the sample's test rows, saved under other labels."""
+    test = load_dataset("sample").split("test")
+
+    def evaluate(names, *flags):
+        rows = zip(test.texts, (names[label] for label in test.labels), strict=True)
+        path = write_csv(tmp_path / "mine.csv", rows, ("Comment", "Class"))
+        return cli("evaluate", trained.export, "--data", path, "--json", *flags)
+
+    return evaluate
+
+
+@pytest.mark.parametrize(
+    ("names", "flags"),
+    [
+        (("HATEFUL", "Offensive ", "neither"), ()),
+        (("hate speech", "abusive", "normal"), ()),
+        ((2, 1.0, 0), ("--map", "2=hateful", "--map", "1=offensive", "--map", "0=neither")),
+    ],
+)
+def test_a_files_labels_are_mapped_onto_the_models(relabelled, trained, names, flags):
+    stored = json.loads((trained.run / "metrics.json").read_text())["test"]
+    measured = json.loads(relabelled(names, *flags).stdout)
+    assert (measured["split"], measured["confusion_matrix"]) == ("all", stored["confusion_matrix"])
+
+
+@pytest.mark.parametrize(
+    ("names", "flags"), [(("hate", "ok", "ok"), ()), ((1, 0, 0), ("--hateful", 1))]
+)
+def test_two_labels_are_measured_against_the_hate_score(relabelled, classifier, names, flags):
+    test = load_dataset("sample").split("test")
+    flagged = [result.hate_score > 0.5 for result in classifier.predict(test.texts)]
+    measured = json.loads(relabelled(names, *flags).stdout)
+    assert measured["confusion_matrix"] == confusion_matrix(test.labels == 0, flagged).tolist()
+    assert "read as hateful or not" in measured["caveats"][-1]
+
+
+def test_labels_that_say_nothing_get_the_flags(relabelled):
+    message = refusal(relabelled(("red", "amber", "green")))
+    assert all(part in message for part in ("'amber'", "'neither'", "--map", "--hateful"))
+
+
+def test_a_file_is_split_for_evaluate_as_it_was_for_train(cli, encoder_folder, tmp_path):
+    path = write_csv(tmp_path / "my posts.csv", posts(0, 1, each=30))
+    data = ("--data", path, "--hateful", 1)
+    assert cli("train", "--model", "bert", "--encoder", encoder_folder, *data).returncode == 0
+    stored = json.loads((tmp_path / "runs" / "bert-my_posts" / "metrics.json").read_text())
+    command = ("evaluate", "saved_models/bert-my_posts", "--data", path, "--json")
+    assert "learnt from 48 of these 60 texts" in cli(*command).stderr
+    held_out = cli(*command, "--split", "test")
+    assert json.loads(held_out.stdout) == stored["test"]
+    assert "learnt from" not in held_out.stderr

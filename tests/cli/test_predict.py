@@ -5,8 +5,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+import openpyxl
 import pytest
-from support.commands import refusal, run_python
+from support.commands import refusal, run_python, snapshot
 
 LOOKS_LIKE_DATA = ["NA", "null", "None", "12", "<b>[red]x[/red]</b>", "one\ntwo", "ñ\u2028😡"]
 
@@ -48,13 +49,13 @@ def test_rows_that_cannot_be_scored_get_an_error_and_the_rest_go_on(cli, trained
 
 
 def test_csv_keeps_late_columns_and_disarms_formulas(cli, trained, tmp_path):
-    texts = [*LOOKS_LIKE_DATA, "=1+1", "@SUM(A1)", "\t+2", "-3"]
+    texts = [*LOOKS_LIKE_DATA, "=1+1", "@SUM(A1)", "\t+2", "-3+A1", "-3.5"]
     given = [*({"text": text} for text in texts), {"text": "last", "=late": -1}]
     path = write_records(tmp_path / "in.jsonl", given)
     assert cli("predict", trained.export, "--input", path, "--output", "out.csv").stdout == ""
     with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))
-    guarded = ["'=1+1", "'@SUM(A1)", "'\t+2", "'-3"]
+    guarded = ["'=1+1", "'@SUM(A1)", "'\t+2", "'-3+A1", "-3.5"]
     assert [row["text"] for row in rows] == [*LOOKS_LIKE_DATA, *guarded, "last"]
     assert rows[-1]["'=late"] == "-1"
     assert all(row["hate_score"] == row["score_hateful"] != "" for row in rows)
@@ -88,7 +89,7 @@ def test_standard_input_is_answered_before_it_ends(trained, mirror, tmp_path, mo
         # As `| head -1` does.
         process.stdout.close()
         process.stdin.close()
-        assert all(line.startswith(b"Warning: This is a demo") for line in process.stderr)
+        assert [line[:8] for line in process.stderr] == [b"Standard", b"Warning:"]
     assert mirror.requests == []
 
 
@@ -112,3 +113,57 @@ def test_a_full_disk_is_explained(trained, tmp_path):
 def test_a_file_name_given_as_a_text_gets_a_warning(cli, trained, tmp_path):
     (tmp_path / "posts.txt").touch()
     assert "use --input" in cli("predict", trained.export, "posts.txt").stderr
+
+
+@pytest.fixture
+def sheet(tmp_path):
+    """A table as Excel saves it, with texts that look like other things."""
+    texts = [*LOOKS_LIKE_DATA, "=1+1", "http://example.com", "<r>&</r>", ""]
+    file = io.StringIO(newline="")
+    rows = [[f"{number:03}", text, "mine"] for number, text in enumerate(texts)]
+    csv.writer(file, delimiter="\t").writerows([["id", "Message", "label"], *rows])
+    (tmp_path / "in.txt").write_bytes(file.getvalue().encode("utf-16"))
+    return rows
+
+
+def test_xlsx_keeps_every_cell_as_text(cli, trained, classifier, sheet, tmp_path):
+    finished = cli("predict", trained.export, "--input", "in.txt", "--output", "out.xlsx")
+    assert "1 of 11 rows have no text" in finished.stderr
+    header, *rows = openpyxl.load_workbook(tmp_path / "out.xlsx").active.rows
+    assert [cell.value for cell in header[:5]] == [
+        "id",
+        "Message",
+        "input_label",
+        "label",
+        "hate_score",
+    ]
+    assert [[cell.value or "" for cell in row[:3]] for row in rows] == sheet
+    assert {row[1].data_type for row in rows[:-1]} == {"s"}
+    expected = [result.hate_score for result in classifier.predict(row[1] for row in sheet)]
+    assert [row[4].value for row in rows] == pytest.approx(expected)
+
+
+def test_other_suffixes_choose_their_format(cli, trained, sheet, tmp_path):
+    for name in ("out.csv", "out.tsv", "out.json"):
+        assert cli("predict", trained.export, "--input", "in.txt", "--output", name).returncode == 0
+    assert (tmp_path / "out.csv").read_bytes().startswith(b"\xef\xbb\xbfid,Message,input_label,")
+    assert (tmp_path / "out.tsv").read_text("utf-8-sig").startswith("id\tMessage\t")
+    assert [row["id"] for row in json.loads((tmp_path / "out.json").read_text())] == [
+        row[0] for row in sheet
+    ]
+
+
+@pytest.mark.parametrize(
+    ("last_row", "output", "message"),
+    [('9,"cut of', "out.csv", "line 602 opens a quote"), ("9," + "x" * 40_000, "out.xlsx", ".csv")],
+    ids=["input", "output"],
+)
+def test_a_late_failure_leaves_the_earlier_output(
+    cli, trained, tmp_path, last_row, output, message
+):
+    (tmp_path / "in.csv").write_text("id,text\n" + "1,hello\n" * 600 + last_row)
+    (tmp_path / output).write_text("earlier")
+    before = snapshot(tmp_path)
+    finished = cli("predict", trained.export, "--input", "in.csv", "--output", output)
+    assert message in refusal(finished)
+    assert snapshot(tmp_path) == before

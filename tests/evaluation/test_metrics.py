@@ -3,6 +3,7 @@ import pytest
 from sklearn.metrics import f1_score
 
 from hatekeras.data.catalog import load_dataset
+from hatekeras.data.entries import read_entry
 from hatekeras.evaluation.metrics import compute_metrics
 from hatekeras.evaluation.predictions import Predictions
 from hatekeras.tasks import Task
@@ -10,9 +11,12 @@ from hatekeras.tasks import Task
 TASK = Task(classes=("a", "b", "c"), hateful=("a",))
 
 
-def measure(truth, predicted):
-    rows = Predictions(TASK, "test", np.arange(len(truth)), np.array(truth), np.eye(3)[predicted])
-    return compute_metrics(rows, "made-up")
+def measure(truth, predicted, task=TASK, sources=None):
+    ids = np.array([f"{source}:{row}" for row, source in enumerate(sources or "x" * len(truth))])
+    probabilities = np.eye(len(task.classes))[predicted]
+    return compute_metrics(
+        Predictions(task, "test", ids, np.array(truth), probabilities), "made-up"
+    )
 
 
 def test_figures_worked_out_on_paper():
@@ -43,3 +47,28 @@ def test_davidsons_majority_baseline(public_data):
     labels = load_dataset("davidson").labels
     baseline = measure(labels, labels)["majority_baseline"]
     assert (round(baseline["accuracy"], 3), round(baseline["macro_f1"], 2)) == (0.774, 0.29)
+
+
+def test_a_class_that_never_occurs_does_not_count():
+    truth, predicted = [0, 0, 1, 1], [0, 1, 1, 1]
+    metrics = measure(truth, predicted)
+    assert metrics["macro_f1"] == pytest.approx(f1_score(truth, predicted, average="macro"))
+    assert metrics["macro_recall"] == 0.75
+
+
+def test_each_source_is_measured_on_its_own_classes():
+    figures = measure([0, 1, 1, 2, 2], [0, 1, 0, 2, 2], sources="ppqqq")["per_source"]
+    assert figures["p"] == {"n": 2, "accuracy": 1, "macro_f1": 1}
+    assert figures["q"] == pytest.approx({"n": 3, "accuracy": 2 / 3, "macro_f1": 0.5})
+
+
+def test_task_b_is_measured_as_its_organisers_do():
+    entry = read_entry("hateval-en-b")
+    bits = np.array([list(map(int, code)) for code in entry.labels])
+    assert tuple(entry.labels.values()) == entry.task.classes
+    truth, predicted = np.random.default_rng(0).integers(5, size=(2, 200))
+    metrics = measure(truth, predicted, entry.task)
+    assert metrics["exact_match_ratio"] == (bits[truth] == bits[predicted]).all(axis=1).mean()
+    for column, facet in enumerate(entry.label_columns):
+        expected = f1_score(bits[truth, column], bits[predicted, column], average="macro")
+        assert metrics["facet_f1"][facet] == pytest.approx(expected)

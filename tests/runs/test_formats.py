@@ -17,6 +17,7 @@ def test_the_files_of_a_run(trained):
         "run.json",
         "metrics.json",
         "weights.safetensors",
+        "learnt_from.bin",
         "assets/bert.json",
         "assets/vocab.txt",
         "assets/hashtag_words.txt",

@@ -102,7 +102,7 @@ from hatekeras.recipes.loading import load_recipe, parse_overrides
 from hatekeras.training import job, loop
 from hatekeras.training.plan import make_plan
 
-plan = make_plan(load_recipe("bert_cnn", parse_overrides(sys.argv[1:])), "sample", None, Path())
+plan = make_plan(load_recipe("bert_cnn", parse_overrides(sys.argv[1:])), ["sample"], None, Path())
 weights = []
 for strategy in (tf.distribute.get_strategy(), tf.distribute.MirroredStrategy(["CPU:0", "CPU:1"])):
     model, _, rows = job.prepare(plan, strategy)
