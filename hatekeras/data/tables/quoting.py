@@ -18,12 +18,6 @@ NO_SEPARATOR = "\udfff"
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
 
-# Tried in turn on a row that RFC 4180 does not explain: as typed by hand, and as Spark writes.
-_OTHER_DIALECTS: tuple[dict[str, Any], ...] = (
-    {"skipinitialspace": True},
-    {"escapechar": "\\"},
-)
-
 
 class _Lines:
     """Remembers the lines of the row being read, so that they can be read again."""
@@ -77,8 +71,9 @@ def split_rows(
     """
     feed = _Lines(source, lines, first_number)
     readers = [
-        csv.reader(feed, delimiter=separator, strict=True, **{"skipinitialspace": padded} | dialect)
-        for dialect in ({}, *_OTHER_DIALECTS)
+        csv.reader(feed, delimiter=separator, strict=True, skipinitialspace=skip, escapechar=escape)
+        # RFC 4180; then, for a row that it does not explain, as typed by hand and as Spark writes.
+        for skip, escape in ((padded, None), (True, None), (padded, "\\"))
     ]
     while True:
         try:
@@ -131,8 +126,8 @@ def _unquoted_row(feed: _Lines, separator: str, width: int, quotes: bool) -> lis
             return next(csv.reader([line], delimiter=separator, strict=True))
         except csv.Error as error:
             raise HatekerasError(
-                f"{feed.source}: line {feed.number:,} opens a quote that is not closed properly within "
-                f"{MAX_LINE_CHARACTERS:,} characters, so the file may be cut off. Mend that "
+                f"{feed.source}: line {feed.number:,} opens a quote that is not closed properly "
+                f"within {MAX_LINE_CHARACTERS:,} characters, so the file may be cut off. Mend that "
                 "line, or pass --no-quotes if the file uses no quoting."
             ) from error
     # Each cell was wrapped in quotes, and those inside it were left as they are.
