@@ -3,6 +3,7 @@
 import logging
 import os
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pooch
 import requests
@@ -54,8 +55,9 @@ def fetch(name: str, url: str, sha256: str | None) -> Path:
                 )
             return supplied
 
+    is_on_this_machine = urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
     mirror = os.environ.get("HATEKERAS_MIRROR")
-    source = f"{mirror.rstrip('/')}/{name}" if mirror else url
+    source = f"{mirror.rstrip('/')}/{name}" if mirror and not is_on_this_machine else url
     pooch.get_logger().setLevel(logging.ERROR)
     with explain_write_errors(target.parent):
         try:

@@ -99,3 +99,10 @@ def require_room(folder: Path, size: int) -> None:
             f"The disk that holds {folder} has {free / 1e6:,.0f} MB free, and about "
             f"{size / 1e6:,.0f} MB are needed. Free some disk space, or pass another --workdir."
         )
+
+
+def copy_folder(source: Path, target: Path) -> None:
+    """Copies the content of files alone. Unlike `copytree`, it fails with the system's error."""
+    target.mkdir()
+    for path in source.iterdir():
+        (copy_folder if path.is_dir() else shutil.copyfile)(path, target / path.name)

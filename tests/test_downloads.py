@@ -9,7 +9,7 @@ CONTENT = b"text,label\n" * 1000
 
 
 def get():
-    return fetch("set/rows.csv", "http://127.0.0.1:1/rows.csv", hashlib.sha256(CONTENT).hexdigest())
+    return fetch("set/rows.csv", "http://127.0.0.2:1/rows.csv", hashlib.sha256(CONTENT).hexdigest())
 
 
 def test_downloads_from_the_mirror_once(mirror):

@@ -16,7 +16,6 @@ text:
   max_length: 128
 
 encoder:
-  type: bert
   # Used when no source is named. The second stands in where the first cannot be had.
   default_sources: [bert-small, minilm]
 
@@ -32,6 +31,11 @@ training:
   patience: 3
 
 paper:
+  encoder:
+    default_sources:
+      - https://tfhub.dev/tensorflow/small_bert/bert_en_uncased_L-4_H-512_A-8/2
+      - bert-small
+      - minilm
   training:
     epochs: 50
     batch_size: 32

@@ -3,6 +3,10 @@
 import hashlib
 import html
 import re
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
 
 _RETWEET_NOISE = re.compile(r"https?://\S+|@\w+|\brt\b")
 
@@ -15,3 +19,8 @@ def duplicate_key(text: str) -> str:
 
 def digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
+
+
+def key_hashes(duplicate_keys: Iterable[str]) -> NDArray[np.uint64]:
+    """Returns 64 bits for each key, so that a run can know its texts without holding them."""
+    return np.array([int(digest(key)[:16], 16) for key in duplicate_keys], "<u8")

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from hatekeras.data.corpus import Corpus
 from hatekeras.data.duplicates import digest, duplicate_key
+from hatekeras.errors import HatekerasError
 from hatekeras.recipes.schema import Protocol
 
 logger = logging.getLogger(__name__)
@@ -82,6 +83,18 @@ def complete_roles(corpus: Corpus, protocol: Protocol) -> Corpus:
     roles, training = corpus.roles.copy(), corpus.roles == "train"
     roles[training] = assign_roles(corpus.texts[training], corpus.labels[training], absent)
     return replace(corpus, roles=roles)
+
+
+def assign_folds(rows: Corpus, count: int) -> NDArray[np.int64]:
+    """Numbers each row's fold from 0. Folds have the class shares, and keep duplicates together."""
+    roles = assign_roles(rows.texts, rows.labels, {str(n): 1 / count for n in range(1, count)})
+    folds = np.where(roles == "train", "0", roles).astype(int)
+    for label, name in enumerate(rows.task.classes):
+        if len(set(folds[rows.labels == label])) < count:
+            raise HatekerasError(
+                f"Class {name!r} has too few training rows for {count} folds. Lower training.folds."
+            )
+    return folds
 
 
 def stratified_subset(corpus: Corpus, size: int) -> Corpus:

@@ -8,8 +8,13 @@ from collections.abc import Callable, Sequence
 from keras import KerasTensor, layers
 
 from hatekeras.layers import MaskedConv1D, MaskedGlobalMaxPooling1D
-from hatekeras.models.encoders.builders import Encoded
-from hatekeras.recipes.schema import CnnHeadSettings, LstmHeadSettings, PooledHeadSettings
+from hatekeras.models.encoders.parts import Encoded
+from hatekeras.recipes.schema import (
+    CnnHeadSettings,
+    LstmHeadSettings,
+    PooledHeadSettings,
+    TextCnnHeadSettings,
+)
 
 
 def _pooled_head(settings: PooledHeadSettings, encoded: Encoded) -> KerasTensor:
@@ -25,6 +30,17 @@ def _cnn_head(settings: CnnHeadSettings, encoded: Encoded) -> KerasTensor:
         features = convolution(features, mask=encoded.mask)
     pooled = MaskedGlobalMaxPooling1D()(features, mask=encoded.mask)
     return _finish(pooled, settings.dense_units, settings.dropout)
+
+
+def _text_cnn_head(settings: TextCnnHeadSettings, encoded: Encoded) -> KerasTensor:
+    pooled = []
+    for index, size in enumerate(settings.kernel_sizes):
+        convolution = MaskedConv1D(
+            settings.filters, size, activation="relu", name=f"convolution_{index}"
+        )
+        features = convolution(encoded.sequence, mask=encoded.mask)
+        pooled.append(MaskedGlobalMaxPooling1D()(features, mask=encoded.mask))
+    return _finish(layers.Concatenate()(pooled), (), settings.dropout)
 
 
 def _lstm_head(settings: LstmHeadSettings, encoded: Encoded) -> KerasTensor:
@@ -53,4 +69,5 @@ HEADS: dict[str, Callable[..., KerasTensor]] = {
     "pooled": _pooled_head,
     "cnn": _cnn_head,
     "lstm": _lstm_head,
+    "text_cnn": _text_cnn_head,
 }

@@ -1,57 +1,82 @@
-"""The one scoring path, from raw strings to probabilities."""
+"""A single model, from raw strings to probabilities."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import keras
 import tensorflow as tf
 
+from hatekeras.layers import MeanFusion
+from hatekeras.models.scorer import Scorer
 from hatekeras.tasks import Task
 from hatekeras.text.frontend import TextFrontend
-from hatekeras.text.sanitising import is_too_long
 from hatekeras.text.windows import Windows
-
-TEXT_SPEC = tf.TensorSpec([None], tf.string, name="text")
 
 # Bounds the memory of a call, however many texts it brings and however long they are.
 _WINDOWS_AT_ONCE = 32
 
 
-@dataclass(frozen=True, eq=False)
-class TextModel:
-    """A text front end, and the network that maps its windows to log probabilities."""
+@dataclass(eq=False)
+class TextModel(Scorer):
+    """A text front end, and the networks that map its windows to log probabilities.
 
-    frontend: TextFrontend
-    network: keras.Model
+    Attributes:
+        networks: One network, or one for each fold, whose probabilities are averaged.
+        resources: What the networks use besides their variables.
+        pretrained: The paths of the weights that came from a checkpoint.
+    """
+
     task: Task
+    frontend: TextFrontend
+    networks: tuple[keras.Model, ...]
+    resources: tuple[Any, ...] = ()
+    pretrained: frozenset[str] = frozenset()
 
-    @cached_property
-    def score(self) -> tf.types.experimental.PolymorphicFunction:
-        """Gives each text the scores of its most hateful window. Exports hold this very graph."""
-        return tf.function(self._score, input_signature=[TEXT_SPEC], autograph=False)
+    @classmethod
+    def averaging(cls, folds: Sequence[Self]) -> Self:
+        return replace(
+            folds[0],
+            networks=tuple(fold.network for fold in folds),
+            resources=tuple(resource for fold in folds for resource in fold.resources),
+        )
 
-    def _score(self, text: tf.Tensor) -> dict[str, tf.Tensor]:
+    @property
+    def network(self) -> keras.Model:
+        (only,) = self.networks
+        return only
+
+    @property
+    def named_weights(self) -> dict[str, keras.Variable]:
+        """The weights under the names that a run stores them by."""
+        return {
+            f"fold_{index}/{weight.path}" if len(self.networks) > 1 else weight.path: weight
+            for index, network in enumerate(self.networks)
+            for weight in network.weights
+        }
+
+    def state(self) -> list[Any]:
+        # Not the Keras models themselves, and not `.weights`, which leaves out the dropout seeds.
+        variables = [variable.value for network in self.networks for variable in network.variables]
+        return [self.frontend, *self.resources, *variables]
+
+    def probabilities(self, text: tf.Tensor) -> tf.Tensor:
+        """Gives each text the scores of its most hateful window."""
         windows = self.frontend(text)
         probabilities = self._score_windows(windows)
-        hate_scores = tf.reduce_sum(tf.gather(probabilities, self.task.hateful_indices, axis=1), 1)
-        chosen = _first_highest(hate_scores, windows.owners)
-        probabilities = tf.gather(probabilities, chosen)
-        return {
-            "probabilities": tf.ensure_shape(probabilities, [None, len(self.task.classes)]),
-            "label": tf.gather(self.task.classes, tf.argmax(probabilities, axis=1)),
-            "hate_score": tf.gather(hate_scores, chosen),
-            "truncated": is_too_long(text),
-        }
+        chosen = _first_highest(self.hate_scores(probabilities), windows.owners)
+        return tf.gather(probabilities, chosen)
 
     def _score_windows(self, windows: Windows) -> tf.Tensor:
         # Windows of like length go together, so that attention sees little padding.
         order = tf.argsort(windows.lengths, stable=True)
-        classes = len(self.task.classes)
+        classes, average = len(self.task.classes), MeanFusion(dtype="float32")
 
         def score_next(done: tf.Tensor) -> tuple[tf.Tensor]:
             chosen = order[tf.shape(done)[0] :][:_WINDOWS_AT_ONCE]
             inputs = self.frontend.network_inputs(windows, chosen)
-            return (tf.concat([done, tf.exp(self.network(inputs, training=False))], axis=0),)
+            folds = [tf.exp(network(inputs, training=False)) for network in self.networks]
+            return (tf.concat([done, average(folds)], axis=0),)
 
         # With no texts the loop never runs, which spares layers that fail on an empty batch.
         (probabilities,) = tf.while_loop(

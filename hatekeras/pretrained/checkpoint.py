@@ -1,129 +1,23 @@
-"""A pretrained BERT in a folder, in Hugging Face's layout or in Google's."""
+"""What planning knows of any encoder, before TensorFlow starts."""
 
-import json
-import re
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Literal, Self
+from typing import ClassVar
 
-from pydantic import BaseModel, ConfigDict, PositiveInt, ValidationError, model_validator
-
-from hatekeras.errors import HatekerasError, first_line
-
-SPECIAL_TOKENS = ("[CLS]", "[SEP]", "[UNK]")
-_GELU_NAMES = {"gelu": False, "gelu_new": True, "gelu_pytorch_tanh": True, "gelu_fast": True}
+from hatekeras.recipes.schema import EncoderType
 
 
-class BertConfig(BaseModel):
-    """What it takes to rebuild a BERT and its tokenizer. Runs store it."""
-
-    model_config = ConfigDict(frozen=True)
-
-    vocab_size: PositiveInt
-    hidden_size: PositiveInt
-    num_hidden_layers: PositiveInt
-    num_attention_heads: PositiveInt
-    intermediate_size: PositiveInt
-    max_position_embeddings: PositiveInt
-    layer_norm_eps: float = 1e-12
-    position_embedding_type: Literal["absolute"] = "absolute"
-    approximate_gelu: bool
-    lowercase: bool
-
-    @model_validator(mode="after")
-    def _check_heads(self) -> Self:
-        if self.hidden_size % self.num_attention_heads:
-            raise ValueError("hidden_size is not a multiple of num_attention_heads")
-        return self
-
-    @property
-    def weight_bytes(self) -> int:
-        """About how much the float32 matrices take."""
-        block_rows = 4 * self.hidden_size + 2 * self.intermediate_size
-        rows = self.vocab_size + self.max_position_embeddings + self.num_hidden_layers * block_rows
-        return 4 * rows * self.hidden_size
-
-
-@dataclass(frozen=True)
-class BertCheckpoint:
-    """A BERT's settings and vocabulary, and where its weights lie.
+@dataclass(frozen=True, kw_only=True)
+class Checkpoint:
+    """An encoder's files on the disk. This class itself is the encoder that has none.
 
     Attributes:
-        weights: A `.safetensors` file, or the prefix of a TensorFlow checkpoint.
+        weight_bytes: About how much a run or an export of it takes.
+        max_tokens: The longest sequence that it reads, if there is a limit.
+        vocabulary: Its tokens, commonest first, if it has any.
     """
 
-    config: BertConfig
-    vocabulary: tuple[str, ...]
-    weights: Path
+    type: ClassVar[EncoderType] = "words"
 
-
-def open_checkpoint(folder: Path) -> BertCheckpoint:
-    """Reads a BERT folder, or the one folder inside it, as Google's older archives have."""
-    inner = list(folder.glob("*/bert_config.json"))
-    if len(inner) == 1 and not (folder / "vocab.txt").exists():
-        folder = inner[0].parent
-    weights = _find_weights(folder)
-    try:
-        # Not splitlines(): some tokens are characters that it would take for line ends.
-        vocabulary = (folder / "vocab.txt").read_text("utf-8-sig").removesuffix("\n").split("\n")
-        config = _read_config(folder, vocabulary, from_google=weights.suffix != ".safetensors")
-        if missing := [token for token in SPECIAL_TOKENS if token not in vocabulary]:
-            raise ValueError(f"vocab.txt lacks {missing[0]}")
-        if len(vocabulary) > config.vocab_size:
-            raise ValueError(f"vocab.txt has more than the model's {config.vocab_size} tokens")
-    except (OSError, ValueError) as error:
-        raise HatekerasError(
-            f"{folder} is not a usable BERT: {_cause(error)}. "
-            "Download it again, or choose another encoder, such as 'minilm'."
-        ) from error
-    return BertCheckpoint(config, tuple(vocabulary), weights)
-
-
-def _find_weights(folder: Path) -> Path:
-    if (folder / "model.safetensors").is_file():
-        return folder / "model.safetensors"
-    if indexes := list(folder.glob("*.index")):
-        # Of model.ckpt-900 and model.ckpt-1000, the later one.
-        return max(indexes, key=lambda path: (len(path.name), path.name)).with_suffix("")
-    raise HatekerasError(
-        f"{folder} holds no BERT weights. An encoder's folder needs vocab.txt, and either "
-        "config.json with model.safetensors, or bert_config.json with bert_model.ckpt.*."
-    )
-
-
-def _read_config(folder: Path, vocabulary: list[str], *, from_google: bool) -> BertConfig:
-    google_config = folder / "bert_config.json"
-    use_google = from_google and google_config.exists()
-    settings = _read_json(google_config if use_google else folder / "config.json")
-    if settings.get("model_type", "bert") != "bert":
-        raise ValueError(f"its model_type is {settings['model_type']!r}")
-    activation = str(settings.get("hidden_act", "gelu"))
-    if activation not in _GELU_NAMES:
-        raise ValueError(f"its activation is {activation!r}, and only GELU is supported")
-
-    tokenizer_config = folder / "tokenizer_config.json"
-    tokenizer = _read_json(tokenizer_config) if tokenizer_config.exists() else {}
-    # Google's folders do not say whether they are cased, but their vocabularies show it.
-    has_capitals = any(re.fullmatch("[A-Z][a-z]*", token) for token in vocabulary)
-    derived = {
-        "lowercase": tokenizer.get("do_lower_case", not has_capitals),
-        # In Google's code, "gelu" is the tanh approximation.
-        "approximate_gelu": from_google or _GELU_NAMES[activation],
-    }
-    return BertConfig.model_validate(settings | derived)
-
-
-def _read_json(path: Path) -> dict[str, Any]:
-    try:
-        return dict(json.loads(path.read_bytes()))
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"{path.name} is not a JSON object") from error
-
-
-def _cause(error: Exception) -> str:
-    if isinstance(error, FileNotFoundError):
-        return f"it has no {Path(error.filename).name}"
-    if isinstance(error, ValidationError):
-        mistake = error.errors()[0]
-        return " ".join(["in its config,", *map(str, mistake["loc"]), mistake["msg"].lower()])
-    return first_line(error)
+    weight_bytes: int = 0
+    max_tokens: int | None = None
+    vocabulary: tuple[str, ...] = ()

@@ -1,14 +1,16 @@
 """Turns what `--encoder` takes into a checkpoint on the disk."""
 
 import re
-import zipfile
 from pathlib import Path
 
-from hatekeras.downloads import cache_folder, fetch
+from hatekeras.downloads import fetch
 from hatekeras.errors import HatekerasError, UnavailableError, suggest
-from hatekeras.pretrained.checkpoint import BertCheckpoint, open_checkpoint
+from hatekeras.pretrained import hub
+from hatekeras.pretrained.archives import fetch_folder
+from hatekeras.pretrained.bert import open_bert
+from hatekeras.pretrained.checkpoint import Checkpoint
+from hatekeras.pretrained.elmo import is_elmo, open_elmo, open_elmo_folder
 from hatekeras.pretrained.hugging_face import fetch_repository
-from hatekeras.storage import rename_if_free, staging_folder
 
 ALIASES = {
     "bert-tiny": "google/bert_uncased_L-2_H-128_A-2",
@@ -22,27 +24,38 @@ ALIASES = {
 _ARCHIVES = {
     "bert-small": "https://storage.googleapis.com/bert_models/2020_02_20/uncased_L-4_H-512_A-8.zip",
 }
+_ELMO_SMALL = (
+    "https://s3-us-west-2.amazonaws.com/allennlp/models/elmo/2x1024_128_2048cnn_1xhighway/"
+    "elmo_2x1024_128_2048cnn_1xhighway"
+)
 
 
-def find_encoder(source: str) -> BertCheckpoint:
-    """Opens an alias, `hf://owner/name` or a folder.
+def find_encoder(source: str, preprocessor: str | None = None) -> Checkpoint:
+    """Opens an alias, `hf://owner/name`, a TF Hub handle or a folder.
 
     Raises:
         UnavailableError: If it has to be downloaded and cannot be.
     """
+    if source == "words":
+        return Checkpoint()
+    if source == "elmo-small":
+        urls = (f"{_ELMO_SMALL}_{name}" for name in ("options.json", "weights.hdf5"))
+        return open_elmo(*(fetch(_stored_name(url), url, sha256=None) for url in urls))
     if source in ALIASES:
-        return open_checkpoint(_fetch_alias(source))
+        return open_bert(_fetch_alias(source))
     if source.startswith("hf://"):
-        return open_checkpoint(fetch_repository(source.removeprefix("hf://")))
+        return open_bert(fetch_repository(source.removeprefix("hf://")))
     folder = Path(source).expanduser()
+    if hub.is_url(source) or (hub.is_module(folder) and not (folder / "config.json").exists()):
+        return hub.open_module(source, preprocessor)
     if folder.is_dir():
-        return open_checkpoint(folder)
+        return open_elmo_folder(folder) if is_elmo(folder) else open_bert(folder)
     if re.fullmatch(r"\w[\w.-]*/[\w.-]+", source) and not folder.parent.exists():
         hint = f"Did you mean 'hf://{source}'?"
     elif "/" in source or folder.exists():
         hint = "Give a folder that exists, an alias such as 'minilm', or hf://owner/name."
     else:
-        hint = suggest(source, ALIASES)
+        hint = suggest(source, [*ALIASES, "elmo-small", "words"])
     raise HatekerasError(f"Unknown encoder {source!r}. {hint}")
 
 
@@ -53,28 +66,12 @@ def _fetch_alias(alias: str) -> Path:
         if alias not in _ARCHIVES:
             raise
         try:
-            return _fetch_archive(_ARCHIVES[alias])
+            return fetch_folder(_stored_name(_ARCHIVES[alias]), _ARCHIVES[alias])
         except UnavailableError as archive_error:
             raise UnavailableError(
                 f"Hugging Face did not give hf://{ALIASES[alias]}. {archive_error}"
             ) from hub_error
 
 
-def _fetch_archive(url: str) -> Path:
-    name = f"encoders/{url.rpartition('/')[2]}"
-    folder = (cache_folder() / name).with_suffix("")
-    if folder.is_dir():
-        return folder
-    archive = fetch(name, url, sha256=None)
-    try:
-        with zipfile.ZipFile(archive) as members, staging_folder(folder.parent) as staged:
-            members.extractall(staged)
-            rename_if_free(staged, folder)
-    except zipfile.BadZipFile as error:
-        raise UnavailableError(
-            f"{archive} is cut off, or is no zip archive. Try again, or replace it with {url}"
-        ) from error
-    finally:
-        # With no checksum to catch it, a bad download would otherwise be reused for ever.
-        (cache_folder() / name).unlink(missing_ok=True)
-    return folder
+def _stored_name(url: str) -> str:
+    return f"encoders/{url.rpartition('/')[2]}"

@@ -27,8 +27,10 @@ class CleaningSettings(Settings):
 
     unescape_html: bool = False
     drop_urls: bool = False
+    drop_emails: bool = False
     drop_mentions: bool = False
     drop_emoticons: bool = False
+    drop_numbers: bool = False
     split_hashtags: bool = False
     lowercase: bool = False
     shorten_stretched: bool = False
@@ -40,11 +42,22 @@ class TextSettings(CleaningSettings):
     max_length: int = Field(128, ge=8)
 
 
-class BertSettings(Settings):
-    type: Literal["bert"] = "bert"
+EncoderType = Literal["bert", "elmo", "hub_bert", "hub_elmo", "words"]
+
+
+class EncoderSettings(Settings):
+    """The source decides the type, which is filled in when a run is planned."""
+
+    type: EncoderType | None = None
     source: str | None = Field(None, min_length=1)
     default_sources: tuple[str, ...] = ()
+    preprocessor: str | None = None
     dropout: Fraction = 0.1
+    frozen: bool = False
+    # For the source `words`.
+    width: PositiveInt = 128
+    min_count: PositiveInt = 2
+    max_words: PositiveInt = 100_000
 
     @model_validator(mode="after")
     def _check_source(self) -> Self:
@@ -73,7 +86,14 @@ class LstmHeadSettings(Settings):
     dropout: Fraction = 0.1
 
 
-HeadSettings = PooledHeadSettings | CnnHeadSettings | LstmHeadSettings
+class TextCnnHeadSettings(Settings):
+    type: Literal["text_cnn"] = "text_cnn"
+    filters: PositiveInt = 128
+    kernel_sizes: tuple[PositiveInt, ...] = Field((3, 4, 5), min_length=1)
+    dropout: Fraction = 0.5
+
+
+HeadSettings = PooledHeadSettings | CnnHeadSettings | LstmHeadSettings | TextCnnHeadSettings
 
 
 class OutputSettings(Settings):
@@ -84,12 +104,15 @@ class TrainingSettings(Settings):
     epochs: PositiveInt = 3
     batch_size: PositiveInt = 32
     learning_rate: float = Field(2e-5, gt=0)
+    pretrained_learning_rate: float | None = Field(None, gt=0)
     warmup: Fraction = 0.1
+    schedule: Literal["linear", "constant"] = "linear"
     weight_decay: float = Field(0.01, ge=0)
     clip_norm: float = Field(1.0, gt=0)
     class_weight_power: float = Field(1.0, ge=0, le=1)
     monitor: Literal["macro_f1", "accuracy"] = "macro_f1"
     patience: PositiveInt = 3
+    folds: int = Field(1, ge=1, le=100)
     limit: PositiveInt | None = None
     seed: int = Field(0, ge=0, lt=2**31)
 
@@ -101,7 +124,7 @@ class Recipe(Settings):
     citation: str = ""
     data: DataSettings = DataSettings()
     text: TextSettings = TextSettings()
-    encoder: BertSettings
+    encoder: EncoderSettings
     head: HeadSettings = Field(PooledHeadSettings(), discriminator="type")
     output: OutputSettings = OutputSettings()
     training: TrainingSettings = TrainingSettings()

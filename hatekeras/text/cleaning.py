@@ -1,4 +1,4 @@
-"""Mnassri's cleaning steps, in an order in which none defeats another."""
+"""Mnassri's and Zhou's cleaning steps, in an order in which none defeats another."""
 
 from collections.abc import Callable, Sequence
 
@@ -12,7 +12,10 @@ from hatekeras.text.sanitising import sanitise
 Step = Callable[[tf.Tensor], tf.Tensor]
 
 # Only a link's own characters, so that words which follow with no space survive.
-_URL = r"(?i)(?:https?://|\bwww\.|\bpic\.twitter\.com/)[-\w.~:/?#@!$&*+,;=%]*"
+URL = r"(?i:https?://|\bwww\.|\bpic\.twitter\.com/)[-\w.~:/?#@!$&*+,;=%]*"
+_EMAIL = r"\b[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
+# Times, dates and percentages too, but not the digits inside a word.
+_NUMBER = r"\b\d+(?:[.,:/-]\d+)*(?:%|(?i: ?[ap]m|st|nd|rd|th)?\b)"
 _MENTION = r"\B@[\pL\pN_]+"
 _EMOJI = r"[\p{So}\x{1F000}-\x{1FAFF}\x{FE0E}\x{FE0F}\x{20E3}]"
 _FACE = r"(?:>?[:;=]['\-^]?(?:[()\[\]/\\|*$@]+|[DPpOo3]+)|[(][-']?[:;]|</?3+|[xX]D+|[-^Oo]_+[-^Oo])"
@@ -34,9 +37,11 @@ class Cleaner(tf.Module):
         super().__init__()
         builders: dict[str, Callable[[], Step]] = {
             "unescape_html": HtmlUnescaper,
-            "drop_urls": lambda: _dropping(_URL),
+            "drop_urls": lambda: _dropping(URL),
+            "drop_emails": lambda: _dropping(_EMAIL),
             "drop_mentions": lambda: _dropping(_MENTION),
             "drop_emoticons": lambda: _dropping(_EMOJI, _EMOTICONS),
+            "drop_numbers": lambda: _dropping(_NUMBER),
             "split_hashtags": lambda: HashtagSplitter(hashtag_words),
             "lowercase": lambda: _lowercase,
             "shorten_stretched": lambda: _shorten_stretched,

@@ -3,8 +3,8 @@
 import tensorflow as tf
 
 from hatekeras.text.cleaning import Cleaner
+from hatekeras.text.tokenizer import Tokenizer
 from hatekeras.text.windows import Windows, cut_windows
-from hatekeras.text.wordpiece import WordPieceTokenizer
 
 
 class TextFrontend(tf.Module):
@@ -13,25 +13,35 @@ class TextFrontend(tf.Module):
     Args:
         cleaner: The cleaning steps.
         tokenizer: The encoder's tokenizer.
-        max_length: The most tokens in a window, its start and end tokens included.
+        max_length: The most tokens in a window, with any start and end tokens.
     """
 
-    def __init__(self, cleaner: Cleaner, tokenizer: WordPieceTokenizer, max_length: int) -> None:
+    def __init__(self, cleaner: Cleaner, tokenizer: Tokenizer, max_length: int) -> None:
         super().__init__()
         self.cleaner = cleaner
         self.tokenizer = tokenizer
-        self.window_size = max_length - 2
+        self.window_size = max_length - len(tokenizer.boundaries)
 
     def __call__(self, texts: tf.Tensor) -> Windows:
         return cut_windows(self.tokenizer(self.cleaner(texts)), self.window_size)
 
+    def first_windows(self, texts: tf.Tensor) -> dict[str, tf.Tensor]:
+        """Returns a network's inputs for the start of each text."""
+        windows = self(texts)
+        firsts = tf.searchsorted(windows.owners, tf.range(tf.size(texts)))
+        return self.network_inputs(windows, firsts)
+
     def network_inputs(self, windows: Windows, chosen: tf.Tensor) -> dict[str, tf.Tensor]:
-        """Returns the `chosen` windows between start and end tokens, padded to the longest."""
+        """Returns the `chosen` windows between any start and end tokens, padded to the longest."""
+        margin = len(self.tokenizer.boundaries) // 2
         starts = tf.gather(windows.starts, chosen)[:, None]
         lengths = tf.gather(windows.lengths, chosen)[:, None]
-        place = tf.range(-1, tf.reduce_max(lengths) + 1)[None, :]
-        # With the special ids in front of the tokens, one gather fills every position.
-        ids = tf.concat([[0, self.tokenizer.start_id, self.tokenizer.end_id], windows.tokens], 0)
-        special = tf.where(place < 0, 1, tf.where(place == lengths, 2, 0))
-        index = tf.where((place >= 0) & (place < lengths), 3 + starts + place, special)
-        return {"token_ids": tf.gather(ids, index), "padding_mask": place <= lengths}
+        # One step at least, since many layers fail on none.
+        place = tf.range(-margin, tf.maximum(tf.reduce_max(lengths) + margin, 1))[None, :]
+        # With the special tokens in front of the others, one gather fills every position.
+        dtype = windows.tokens.dtype
+        specials = [tf.zeros([1], dtype), tf.constant(self.tokenizer.boundaries, dtype)]
+        tokens = tf.concat([*specials, windows.tokens], axis=0)
+        special = margin * tf.where(place < 0, 1, tf.where(place == lengths, 2, 0))
+        index = tf.where((place >= 0) & (place < lengths), 1 + 2 * margin + starts + place, special)
+        return self.tokenizer.pack(tf.gather(tokens, index), place < lengths + margin)

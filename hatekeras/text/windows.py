@@ -6,10 +6,10 @@ import tensorflow as tf
 
 
 class Windows(NamedTuple):
-    """Stretches of one flat vector of token ids. A text's windows are next to each other.
+    """Stretches of one flat vector of tokens. A text's windows are next to each other.
 
     Attributes:
-        tokens: The ids of all the texts, end to end.
+        tokens: The tokens of all the texts, end to end.
         starts: Where in `tokens` each window starts.
         lengths: How many tokens each window has.
         owners: The index of each window's text.

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 import tensorflow as tf
 import tensorflow_text
 
+from hatekeras.text.tokenizer import Tokenizer
 
-class WordPieceTokenizer(tf.Module):
+
+class WordPieceTokenizer(Tokenizer):
     """Turns sanitised strings into ragged ids, without the start and end tokens.
 
     Args:
@@ -16,8 +18,7 @@ class WordPieceTokenizer(tf.Module):
 
     def __init__(self, vocabulary: Sequence[str], *, lowercase: bool) -> None:
         super().__init__()
-        self.start_id = vocabulary.index("[CLS]")
-        self.end_id = vocabulary.index("[SEP]")
+        self.boundaries = (vocabulary.index("[CLS]"), vocabulary.index("[SEP]"))
         self._tokenizer = tensorflow_text.FastBertTokenizer(
             _without_repeats(vocabulary),
             token_out_type=tf.int32,

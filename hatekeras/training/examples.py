@@ -5,12 +5,12 @@ import math
 
 import numpy as np
 import tensorflow as tf
-from numpy.typing import NDArray
 
 from hatekeras.data.corpus import Corpus
+from hatekeras.data.weighting import class_weights
 from hatekeras.errors import HatekerasError
 from hatekeras.models.batching import score_batches, to_bytes
-from hatekeras.models.text_model import TEXT_SPEC
+from hatekeras.models.scorer import TEXT_SPEC
 from hatekeras.recipes.schema import TrainingSettings
 from hatekeras.text.frontend import TextFrontend
 
@@ -50,12 +50,6 @@ def drop_short_texts(rows: Corpus, frontend: TextFrontend, min_words: int) -> Co
     return kept
 
 
-def class_weights(counts: NDArray[np.int64], power: float) -> NDArray[np.float32]:
-    """Returns `n / (k * n_c)` raised to `power`, scaled so that the mean row weighs 1."""
-    weights = (counts.sum() / (len(counts) * counts)) ** power
-    return (weights / np.average(weights, weights=counts)).astype(np.float32)
-
-
 def steps_per_epoch(rows: Corpus, settings: TrainingSettings) -> int:
     return math.ceil(len(rows) / settings.batch_size)
 
@@ -81,9 +75,7 @@ def training_batches(
         filling = [[0, -tf.size(batch) % replicas]]
         row_weights = tf.pad(tf.gather(weights, tf.gather(labels, batch)), filling)
         batch = tf.pad(batch, filling)
-        windows = frontend(tf.gather(texts, batch))
-        first_windows = tf.searchsorted(windows.owners, tf.range(tf.size(batch)))
-        inputs = frontend.network_inputs(windows, first_windows)
+        inputs = frontend.first_windows(tf.gather(texts, batch))
         return inputs, tf.gather(labels, batch), row_weights
 
     return tf.data.Dataset.range(settings.epochs).flat_map(shuffled_batches).map(encode).prefetch(2)

@@ -40,7 +40,7 @@ def fit(
 ) -> Outcome:
     """Trains `model`, built in the strategy's scope, and leaves it with its best weights."""
     steps = steps_per_epoch(training, settings)
-    step = make_step(model.network, settings, steps * settings.epochs, strategy)
+    step = make_step(model, settings, steps * settings.epochs, strategy)
     dataset = training_batches(training, model.frontend, settings, strategy.num_replicas_in_sync)
     batches = iter(strategy.experimental_distribute_dataset(dataset))
 

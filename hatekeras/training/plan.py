@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import Literal, TypeVar
@@ -12,12 +13,13 @@ from hatekeras.data.inspection import inspect
 from hatekeras.data.options import DataOptions
 from hatekeras.data.readiness import ready_for_training
 from hatekeras.data.selection import load_data
+from hatekeras.data.splits import stratified_subset
 from hatekeras.errors import HatekerasError, UnavailableError
-from hatekeras.pretrained.checkpoint import BertCheckpoint
+from hatekeras.pretrained.checkpoint import Checkpoint
 from hatekeras.pretrained.sources import find_encoder
 from hatekeras.recipes.schema import Recipe
 from hatekeras.runs.manifests import StandIn
-from hatekeras.runs.run import check_name
+from hatekeras.runs.run import check_name, default_name
 from hatekeras.storage import require_room
 
 logger = logging.getLogger(__name__)
@@ -38,9 +40,14 @@ class Plan:
     workdir: Path
     recipe: Recipe
     corpus: Corpus
-    checkpoint: BertCheckpoint
+    checkpoint: Checkpoint
     stand_ins: tuple[StandIn, ...] = ()
     options: DataOptions = _NO_OPTIONS
+
+    @cached_property
+    def training_rows(self) -> Corpus:
+        rows, limit = self.corpus.split("train"), self.recipe.training.limit
+        return stratified_subset(rows, limit) if limit else rows
 
     @property
     def caveats(self) -> tuple[str, ...]:
@@ -65,10 +72,15 @@ def make_plan(
     corpus = (
         load(*data) if data else _first_available("dataset", _DEFAULT_DATASETS, load, stand_ins)[1]
     )
-    source, checkpoint = _first_available("encoder", sources, find_encoder, stand_ins)
+    source, checkpoint = _first_available(
+        "encoder",
+        sources,
+        lambda source: find_encoder(source, recipe.encoder.preprocessor),
+        stand_ins,
+    )
 
-    positions = checkpoint.config.max_position_embeddings
-    if recipe.text.max_length > positions:
+    positions = checkpoint.max_tokens
+    if positions and recipe.text.max_length > positions:
         raise HatekerasError(
             f"text.max_length is {recipe.text.max_length}, but '{source}' reads at most "
             f"{positions} tokens at once. Pass --set text.max_length={positions} or less: "
@@ -76,11 +88,13 @@ def make_plan(
         )
     # The weights are stored twice, in the run and in its export.
     for folder in ("runs", "saved_models"):
-        require_room(workdir / folder, 2 * checkpoint.config.weight_bytes + _SPARE_BYTES)
+        require_room(
+            workdir / folder, 2 * recipe.training.folds * checkpoint.weight_bytes + _SPARE_BYTES
+        )
     _warn_about(corpus)
-    encoder = recipe.encoder.model_copy(update={"source": source})
+    encoder = recipe.encoder.model_copy(update={"source": source, "type": checkpoint.type})
     return Plan(
-        name=name or f"{recipe.name}-{corpus.name}".replace("+", "-")[:100],
+        name=name or default_name(recipe.name, corpus.name),
         workdir=workdir,
         recipe=recipe.model_copy(update={"encoder": encoder}),
         corpus=corpus,

@@ -4,6 +4,12 @@ import hashlib
 import os
 import subprocess
 import sys
+from pathlib import Path
+
+# Lets a script in a test import `support`.
+_PATH = os.pathsep.join(
+    filter(None, [str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH")])
+)
 
 
 def run_python(*arguments, cwd, env=None, **options):
@@ -12,7 +18,7 @@ def run_python(*arguments, cwd, env=None, **options):
     return subprocess.run(
         [sys.executable, *map(str, arguments)],
         cwd=cwd,
-        env=inherited | (env or {}),
+        env=inherited | {"PYTHONPATH": _PATH} | (env or {}),
         capture_output=True,
         encoding="utf-8",
         timeout=600,

@@ -1,15 +1,35 @@
-import keras
+import tempfile
+from pathlib import Path
 
-from hatekeras.models.encoders.bert_weights import load_bert_weights
-from hatekeras.models.encoders.builders import ENCODERS, bert_assets
+import keras
+import tensorflow as tf
+
+from hatekeras.models.assembly import write_assets
+from hatekeras.models.encoders.builders import ENCODERS
 from hatekeras.pretrained.sources import find_encoder
-from hatekeras.recipes.schema import BertSettings
+from hatekeras.recipes.schema import EncoderSettings
+from hatekeras.training.job import start_model
+
+
+def pretrained_encoder(source):
+    checkpoint, settings = find_encoder(source), EncoderSettings(source=source)
+    builder = ENCODERS[checkpoint.type]
+    with tempfile.TemporaryDirectory() as assets:
+        builder.write_assets(checkpoint, settings, [], Path(assets))
+        encoder = builder.build(settings, Path(assets))
+    builder.load_weights(checkpoint, [w for layer in encoder.pretrained for w in layer.weights])
+    return encoder
 
 
 def pretrained_network(source):
     """Returns a model that gives an encoder's states and pooled vector, and its tokenizer."""
-    checkpoint = find_encoder(source)
-    encoder = ENCODERS["bert"](BertSettings(source=source), bert_assets(checkpoint))
-    network = keras.Model(encoder.inputs, [encoder.encoded.sequence, encoder.encoded.pooled])
-    load_bert_weights(network.weights, checkpoint.weights)
-    return network, encoder.tokenizer
+    encoder = pretrained_encoder(source)
+    outputs = [encoder.encoded.sequence, encoder.encoded.pooled]
+    return keras.Model(encoder.inputs, outputs), encoder.tokenizer
+
+
+def untrained_model(plan, strategy=None):
+    """Returns a plan's model as training starts it."""
+    assets = Path(tempfile.mkdtemp(dir=plan.workdir))
+    write_assets(plan.recipe, plan.checkpoint, plan.training_rows.texts, assets)
+    return start_model(plan, assets, strategy or tf.distribute.get_strategy())

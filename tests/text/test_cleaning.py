@@ -17,6 +17,8 @@ EXAMPLES = [
     ("unescape_html", "&amp;lt; a&#0;b&#1;c &#9999999; &#xD800;d", "&lt; a b c d"),
     ("drop_urls", "see HTTPS://t.co/a?b=1 www.example.com/x awww.yes", "see awww.yes"),
     ("drop_urls", "http://t.co/x”and this", "”and this"),
+    ("drop_emails", "ask a.b+c@example.co.uk. or @ana", "ask . or @ana"),
+    ("drop_numbers", "on 3/4/2019, 5:30 pm: 12.5% of 1,000 h8 the 2nd", "on , : of h8 the"),
     ("drop_mentions", "@ana_1: hi .@José me@example.com", ": hi . me@example.com"),
     ("drop_emoticons", ":) :-D fine xD <3 ❤️ rats🐀here -_- 👍🏽", "fine rats here"),
     ("drop_emoticons", "note:Dave x<3 at 8:30", "note:Dave x<3 at 8:30"),

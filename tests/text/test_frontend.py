@@ -9,6 +9,7 @@ from hatekeras.text.cleaning import Cleaner
 from hatekeras.text.frontend import TextFrontend
 from hatekeras.text.windows import cut_windows
 from hatekeras.text.wordpiece import WordPieceTokenizer
+from hatekeras.text.words import WordSplitter, WordTokenizer
 
 VOCABULARY = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "cafe", "Café", "##s", "!"]
 
@@ -48,3 +49,18 @@ def test_a_cased_tokenizer_keeps_case_and_accents():
 def test_the_last_of_a_repeated_token_counts():
     tokenizer = WordPieceTokenizer([*VOCABULARY, "", "cafe"], lowercase=True)
     assert tokenizer(tf.constant(["cafe"])).to_list() == [[9]]
+
+
+def test_words_keep_their_accents_tags_and_links():
+    words = WordSplitter()(tf.constant(["¿Qué año? don't #NoMás @ana😡http://t.co/a b"])).values
+    expected = ["¿", "Qué", "año", "?", "don't", "#NoMás", "@ana", "😡", "http://t.co/a", "b"]
+    assert [word.decode() for word in words.numpy()] == expected
+
+
+def test_word_windows_have_no_boundaries_and_one_step_at_least():
+    frontend = TextFrontend(Cleaner(CleaningSettings()), WordTokenizer(["a", "b"]), max_length=8)
+    assert frontend.first_windows(tf.constant(["b zzz a", "a"]))["token_ids"].numpy().tolist() == [
+        [3, 1, 2],
+        [2, 0, 0],
+    ]
+    assert frontend.first_windows(tf.constant([""]))["padding_mask"].numpy().tolist() == [[False]]

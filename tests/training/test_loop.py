@@ -1,23 +1,49 @@
+import keras
 import numpy as np
 import pytest
 import tensorflow as tf
 from support.commands import run_python
+from support.encoders import untrained_model
 
 from hatekeras import HatekerasError
+from hatekeras.data.weighting import class_weights
 from hatekeras.models.batching import probabilities_of
 from hatekeras.recipes.schema import TrainingSettings
-from hatekeras.training.examples import class_weights, drop_short_texts, training_batches
-from hatekeras.training.job import prepare
+from hatekeras.training.examples import drop_short_texts, training_batches
 from hatekeras.training.loop import fit, should_stop
-from hatekeras.training.step import WarmupThenDecay, make_step
+from hatekeras.training.optimizer import AdamW, rate_share
+from hatekeras.training.step import make_step
 
 STRATEGY = tf.distribute.get_strategy()
 
 
-def test_the_rate_warms_up_then_decays():
-    schedule = WarmupThenDecay(peak=6.0, warmup_steps=2, total_steps=5)
-    assert [float(schedule(step)) for step in range(5)] == pytest.approx([2, 4, 6, 4, 2])
-    assert float(WarmupThenDecay(6.0, 0, 1)(0)) == 6
+def prepare(plan):
+    return untrained_model(plan), plan.training_rows
+
+
+@pytest.mark.parametrize(
+    ("schedule", "thirds"), [("linear", [1, 2, 3, 2, 1]), ("constant", [1, 2, 3, 3, 3])]
+)
+def test_the_rate_warms_up_then_follows_its_schedule(schedule, thirds):
+    settings = TrainingSettings(warmup=0.4, schedule=schedule)
+    assert [3 * float(rate_share(step, settings, 5)) for step in range(5)] == pytest.approx(thirds)
+    assert float(rate_share(0, settings, 1)) == 1
+
+
+def test_the_optimizer_gives_the_weights_of_keras_adamw():
+    rng = np.random.default_rng(0)
+    values = [rng.normal(size=shape).astype("float32") for shape in ((4, 3), (3,))]
+    ours, theirs = ([keras.Variable(value) for value in values] for _ in range(2))
+    settings = TrainingSettings(learning_rate=0.1, weight_decay=0.5, warmup=0, schedule="constant")
+    optimizer = AdamW(ours, (), settings, 9)
+    oracle = keras.optimizers.AdamW(0.1, weight_decay=0.5, epsilon=1e-6)
+    oracle.exclude_from_weight_decay(theirs[1:])
+    for _ in range(9):
+        gradients = [tf.constant(rng.normal(size=value.shape), tf.float32) for value in values]
+        optimizer.apply(gradients)
+        oracle.apply(gradients, theirs)
+    for weight, expected in zip(ours, theirs, strict=True):
+        np.testing.assert_allclose(weight.numpy(), expected.numpy(), atol=1e-5)
 
 
 def test_class_weights():
@@ -36,7 +62,7 @@ def test_patience_does_not_run_during_warm_up(best_epoch, last_epoch):
 
 def test_each_epoch_has_every_row_once_in_a_new_order(plan_for):
     plan = plan_for(overrides={"training.limit": 40, "training.epochs": 2})
-    model, _, rows = prepare(plan, STRATEGY)
+    model, rows = prepare(plan)
     seen = [
         (tuple(ids[mask]), label)
         for inputs, labels, weights in training_batches(
@@ -55,7 +81,7 @@ def test_each_epoch_has_every_row_once_in_a_new_order(plan_for):
 
 def test_the_loss_is_the_class_weighted_cross_entropy(plan_for):
     plan = plan_for(overrides={"encoder.dropout": 0, "head.dropout": 0, "training.limit": 32})
-    model, _, rows = prepare(plan, STRATEGY)
+    model, rows = prepare(plan)
     settings = plan.recipe.training.model_copy(update={"class_weight_power": 1.0})
     model.network.get_layer("classes").bias.assign([-3.0, 0.0, 0.0])
     losses = -np.log(probabilities_of(model.score, rows.texts)[np.arange(32), rows.labels])
@@ -63,13 +89,13 @@ def test_the_loss_is_the_class_weighted_cross_entropy(plan_for):
     expected = np.mean([losses[rows.labels == label].mean() for label in range(3)])
 
     batches = iter(training_batches(rows, model.frontend, settings, replicas=1))
-    loss = float(make_step(model.network, settings, 1, STRATEGY)(batches))
+    loss = float(make_step(model, settings, 1, STRATEGY)(batches))
     assert loss == pytest.approx(expected, abs=1e-4)
     assert loss > losses.mean() + 0.1
 
 
 def test_short_texts_are_judged_after_cleaning(plan_for):
-    model, _, rows = prepare(plan_for(overrides={"training.limit": 12}), STRATEGY)
+    model, rows = prepare(plan_for(overrides={"training.limit": 12}))
     rows.texts[:3] = ["@ana hello http://t.co/x :)", "#GoodMorning", ""]
     assert drop_short_texts(rows, model.frontend, 2).ids.tolist() == [rows.ids[1], *rows.ids[3:]]
     assert len(drop_short_texts(rows, model.frontend, 0)) == 12
@@ -80,7 +106,7 @@ def test_short_texts_are_judged_after_cleaning(plan_for):
 def test_early_stopping_restores_the_best_weights(plan_for):
     settings = {"epochs": 30, "patience": 2, "warmup": 0, "learning_rate": 0.01}
     plan = plan_for(overrides={f"training.{name}": value for name, value in settings.items()})
-    model, _, rows = prepare(plan, STRATEGY)
+    model, rows = prepare(plan)
     validation = plan.corpus.split("validation")
     outcome = fit(model, rows, validation, plan.recipe.training, STRATEGY)
 
@@ -99,13 +125,14 @@ import numpy as np, tensorflow as tf
 cpu = tf.config.list_physical_devices("CPU")[0]
 tf.config.set_logical_device_configuration(cpu, [tf.config.LogicalDeviceConfiguration()] * 2)
 from hatekeras.recipes.loading import load_recipe, parse_overrides
-from hatekeras.training import job, loop
+from hatekeras.training import loop
+from support.encoders import untrained_model
 from hatekeras.training.plan import make_plan
 
 plan = make_plan(load_recipe("bert_cnn", parse_overrides(sys.argv[1:])), ["sample"], None, Path())
 weights = []
 for strategy in (tf.distribute.get_strategy(), tf.distribute.MirroredStrategy(["CPU:0", "CPU:1"])):
-    model, _, rows = job.prepare(plan, strategy)
+    model, rows = untrained_model(plan, strategy), plan.training_rows
     loop.fit(model, rows, plan.corpus.split("validation"), plan.recipe.training, strategy)
     weights.append(np.concatenate([weight.ravel() for weight in model.network.get_weights()]))
 print(np.abs(weights[0] - weights[1]).max())

@@ -1,0 +1,43 @@
+"""The one scoring path: what any model gives for raw strings."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import Any
+
+import tensorflow as tf
+
+from hatekeras.tasks import Task
+from hatekeras.text.sanitising import is_too_long
+
+TEXT_SPEC = tf.TensorSpec([None], tf.string, name="text")
+
+
+class Scorer(ABC):
+    """A single model or an ensemble."""
+
+    task: Task
+
+    @abstractmethod
+    def probabilities(self, text: tf.Tensor) -> tf.Tensor:
+        """Maps `(texts,)` strings to `(texts, classes)`, in TensorFlow ops."""
+
+    @abstractmethod
+    def state(self) -> list[Any]:
+        """Lists the variables, tables and modules that `probabilities` uses."""
+
+    @cached_property
+    def score(self) -> tf.types.experimental.PolymorphicFunction:
+        """The serving signature. Exports hold this very graph."""
+        return tf.function(self._score, input_signature=[TEXT_SPEC], autograph=False)
+
+    def hate_scores(self, probabilities: tf.Tensor) -> tf.Tensor:
+        return tf.reduce_sum(tf.gather(probabilities, self.task.hateful_indices, axis=1), axis=1)
+
+    def _score(self, text: tf.Tensor) -> dict[str, tf.Tensor]:
+        probabilities = tf.ensure_shape(self.probabilities(text), [None, len(self.task.classes)])
+        return {
+            "probabilities": probabilities,
+            "label": tf.gather(self.task.classes, tf.argmax(probabilities, axis=1)),
+            "hate_score": self.hate_scores(probabilities),
+            "truncated": is_too_long(text),
+        }

@@ -1,0 +1,97 @@
+"""Finds a TF Hub module by its handle, its URL or its folder."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from hatekeras.errors import HatekerasError
+from hatekeras.pretrained.archives import fetch_folder
+from hatekeras.pretrained.checkpoint import Checkpoint
+
+_GRAPH = "saved_model.pb"
+_ARCHIVE_SUFFIXES = (".tar.gz", ".tgz", ".tar", ".zip")
+
+
+@dataclass(frozen=True, kw_only=True)
+class HubElmoCheckpoint(Checkpoint):
+    type = "hub_elmo"
+
+    module: Path
+
+
+@dataclass(frozen=True, kw_only=True)
+class HubBertCheckpoint(Checkpoint):
+    """A BERT module, with its preprocessor or else with its own `vocabulary`."""
+
+    type = "hub_bert"
+
+    module: Path
+    preprocessor: Path | None
+
+
+def is_url(source: str) -> bool:
+    return source.startswith(("http://", "https://"))
+
+
+def is_module(folder: Path) -> bool:
+    return (folder / _GRAPH).is_file()
+
+
+def open_module(source: str, preprocessor: str | None) -> Checkpoint:
+    """Opens a BERT or `elmo/3`, which are told apart by the names in their graphs."""
+    folder = _resolve(source)
+    graph = (folder / _GRAPH).read_bytes()
+    # A run holds the module, and the weights that were trained from it.
+    size = 2 * sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+    if b"\x12\x0aVariableV2" in graph:
+        raise HatekerasError(
+            f"{source} has TensorFlow 1's reference variables, which no export can hold. "
+            "Use a later version of the module, such as elmo/3, or AllenAI's files."
+        )
+    if b"lstm_outputs1" in graph and b"sequence_len" in graph:
+        return HubElmoCheckpoint(module=folder, weight_bytes=size)
+    if b"sequence_output" not in graph or b"input_word_ids" not in graph:
+        raise HatekerasError(
+            f"{source} is neither a BERT (input_word_ids to sequence_output) nor elmo/3. If it is "
+            "a preprocessor, pass it as --set encoder.preprocessor=SOURCE beside its BERT."
+        )
+    if preprocessor := preprocessor or _usual_preprocessor(source):
+        paired = _resolve(preprocessor)
+        return HubBertCheckpoint(module=folder, preprocessor=paired, weight_bytes=size)
+    if not (vocabulary := folder / "assets" / "vocab.txt").is_file():
+        raise HatekerasError(
+            f"{source} has no assets/vocab.txt, so it needs its preprocessor. "
+            "Pass --set encoder.preprocessor=SOURCE."
+        )
+    tokens = tuple(vocabulary.read_text("utf-8").removesuffix("\n").split("\n"))
+    return HubBertCheckpoint(module=folder, preprocessor=None, vocabulary=tokens, weight_bytes=size)
+
+
+def _usual_preprocessor(handle: str) -> str | None:
+    family = re.search(r"tfhub\.dev/.*bert_(en_uncased|en_cased|multi_cased|zh)_L-", handle)
+    return f"https://tfhub.dev/tensorflow/bert_{family[1]}_preprocess/3" if family else None
+
+
+def _resolve(source: str) -> Path:
+    folder = _download(source) if is_url(source) else Path(source).expanduser()
+    inner = [path.parent for path in folder.glob(f"*/{_GRAPH}")]
+    if not is_module(folder) and len(inner) != 1:
+        raise HatekerasError(
+            f"{source} is not a TF Hub module: it has no {_GRAPH}. Give a module's handle, the "
+            "URL of its archive, or its unpacked folder."
+        )
+    return folder if is_module(folder) else inner[0]
+
+
+def _download(handle: str) -> Path:
+    url = urlsplit(handle)
+    name = re.sub(r"[^\w.-]+", "_", url.path.strip("/"))[-100:].lstrip(".")
+    if url.hostname != "tfhub.dev":
+        name = f"{hashlib.sha256(handle.encode()).hexdigest()[:8]}_{name}"
+    if not url.path.endswith(_ARCHIVE_SUFFIXES):
+        # TF Hub's hosting protocol: without this, a handle gives its web page.
+        query = "&".join(filter(None, [url.query, "tf-hub-format=compressed"]))
+        name, url = f"{name}.tar.gz", url._replace(query=query)
+    return fetch_folder(f"encoders/{name}", url.geturl())
