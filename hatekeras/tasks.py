@@ -32,6 +32,11 @@ class Task(BaseModel):
         return self
 
     @property
+    def main_metric(self) -> str:
+        """What choices go by. With facets, accuracy is the share of exact matches."""
+        return "accuracy" if self.facets else "macro_f1"
+
+    @property
     def hateful_indices(self) -> list[int]:
         return [self.classes.index(name) for name in self.hateful]
 

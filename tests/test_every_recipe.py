@@ -1,5 +1,6 @@
-"""The contract that each bundled recipe keeps, from training to the C++ loader."""
+"""The contract of each recipe, of mixed parts and of an ensemble, up to the C++ loader."""
 
+import functools
 import json
 import sys
 from pathlib import Path
@@ -7,17 +8,20 @@ from pathlib import Path
 import numpy as np
 import pytest
 import tensorflow as tf
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import serving_loader
+from support import hub_modules, serving_loader, tiny_elmo
 from support.commands import run_python
+from support.encoders import untrained_model
 from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 
 import hatekeras
+from hatekeras.ensembles.job import combine
 from hatekeras.inference.export import export_run
 from hatekeras.models.assembly import restore_model
 from hatekeras.models.batching import probabilities_of
 from hatekeras.recipes.loading import load_recipe, recipe_names
+from hatekeras.runs.manifests import Ensemble
 from hatekeras.training import job
 from hatekeras.training.plan import make_plan
 
@@ -33,23 +37,51 @@ ANY_TEXT = st.one_of(
 )
 
 
-@pytest.fixture(scope="module", params=recipe_names())
-def plan(request, encoder_folder, tmp_path_factory):
-    overrides = {
-        "encoder.source": str(encoder_folder),
-        "training.epochs": 1,
-        "training.limit": 70,
-        "training.learning_rate": 1e-3,
-        # Decay would move a weight that gets no gradient.
-        "training.weight_decay": 0,
-    }
-    recipe = load_recipe(request.param, overrides)
-    return make_plan(recipe, ["sample"], None, tmp_path_factory.mktemp(request.param))
+MIXED = ["cnn0+bert", "cnn0+elmo", "bert_cnn+words", "bert+hub_bert", "elmo+hub_elmo"]
+ENSEMBLE = ["cnn0", "bert", "elmo"]
 
 
 @pytest.fixture(scope="module")
-def run(plan):
-    return job.train(plan)[0]
+def train(encoder_folder, tmp_path_factory):
+    """Returns a function that trains `RECIPE` or `RECIPE+ENCODER` at a tiny size, once."""
+    workdir = tmp_path_factory.mktemp("contract")
+    tiny_elmo.write(workdir / "elmo")
+    sources = {
+        "bert": str(encoder_folder),
+        "elmo": str(workdir / "elmo"),
+        "hub_bert": hub_modules.write_bert(workdir / "hub_bert"),
+        "hub_elmo": hub_modules.write_elmo(workdir / "hub_elmo"),
+        "words": "words",
+    }
+    preprocessor = hub_modules.write_preprocessor(workdir / "preprocessor")
+
+    @functools.cache
+    def trained(system):
+        name, _, encoder = system.partition("+")
+        default = load_recipe(name).encoder.default_sources[0]
+        overrides = {
+            "encoder.source": sources[encoder or next(kind for kind in sources if kind in default)],
+            "encoder.preprocessor": preprocessor,
+            "training.epochs": 1,
+            "training.limit": 70,
+            "training.learning_rate": 1e-3,
+            # Decay would move a weight that gets no gradient.
+            "training.weight_decay": 0,
+        }
+        plan = make_plan(
+            load_recipe(name, overrides), ["sample"], system.replace("+", "-"), workdir
+        )
+        return plan, job.train(plan)[0]
+
+    return trained
+
+
+@pytest.fixture(scope="module", params=[*recipe_names(), *MIXED, "ensemble"])
+def run(request, train):
+    if request.param != "ensemble":
+        return train(request.param)[1]
+    members = {name: train(name)[1] for name in ENSEMBLE}
+    return combine(members, Ensemble(rule="product"), "ensemble", members["bert"].workdir)[0]
 
 
 @pytest.fixture(scope="module")
@@ -66,21 +98,31 @@ def scores(classifier, texts):
     return np.array([list(result.scores.values()) for result in classifier.predict(texts)])
 
 
-def test_every_trainable_weight_moves(plan, run):
-    network = job.prepare(plan, tf.distribute.get_strategy())[0].network
-    trained = run.read_weights()
-    assert {variable.path for variable in network.trainable_weights} == set(trained)
-    for variable in network.trainable_weights:
+@pytest.mark.parametrize("system", [*recipe_names(), *MIXED])
+def test_every_trainable_weight_moves_and_no_other(train, system):
+    plan, run = train(system)
+    model, trained = untrained_model(plan), run.read_weights()
+    assert set(model.named_weights) == set(trained)
+    assert bool(model.network.non_trainable_weights) == (system == "elmo")
+    for name, weight in model.named_weights.items():
+        change = np.abs(trained[name] - weight.numpy()).max()
+        rate = name in model.pretrained and plan.recipe.training.pretrained_learning_rate
         # Above 0, so it learnt; below what three steps allow, so this is where it started.
-        assert 0 < np.abs(trained[variable.path] - variable.numpy()).max() < 0.01, variable.path
+        assert 0 < change < 4 * (rate or 1e-3) if weight.trainable else change == 0, name
 
 
 def test_the_export_gives_the_keras_models_scores(run, classifier):
-    expected = probabilities_of(restore_model(run).score, TEXTS)
+    if run.manifest.ensemble:
+        members = (hatekeras.load(run.folder.with_name(name)) for name in ENSEMBLE)
+        expected = np.prod([scores(member, TEXTS) for member in members], axis=0)
+        expected /= expected.sum(axis=1, keepdims=True)
+    else:
+        expected = probabilities_of(restore_model(run).score, TEXTS)
     np.testing.assert_allclose(scores(classifier, TEXTS), expected, atol=1e-6)
     np.testing.assert_allclose(expected.sum(axis=1), 1, atol=1e-5)
 
 
+@settings(max_examples=25)
 @given(texts=st.lists(ANY_TEXT, min_size=2, max_size=4))
 def test_a_text_scores_the_same_alone_and_in_a_batch(classifier, texts):
     alone = np.concatenate([scores(classifier, [text]) for text in texts])

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from hatekeras.cli import data, evaluate, export, models, predict, train
+from hatekeras.cli import compare, data, ensemble, evaluate, export, models, predict, train
 from hatekeras.errors import HatekerasError
 from hatekeras.inert import printable
 from hatekeras.version import __version__
@@ -21,7 +21,15 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (train.train, predict.predict, evaluate.evaluate, export.export, models.models):
+for command in (
+    train.train,
+    predict.predict,
+    evaluate.evaluate,
+    ensemble.ensemble,
+    compare.compare,
+    export.export,
+    models.models,
+):
     app.command()(command)
 app.add_typer(data.app, name="data")
 

@@ -1,16 +1,11 @@
 """Arguments that several commands share."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-
-class SplitProtocol(StrEnum):
-    STANDARD = "standard"
-    ZHOU = "zhou"
-
+from hatekeras.recipes.schema import Protocol
 
 Model = Annotated[
     Path,
@@ -20,6 +15,10 @@ Model = Annotated[
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 ProtocolFlag = Annotated[
-    SplitProtocol | None,
+    Protocol | None,
     typer.Option(help="With zhou, dev plays the test role and validation is cut from train."),
 ]
+Runs = Annotated[
+    list[Path], typer.Argument(metavar="RUN", help="Runs' folders, such as runs/NAME.")
+]
+Workdir = Annotated[Path, typer.Option(metavar="DIR", help="Where runs/ and saved_models/ go.")]

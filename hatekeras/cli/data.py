@@ -80,7 +80,7 @@ def inspect(
 
     if not (named := [*(sources or []), *(data or [])]):
         raise HatekerasError("Name the data to inspect: a file, or one of 'hatekeras data list'.")
-    corpus = load_data(named, options, "zhou" if protocol == "zhou" else "standard")
+    corpus = load_data(named, options, protocol or "standard")
     findings = inspection.inspect(corpus, compare or (), term or ())
     if as_json:
         print(json.dumps(findings, indent=2))

@@ -1,11 +1,15 @@
 """`hatekeras export`"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from hatekeras.errors import HatekerasError
 from hatekeras.runtime import start_tensorflow
+
+if TYPE_CHECKING:
+    from hatekeras.runs.run import Run
 
 
 def export(
@@ -24,3 +28,15 @@ def export(
     from hatekeras.inference.export import export_run
 
     print(export_run(opened, (workdir or opened.workdir).expanduser()).folder)
+
+
+def export_new_run(run: "Run", workdir: Path) -> Path:
+    """Exports a run that a command has just stored, and says so if only this step fails."""
+    from hatekeras.inference.export import export_run
+
+    try:
+        return export_run(run, workdir).folder
+    except HatekerasError as error:
+        raise HatekerasError(
+            f"{error} The run itself is saved: finish with 'hatekeras export {run.folder}'."
+        ) from error

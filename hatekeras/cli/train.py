@@ -5,10 +5,9 @@ from typing import Annotated
 
 from typer import Option
 
-from hatekeras.cli.arguments import ProtocolFlag
+from hatekeras.cli.arguments import ProtocolFlag, Workdir
 from hatekeras.cli.data_flags import with_flags
 from hatekeras.data.options import DataOptions
-from hatekeras.errors import HatekerasError
 from hatekeras.recipes.loading import load_recipe, parse_overrides
 from hatekeras.runtime import start_tensorflow
 
@@ -32,7 +31,8 @@ def train(
         Option(
             metavar="SOURCE",
             help="bert-tiny, bert-small, minilm, bert-base, bert-large, bert-multilingual, "
-            "hf://owner/name or a folder.  [default: bert-small, else minilm]",
+            "elmo-small, words, hf://owner/name, a TF Hub handle or a folder.  "
+            "[default: the recipe's]",
         ),
     ] = None,
     epochs: Annotated[int | None, Option(metavar="N", help="The most epochs to train.")] = None,
@@ -45,9 +45,7 @@ def train(
     name: Annotated[
         str | None, Option("--name", metavar="NAME", help="[default: <recipe>-<data>]")
     ] = None,
-    workdir: Annotated[
-        Path, Option(metavar="DIR", help="Where runs/ and saved_models/ go.")
-    ] = Path(),
+    workdir: Workdir = Path(),
     settings: Annotated[
         list[str] | None,
         Option("--set", metavar="a.b=VALUE", help="Change a recipe's setting. May be repeated."),
@@ -57,7 +55,7 @@ def train(
 ) -> None:
     """Train a recipe, store the run and export it as a SavedModel."""
     flags = {
-        "data.protocol": protocol and protocol.value,
+        "data.protocol": protocol,
         "encoder.source": encoder,
         "training.epochs": epochs,
         "training.limit": limit,
@@ -71,7 +69,7 @@ def train(
     plan = make_plan(recipe, data or [], name, workdir.expanduser(), options)
 
     start_tensorflow()
-    from hatekeras.inference.export import export_run
+    from hatekeras.cli.export import export_new_run
     from hatekeras.reports.tables import print_caveats, print_summary
     from hatekeras.training import job
 
@@ -80,10 +78,4 @@ def train(
         print_summary(split_metrics)
     print_caveats(plan.caveats)
     print(f"Run:    {run.folder}", flush=True)
-    try:
-        export = export_run(run, plan.workdir)
-    except HatekerasError as error:
-        raise HatekerasError(
-            f"{error} The run itself is saved: finish with 'hatekeras export {run.folder}'."
-        ) from error
-    print(f"Export: {export.folder}")
+    print(f"Export: {export_new_run(run, plan.workdir)}")

@@ -64,6 +64,24 @@ def headline_metrics(predictions: Predictions) -> dict[str, float]:
     return _point_figures(_confusion(predictions))
 
 
+def main_figure(predictions: Predictions) -> float:
+    return headline_metrics(predictions)[predictions.task.main_metric]
+
+
+def paired_difference(first: Predictions, second: Predictions) -> Metrics:
+    """Returns `first`'s lead in the main figure, with an interval from resampling shared rows."""
+    size, metric = len(first.task.classes), first.task.main_metric
+    rows = np.stack([first.labels, first.predicted, second.predicted], axis=1)
+    kinds, counts = np.unique(rows, axis=0, return_counts=True)
+    draws, figures = _resampled(counts), []
+    for predicted in (kinds[:, 1], kinds[:, 2]):
+        confusions = np.zeros((size, size, len(draws)), np.int64)
+        np.add.at(confusions, (kinds[:, 0], predicted), draws.T)
+        figures.append(_headline_figures(np.moveaxis(confusions, -1, 0))[metric])
+    difference = main_figure(first) - main_figure(second)
+    return {"difference": difference, "interval": _interval(figures[0] - figures[1])}
+
+
 def _by_facet(confusion: NDArray[np.int64], task: Task) -> Metrics:
     """HatEval's figures for task B: all facets right at once, and the macro-F1 of each."""
     f1 = {}
@@ -114,11 +132,15 @@ def _headline_figures(confusion: NDArray[np.int64]) -> dict[str, NDArray[np.floa
 
 
 def _bootstrap_intervals(confusion: NDArray[np.int64]) -> dict[str, list[float]]:
-    # Drawing rows with replacement is the same as drawing the matrix's cells from a multinomial.
-    rows = confusion.sum()
-    cells = np.random.default_rng(0).multinomial(rows, confusion.ravel() / rows, _RESAMPLES)
+    confusions = _resampled(confusion.ravel()).reshape(-1, *confusion.shape)
+    return {name: _interval(values) for name, values in _headline_figures(confusions).items()}
+
+
+def _resampled(counts: NDArray[np.int64]) -> NDArray[np.int64]:
+    # Drawing rows with replacement is the same as drawing their kinds from a multinomial.
+    return np.random.default_rng(0).multinomial(counts.sum(), counts / counts.sum(), _RESAMPLES)
+
+
+def _interval(values: NDArray[np.float64]) -> list[float]:
     tail = (1 - _CONFIDENCE) / 2
-    return {
-        name: np.quantile(values, [tail, 1 - tail]).tolist()
-        for name, values in _headline_figures(cells.reshape(-1, *confusion.shape)).items()
-    }
+    return np.quantile(values, [tail, 1 - tail]).tolist()

@@ -1,6 +1,8 @@
 """A model's probabilities for the rows of one split."""
 
 import csv
+import io
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -12,28 +14,45 @@ from hatekeras.data.corpus import Corpus
 from hatekeras.inert import csv_text
 from hatekeras.tasks import Task
 
+OUT_OF_FOLD = "out_of_fold"
+
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """Probabilities (rows, classes) beside each row's id and true label. Holds no text."""
+    """Probabilities (rows, classes) beside each row's id and true label. Holds no text.
+
+    Attributes:
+        role: A split role, or `OUT_OF_FOLD` for training rows scored by a model that lacked them.
+        seen: Whether the model was trained on the row's text, as it may be on a duplicate.
+    """
 
     task: Task
     role: str
     ids: NDArray[np.object_]
     labels: NDArray[np.int64]
     probabilities: NDArray[np.float32]
+    seen: NDArray[np.bool_]
 
     @classmethod
-    def of_split(cls, split: Corpus, probabilities: NDArray[np.float32]) -> Self:
-        return cls(split.task, split.roles[0], split.ids, split.labels, probabilities)
+    def of_split(
+        cls, split: Corpus, probabilities: NDArray[np.float32], seen: Container[str] = ()
+    ) -> Self:
+        """Pairs rows with their scores. `seen` holds the training texts' duplicate keys."""
+        flags = np.array([key in seen for key in split.duplicate_keys])
+        return cls(split.task, split.roles[0], split.ids, split.labels, probabilities, flags)
 
-    def take(self, rows: NDArray[np.integer] | NDArray[np.bool_]) -> Self:
-        return replace(
-            self,
-            ids=self.ids[rows],
-            labels=self.labels[rows],
-            probabilities=self.probabilities[rows],
-        )
+    @classmethod
+    def from_csv(cls, content: str, task: Task, role: str) -> Self:
+        _, *rows = csv.reader(io.StringIO(content, newline=""))
+        table = np.array(rows, dtype=object)
+        indices = {csv_text(name): index for index, name in enumerate(task.classes)}
+        labels = np.array([indices[label] for label in table[:, 1]])
+        probabilities = table[:, 2:-1].astype(np.float32)
+        return cls(task, role, table[:, 0], labels, probabilities, table[:, -1] == "1")
+
+    def take(self, rows: NDArray[np.integer] | NDArray[np.bool_] | list[int]) -> Self:
+        columns = ("ids", "labels", "probabilities", "seen")
+        return replace(self, **{name: getattr(self, name)[rows] for name in columns})
 
     @property
     def predicted(self) -> NDArray[np.int64]:
@@ -42,6 +61,8 @@ class Predictions:
     def write_csv(self, path: Path) -> None:
         with path.open("w", encoding="utf-8", newline="") as file:
             writer = csv.writer(file, lineterminator="\n")
-            writer.writerow(["id", "label", *(f"score_{name}" for name in self.task.classes)])
-            for row_id, label, row in zip(self.ids, self.labels, self.probabilities, strict=True):
-                writer.writerow([row_id, csv_text(self.task.classes[label]), *row])
+            scores = (f"score_{name}" for name in self.task.classes)
+            writer.writerow(["id", "label", *scores, "seen"])
+            for index, row_id in enumerate(self.ids):
+                label = csv_text(self.task.classes[self.labels[index]])
+                writer.writerow([row_id, label, *self.probabilities[index], int(self.seen[index])])

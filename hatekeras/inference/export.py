@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 import tensorflow as tf
 
+from hatekeras.ensembles.model import restore_scorer
 from hatekeras.errors import HatekerasError
 from hatekeras.inference.classifier import Classifier
 from hatekeras.inference.warmup import write_warmup
-from hatekeras.models.assembly import restore_model
 from hatekeras.models.batching import probabilities_of
-from hatekeras.models.text_model import TextModel
+from hatekeras.models.scorer import Scorer
 from hatekeras.runs.exports import MANIFEST_PATH, Export, base_folder, publish
 from hatekeras.runs.run import Run
 from hatekeras.storage import staging_folder
@@ -32,7 +32,7 @@ def export_run(run: Run, workdir: Path) -> Export:
 
     The model is rebuilt from the run's files, so an export also proves that those are whole.
     """
-    model = restore_model(run)
+    model = restore_scorer(run)
     manifest = run.manifest.for_export()
     with staging_folder(base_folder(workdir, manifest.name)) as staged:
         try:
@@ -46,15 +46,13 @@ def export_run(run: Run, workdir: Path) -> Export:
         return Export(publish(staged), manifest)
 
 
-def _save(model: TextModel, folder: Path) -> None:
+def _save(model: Scorer, folder: Path) -> None:
     module = tf.Module()
-    module.frontend = model.frontend
-    # Not the Keras model itself, and not `.weights`, which leaves out the dropout seeds.
-    module.network_variables = [variable.value for variable in model.network.variables]
+    module.state = model.state()
     tf.saved_model.save(module, str(folder), signatures=model.score.get_concrete_function())
 
 
-def _verify(exported: Classifier, model: TextModel, run: Run) -> None:
+def _verify(exported: Classifier, model: Scorer, run: Run) -> None:
     expected = probabilities_of(model.score, _PROBE_TEXTS)
     difference = np.abs(exported._probabilities(_PROBE_TEXTS) - expected).max()
     if not difference <= _TOLERANCE:  # also true of NaN

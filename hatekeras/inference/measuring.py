@@ -1,11 +1,13 @@
 """Measures a stored model on labelled rows."""
 
 import logging
+from dataclasses import replace
 
 import numpy as np
 
 from hatekeras.data.alignment import align
 from hatekeras.data.corpus import Corpus, sources_of
+from hatekeras.data.duplicates import key_hashes
 from hatekeras.evaluation.metrics import Metrics, compute_metrics
 from hatekeras.evaluation.predictions import Predictions
 from hatekeras.inference.opening import open_model
@@ -24,7 +26,7 @@ def evaluate_model(found: Export | Run, corpus: Corpus, role: str | None) -> Met
     if rows.task != task:
         hate_scores = probabilities[:, task.hateful_indices].sum(axis=1)
         probabilities = np.stack([1 - hate_scores, hate_scores], axis=1)
-    predictions = Predictions(rows.task, role, rows.ids, rows.labels, probabilities)
+    predictions = replace(Predictions.of_split(rows, probabilities), role=role)
     return compute_metrics(predictions, rows.name, [*found.manifest.caveats, *rows.caveats])
 
 
@@ -40,7 +42,7 @@ def _select(corpus: Corpus, role: str | None) -> tuple[str, Corpus]:
 
 def _warn_if_seen(found: Export | Run, rows: Corpus) -> None:
     run = found if isinstance(found, Run) else found.find_run()
-    seen = run.has_learnt_from(rows.duplicate_keys).sum() if run else 0
+    seen = np.isin(key_hashes(rows.duplicate_keys), run.read_learnt_from()).sum() if run else 0
     if seen:
         logger.warning(
             "The model learnt from %s of these %s texts, so it will look better here than it is.%s",

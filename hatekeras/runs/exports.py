@@ -1,14 +1,12 @@
 """Where exports lie: `saved_models/NAME/<version>/`, as TF Serving expects."""
 
-import glob
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 from hatekeras.errors import HatekerasError
 from hatekeras.runs.manifests import Manifest
-from hatekeras.runs.run import RUN_MANIFEST, Run, is_run, missing_folder
+from hatekeras.runs.run import RUN_MANIFEST, Run, find_by_id, is_run, missing_folder
 from hatekeras.storage import flush_folder, rename_if_free
 
 MANIFEST_PATH = Path("assets.extra/hatekeras.json")
@@ -28,11 +26,7 @@ class Export:
     def find_run(self) -> Run | None:
         """Returns the run that this came from, if it still lies beside `saved_models/`."""
         runs = self.folder.resolve().parent.parent.parent / "runs"
-        for folder in runs.glob(f"{glob.escape(self.manifest.name)}*/"):
-            with suppress(HatekerasError):
-                if (run := Run.open(folder)).manifest.run_id == self.manifest.run_id:
-                    return run
-        return None
+        return find_by_id(runs.glob("*/"), self.manifest.run_id)
 
 
 def base_folder(workdir: Path, name: str) -> Path:

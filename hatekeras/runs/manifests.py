@@ -1,10 +1,11 @@
 """The JSON files that describe a run and an export."""
 
 import json
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from hatekeras.errors import HatekerasError, first_line
 from hatekeras.recipes.schema import Protocol, Recipe
@@ -26,6 +27,36 @@ class StandIn(BaseModel):
     @property
     def caveat(self) -> str:
         return f"The {self.kind} '{self.used}' is a stand-in for '{self.wanted}'."
+
+
+class Member(BaseModel):
+    """A run that an ensemble uses.
+
+    Attributes:
+        path: Its folder, from the one that holds the ensemble's.
+        digest: Changes with any of its settings, weights, assets or predictions.
+    """
+
+    model_config = ConfigDict(frozen=True)
+
+    name: str
+    path: str
+    run_id: str
+    digest: str
+
+
+class Ensemble(BaseModel):
+    """How members are fused. `fitted` holds what cross-validation chose for a stacker."""
+
+    model_config = ConfigDict(frozen=True)
+
+    rule: Literal["mean", "max", "product", "vote", "stack"]
+    member_weights: tuple[float, ...] | None = None
+    learner: Literal["logistic", "least-squares"] = "logistic"
+    features: Literal["probabilities", "decisions", "both"] = "probabilities"
+    fit_on: str | None = None
+    fitted: dict[str, float] = {}
+    members: tuple[Member, ...] = ()
 
 
 class Manifest(BaseModel):
@@ -64,14 +95,15 @@ class Manifest(BaseModel):
 
 
 class RunManifest(Manifest):
-    """run.json. docs/formats.md describes each field."""
+    """run.json. docs/formats.md describes each field. It has a recipe or an ensemble."""
 
-    created: str
-    recipe: Recipe
+    created: str = Field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
+    recipe: Recipe | None = None
+    ensemble: Ensemble | None = None
     stand_ins: tuple[StandIn, ...] = ()
     data: dict[str, Any]
-    history: tuple[dict[str, float | int], ...]
-    best_epoch: int
+    history: tuple[dict[str, float | int], ...] = ()
+    best_epochs: tuple[int, ...] = ()
     cost: dict[str, float | int]
     versions: dict[str, str]
     checksums: dict[str, str] = {}

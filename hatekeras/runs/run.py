@@ -5,21 +5,20 @@ import json
 import logging
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
-from hatekeras.data.duplicates import digest
 from hatekeras.errors import HatekerasError, suggest
+from hatekeras.evaluation.predictions import Predictions
+from hatekeras.recipes.schema import Recipe
 from hatekeras.runs.manifests import RunManifest, damaged
-from hatekeras.storage import flush_folder, rename_if_free, staging_folder
-
-if TYPE_CHECKING:
-    from hatekeras.evaluation.predictions import Predictions
+from hatekeras.storage import copy_folder, flush_folder, rename_if_free, staging_folder
 
 logger = logging.getLogger(__name__)
 
@@ -36,6 +35,10 @@ def check_name(name: str) -> None:
             f"{name!r} cannot name a run. Pass --name with up to 100 letters, digits, '_', '-' "
             "and '.', starting with a letter or a digit."
         )
+
+
+def default_name(model: str, data: str) -> str:
+    return f"{model}-{data}".replace("+", "-")[:100]
 
 
 def is_run(folder: Path) -> bool:
@@ -72,28 +75,27 @@ class Run:
         workdir: Path,
         manifest: RunManifest,
         *,
-        assets: Mapping[str, str],
+        assets: Path | None,
         weights: dict[str, NDArray[np.float32]],
-        predictions: Iterable["Predictions"],
+        predictions: Iterable[Predictions],
         metrics: Mapping[str, Any],
-        learnt_from: Iterable[str],
+        learnt_from: NDArray[np.uint64],
     ) -> Self:
         """Writes `workdir/runs/NAME` in one step. An earlier run there becomes `NAME@1`."""
         folder = workdir / "runs" / manifest.name
-        files = {f"{_ASSETS}{name}": content.encode() for name, content in assets.items()}
-        files[_WEIGHTS] = safetensors.numpy.save(weights)
-        files[_LEARNT_FROM] = np.unique(_hashes(learnt_from)).tobytes()
-        checksums = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
-        manifest = manifest.model_copy(update={"checksums": checksums})
         with staging_folder(folder.parent) as staged:
-            manifest.write(staged / RUN_MANIFEST)
-            (staged / "metrics.json").write_text(json.dumps(metrics, indent=2) + "\n")
-            (staged / _ASSETS).mkdir()
-            for name, content in files.items():
-                (staged / name).write_bytes(content)
+            if assets:
+                copy_folder(assets, staged / _ASSETS)
+            (staged / _WEIGHTS).write_bytes(safetensors.numpy.save(weights))
+            (staged / _LEARNT_FROM).write_bytes(np.unique(learnt_from).tobytes())
             (staged / "predictions").mkdir()
             for split in predictions:
-                split.write_csv(staged / "predictions" / f"{split.role}.csv")
+                split.write_csv(staged / _predictions_file(split.role))
+            files = sorted(path for path in staged.rglob("*") if path.is_file())
+            checksums = {path.relative_to(staged).as_posix(): _checksum(path) for path in files}
+            manifest = manifest.model_copy(update={"checksums": checksums})
+            manifest.write(staged / RUN_MANIFEST)
+            (staged / "metrics.json").write_text(json.dumps(metrics, indent=2) + "\n")
             flush_folder(staged)
             while not rename_if_free(staged, folder):
                 _set_aside(folder)
@@ -105,30 +107,66 @@ class Run:
         folder = self.folder if self.folder.parent.name == "runs" else self.folder.resolve()
         return folder.parent.parent if folder.parent.name == "runs" else Path()
 
-    def read_assets(self) -> dict[str, str]:
-        names = (name for name in self.manifest.checksums if name.startswith(_ASSETS))
-        return {name.removeprefix(_ASSETS): self._read(name).decode() for name in names}
+    @property
+    def manifest_path(self) -> Path:
+        return self.folder / RUN_MANIFEST
+
+    @property
+    def recipe(self) -> Recipe:
+        if self.manifest.recipe is None:
+            raise HatekerasError(f"{self.folder} is an ensemble. Give one of its members.")
+        return self.manifest.recipe
+
+    def checked_assets(self) -> Path:
+        for name in self.manifest.checksums:
+            if name.startswith(_ASSETS):
+                self._checked(name)
+        return self.folder / _ASSETS
 
     def read_weights(self) -> dict[str, NDArray[np.float32]]:
-        return safetensors.numpy.load(self._read(_WEIGHTS))
+        return safetensors.numpy.load_file(self._checked(_WEIGHTS))
 
-    def has_learnt_from(self, duplicate_keys: Iterable[str]) -> NDArray[np.bool_]:
-        """Says of each text, given by its duplicate key, whether it was a training text."""
-        return np.isin(_hashes(duplicate_keys), np.frombuffer(self._read(_LEARNT_FROM), "<u8"))
+    def has_predictions(self, role: str) -> bool:
+        return _predictions_file(role) in self.manifest.checksums
 
-    def _read(self, name: str) -> bytes:
+    def read_predictions(self, role: str) -> Predictions:
+        content = self._checked(_predictions_file(role)).read_bytes().decode()
+        return Predictions.from_csv(content, self.manifest.task, role)
+
+    def read_learnt_from(self) -> NDArray[np.uint64]:
+        """Returns the `key_hashes` of the training texts."""
+        return np.fromfile(self._checked(_LEARNT_FROM), "<u8")
+
+    def check_files(self) -> None:
+        for name in self.manifest.checksums:
+            self._checked(name)
+
+    def _checked(self, name: str) -> Path:
         # A vocabulary that is cut short still loads, and would change the scores in silence.
         try:
-            content = (self.folder / name).read_bytes()
-            if hashlib.sha256(content).hexdigest() != self.manifest.checksums.get(name):
+            if _checksum(self.folder / name) != self.manifest.checksums.get(name):
                 raise ValueError(f"its checksum is not the one in {RUN_MANIFEST}")
         except (OSError, ValueError) as error:
             raise damaged(self.folder / name, error) from error
-        return content
+        return self.folder / name
 
 
-def _hashes(keys: Iterable[str]) -> NDArray[np.uint64]:
-    return np.array([int(digest(key)[:16], 16) for key in keys], "<u8")
+def find_by_id(folders: Iterable[Path], run_id: str) -> Run | None:
+    """Returns the run with `run_id` among `folders`, which need not all be runs."""
+    for folder in folders:
+        with suppress(HatekerasError):
+            if (run := Run.open(folder)).manifest.run_id == run_id:
+                return run
+    return None
+
+
+def _predictions_file(role: str) -> str:
+    return f"predictions/{role}.csv"
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _set_aside(folder: Path) -> None:

@@ -3,6 +3,8 @@ import json
 import pytest
 from support.commands import refusal, run_python
 
+from hatekeras.bundled import CONFIGS
+
 # Runs a command, and fails in another way if it loaded a slow library.
 WITHOUT_HEAVY_IMPORTS = """
 import sys
@@ -15,7 +17,8 @@ TRAIN = ("train", "--model", "bert")
 
 def test_models_lists_the_recipes(cli):
     names = [recipe["name"] for recipe in json.loads(cli("models", "--json").stdout)]
-    assert names == ["bert", "bert_cnn", "bert_lstm", "bert_mlp"]
+    assert names == sorted(path.stem for path in (CONFIGS / "models").glob("*.yaml"))
+    assert "bert_cnn" in names
     assert [line.split()[0] for line in cli("models").stdout.splitlines()] == ["name", *names]
 
 

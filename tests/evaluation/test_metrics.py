@@ -15,7 +15,7 @@ def measure(truth, predicted, task=TASK, sources=None):
     ids = np.array([f"{source}:{row}" for row, source in enumerate(sources or "x" * len(truth))])
     probabilities = np.eye(len(task.classes))[predicted]
     return compute_metrics(
-        Predictions(task, "test", ids, np.array(truth), probabilities), "made-up"
+        Predictions(task, "test", ids, np.array(truth), probabilities, ids == ""), "made-up"
     )
 
 
@@ -43,10 +43,14 @@ def test_the_interval_matches_resampling_the_rows():
     )
 
 
-def test_davidsons_majority_baseline(public_data):
+def test_always_answering_offensive_scores_029_on_davidson(public_data):
     labels = load_dataset("davidson").labels
-    baseline = measure(labels, labels)["majority_baseline"]
-    assert (round(baseline["accuracy"], 3), round(baseline["macro_f1"], 2)) == (0.774, 0.29)
+    answers = np.ones_like(labels)
+    metrics = measure(labels, answers)
+    assert (round(metrics["accuracy"], 3), round(metrics["macro_f1"], 2)) == (0.774, 0.29)
+    assert metrics["majority_baseline"]["macro_f1"] == metrics["macro_f1"]
+    # Scored as "not hateful" against the rest, it gets the F1 of Mnassri's stacking row.
+    assert f1_score(labels > 0, answers > 0) == pytest.approx(0.9706, abs=0.001)
 
 
 def test_a_class_that_never_occurs_does_not_count():

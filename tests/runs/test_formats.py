@@ -4,9 +4,9 @@ import json
 import shutil
 
 import pytest
+from support.encoders import untrained_model
 
 from hatekeras import HatekerasError
-from hatekeras.models.assembly import build_model, make_assets
 from hatekeras.runs.exports import find_model
 from hatekeras.runs.run import Run
 
@@ -36,9 +36,7 @@ def test_the_files_of_a_run(trained):
     ],
 )
 def test_the_names_that_weights_are_stored_under(plan_for, model, head):
-    plan = plan_for(model)
-    assets = make_assets(plan.recipe, plan.checkpoint, [])
-    weights = build_model(plan.recipe, plan.corpus.task, assets).network.weights
+    weights = untrained_model(plan_for(model)).network.weights
     parts = ["query_key_value", "attention_output", "attention_norm", "intermediate", "output"]
     blocks = [f"bert/block_{index}/{part}" for index in (0, 1) for part in [*parts, "output_norm"]]
     layers = {weight.path.rpartition("/")[0] for weight in weights}

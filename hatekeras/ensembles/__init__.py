@@ -1,0 +1,1 @@
+"""Combines runs, from their stored predictions."""

@@ -1,0 +1,23 @@
+"""Yule's Q between two classifiers. The lower it is, the more they differ."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hatekeras.evaluation.predictions import Predictions
+
+
+def q_of_correctness(first: Predictions, second: Predictions) -> float | None:
+    """Kuncheva's Q, over right and wrong answers. It is 0 for independent mistakes."""
+    return _q(first.predicted == first.labels, second.predicted == second.labels)
+
+
+def q_of_predictions(first: Predictions, second: Predictions) -> float | None:
+    """Zhou's Q, over answers of hateful and not. It rises with accuracy, whatever the mistakes."""
+    hateful = first.task.hateful_indices
+    return _q(np.isin(first.predicted, hateful), np.isin(second.predicted, hateful))
+
+
+def _q(first: NDArray[np.bool_], second: NDArray[np.bool_]) -> float | None:
+    neither, only_second, only_first, both = np.bincount(2 * first + second, minlength=4).tolist()
+    agree, differ = both * neither, only_first * only_second
+    return (agree - differ) / (agree + differ) if agree + differ else None

@@ -1,0 +1,95 @@
+"""Opens the runs that are to be combined or compared, and finds an ensemble's members again."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from hatekeras.errors import HatekerasError, quoted
+from hatekeras.evaluation.predictions import Predictions
+from hatekeras.runs.manifests import Member
+from hatekeras.runs.run import Run, find_by_id
+
+
+def open_alike(folders: Sequence[Path]) -> dict[str, Run]:
+    """Opens runs that were measured on the same rows, each under a name of its own."""
+    runs = [Run.open(folder.expanduser()) for folder in folders]
+    first = runs[0]
+    for index, run in enumerate(runs):
+        if any(run.manifest.run_id == other.manifest.run_id for other in runs[:index]):
+            raise HatekerasError(f"{run.folder} is given twice. Leave one out.")
+        if run.manifest.task != first.manifest.task:
+            raise HatekerasError(
+                f"{run.folder} has {_classes(run)}, and {first.folder} has {_classes(first)}. "
+                "Give runs that were trained on the same data, with the same classes."
+            )
+        if run.manifest.data["fingerprint"] != first.manifest.data["fingerprint"]:
+            raise HatekerasError(
+                f"{run.folder} has other rows or another split ({_split(run)}) than {first.folder} "
+                f"({_split(first)}). Train both on the same --data, with the same --protocol."
+            )
+        run.check_files()
+    names = [run.folder.resolve().name for run in runs]
+    return {
+        name if names.count(name) == 1 else str(run.folder): run
+        for name, run in zip(names, runs, strict=True)
+    }
+
+
+def _classes(run: Run) -> str:
+    task = run.manifest.task
+    return f"the classes {quoted(task.classes)} with {quoted(task.hateful)} as hateful"
+
+
+def _split(run: Run) -> str:
+    return f"{run.manifest.data['name']}, protocol {run.manifest.protocol}"
+
+
+def read_aligned(runs: dict[str, Run], role: str) -> dict[str, Predictions]:
+    """Returns each run's predictions for a role, with their rows in one order."""
+    aligned: dict[str, Predictions] = {}
+    for name, run in runs.items():
+        if not run.has_predictions(role):
+            raise HatekerasError(
+                f"{run.folder} has no {role} predictions. Choose another --fit-on."
+            )
+        predictions = run.read_predictions(role)
+        first = next(iter(aligned.values()), predictions)
+        rows = {row_id: row for row, row_id in enumerate(predictions.ids)}
+        if rows.keys() != set(first.ids):
+            raise HatekerasError(
+                f"{run.folder} has other {role} rows than {next(iter(runs.values())).folder}, as "
+                "another --limit gives. Pass --fit-on validation."
+            )
+        aligned[name] = predictions.take([rows[row_id] for row_id in first.ids])
+    return aligned
+
+
+def refer_to(run: Run, name: str, runs_folder: Path) -> Member:
+    path = os.path.relpath(run.folder.resolve(), runs_folder.resolve())
+    return Member(name=name, path=path, run_id=run.manifest.run_id, digest=_digest(run))
+
+
+def find_member(ensemble: Run, member: Member) -> Run:
+    """Returns a member as it was when the ensemble was built. Training again only moves it."""
+    runs_folder = ensemble.folder.resolve().parent
+    recorded = Path(os.path.normpath(runs_folder / member.path))
+    places = [recorded, *recorded.parent.glob("*/"), *runs_folder.glob("*/")]
+    run = find_by_id(places, member.run_id)
+    remedy = "Restore it, or build the ensemble again with 'hatekeras ensemble'."
+    if run is None:
+        raise HatekerasError(
+            f"The member '{member.name}' of {ensemble.folder} is no longer at {recorded} or beside "
+            f"it. {remedy}"
+        )
+    if _digest(run) != member.digest:
+        raise HatekerasError(
+            f"The member '{member.name}' has changed since {ensemble.folder} was built. {remedy}"
+        )
+    run.check_files()
+    return run
+
+
+def _digest(run: Run) -> str:
+    # Of the file as it is stored, so that a later release's schema does not change it.
+    return hashlib.sha256(run.manifest_path.read_bytes()).hexdigest()

@@ -1,0 +1,48 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.metrics import f1_score
+from support.predictions import made_up_members
+
+from hatekeras.evaluation.comparison import compare
+from hatekeras.evaluation.diversity import q_of_correctness, q_of_predictions
+from hatekeras.evaluation.metrics import paired_difference
+from hatekeras.reports.comparison import verdict
+
+
+def test_independent_mistakes_give_zero_by_kuncheva_and_not_by_zhou():
+    # Two members that are each right 75% of the time.
+    pair = made_up_members([0.954, 0.954], rows=100_000, shares=(0.42, 0.58))
+    assert q_of_correctness(*pair) == pytest.approx(0, abs=0.02)
+    assert q_of_predictions(*pair) == pytest.approx(0.46, abs=0.02)
+    assert q_of_correctness(pair[0], pair[0]) == 1
+
+
+def test_q_is_undefined_for_a_member_that_is_never_wrong():
+    assert q_of_correctness(*made_up_members([99, 1])) is None
+
+
+def test_the_paired_interval_matches_resampling_the_rows():
+    first, other = made_up_members([2, 1], rows=400)
+    mixed = np.where(np.arange(400)[:, None] < 100, other.probabilities, first.probabilities)
+    second = replace(first, probabilities=mixed)
+    differences = [
+        f1_score(first.labels[rows], first.predicted[rows], average="macro")
+        - f1_score(first.labels[rows], second.predicted[rows], average="macro")
+        for rows in np.random.default_rng(0).choice(400, (500, 400))
+    ]
+    expected = np.quantile(differences, [0.025, 0.975])
+    assert paired_difference(first, second)["interval"] == pytest.approx(expected, abs=0.007)
+    assert paired_difference(first, first) == {"difference": 0, "interval": [0, 0]}
+
+
+def test_the_best_model_is_chosen_on_validation_alone():
+    by_role = {
+        role: dict(zip("ab", made_up_members(skills), strict=True))
+        for role, skills in (("validation", [2, 1]), ("test", [1, 2]))
+    }
+    found = compare(by_role)
+    assert found["best"] == "a"
+    assert list(map(verdict, found["gains"]["b"].values())) == ["no gain, it is worse", "a gain"]
+    assert verdict({"difference": 0.01, "interval": [-0.01, 0.03]}) == "no gain beyond chance"
