@@ -29,6 +29,10 @@ def align(corpus: Corpus, task: Task) -> Corpus:
     binary = task if len(task.classes) == 2 else HATEFUL_OR_NOT
     (harmless,) = set(binary.classes) - set(binary.hateful)
     renamed = {name: binary.hateful[0] if name in own.hateful else harmless for name in own.classes}
+    if unknown := [name for name in own.classes if name not in own.hateful and not meaning(name)]:
+        logger.warning(
+            "%s will count as not hateful. --hateful names each that is.", quoted(unknown)
+        )
     caveat = f"The labels were read as hateful or not: {_listed(renamed)}."
     if binary is not task:
         caveat += " A text counts as predicted hateful when its hate score is over 0.5."

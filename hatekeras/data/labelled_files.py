@@ -42,6 +42,13 @@ def source_name(source: str) -> str:
     return re.sub(r"[^\w.-]+", "_", stem).strip("_.-")[:40] or "data"
 
 
+def role_in_name(source: str) -> str | None:
+    """Returns the split that a name such as `posts_train.csv` speaks of."""
+    words = re.findall("[a-z]+", source_name(source).lower())
+    roles = {_ROLE_NAMES[word] for word in words if word in _ROLE_NAMES}
+    return roles.pop() if len(roles) == 1 else None
+
+
 def read_labelled_file(source: str, name: str, options: DataOptions) -> Corpus:
     """Returns the rows that have a text and a label. With no split column, all are `train`."""
     with open_table(source, options) as table:
@@ -123,8 +130,9 @@ def _usable(
             left_out["having no text"].append(row)
         elif len(text.encode(errors="surrogatepass")) > MAX_TEXT_BYTES:
             left_out[f"having a text of over {MAX_TEXT_BYTES:,} bytes"].append(row)
-        elif labels.class_name(columns.cell(row.cells, label_column)) is None:
-            left_out["having no label"].append(row)
+        elif labels.class_name(label := columns.cell(row.cells, label_column)) is None:
+            is_list = isinstance(label, list) and len(label) > 1
+            left_out["having several labels" if is_list else "having no label"].append(row)
         else:
             kept[index] = row
     if not kept:
@@ -145,6 +153,7 @@ def _report(table: Table, left_out: dict[str, list[Row]]) -> None:
 
 def _classes(table: Table, rows: list[Row], column: str) -> tuple[Task, list[int]]:
     names = [str(labels.class_name(columns.cell(row.cells, column))) for row in rows]
+    names = labels.joined_yes_and_no(names)
     spellings = Counter(names)
     keys = {name: labels.class_key(name) for name in spellings}
     # Of a class's spellings, the commonest comes last and so names it.

@@ -14,13 +14,13 @@ _NO_LABEL = {"", "na", "n/a", "#n/a", "nan", "null", "<na>", r"\n", "?"}
 _NUMBER = re.compile(r"[-+]?(\d{1,30}([.,]\d{0,30})?|\.\d{1,30})(e[-+]?\d{1,2})?")
 _NEGATION = re.compile(r"(?:not|non|no|kein|sin)(.+)")
 _FREE_OF = re.compile(r"hate(?:free|less)")
-_HATE = re.compile(r"(?:is|identity)?(?:hate|hatred|odio|hass|haine).*|hs")
+_HATE = re.compile(r"(?:is|identity)?(?:hate(?:ful)?(?:speech|content)?|hatred|odio|hass|haine)|hs")
 _KINDS_OF_HATE = re.compile(
-    r"(?:racis|sexis|ableis|misogyn|antisemit|bigot|(?:homo|trans|xeno|islamo)phob).*"
+    r"(?:racis|sexis|ableis|misogyn|antisemit|bigot|(?:homo|trans|xeno|islamo)phob)\w{0,5}"
 )
 _OFFENSIVE = re.compile(r"(?:is)?(?:offen[sc]|toxic|abus|insult|profan).*|off")
 _BENIGN = re.compile(r"neither|none|not|normal|neutral|ok|okay|fine|clean|safe|benign|harmless")
-_YES_AND_NO = ({"1", "0"}, {"true", "false"}, {"yes", "no"}, {"y", "n"})
+_YES_AND_NO = (("1", "0"), ("true", "false"), ("yes", "no"), ("y", "n"))
 
 
 class Meaning(Enum):
@@ -34,6 +34,8 @@ class Meaning(Enum):
 
 def class_name(label: Any) -> str | None:
     """Returns a label in lower case, with `1.0` as `1`, or None for one that marks a gap."""
+    # Labelling tools write a list, even of one label.
+    label = label[0] if isinstance(label, list) and len(label) == 1 else label
     # Through bytes, because a lone surrogate could not be stored with the model.
     text = (as_text(label) or "").encode(errors="replace").decode()
     visible = (c for c in unicodedata.normalize("NFKC", text) if unicodedata.category(c) != "Cf")
@@ -42,6 +44,13 @@ def class_name(label: Any) -> str | None:
     if _NUMBER.fullmatch(name):
         return f"{Decimal(name.replace(',', '.')).normalize() + 0:f}"
     return None if name in _NO_LABEL else name
+
+
+def joined_yes_and_no(names: list[str]) -> list[str]:
+    """Reads a column that mixes `1`, `true` and `yes`, and their opposites, as `1` and `0`."""
+    digits = {name: digit for pair in _YES_AND_NO for name, digit in zip(pair, "10", strict=True)}
+    is_mixed = len(set(names)) > 2 and digits.keys() >= set(names)
+    return [digits[name] for name in names] if is_mixed else names
 
 
 def class_key(label: Any) -> str:
@@ -89,12 +98,15 @@ def infer_hateful(classes: Sequence[str], column: str = "") -> tuple[str, ...]:
         return tuple(name for name in classes if meanings[name] in wanted)
 
     hateful = named(Meaning.HATEFUL, Meaning.KIND_OF_HATE)
+    # "hate_race" is hateful, and "hate_overturned" is not.
+    if any("hate" in name and sense is None for name, sense in meanings.items()):
+        return ()
     # A name that we do not know may be one more kind of hate.
     if hateful and (named(Meaning.HATEFUL) or None not in meanings.values()):
         return hateful
     if len(classes) == 2 and len(named(Meaning.BENIGN, Meaning.NEGATED)) == 1:
         return named(Meaning.OFFENSIVE)
-    is_yes_or_no = any(set(classes) <= pair for pair in _YES_AND_NO)
+    is_yes_or_no = any(set(classes) <= set(pair) for pair in _YES_AND_NO)
     if is_yes_or_no and meaning(column) in (
         Meaning.HATEFUL,
         Meaning.KIND_OF_HATE,

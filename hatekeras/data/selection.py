@@ -1,19 +1,24 @@
 """Turns what `--data` and its flags say into one corpus."""
 
+import logging
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+
+import numpy as np
 
 from hatekeras.data.catalog import load_dataset
 from hatekeras.data.combining import combine
 from hatekeras.data.corpus import Corpus
 from hatekeras.data.entries import dataset_names
-from hatekeras.data.labelled_files import read_labelled_file, source_name
+from hatekeras.data.labelled_files import read_labelled_file, role_in_name, source_name
 from hatekeras.data.labels import find_class
 from hatekeras.data.options import DataOptions
 from hatekeras.data.splits import complete_roles
 from hatekeras.errors import HatekerasError, quoted, suggest
 from hatekeras.recipes.schema import Protocol
+
+logger = logging.getLogger(__name__)
 
 
 def load_data(sources: Sequence[str], options: DataOptions, protocol: Protocol) -> Corpus:
@@ -29,14 +34,29 @@ def load_data(sources: Sequence[str], options: DataOptions, protocol: Protocol) 
 
     parts: list[Corpus] = []
     for source in sources:
-        if source in named:
-            parts.append(load_dataset(source, protocol))
-            continue
         name = source_name(source)
         while name in (*sources, *(part.name for part in parts)) and name != source:
             name += "_"
-        parts.append(complete_roles(read_labelled_file(source, name, options), protocol))
-    corpus = combine(parts, options.map)
+        is_file = source not in named
+        parts.append(
+            read_labelled_file(source, name, options) if is_file else load_dataset(source, protocol)
+        )
+
+    roles = [role_in_name(source) for source in sources]
+    are_splits = "train" in roles and len(set(roles)) > 1 and all(roles)
+    if are_splits and all(part.unsplit_sources for part in parts) and not options.split_column:
+        logger.info("The files' names give their splits: %s", ", ".join(map(str, roles)))
+        parts = [
+            replace(part, roles=np.full(len(part), role, dtype=object), unsplit_sources=())
+            for part, role in zip(parts, roles, strict=True)
+        ]
+        corpus = complete_roles(combine(parts, options.map), protocol)
+    else:
+        pairs = zip(parts, sources, strict=True)
+        parts = [
+            part if source in named else complete_roles(part, protocol) for part, source in pairs
+        ]
+        corpus = combine(parts, options.map)
     return _with_hateful(corpus, options.hateful) if options.hateful else corpus
 
 

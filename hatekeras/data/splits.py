@@ -70,7 +70,7 @@ def complete_roles(corpus: Corpus, protocol: Protocol) -> Corpus:
         corpus = corpus.take(corpus.roles != "test")
         roles = np.where(corpus.roles == "validation", "test", corpus.roles)
         corpus = replace(corpus, roles=roles, caveats=(*corpus.caveats, caveat))
-    elif protocol == "zhou":
+    elif protocol == "zhou" and not corpus.unsplit_sources:
         logger.warning("'%s' has no dev split, so Zhou's protocol changes nothing.", corpus.name)
     elif "test" in given and "validation" not in given:
         logger.info("'%s' has no dev split, so validation is cut from train.", corpus.name)

@@ -6,7 +6,7 @@ from hatekeras.data.labels import class_key, class_name, infer_hateful
 @pytest.mark.parametrize(
     "spellings",
     [
-        ["Hate", "hate ", "HATE", "hate.", "\u00a0hate\u200b"],
+        ["Hate", "hate ", "HATE", "hate.", ["hate"], "\u00a0hate\u200b"],
         [1, 1.0, "1", "1.0", " 1,0", "+1", "1e0"],
         [0, "0.0", "-0"],
         [10, "10.00"],
@@ -23,7 +23,7 @@ def test_different_classes_stay_apart():
     assert [class_key(label) for label in labels] == list(map(str, labels))
 
 
-@pytest.mark.parametrize("label", [None, "", " ", "NA", "#N/A", "null", float("nan"), [1]])
+@pytest.mark.parametrize("label", [None, "", " ", "NA", "#N/A", "null", float("nan"), [], [1, 2]])
 def test_a_gap_is_no_class(label):
     assert class_name(label) is None
 
@@ -45,6 +45,8 @@ def test_a_gap_is_no_class(label):
         ("0,1,2", "hate", ""),
         ("racism,religion,none", "label", ""),
         ("keep,remove", "label", ""),
+        ("hate,hate - false positive,ok", "label", ""),
+        ("hate?,ok", "label", ""),
         ("office,ok", "label", ""),
     ],
 )

@@ -145,3 +145,14 @@ def test_hatecheck_is_never_trained_on(public_data):
     dynahate = load("dynahate")
     assert 41_050 < len(dynahate) < 41_115
     assert cases.isdisjoint(dynahate.split("train").duplicate_keys)
+
+
+def test_files_named_after_splits_are_those_splits(save):
+    files = [save(posts("hate", "ok", topic=role), f"my_{role}.csv") for role in ("train", "test")]
+    assert load(*files).split("test").ids.tolist() == [f"my_test:{row}" for row in range(20)]
+    assert len(load(*files, split_column=("none",)).split("test")) == 4
+
+
+def test_a_column_that_mixes_ways_of_saying_yes(save):
+    corpus = load(save(posts("TRUE", 1, "yes", "no", 0), header=("text", "is_hate")))
+    assert (corpus.class_counts().tolist(), corpus.task.hateful) == ([20, 30], ("1",))

@@ -63,7 +63,9 @@ def count_known(cells: Iterable[Any], options: TableOptions) -> int:
 def find_column(table: Table, part: Part, named: Sequence[str]) -> str | None:
     """Returns the column that plays `part`: the one `named`, or else one with a usual name."""
     for name in named:
-        if name in table.columns:
+        if name in table.columns or (
+            not table.is_rectangular and name.split(".")[0] in table.columns
+        ):
             return name
     for rank in [{fold(name)} for name in named] or part.ranks:
         # A repeated name was numbered when the header was read.
@@ -97,7 +99,10 @@ def require_column(table: Table, part: Part, named: Sequence[str]) -> str:
 
 
 def cell(cells: dict[str, Any], column: str) -> Any:
-    """Returns a row's value. JSON records may each spell a key in their own case."""
+    """Returns a row's value. In JSON, a key's case may vary, and `a.b` reaches inside `a`."""
     if column in cells:
         return cells[column]
+    outer, _, inner = column.partition(".")
+    if inner and isinstance(cells.get(outer), dict):
+        return cell(cells[outer], inner)
     return next((value for name, value in cells.items() if fold(name) == fold(column)), None)

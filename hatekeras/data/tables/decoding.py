@@ -13,6 +13,7 @@ _WHAT_IS_READ = "Give CSV, TSV, xlsx, JSON, JSON Lines, Parquet or plain lines, 
 _BINARY_STARTS = (b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"SQLite format")
 _ARCHIVE_STARTS = re.compile(rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc|Rar!\x1a")
 _LENIENT = "hatekeras-windows-1252"
+_OTHER_SCRIPTS = ["cp1251", "cp1253", "cp1255", "cp1256", "cp932", "cp949", "gb18030", "big5"]
 _NAMES = {"utf-8-sig": "UTF-8 with a BOM", "cp1252": "Windows-1252"}
 
 
@@ -61,13 +62,16 @@ def _eight_bit_encoding(stream: Stream) -> str:
     if stray <= len(re.findall("[^\0-\x7f\udc80-\udcff]", text)):
         return "utf-8"
     # In Western languages, accented letters stand among plain ones. Other scripts come in runs.
-    in_runs = sum(map(len, re.findall(rb"[\xa1-\xff]{3,}", stream.head)))
+    in_runs = sum(
+        map(len, re.findall(rb"[\xa1-\xff]{3,}|(?:[\x81-\x9f][\x40-\xfc]){3,}", stream.head))
+    )
     if in_runs < max(stray / 2, 12):
         return "cp1252"
 
     import charset_normalizer
 
-    guess = charset_normalizer.from_bytes(stream.head.rpartition(b"\n")[0] or stream.head).best()
+    sample = stream.head.rpartition(b"\n")[0] or stream.head
+    guess = charset_normalizer.from_bytes(sample, cp_isolation=_OTHER_SCRIPTS).best()
     raise HatekerasError(
         f"{stream.name} is in neither UTF-8, UTF-16 nor Windows-1252. Save it as UTF-8, or name "
         f"its encoding, perhaps with --encoding {guess.encoding if guess else 'cp1251'}."

@@ -29,12 +29,10 @@ def filled(cells: Sequence[Any]) -> int:
 def find_header(sample: Sequence[Sequence[Any]], options: TableOptions) -> int | None:
     """Returns the index of the row that names the text column. Any above it are a title."""
     names = text_names(options)
-    first = next((index for index, cells in enumerate(sample) if filled(cells)), None)
     candidates = [
         index
         for index, cells in enumerate(sample[:_LAST_HEADER_ROW])
-        if not names.isdisjoint(map(fold, cells))
-        and (index == first or _stands_out(cells, sample[index + 1 :], names, options))
+        if not names.isdisjoint(map(fold, cells)) and _may_be_header(sample, index, names, options)
     ]
     # A block of notes may be as wide as the table, but then an empty row ends it.
     for index in candidates[1:]:
@@ -48,19 +46,25 @@ def find_header(sample: Sequence[Sequence[Any]], options: TableOptions) -> int |
     return max(candidates, key=lambda index: filled(sample[index]), default=None)
 
 
-def _stands_out(
-    cells: Sequence[Any],
-    below: Sequence[Sequence[Any]],
-    names: frozenset[str],
-    options: TableOptions,
+def _may_be_header(
+    sample: Sequence[Sequence[Any]], index: int, names: frozenset[str], options: TableOptions
 ) -> bool:
-    """Tells a header under a title from a row that merely holds a word such as "comment"."""
-    column = next(index for index, value in enumerate(cells) if fold(value) in names)
-    others = [other for other in below if list(other) != list(cells)]
-    recurs = any(list(other[column : column + 1]) == [cells[column]] for other in others)
+    """Tells a header from a row that merely holds a word such as "comment"."""
+    cells, rows_above = sample[index], sum(filled(above) > 0 for above in sample[:index])
+    column = next(at for at, value in enumerate(cells) if fold(value) in names)
+    others = [other for other in sample[index + 1 :] if list(other) != list(cells)]
+    recurs = sum(list(other[column : column + 1]) == [cells[column]] for other in others)
+    if not rows_above:
+        is_plain = fold(cells[column]) == "text" or options.text_column
+        return bool(is_plain) or count_known(cells, options) > 1 or recurs <= len(others) / 4
+    if filled(cells) == 1 and rows_above > 1 and filled(sample[index - 1]):
+        return False
     if count_known(cells, options) > 1 and not (recurs and any(map(_is_number, cells))):
         return True
-    return not recurs and not any(map(_is_number, cells)) and fits(len(cells), others)
+    is_under_a_row = 2 < filled(cells) <= filled(sample[index - 1])
+    return not (recurs or is_under_a_row or any(map(_is_number, cells))) and fits(
+        len(cells), others
+    )
 
 
 def _is_number(value: Any) -> bool:

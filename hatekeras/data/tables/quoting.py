@@ -15,6 +15,7 @@ logger = logging.getLogger(__name__)
 
 # For a table of one column. No encoding decodes to it.
 NO_SEPARATOR = "\udfff"
+_ENDINGS_KEPT = 50
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
 
@@ -75,6 +76,7 @@ def split_rows(
         # RFC 4180; then, for a row that it does not explain, as typed by hand and as Spark writes.
         for skip, escape in ((padded, None), (True, None), (padded, "\\"))
     ]
+    endings: set[str] = set()
     while True:
         try:
             cells = _quoted_row(feed, readers, separator, width) if quotes else None
@@ -82,6 +84,15 @@ def split_rows(
                 cells = _unquoted_row(feed, separator, width, quotes)
         except StopIteration:
             return
+        # Valid as it is, but a first line that ends as rows do points to a stray quote.
+        if len(feed.taken) > 1 and feed.taken[0].rstrip("\r\n").rpartition(separator)[2] in endings:
+            logger.warning(
+                "%s: lines %d to %d are one row, as the first opens a quote that the last closes. "
+                "If they are separate rows, mend those quotes or pass --no-quotes.",
+                *(source, feed.number, feed.number + len(feed.taken) - 1),
+            )
+        if len(endings) < _ENDINGS_KEPT and len(cells) > 1 and cells[-1]:
+            endings.add(cells[-1])
         yield GridRow(feed.number, cells)
         feed.end_row()
 

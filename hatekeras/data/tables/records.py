@@ -9,6 +9,7 @@ from typing import Any
 
 from hatekeras.data.tables.columns import count_known, fold, text_names
 from hatekeras.data.tables.decoding import OVERLONG, is_overlong, whole_lines
+from hatekeras.data.tables.grids import numbered_header
 from hatekeras.data.tables.streams import Stream
 from hatekeras.data.tables.table import Row, Table, TableOptions, as_text
 from hatekeras.errors import HatekerasError, first_line, quoted
@@ -126,6 +127,8 @@ def _documents(source: str, content: str) -> Iterator[Any]:
 def _items(source: str, document: Any, options: TableOptions) -> list[Any]:
     if isinstance(document, list):
         is_grid = document and all(isinstance(item, list) for item in document)
+        if is_grid and options.no_header:
+            return _zipped(numbered_header(len(document[0])), document)
         return _zipped(document[0], document[1:]) if is_grid else document
     if not isinstance(document, dict) or _is_record(document, options):
         return [document]

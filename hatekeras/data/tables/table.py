@@ -18,7 +18,7 @@ class TableOptions:
     text_column: tuple[str, ...] = ()
     separator: str | None = None
     encoding: str | None = None
-    sheet: str | None = None
+    sheet: tuple[str, ...] = ()
     no_header: bool = False
     no_quotes: bool = False
 

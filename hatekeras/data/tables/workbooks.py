@@ -1,5 +1,6 @@
 """Reads a sheet of an Excel or OpenDocument workbook."""
 
+import logging
 import re
 import zipfile
 import zlib
@@ -14,6 +15,8 @@ from hatekeras.data.tables.streams import check_unpacked_size
 from hatekeras.data.tables.table import Table, TableOptions, plain_value
 from hatekeras.errors import HatekerasError, first_line, quoted
 from hatekeras.limits import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES
+
+logger = logging.getLogger(__name__)
 
 Grid = list[list[Any]]
 
@@ -86,13 +89,15 @@ def _choose_sheet(
     source: str, workbook: CalamineWorkbook, options: TableOptions
 ) -> tuple[str, Grid]:
     sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-    if options.sheet is not None:
+    if len(options.sheet) > 1:
+        raise HatekerasError("--sheet takes one sheet. Save each as a file, and repeat --data.")
+    if options.sheet:
         for sheet in sheets:
-            if fold(sheet.name) == fold(options.sheet):
+            if fold(sheet.name) == fold(options.sheet[0]):
                 return sheet.name, _grid(workbook, sheet.name)
         names = quoted(sheet.name for sheet in sheets)
         raise HatekerasError(
-            f"{source} has no sheet {options.sheet!r}. Give --sheet one of {names}."
+            f"{source} has no sheet {options.sheet[0]!r}. Give --sheet one of {names}."
         )
 
     visible = (sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible)
@@ -106,6 +111,10 @@ def _choose_sheet(
         raise HatekerasError(
             f"{source} has several sheets that could hold the texts: {quoted(tables or used)}. "
             "Choose one with --sheet."
+        )
+    if others := [name for name in used if tables and name not in tables]:
+        logger.info(
+            "Sheets of %s passed over for having no text column: %s", source, quoted(others)
         )
     return next(iter((tables or used).items()), ("", []))
 

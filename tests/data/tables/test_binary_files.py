@@ -55,7 +55,7 @@ def test_two_sheets_of_texts_need_a_choice(read):
     content = workbook(March=TABLE, April=[["text"], ["b"]])
     with pytest.raises(HatekerasError, match=r"'March', 'April'. Choose one with --sheet"):
         read(content, "a.xlsx")
-    assert read(content, "a.xlsx", sheet="april")[0].text == "b"
+    assert read(content, "a.xlsx", sheet=("april",))[0].text == "b"
 
 
 def test_parquets_types_become_plain_values(read):
@@ -79,9 +79,13 @@ def test_parquets_types_become_plain_values(read):
         (lambda: zipped("xl/a.xml", bytes(60_000_000)), "over 200 times its own size"),
         (lambda: gzip.compress(b"a" * 60_000_000), "over 200 times its own size"),
         (far_cell, "reaches XFD1048576"),
-        (lambda: ("text\n" + "привет, как дела у вас\n" * 9).encode("cp1251"), "--encoding"),
+        (lambda: ("text\n" + "привет, как дела у вас\n" * 9).encode("cp1251"), "--encoding cp1251"),
+        (
+            lambda: ("text\n" + "今日は晴れです、ありがとう\n" * 9).encode("cp932"),
+            "--encoding cp932",
+        ),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_what_cannot_be_read_is_refused(read, make, message):
     with pytest.raises(HatekerasError, match=message):

@@ -124,3 +124,18 @@ def test_one_line_says_what_was_detected(read, caplog):
 def test_an_ambiguous_table_gets_the_cause_and_the_flag(read, content, options, message):
     with pytest.raises(HatekerasError, match=message):
         read(content, **options)
+
+
+@pytest.mark.parametrize(
+    "content", ["a nice day\ngo away\nComment\nlast\n", "u1,hi,post\nu2,no,comment\nu3,yes,post\n"]
+)
+def test_a_file_with_no_header_does_not_get_one_from_its_values(read, content):
+    with pytest.raises(HatekerasError, match="--no-header"):
+        read(content)
+
+
+def test_quotes_that_seem_to_join_rows_get_a_warning(read, caplog):
+    assert len(read('text,label\na,ok\n"Hi, all\nbye",ok\n')) == 2
+    assert "one row" not in caplog.text
+    assert len(read('text,label\na,ok\n"open,ok\nb,c,ok\n6 foot 2",ok\n')) == 2
+    assert "lines 3 to 5 are one row" in caplog.text

@@ -111,3 +111,10 @@ def test_a_huge_line_is_never_held_whole(tmp_path):
     assert [row.text for row in rows] == ["before", "", "after"]
     assert "Line 2 has over 1,000,000 characters" in rows[1].error
     assert peak < 20 * MAX_LINE_CHARACTERS
+
+
+def test_flags_reach_into_other_json(read):
+    assert (
+        read('{"post": {"text": "a"}}\n' * 2, "a.jsonl", text_column=("post.text",))[1].text == "a"
+    )
+    assert read('[[1, "a"]]', "a.json", no_header=True, text_column=("2",))[0].text == "a"
