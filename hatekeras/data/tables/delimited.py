@@ -56,7 +56,7 @@ def read_text(
     if options.no_header:
         skipped, header = 0, grids.numbered_header(grids.usual_width(reading.rows))
     else:
-        index = grids.guess_header(reading.rows) if reading.header is None else reading.header
+        index = grids.choose_header(stream.name, reading.rows, reading.header, options)
         skipped, header = reading.ends[index], reading.rows[index]
         if index:
             form.append(f"header on line {reading.ends[index - 1] + first_number}")

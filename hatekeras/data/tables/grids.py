@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from hatekeras.data.tables.columns import count_known, fold, text_names
 from hatekeras.data.tables.table import Row, TableOptions, is_blank
-from hatekeras.errors import HatekerasError
+from hatekeras.errors import HatekerasError, quoted
 from hatekeras.limits import MAX_COLUMNS
 
 logger = logging.getLogger(__name__)
@@ -86,6 +86,22 @@ def guess_header(sample: Sequence[Sequence[Any]]) -> int:
     """Returns the row to quote as the header of a table whose text column is not known."""
     least = min(2, max(map(filled, sample)))
     return next(index for index, cells in enumerate(sample) if filled(cells) >= least)
+
+
+def choose_header(
+    source: str, sample: Sequence[Sequence[Any]], found: int | None, options: TableOptions
+) -> int:
+    """Returns the header that was `found`, or else a guess that cannot pass for one."""
+    if found is not None:
+        return found
+    guess = guess_header(sample)
+    if not text_names(options).isdisjoint(map(fold, sample[guess])):
+        raise HatekerasError(
+            f"The first row of {source}, {quoted(sample[guess])}, reads like those under it. If "
+            "it is no header, add --no-header, and the columns are named 1, 2 and so on. If it "
+            "is, name the column of texts with --text-column."
+        )
+    return guess
 
 
 def name_columns(

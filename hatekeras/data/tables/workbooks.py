@@ -42,7 +42,7 @@ def read_workbook(source: str, path: Path, options: TableOptions) -> Table:
         index, header = -1, grids.numbered_header(len(grid[0]))
     else:
         found = grids.find_header(sample, options)
-        index = grids.guess_header(sample) if found is None else found
+        index = grids.choose_header(source, sample, found, options)
         header = grid[index]
         form += [f"header in row {index + 1}"] if index else []
     body = [grids.GridRow(*row) for row in enumerate(grid[index + 1 :], start=index + 2)]
