@@ -14,7 +14,11 @@ from hatekeras.text.frontend import TextFrontend
 from hatekeras.text.windows import Windows
 
 # Bounds the memory of a call, however many texts it brings and however long they are.
-_WINDOWS_AT_ONCE = 32
+_TOKENS_AT_ONCE = 1024
+# While one group is in an op that uses a single core, the other has the rest.
+_GROUPS_AT_ONCE = 2
+# What an empty window counts as, for its start and end.
+_LEAST_WINDOW_COST = 2
 
 
 @dataclass(eq=False)
@@ -70,22 +74,27 @@ class TextModel(Scorer):
     def _score_windows(self, windows: Windows) -> tf.Tensor:
         # Windows of like length go together, so that attention sees little padding.
         order = tf.argsort(windows.lengths, stable=True)
+        filled = tf.cumsum(tf.gather(windows.lengths, order) + _LEAST_WINDOW_COST, exclusive=True)
+        sizes = tf.unique_with_counts(filled // _TOKENS_AT_ONCE).count
+        starts = tf.cumsum(sizes, exclusive=True)
         classes, average = len(self.task.classes), MeanFusion(dtype="float32")
 
-        def score_next(done: tf.Tensor) -> tuple[tf.Tensor]:
-            chosen = order[tf.shape(done)[0] :][:_WINDOWS_AT_ONCE]
+        def score_group(index: tf.Tensor, done: tf.TensorArray) -> tuple[tf.Tensor, tf.TensorArray]:
+            chosen = order[starts[index] : starts[index] + sizes[index]]
             inputs = self.frontend.network_inputs(windows, chosen)
             folds = [tf.exp(network(inputs, training=False)) for network in self.networks]
-            return (tf.concat([done, average(folds)], axis=0),)
+            return index + 1, done.write(index, average(folds))
 
         # With no texts the loop never runs, which spares layers that fail on an empty batch.
-        (probabilities,) = tf.while_loop(
-            lambda done: tf.shape(done)[0] < tf.size(order),
-            score_next,
-            (tf.zeros([0, classes]),),
-            shape_invariants=(tf.TensorShape([None, classes]),),
-            parallel_iterations=1,
+        groups = tf.TensorArray(
+            tf.float32, tf.size(sizes), infer_shape=False, element_shape=[None, classes]
         )
+        probabilities = tf.while_loop(
+            lambda index, _: index < tf.size(sizes),
+            score_group,
+            (0, groups),
+            parallel_iterations=_GROUPS_AT_ONCE,
+        )[1].concat()
         return tf.gather(probabilities, tf.math.invert_permutation(order))
 
 

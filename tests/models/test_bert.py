@@ -2,11 +2,13 @@ import keras
 import numpy as np
 import pytest
 import safetensors.numpy
+import tensorflow as tf
 from support import tiny_bert
 from support.encoders import pretrained_network
 
 from hatekeras import HatekerasError
 from hatekeras.models.encoders.bert import BertEncoder
+from hatekeras.models.encoders.bert_ops import dropout
 
 SEQUENCES = [[2, 50, 60, 70, 80, 3], [2, 3], [2, 200, 3]]
 IDS = keras.utils.pad_sequences(SEQUENCES, padding="post", value=99)
@@ -27,6 +29,41 @@ def test_each_format_gives_the_oracles_states(tmp_path, form):
         np.testing.assert_allclose(states[row, : len(ids)], expected[0], atol=1e-5)
         np.testing.assert_allclose(pooled[row], expected[1], atol=1e-5)
         assert not states[row, len(ids) :].any()
+
+
+@pytest.fixture
+def layer():
+    keras.utils.set_random_seed(0)
+    made = BertEncoder(300, 8, 2, 2, 16, dropout=0.0)
+    made.build((None, None))
+    rng = np.random.default_rng(0)
+    made.set_weights([weight + rng.normal(0, 0.3, weight.shape) for weight in made.get_weights()])
+    return made
+
+
+@pytest.mark.parametrize("copies", [1, 30])
+def test_the_first_token_alone_has_the_state_that_it_has_among_all(layer, copies):
+    inputs = [np.tile(values, (copies, 1)) for values in INPUTS.values()]
+    np.testing.assert_allclose(layer(*inputs, first_only=True), layer(*inputs)[:, 0], atol=1e-5)
+
+
+@pytest.mark.parametrize("first_only", [False, True])
+def test_our_gradients_are_those_that_tensorflow_derives(layer, first_only):
+    def gradients(training):
+        with tf.GradientTape() as tape:
+            states = layer(*INPUTS.values(), first_only=first_only, training=training)
+            loss = tf.reduce_sum(tf.sin(states))
+        return map(tf.convert_to_tensor, tape.gradient(loss, layer.trainable_weights))
+
+    for ours, derived in zip(gradients(True), gradients(False), strict=True):
+        np.testing.assert_allclose(ours, derived, atol=1e-4)
+
+
+def test_dropout_drops_its_rate_and_keeps_the_mean():
+    layer = keras.layers.Dropout(0.1, seed=0)
+    first, second = (dropout(layer, tf.ones((999, 201)), True).numpy() for _ in range(2))
+    assert ((first == 0).mean(), first.mean()) == pytest.approx((0.1, 1), abs=0.003)
+    assert ((first == 0) & (second == 0)).mean() == pytest.approx(0.01, abs=0.002)
 
 
 def test_a_missing_pooler_is_reported_and_a_missing_block_refused(tmp_path, caplog):

@@ -4,9 +4,14 @@ from typing import Any
 
 import keras
 import tensorflow as tf
-from keras import layers, ops
+from keras import layers
+
+from hatekeras.models.encoders.bert_ops import Packing, dense, dropout, gelu, normalise, regroup
 
 Shape = tuple[int | None, ...]
+
+# Folding rearranges a kernel on each call, which a few tokens do not repay.
+_TOKENS_WORTH_FOLDING = 200
 
 
 @keras.saving.register_keras_serializable(package="hatekeras")
@@ -31,9 +36,11 @@ class BertEncoder(layers.Layer):
     Call arguments:
         token_ids: Integers of shape `(batch, length)`.
         padding_mask: Booleans of shape `(batch, length)`, true at the real tokens.
+        first_only: Whether only the state of each text's first token is wanted, which saves most
+            of the last block's work.
 
     Output shape:
-        `(batch, length, width)`, with zeros at the padding.
+        `(batch, length, width)`, with zeros at the padding; `(batch, width)` if `first_only`.
     """
 
     def __init__(
@@ -92,21 +99,43 @@ class BertEncoder(layers.Layer):
         for layer in (self.norm, *self.blocks):
             layer.build((None, self.width))
 
-    def call(self, token_ids: Any, padding_mask: Any, training: bool | None = None) -> Any:
-        padding_mask = tf.cast(padding_mask, tf.bool)
-        places = tf.cast(tf.where(padding_mask), tf.int32)
-        states = (
-            tf.gather(self.token_embeddings.value, tf.gather_nd(token_ids, places))
-            + tf.gather(self.position_embeddings.value, places[:, 1])
-            + self.segment_embedding
-        )
-        states = self.embedding_dropout(self.norm(states), training=training)
-        for block in self.blocks:
-            states = block(states, places, padding_mask, training=training)
-        return _pad(states, places, padding_mask)
+    def call(
+        self,
+        token_ids: Any,
+        padding_mask: Any,
+        first_only: bool = False,
+        training: bool | None = None,
+    ) -> Any:
+        packing = Packing.of(tf.cast(padding_mask, tf.bool))
+        states = self.embed(tf.gather_nd(token_ids, packing.places), packing)
+        states = self.transform(states, packing, first_only, training)
+        return states if first_only else packing.pad(states)
 
-    def compute_output_shape(self, token_ids_shape: Shape) -> Shape:
-        return (*token_ids_shape, self.width)
+    def embed(self, token_ids: Any, packing: Packing) -> Any:
+        """Returns the `(tokens, width)` embeddings of the real tokens' ids."""
+        tables = (self.token_embeddings.value, self.position_embeddings.value)
+        return (
+            tf.gather(tables[0], token_ids)
+            + tf.gather(tables[1], packing.places[:, 1])
+            + self.segment_embedding.value
+        )
+
+    def transform(
+        self, embeddings: Any, packing: Packing, first_only: bool, training: bool | None
+    ) -> Any:
+        """Returns the final `(tokens, width)` states, or those of each text's first token."""
+        states = tf.cast(normalise(self.norm, embeddings, training), self.compute_dtype)
+        states = dropout(self.embedding_dropout, states, training)
+        for block in self.blocks:
+            is_cut = first_only and block is self.blocks[-1]
+            states = block.transform(states, packing, is_cut, training)
+        return states
+
+    def compute_output_spec(
+        self, token_ids: Any, padding_mask: Any, first_only: bool = False, **_: Any
+    ) -> keras.KerasTensor:
+        leading = token_ids.shape[:1] if first_only else token_ids.shape
+        return keras.KerasTensor((*leading, self.width), self.compute_dtype)
 
     def get_config(self) -> dict[str, Any]:
         return {
@@ -139,6 +168,7 @@ class _TransformerBlock(layers.Layer):
         super().__init__(**kwargs)
         self.width = width
         self.num_heads = num_heads
+        self.head_width = width // num_heads
         self.approximate_gelu = approximate_gelu
         dtype = self.dtype_policy
 
@@ -166,35 +196,70 @@ class _TransformerBlock(layers.Layer):
         self.feed_forward_output.build((None, self.intermediate.units))
         self.output_norm.build(states_shape)
 
-    def call(
-        self, states: Any, places: Any, padding_mask: Any, training: bool | None = None
+    def transform(
+        self, states: Any, packing: Packing, first_only: bool, training: bool | None
     ) -> Any:
-        attended = self.attention_output(self._attend(states, places, padding_mask, training))
-        states = self.attention_norm(states + self.attention_dropout(attended, training=training))
-        hidden = ops.gelu(self.intermediate(states), approximate=self.approximate_gelu)
-        update = self.output_dropout(self.feed_forward_output(hidden), training=training)
-        return self.output_norm(states + update)
+        if first_only:
+            context = self._attend_from_firsts(states, packing, training)
+            states = tf.gather(states, packing.rows[:, 0])
+        else:
+            context = self._attend(states, packing, training)
+        update = dropout(self.attention_dropout, dense(self.attention_output, context), training)
+        states = normalise(self.attention_norm, update + states, training)
+        hidden = dense(self.intermediate, states)
+        hidden = gelu(hidden, approximate=self.approximate_gelu, training=training)
+        update = dropout(self.output_dropout, dense(self.feed_forward_output, hidden), training)
+        return normalise(self.output_norm, update + states, training)
 
-    def _attend(self, states: Any, places: Any, padding_mask: Any, training: bool | None) -> Any:
-        batch, length = tf.unstack(tf.shape(padding_mask))
-        head_width = self.width // self.num_heads
-        projected = _pad(self.query_key_value(states), places, padding_mask)
-        projected = tf.reshape(projected, [batch, length, 3, self.num_heads, head_width])
-        query, key, value = tf.unstack(tf.transpose(projected, [2, 0, 3, 1, 4]))
+    def _attend(self, states: Any, packing: Packing, training: bool | None) -> Any:
+        projected = dense(self.query_key_value, states)
+        there, back = packing.by_head(3 * self.num_heads)
+        query, key, value = tf.split(regroup(projected, there, back, self.head_width, training), 3)
+        scores = tf.matmul(query, key, transpose_b=True)
+        context = tf.matmul(self._weigh(scores, packing.mask[None, :, None], training), value)
+        back, there = packing.by_head(self.num_heads)
+        real = tf.cast(packing.mask, context.dtype)[..., None]
+        context = regroup(context, there, back, self.head_width, training, keep=real)
+        return tf.reshape(context, [-1, self.width])
 
+    def _attend_from_firsts(self, states: Any, packing: Packing, training: bool | None) -> Any:
+        if training:
+            return self._attend_folded(states, packing, training)
+        return tf.cond(
+            tf.shape(states)[0] < _TOKENS_WORTH_FOLDING,
+            lambda: tf.gather(self._attend(states, packing, training), packing.rows[:, 0]),
+            lambda: self._attend_folded(states, packing, training),
+        )
+
+    def _attend_folded(self, states: Any, packing: Packing, training: bool | None) -> Any:
+        """Attends from the first token of each text, with no keys or values worked out.
+
+        A score is `q . (x K)`, which is `(K q) . x`, and a mean of `x V` is the mean `x` times `V`.
+        The key's bias adds the same to every score, so it drops out.
+        """
+        heads, layer = (3, self.num_heads, self.head_width), self.query_key_value
+        kernel = tf.reshape(tf.cast(layer.kernel.value, states.dtype), [self.width, *heads])
+        query, key, value = tf.unstack(tf.transpose(kernel, [1, 2, 0, 3]))
+        bias = tf.reshape(tf.cast(layer.bias.value, states.dtype), heads)[:, :, None]
+        firsts = tf.gather(states, packing.rows[:, 0])
+        probes = tf.matmul(
+            tf.matmul(tf.expand_dims(firsts, 0), query) + bias[0], key, transpose_b=True
+        )
+        padded = tf.gather(states, packing.rows)
+        scores = tf.matmul(tf.transpose(probes, [1, 0, 2]), padded, transpose_b=True)
+        weights = self._weigh(scores, packing.mask[:, None], training)
+        # After dropout, the weights no longer sum to 1.
+        total = tf.transpose(tf.reduce_sum(weights, -1, keepdims=True), [1, 0, 2])
+        context = tf.matmul(tf.transpose(tf.matmul(weights, padded), [1, 0, 2]), value)
+        return tf.reshape(tf.transpose(context + total * bias[2], [1, 0, 2]), [-1, self.width])
+
+    def _weigh(self, scores: Any, mask: Any, training: bool | None) -> Any:
         # Far enough down to give a weight of exactly 0, and still finite in float16.
-        bias = tf.cast(tf.where(padding_mask, 0.0, -3e4), states.dtype)[:, None, None, :]
-        weights = tf.nn.softmax(tf.matmul(query, key, transpose_b=True) * head_width**-0.5 + bias)
-        context = tf.matmul(self.weights_dropout(weights, training=training), value)
-        context = tf.reshape(tf.transpose(context, [0, 2, 1, 3]), [batch, length, self.width])
-        return tf.gather_nd(context, places)
+        bias = tf.cast(tf.where(mask, 0.0, -3e4), scores.dtype)
+        weights = tf.nn.softmax(scores * self.head_width**-0.5 + bias)
+        return dropout(self.weights_dropout, weights, training)
 
 
 def initializer() -> keras.initializers.Initializer:
     """Returns BERT's initializer: a new one each time, because an instance repeats its draws."""
     return keras.initializers.TruncatedNormal(stddev=0.02)
-
-
-def _pad(states: Any, places: Any, padding_mask: Any) -> Any:
-    batch, length = tf.unstack(tf.shape(padding_mask))
-    return tf.scatter_nd(places, states, [batch, length, states.shape[-1]])

@@ -46,7 +46,7 @@ def _build(settings: EncoderSettings, assets: Path) -> parts.Encoder:
     return parts.Encoder(
         WordPieceTokenizer(parts.read_list(assets / "vocab.txt"), lowercase=config.lowercase),
         {"token_ids": token_ids, "padding_mask": mask},
-        parts.Encoded(sequence, mask, pooler(sequence[:, 0])),
+        parts.Encoded(sequence, mask, pooler(bert(token_ids, mask, first_only=True))),
         pretrained=[bert, pooler],
     )
 

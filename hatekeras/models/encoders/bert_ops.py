@@ -1,0 +1,132 @@
+"""BERT's arithmetic, in the TensorFlow ops that are fastest on a CPU.
+
+Keras's own layers give the same values. docs/performance.md says what each choice here gains.
+"""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple, Self
+
+import tensorflow as tf
+from keras import layers
+
+Gradient = Callable[[tf.Tensor], tf.Tensor]
+WithGradient = Callable[[tf.Tensor], tuple[tf.Tensor, Gradient]]
+
+
+def dense(layer: layers.Dense, states: tf.Tensor) -> tf.Tensor:
+    """Applies a layer with no activation to `(tokens, width)` states."""
+    product = tf.matmul(states, tf.cast(layer.kernel.value, states.dtype))
+    # The extra axis keeps TensorFlow from swapping in its fused kernel, which is a fifth slower.
+    return tf.squeeze(tf.expand_dims(product, 0) + tf.cast(layer.bias.value, states.dtype), 0)
+
+
+def dropout(layer: layers.Dropout, values: tf.Tensor, training: bool | None) -> tf.Tensor:
+    """Applies the layer with 16 random bits a value, where Keras draws 32."""
+    if not training or not layer.rate:
+        return values
+    seed, size = tf.cast(layer.seed_generator.next(), tf.int32), tf.size(values)
+    bits = tf.random.stateless_uniform([(size + 1) // 2], seed, None, None, tf.int32)
+    draws = tf.reshape(tf.reshape(tf.bitcast(bits, tf.int16), [-1])[:size], tf.shape(values))
+    is_kept = draws >= min(round(layer.rate * 2**16), 2**16 - 1) - 2**15
+    return values * (tf.cast(is_kept, values.dtype) * (1 / (1 - layer.rate)))
+
+
+def _with_gradient(function: WithGradient, values: tf.Tensor, training: bool | None) -> tf.Tensor:
+    # An export cannot hold a gradient of our own, and needs none.
+    return tf.custom_gradient(function)(values) if training else function(values)[0]
+
+
+def gelu(values: tf.Tensor, *, approximate: bool, training: bool | None) -> tf.Tensor:
+    def exact(values: tf.Tensor) -> tuple[tf.Tensor, Gradient]:
+        # tf.nn.gelu calls erfc, which is several times slower than erf.
+        below = tf.math.erf(values * math.sqrt(0.5)) * 0.5 + 0.5
+
+        def gradient(upstream: tf.Tensor) -> tf.Tensor:
+            density = tf.exp(tf.square(values) * -0.5 - math.log(math.tau) / 2)
+            return (density * values + below) * upstream
+
+        return below * values, gradient
+
+    if approximate:
+        return tf.nn.gelu(values, approximate=True)
+    return _with_gradient(exact, values, training)
+
+
+def normalise(
+    layer: layers.LayerNormalization, states: tf.Tensor, training: bool | None
+) -> tf.Tensor:
+    """Applies the layer to `(tokens, width)` states, in float32 whatever their type."""
+
+    def mean(values: tf.Tensor) -> tf.Tensor:
+        return tf.reduce_mean(values, axis=-1, keepdims=True)
+
+    def standardise(values: tf.Tensor) -> tuple[tf.Tensor, Gradient]:
+        centred = values - mean(values)
+        scale = tf.math.rsqrt(mean(tf.square(centred)) + layer.epsilon)
+        standard = centred * scale
+        return standard, lambda up: (up - mean(up) - standard * mean(up * standard)) * scale
+
+    standard = _with_gradient(standardise, tf.cast(states, tf.float32), training)
+    return tf.cast(standard * layer.gamma.value + layer.beta.value, states.dtype)
+
+
+class Packing(NamedTuple):
+    """Where the real tokens of a batch lie, as rows of one matrix and in `(batch, length)`.
+
+    Attributes:
+        mask: `(batch, length)`, true at the real tokens.
+        places: `(tokens, 2)`, the text and the position of each row.
+        rows: `(batch, length)`, the row of each position. Padding repeats a real one.
+    """
+
+    mask: tf.Tensor
+    places: tf.Tensor
+    rows: tf.Tensor
+
+    @classmethod
+    def of(cls, mask: tf.Tensor) -> Self:
+        counted = tf.cumsum(tf.reshape(tf.cast(mask, tf.int32), [-1]))
+        rows = tf.reshape(tf.maximum(counted - 1, 0), tf.shape(mask))
+        return cls(mask, tf.cast(tf.where(mask), tf.int32), rows)
+
+    def pad(self, states: tf.Tensor) -> tf.Tensor:
+        """Returns `(batch, length, width)` states, with zeros at the padding."""
+        return tf.scatter_nd(
+            self.places, states, [*tf.unstack(tf.shape(self.mask)), states.shape[-1]]
+        )
+
+    def by_head(self, heads: int) -> tuple[tf.Tensor, tf.Tensor]:
+        """Returns indices from `(tokens, heads)` to `(heads, batch, length)`, and back."""
+        head, length = tf.range(heads), tf.shape(self.mask)[1]
+        slots = self.places[:, :1] * length + self.places[:, 1:]
+        return self.rows * heads + head[:, None, None], slots + head * tf.size(self.mask)
+
+
+def regroup(
+    values: tf.Tensor,
+    there: tf.Tensor,
+    back: tf.Tensor,
+    width: int,
+    training: bool | None,
+    keep: tf.Tensor | None = None,
+) -> tf.Tensor:
+    """Moves vectors of `width` to the places `there`: a padding and a transpose in one copy.
+
+    Args:
+        back: Where each vector went, which turns the gradient into one copy too. That holds as
+            long as no gradient reaches the padding.
+        keep: If given, multiplies the gradient, to clear what it holds at the padding.
+    """
+
+    def move(vectors: tf.Tensor, indices: tf.Tensor) -> tf.Tensor:
+        return tf.gather(tf.reshape(vectors, [-1, width]), indices)
+
+    def moved(source: tf.Tensor) -> tuple[tf.Tensor, Gradient]:
+        def gradient(upstream: tf.Tensor) -> tf.Tensor:
+            returned = move(upstream, back)
+            return tf.reshape(returned if keep is None else returned * keep, tf.shape(source))
+
+        return move(source, there), gradient
+
+    return _with_gradient(moved, values, training)
