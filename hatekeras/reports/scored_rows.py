@@ -3,11 +3,11 @@
 import csv
 import json
 import tempfile
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple, TextIO
 
-from hatekeras.evaluation.result import Result
+from hatekeras.evaluation.result import Result, set_apart
 from hatekeras.inert import csv_text, printable
 from hatekeras.reports.workbook import write_workbook
 
@@ -29,7 +29,7 @@ class Layout(NamedTuple):
 
 
 def _as_json(row: ScoredRow) -> str:
-    record = _set_apart(row.cells, vars(row.result)) | vars(row.result)
+    record = set_apart(row.cells, vars(row.result)) | vars(row.result)
     if row.result.error is None:
         del record["error"]
     line = json.dumps(record, ensure_ascii=False)
@@ -58,7 +58,7 @@ def _grid(rows: Iterable[ScoredRow], layout: Layout) -> Iterator[list[Any]]:
     def flatten(row: ScoredRow) -> dict[str, Any]:
         scores = [(row.result.scores or {}).get(name) for name in layout.classes]
         values = [row.result.label, row.result.hate_score, *scores, row.result.error]
-        return _set_apart(row.cells, ours) | dict(zip(ours, values, strict=True))
+        return set_apart(row.cells, ours) | dict(zip(ours, values, strict=True))
 
     def under(columns: Iterable[str], records: Iterable[dict[str, Any]]) -> Iterator[list[Any]]:
         header = [name for name in columns if name not in ours] + ours
@@ -66,7 +66,7 @@ def _grid(rows: Iterable[ScoredRow], layout: Layout) -> Iterator[list[Any]]:
         yield from ([_flat(record.get(name)) for name in header] for record in records)
 
     if layout.columns is not None:
-        yield from under(_set_apart(dict.fromkeys(layout.columns), ours), map(flatten, rows))
+        yield from under(set_apart(dict.fromkeys(layout.columns), ours), map(flatten, rows))
         return
     # A key may first appear in the last record, so rows wait on the disk for the header.
     with tempfile.TemporaryFile("w+") as waiting:
@@ -103,17 +103,6 @@ def _write_table(rows: Iterable[ScoredRow], layout: Layout, file: TextIO) -> Non
         more = "..." if len(row.text) > _TABLE_TEXT_CHARACTERS else ""
         label, hate_score = printable(row.result.label or ""), row.result.hate_score
         file.write(f"{label:{label_width}}  {hate_score:10.4f}  {text}{more}\n")
-
-
-def _set_apart(cells: dict[str, Any], ours: Container[str]) -> dict[str, Any]:
-    """Renames each input column that has the name of one of ours to `input_<name>`."""
-    renamed = {}
-    for name, value in cells.items():
-        if name in ours:
-            while name in cells:
-                name = f"input_{name}"
-        renamed[name] = value
-    return renamed
 
 
 def _flat(value: Any) -> Any:

@@ -1,0 +1,97 @@
+"""Scores a Spark DataFrame. Needs the extra `spark`."""
+
+import atexit
+import functools
+import os
+import shutil
+import tempfile
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+from pyspark import SparkContext, SparkFiles, TaskContext
+from pyspark.sql import DataFrame, functions
+
+import hatekeras
+from hatekeras.errors import HatekerasError, quoted, suggest
+from hatekeras.evaluation.result import Result, set_apart
+from hatekeras.runs.exports import Export, find_model
+
+if TYPE_CHECKING:
+    from hatekeras.inference.classifier import Classifier
+
+__all__ = ["add_scores"]
+
+_TYPES = {
+    "label": "string",
+    "hate_score": "float",
+    "scores": "map<string, float>",
+    "error": "string",
+}
+_NULL = Result(error="The text is null.")
+
+
+def add_scores(
+    frame: DataFrame, model: str | os.PathLike[str], text_column: str = "text"
+) -> DataFrame:
+    """Returns `frame` with the columns that `predict --format jsonl` adds.
+
+    A null or oversized text gets an `error` and null scores. A column that has one of our names is
+    kept as `input_<name>`.
+
+    Args:
+        frame: Any DataFrame with a column of texts.
+        model: An export, or a run that has one, on the driver's disk. It is sent to the executors.
+        text_column: The name of that column.
+
+    Raises:
+        HatekerasError: If the model or the column is not there.
+    """
+    export = find_model(Path(model))
+    if not isinstance(export, Export):
+        raise HatekerasError(f"{model} has no export. Run 'hatekeras export {model}' first.")
+    if text_column not in frame.columns:
+        hint = suggest(text_column, frame.columns, f"Its columns are {quoted(frame.columns)}.")
+        raise HatekerasError(f"The DataFrame has no column {text_column!r} of texts. {hint}")
+    archive = _send(
+        frame.sparkSession.sparkContext, export.folder.resolve(), export.manifest.run_id
+    )
+
+    def score(batches: Iterator[pd.Series]) -> Iterator[pd.DataFrame]:
+        for texts in batches:
+            is_null = texts.isna()
+            scored = iter(_load(archive).predict(map(bytes, texts[~is_null])))
+            results = [_NULL if absent else next(scored) for absent in is_null]
+            yield pd.DataFrame(map(vars, results), columns=list(_TYPES))
+
+    schema = ", ".join(f"{name} {kind}" for name, kind in _TYPES.items())
+    # Spark's names ignore case.
+    ours = {name for name in frame.columns if name.lower() in _TYPES}
+    names = list(set_apart(dict.fromkeys(frame.columns), ours))
+    renamed = frame.toDF(*names)
+    column = renamed[frame.columns.index(text_column)]
+    # As bytes, since invalid UTF-8 would fail on the way to Python.
+    results = functions.pandas_udf(score, schema)(column.cast("string").cast("binary"))
+    together = f"scores_{uuid.uuid4().hex}"
+    return renamed.withColumn(together, results).select("*", f"{together}.*").drop(together)
+
+
+@functools.cache
+def _send(context: SparkContext, folder: Path, run_id: str) -> str:
+    """Ships an export once, and returns the name under which executors unpack it."""
+    # Executors that join later still fetch it from here.
+    staging = tempfile.mkdtemp()
+    atexit.register(shutil.rmtree, staging, ignore_errors=True)
+    archive = shutil.make_archive(f"{staging}/hatekeras-{uuid.uuid4().hex}", "tar", folder)
+    context.addArchive(archive)
+    return Path(archive).name
+
+
+@functools.lru_cache(maxsize=2)
+def _load(archive: str) -> "Classifier":
+    # Each task has a process of its own, and all of them together share the machine's cores.
+    if task := TaskContext.get():
+        os.environ.setdefault("TF_NUM_INTRAOP_THREADS", str(task.cpus()))
+    return hatekeras.load(SparkFiles.get(archive))
