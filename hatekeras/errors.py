@@ -12,6 +12,10 @@ class UnavailableError(HatekerasError):
     """A download failed. A default may be replaced after this; a named thing never is."""
 
 
+class DivergedError(HatekerasError):
+    """The loss turned NaN, as it would again from any checkpoint."""
+
+
 def suggest(name: str, known: Iterable[str], otherwise: str = "") -> str:
     """Returns a sentence with the known name nearest to `name`; else `otherwise`, or all names."""
     names = sorted(known)

@@ -5,6 +5,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from hatekeras.storage import os_error_in
+
 
 def start_tensorflow() -> None:
     """Imports TensorFlow. Call it first: the settings are read once, at the import.
@@ -14,6 +16,8 @@ def start_tensorflow() -> None:
     if "tensorflow" in sys.modules:
         return
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
+    # Else the first process takes all of a GPU's memory.
+    os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
     if os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") == "0":
         return
     with _stderr_discarded():
@@ -22,6 +26,17 @@ def start_tensorflow() -> None:
         # The search for GPUs is the other source of messages.
         tf.config.list_physical_devices()
     tf.get_logger().setLevel("ERROR")
+
+
+@contextmanager
+def os_errors() -> Iterator[None]:
+    """Turns TensorFlow's failure to write a file into the system's error."""
+    import tensorflow as tf
+
+    try:
+        yield
+    except tf.errors.OpError as error:
+        raise os_error_in(error.message) from error
 
 
 @contextmanager

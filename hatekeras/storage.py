@@ -106,3 +106,10 @@ def copy_folder(source: Path, target: Path) -> None:
     target.mkdir()
     for path in source.iterdir():
         (copy_folder if path.is_dir() else shutil.copyfile)(path, target / path.name)
+
+
+def os_error_in(message: str) -> OSError:
+    """Finds the system's error in a library's message, which keeps only its words."""
+    codes = [code for code in errno.errorcode if f" {os.strerror(code)}" in message]
+    code = max(codes, key=lambda code: len(os.strerror(code)), default=errno.EIO)
+    return OSError(code, os.strerror(code))

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import hub_modules, serving_loader, tiny_elmo
 from support.commands import run_python
-from support.encoders import untrained_model
+from support.encoders import train_run, untrained_model
 from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 
 import hatekeras
@@ -22,7 +22,6 @@ from hatekeras.models.assembly import restore_model
 from hatekeras.models.batching import probabilities_of
 from hatekeras.recipes.loading import load_recipe, recipe_names
 from hatekeras.runs.manifests import Ensemble
-from hatekeras.training import job
 from hatekeras.training.plan import make_plan
 
 TEXTS = ["go away", "", "ÉL dijo &amp; @ana #NoMás #goaway 😡", "a\x00b", "the bus is late. " * 99]
@@ -71,7 +70,7 @@ def train(encoder_folder, tmp_path_factory):
         plan = make_plan(
             load_recipe(name, overrides), ["sample"], system.replace("+", "-"), workdir
         )
-        return plan, job.train(plan)[0]
+        return plan, train_run(plan)
 
     return trained
 

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from hatekeras.recipes.schema import Protocol
+from hatekeras.training.cluster import StrategyName
 
 Model = Annotated[
     Path,
@@ -22,3 +23,11 @@ Runs = Annotated[
     list[Path], typer.Argument(metavar="RUN", help="Runs' folders, such as runs/NAME.")
 ]
 Workdir = Annotated[Path, typer.Option(metavar="DIR", help="Where runs/ and saved_models/ go.")]
+Strategy = Annotated[
+    StrategyName,
+    typer.Option(help="auto uses every visible GPU, and multi-worker reads TF_CONFIG."),
+]
+Resume = Annotated[bool, typer.Option("--resume", help="Go on from the last checkpoint.")]
+CheckpointMinutes = Annotated[
+    float, typer.Option(metavar="N", min=0, help="The time between checkpoints.")
+]

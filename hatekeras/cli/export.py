@@ -32,11 +32,25 @@ def export(
 
 def export_new_run(run: "Run", workdir: Path) -> Path:
     """Exports a run that a command has just stored, and says so if only this step fails."""
+    from hatekeras.runs.exports import newest_export_of
+
+    start_tensorflow()
     from hatekeras.inference.export import export_run
 
     try:
-        return export_run(run, workdir).folder
+        return (newest_export_of(run) or export_run(run, workdir)).folder
     except HatekerasError as error:
         raise HatekerasError(
             f"{error} The run itself is saved: finish with 'hatekeras export {run.folder}'."
         ) from error
+
+
+def finish_training(run: "Run", workdir: Path) -> None:
+    """Prints a new run's figures, and exports it."""
+    from hatekeras.reports.tables import print_caveats, print_summary
+
+    for split_metrics in run.read_metrics().values():
+        print_summary(split_metrics)
+    print_caveats(run.manifest.caveats)
+    print(f"Run:    {run.folder}", flush=True)
+    print(f"Export: {export_new_run(run, workdir)}")

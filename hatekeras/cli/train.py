@@ -5,11 +5,11 @@ from typing import Annotated
 
 from typer import Option
 
-from hatekeras.cli.arguments import ProtocolFlag, Workdir
+from hatekeras.cli.arguments import CheckpointMinutes, ProtocolFlag, Resume, Strategy, Workdir
 from hatekeras.cli.data_flags import with_flags
+from hatekeras.cli.export import finish_training
 from hatekeras.data.options import DataOptions
 from hatekeras.recipes.loading import load_recipe, parse_overrides
-from hatekeras.runtime import start_tensorflow
 
 
 @with_flags
@@ -52,6 +52,9 @@ def train(
     ] = None,
     paper: Annotated[bool, Option("--paper", help="Use the paper's training settings.")] = False,
     protocol: ProtocolFlag = None,
+    strategy: Strategy = "auto",
+    resume: Resume = False,
+    checkpoint_minutes: CheckpointMinutes = 3,
 ) -> None:
     """Train a recipe, store the run and export it as a SavedModel."""
     flags = {
@@ -65,17 +68,9 @@ def train(
     recipe = load_recipe(model, overrides, paper=paper)
 
     from hatekeras.training.plan import make_plan
+    from hatekeras.training.resuming import trained_run
 
     plan = make_plan(recipe, data or [], name, workdir.expanduser(), options)
-
-    start_tensorflow()
-    from hatekeras.cli.export import export_new_run
-    from hatekeras.reports.tables import print_caveats, print_summary
-    from hatekeras.training import job
-
-    run, metrics = job.train(plan)
-    for split_metrics in metrics.values():
-        print_summary(split_metrics)
-    print_caveats(plan.caveats)
-    print(f"Run:    {run.folder}", flush=True)
-    print(f"Export: {export_new_run(run, plan.workdir)}")
+    with trained_run(plan, strategy, resume=resume, minutes=checkpoint_minutes) as run:
+        if run:
+            finish_training(run, plan.workdir)

@@ -1,7 +1,5 @@
 """Writes a run's model as the next version of its SavedModel."""
 
-import errno
-import os
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +13,7 @@ from hatekeras.models.batching import probabilities_of
 from hatekeras.models.scorer import Scorer
 from hatekeras.runs.exports import MANIFEST_PATH, Export, base_folder, publish
 from hatekeras.runs.run import Run
+from hatekeras.runtime import os_errors
 from hatekeras.storage import staging_folder
 
 # Between them they take every branch of the graph, several windows included.
@@ -35,12 +34,10 @@ def export_run(run: Run, workdir: Path) -> Export:
     model = restore_scorer(run)
     manifest = run.manifest.for_export()
     with staging_folder(base_folder(workdir, manifest.name)) as staged:
-        try:
+        with os_errors():
             _save(model, staged)
             (staged / MANIFEST_PATH).parent.mkdir()
             write_warmup(staged, manifest.name, [_PROBE_TEXTS[:1], _PROBE_TEXTS])
-        except tf.errors.OpError as error:
-            raise _as_os_error(error) from error
         manifest.write(staged / MANIFEST_PATH)
         _verify(Classifier(Export.open(staged)), model, run)
         return Export(publish(staged), manifest)
@@ -60,10 +57,3 @@ def _verify(exported: Classifier, model: Scorer, run: Run) -> None:
             f"The export's scores differ from the Keras model's by {difference:.2g}, so it was "
             f"discarded. The weights in {run.folder} may be damaged: restore them, or train again."
         )
-
-
-def _as_os_error(error: tf.errors.OpError) -> OSError:
-    # TensorFlow keeps only the words of the system's error, amid paths and op names.
-    codes = (code for code in errno.errorcode if f"; {os.strerror(code)}" in error.message)
-    code = next(codes, errno.EIO)
-    return OSError(code, os.strerror(code))

@@ -1,6 +1,7 @@
 """Outputs: from a head's vector to the log of each class's probability.
 
-Logs keep the loss exact where a probability would round to zero.
+Logs keep the loss exact where a probability would round to zero. They are float32 under any
+precision.
 """
 
 from collections.abc import Callable
@@ -12,8 +13,7 @@ from hatekeras.tasks import Task
 
 
 def _softmax_output(settings: OutputSettings, vector: KerasTensor, task: Task) -> KerasTensor:
-    dense = layers.Dense(len(task.classes), activation="log_softmax", name="classes")
-    return dense(vector)
+    return layers.Dense(len(task.classes), "log_softmax", dtype="float32", name="classes")(vector)
 
 
 OUTPUTS: dict[str, Callable[..., KerasTensor]] = {"softmax": _softmax_output}

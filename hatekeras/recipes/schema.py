@@ -112,6 +112,9 @@ class TrainingSettings(Settings):
     class_weight_power: float = Field(1.0, ge=0, le=1)
     monitor: Literal["macro_f1", "accuracy"] = "macro_f1"
     patience: PositiveInt = 3
+    accumulation: int = Field(1, ge=1, le=256)
+    precision: Literal["float32", "mixed_float16", "mixed_bfloat16"] = "float32"
+    chain_thaw: bool = False
     folds: int = Field(1, ge=1, le=100)
     limit: PositiveInt | None = None
     seed: int = Field(0, ge=0, lt=2**31)

@@ -24,11 +24,11 @@ def format_duration(seconds: float) -> str:
 class StepProgress:
     """A bar with the time left on a terminal, and a line each minute in a log file."""
 
-    def __init__(self, steps_per_epoch: int, epochs: int) -> None:
+    def __init__(self, steps_per_epoch: int, epochs: int, done: int = 0) -> None:
         self._steps_per_epoch = steps_per_epoch
         self._epochs = epochs
         self._total = steps_per_epoch * epochs
-        self._done = 0
+        self._done = self._done_before = done
         self._first_done_at = self._next_line_at = 0.0
         console = Console(stderr=True)
         self._bar = Progress(
@@ -40,7 +40,7 @@ class StepProgress:
             refresh_per_second=2,
             disable=not console.is_interactive,
         )
-        self._task = self._bar.add_task("starting", total=self._total)
+        self._task = self._bar.add_task("starting", total=self._total, completed=done)
 
     def __enter__(self) -> Self:
         self._bar.start()
@@ -53,12 +53,13 @@ class StepProgress:
     def advance(self) -> None:
         now = time.monotonic()
         self._done += 1
-        if self._done == 1:
+        if self._done == self._done_before + 1:
             # The first step traces the graph, so it is left out of the estimate.
             self._first_done_at = now
             self._next_line_at = now + _SECONDS_BEFORE_FIRST_LINE
             return
-        left = (now - self._first_done_at) / (self._done - 1) * (self._total - self._done)
+        pace = (now - self._first_done_at) / (self._done - self._done_before - 1)
+        left = pace * (self._total - self._done)
         epoch = 1 + (self._done - 1) // self._steps_per_epoch
         status = f"epoch {epoch}/{self._epochs}, about {format_duration(left)} left"
         self._bar.update(self._task, completed=self._done, description=status)

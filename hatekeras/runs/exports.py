@@ -56,7 +56,7 @@ def find_model(model: Path) -> Export | Run:
         raise missing_folder(model, remedy)
     if is_run(model):
         run = Run.open(model)
-        return _newest_export_of(run) or run
+        return newest_export_of(run) or run
     folder = (versions(model) or [model])[-1]
     if (folder / MANIFEST_PATH).is_file():
         return Export.open(folder)
@@ -75,7 +75,7 @@ def _looks_like_model(folder: Path) -> bool:
     return any(folder.glob(RUN_MANIFEST)) or any(folder.glob(f"*/{MANIFEST_PATH}"))
 
 
-def _newest_export_of(run: Run) -> Export | None:
+def newest_export_of(run: Run) -> Export | None:
     # The newest version may come from a later run of the same name.
     for folder in reversed(versions(base_folder(run.workdir, run.manifest.name))):
         try:

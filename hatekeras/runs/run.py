@@ -80,6 +80,7 @@ class Run:
         predictions: Iterable[Predictions],
         metrics: Mapping[str, Any],
         learnt_from: NDArray[np.uint64],
+        events: Path | None = None,
     ) -> Self:
         """Writes `workdir/runs/NAME` in one step. An earlier run there becomes `NAME@1`."""
         folder = workdir / "runs" / manifest.name
@@ -96,6 +97,8 @@ class Run:
             manifest = manifest.model_copy(update={"checksums": checksums})
             manifest.write(staged / RUN_MANIFEST)
             (staged / "metrics.json").write_text(json.dumps(metrics, indent=2) + "\n")
+            if events and events.is_dir():
+                copy_folder(events, staged / events.name)
             flush_folder(staged)
             while not rename_if_free(staged, folder):
                 _set_aside(folder)
@@ -136,6 +139,12 @@ class Run:
     def read_learnt_from(self) -> NDArray[np.uint64]:
         """Returns the `key_hashes` of the training texts."""
         return np.fromfile(self._checked(_LEARNT_FROM), "<u8")
+
+    def read_metrics(self) -> dict[str, Any]:
+        try:
+            return dict(json.loads((self.folder / "metrics.json").read_bytes()))
+        except (OSError, TypeError, ValueError) as error:
+            raise damaged(self.folder / "metrics.json", error) from error
 
     def check_files(self) -> None:
         for name in self.manifest.checksums:

@@ -3,97 +3,120 @@
 import logging
 import tempfile
 import time
-import uuid
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import keras
 import numpy as np
 import tensorflow as tf
 
 from hatekeras.data.corpus import ROLES, Corpus
 from hatekeras.data.duplicates import key_hashes
 from hatekeras.data.splits import assign_folds
-from hatekeras.evaluation.metrics import Metrics, compute_metrics
+from hatekeras.evaluation.metrics import compute_metrics
 from hatekeras.evaluation.predictions import OUT_OF_FOLD, Predictions
 from hatekeras.models.assembly import build_model, write_assets
 from hatekeras.models.batching import probabilities_of
 from hatekeras.models.encoders.builders import ENCODERS
 from hatekeras.models.text_model import TextModel
+from hatekeras.runs.attempts import Attempt
+from hatekeras.runs.checkpoints import Progress
 from hatekeras.runs.costs import installed_versions, spent_since
 from hatekeras.runs.manifests import RunManifest
 from hatekeras.runs.run import Run
 from hatekeras.storage import explain_write_errors
+from hatekeras.training.classification import Classification
 from hatekeras.training.examples import drop_short_texts
-from hatekeras.training.loop import Outcome, fit
+from hatekeras.training.loop import fit
 from hatekeras.training.plan import Plan
+from hatekeras.training.strategies import building
 
 logger = logging.getLogger(__name__)
 
 
-def train(plan: Plan) -> tuple[Run, dict[str, Metrics]]:
-    """Returns the stored run, and its metrics by split role."""
-    with tempfile.TemporaryDirectory() as assets:
-        return _train(plan, Path(assets), tf.distribute.get_strategy())
+def train(plan: Plan, attempt: Attempt, strategy: tf.distribute.Strategy) -> Run | None:
+    """Returns the stored run. A worker that is not the chief only trains, and returns None."""
+    started = time.monotonic() - attempt.seconds
+    with tempfile.TemporaryDirectory() as folder:
+        assets = Path(folder)
+        with explain_write_errors(assets):
+            write_assets(plan.recipe, plan.checkpoint, plan.training_rows.texts, assets)
+        trained = _train_folds(plan, assets, attempt, strategy)
+        if attempt.minutes is None:
+            return None
+        return _store(plan, trained, assets, attempt, started)
 
 
-def _train(
-    plan: Plan, assets: Path, strategy: tf.distribute.Strategy
-) -> tuple[Run, dict[str, Metrics]]:
-    started = time.monotonic()
-    with explain_write_errors(assets):
-        write_assets(plan.recipe, plan.checkpoint, plan.training_rows.texts, assets)
-    first = start_model(plan, assets, strategy)
-    training = drop_short_texts(plan.training_rows, first.frontend, plan.recipe.text.min_words)
+class _Trained(NamedTuple):
+    rows: Corpus
+    models: list[TextModel]
+    held_out: list[np.ndarray]
+    outcomes: list[Progress]
+
+
+def _train_folds(
+    plan: Plan, assets: Path, attempt: Attempt, strategy: tf.distribute.Strategy
+) -> _Trained:
+    recipe, model = plan.recipe, start_model(plan, assets, strategy)
+    training = drop_short_texts(plan.training_rows, model.frontend, recipe.text.min_words)
     validation = plan.corpus.split("validation")
     logger.info(
         "Training %s on %s: %s rows, and %s for validation. Hateful: %s",
-        *(plan.name, plan.recipe.encoder.source, f"{len(training):,}", f"{len(validation):,}"),
-        ", ".join(first.task.hateful),
+        *(plan.name, recipe.encoder.source, f"{len(training):,}", f"{len(validation):,}"),
+        ", ".join(model.task.hateful),
     )
-    models, outcomes = [], []
-    out_of_fold = np.zeros((len(plan.training_rows), len(first.task.classes)), np.float32)
+    trained = _Trained(training, [], [], [])
     for fold, (rows, is_held_out) in enumerate(_folds(plan, training)):
-        models.append(start_model(plan, assets, strategy, fold) if fold else first)
-        outcomes.append(fit(models[-1], rows, validation, plan.recipe.training, strategy))
-        if is_held_out.any():
-            texts = plan.training_rows.texts[is_held_out]
-            out_of_fold[is_held_out] = probabilities_of(models[-1].score, texts)
+        model = start_model(plan, assets, strategy, fold) if fold else model
+        lesson = Classification(model, rows, validation, recipe.training)
+        trained.outcomes.append(fit(lesson, strategy, attempt.checkpoints(fold)))
+        if strategy.num_replicas_in_sync > 1 or recipe.training.precision != "float32":
+            # The figures must be the export's, which is float32 on one device.
+            weights, model = model.network.get_weights(), build_model(recipe, model.task, assets)
+            model.network.set_weights(weights)
+        trained.models.append(model)
+        trained.held_out.append(is_held_out)
+    return trained
 
-    model = TextModel.averaging(models) if len(models) > 1 else first
+
+def _store(plan: Plan, trained: _Trained, assets: Path, attempt: Attempt, started: float) -> Run:
+    model = TextModel.averaging(trained.models) if len(trained.models) > 1 else trained.models[0]
     # Every choice has been made by now, so the test split is scored this once.
-    held_out, texts_per_second = _score_held_out(model, plan.corpus, training)
+    held_out, texts_per_second = _score_held_out(model, plan.corpus, trained.rows)
     metrics = {
         split.role: compute_metrics(split, plan.corpus.name, plan.caveats) for split in held_out
     }
-    if len(models) > 1:
-        held_out.append(
-            replace(Predictions.of_split(plan.training_rows, out_of_fold), role=OUT_OF_FOLD)
-        )
+    if len(trained.models) > 1:
+        held_out.append(_out_of_fold(plan.training_rows, trained))
     cost = spent_since(started) | {
         "parameters": sum(network.count_params() for network in model.networks),
         "texts_per_second": round(texts_per_second, 1),
     }
-    run = Run.write(
+    return Run.write(
         plan.workdir,
-        _manifest(plan, len(training), outcomes, cost),
+        _manifest(plan, attempt.run_id, trained, cost),
         assets=assets,
         weights={name: weight.numpy() for name, weight in model.named_weights.items()},
         predictions=held_out,
         metrics=metrics,
-        learnt_from=key_hashes(training.duplicate_keys),
+        learnt_from=key_hashes(trained.rows.duplicate_keys),
+        events=attempt.events_folder,
     )
-    return run, metrics
+
+
+def _out_of_fold(rows: Corpus, trained: _Trained) -> Predictions:
+    probabilities = np.zeros((len(rows), len(rows.task.classes)), np.float32)
+    for model, is_held_out in zip(trained.models, trained.held_out, strict=True):
+        probabilities[is_held_out] = probabilities_of(model.score, rows.texts[is_held_out])
+    return replace(Predictions.of_split(rows, probabilities), role=OUT_OF_FOLD)
 
 
 def start_model(
     plan: Plan, assets: Path, strategy: tf.distribute.Strategy, fold: int = 0
 ) -> TextModel:
     """Returns the model with its pretrained encoder, and other weights as the seed draws them."""
-    keras.utils.set_random_seed((plan.recipe.training.seed + 1_000_003 * fold) % 2**31)
-    with strategy.scope():
+    with building(plan.recipe.training, strategy, fold):
         model = build_model(plan.recipe, plan.corpus.task, assets)
     ENCODERS[plan.checkpoint.type].load_weights(plan.checkpoint, model.network.weights)
     return model
@@ -131,11 +154,11 @@ def _score_held_out(
     return [Predictions.of_split(*pair, seen) for pair in zip(splits, scores, strict=True)], speed
 
 
-def _manifest(plan: Plan, rows: int, outcomes: list[Outcome], cost: dict[str, Any]) -> RunManifest:
-    corpus = plan.corpus
+def _manifest(plan: Plan, run_id: str, trained: _Trained, cost: dict[str, Any]) -> RunManifest:
+    corpus, outcomes = plan.corpus, trained.outcomes
     sizes = {role: len(corpus.split(role)) for role in ROLES if role in corpus.roles}
     return RunManifest(
-        run_id=uuid.uuid4().hex,
+        run_id=run_id,
         name=plan.name,
         task=corpus.task,
         caveats=plan.caveats,
@@ -148,7 +171,7 @@ def _manifest(plan: Plan, rows: int, outcomes: list[Outcome], cost: dict[str, An
             "licence": corpus.licence,
             "options": {flag: value for flag, value in vars(plan.options).items() if value},
             "fingerprint": corpus.fingerprint(),
-            "rows": sizes | {"train": rows},
+            "rows": sizes | {"train": len(trained.rows)},
         },
         history=tuple(
             {"fold": fold} | record

@@ -1,6 +1,6 @@
-"""AdamW, with one fused op for each weight."""
+"""AdamW, with one fused op for each weight, and loss scaling for float16."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 import keras
 import tensorflow as tf
@@ -8,6 +8,9 @@ import tensorflow as tf
 from hatekeras.recipes.schema import TrainingSettings
 
 _BETA_1, _BETA_2, _EPSILON = 0.9, 0.999, 1e-6
+# A share of each weight. At the usual rates it builds up in 10 to 50 steps.
+_LEAST_DECAY = 1e-5
+_FIRST_SCALE, _STEPS_TO_GROW = 2.0**10, 2000.0
 
 
 def rate_share(step: tf.Tensor, settings: TrainingSettings, total_steps: int) -> tf.Tensor:
@@ -42,27 +45,65 @@ class AdamW(tf.Module):
         gentle = settings.pretrained_learning_rate or settings.learning_rate
         self._rates = [gentle if w.path in pretrained else settings.learning_rate for w in weights]
         self.steps = tf.Variable(0.0, trainable=False)
+        self.undecayed = tf.Variable(0.0, trainable=False)
         self.means, self.squares = (
             [tf.Variable(tf.zeros(weight.shape), trainable=False) for weight in weights]
             for _ in range(2)
         )
 
+    @property
+    def state(self) -> list[tf.Variable]:
+        return [self.steps, self.undecayed, *self.means, *self.squares]
+
     def apply(self, gradients: Sequence[tf.Tensor]) -> None:
         step = self.steps.read_value()
         share = rate_share(step, self._settings, self._total_steps)
+        if self._settings.weight_decay:
+            self._decay(share)
         powers = {"beta1_power": _BETA_1 ** (step + 1), "beta2_power": _BETA_2 ** (step + 1)}
         for gradient, weight, mean, square, peak in zip(
             gradients, self._weights, self.means, self.squares, self._rates, strict=True
         ):
-            # As in BERT's own optimizer, biases and normalisation do not decay.
-            if self._settings.weight_decay and len(weight.shape) > 1:
-                decay = peak * share * self._settings.weight_decay
-                tf.raw_ops.ResourceApplyGradientDescent(
-                    var=weight.handle, alpha=decay, delta=weight
-                )
             tf.raw_ops.ResourceApplyAdam(
                 **{"var": weight.handle, "m": mean.handle, "v": square.handle, "grad": gradient},
                 **{"lr": peak * share, "beta1": _BETA_1, "beta2": _BETA_2, "epsilon": _EPSILON},
                 **powers,
             )
         tf.raw_ops.AssignVariableOp(resource=self.steps.handle, value=step + 1)
+
+    def _decay(self, share: tf.Tensor) -> None:
+        """Saves the decay up until it is worth a pass over the weights."""
+        owed, strength = self.undecayed + share, self._settings.weight_decay
+
+        def pay() -> tf.Tensor:
+            for weight, peak in zip(self._weights, self._rates, strict=True):
+                # As in BERT's own optimizer, biases and normalisation do not decay.
+                if len(weight.shape) > 1:
+                    shrunk = weight * (1 - peak * strength * owed)
+                    tf.raw_ops.AssignVariableOp(resource=weight.handle, value=shrunk)
+            return tf.constant(0.0)
+
+        left = tf.cond(owed * max(self._rates) * strength < _LEAST_DECAY, lambda: owed, pay)
+        tf.raw_ops.AssignVariableOp(resource=self.undecayed.handle, value=left)
+
+
+class LossScale:
+    """Keeps small float16 gradients from rounding to 0. Make it in the strategy's scope."""
+
+    def __init__(self) -> None:
+        self.state = [tf.Variable(value, trainable=False) for value in (_FIRST_SCALE, 0.0)]
+
+    @property
+    def value(self) -> tf.Tensor:
+        return self.state[0].read_value()
+
+    def apply_if_finite(self, norm: tf.Tensor, apply: Callable[[], None]) -> None:
+        """Skips a step that overflowed and halves the scale. A long run of good ones doubles it."""
+        scale, good_steps = (variable.read_value() for variable in self.state)
+        is_finite = tf.math.is_finite(norm)
+        tf.cond(is_finite, apply, lambda: None)
+        good_steps = tf.where(is_finite, good_steps + 1, 0.0)
+        factor = tf.where(is_finite, tf.where(good_steps == _STEPS_TO_GROW, 2.0, 1.0), 0.5)
+        updated = (scale * factor, good_steps % _STEPS_TO_GROW)
+        for variable, value in zip(self.state, updated, strict=True):
+            tf.raw_ops.AssignVariableOp(resource=variable.handle, value=value)

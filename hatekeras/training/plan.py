@@ -18,9 +18,11 @@ from hatekeras.errors import HatekerasError, UnavailableError
 from hatekeras.pretrained.checkpoint import Checkpoint
 from hatekeras.pretrained.sources import find_encoder
 from hatekeras.recipes.schema import Recipe
+from hatekeras.runs.attempts import Identity
 from hatekeras.runs.manifests import StandIn
 from hatekeras.runs.run import check_name, default_name
 from hatekeras.storage import require_room
+from hatekeras.tasks import Task
 
 logger = logging.getLogger(__name__)
 
@@ -50,8 +52,22 @@ class Plan:
         return stratified_subset(rows, limit) if limit else rows
 
     @property
+    def folder(self) -> Path:
+        return self.workdir / "runs" / self.name
+
+    @cached_property
+    def identity(self) -> Identity:
+        return identity_of(self.recipe, self.corpus.task, self.corpus.fingerprint())
+
+    @property
     def caveats(self) -> tuple[str, ...]:
         return (*(stand_in.caveat for stand_in in self.stand_ins), *self.corpus.caveats)
+
+
+def identity_of(recipe: Recipe, task: Task, fingerprint: str) -> Identity:
+    """Returns what must be the same for training to be resumed."""
+    settings = recipe.model_dump(mode="json", exclude={"name", "description", "citation"})
+    return settings | {"task": task.model_dump(mode="json"), "dataset": fingerprint}
 
 
 def make_plan(
@@ -86,11 +102,11 @@ def make_plan(
             f"{positions} tokens at once. Pass --set text.max_length={positions} or less: "
             "longer texts are scored in windows."
         )
-    # The weights are stored twice, in the run and in its export.
+    # Each fold is in a checkpoint, the run and its export. A checkpoint in mid-training holds four
+    # times the weights, and two exist while one replaces the other.
+    copies = max(3 * recipe.training.folds, 7 + recipe.training.folds)
     for folder in ("runs", "saved_models"):
-        require_room(
-            workdir / folder, 2 * recipe.training.folds * checkpoint.weight_bytes + _SPARE_BYTES
-        )
+        require_room(workdir / folder, copies * checkpoint.weight_bytes + _SPARE_BYTES)
     _warn_about(corpus)
     encoder = recipe.encoder.model_copy(update={"source": source, "type": checkpoint.type})
     return Plan(

@@ -4,6 +4,7 @@ import shutil
 import numpy as np
 import pytest
 from support.commands import refusal
+from support.encoders import train_run
 from support.tables import posts, write_csv
 
 import hatekeras
@@ -11,7 +12,6 @@ from hatekeras.data.catalog import load_dataset
 from hatekeras.data.options import DataOptions
 from hatekeras.recipes.loading import load_recipe
 from hatekeras.runs.run import Run
-from hatekeras.training import job
 from hatekeras.training.plan import make_plan
 
 A, B, C = "runs/a", "runs/b", "runs/c"
@@ -35,7 +35,7 @@ def trained_members(tmp_path_factory):
         ("other", [write_csv(workdir / "other.csv", posts("hate", "ok", topic="note"))], {}),
     ):
         recipe = load_recipe("cnn0", small | {"training.epochs": 4} | settings)
-        job.train(make_plan(recipe, data, name, workdir, DataOptions()))
+        train_run(make_plan(recipe, data, name, workdir, DataOptions()))
     return workdir
 
 

@@ -13,7 +13,8 @@ from hatekeras.runs.run import Run
 
 def test_the_files_of_a_run(trained):
     files = {str(p.relative_to(trained.run)) for p in trained.run.rglob("*") if p.is_file()}
-    assert files == {
+    (events,) = (name for name in files if name.startswith("tensorboard/fold_1/events."))
+    assert files - {events} == {
         "run.json",
         "metrics.json",
         "weights.safetensors",

@@ -4,6 +4,8 @@ import hashlib
 import os
 import subprocess
 import sys
+import time
+from contextlib import contextmanager
 from pathlib import Path
 
 # Lets a script in a test import `support`.
@@ -12,18 +14,35 @@ _PATH = os.pathsep.join(
 )
 
 
-def run_python(*arguments, cwd, env=None, **options):
+def _process_options(cwd, env):
     # The test process has set these for itself; a user's shell would not have them.
     inherited = {k: v for k, v in os.environ.items() if not k.startswith(("TF_", "KERAS_"))}
-    return subprocess.run(
-        [sys.executable, *map(str, arguments)],
-        cwd=cwd,
-        env=inherited | {"PYTHONPATH": _PATH} | (env or {}),
-        capture_output=True,
-        encoding="utf-8",
-        timeout=600,
-        **options,
-    )
+    return {"cwd": cwd, "env": inherited | {"PYTHONPATH": _PATH} | (env or {}), "encoding": "utf-8"}
+
+
+def run_python(*arguments, cwd, env=None, **options):
+    command = [sys.executable, *map(str, arguments)]
+    options |= _process_options(cwd, env)
+    return subprocess.run(command, capture_output=True, timeout=600, **options)
+
+
+@contextmanager
+def running_python(*arguments, cwd, env=None):
+    """Yields a process whose standard error can be read, and kills it if it outlives the block."""
+    command = [sys.executable, *map(str, arguments)]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, **_process_options(cwd, env)) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def wait_until(condition, process):
+    deadline = time.monotonic() + 300
+    while not condition():
+        assert process.poll() is None, process.stderr.read()
+        assert time.monotonic() < deadline
+        time.sleep(0.001)
 
 
 def refusal(finished):

@@ -8,7 +8,9 @@ from hatekeras.models.assembly import write_assets
 from hatekeras.models.encoders.builders import ENCODERS
 from hatekeras.pretrained.sources import find_encoder
 from hatekeras.recipes.schema import EncoderSettings
+from hatekeras.training.classification import Classification
 from hatekeras.training.job import start_model
+from hatekeras.training.resuming import trained_run
 
 
 def pretrained_encoder(source):
@@ -33,3 +35,14 @@ def untrained_model(plan, strategy=None):
     assets = Path(tempfile.mkdtemp(dir=plan.workdir))
     write_assets(plan.recipe, plan.checkpoint, plan.training_rows.texts, assets)
     return start_model(plan, assets, strategy or tf.distribute.get_strategy())
+
+
+def lesson_of(plan):
+    validation = plan.corpus.split("validation")
+    model = untrained_model(plan)
+    return Classification(model, plan.training_rows, validation, plan.recipe.training)
+
+
+def train_run(plan):
+    with trained_run(plan) as run:
+        return run

@@ -2,19 +2,22 @@ import keras
 import numpy as np
 import pytest
 import tensorflow as tf
-from support.commands import run_python
-from support.encoders import untrained_model
+from support.encoders import lesson_of, untrained_model
 
 from hatekeras import HatekerasError
 from hatekeras.data.weighting import class_weights
 from hatekeras.models.batching import probabilities_of
 from hatekeras.recipes.schema import TrainingSettings
-from hatekeras.training.examples import drop_short_texts, training_batches
+from hatekeras.runs.checkpoints import Checkpoints
+from hatekeras.training.classification import Classification
+from hatekeras.training.examples import drop_short_texts
 from hatekeras.training.loop import fit, should_stop
 from hatekeras.training.optimizer import AdamW, rate_share
-from hatekeras.training.step import make_step
+from hatekeras.training.step import Stepper
+from hatekeras.training.thawing import stages_of
 
 STRATEGY = tf.distribute.get_strategy()
+NAMES = ("token_ids", "padding_mask")
 
 
 def prepare(plan):
@@ -60,23 +63,32 @@ def test_patience_does_not_run_during_warm_up(best_epoch, last_epoch):
     assert stops[0] == last_epoch
 
 
+def test_saved_up_decay_stays_within_1e_5_of_decay_at_each_step():
+    weight = keras.Variable(np.ones((2, 2), "float32"))
+    settings = TrainingSettings(learning_rate=1e-4, warmup=0, schedule="constant")
+    optimizer = AdamW([weight], (), settings, 99)
+    for step in range(1, 40):
+        optimizer.apply([tf.zeros((2, 2))])
+        assert weight.numpy() == pytest.approx((1 - 1e-6) ** step, abs=1.1e-5)
+
+
 def test_each_epoch_has_every_row_once_in_a_new_order(plan_for):
-    plan = plan_for(overrides={"training.limit": 40, "training.epochs": 2})
-    model, rows = prepare(plan)
-    seen = [
-        (tuple(ids[mask]), label)
-        for inputs, labels, weights in training_batches(
-            rows, model.frontend, plan.recipe.training, replicas=3
-        ).as_numpy_iterator()
-        for ids, mask, label, weight in zip(
-            inputs["token_ids"], inputs["padding_mask"], labels, weights, strict=True
-        )
-        if weight
-    ]
-    tokens = model.frontend.tokenizer(model.frontend.cleaner(tf.constant(rows.texts))).to_list()
+    plan = plan_for(overrides={"training.limit": 40})
+    lesson, rows = lesson_of(plan), plan.training_rows
+    first, second, rest = (
+        [
+            (tuple(ids[mask].numpy()), int(np.argmax(target)))
+            for inputs, targets, _ in lesson.batches(*start)
+            for ids, mask, target in zip(*map(inputs.get, NAMES), targets, strict=True)
+        ]
+        for start in ((0, 0), (1, 0), (1, 1))
+    )
+    frontend = untrained_model(plan).frontend
+    tokens = frontend.tokenizer(frontend.cleaner(tf.constant(rows.texts))).to_list()
     expected = [((2, *ids[:126], 3), label) for ids, label in zip(tokens, rows.labels, strict=True)]
-    assert sorted(seen[:40]) == sorted(seen[40:]) == sorted(expected)
-    assert seen[:40] != seen[40:]
+    assert sorted(first) == sorted(second) == sorted(expected)
+    assert first != second
+    assert rest == second[32:]
 
 
 def test_the_loss_is_the_class_weighted_cross_entropy(plan_for):
@@ -88,8 +100,8 @@ def test_the_loss_is_the_class_weighted_cross_entropy(plan_for):
     # With full weights, every class counts the same.
     expected = np.mean([losses[rows.labels == label].mean() for label in range(3)])
 
-    batches = iter(training_batches(rows, model.frontend, settings, replicas=1))
-    loss = float(make_step(model, settings, 1, STRATEGY)(batches))
+    lesson = Classification(model, rows, rows, settings)
+    loss = float(Stepper(lesson, STRATEGY).step(next(lesson.batches(0, 0)), 0))
     assert loss == pytest.approx(expected, abs=1e-4)
     assert loss > losses.mean() + 0.1
 
@@ -105,47 +117,72 @@ def test_short_texts_are_judged_after_cleaning(plan_for):
 
 def test_early_stopping_restores_the_best_weights(plan_for):
     settings = {"epochs": 30, "patience": 2, "warmup": 0, "learning_rate": 0.01}
-    plan = plan_for(overrides={f"training.{name}": value for name, value in settings.items()})
+    overrides = {f"training.{name}": value for name, value in settings.items()}
+    plan = plan_for("cnn0", overrides | {"encoder.source": "words"})
     model, rows = prepare(plan)
     validation = plan.corpus.split("validation")
-    outcome = fit(model, rows, validation, plan.recipe.training, STRATEGY)
+    lesson = Classification(model, rows, validation, plan.recipe.training)
+    seen, validate = [], lesson.validate
+    lesson.validate = lambda: seen.append(model.network.get_weights()) or validate()
+    outcome = fit(lesson, STRATEGY, Checkpoints())
 
     scores = [epoch["validation_macro_f1"] for epoch in outcome.history]
     assert len(scores) == outcome.best_epoch + 2 < 30
     assert scores[outcome.best_epoch - 1] == max(scores)
-    np.testing.assert_array_equal(
-        probabilities_of(model.score, validation.texts), outcome.validation.probabilities
-    )
+    assert lesson.validate()["macro_f1"] == max(scores) > scores[0]
+    np.testing.assert_equal(model.network.get_weights(), seen[outcome.best_epoch - 1])
 
 
-REPLICAS = """
-import sys
-from pathlib import Path
-import numpy as np, tensorflow as tf
-cpu = tf.config.list_physical_devices("CPU")[0]
-tf.config.set_logical_device_configuration(cpu, [tf.config.LogicalDeviceConfiguration()] * 2)
-from hatekeras.recipes.loading import load_recipe, parse_overrides
-from hatekeras.training import loop
-from support.encoders import untrained_model
-from hatekeras.training.plan import make_plan
-
-plan = make_plan(load_recipe("bert_cnn", parse_overrides(sys.argv[1:])), ["sample"], None, Path())
-weights = []
-for strategy in (tf.distribute.get_strategy(), tf.distribute.MirroredStrategy(["CPU:0", "CPU:1"])):
-    model, rows = untrained_model(plan, strategy), plan.training_rows
-    loop.fit(model, rows, plan.corpus.split("validation"), plan.recipe.training, strategy)
-    weights.append(np.concatenate([weight.ravel() for weight in model.network.get_weights()]))
-print(np.abs(weights[0] - weights[1]).max())
-"""
+def after_an_epoch(plan):
+    lesson = lesson_of(plan)
+    stepper = Stepper(lesson, STRATEGY)
+    losses = [float(stepper.step(batch, 0)) for batch in lesson.batches(0, 0)]
+    return stepper, losses, np.concatenate([w.ravel() for w in lesson.network.get_weights()])
 
 
-def test_two_replicas_end_with_the_weights_of_one(encoder_folder, tmp_path):
-    # The last batch has one row, and the gradients are clipped.
-    settings = ["epochs=1", "limit=65", "learning_rate=0.001", "clip_norm=0.01"]
-    finished = run_python(
-        *("-c", REPLICAS, f"encoder.source={encoder_folder}", "encoder.dropout=0"),
-        *("head.dropout=0", *(f"training.{setting}" for setting in settings)),
-        cwd=tmp_path,
-    )
-    assert finished.returncode == 0, finished.stderr
-    assert float(finished.stdout) < 1e-5
+PLAIN = {"encoder.dropout": 0, "head.dropout": 0, "training.limit": 65, "training.clip_norm": 0.1}
+
+
+def test_accumulation_gives_the_steps_of_whole_batches_and_nothing_retraces(plan_for):
+    stepper, losses, weights = after_an_epoch(plan_for("bert", PLAIN))
+    _, *in_parts = after_an_epoch(plan_for("bert", PLAIN | {"training.accumulation": 3}))
+    np.testing.assert_allclose(in_parts[0], losses, atol=1e-6)
+    np.testing.assert_allclose(in_parts[1], weights, atol=1e-6)
+    assert stepper._traced.experimental_get_tracing_count() == 1
+
+
+@pytest.mark.parametrize(
+    ("model", "precision"), [("bert", "mixed_float16"), ("bert_cnn", "mixed_bfloat16")]
+)
+def test_mixed_precision_follows_float32(plan_for, model, precision):
+    _, exact, _ = after_an_epoch(plan_for(model, PLAIN))
+    _, losses, weights = after_an_epoch(plan_for(model, PLAIN | {"training.precision": precision}))
+    assert losses == pytest.approx(exact, abs=0.03)
+    assert losses != exact
+    assert weights.dtype == np.float32
+    assert keras.config.dtype_policy().name == "float32"
+
+
+def test_a_step_that_overflows_is_skipped_and_halves_the_scale(plan_for):
+    lesson = lesson_of(plan_for("bert", PLAIN | {"training.precision": "mixed_float16"}))
+    stepper, before = Stepper(lesson, STRATEGY), lesson.network.get_weights()
+    scale, batch = stepper.variables[-2], next(lesson.batches(0, 0))
+    scale.assign(2.0**40)
+    stepper.step(batch, 0)
+    np.testing.assert_equal(lesson.network.get_weights(), before)
+    assert float(scale) == 2.0**39
+    scale.assign(8.0)
+    stepper.step(batch, 1)
+    assert (lesson.network.get_weights()[-1] != before[-1]).all()
+
+
+def test_chain_thaw_trains_the_new_layers_then_each_old_one_then_all(plan_for):
+    overrides = {"training.chain_thaw": True, "training.epochs": 1, "training.limit": 20}
+    lesson = lesson_of(plan_for("bert", overrides))
+    stages = dict(stages_of(lesson))
+    old = ["bert", "bert/block_0", "bert/block_1", "pooler"]
+    assert list(stages) == ["the new layers", *old, "all layers"]
+    before = {weight.path: weight.numpy() for weight in lesson.network.weights}
+    Stepper(lesson, STRATEGY, stages["bert/block_1"]).step(next(lesson.batches(0, 0)), 0)
+    moved = {w.path for w in lesson.network.weights if (w.numpy() != before[w.path]).any()}
+    assert moved == {path for path in before if "block_1" in path}

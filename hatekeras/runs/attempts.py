@@ -1,0 +1,168 @@
+"""Training that has not finished: `.NAME.unfinished/<id>/`, beside where NAME will be."""
+
+import fcntl
+import json
+import logging
+import os
+import shutil
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from hatekeras.errors import DivergedError, HatekerasError, quoted
+from hatekeras.runs.checkpoints import DEFAULT_MINUTES, Checkpoints, seconds_behind
+from hatekeras.storage import explain_write_errors, replacing_file
+
+logger = logging.getLogger(__name__)
+
+_IDENTITY = "attempt.json"
+_FORMAT_VERSION = 1
+
+# Everything that decides the result, as JSON would hold it.
+Identity = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One try at training. `minutes` is None on a worker that writes nothing."""
+
+    folder: Path
+    minutes: float | None
+
+    @property
+    def run_id(self) -> str:
+        return self.folder.name
+
+    @property
+    def events_folder(self) -> Path:
+        return self.folder / "tensorboard"
+
+    def checkpoints(self, fold: int = 0) -> Checkpoints:
+        events = None if self.minutes is None else self.events_folder / f"fold_{fold + 1}"
+        return Checkpoints(self.folder / f"fold_{fold + 1}.safetensors", events, self.minutes)
+
+    @property
+    def seconds(self) -> float:
+        """How much training its checkpoints hold."""
+        return sum(map(seconds_behind, self.folder.glob("*.safetensors")))
+
+
+def has_attempts(target: Path) -> bool:
+    return bool(_attempts(_parent(target), None))
+
+
+@contextmanager
+def attempt_at(
+    target: Path,
+    identity: Identity,
+    *,
+    resume: bool = False,
+    minutes: float | None = DEFAULT_MINUTES,
+) -> Iterator[Attempt]:
+    """Holds the name of `target`, the folder to be made, against other processes.
+
+    If the block succeeds, every attempt at that name is deleted. If not, checkpoints are kept.
+    """
+    parent, is_writer = _parent(target), minutes is not None
+    with _locked(parent, target.name) if is_writer else nullcontext():
+        earlier = _attempts(parent, minutes)
+        attempt = Attempt(parent / uuid.uuid4().hex, minutes)
+        if resume and earlier:
+            attempt = _furthest(earlier, identity, target.name)
+        elif resume:
+            logger.info("There is no checkpoint of %s, so it starts anew.", target.name)
+        elif earlier:
+            logger.warning(
+                "Starting again, though %s holds a checkpoint. Until this training ends, you can "
+                "stop it and go on from there with --resume.",
+                parent,
+            )
+        if not is_writer:
+            yield attempt
+            return
+        try:
+            with explain_write_errors(parent):
+                attempt.folder.mkdir(exist_ok=True)
+            with replacing_file(attempt.folder / _IDENTITY) as file:
+                json.dump({"format_version": _FORMAT_VERSION, **identity}, file, indent=2)
+            yield attempt
+        except BaseException as error:
+            if isinstance(error, DivergedError) or not any(attempt.folder.glob("*.safetensors")):
+                shutil.rmtree(attempt.folder, ignore_errors=True)
+            raise
+        for folder in parent.iterdir():
+            # First, so that a kill cannot leave an attempt with only some of its checkpoints.
+            with suppress(OSError):
+                (folder / _IDENTITY).unlink()
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def require_same(stored: Identity, wanted: Identity, name: str) -> None:
+    if changed := _differences(stored, wanted):
+        raise HatekerasError(
+            f"{name} cannot be resumed, as it was started with another {quoted(changed)}. Run the "
+            "same command on the same files as then, or leave out --resume to start again."
+        )
+
+
+def _differences(stored: Identity, wanted: Identity, prefix: str = "") -> list[str]:
+    changed = []
+    for key, value in wanted.items():
+        if isinstance(value, dict) and isinstance(stored.get(key), dict):
+            changed += _differences(stored[key], value, f"{prefix}{key}.")
+        # A setting that a later release added is absent from what an earlier one stored.
+        elif stored.get(key, value) != value:
+            changed.append(prefix + key)
+    return changed
+
+
+def _parent(target: Path) -> Path:
+    return target.with_name(f".{target.name}.unfinished")
+
+
+def _attempts(parent: Path, minutes: float | None) -> list[Attempt]:
+    folders = (path.parent for path in parent.glob(f"*/{_IDENTITY}"))
+    return [Attempt(folder, minutes) for folder in folders if any(folder.glob("*.safetensors"))]
+
+
+def _furthest(attempts: list[Attempt], identity: Identity, name: str) -> Attempt:
+    def stored(attempt: Attempt) -> Identity:
+        try:
+            return dict(json.loads((attempt.folder / _IDENTITY).read_bytes()))
+        except (TypeError, ValueError) as error:
+            raise HatekerasError(f"{attempt.folder} is damaged. Delete that folder.") from error
+
+    wanted = {"format_version": _FORMAT_VERSION, **identity}
+    best = max(attempts, key=lambda each: (not _differences(stored(each), wanted), each.seconds))
+    require_same(stored(best), wanted, name)
+    return best
+
+
+@contextmanager
+def _locked(folder: Path, name: str) -> Iterator[None]:
+    # The system lets go of this lock when a process is killed, so none is ever stale.
+    with explain_write_errors(folder.parent):
+        folder.mkdir(parents=True, exist_ok=True)
+        descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            # Its last holder may have removed the folder just now.
+            is_held = os.path.samestat(os.fstat(descriptor), folder.stat())
+        except (BlockingIOError, FileNotFoundError):
+            is_held = False
+        if not is_held:
+            raise HatekerasError(
+                f"Another process is training {name} in {folder.parent}. Wait for it to end, or "
+                "give this one another name."
+            )
+        try:
+            yield
+        finally:
+            with suppress(OSError):
+                folder.rmdir()
+    finally:
+        os.close(descriptor)

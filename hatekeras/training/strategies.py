@@ -1,0 +1,81 @@
+"""Chooses the devices to train on, and keeps workers in step."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import keras
+import tensorflow as tf
+
+from hatekeras.errors import HatekerasError, first_line
+from hatekeras.recipes.schema import TrainingSettings
+from hatekeras.training.cluster import StrategyName
+
+logger = logging.getLogger(__name__)
+
+
+def make_strategy(name: StrategyName) -> tf.distribute.Strategy:
+    """Returns the strategy. Workers must join before TensorFlow runs its first op."""
+    if name == "multi-worker":
+        logger.info("Waiting for the other workers in TF_CONFIG")
+        with explain_device_errors():
+            strategy = tf.distribute.MultiWorkerMirroredStrategy()
+    else:
+        gpus = tf.config.list_logical_devices("GPU")
+        if name == "single" or (name == "auto" and len(gpus) < 2):
+            return tf.distribute.get_strategy()
+        strategy = tf.distribute.MirroredStrategy(gpus or tf.config.list_logical_devices("CPU"))
+    logger.info("Devices that share each batch: %d", strategy.num_replicas_in_sync)
+    return strategy
+
+
+@contextmanager
+def building(
+    settings: TrainingSettings, strategy: tf.distribute.Strategy, fold: int = 0
+) -> Iterator[None]:
+    """Layers made in this block get the seed, the precision and the devices of training."""
+    keras.utils.set_random_seed((settings.seed + 1_000_003 * fold) % 2**31)
+    earlier = keras.config.dtype_policy()
+    keras.config.set_dtype_policy(settings.precision)
+    try:
+        with strategy.scope():
+            yield
+    finally:
+        keras.config.set_dtype_policy(earlier)
+
+
+def agree_on(strategy: tf.distribute.Strategy, figures: dict[str, float]) -> dict[str, float]:
+    """Gives every worker the first one's figures, so that rounding cannot stop one early."""
+    return dict(zip(figures, _of_each_worker(strategy, list(figures.values()))[0], strict=True))
+
+
+def require_same_step(strategy: tf.distribute.Strategy, step: int) -> None:
+    if any(other != [step] for other in _of_each_worker(strategy, [step])):
+        raise HatekerasError(
+            "The workers would start from different checkpoints. Give --resume to all or to none, "
+            "and a --workdir that they share, or copy the chief's runs/ to the others."
+        )
+
+
+def _of_each_worker(strategy: tf.distribute.Strategy, values: list[float]) -> list[list[float]]:
+    if not isinstance(strategy, tf.distribute.MultiWorkerMirroredStrategy):
+        return [values]
+    own = strategy.run(lambda: tf.constant([values], tf.float64))
+    return strategy.gather(own, axis=0).numpy().tolist()
+
+
+@contextmanager
+def explain_device_errors() -> Iterator[None]:
+    errors = tf.errors
+    try:
+        yield
+    except errors.ResourceExhaustedError as error:
+        raise HatekerasError(
+            "The device ran out of memory. Pass --set training.accumulation=4 or more, which gives "
+            "the same steps in smaller parts, or lower text.max_length."
+        ) from error
+    except (errors.UnavailableError, errors.AbortedError, errors.DeadlineExceededError) as error:
+        raise HatekerasError(
+            f"Another worker stopped or cannot be reached ({first_line(error)}). Start them all "
+            "again with --resume."
+        ) from error

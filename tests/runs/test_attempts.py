@@ -1,0 +1,31 @@
+import numpy as np
+import pytest
+
+from hatekeras import HatekerasError
+from hatekeras.runs.attempts import attempt_at
+from hatekeras.runs.checkpoints import Progress
+
+
+def interrupt(target, seconds, identity=None):
+    with pytest.raises(KeyboardInterrupt), attempt_at(target, identity or {}) as attempt:  # noqa: PT012
+        attempt.checkpoints().write(Progress(seconds=seconds), {"weights": [np.arange(99.0)]})
+        raise KeyboardInterrupt
+    return attempt
+
+
+def test_forgetting_resume_loses_nothing(tmp_path):
+    long = interrupt(tmp_path / "it", 900, {"seed": 0})
+    interrupt(tmp_path / "it", 5, {"seed": 0})
+    interrupt(tmp_path / "it", 9000, {"seed": 1})
+    with attempt_at(tmp_path / "it", {"seed": 0}, resume=True) as resumed:
+        assert resumed.folder == long.folder
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("damage", [lambda data: data[:-9], lambda data: data[:-1] + b"x"])
+def test_a_damaged_checkpoint_is_refused(tmp_path, damage):
+    attempt = interrupt(tmp_path / "it", 1)
+    path = attempt.folder / "fold_1.safetensors"
+    path.write_bytes(damage(path.read_bytes()))
+    with pytest.raises(HatekerasError, match=r"is damaged.*Leave out --resume"):
+        attempt.checkpoints().read()

@@ -1,0 +1,76 @@
+import contextlib
+import random
+import signal
+import time
+
+import pytest
+from support.commands import refusal, running_python, snapshot, wait_until
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from hatekeras.runs.run import Run
+
+
+@pytest.fixture
+def command(encoder_folder):
+    """Dropout is on, and there are two folds of several epochs."""
+    flags = ["--model", "bert_cnn", "--data", "sample", "--encoder", encoder_folder, "--epochs", 3]
+    flags += ["--limit", 200, "--set", "training.folds=2", "--set", "training.batch_size=8"]
+    return ["train", *flags, "--name", "it", "--checkpoint-minutes", 0]
+
+
+def appears(folder, pattern):
+    def look():
+        # What is being looked through may be renamed meanwhile.
+        with contextlib.suppress(FileNotFoundError):
+            return any(folder.glob(pattern))
+
+    return look
+
+
+def test_training_that_is_stopped_at_any_point_ends_as_an_unbroken_run(cli, command, tmp_path):
+    assert cli(*command, "--workdir", "whole").returncode == 0
+    whole, work = Run.open(tmp_path / "whole/runs/it"), tmp_path / "work"
+    command += ["--workdir", work]
+    attempt, delays = "runs/.it.unfinished/*", random.Random(0)
+
+    def stop(pattern, number, most_delay=0.0, meanwhile=lambda: None):
+        with running_python("-m", "hatekeras", *command, "--resume", cwd=tmp_path) as process:
+            wait_until(appears(work, pattern), process)
+            time.sleep(delays.uniform(0, most_delay))
+            process.send_signal(signal.SIGSTOP)
+            meanwhile()
+            process.send_signal(number)
+            process.send_signal(signal.SIGCONT)
+            return process.wait(60), process.stderr.read()
+
+    def refuses_a_twin():
+        assert "Another process is training it" in refusal(cli(*command))
+
+    status, said = stop(f"{attempt}/fold_1.safetensors", signal.SIGINT, 0, refuses_a_twin)
+    assert (status, "with --resume" in said) == (130, True)
+    kept = snapshot(work)
+    assert "'training.seed'" in refusal(cli(*command, "--resume", "--seed", 1))
+    assert "'dataset'" in refusal(cli(*command, "--resume", "--map", "neither=fine"))
+    assert snapshot(work) == kept
+
+    for pattern, most_delay in (
+        (f"{attempt}/*.partial", 0),
+        (f"{attempt}/fold_2.safetensors", 0.2),
+        ("saved_models/it/.partial-*/variables", 0),
+    ):
+        assert stop(pattern, signal.SIGKILL, most_delay)[0] == -signal.SIGKILL
+    assert not list(work.glob("saved_models/it/[0-9]*"))
+
+    for _ in range(2):
+        assert cli(*command, "--resume").returncode == 0
+    resumed = Run.open(work / "runs/it")
+    assert resumed.manifest.checksums == whole.manifest.checksums
+    losses = [[epoch["loss"] for epoch in run.manifest.history] for run in (resumed, whole)]
+    assert losses[0] == losses[1]
+    assert [path.name for path in (work / "runs").iterdir()] == ["it"]
+    assert [path.name for path in work.glob("saved_models/it/[0-9]*")] == ["1"]
+    assert "'training.seed'" in refusal(cli(*command, "--resume", "--seed", 1))
+
+    for fold, expected in ((1, losses[0][:3]), (2, losses[0][3:])):
+        events = EventAccumulator(str(resumed.folder / f"tensorboard/fold_{fold}")).Reload()
+        assert [event.value for event in events.Scalars("loss")] == pytest.approx(expected)
