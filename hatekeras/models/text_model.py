@@ -14,7 +14,7 @@ from hatekeras.text.frontend import TextFrontend
 from hatekeras.text.windows import Windows
 
 # Bounds the memory of a call, however many texts it brings and however long they are.
-_TOKENS_AT_ONCE = 1024
+_TOKENS_AT_ONCE = 1536
 # While one group is in an op that uses a single core, the other has the rest.
 _GROUPS_AT_ONCE = 2
 # What an empty window counts as, for its start and end.

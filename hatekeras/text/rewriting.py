@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 import tensorflow as tf
 
+from hatekeras.text.branching import branch
+
 # A control character, so sanitised text never holds it.
 _BOUNDARY = "\x01"
 
@@ -27,5 +29,5 @@ def rewrite_matches(
         return tf.strings.unsorted_segment_join(values, rows, tf.size(texts))
 
     # Most texts have no match, and one text at a time is a common load.
-    result = tf.cond(tf.reduce_any(marked != texts), rewritten, lambda: texts)
+    result = branch(tf.reduce_any(marked != texts), rewritten, lambda: texts)
     return tf.ensure_shape(result, [None])

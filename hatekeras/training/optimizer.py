@@ -46,6 +46,7 @@ class AdamW(tf.Module):
         self._rates = [gentle if w.path in pretrained else settings.learning_rate for w in weights]
         self.steps = tf.Variable(0.0, trainable=False)
         self.undecayed = tf.Variable(0.0, trainable=False)
+        self.units = tf.Variable([0.0, 0.0], trainable=False)
         self.means, self.squares = (
             [tf.Variable(tf.zeros(weight.shape), trainable=False) for weight in weights]
             for _ in range(2)
@@ -53,22 +54,36 @@ class AdamW(tf.Module):
 
     @property
     def state(self) -> list[tf.Variable]:
-        return [self.steps, self.undecayed, *self.means, *self.squares]
+        return [self.steps, self.undecayed, self.units, *self.means, *self.squares]
 
-    def apply(self, gradients: Sequence[tf.Tensor]) -> None:
+    def apply(self, gradients: Sequence[tf.Tensor], factor: tf.Tensor | float = 1.0) -> None:
+        """Takes a step on `factor` times the gradients, without a pass that multiplies them.
+
+        The moments are stored divided by the same running means of `factor` and of its square,
+        which only changes the op's four constants.
+        """
         step = self.steps.read_value()
         share = rate_share(step, self._settings, self._total_steps)
         if self._settings.weight_decay:
             self._decay(share)
-        powers = {"beta1_power": _BETA_1 ** (step + 1), "beta2_power": _BETA_2 ** (step + 1)}
+        betas = tf.constant([_BETA_1, _BETA_2])
+        kept = betas * self.units
+        units = kept + (1 - betas) * tf.stack([factor, factor**2])
+        root = tf.sqrt(units[1])
+        constants = {
+            "beta1": kept[0] / units[0],
+            "beta2": kept[1] / units[1],
+            "epsilon": _EPSILON / root,
+            "beta1_power": _BETA_1 ** (step + 1),
+            "beta2_power": _BETA_2 ** (step + 1),
+        }
+        share *= units[0] / root
         for gradient, weight, mean, square, peak in zip(
             gradients, self._weights, self.means, self.squares, self._rates, strict=True
         ):
-            tf.raw_ops.ResourceApplyAdam(
-                **{"var": weight.handle, "m": mean.handle, "v": square.handle, "grad": gradient},
-                **{"lr": peak * share, "beta1": _BETA_1, "beta2": _BETA_2, "epsilon": _EPSILON},
-                **powers,
-            )
+            handles = {"var": weight.handle, "m": mean.handle, "v": square.handle}
+            tf.raw_ops.ResourceApplyAdam(grad=gradient, lr=peak * share, **handles, **constants)
+        tf.raw_ops.AssignVariableOp(resource=self.units.handle, value=units)
         tf.raw_ops.AssignVariableOp(resource=self.steps.handle, value=step + 1)
 
     def _decay(self, share: tf.Tensor) -> None:

@@ -1,6 +1,7 @@
 """One optimizer step, which gives the same result on any number of replicas."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import keras
@@ -61,9 +62,7 @@ class Stepper:
         norm = tf.linalg.global_norm(gradients) * unscale
         factor = unscale * tf.minimum(1.0, self._settings.clip_norm / norm)
 
-        def apply() -> None:
-            self._optimizer.apply([tf.math.scalar_mul(factor, each) for each in gradients])
-
+        apply = partial(self._optimizer.apply, gradients, factor)
         if self._scale:
             self._scale.apply_if_finite(norm, apply)
         else:

@@ -43,8 +43,9 @@ def test_the_optimizer_gives_the_weights_of_keras_adamw():
     oracle.exclude_from_weight_decay(theirs[1:])
     for _ in range(9):
         gradients = [tf.constant(rng.normal(size=value.shape), tf.float32) for value in values]
-        optimizer.apply(gradients)
-        oracle.apply(gradients, theirs)
+        factor = tf.constant(10 ** rng.uniform(-4, 0), tf.float32)
+        optimizer.apply(gradients, factor)
+        oracle.apply([factor * gradient for gradient in gradients], theirs)
     for weight, expected in zip(ours, theirs, strict=True):
         np.testing.assert_allclose(weight.numpy(), expected.numpy(), atol=1e-5)
 

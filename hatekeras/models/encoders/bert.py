@@ -7,6 +7,7 @@ import tensorflow as tf
 from keras import layers
 
 from hatekeras.models.encoders.bert_ops import Packing, dense, dropout, gelu, normalise, regroup
+from hatekeras.text.branching import branch
 
 Shape = tuple[int | None, ...]
 
@@ -225,7 +226,7 @@ class _TransformerBlock(layers.Layer):
     def _attend_from_firsts(self, states: Any, packing: Packing, training: bool | None) -> Any:
         if training:
             return self._attend_folded(states, packing, training)
-        return tf.cond(
+        return branch(
             tf.shape(states)[0] < _TOKENS_WORTH_FOLDING,
             lambda: tf.gather(self._attend(states, packing, training), packing.rows[:, 0]),
             lambda: self._attend_folded(states, packing, training),
