@@ -44,7 +44,7 @@ def _text_share(run: Path) -> str:
     from hatekeras.models.scorer import TEXT_SPEC
 
     model, texts = restore_model(Run.open(run)), load_dataset("davidson").split("validation").texts
-    steps = tf.function(lambda text: model.frontend(text)._asdict(), [TEXT_SPEC])
+    steps = tf.function(lambda text: model.frontend.first_windows(text), [TEXT_SPEC])
     part, whole = (
         statistics.median(_seconds(lambda f=f: list(score_batches(f, texts))) for _ in range(3))
         for f in (steps, model.score)

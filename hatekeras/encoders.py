@@ -32,6 +32,9 @@ class BertTokenizer:
         """Returns `token_ids` and `padding_mask`, each `(texts, longest)`."""
         if isinstance(texts, str):
             raise TypeError("Expected a list of texts, got one. Call tokenize([text]).")
+        texts = list(texts)
+        if others := [text for text in texts if not isinstance(text, str | bytes)]:
+            raise TypeError(f"Expected each text to be a string. Received: {others[0]!r}")
         inputs = self._frontend.first_windows(tf.constant(list(map(to_bytes, texts)), tf.string))
         return {name: value.numpy() for name, value in inputs.items()}
 

@@ -1,6 +1,7 @@
 """Failures that the user can mend. Each message gives the cause and the remedy."""
 
 import difflib
+import importlib.util
 from collections.abc import Iterable
 
 
@@ -35,3 +36,11 @@ def quoted(names: Iterable[object], most: int = 12) -> str:
     texts = [str(name) for name in names]
     shown = ", ".join(repr(text[:40] + "..." * (len(text) > 40)) for text in texts[:most])
     return shown + (f" and {len(texts) - most:,} more" if len(texts) > most else "")
+
+
+def require_extra(module: str, extra: str) -> None:
+    if importlib.util.find_spec(module) is None:
+        raise HatekerasError(
+            f"This command needs {module}. Install hatekeras with the extra '{extra}': in a clone, "
+            f"pip install '.[{extra}]'."
+        )

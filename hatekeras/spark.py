@@ -84,7 +84,7 @@ def _send(context: SparkContext, folder: Path, run_id: str) -> str:
     # Executors that join later still fetch it from here.
     staging = tempfile.mkdtemp()
     atexit.register(shutil.rmtree, staging, ignore_errors=True)
-    archive = shutil.make_archive(f"{staging}/hatekeras-{uuid.uuid4().hex}", "tar", folder)
+    archive = shutil.make_archive(f"{staging}/hatekeras-{uuid.uuid4().hex}", "zip", folder)
     context.addArchive(archive)
     return Path(archive).name
 

@@ -1,6 +1,7 @@
 """Writes files and folders so that they appear whole or not at all."""
 
 import errno
+import logging
 import os
 import re
 import shutil
@@ -11,6 +12,8 @@ from pathlib import Path
 from typing import TextIO
 
 from hatekeras.errors import HatekerasError, first_line
+
+logger = logging.getLogger(__name__)
 
 OUT_OF_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _DESCRIPTOR = re.compile(r"/dev/std(out|err)|/(dev|proc/\w+)/fd/\d+")
@@ -63,6 +66,16 @@ def rename_if_free(folder: Path, target: Path) -> bool:
             return False
         raise
     return True
+
+
+def put_in_place(staged: Path, folder: Path) -> None:
+    """Renames a finished folder. One that is in its way is kept as `NAME@1`, then `NAME@2`."""
+    flush_folder(staged)
+    while not rename_if_free(staged, folder):
+        numbers = [path.name.rpartition("@")[2] for path in folder.parent.glob(f"{folder.name}@*")]
+        number = 1 + max(map(int, filter(str.isdecimal, numbers)), default=0)
+        kept = folder.rename(folder.with_name(f"{folder.name}@{number}"))
+        logger.info("The earlier one is kept as %s", kept)
 
 
 @contextmanager

@@ -40,5 +40,17 @@ class Task(BaseModel):
     def hateful_indices(self) -> list[int]:
         return [self.classes.index(name) for name in self.hateful]
 
+    @property
+    def sigmoid_units(self) -> int:
+        return 1 if len(self.classes) == 2 else len(self.classes)
+
+    @property
+    def answers(self) -> list[tuple[int, ...]]:
+        """For each class, 1 or 0 for "hateful" and for each other facet."""
+        others = [names for names in self.facets.values() if set(names) != set(self.hateful)]
+        return [
+            tuple(int(name in names) for names in (self.hateful, *others)) for name in self.classes
+        ]
+
 
 HATEFUL_OR_NOT = Task(classes=("not_hateful", "hateful"), hateful=("hateful",))

@@ -7,6 +7,7 @@ licence: CC BY-NC 4.0
 test_caveat: >-
   HatEval's official English test set was labelled to another standard than its training set,
   so figures on it are far below those on dev.
+finer: hateval-en-b
 task:
   classes: [not_hateful, hateful]
   hateful: [hateful]

@@ -4,6 +4,7 @@ citation: >-
   Basile et al. (2019), SemEval-2019 Task 5: Multilingual Detection of Hate Speech Against
   Immigrants and Women in Twitter
 licence: CC BY-NC 4.0
+finer: hateval-es-b
 task:
   classes: [not_hateful, hateful]
   hateful: [hateful]

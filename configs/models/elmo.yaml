@@ -4,7 +4,7 @@ citation: >-
   Deep Learning Based Fusion Approach for Hate Speech Detection
 
 encoder:
-  default_sources: [https://tfhub.dev/google/elmo/3, elmo-small]
+  default_sources: [https://tfhub.dev/google/elmo/3, elmo-small, pretrained/elmo]
   frozen: true
 
 head:

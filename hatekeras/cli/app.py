@@ -9,7 +9,18 @@ from typing import Annotated
 
 import typer
 
-from hatekeras.cli import compare, data, ensemble, evaluate, export, models, predict, train
+from hatekeras.cli import (
+    compare,
+    data,
+    ensemble,
+    evaluate,
+    export,
+    models,
+    predict,
+    pretrain,
+    train,
+    tune,
+)
 from hatekeras.errors import HatekerasError
 from hatekeras.inert import printable
 from hatekeras.version import __version__
@@ -29,9 +40,11 @@ for command in (
     compare.compare,
     export.export,
     models.models,
+    tune.tune,
 ):
     app.command()(command)
 app.add_typer(data.app, name="data")
+app.add_typer(pretrain.app, name="pretrain")
 
 
 def _print_version(asked: bool) -> None:

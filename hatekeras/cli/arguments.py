@@ -17,7 +17,7 @@ Model = Annotated[
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 ProtocolFlag = Annotated[
     Protocol | None,
-    typer.Option(help="With zhou, dev plays the test role and validation is cut from train."),
+    typer.Option(help="zhou tests on dev. mitre cuts a calibration split from train."),
 ]
 Runs = Annotated[
     list[Path], typer.Argument(metavar="RUN", help="Runs' folders, such as runs/NAME.")

@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import inspect
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Annotated, Any, get_origin
 
 from typer import Option
 
@@ -34,16 +34,26 @@ def with_flags(command: Command) -> Command:
     @functools.wraps(command)
     def run(**arguments: Any) -> None:
         given = {field.name: arguments.pop(field.name) for field in fields}
-        values = {k: tuple(v) if isinstance(v, list) else v for k, v in given.items() if v}
+        values = {
+            k: tuple(v) if isinstance(v, list) else v for k, v in given.items() if v is not None
+        }
         command(first.annotation(**values), **arguments)
 
-    parameters = [*others, *map(_parameter, fields)]
+    # In the help, the flags for reading a file come last.
+    own = [_parameter(field) for field in fields if field.name not in _FLAGS]
+    reading = [_parameter(field) for field in fields if field.name in _FLAGS]
+    keywords = (other.replace(kind=inspect.Parameter.KEYWORD_ONLY) for other in others)
+    parameters = [*own, *keywords, *reading]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run
 
 
 def _parameter(field: dataclasses.Field[Any]) -> inspect.Parameter:
+    if get_origin(field.type) is Annotated:
+        default = inspect.Parameter.empty if field.default is dataclasses.MISSING else field.default
+        keyword = inspect.Parameter.KEYWORD_ONLY
+        return inspect.Parameter(field.name, keyword, default=default, annotation=field.type)
     metavar, text = _FLAGS[field.name]
     option = Option(f"--{field.name.replace('_', '-')}", metavar=metavar, help=text)
     kind: Any = list[str] | None if field.default == () else field.type

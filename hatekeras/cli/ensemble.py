@@ -41,6 +41,9 @@ def ensemble(
     beam: Annotated[
         int | None, Option(metavar="N", min=1, max=100, help="The search's width.  [default: 1]")
     ] = None,
+    tune_threshold: Annotated[
+        bool, Option("--tune-threshold", help="Choose the threshold for macro-F1 on validation.")
+    ] = False,
     no_export: Annotated[bool, Option("--no-export", help="Store the run only.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -56,7 +59,14 @@ def ensemble(
     if weights is not None and (rule != "mean" or ablate or beam):
         raise HatekerasError("--weights needs --rule mean, and cannot go with --ablate.")
     member_weights = None if weights is None else _parse_weights(weights, len(runs))
-    settings = Ensemble.model_validate({"rule": rule, "member_weights": member_weights, **stacking})
+    settings = Ensemble.model_validate(
+        {
+            "rule": rule,
+            "member_weights": member_weights,
+            "tune_threshold": tune_threshold,
+            **stacking,
+        }
+    )
     members = open_alike(runs)
     name = name or default_name(rule, next(iter(members.values())).manifest.data["name"])
     check_name(name)

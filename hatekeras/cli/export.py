@@ -47,10 +47,15 @@ def export_new_run(run: "Run", workdir: Path) -> Path:
 
 def finish_training(run: "Run", workdir: Path) -> None:
     """Prints a new run's figures, and exports it."""
-    from hatekeras.reports.tables import print_caveats, print_summary
+    from hatekeras.reports.tables import print_caveats, print_influential, print_summary
 
     for split_metrics in run.read_metrics().values():
         print_summary(split_metrics)
+    if influential := run.manifest.findings.get("influential"):
+        print_influential(influential)
+    if run.manifest.threshold is not None:
+        threshold = f"{run.manifest.threshold:.4f}"
+        print(f"Threshold: {threshold}. It was chosen on validation, which flatters those figures.")
     print_caveats(run.manifest.caveats)
     print(f"Run:    {run.folder}", flush=True)
     print(f"Export: {export_new_run(run, workdir)}")

@@ -31,6 +31,8 @@ class Format(StrEnum):
     TABLE = "table"
     JSONL = "jsonl"
     CSV = "csv"
+    HATEVAL_A = "hateval-a"
+    HATEVAL_B = "hateval-b"
 
 
 @with_flags
@@ -61,7 +63,7 @@ def predict(
             logger.warning("%s", caveat)
         classifier = open_model(found)
         with_bom = given.is_from_spreadsheet and file is not sys.stdout
-        layout = Layout(classifier.classes, given.columns, with_bom)
+        layout = Layout(found.manifest.task, given.columns, with_bom)
         write(_score(classifier, given.rows, file), layout, file)
 
 

@@ -29,8 +29,13 @@ def load_dataset(name: str, protocol: Protocol = "standard") -> Corpus:
     """Returns a named dataset with every row that it has, split into its roles."""
     entry = read_entry(name)
     if entry.merge:
-        return _merged(name, entry)
+        return complete_roles(_merged(name, entry), "mitre" if protocol == "mitre" else "standard")
     return complete_roles(_as_published(name, entry, skip_test=protocol == "zhou"), protocol)
+
+
+def load_as_published(name: str) -> Corpus:
+    """Returns a dataset that is no merge, with only the splits that its authors made."""
+    return _as_published(name, read_entry(name))
 
 
 def _merged(name: str, entry: DatasetEntry) -> Corpus:

@@ -57,6 +57,7 @@ class DatasetEntry(BaseModel):
         label_columns: The columns whose values, joined, are the keys of `labels`.
         labels: The class of each value that is not itself a class's name.
         kept_out: Datasets whose texts occur in this one, and must not be trained on.
+        finer: A dataset of the same rows, whose classes divide this one's hateful class.
     """
 
     model_config = Settings.model_config
@@ -78,6 +79,7 @@ class DatasetEntry(BaseModel):
     split_column: str | None = None
     labels: dict[str, str] = {}
     kept_out: tuple[str, ...] = ()
+    finer: str | None = None
 
 
 def dataset_names() -> list[str]:

@@ -20,6 +20,7 @@ from hatekeras.recipes.schema import Protocol
 logger = logging.getLogger(__name__)
 
 _TEST_AND_VALIDATION = {"test": 0.1, "validation": 0.1}
+_CALIBRATION_SHARE = 0.1
 # One for each of train, validation and test.
 LEAST_TEXTS_OF_A_CLASS = 3
 
@@ -78,6 +79,8 @@ def complete_roles(corpus: Corpus, protocol: Protocol) -> Corpus:
     absent = {
         role: share for role, share in _TEST_AND_VALIDATION.items() if role not in corpus.roles
     }
+    if protocol == "mitre" and "calibration" not in given:
+        absent["calibration"] = _CALIBRATION_SHARE
     if not absent:
         return corpus
     roles, training = corpus.roles.copy(), corpus.roles == "train"

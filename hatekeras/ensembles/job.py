@@ -4,6 +4,7 @@ import logging
 import time
 import uuid
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import keras
@@ -16,6 +17,7 @@ from hatekeras.ensembles.stacker import FITTING_ROLES, Stacker
 from hatekeras.evaluation.comparison import COMPARED_ROLES, Comparison, compare
 from hatekeras.evaluation.metrics import compute_metrics, main_figure
 from hatekeras.evaluation.predictions import OUT_OF_FOLD, Predictions
+from hatekeras.evaluation.thresholds import best_threshold
 from hatekeras.runs.costs import installed_versions, serving_costs, spent_since
 from hatekeras.runs.manifests import Ensemble, RunManifest
 from hatekeras.runs.members import read_aligned, refer_to
@@ -37,6 +39,8 @@ def combine(
         beam: If given, members are dropped by an ablation search of this width.
     """
     started = time.monotonic()
+    if len(runs) == 1:
+        logger.warning("Only one member was given, so there is nothing to fuse it with.")
     stacker = _stacker(runs, ensemble) if ensemble.rule == "stack" else None
     findings: Comparison = {}
     members, caveats = runs, []
@@ -49,7 +53,7 @@ def combine(
         ensemble = stacker.ensemble
         if len(members) > 1:
             findings["influence"] = dict(zip(members, stacker.influence(), strict=True))
-    if ensemble.fit_on == "validation" or (beam and not stacker):
+    if ensemble.fit_on == "validation" or (beam and not stacker) or ensemble.tune_threshold:
         caveats.append(
             "The ensemble's settings or members were chosen on the validation rows, so its "
             "validation figures are a little high."
@@ -59,6 +63,13 @@ def combine(
     layer = stacker.fit() if stacker else fusion_layer(ensemble, len(members), task)
     predictions = _predictions(members, layer, stacker)
     manifest = _manifest(members, ensemble, name, workdir, caveats, started)
+    if ensemble.tune_threshold:
+        chosen_threshold = {"threshold": best_threshold(predictions["validation"])}
+        manifest = manifest.model_copy(update=chosen_threshold)
+        predictions = {
+            role: replace(split, threshold=manifest.threshold)
+            for role, split in predictions.items()
+        }
     run = Run.write(
         workdir,
         manifest,

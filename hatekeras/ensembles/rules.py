@@ -33,4 +33,5 @@ def fuse(layer: keras.Layer, members: Sequence[Predictions]) -> Predictions:
         members[0],
         probabilities=layer([member.probabilities for member in members]).numpy(),
         seen=np.any([member.seen for member in members], axis=0),
+        threshold=None,
     )

@@ -24,6 +24,7 @@ class Predictions:
     Attributes:
         role: A split role, or `OUT_OF_FOLD` for training rows scored by a model that lacked them.
         seen: Whether the model was trained on the row's text, as it may be on a duplicate.
+        threshold: If given, the hate score from which the answer is a hateful class.
     """
 
     task: Task
@@ -32,6 +33,7 @@ class Predictions:
     labels: NDArray[np.int64]
     probabilities: NDArray[np.float32]
     seen: NDArray[np.bool_]
+    threshold: float | None = None
 
     @classmethod
     def of_split(
@@ -55,8 +57,16 @@ class Predictions:
         return replace(self, **{name: getattr(self, name)[rows] for name in columns})
 
     @property
+    def hate_scores(self) -> NDArray[np.float32]:
+        return self.probabilities[:, self.task.hateful_indices].sum(axis=1)
+
+    @property
     def predicted(self) -> NDArray[np.int64]:
-        return self.probabilities.argmax(axis=1)
+        if self.threshold is None:
+            return self.probabilities.argmax(axis=1)
+        is_hateful = np.isin(self.task.classes, self.task.hateful)
+        on_side = is_hateful == (self.hate_scores >= self.threshold)[:, None]
+        return np.where(on_side, self.probabilities, -1).argmax(axis=1)
 
     def write_csv(self, path: Path) -> None:
         with path.open("w", encoding="utf-8", newline="") as file:

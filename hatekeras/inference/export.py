@@ -32,7 +32,7 @@ def export_run(run: Run, workdir: Path) -> Export:
     The model is rebuilt from the run's files, so an export also proves that those are whole.
     """
     model = restore_scorer(run)
-    manifest = run.manifest.for_export()
+    model.threshold, manifest = run.manifest.threshold, run.manifest.for_export()
     with staging_folder(base_folder(workdir, manifest.name)) as staged:
         with os_errors():
             _save(model, staged)

@@ -27,6 +27,7 @@ def evaluate_model(found: Export | Run, corpus: Corpus, role: str | None) -> Met
         hate_scores = probabilities[:, task.hateful_indices].sum(axis=1)
         probabilities = np.stack([1 - hate_scores, hate_scores], axis=1)
     predictions = replace(Predictions.of_split(rows, probabilities), role=role)
+    predictions = replace(predictions, threshold=found.manifest.threshold)
     return compute_metrics(predictions, rows.name, [*found.manifest.caveats, *rows.caveats])
 
 

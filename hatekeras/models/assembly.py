@@ -1,23 +1,25 @@
 """Builds the model that a recipe describes."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
 import keras
 import numpy as np
-import tensorflow as tf
 from numpy.typing import NDArray
 
+from hatekeras.data.corpus import Corpus
 from hatekeras.errors import HatekerasError
-from hatekeras.models.batching import score_batches
+from hatekeras.models.batching import cleaned
 from hatekeras.models.encoders.builders import ENCODERS
 from hatekeras.models.encoders.parts import read_list, write_list
+from hatekeras.models.features import build_features, write_feature_assets
 from hatekeras.models.heads import HEADS
 from hatekeras.models.outputs import OUTPUTS
-from hatekeras.models.scorer import TEXT_SPEC
 from hatekeras.models.text_model import TextModel
 from hatekeras.pretrained.checkpoint import Checkpoint
-from hatekeras.recipes.schema import Recipe
+from hatekeras.pretrained.vectors import VectorsCheckpoint
+from hatekeras.recipes.schema import CleaningSettings, Recipe
 from hatekeras.runs.run import Run
 from hatekeras.tasks import Task
 from hatekeras.text.cleaning import Cleaner
@@ -26,36 +28,48 @@ from hatekeras.text.hashtags import rank_words
 
 Weights = Mapping[str, NDArray[np.float32]]
 
-_HASHTAG_WORDS = "hashtag_words.txt"
+_HASHTAG_WORDS, _LEARNT_TASK = "hashtag_words.txt", "learnt_task.json"
 
 
 def write_assets(
-    recipe: Recipe, checkpoint: Checkpoint, texts: Sequence[str] | NDArray[np.object_], assets: Path
+    recipe: Recipe,
+    checkpoint: Checkpoint,
+    names: VectorsCheckpoint | None,
+    rows: Corpus,
+    assets: Path,
 ) -> None:
-    """Fills a folder with everything, weights aside, that rebuilds the model offline."""
+    """Fills a folder with everything, weights aside, that rebuilds the model offline.
+
+    Args:
+        names: The vectors of `features.names`.
+        rows: The training rows, under the classes that the network learns.
+    """
+    (assets / _LEARNT_TASK).write_text(rows.task.model_dump_json(), encoding="utf-8")
     if recipe.text.split_hashtags:
-        write_list(assets / _HASHTAG_WORDS, rank_words(texts, checkpoint.vocabulary))
-
-    def cleaned() -> Iterator[str]:
-        cleaner = _cleaner(recipe, assets)
-        clean = tf.function(lambda text: {"text": cleaner(text)}, [TEXT_SPEC], autograph=False)
-        for outputs in score_batches(clean, texts):
-            yield from (text.decode() for text in outputs["text"])
-
-    ENCODERS[recipe.encoder.type].write_assets(checkpoint, recipe.encoder, cleaned(), assets)
+        write_list(assets / _HASHTAG_WORDS, rank_words(rows.texts, checkpoint.vocabulary))
+    texts = cleaned(rows.texts, _cleaner(recipe, assets))
+    ENCODERS[recipe.encoder.type].write_assets(checkpoint, recipe.encoder, texts, assets)
+    sanitised = partial(cleaned, rows.texts, Cleaner(CleaningSettings()))
+    write_feature_assets(recipe.features, names, sanitised, assets)
 
 
 def build_model(recipe: Recipe, task: Task, assets: Path) -> TextModel:
     """Returns a model of one network, with untrained weights."""
+    learnt = Task.model_validate_json((assets / _LEARNT_TASK).read_bytes())
     encoder = ENCODERS[recipe.encoder.type].build(recipe.encoder, assets)
     for layer in encoder.pretrained:
         layer.trainable = not recipe.encoder.frozen
     vector = HEADS[recipe.head.type](recipe.head, encoder.encoded)
-    log_probabilities = OUTPUTS[recipe.output.type](recipe.output, vector, task)
+    features = {feature.ids.name: feature for feature in build_features(recipe.features, assets)}
+    if features:
+        vector = keras.ops.concatenate([vector, *(each.vector for each in features.values())], -1)
+    inputs = encoder.inputs | {name: feature.ids for name, feature in features.items()}
+    finders = {name: feature.tokenizer for name, feature in features.items()}
     return TextModel(
         task,
-        TextFrontend(_cleaner(recipe, assets), encoder.tokenizer, recipe.text.max_length),
-        (keras.Model(encoder.inputs, log_probabilities),),
+        TextFrontend(_cleaner(recipe, assets), encoder.tokenizer, recipe.text.max_length, finders),
+        (keras.Model(inputs, OUTPUTS[recipe.output.type](recipe.output, vector, learnt)),),
+        learnt,
         resources=tuple(encoder.resources),
         pretrained=frozenset(
             weight.path for layer in encoder.pretrained for weight in layer.weights

@@ -8,6 +8,7 @@ import tensorflow as tf
 from numpy.typing import NDArray
 
 from hatekeras.limits import batches
+from hatekeras.text.cleaning import Cleaner
 
 ScoringFunction = Callable[..., Mapping[str, tf.Tensor]]
 
@@ -29,3 +30,8 @@ def score_batches(
 def probabilities_of(score: ScoringFunction, texts: Iterable[str | bytes]) -> NDArray[np.float32]:
     """Returns (texts, classes) probabilities for one or more texts."""
     return np.concatenate([outputs["probabilities"] for outputs in score_batches(score, texts)])
+
+
+def cleaned(texts: Iterable[str], cleaner: Cleaner) -> Iterator[str]:
+    for outputs in score_batches(lambda text: {"text": cleaner(text)}, texts):
+        yield from (text.decode() for text in outputs["text"])

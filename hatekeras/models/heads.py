@@ -7,9 +7,11 @@ from collections.abc import Callable, Sequence
 
 from keras import KerasTensor, layers
 
-from hatekeras.layers import MaskedConv1D, MaskedGlobalMaxPooling1D
+from hatekeras.layers import AttentionPooling1D, MaskedConv1D, MaskedGlobalMaxPooling1D
 from hatekeras.models.encoders.parts import Encoded
+from hatekeras.models.recurrent import both_ways, lstm
 from hatekeras.recipes.schema import (
+    AttentionHeadSettings,
     CnnHeadSettings,
     LstmHeadSettings,
     PooledHeadSettings,
@@ -18,7 +20,8 @@ from hatekeras.recipes.schema import (
 
 
 def _pooled_head(settings: PooledHeadSettings, encoded: Encoded) -> KerasTensor:
-    return _finish(encoded.pooled, settings.dense_units, settings.dropout)
+    pooled = layers.Dropout(settings.input_dropout)(encoded.pooled)
+    return _finish(pooled, settings.dense_units, settings.dropout)
 
 
 def _cnn_head(settings: CnnHeadSettings, encoded: Encoded) -> KerasTensor:
@@ -46,17 +49,18 @@ def _text_cnn_head(settings: TextCnnHeadSettings, encoded: Encoded) -> KerasTens
 def _lstm_head(settings: LstmHeadSettings, encoded: Encoded) -> KerasTensor:
     features = encoded.sequence
     for index, units in enumerate(settings.units):
-        # cuDNN's op would make an export that no CPU can run.
-        lstm = layers.LSTM(
-            units,
-            return_sequences=index < len(settings.units) - 1,
-            use_cudnn=False,
-            name=f"lstm_{index}",
-        )
-        # Keras's LSTM does apply the mask, but unless told so it warns that it does not.
-        lstm.supports_masking = True
-        features = lstm(features, mask=encoded.mask)
+        layer = lstm(units, f"lstm_{index}", return_sequences=index < len(settings.units) - 1)
+        features = layer(features, mask=encoded.mask)
     return _finish(features, (), settings.dropout)
+
+
+def _attention_head(settings: AttentionHeadSettings, encoded: Encoded) -> KerasTensor:
+    features = layers.SpatialDropout1D(settings.inner_dropout)(encoded.sequence)
+    features = layers.Dense(settings.transform_units, "tanh", name="transform")(features)
+    features = layers.Dropout(settings.inner_dropout)(features)
+    features = both_ways(settings.units, "bilstm")(features, mask=encoded.mask)
+    pooled = AttentionPooling1D(settings.units, name="attention")(features, mask=encoded.mask)
+    return _finish(pooled, settings.dense_units, settings.dropout)
 
 
 def _finish(vector: KerasTensor, dense_units: Sequence[int], dropout: float) -> KerasTensor:
@@ -67,6 +71,7 @@ def _finish(vector: KerasTensor, dense_units: Sequence[int], dropout: float) -> 
 
 HEADS: dict[str, Callable[..., KerasTensor]] = {
     "pooled": _pooled_head,
+    "attention": _attention_head,
     "cnn": _cnn_head,
     "lstm": _lstm_head,
     "text_cnn": _text_cnn_head,

@@ -6,8 +6,9 @@ precision.
 
 from collections.abc import Callable
 
-from keras import KerasTensor, layers
+from keras import KerasTensor, layers, ops
 
+from hatekeras.layers import ConstraintAdapter, DiverseHeads
 from hatekeras.recipes.schema import OutputSettings
 from hatekeras.tasks import Task
 
@@ -16,4 +17,38 @@ def _softmax_output(settings: OutputSettings, vector: KerasTensor, task: Task) -
     return layers.Dense(len(task.classes), "log_softmax", dtype="float32", name="classes")(vector)
 
 
-OUTPUTS: dict[str, Callable[..., KerasTensor]] = {"softmax": _softmax_output}
+def _sigmoid_output(settings: OutputSettings, vector: KerasTensor, task: Task) -> KerasTensor:
+    """One unit for two classes. For more, each class against the rest, as in scikit-learn."""
+    logits = layers.Dense(task.sigmoid_units, dtype="float32", name="classes")(vector)
+    if task.sigmoid_units == 1:
+        logits = ops.concatenate([-logits, logits], axis=-1)
+    return ops.log_softmax(ops.log_sigmoid(logits))
+
+
+def _adapter_output(settings: OutputSettings, vector: KerasTensor, task: Task) -> KerasTensor:
+    return ConstraintAdapter(task.answers, settings.strict, dtype="float32", name="adapter")(vector)
+
+
+def _diverse_output(settings: OutputSettings, vector: KerasTensor, task: Task) -> KerasTensor:
+    sizes = (len(task.classes), settings.heads, settings.diversity)
+    return DiverseHeads(*sizes, dtype="float32", name="diverse")(vector)
+
+
+def probabilities_from(outputs: KerasTensor) -> KerasTensor:
+    probabilities = ops.exp(outputs)
+    return ops.mean(probabilities, axis=1) if len(outputs.shape) == 3 else probabilities
+
+
+def losses_from(outputs: KerasTensor, targets: KerasTensor, last: layers.Layer) -> KerasTensor:
+    """Returns each row's loss against `(rows, classes)` targets, given a network's last layer."""
+    if isinstance(last, DiverseHeads):
+        return last.penalty(outputs) - ops.sum(targets * ops.mean(outputs, axis=1), axis=-1)
+    return -ops.sum(targets * outputs, axis=-1)
+
+
+OUTPUTS: dict[str, Callable[..., KerasTensor]] = {
+    "softmax": _softmax_output,
+    "sigmoid": _sigmoid_output,
+    "adapter": _adapter_output,
+    "diverse": _diverse_output,
+}

@@ -16,6 +16,7 @@ class Scorer(ABC):
     """A single model or an ensemble."""
 
     task: Task
+    threshold: float | None = None
 
     @abstractmethod
     def probabilities(self, text: tf.Tensor) -> tf.Tensor:
@@ -33,11 +34,18 @@ class Scorer(ABC):
     def hate_scores(self, probabilities: tf.Tensor) -> tf.Tensor:
         return tf.reduce_sum(tf.gather(probabilities, self.task.hateful_indices, axis=1), axis=1)
 
+    def _answers(self, probabilities: tf.Tensor) -> tf.Tensor:
+        if self.threshold is None:
+            return tf.argmax(probabilities, axis=1)
+        is_hateful = [name in self.task.hateful for name in self.task.classes]
+        on_side = tf.equal(is_hateful, (self.hate_scores(probabilities) >= self.threshold)[:, None])
+        return tf.argmax(tf.where(on_side, probabilities, -1.0), axis=1)
+
     def _score(self, text: tf.Tensor) -> dict[str, tf.Tensor]:
         probabilities = tf.ensure_shape(self.probabilities(text), [None, len(self.task.classes)])
         return {
             "probabilities": probabilities,
-            "label": tf.gather(self.task.classes, tf.argmax(probabilities, axis=1)),
+            "label": tf.gather(self.task.classes, self._answers(probabilities)),
             "hate_score": self.hate_scores(probabilities),
             "truncated": is_too_long(text),
         }

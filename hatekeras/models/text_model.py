@@ -8,6 +8,7 @@ import keras
 import tensorflow as tf
 
 from hatekeras.layers import MeanFusion
+from hatekeras.models.outputs import probabilities_from
 from hatekeras.models.scorer import Scorer
 from hatekeras.tasks import Task
 from hatekeras.text.frontend import TextFrontend
@@ -27,6 +28,7 @@ class TextModel(Scorer):
 
     Attributes:
         networks: One network, or one for each fold, whose probabilities are averaged.
+        learnt: The networks' classes. Where these are finer than the task's, they are added up.
         resources: What the networks use besides their variables.
         pretrained: The paths of the weights that came from a checkpoint.
     """
@@ -34,6 +36,7 @@ class TextModel(Scorer):
     task: Task
     frontend: TextFrontend
     networks: tuple[keras.Model, ...]
+    learnt: Task
     resources: tuple[Any, ...] = ()
     pretrained: frozenset[str] = frozenset()
 
@@ -71,6 +74,16 @@ class TextModel(Scorer):
         chosen = _first_highest(self.hate_scores(probabilities), windows.owners)
         return tf.gather(probabilities, chosen)
 
+    def _in_task(self, probabilities: tf.Tensor) -> tf.Tensor:
+        if self.learnt.classes == self.task.classes:
+            return probabilities
+        belongs = [
+            [float((fine in self.learnt.hateful) == (name in self.task.hateful))]
+            for fine in self.learnt.classes
+            for name in self.task.classes
+        ]
+        return probabilities @ tf.reshape(belongs, [len(self.learnt.classes), -1])
+
     def _score_windows(self, windows: Windows) -> tf.Tensor:
         # Windows of like length go together, so that attention sees little padding.
         order = tf.argsort(windows.lengths, stable=True)
@@ -82,8 +95,10 @@ class TextModel(Scorer):
         def score_group(index: tf.Tensor, done: tf.TensorArray) -> tuple[tf.Tensor, tf.TensorArray]:
             chosen = order[starts[index] : starts[index] + sizes[index]]
             inputs = self.frontend.network_inputs(windows, chosen)
-            folds = [tf.exp(network(inputs, training=False)) for network in self.networks]
-            return index + 1, done.write(index, average(folds))
+            folds = [
+                probabilities_from(network(inputs, training=False)) for network in self.networks
+            ]
+            return index + 1, done.write(index, self._in_task(average(folds)))
 
         # With no texts the loop never runs, which spares layers that fail on an empty batch.
         groups = tf.TensorArray(

@@ -14,6 +14,7 @@ class Checkpoint:
         weight_bytes: About how much a run or an export of it takes.
         max_tokens: The longest sequence that it reads, if there is a limit.
         vocabulary: Its tokens, commonest first, if it has any.
+        caveats: What must be said of its pre-training.
     """
 
     type: ClassVar[EncoderType] = "words"
@@ -21,3 +22,8 @@ class Checkpoint:
     weight_bytes: int = 0
     max_tokens: int | None = None
     vocabulary: tuple[str, ...] = ()
+    caveats: tuple[str, ...] = ()
+
+
+class NgramsCheckpoint(Checkpoint):
+    type = "ngrams"

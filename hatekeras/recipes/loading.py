@@ -10,7 +10,7 @@ from hatekeras.bundled import bundled_configs
 from hatekeras.errors import HatekerasError, suggest
 from hatekeras.recipes.mistakes import explain_mistake
 from hatekeras.recipes.parsing import parse_yaml
-from hatekeras.recipes.schema import Recipe
+from hatekeras.recipes.schema import Recipe, TrainingSettings
 
 Tree = dict[Any, Any]
 
@@ -38,6 +38,10 @@ def load_recipe(
         if not paper_settings or not isinstance(paper_settings, dict):
             raise HatekerasError(f"Recipe '{model}' has no 'paper' section. Leave out --paper.")
         tree = _merge(tree, paper_settings)
+    return _validated(tree, overrides, f"Recipe '{model}'")
+
+
+def _validated(tree: Tree, overrides: Mapping[str, Any] | None, origin: str) -> Recipe:
     # A new type resets its section, so it goes first whatever the order on the command line.
     for key, value in sorted((overrides or {}).items(), key=lambda item: ".type" not in item[0]):
         for part in reversed(key.split(".")):
@@ -46,7 +50,17 @@ def load_recipe(
     try:
         return Recipe.model_validate(tree)
     except ValidationError as error:
-        raise HatekerasError(f"Recipe '{model}': {explain_mistake(error, tree)}") from error
+        raise HatekerasError(f"{origin}: {explain_mistake(error, tree)}") from error
+
+
+def training_settings(defaults: Tree, overrides: Mapping[str, Any]) -> TrainingSettings:
+    """Returns the settings of pre-training, which has no recipe."""
+    tree = {"name": "", "encoder": {"source": "words"}, "training": defaults}
+    if others := [name for name in overrides if not name.startswith("training.")]:
+        raise HatekerasError(
+            f"--set {others[0]} means nothing to pre-training. Set one such as training.batch_size."
+        )
+    return _validated(tree, overrides, "--set").training
 
 
 def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
@@ -106,12 +120,16 @@ def _read(path: Path) -> Tree:
     return tree
 
 
-def _merge(base: Tree, changes: Tree) -> Tree:
-    # One type's settings mean nothing to another.
-    if "type" in changes and base.get("type", changes["type"]) != changes["type"]:
+def _merge(base: Tree, changes: Tree, section: str = "") -> Tree:
+    # One head's settings mean nothing to another.
+    if (
+        section == "head"
+        and "type" in changes
+        and base.get("type", changes["type"]) != changes["type"]
+    ):
         return changes
     merged = dict(base)
     for key, value in changes.items():
         both_sections = isinstance(value, dict) and isinstance(base.get(key), dict)
-        merged[key] = _merge(base[key], value) if both_sections else value
+        merged[key] = _merge(base[key], value, key) if both_sections else value
     return merged

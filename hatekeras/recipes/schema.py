@@ -15,11 +15,12 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
-Protocol = Literal["standard", "zhou"]
+Protocol = Literal["standard", "zhou", "mitre"]
 
 
 class DataSettings(Settings):
     protocol: Protocol = "standard"
+    finer_classes: bool = False
 
 
 class CleaningSettings(Settings):
@@ -42,7 +43,10 @@ class TextSettings(CleaningSettings):
     max_length: int = Field(128, ge=8)
 
 
-EncoderType = Literal["bert", "elmo", "hub_bert", "hub_elmo", "words"]
+EncoderType = Literal[
+    "bert", "deepmoji", "elmo", "hashtags", "hub_bert", "hub_elmo", "ngrams", "vectors", "words"
+]
+Lengths = tuple[Annotated[int, Field(ge=1, le=16)], ...]
 
 
 class EncoderSettings(Settings):
@@ -54,20 +58,26 @@ class EncoderSettings(Settings):
     preprocessor: str | None = None
     dropout: Fraction = 0.1
     frozen: bool = False
-    # For the source `words`.
+    # For the sources `words` and `ngrams`. `max_words` also limits a file of vectors.
     width: PositiveInt = 128
     min_count: PositiveInt = 2
     max_words: PositiveInt = 100_000
+    word_ngrams: Lengths = (1, 2, 3)
+    character_ngrams: Lengths = (7,)
+    skip_bigrams: int = Field(0, ge=0, le=8)
 
     @model_validator(mode="after")
     def _check_source(self) -> Self:
         if not self.source and not self.default_sources:
             raise ValueError("name a source, such as 'minilm'")
+        if not (self.word_ngrams or self.character_ngrams or self.skip_bigrams):
+            raise ValueError("keep some n-grams, such as word_ngrams: [1]")
         return self
 
 
 class PooledHeadSettings(Settings):
     type: Literal["pooled"] = "pooled"
+    input_dropout: Fraction = 0.0
     dense_units: tuple[PositiveInt, ...] = ()
     dropout: Fraction = 0.1
 
@@ -93,14 +103,47 @@ class TextCnnHeadSettings(Settings):
     dropout: Fraction = 0.5
 
 
-HeadSettings = PooledHeadSettings | CnnHeadSettings | LstmHeadSettings | TextCnnHeadSettings
+class AttentionHeadSettings(Settings):
+    type: Literal["attention"] = "attention"
+    transform_units: PositiveInt = 256
+    units: PositiveInt = 128
+    inner_dropout: Fraction = 0.3
+    dense_units: tuple[PositiveInt, ...] = (128,)
+    dropout: Fraction = 0.5
+
+
+HeadSettings = (
+    PooledHeadSettings
+    | CnnHeadSettings
+    | LstmHeadSettings
+    | TextCnnHeadSettings
+    | AttentionHeadSettings
+)
+
+
+class FeatureSettings(Settings):
+    """What is drawn from the whole text, and joined to the head's vector."""
+
+    names: str | None = Field(None, min_length=1)
+    names_dropout: Fraction = 0.0
+    names_units: int = Field(0, ge=0)
+    unigrams: int = Field(0, ge=0)
+    bigrams: int = Field(0, ge=0)
+    units: PositiveInt = 32
 
 
 class OutputSettings(Settings):
-    type: Literal["softmax"] = "softmax"
+    type: Literal["softmax", "sigmoid", "adapter", "diverse"] = "softmax"
+    tune_threshold: bool = False
+    # For `adapter`.
+    strict: bool = False
+    # For `diverse`.
+    heads: int = Field(5, ge=2, le=100)
+    diversity: float = Field(0.1, ge=0, le=1)
 
 
 class TrainingSettings(Settings):
+    solver: Literal["adamw", "liblinear"] = "adamw"
     epochs: PositiveInt = 3
     batch_size: PositiveInt = 32
     learning_rate: float = Field(2e-5, gt=0)
@@ -129,5 +172,6 @@ class Recipe(Settings):
     text: TextSettings = TextSettings()
     encoder: EncoderSettings
     head: HeadSettings = Field(PooledHeadSettings(), discriminator="type")
+    features: FeatureSettings = FeatureSettings()
     output: OutputSettings = OutputSettings()
     training: TrainingSettings = TrainingSettings()

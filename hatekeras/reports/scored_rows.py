@@ -7,9 +7,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple, TextIO
 
+from hatekeras.data.tables.columns import cell
+from hatekeras.errors import HatekerasError
 from hatekeras.evaluation.result import Result, set_apart
 from hatekeras.inert import csv_text, printable
 from hatekeras.reports.workbook import write_workbook
+from hatekeras.tasks import Task
 
 _TABLE_TEXT_CHARACTERS = 80
 
@@ -21,11 +24,15 @@ class ScoredRow(NamedTuple):
 
 
 class Layout(NamedTuple):
-    """The model's classes, the input's columns if known in advance, and whether CSV gets a BOM."""
+    """The model's task, the input's columns if known in advance, and whether CSV gets a BOM."""
 
-    classes: Sequence[str]
+    task: Task
     columns: Sequence[str] | None
     with_bom: bool
+
+    @property
+    def classes(self) -> Sequence[str]:
+        return self.task.classes
 
 
 def _as_json(row: ScoredRow) -> str:
@@ -105,6 +112,24 @@ def _write_table(rows: Iterable[ScoredRow], layout: Layout, file: TextIO) -> Non
         file.write(f"{label:{label_width}}  {hate_score:10.4f}  {text}{more}\n")
 
 
+def _write_submission(rows: Iterable[ScoredRow], layout: Layout, file: TextIO, size: int) -> None:
+    """HatEval's form: no header, an id, then HS alone or HS, TR and AG."""
+    if size > 1 and list(layout.task.facets) != ["HS", "TR", "AG"]:
+        raise HatekerasError(
+            "This model does not answer task B. Train on hateval-en-b or hateval-es-b, or pass "
+            "--format hateval-a."
+        )
+    answers = dict(zip(layout.classes, layout.task.answers, strict=True))
+    for number, row in enumerate(rows, start=1):
+        row_id = str(cell(row.cells, "id")).strip()
+        if not row_id.isdecimal() or row.result.label is None:
+            cause = row.result.error or "It has no number in a column named id."
+            raise HatekerasError(
+                f"Row {number} cannot go into a submission. {cause} Mend that row."
+            )
+        file.write("\t".join([row_id, *map(str, answers[row.result.label][:size])]) + "\n")
+
+
 def _flat(value: Any) -> Any:
     return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list | bool) else value
 
@@ -116,4 +141,6 @@ WRITERS: dict[str, Callable[[Iterable[ScoredRow], Layout, TextIO], None]] = {
     "csv": partial(_write_csv, separator=","),
     "tsv": partial(_write_csv, separator="\t"),
     "xlsx": _write_xlsx,
+    "hateval-a": partial(_write_submission, size=1),
+    "hateval-b": partial(_write_submission, size=3),
 }

@@ -1,7 +1,7 @@
 """Prints metrics and recipes for people."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
 from rich.table import Column, Table
@@ -71,6 +71,15 @@ def print_metrics(metrics: "Metrics") -> None:
     ]
     print_table(["true \\ predicted", *metrics["per_class"]], rows, figures=True)
     print_caveats(metrics["caveats"])
+
+
+def print_influential(features: Sequence[dict[str, Any]], most: int = 15) -> None:
+    rows = [
+        [repr(each["feature"]), each["class"], f"{each['weight']:+.2f}", f"{each['influence']:.3f}"]
+        for each in features[:most]
+    ]
+    print_table(["most influential", "class", "weight", "influence"], rows, figures=True)
+    print()
 
 
 def print_caveats(caveats: Iterable[str]) -> None:

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hatekeras.errors import DivergedError, HatekerasError, quoted
+from hatekeras.errors import DivergedError, HatekerasError
 from hatekeras.runs.checkpoints import DEFAULT_MINUTES, Checkpoints, seconds_behind
 from hatekeras.storage import explain_write_errors, replacing_file
 
@@ -67,7 +67,7 @@ def attempt_at(
     If the block succeeds, every attempt at that name is deleted. If not, checkpoints are kept.
     """
     parent, is_writer = _parent(target), minutes is not None
-    with _locked(parent, target.name) if is_writer else nullcontext():
+    with locked(parent, target.name) if is_writer else nullcontext():
         earlier = _attempts(parent, minutes)
         attempt = Attempt(parent / uuid.uuid4().hex, minutes)
         if resume and earlier:
@@ -103,8 +103,8 @@ def attempt_at(
 def require_same(stored: Identity, wanted: Identity, name: str) -> None:
     if changed := _differences(stored, wanted):
         raise HatekerasError(
-            f"{name} cannot be resumed, as it was started with another {quoted(changed)}. Run the "
-            "same command on the same files as then, or leave out --resume to start again."
+            f"{name} cannot be resumed, as it was started with {', and '.join(changed[:5])}. Run "
+            "the same command on the same files as then, or leave out --resume to start again."
         )
 
 
@@ -115,7 +115,8 @@ def _differences(stored: Identity, wanted: Identity, prefix: str = "") -> list[s
             changed += _differences(stored[key], value, f"{prefix}{key}.")
         # A setting that a later release added is absent from what an earlier one stored.
         elif stored.get(key, value) != value:
-            changed.append(prefix + key)
+            values = f" ({stored[key]!r}, not {value!r})"
+            changed.append(f"another '{prefix}{key}'" + values * (len(values) < 100))
     return changed
 
 
@@ -142,7 +143,7 @@ def _furthest(attempts: list[Attempt], identity: Identity, name: str) -> Attempt
 
 
 @contextmanager
-def _locked(folder: Path, name: str) -> Iterator[None]:
+def locked(folder: Path, name: str) -> Iterator[None]:
     # The system lets go of this lock when a process is killed, so none is ever stale.
     with explain_write_errors(folder.parent):
         folder.mkdir(parents=True, exist_ok=True)

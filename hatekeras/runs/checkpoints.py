@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import safetensors
@@ -30,6 +31,7 @@ class Progress:
         step: The steps taken in this stage.
         loss_sum: Over this epoch's steps so far.
         history: Each finished epoch's figures.
+        findings: What else the run should record.
     """
 
     stage: int = 0
@@ -39,6 +41,7 @@ class Progress:
     seconds: float = 0.0
     best_epoch: int = 0
     history: list[dict[str, float]] = field(default_factory=list)
+    findings: dict[str, Any] = field(default_factory=dict)
 
 
 class Checkpoints:

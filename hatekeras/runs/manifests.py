@@ -55,6 +55,7 @@ class Ensemble(BaseModel):
     learner: Literal["logistic", "least-squares"] = "logistic"
     features: Literal["probabilities", "decisions", "both"] = "probabilities"
     fit_on: str | None = None
+    tune_threshold: bool = False
     fitted: dict[str, float] = {}
     members: tuple[Member, ...] = ()
 
@@ -66,6 +67,7 @@ class Manifest(BaseModel):
         run_id: Ties an export to its run, wherever either is moved.
         caveats: What must be said beside any of the model's figures.
         protocol: How named datasets were split for it, and so are when it is evaluated.
+        threshold: If given, the hate score from which the label is a hateful class.
     """
 
     model_config = ConfigDict(frozen=True)
@@ -76,6 +78,7 @@ class Manifest(BaseModel):
     task: Task
     caveats: tuple[str, ...] = ()
     protocol: Protocol = "standard"
+    threshold: float | None = None
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -104,6 +107,7 @@ class RunManifest(Manifest):
     data: dict[str, Any]
     history: tuple[dict[str, float | int], ...] = ()
     best_epochs: tuple[int, ...] = ()
+    findings: dict[str, Any] = {}
     cost: dict[str, float | int]
     versions: dict[str, str]
     checksums: dict[str, str] = {}

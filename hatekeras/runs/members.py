@@ -51,7 +51,8 @@ def read_aligned(runs: dict[str, Run], role: str) -> dict[str, Predictions]:
     for name, run in runs.items():
         if not run.has_predictions(role):
             raise HatekerasError(
-                f"{run.folder} has no {role} predictions. Choose another --fit-on."
+                f"{run.folder} has no {role} predictions. Pass --fit-on validation, or train with "
+                "--set training.folds=5 for out_of_fold, or --protocol mitre for calibration."
             )
         predictions = run.read_predictions(role)
         first = next(iter(aligned.values()), predictions)

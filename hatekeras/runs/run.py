@@ -2,11 +2,10 @@
 
 import hashlib
 import json
-import logging
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,9 +17,7 @@ from hatekeras.errors import HatekerasError, suggest
 from hatekeras.evaluation.predictions import Predictions
 from hatekeras.recipes.schema import Recipe
 from hatekeras.runs.manifests import RunManifest, damaged
-from hatekeras.storage import copy_folder, flush_folder, rename_if_free, staging_folder
-
-logger = logging.getLogger(__name__)
+from hatekeras.storage import copy_folder, put_in_place, staging_folder
 
 RUN_MANIFEST = "run.json"
 _ASSETS = "assets/"
@@ -47,6 +44,8 @@ def is_run(folder: Path) -> bool:
 
 def missing_folder(folder: Path, remedy: str) -> HatekerasError:
     """Returns the error for a mistyped path, with the nearest folder that does exist."""
+    if folder.name and folder.with_name(f".{folder.name}.unfinished").is_dir():
+        return HatekerasError(f"{folder} has not finished training. If it stopped, add --resume.")
     siblings = [str(path) for path in folder.parent.glob("[!.]*/")]
     if Path("runs", folder.name, RUN_MANIFEST).is_file():
         siblings, remedy = [], f"Did you mean 'runs/{folder.name}'?"
@@ -99,9 +98,7 @@ class Run:
             (staged / "metrics.json").write_text(json.dumps(metrics, indent=2) + "\n")
             if events and events.is_dir():
                 copy_folder(events, staged / events.name)
-            flush_folder(staged)
-            while not rename_if_free(staged, folder):
-                _set_aside(folder)
+            put_in_place(staged, folder)
         return cls(folder, manifest)
 
     @property
@@ -134,7 +131,8 @@ class Run:
 
     def read_predictions(self, role: str) -> Predictions:
         content = self._checked(_predictions_file(role)).read_bytes().decode()
-        return Predictions.from_csv(content, self.manifest.task, role)
+        predictions = Predictions.from_csv(content, self.manifest.task, role)
+        return replace(predictions, threshold=self.manifest.threshold)
 
     def read_learnt_from(self) -> NDArray[np.uint64]:
         """Returns the `key_hashes` of the training texts."""
@@ -176,10 +174,3 @@ def _predictions_file(role: str) -> str:
 def _checksum(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _set_aside(folder: Path) -> None:
-    numbers = [path.name.rpartition("@")[2] for path in folder.parent.glob(f"{folder.name}@*")]
-    number = 1 + max(map(int, filter(str.isdecimal, numbers)), default=0)
-    kept = folder.rename(folder.with_name(f"{folder.name}@{number}"))
-    logger.info("The earlier run is kept as %s", kept)

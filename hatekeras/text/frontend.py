@@ -1,8 +1,11 @@
 """The whole way from raw strings to a network's inputs."""
 
+from collections.abc import Mapping
+
 import tensorflow as tf
 
 from hatekeras.text.cleaning import Cleaner
+from hatekeras.text.sanitising import sanitise
 from hatekeras.text.tokenizer import Tokenizer
 from hatekeras.text.windows import Windows, cut_windows
 
@@ -14,16 +17,26 @@ class TextFrontend(tf.Module):
         cleaner: The cleaning steps.
         tokenizer: The encoder's tokenizer.
         max_length: The most tokens in a window, with any start and end tokens.
+        features: Tokenizers of the whole text, before any cleaning, by the network's input.
     """
 
-    def __init__(self, cleaner: Cleaner, tokenizer: Tokenizer, max_length: int) -> None:
+    def __init__(
+        self,
+        cleaner: Cleaner,
+        tokenizer: Tokenizer,
+        max_length: int,
+        features: Mapping[str, Tokenizer] | None = None,
+    ) -> None:
         super().__init__()
         self.cleaner = cleaner
         self.tokenizer = tokenizer
+        self.features = dict(features or {})
         self.window_size = max_length - len(tokenizer.boundaries)
 
     def __call__(self, texts: tf.Tensor) -> Windows:
-        return cut_windows(self.tokenizer(self.cleaner(texts)), self.window_size)
+        windows = cut_windows(self.tokenizer(self.cleaner(texts)), self.window_size)
+        features = {name: find(sanitise(texts)) for name, find in self.features.items()}
+        return windows._replace(features=features)
 
     def first_windows(self, texts: tf.Tensor) -> dict[str, tf.Tensor]:
         """Returns a network's inputs for the start of each text."""
@@ -44,4 +57,8 @@ class TextFrontend(tf.Module):
         tokens = tf.concat([*specials, windows.tokens], axis=0)
         special = margin * tf.where(place < 0, 1, tf.where(place == lengths, 2, 0))
         index = tf.where((place >= 0) & (place < lengths), 1 + 2 * margin + starts + place, special)
-        return self.tokenizer.pack(tf.gather(tokens, index), place < lengths + margin)
+        owners = tf.gather(windows.owners, chosen)
+        return self.tokenizer.pack(tf.gather(tokens, index), place < lengths + margin) | {
+            name: tf.pad(tf.gather(ids, owners).to_tensor(), [[0, 0], [0, 1]])
+            for name, ids in windows.features.items()
+        }

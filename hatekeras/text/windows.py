@@ -13,12 +13,14 @@ class Windows(NamedTuple):
         starts: Where in `tokens` each window starts.
         lengths: How many tokens each window has.
         owners: The index of each window's text.
+        features: Ids for each whole text, which all of its windows get.
     """
 
     tokens: tf.Tensor
     starts: tf.Tensor
     lengths: tf.Tensor
     owners: tf.Tensor
+    features: dict[str, tf.RaggedTensor]
 
 
 def cut_windows(token_ids: tf.RaggedTensor, size: int) -> Windows:
@@ -39,4 +41,5 @@ def cut_windows(token_ids: tf.RaggedTensor, size: int) -> Windows:
         starts=tf.gather(token_ids.row_starts(), owners) + offsets,
         lengths=tf.gather(tf.minimum(lengths, size), owners),
         owners=owners,
+        features={},
     )

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import tensorflow as tf
 
 from hatekeras.text.cleaning import URL
+from hatekeras.text.lookup import id_table
 from hatekeras.text.tokenizer import Tokenizer
 
 # A link, a word with any # or @ before it and apostrophes inside it, or one other character.
 _WORD = rf"{URL}|[#@]?[\pL\pM\pN_]+(?:['’]\pL+)*|\S"
-_FIRST_WORD_ID = 2
+_UNKNOWN, FIRST_WORD_ID = 1, 2
 
 # ELMo's alphabet is the 256 bytes and these.
 SENTENCE_START, SENTENCE_END, WORD_START, WORD_END, NO_CHARACTER = range(256, 261)
@@ -26,19 +27,51 @@ class WordSplitter(Tokenizer):
 
 
 class WordTokenizer(Tokenizer):
-    """Gives each word's id: 0 is padding, 1 is any unknown word, and `words` follow."""
+    """Gives each word's id: 0 is padding, 1 is any unknown word, and `words` follow.
 
-    def __init__(self, words: Sequence[str]) -> None:
+    Args:
+        split: Gives the words of texts.
+        phrases: Whether to join up to four words, where `words` has them joined by `_`.
+    """
+
+    def __init__(
+        self, words: Sequence[str], split: WordSplitter | None = None, *, phrases: bool = False
+    ) -> None:
         super().__init__()
-        self.size = _FIRST_WORD_ID + len(words)
-        self._split = WordSplitter()
-        ids = tf.range(_FIRST_WORD_ID, self.size)
-        self._ids = tf.lookup.StaticHashTable(
-            tf.lookup.KeyValueTensorInitializer(words, ids, tf.string, tf.int32), 1
-        )
+        self.size = FIRST_WORD_ID + len(words)
+        self._split = split or WordSplitter()
+        self._ids = id_table(words, FIRST_WORD_ID, _UNKNOWN)
+        self._joining_passes = 2 if phrases else 0
 
     def __call__(self, texts: tf.Tensor) -> tf.RaggedTensor:
-        return tf.ragged.map_flat_values(self._ids.lookup, self._split(texts))
+        words = self._split(texts)
+        for _ in range(self._joining_passes):
+            words = self._join_pairs(words)
+        return tf.ragged.map_flat_values(self._ids.lookup, words)
+
+    def _join_pairs(self, words: tf.RaggedTensor) -> tf.RaggedTensor:
+        values, rows = words.values, words.value_rowids()
+        pairs = values + "_" + tf.roll(values, -1, 0)
+        place = tf.range(tf.size(values, tf.int64))
+        is_known = self._ids.lookup(pairs) != _UNKNOWN
+        is_known &= place + 1 < tf.gather(words.row_limits(), rows)
+        # From left to right: in a run of overlapping pairs, every second one is joined.
+        runs = tf.cumsum(tf.cast(~is_known, tf.int32), exclusive=True)
+        starts = tf.gather(tf.math.segment_min(place, runs), runs)
+        joins = is_known & ((place - starts) % 2 == 0)
+        joined = words.with_values(tf.where(joins, pairs, values))
+        return tf.ragged.boolean_mask(joined, words.with_values(~tf.roll(joins, 1, 0)))
+
+
+class DeepMojiSplitter(WordSplitter):
+    """Gives lower-case words, with DeepMoji's marks for mentions, links and numbers."""
+
+    def __call__(self, texts: tf.Tensor) -> tf.RaggedTensor:
+        words = super().__call__(tf.strings.lower(texts, "utf-8"))
+        values = tf.strings.regex_replace(words.values, "’", "'")
+        for pattern, mark in (("@.+", "AT"), (URL, "URL"), ("[0-9]+", "NUMBER")):
+            values = tf.strings.regex_replace(values, f"^(?:{pattern})$", f"CUSTOM_{mark}")
+        return words.with_values(values)
 
 
 class CharacterTokenizer(WordSplitter):

@@ -11,6 +11,7 @@ from hatekeras.data.weighting import class_weights
 from hatekeras.evaluation.metrics import headline_metrics
 from hatekeras.evaluation.predictions import Predictions
 from hatekeras.models.batching import probabilities_of, to_bytes
+from hatekeras.models.outputs import losses_from
 from hatekeras.models.scorer import TEXT_SPEC
 from hatekeras.models.text_model import TextModel
 from hatekeras.recipes.schema import TrainingSettings
@@ -25,7 +26,7 @@ class Classification(Lesson):
         self.steps_per_epoch = math.ceil(len(training) / settings.batch_size)
         self.monitor = settings.monitor
         self._model, self._texts, self._validation = model, training.texts, validation
-        self._targets = np.eye(len(model.task.classes), dtype=np.float32)[training.labels]
+        self._targets = np.eye(len(training.task.classes), dtype=np.float32)[training.labels]
         self._class_weights = class_weights(training.class_counts(), settings.class_weight_power)
         self._encode = tf.function(model.frontend.first_windows, [TEXT_SPEC], autograph=False)
 
@@ -40,7 +41,7 @@ class Classification(Lesson):
             yield Batch(inputs, tf.constant(targets), tf.constant(targets @ self._class_weights))
 
     def losses(self, inputs: dict[str, tf.Tensor], targets: tf.Tensor) -> tf.Tensor:
-        return -tf.reduce_sum(targets * self.network(inputs, training=True), axis=-1)
+        return losses_from(self.network(inputs, training=True), targets, self.network.layers[-1])
 
     def validate(self) -> dict[str, float]:
         probabilities = probabilities_of(self._model.score, self._validation.texts)

@@ -3,7 +3,8 @@
 import logging
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,18 +17,23 @@ from hatekeras.data.duplicates import key_hashes
 from hatekeras.data.splits import assign_folds
 from hatekeras.evaluation.metrics import compute_metrics
 from hatekeras.evaluation.predictions import OUT_OF_FOLD, Predictions
+from hatekeras.evaluation.thresholds import best_threshold
 from hatekeras.models.assembly import build_model, write_assets
 from hatekeras.models.batching import probabilities_of
 from hatekeras.models.encoders.builders import ENCODERS
+from hatekeras.models.encoders.embeddings import NGRAMS_FILE
+from hatekeras.models.encoders.parts import read_list
+from hatekeras.models.features import load_names
 from hatekeras.models.text_model import TextModel
 from hatekeras.runs.attempts import Attempt
-from hatekeras.runs.checkpoints import Progress
+from hatekeras.runs.checkpoints import Checkpoints, Progress
 from hatekeras.runs.costs import installed_versions, spent_since
 from hatekeras.runs.manifests import RunManifest
 from hatekeras.runs.run import Run
 from hatekeras.storage import explain_write_errors
 from hatekeras.training.classification import Classification
 from hatekeras.training.examples import drop_short_texts
+from hatekeras.training.liblinear import fit_liblinear
 from hatekeras.training.loop import fit
 from hatekeras.training.plan import Plan
 from hatekeras.training.strategies import building
@@ -38,14 +44,27 @@ logger = logging.getLogger(__name__)
 def train(plan: Plan, attempt: Attempt, strategy: tf.distribute.Strategy) -> Run | None:
     """Returns the stored run. A worker that is not the chief only trains, and returns None."""
     started = time.monotonic() - attempt.seconds
-    with tempfile.TemporaryDirectory() as folder:
-        assets = Path(folder)
-        with explain_write_errors(assets):
-            write_assets(plan.recipe, plan.checkpoint, plan.training_rows.texts, assets)
-        trained = _train_folds(plan, assets, attempt, strategy)
+    with assets_of(plan) as assets:
+        trained = _train_folds(plan, assets, attempt.checkpoints, strategy)
         if attempt.minutes is None:
             return None
         return _store(plan, trained, assets, attempt, started)
+
+
+def validation_score(plan: Plan, strategy: tf.distribute.Strategy) -> float:
+    """Trains, and returns the best epoch's monitored figure. No other split is scored."""
+    with assets_of(plan) as assets:
+        outcomes = _train_folds(plan, assets, lambda fold: Checkpoints(), strategy).outcomes
+    name = f"validation_{plan.recipe.training.monitor}"
+    return float(np.mean([each.history[each.best_epoch - 1][name] for each in outcomes]))
+
+
+@contextmanager
+def assets_of(plan: Plan) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        with explain_write_errors(folder):
+            write_assets(plan.recipe, plan.checkpoint, plan.names, plan.learnt_rows, Path(folder))
+        yield Path(folder)
 
 
 class _Trained(NamedTuple):
@@ -56,10 +75,13 @@ class _Trained(NamedTuple):
 
 
 def _train_folds(
-    plan: Plan, assets: Path, attempt: Attempt, strategy: tf.distribute.Strategy
+    plan: Plan,
+    assets: Path,
+    checkpoints: Callable[[int], Checkpoints],
+    strategy: tf.distribute.Strategy,
 ) -> _Trained:
     recipe, model = plan.recipe, start_model(plan, assets, strategy)
-    training = drop_short_texts(plan.training_rows, model.frontend, recipe.text.min_words)
+    training = drop_short_texts(plan.learnt_rows, model.frontend, recipe.text.min_words)
     validation = plan.corpus.split("validation")
     logger.info(
         "Training %s on %s: %s rows, and %s for validation. Hateful: %s",
@@ -69,8 +91,12 @@ def _train_folds(
     trained = _Trained(training, [], [], [])
     for fold, (rows, is_held_out) in enumerate(_folds(plan, training)):
         model = start_model(plan, assets, strategy, fold) if fold else model
-        lesson = Classification(model, rows, validation, recipe.training)
-        trained.outcomes.append(fit(lesson, strategy, attempt.checkpoints(fold)))
+        if recipe.training.solver == "liblinear":
+            names = read_list(assets / NGRAMS_FILE)
+            trained.outcomes.append(fit_liblinear(model, rows, validation, recipe.training, names))
+        else:
+            lesson = Classification(model, rows, validation, recipe.training)
+            trained.outcomes.append(fit(lesson, strategy, checkpoints(fold)))
         if strategy.num_replicas_in_sync > 1 or recipe.training.precision != "float32":
             # The figures must be the export's, which is float32 on one device.
             weights, model = model.network.get_weights(), build_model(recipe, model.task, assets)
@@ -82,8 +108,10 @@ def _train_folds(
 
 def _store(plan: Plan, trained: _Trained, assets: Path, attempt: Attempt, started: float) -> Run:
     model = TextModel.averaging(trained.models) if len(trained.models) > 1 else trained.models[0]
-    # Every choice has been made by now, so the test split is scored this once.
+    # The test split is scored this once, and no choice looks at it.
     held_out, texts_per_second = _score_held_out(model, plan.corpus, trained.rows)
+    threshold = best_threshold(held_out[0]) if plan.recipe.output.tune_threshold else None
+    held_out = [replace(split, threshold=threshold) for split in held_out]
     metrics = {
         split.role: compute_metrics(split, plan.corpus.name, plan.caveats) for split in held_out
     }
@@ -95,7 +123,7 @@ def _store(plan: Plan, trained: _Trained, assets: Path, attempt: Attempt, starte
     }
     return Run.write(
         plan.workdir,
-        _manifest(plan, attempt.run_id, trained, cost),
+        _manifest(plan, attempt.run_id, trained, cost).model_copy(update={"threshold": threshold}),
         assets=assets,
         weights={name: weight.numpy() for name, weight in model.named_weights.items()},
         predictions=held_out,
@@ -119,6 +147,8 @@ def start_model(
     with building(plan.recipe.training, strategy, fold):
         model = build_model(plan.recipe, plan.corpus.task, assets)
     ENCODERS[plan.checkpoint.type].load_weights(plan.checkpoint, model.network.weights)
+    if plan.names:
+        load_names(plan.names, model.network)
     return model
 
 
@@ -179,6 +209,7 @@ def _manifest(plan: Plan, run_id: str, trained: _Trained, cost: dict[str, Any]) 
             for record in outcome.history
         ),
         best_epochs=tuple(outcome.best_epoch for outcome in outcomes),
+        findings=outcomes[0].findings,
         cost=cost,
         versions=installed_versions(),
     )

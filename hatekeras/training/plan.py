@@ -2,13 +2,14 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import Literal, TypeVar
 
 from hatekeras.data.corpus import Corpus
+from hatekeras.data.finer_classes import with_finer_classes
 from hatekeras.data.inspection import inspect
 from hatekeras.data.options import DataOptions
 from hatekeras.data.readiness import ready_for_training
@@ -16,8 +17,9 @@ from hatekeras.data.selection import load_data
 from hatekeras.data.splits import stratified_subset
 from hatekeras.errors import HatekerasError, UnavailableError
 from hatekeras.pretrained.checkpoint import Checkpoint
-from hatekeras.pretrained.sources import find_encoder
-from hatekeras.recipes.schema import Recipe
+from hatekeras.pretrained.sources import find_encoder, find_vectors
+from hatekeras.pretrained.vectors import VectorsCheckpoint
+from hatekeras.recipes.schema import FeatureSettings, Recipe
 from hatekeras.runs.attempts import Identity
 from hatekeras.runs.manifests import StandIn
 from hatekeras.runs.run import check_name, default_name
@@ -30,6 +32,7 @@ _DEFAULT_DATASETS = ("davidson", "sample")
 _NO_OPTIONS = DataOptions()
 # The head's weights, the graph and the vocabularies.
 _SPARE_BYTES = 30_000_000
+_MOST_NAME_PIECES = 2_000_000
 
 Found = TypeVar("Found")
 
@@ -45,11 +48,18 @@ class Plan:
     checkpoint: Checkpoint
     stand_ins: tuple[StandIn, ...] = ()
     options: DataOptions = _NO_OPTIONS
+    names: VectorsCheckpoint | None = None
 
     @cached_property
     def training_rows(self) -> Corpus:
         rows, limit = self.corpus.split("train"), self.recipe.training.limit
         return stratified_subset(rows, limit) if limit else rows
+
+    @cached_property
+    def learnt_rows(self) -> Corpus:
+        """The training rows, under the classes that the network learns."""
+        rows = self.training_rows
+        return with_finer_classes(rows) if self.recipe.data.finer_classes else rows
 
     @property
     def folder(self) -> Path:
@@ -61,7 +71,9 @@ class Plan:
 
     @property
     def caveats(self) -> tuple[str, ...]:
-        return (*(stand_in.caveat for stand_in in self.stand_ins), *self.corpus.caveats)
+        pretraining = (*self.checkpoint.caveats, *(self.names.caveats if self.names else ()))
+        stand_ins = (stand_in.caveat for stand_in in self.stand_ins)
+        return (*stand_ins, *pretraining, *self.corpus.caveats)
 
 
 def identity_of(recipe: Recipe, task: Task, fingerprint: str) -> Identity:
@@ -91,7 +103,7 @@ def make_plan(
     source, checkpoint = _first_available(
         "encoder",
         sources,
-        lambda source: find_encoder(source, recipe.encoder.preprocessor),
+        lambda source: find_encoder(source, recipe.encoder, workdir),
         stand_ins,
     )
 
@@ -109,7 +121,8 @@ def make_plan(
         require_room(workdir / folder, copies * checkpoint.weight_bytes + _SPARE_BYTES)
     _warn_about(corpus)
     encoder = recipe.encoder.model_copy(update={"source": source, "type": checkpoint.type})
-    return Plan(
+    names = recipe.features.names
+    plan = Plan(
         name=name or default_name(recipe.name, corpus.name),
         workdir=workdir,
         recipe=recipe.model_copy(update={"encoder": encoder}),
@@ -117,7 +130,32 @@ def make_plan(
         checkpoint=checkpoint,
         stand_ins=tuple(stand_ins),
         options=options,
+        names=find_vectors(names, _MOST_NAME_PIECES, workdir) if names else None,
     )
+    return _fitted_together(plan)
+
+
+def _fitted_together(plan: Plan) -> Plan:
+    """Refuses parts that cannot go together, and gives Liblinear a column for each sigmoid."""
+    recipe, task = plan.recipe, plan.learnt_rows.task
+    output, head = recipe.output, recipe.head
+    if output.type == "adapter" and output.strict and len(set(task.answers)) < len(task.classes):
+        raise HatekerasError(
+            f"A strict adapter cannot tell all the classes of '{plan.corpus.name}' apart. "
+            "Pass --set output.strict=false."
+        )
+    if recipe.training.solver != "liblinear":
+        return plan
+    is_plain = (
+        head.type == "pooled" and not head.dense_units and recipe.features == FeatureSettings()
+    )
+    if not is_plain or (recipe.encoder.type, output.type) != ("ngrams", "sigmoid"):
+        raise HatekerasError(
+            "Liblinear fits only the encoder 'ngrams' under a plain pooled head and a sigmoid "
+            "output. Keep those, or pass --set training.solver=adamw."
+        )
+    encoder = recipe.encoder.model_copy(update={"width": task.sigmoid_units})
+    return replace(plan, recipe=recipe.model_copy(update={"encoder": encoder}))
 
 
 def _warn_about(corpus: Corpus) -> None:

@@ -41,7 +41,7 @@ class Stepper:
     def step(self, batch: Batch, number: int) -> tf.Tensor:
         """Returns the batch's mean loss. Dropout depends on the seed and on `number` alone."""
         if self._traced is None:
-            specs = [tf.nest.map_structure(_any_size, batch), tf.TensorSpec([], tf.int64)]
+            specs = [tf.nest.map_structure(any_size, batch), tf.TensorSpec([], tf.int64)]
             self._traced = tf.function(self._step, specs, autograph=False)
         return self._traced(batch, tf.constant(number, tf.int64))
 
@@ -110,7 +110,7 @@ class Stepper:
         return loss, tape.gradient(scaled, variables, unconnected_gradients="zero")
 
 
-def _any_size(values: tf.Tensor) -> tf.TensorSpec:
+def any_size(values: tf.Tensor) -> tf.TensorSpec:
     shape = [None if axis < 2 else size for axis, size in enumerate(values.shape)]
     return tf.TensorSpec(shape, values.dtype)
 

@@ -33,7 +33,7 @@ def pretrained_network(source):
 def untrained_model(plan, strategy=None):
     """Returns a plan's model as training starts it."""
     assets = Path(tempfile.mkdtemp(dir=plan.workdir))
-    write_assets(plan.recipe, plan.checkpoint, plan.training_rows.texts, assets)
+    write_assets(plan.recipe, plan.checkpoint, plan.names, plan.learnt_rows, assets)
     return start_model(plan, assets, strategy or tf.distribute.get_strategy())
 
 

@@ -1,8 +1,8 @@
-"""Copies pretrained weights into our BERT, from safetensors or a TensorFlow checkpoint."""
+"""Maps our BERT's weights from safetensors or a TensorFlow checkpoint, and back."""
 
 import logging
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 import keras
@@ -36,7 +36,7 @@ _BLOCK_PARTS = {
 def load_bert_weights(variables: Iterable[keras.Variable], weights: Path) -> None:
     """Fills those of `variables` that belong to layers named `bert` and `pooler`."""
     try:
-        read = _safetensors_reader(weights) if weights.is_file() else _checkpoint_reader(weights)
+        read = open_reader(weights)
         for variable in variables:
             if names := _source_names(variable.path):
                 _fill(variable, names, read)
@@ -45,6 +45,31 @@ def load_bert_weights(variables: Iterable[keras.Variable], weights: Path) -> Non
             f"Cannot load the encoder's weights from {weights}: {first_line(error)}. "
             "The file is cut off or is not this BERT's: delete it and download it again."
         ) from error
+
+
+def open_reader(weights: Path) -> Reader:
+    return _safetensors_reader(weights) if weights.is_file() else _checkpoint_reader(weights)
+
+
+def hugging_face_weights(
+    variables: Iterable[keras.Variable], others: Mapping[str, NDArray[np.float32]]
+) -> dict[str, NDArray[np.float32]]:
+    """Returns our weights, and `others` that have Google's names, as transformers stores them."""
+    named: dict[str, NDArray[np.float32]] = {}
+    for variable in variables:
+        names = _source_names(variable.path)
+        named |= dict(zip(names, np.split(variable.numpy(), len(names), axis=-1), strict=True))
+    weights = {}
+    for name, value in {**named, **others}.items():
+        key = re.sub(r"(kernel|gamma)$", "weight", name.replace("layer_", "layer/"))
+        key = re.sub(r"beta$", "bias", key) + "/weight" * key.endswith("_embeddings")
+        key = _in_file(key).replace("/", ".")
+        weights[key] = np.ascontiguousarray(value.T if name.endswith("kernel") else value)
+    return weights
+
+
+def _in_file(name: str) -> str:
+    return name if name.startswith("cls/") else f"bert/{name}"
 
 
 def _source_names(path: str) -> list[str]:
@@ -81,10 +106,11 @@ def _checkpoint_reader(prefix: Path) -> Reader:
     checkpoint = tf.train.load_checkpoint(str(prefix))
 
     def read(name: str) -> NDArray[np.floating]:
-        if not checkpoint.has_tensor(f"bert/{name}"):
-            raise KeyError(f"bert/{name}")
+        stored = _in_file(name).replace("predictions/bias", "predictions/output_bias")
+        if not checkpoint.has_tensor(stored):
+            raise KeyError(stored)
         try:
-            return checkpoint.get_tensor(f"bert/{name}")
+            return checkpoint.get_tensor(stored)
         except (IndexError, RuntimeError) as error:  # how the reader reports a short file
             raise ValueError(first_line(error)) from error
 

@@ -53,6 +53,11 @@ class EncoderBuilder(NamedTuple):
     load_weights: Callable[[Any, Sequence[keras.Variable]], None] = lambda checkpoint, weights: None
 
 
+def masked_sum(sequence: keras.KerasTensor, mask: keras.KerasTensor) -> keras.KerasTensor:
+    kept = keras.ops.cast(keras.ops.expand_dims(mask, -1), sequence.dtype)
+    return keras.ops.sum(sequence * kept, axis=1)
+
+
 def mask_input() -> keras.KerasTensor:
     return keras.Input((None,), dtype="bool", name="padding_mask")
 

@@ -1,0 +1,35 @@
+description: Frozen word vectors under a BiLSTM with attention, and the constraint adapter (MITRE)
+citation: >-
+  MITRE at SemEval-2019 Task 5: Transfer Learning for Multilingual Hate Speech Detection (2019)
+
+data:
+  finer_classes: true
+
+text:
+  unescape_html: true
+  drop_urls: true
+  lowercase: true
+
+encoder:
+  default_sources: [pretrained/word2vec]
+  frozen: true
+  dropout: 0.0
+
+head:
+  type: attention
+
+output:
+  type: adapter
+  tune_threshold: true
+
+training:
+  epochs: 8
+  batch_size: 32
+  learning_rate: 2.0e-3
+  pretrained_learning_rate: 5.0e-4
+  weight_decay: 0.0
+  class_weight_power: 0.0
+
+paper:
+  data:
+    protocol: mitre

@@ -1,0 +1,1 @@
+"""MITRE's pre-training methods, over a corpus that the user supplies."""

@@ -1,0 +1,148 @@
+"""Streams unlabelled texts from users' tables, or from the training splits of named datasets."""
+
+import itertools
+import logging
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from hatekeras.data.catalog import load_as_published, load_dataset
+from hatekeras.data.corpus import Corpus
+from hatekeras.data.duplicates import digest, duplicate_key
+from hatekeras.data.entries import availability, dataset_names, read_entry
+from hatekeras.data.tables import columns
+from hatekeras.data.tables.table import TableOptions, as_text
+from hatekeras.data.unscored_rows import open_rows
+from hatekeras.errors import HatekerasError, quoted
+from hatekeras.limits import MAX_TEXT_BYTES
+from hatekeras.pretraining.spool import Spool
+from hatekeras.storage import explain_write_errors
+
+logger = logging.getLogger(__name__)
+
+_LEAST_ROWS = 100
+_HELD_OUT_ONE_IN, _MOST_HELD_OUT = 20, 2000
+
+# A text, then the values of any other columns that were asked for.
+Record = list[str]
+
+
+class Texts(NamedTuple):
+    training: Spool
+    held_out: Spool
+    caveats: tuple[str, ...] = ()
+
+
+def read_texts(
+    sources: Sequence[str],
+    options: TableOptions,
+    beside: Sequence[str] = (),
+    limit: int | None = None,
+) -> Texts:
+    """Spools every source, and holds some texts out.
+
+    Args:
+        beside: The names that one more column may have, if each text needs one.
+        limit: The most rows to read of each source.
+    """
+    named = [source for source in sources if source in dataset_names()]
+    if named and beside:
+        raise HatekerasError(
+            f"'{named[0]}' has no column {quoted(beside[:1])}. Give a table of your own that does."
+        )
+    kept_out = _held_out_anywhere(named) if named else set()
+    streams = (
+        _of_dataset(source, kept_out)
+        if source in named
+        else records_of_table(source, options, beside)
+        for source in sources
+    )
+    texts = hold_out(record for stream in streams for record in itertools.islice(stream, limit))
+    logger.info(
+        "Pre-training on %s rows, and %s are held out", *(f"{len(part):,}" for part in texts[:2])
+    )
+    caveat = (
+        f"A part of the model was pre-trained on the training texts of {', '.join(named)}, "
+        "a stand-in for the paper's private corpus."
+    )
+    return texts._replace(caveats=(caveat,) if named else ())
+
+
+def hold_out(records: Iterable[Record]) -> Texts:
+    """Splits by a hash, so that no copy of a held-out text is learnt from."""
+    texts = Texts(Spool(), Spool())
+    held_keys: set[str] = set()
+    with explain_write_errors(tempfile.gettempdir()):
+        for record in records:
+            key = digest(duplicate_key(record[0]))
+            if key in held_keys:
+                continue
+            if int(key, 16) % _HELD_OUT_ONE_IN == 0 and len(held_keys) < _MOST_HELD_OUT:
+                held_keys.add(key)
+                texts.held_out.append(record)
+            else:
+                texts.training.append(record)
+    require_enough(texts, "usable rows", "Add more, and more varied, rows to --corpus.")
+    return texts
+
+
+def require_enough(texts: Texts, what: str, remedy: str) -> None:
+    count = len(texts.training) + len(texts.held_out)
+    if count < _LEAST_ROWS or not texts.training or not texts.held_out:
+        raise HatekerasError(
+            f"The corpus has {count:,} {what}, too few to learn from and hold some out. It needs "
+            f"{_LEAST_ROWS} different ones at least, and a useful result far more. {remedy}"
+        )
+
+
+def _held_out_anywhere(named: Sequence[str]) -> set[str]:
+    keys: set[str] = set()
+    for name in dataset_names():
+        entry = read_entry(name)
+        if name in named and (entry.merge or set(entry.splits) == {"test"}):
+            raise HatekerasError(
+                f"'{name}' holds test texts, which pre-training must not see. Name other datasets."
+            )
+        if not entry.merge and (name in named or availability(entry) == "present"):
+            corpus = _with_own_roles(name)
+            keys.update(corpus.take(corpus.roles != "train").duplicate_keys)
+    return keys
+
+
+def _with_own_roles(name: str) -> Corpus:
+    published = load_as_published(name)
+    return published if len(set(published.roles)) > 1 else load_dataset(name)
+
+
+def _of_dataset(name: str, kept_out: set[str]) -> Iterator[Record]:
+    rows = _with_own_roles(name).split("train")
+    for text, label, key in zip(rows.texts, rows.labels, rows.duplicate_keys, strict=True):
+        if key not in kept_out and text.strip():
+            # Where no class is hateful, the label is the emoji that was cut from the text.
+            yield [text if rows.task.hateful else f"{text} {rows.task.classes[label]}"]
+
+
+def records_of_table(source: str, options: TableOptions, beside: Sequence[str]) -> Iterator[Record]:
+    skipped, other = 0, None
+    with open_rows(source, options) as given:
+        for row in given.rows:
+            if beside and other is None:
+                other = _find_column(source, row.cells, beside)
+            record = [row.text, *([as_text(columns.cell(row.cells, other)) or ""] if other else [])]
+            if all(value.strip() and len(value) <= MAX_TEXT_BYTES for value in record):
+                yield record
+            else:
+                skipped += 1
+    if skipped:
+        logger.warning("Empty, malformed or oversized rows left out of %s: %d", source, skipped)
+
+
+def _find_column(source: str, present: Iterable[str], names: Sequence[str]) -> str:
+    folded = {columns.fold(name): name for name in present}
+    for name in names:
+        if columns.fold(name) in folded:
+            return folded[columns.fold(name)]
+    raise HatekerasError(
+        f"{source} needs a column named {' or '.join(names)}. Its columns are "
+        f"{quoted(folded.values())}. Add or rename one."
+    )

@@ -1,0 +1,71 @@
+"""Trains DeepMoji's network to guess the emoji that was taken out of a text."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import keras
+
+from hatekeras.models.batching import cleaned
+from hatekeras.models.encoders.deepmoji import deepmoji_encoder
+from hatekeras.pretrained.deepmoji import write_deepmoji
+from hatekeras.pretraining.corpus import Texts, require_enough
+from hatekeras.pretraining.job import Job, Learnt
+from hatekeras.pretraining.objective import Labelling
+from hatekeras.pretraining.spool import Spool
+from hatekeras.recipes.schema import CleaningSettings
+from hatekeras.runs.checkpoints import Checkpoints
+from hatekeras.text.cleaning import Cleaner
+from hatekeras.text.counting import commonest
+from hatekeras.text.frontend import TextFrontend
+from hatekeras.text.words import DeepMojiSplitter
+from hatekeras.training.strategies import building, make_strategy
+
+logger = logging.getLogger(__name__)
+
+_EMOJI = re.compile("[\u2600-\u27bf\u2b50\U0001f300-\U0001faff]")
+# Skin tones and the marks that ask for a picture.
+_MODIFIERS = re.compile("[\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]")
+_CLASSES, _VOCABULARY, _MOST_WORDS, _DROPOUT = 64, 50_000, 64, 0.2
+_SPECIAL = ["CUSTOM_MASK", "CUSTOM_UNKNOWN", "CUSTOM_AT", "CUSTOM_URL", "CUSTOM_NUMBER"]
+
+
+def learn_emoji(job: Job, checkpoints: Checkpoints) -> Learnt:
+    strategy, cleaner = make_strategy(job.strategy), Cleaner(CleaningSettings(unescape_html=True))
+    training, held_out = (Spool(_taken_out(part, cleaner)) for part in job.texts[:2])
+    counts = Counter(emoji for _, emoji in training)
+    classes = {emoji: index for index, (emoji, _) in enumerate(counts.most_common(_CLASSES))}
+    classes = classes if len(classes) > 1 else {}
+    texts = Texts(_numbered(training, classes), _numbered(held_out, classes))
+    require_enough(texts, "texts with a choice of emoji", "Add some, or pass --corpus emoji.")
+
+    counted = (text for text, _ in texts.training)
+    words = commonest(counted, DeepMojiSplitter(), _VOCABULARY, job.options["min_count"])
+    vocabulary = list(dict.fromkeys([*_SPECIAL, *words]))[:_VOCABULARY]
+    logger.info("Predicting %d emoji from %s words", len(classes), f"{len(vocabulary):,}")
+    with building(job.settings, strategy):
+        encoder = deepmoji_encoder(vocabulary, job.options["width"], job.options["units"], _DROPOUT)
+        softmax = keras.layers.Dense(len(classes), name="softmax")
+        network = keras.Model(encoder.inputs, softmax(encoder.encoded.pooled))
+    frontend = TextFrontend(Cleaner(CleaningSettings()), encoder.tokenizer, _MOST_WORDS)
+    lesson = Labelling(texts, job.settings, frontend, network)
+
+    def write(folder: Path) -> None:
+        layers = {layer.name: layer.get_weights() for layer in (*encoder.pretrained, softmax)}
+        write_deepmoji(folder, vocabulary, layers)
+
+    return lesson.learn(strategy, checkpoints, write, accuracy_by_majority=lesson.majority)
+
+
+def _taken_out(texts: Spool, cleaner: Cleaner) -> Iterator[list[str]]:
+    """Yields a text with no emoji, once beside each different one that it had."""
+    for text in cleaned((text for (text,) in texts), cleaner):
+        text = _MODIFIERS.sub("", text)
+        if rest := _EMOJI.sub(" ", text).strip():
+            yield from ([rest, emoji] for emoji in dict.fromkeys(_EMOJI.findall(text)))
+
+
+def _numbered(examples: Spool, classes: Mapping[str, int]) -> Spool:
+    return Spool([text, classes[emoji]] for text, emoji in examples if emoji in classes)

@@ -1,0 +1,98 @@
+"""Masked hashtag prediction (Zarrella and Marsh 2016), as MITRE used it."""
+
+import logging
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import keras
+import numpy as np
+import safetensors.numpy
+
+from hatekeras.data.corpus import Corpus
+from hatekeras.errors import HatekerasError
+from hatekeras.models.encoders.embeddings import hashtag_encoder, load_vectors
+from hatekeras.pretrained.vectors import HASHTAG_LSTM, VectorsCheckpoint, write_vectors
+from hatekeras.pretraining.corpus import Texts, require_enough
+from hatekeras.pretraining.job import Job, Learnt
+from hatekeras.pretraining.objective import Labelling
+from hatekeras.pretraining.spool import Spool
+from hatekeras.pretraining.words import word_cleaner, words_of
+from hatekeras.runs.checkpoints import Checkpoints
+from hatekeras.text.frontend import TextFrontend
+from hatekeras.text.words import FIRST_WORD_ID
+from hatekeras.training.strategies import building, make_strategy
+
+logger = logging.getLogger(__name__)
+
+_SEEDS_OF_A_SIDE, _NEIGHBOURS, _MOST_TEXTS_OF_A_TAG = 15, 15, 1000
+_MOST_WORDS, _DROPOUT = 64, 0.3
+
+
+def learn_hashtags(
+    job: Job, checkpoints: Checkpoints, labelled: Corpus, vectors: VectorsCheckpoint
+) -> Learnt:
+    strategy = make_strategy(job.strategy)
+    tags = choose_tags(labelled, vectors)
+    texts = Texts(masked(job.texts.training, tags), masked(job.texts.held_out, tags))
+    require_enough(
+        texts, "texts with the chosen hashtags", "Add tweets that have them to --corpus."
+    )
+    logger.info("Predicting %d hashtags from %s texts", len(tags), f"{len(texts.training):,}")
+    with building(job.settings, strategy):
+        encoder = hashtag_encoder(vectors.vocabulary, vectors.vectors.shape[1], _DROPOUT)
+        logits = keras.layers.Dense(len(tags), name="tags")(encoder.encoded.pooled)
+        network = keras.Model(encoder.inputs, logits)
+    load_vectors(vectors, network.weights)
+    frontend = TextFrontend(word_cleaner(), encoder.tokenizer, _MOST_WORDS)
+    lesson = Labelling(texts, job.settings, frontend, network)
+
+    def write(folder: Path) -> None:
+        embedding, lstm = encoder.pretrained
+        write_vectors(folder, vectors.vocabulary, embedding.get_weights()[0][FIRST_WORD_ID:])
+        weights = {weight.path: weight.numpy() for weight in lstm.weights}
+        (folder / HASHTAG_LSTM).write_bytes(safetensors.numpy.save(weights))
+
+    learnt = lesson.learn(strategy, checkpoints, write, accuracy_by_majority=lesson.majority)
+    return learnt._replace(caveats=vectors.caveats)
+
+
+def choose_tags(labelled: Corpus, vectors: VectorsCheckpoint) -> list[str]:
+    """Returns the commonest tags of the hateful rows and of the others, and their neighbours."""
+    is_hateful = np.isin(labelled.labels, labelled.task.hateful_indices)
+    seeds: list[str] = []
+    for side in (is_hateful, ~is_hateful):
+        texts = words_of(labelled.texts[side])
+        counts = Counter(word for words in texts for word in dict.fromkeys(words) if _is_tag(word))
+        seeds += [tag for tag, _ in counts.most_common() if tag not in seeds][:_SEEDS_OF_A_SIDE]
+    if len(seeds) < 2:
+        raise HatekerasError(
+            f"The training rows of '{labelled.name}' have fewer than two hashtags to start from. "
+            "Give --data that has hashtags, or train a recipe other than hashtag_lstm."
+        )
+    rows = {word: row for row, word in enumerate(vectors.vocabulary) if _is_tag(word)}
+    known, directions = list(rows), vectors.vectors[list(rows.values())]
+    directions /= np.linalg.norm(directions, axis=1, keepdims=True) + 1e-12
+    tags = list(seeds)
+    for seed in filter(rows.__contains__, seeds):
+        closeness = directions @ directions[known.index(seed)]
+        tags += [known[at] for at in np.argsort(-closeness, kind="stable")[: 1 + _NEIGHBOURS]]
+    return list(dict.fromkeys(tags))
+
+
+def masked(texts: Spool, tags: Sequence[str]) -> Spool:
+    """Makes an example for each tag of a text, from which all of `tags` are removed."""
+    classes, examples = {tag: index for index, tag in enumerate(tags)}, Spool()
+    counts: Counter[str] = Counter()
+    for words in words_of(text for (text,) in texts):
+        rest = " ".join(word for word in words if word not in classes)
+        for tag in dict.fromkeys(filter(classes.__contains__, words)):
+            if rest and counts[tag] < _MOST_TEXTS_OF_A_TAG:
+                counts[tag] += 1
+                examples.append([rest, classes[tag]])
+    return examples
+
+
+def _is_tag(word: str) -> bool:
+    # A phrase such as "#one_#two" is not a tag.
+    return len(word) > 1 and word.rfind("#") == 0 and "_" not in word

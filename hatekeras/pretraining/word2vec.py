@@ -1,0 +1,101 @@
+"""Skip-gram vectors with gensim, for words and phrases, or for the pieces of names."""
+
+import itertools
+import logging
+import os
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+from gensim.models import Phrases, Word2Vec
+
+from hatekeras.errors import HatekerasError
+from hatekeras.pretrained.vectors import write_vectors
+from hatekeras.pretraining.job import Job, Learnt
+from hatekeras.pretraining.spool import Spool
+from hatekeras.pretraining.words import words_of
+from hatekeras.reports.progress import StepProgress, format_duration
+from hatekeras.runs.checkpoints import Checkpoints
+
+logger = logging.getLogger(__name__)
+
+_WINDOW, _NEGATIVES, _PHRASE_PASSES = 10, 15, 2
+_PHRASE_THRESHOLD = 10.0
+_LEAST_WORDS = 10
+
+
+def learn_words(job: Job, checkpoints: Checkpoints) -> Learnt:
+    parts = [Spool(words_of(text for (text,) in part)) for part in job.texts[:2]]
+    for _ in range(_PHRASE_PASSES):
+        phrases = Phrases(parts[0], job.options["min_count"], _PHRASE_THRESHOLD).freeze()
+        parts = [Spool(phrases[words] for words in part) for part in parts]
+    return _skip_gram(job, checkpoints, *parts)
+
+
+def learn_names(job: Job, checkpoints: Checkpoints) -> Learnt:
+    return _skip_gram(job, checkpoints, *(Spool(pieces for _, *pieces in p) for p in job.texts[:2]))
+
+
+def _skip_gram(job: Job, checkpoints: Checkpoints, training: Spool, held_out: Spool) -> Learnt:
+    settings, least = job.settings, job.options["min_count"]
+    model = Word2Vec(
+        **{"vector_size": job.options["width"], "window": _WINDOW, "negative": _NEGATIVES},
+        **{"sg": 1, "min_count": least, "seed": settings.seed, "workers": os.cpu_count() or 1},
+    )
+    model.build_vocab(training)
+    if len(model.wv) < _LEAST_WORDS:
+        raise HatekerasError(
+            f"Only {len(model.wv)} words of the corpus occur {least} times or more, too few to "
+            "learn from. Give a larger corpus, or lower --min-count."
+        )
+    progress, restored = checkpoints.read()
+    if restored:
+        model.wv.vectors[:], model.syn1neg[:] = restored["weights"]
+    rates = np.linspace(settings.learning_rate, model.min_alpha, settings.epochs + 1)
+    with StepProgress(len(training), settings.epochs, progress.total_steps) as shown:
+        for epoch in range(len(progress.history), settings.epochs):
+            started = time.monotonic()
+            alphas = {"start_alpha": rates[epoch], "end_alpha": rates[epoch + 1]}
+            sentences = _Counted(training, shown.advance)
+            model.train(sentences, total_examples=len(training), epochs=1, **alphas)
+            accuracy, seconds = _neighbour_accuracy(model, held_out), time.monotonic() - started
+            logger.info(
+                "Epoch %d/%d: held-out accuracy %.4f, %s",
+                *(epoch + 1, settings.epochs, accuracy, format_duration(seconds)),
+            )
+            progress.history.append({"epoch": epoch + 1, "validation_accuracy": accuracy})
+            progress.total_steps += len(training)
+            progress.seconds += seconds
+            checkpoints.write(progress, {"weights": [model.wv.vectors, model.syn1neg]})
+    figures = {"accuracy": progress.history[-1]["validation_accuracy"], "accuracy_by_chance": 0.5}
+    write = partial(write_vectors, words=model.wv.index_to_key, vectors=model.wv.vectors)
+    return Learnt(figures, progress.history, write)
+
+
+class _Counted:
+    """Reports each sentence that gensim reads. It refuses a plain generator."""
+
+    def __init__(self, sentences: Spool, advance: Callable[[], None]) -> None:
+        self._sentences, self._advance = sentences, advance
+
+    def __iter__(self) -> Iterator[list[str]]:
+        for sentence in self._sentences:
+            self._advance()
+            yield sentence
+
+
+def _neighbour_accuracy(model: Word2Vec, held_out: Spool) -> float:
+    """How often a word's next one outscores the next word of a pair drawn at random."""
+    index = model.wv.key_to_index
+    known = ([index[word] for word in words if word in index] for words in held_out)
+    pairs = np.array([pair for ids in known for pair in itertools.pairwise(ids)], int).reshape(
+        -1, 2
+    )
+    if not len(pairs):
+        return 0.5
+    own, other = (
+        np.einsum("ij,ij->i", model.wv.vectors[pairs[:, 0]], model.syn1neg[neighbours])
+        for neighbours in (pairs[:, 1], np.random.default_rng(0).permutation(pairs[:, 1]))
+    )
+    return float(np.mean(np.sign(own - other)) + 1) / 2

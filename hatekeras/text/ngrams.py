@@ -1,0 +1,58 @@
+"""Which n-grams a text has."""
+
+from collections.abc import Sequence
+
+import tensorflow as tf
+
+from hatekeras.text.cleaning import URL
+from hatekeras.text.lookup import id_table
+from hatekeras.text.tokenizer import Tokenizer
+from hatekeras.text.words import WordSplitter
+
+
+class NgramSplitter(tf.Module):
+    """Gives each text's n-grams as strings, each after a mark of its kind: `w:`, `s:` or `c:`.
+
+    Words are lower-cased, and any link is the word `<url>`. Characters stay as they are.
+
+    Args:
+        words: The lengths of word n-grams.
+        characters: The lengths of character n-grams.
+        skip: Pairs of words with from 1 to this many between them count too.
+    """
+
+    def __init__(self, words: Sequence[int], characters: Sequence[int] = (), skip: int = 0) -> None:
+        super().__init__()
+        self._words, self._characters, self._skip = list(words), list(characters), skip
+
+    def __call__(self, texts: tf.Tensor) -> tf.RaggedTensor:
+        words = WordSplitter()(tf.strings.lower(texts, "utf-8"))
+        words = tf.strings.regex_replace(words, f"^{URL}$", "<url>")
+        kinds = [_marked("w:", tf.strings.ngrams(words, self._words))] if self._words else []
+        for gap in range(2, self._skip + 2):
+            later = words[:, gap:]
+            kinds.append(later.with_values("s:" + words[:, :-gap].values + " " + later.values))
+        if self._characters:
+            letters = tf.strings.unicode_split(texts, "UTF-8")
+            kinds.append(_marked("c:", tf.strings.ngrams(letters, self._characters, separator="")))
+        return tf.concat(kinds, axis=1)
+
+
+class NgramTokenizer(Tokenizer):
+    """Gives the id, from 1, of each known n-gram that a text has, once."""
+
+    def __init__(self, known: Sequence[str], split: NgramSplitter) -> None:
+        super().__init__()
+        self.size, self._split, self._ids = len(known) + 1, split, id_table(known, 1, 0)
+
+    def __call__(self, texts: tf.Tensor) -> tf.RaggedTensor:
+        grams = self._split(texts)
+        ids = tf.cast(self._ids.lookup(grams.values), tf.int64)
+        found = tf.unique(tf.boolean_mask(grams.value_rowids() * self.size + ids, ids > 0)).y
+        return tf.RaggedTensor.from_value_rowids(
+            tf.cast(found % self.size, tf.int32), found // self.size, grams.nrows(), validate=False
+        )
+
+
+def _marked(mark: str, grams: tf.RaggedTensor) -> tf.RaggedTensor:
+    return grams.with_values(mark + grams.values)

@@ -1,0 +1,119 @@
+"""Fits the n-gram model with Liblinear, in place of the loop."""
+
+import logging
+import time
+import warnings
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedGroupKFold
+
+from hatekeras.data.corpus import Corpus
+from hatekeras.data.weighting import class_weights
+from hatekeras.evaluation.metrics import headline_metrics
+from hatekeras.evaluation.predictions import Predictions
+from hatekeras.models.batching import score_batches
+from hatekeras.models.text_model import TextModel
+from hatekeras.recipes.schema import TrainingSettings
+from hatekeras.runs.checkpoints import Progress
+from hatekeras.training.classification import Classification
+
+logger = logging.getLogger(__name__)
+
+# The inverse of the L2 penalty's strength. Of those that tie, the first wins.
+_C_VALUES = (0.1, 0.03, 0.3, 0.01, 1.0, 10.0)
+_FOLDS, _LISTED = 5, 50
+
+
+def fit_liblinear(
+    model: TextModel,
+    rows: Corpus,
+    validation: Corpus,
+    settings: TrainingSettings,
+    names: Sequence[str],
+) -> Progress:
+    """Sets the network's weights. `names` are the n-grams, in the order of their ids."""
+    started, features = time.monotonic(), presence(model, rows.texts, len(names))
+    c = _choose_c(features, rows, settings)
+    logger.info("Liblinear on %s features, with C=%g from cross-validation", f"{len(names):,}", c)
+    weights, bias = _solve(features, rows, c, settings)
+    model.network.set_weights([weights, np.eye(len(bias)), bias])
+    figures = Classification(model, rows, validation, settings).validate()
+    record = {f"validation_{name}": value for name, value in figures.items()}
+    return Progress(
+        best_epoch=1,
+        history=[{"epoch": 1, **record, "seconds": round(time.monotonic() - started, 1)}],
+        findings={"c": c, "influential": _influential(features, weights, rows, names)},
+    )
+
+
+def presence(model: TextModel, texts: Sequence[str] | NDArray[Any], count: int) -> sparse.csr_array:
+    """Returns which features each text has, from the ops of the export. Column 0 stays empty."""
+
+    def find(text: tf.Tensor) -> dict[str, tf.Tensor]:
+        ids = model.frontend.tokenizer(model.frontend.cleaner(text))
+        return {"ids": ids.values, "counts": ids.row_lengths()}
+
+    found = list(score_batches(find, texts))
+    ids, counts = (np.concatenate([part[name] for part in found]) for name in ("ids", "counts"))
+    starts = np.cumsum([0, *counts], dtype=np.int32)
+    return sparse.csr_array((np.ones(len(ids)), ids, starts), shape=(len(texts), count + 1))
+
+
+def _solve(
+    features: sparse.csr_array, rows: Corpus, c: float, settings: TrainingSettings
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    row_weights = class_weights(rows.class_counts(), settings.class_weight_power)[rows.labels]
+    labels = range(len(rows.task.classes))[-rows.task.sigmoid_units :]
+    weights, bias = np.zeros((features.shape[1], len(labels))), np.full(len(labels), -30.0)
+    # The dual problem is the smaller, as there are far more features than texts.
+    learner = LogisticRegression(C=c, solver="liblinear", dual=True, random_state=settings.seed)
+    for column, label in enumerate(labels):
+        if 0 < np.sum(rows.labels == label) < len(rows):
+            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+                learner.fit(features, rows.labels == label, row_weights)
+            weights[:, column], bias[column] = learner.coef_[0], learner.intercept_[0]
+    return weights, bias
+
+
+def _choose_c(features: sparse.csr_array, rows: Corpus, settings: TrainingSettings) -> float:
+    count = min(_FOLDS, rows.class_counts().min(), len(set(rows.duplicate_keys)))
+    if count < 2:
+        return _C_VALUES[0]
+    folds = list(StratifiedGroupKFold(count).split(rows.labels, rows.labels, rows.duplicate_keys))
+    blank = Predictions.of_split(rows, np.zeros((len(rows), len(rows.task.classes)), np.float32))
+
+    def cross_validated(c: float) -> float:
+        logits = blank.probabilities.copy()
+        for fitted, held in folds:
+            weights, bias = _solve(features[fitted], rows.take(fitted), c, settings)
+            logits[held, -len(bias) :] = features[held] @ weights + bias
+        return headline_metrics(replace(blank, probabilities=logits))[settings.monitor]
+
+    return max(_C_VALUES, key=cross_validated)
+
+
+def _influential(
+    features: sparse.csr_array, weights: NDArray[np.float64], rows: Corpus, names: Sequence[str]
+) -> list[dict[str, Any]]:
+    """MITRE's influence: a feature's standard deviation times the size of its weight."""
+    share, column = features.mean(axis=0), np.abs(weights).argmax(axis=1)
+    strongest = weights[np.arange(len(weights)), column]
+    influence = np.sqrt(np.maximum(share * (1 - share), 0)) * np.abs(strongest)
+    classes = rows.task.classes[-weights.shape[1] :]
+    return [
+        {
+            "feature": names[index - 1],
+            "class": classes[column[index]],
+            "weight": float(strongest[index]),
+            "influence": float(influence[index]),
+        }
+        for index in 1 + np.argsort(-influence[1:], kind="stable")[:_LISTED]
+    ]

@@ -1,0 +1,135 @@
+"""Searches a recipe's settings with Optuna, by the validation split alone."""
+
+import logging
+import re
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import optuna
+import yaml
+from optuna import distributions
+from optuna.trial import TrialState
+
+from hatekeras.errors import DivergedError, HatekerasError
+from hatekeras.recipes.parsing import parse_yaml
+from hatekeras.recipes.schema import Recipe
+from hatekeras.runs.attempts import locked, require_same
+from hatekeras.runtime import start_tensorflow
+from hatekeras.storage import replacing_file
+from hatekeras.training.plan import Plan
+
+logger = logging.getLogger(__name__)
+
+BEST = "best.yaml"
+_FORMAT_VERSION = 1
+_RANDOM_TRIALS = 5
+
+Space = dict[str, distributions.BaseDistribution]
+
+
+def default_searches(recipe: Recipe) -> list[str]:
+    if recipe.training.solver == "liblinear":
+        grams = ["encoder.word_ngrams=[1]|[1,2]|[1,2,3]", "encoder.character_ngrams=[3]|[5]|[7]"]
+        return [*grams, "encoder.skip_bigrams=0|2"]
+    rate = recipe.training.learning_rate
+    return [
+        f"training.learning_rate={rate / 5:g}:{rate * 5:g}:log",
+        "head.dropout=0.0:0.6",
+        "training.class_weight_power=0.0:1.0",
+    ]
+
+
+def parse_space(searches: Iterable[str]) -> Space:
+    """Reads `a.b=LOW:HIGH`, `a.b=LOW:HIGH:log` and `a.b=ONE|OTHER`."""
+    space: Space = {}
+    for search in searches:
+        name, _, values = (part.strip() for part in search.partition("="))
+        try:
+            space[name] = _distribution(values)
+        except ValueError as error:
+            raise HatekerasError(
+                f"--search got {search!r}. Write it as head.dropout=0.0:0.5, as "
+                "training.learning_rate=1e-5:1e-3:log, or as 'head.units=64|128'."
+            ) from error
+        if name.startswith("data.") or name == "training.monitor":
+            raise HatekerasError(f"Trials that differ in {name} cannot be compared. Use --set.")
+    return space
+
+
+def _distribution(values: str) -> distributions.BaseDistribution:
+    if "|" in values:
+        return distributions.CategoricalDistribution(values.split("|"))
+    low, high = values.removesuffix(":log").split(":")
+    if re.fullmatch(r"\d+:\d+", f"{low}:{high}") and int(high) > 1:
+        return distributions.IntDistribution(int(low), int(high), values.endswith(":log"))
+    return distributions.FloatDistribution(float(low), float(high), values.endswith(":log"))
+
+
+def extremes(space: Space) -> Iterable[dict[str, Any]]:
+    """Yields each choice and each end of a range, so that a bad one is refused before any trial."""
+    for name, searched in space.items():
+        ends = getattr(searched, "choices", None) or (vars(searched)["low"], vars(searched)["high"])
+        yield from (_as_overrides({name: value}) for value in ends)
+
+
+def _as_overrides(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        name: parse_yaml(value, f"--search {name}") if isinstance(value, str) else value
+        for name, value in values.items()
+    }
+
+
+def search(
+    plan_with: Callable[[Mapping[str, Any]], Plan], space: Space, trials: int, *, resume: bool
+) -> tuple[optuna.Study, Path]:
+    """Runs trials until `trials` have ended, and returns the study and its best recipe's file."""
+    base = plan_with({})
+    folder = base.workdir / "tuning" / base.name
+    identity = {
+        "format_version": _FORMAT_VERSION,
+        **base.identity,
+        "search": [f"{name}={each}" for name, each in sorted(space.items())],
+    }
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    with locked(folder, base.name):
+        study = _open_study(folder, identity, resume=resume)
+        start_tensorflow()
+        from hatekeras.training.job import validation_score
+        from hatekeras.training.strategies import make_strategy
+
+        strategy = make_strategy("auto")
+        while (done := len(study.get_trials(states=[TrialState.COMPLETE]))) < trials:
+            # Seeded by the count, so that a resumed search draws what an unbroken one would.
+            seed = base.recipe.training.seed + done
+            study.sampler = optuna.samplers.TPESampler(seed=seed, n_startup_trials=_RANDOM_TRIALS)
+            trial = study.ask(space)
+            logger.info("Trial %d/%d: %s", done + 1, trials, trial.params)
+            try:
+                score = validation_score(plan_with(_as_overrides(trial.params)), strategy)
+            except DivergedError:
+                logger.warning("The loss turned NaN, so this trial scores 0.")
+                score = 0.0
+            study.tell(trial, score)
+        best = plan_with(_as_overrides(study.best_params)).recipe.model_dump(mode="json")
+        best["name"] += "_tuned"
+        with replacing_file(folder / BEST) as file:
+            yaml.safe_dump(best, file, sort_keys=False, allow_unicode=True)
+    return study, folder / BEST
+
+
+def _open_study(folder: Path, identity: dict[str, Any], *, resume: bool) -> optuna.Study:
+    storage = f"sqlite:///{quote(str(folder / 'study.db'))}"
+    study = optuna.create_study(
+        storage=storage, study_name="tune", direction="maximize", load_if_exists=True
+    )
+    if study.get_trials(states=[TrialState.COMPLETE]):
+        if not resume:
+            raise HatekerasError(
+                f"{folder} holds a search already. Add --resume to go on with it, or pass another "
+                "--name."
+            )
+        require_same(study.user_attrs["identity"], identity, folder.name)
+    study.set_user_attr("identity", identity)
+    return study
