@@ -2,6 +2,7 @@
 
 import functools
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -10,12 +11,13 @@ import pytest
 import tensorflow as tf
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import hub_modules, serving_loader, tiny_elmo
+from support import hub_modules, serving_loader, tiny_elmo, tiny_parts
 from support.commands import run_python
 from support.encoders import train_run, untrained_model
 from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 
 import hatekeras
+from hatekeras.data.catalog import load_dataset
 from hatekeras.ensembles.job import combine
 from hatekeras.inference.export import export_run
 from hatekeras.models.assembly import restore_model
@@ -50,16 +52,23 @@ def train(encoder_folder, tmp_path_factory):
         "elmo": str(workdir / "elmo"),
         "hub_bert": hub_modules.write_bert(workdir / "hub_bert"),
         "hub_elmo": hub_modules.write_elmo(workdir / "hub_elmo"),
-        "words": "words",
+        "minilm": str(encoder_folder),
+        "deepmoji": "pretrained/emoji",
     }
+    tiny_parts.write_vectors(workdir / "pretrained/word2vec")
+    pieces = re.findall(r"@(\w{3})", " ".join(load_dataset("sample").texts).lower())
+    tiny_parts.write_vectors(workdir / "pretrained/names", sorted({"ana", *pieces}))
+    tiny_parts.write_hashtags(workdir / "pretrained/hashtags")
+    tiny_parts.write_deepmoji(workdir / "pretrained/emoji")
     preprocessor = hub_modules.write_preprocessor(workdir / "preprocessor")
 
     @functools.cache
     def trained(system):
         name, _, encoder = system.partition("+")
         default = load_recipe(name).encoder.default_sources[0]
+        kind = encoder or next((kind for kind in sources if kind in default), default)
         overrides = {
-            "encoder.source": sources[encoder or next(kind for kind in sources if kind in default)],
+            "encoder.source": sources.get(kind, kind),
             "encoder.preprocessor": preprocessor,
             "training.epochs": 1,
             "training.limit": 70,
@@ -102,7 +111,12 @@ def test_every_trainable_weight_moves_and_no_other(train, system):
     plan, run = train(system)
     model, trained = untrained_model(plan), run.read_weights()
     assert set(model.named_weights) == set(trained)
-    assert bool(model.network.non_trainable_weights) == (system == "elmo")
+    is_frozen = plan.recipe.encoder.frozen and "hub_elmo" not in system
+    assert bool(model.network.non_trainable_weights) == is_frozen
+    if plan.recipe.training.solver != "adamw" or plan.recipe.training.chain_thaw:
+        # Neither takes just three steps, and a stage that does not help is undone.
+        assert any((trained[name] != w.numpy()).any() for name, w in model.named_weights.items())
+        return
     for name, weight in model.named_weights.items():
         change = np.abs(trained[name] - weight.numpy()).max()
         rate = name in model.pretrained and plan.recipe.training.pretrained_learning_rate

@@ -56,7 +56,7 @@ class _LanguageModels(keras.Model):
     """Gives logits for each real word from the words before it, then from those after it."""
 
     def __init__(self, config: ElmoConfig, vocabulary_size: int) -> None:
-        super().__init__()
+        super().__init__(name="language_models")
         self.elmo = ElmoEncoder(**config.model_dump(), name="elmo")
         self.elmo.build((None, None, _CHARACTERS))
         self.softmax = keras.layers.Dense(vocabulary_size, name="softmax")

@@ -48,7 +48,7 @@ def _print_search(comparison: Comparison) -> None:
     metric = _TITLES[comparison["metric"]]
     if steps := comparison.get("ablation"):
         rows = [[", ".join(step["members"]), f"{step['score']:.4f}"] for step in steps]
-        print_table(["best members of each number", metric], rows, figures=True)
+        print_table(["the best set of each size", metric], rows, figures=True)
         print()
     if influence := comparison.get("influence"):
         rows = [

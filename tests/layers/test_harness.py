@@ -13,6 +13,11 @@ from hatekeras import layers
 
 # Each layer's arguments, and whether it takes a list of tensors.
 CASES = [
+    (layers.AttentionPooling1D, {}, False),
+    (layers.AttentionPooling1D, {"units": 3}, False),
+    (layers.ConstraintAdapter, {}, False),
+    (layers.ConstraintAdapter, {"answers": [[0], [1]], "strict": True}, False),
+    (layers.DiverseHeads, {"classes": 2, "heads": 3}, False),
     (layers.MaskedConv1D, {"filters": 3, "kernel_size": 3, "bias_initializer": "ones"}, False),
     (layers.MaskedGlobalAveragePooling1D, {}, False),
     (layers.MaskedGlobalMaxPooling1D, {}, False),
@@ -70,6 +75,7 @@ def test_padding_changes_nothing(case):
     if padded.ndim == 3:
         pooled = keras.Model(model.input, layers.MaskedGlobalAveragePooling1D()(model.output))
         np.testing.assert_allclose(run(pooled, PADDED)[1], alone[0].mean(axis=0), atol=1e-6)
+    if padded.ndim > 2:
         padded = padded[:, :2]
     np.testing.assert_allclose(padded[1], alone[0], atol=1e-6)
 
