@@ -71,7 +71,8 @@ def add_scores(
     ours = {name for name in frame.columns if name.lower() in _TYPES}
     names = list(set_apart(dict.fromkeys(frame.columns), ours))
     renamed = frame.toDF(*names)
-    column = renamed[frame.columns.index(text_column)]
+    name = names[frame.columns.index(text_column)]
+    column = functions.col(f"`{name.replace('`', '``')}`")
     # As bytes, since invalid UTF-8 would fail on the way to Python.
     results = functions.pandas_udf(score, schema)(column.cast("string").cast("binary"))
     together = f"scores_{uuid.uuid4().hex}"

@@ -56,7 +56,7 @@ def train(encoder_folder, tmp_path_factory):
         "deepmoji": "pretrained/emoji",
     }
     tiny_parts.write_vectors(workdir / "pretrained/word2vec")
-    pieces = re.findall(r"@(\w{3})", " ".join(load_dataset("sample").texts).lower())
+    pieces = re.findall(r"(?=(\w{3}))", " ".join(load_dataset("sample").texts).lower())
     tiny_parts.write_vectors(workdir / "pretrained/names", sorted({"ana", *pieces}))
     tiny_parts.write_hashtags(workdir / "pretrained/hashtags")
     tiny_parts.write_deepmoji(workdir / "pretrained/emoji")

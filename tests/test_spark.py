@@ -65,7 +65,7 @@ def test_bad_rows_are_marked_and_each_process_loads_once(spark, trained):
     frame = spark.createDataFrame(
         [(*row, "ok") for row in enumerate(texts)], ["id", "a.b", "Label"]
     )
-    frame = frame.withColumn("a.b", frame[1].cast("string")).repartition(12)
+    frame = frame.withColumn("a.b", frame["`a.b`"].cast("string")).repartition(12)
     scored = add_scores(frame, trained.export, "a.b")
     assert scored.columns[:4] == ["id", "a.b", "input_Label", "label"]
     null, long, *others = sorted(scored.drop("a.b").collect())

@@ -85,17 +85,17 @@ def test_elmo_learns_without_seeing_the_word_that_it_guesses(pretrain):
     assert network.type == "elmo"
 
 
-def test_bert_learns_masked_words_and_loses_nothing_on_the_disk(pretrain, tmp_path):
+def test_bert_loses_nothing_on_the_disk(pretrain, tmp_path):
     tiny_bert.write_google(tmp_path / "google")
     flags = ["--corpus=plain.csv", "--set=training.learning_rate=0.01"]
-    figures, _ = pretrain("bert", *flags, "--encoder=google", "--epochs=8")
-    assert figures["log_likelihood"] > -2.7 > -5 > figures["log_likelihood_before"]
+    figures, _ = pretrain("bert", *flags, "--encoder=google", "--epochs=2")
+    assert figures["log_likelihood"] > figures["log_likelihood_before"] + 1
     again, _ = pretrain("bert", *flags, "--encoder=pretrained/bert")
     assert again["log_likelihood_before"] == pytest.approx(figures["log_likelihood"], abs=1e-4)
     assert (tmp_path / "pretrained/bert@1").is_dir()
 
 
-def test_bert_learns_to_match_authors(pretrain):
+def test_bert_learns_masked_words_and_authors(pretrain):
     try:
         find_encoder("bert-tiny")
     except UnavailableError:
@@ -103,6 +103,8 @@ def test_bert_learns_to_match_authors(pretrain):
     flags = ["--corpus=plain.csv", "--match=description", "--set=training.learning_rate=0.001"]
     figures, _ = pretrain("bert", *flags, "--encoder=bert-tiny", "--epochs=3")
     assert figures["match_accuracy"] > 0.95 > 0.8 > figures["match_accuracy_before"]
+    # Guessing by frequency gives log(1 / 24), which is -3.2.
+    assert figures["log_likelihood"] > -2.5
 
 
 @pytest.mark.parametrize(
