@@ -72,12 +72,14 @@ def _run(
     from hatekeras.pretraining.job import Job, pretrain
     from hatekeras.pretraining.name_histories import read_histories
     from hatekeras.reports.tables import print_caveats, print_table
+    from hatekeras.runs.run import check_name
 
     def learn(*arguments: Any) -> Any:
         module, function = method.split(".")
         imported = importlib.import_module(f"hatekeras.pretraining.{module}")
         return getattr(imported, function)(*arguments, **found)
 
+    check_name(kind if flags.name is None else flags.name)
     if kind == "names":
         texts = read_histories(flags.corpus, flags, settings.limit)
     else:
@@ -141,7 +143,7 @@ def hashtags(
         flags,
         "hashtags.learn_hashtags",
         {"epochs": 6, "learning_rate": 2e-3, "patience": 2, "weight_decay": 0},
-        {"data": labelled.fingerprint(), "vectors": vectors},
+        {"data": labelled.fingerprint(), "vectors": found.vocabulary_digest},
         labelled=labelled,
         vectors=found,
     )

@@ -1,5 +1,7 @@
 """What planning knows of any encoder, before TensorFlow starts."""
 
+import hashlib
+import json
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -23,6 +25,11 @@ class Checkpoint:
     max_tokens: int | None = None
     vocabulary: tuple[str, ...] = ()
     caveats: tuple[str, ...] = ()
+
+    @property
+    def vocabulary_digest(self) -> str:
+        """A checkpoint of training holds the weights but not this, on which their rows depend."""
+        return hashlib.sha256(json.dumps(self.vocabulary).encode()).hexdigest()
 
 
 class NgramsCheckpoint(Checkpoint):

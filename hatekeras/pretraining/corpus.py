@@ -134,7 +134,10 @@ def records_of_table(source: str, options: TableOptions, beside: Sequence[str]) 
             else:
                 skipped += 1
     if skipped:
-        logger.warning("Empty, malformed or oversized rows left out of %s: %d", source, skipped)
+        logger.warning(
+            "Rows left out of %s for an empty, malformed or oversized text%s: %d",
+            *(source, f" or {other!r}" if other else "", skipped),
+        )
 
 
 def _find_column(source: str, present: Iterable[str], names: Sequence[str]) -> str:

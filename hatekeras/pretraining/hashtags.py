@@ -39,6 +39,7 @@ def learn_hashtags(
         texts, "texts with the chosen hashtags", "Add tweets that have them to --corpus."
     )
     logger.info("Predicting %d hashtags from %s texts", len(tags), f"{len(texts.training):,}")
+    logger.info("They are: %s", " ".join(tags))
     with building(job.settings, strategy):
         encoder = hashtag_encoder(vectors.vocabulary, vectors.vectors.shape[1], _DROPOUT)
         logits = keras.layers.Dense(len(tags), name="tags")(encoder.encoded.pooled)

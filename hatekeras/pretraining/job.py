@@ -11,7 +11,6 @@ from hatekeras.pretraining.corpus import Texts
 from hatekeras.recipes.schema import TrainingSettings
 from hatekeras.runs.attempts import attempt_at, has_attempts, require_same
 from hatekeras.runs.checkpoints import Checkpoints
-from hatekeras.runs.run import check_name
 from hatekeras.runtime import start_tensorflow
 from hatekeras.storage import put_in_place, staging_folder
 from hatekeras.training.cluster import StrategyName, is_chief
@@ -44,7 +43,6 @@ def pretrain(
     job: Job, method: Callable[[Job, Checkpoints], Learnt], *, resume: bool, minutes: float
 ) -> PartRecord | None:
     """Returns the new folder's record, or None on a worker that is not the chief."""
-    check_name(job.folder.name)
     identity = {
         "method": job.kind,
         "corpus": job.texts.training.digest,

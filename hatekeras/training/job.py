@@ -15,7 +15,7 @@ import tensorflow as tf
 from hatekeras.data.corpus import ROLES, Corpus
 from hatekeras.data.duplicates import key_hashes
 from hatekeras.data.splits import assign_folds
-from hatekeras.evaluation.metrics import compute_metrics
+from hatekeras.evaluation.metrics import compute_metrics, headline_metrics
 from hatekeras.evaluation.predictions import OUT_OF_FOLD, Predictions
 from hatekeras.evaluation.thresholds import best_threshold
 from hatekeras.models.assembly import build_model, write_assets
@@ -52,11 +52,18 @@ def train(plan: Plan, attempt: Attempt, strategy: tf.distribute.Strategy) -> Run
 
 
 def validation_score(plan: Plan, strategy: tf.distribute.Strategy) -> float:
-    """Trains, and returns the best epoch's monitored figure. No other split is scored."""
+    """Trains, and returns the monitored figure that a run would have. No other split is scored."""
     with assets_of(plan) as assets:
-        outcomes = _train_folds(plan, assets, lambda fold: Checkpoints(), strategy).outcomes
-    name = f"validation_{plan.recipe.training.monitor}"
-    return float(np.mean([each.history[each.best_epoch - 1][name] for each in outcomes]))
+        models = _train_folds(plan, assets, lambda fold: Checkpoints(), strategy).models
+        rows = plan.corpus.split("validation")
+        probabilities = probabilities_of(TextModel.averaging(models).score, rows.texts)
+    predictions = Predictions.of_split(rows, probabilities)
+    predictions = replace(predictions, threshold=_threshold(plan, predictions))
+    return headline_metrics(predictions)[plan.recipe.training.monitor]
+
+
+def _threshold(plan: Plan, validation: Predictions) -> float | None:
+    return best_threshold(validation) if plan.recipe.output.tune_threshold else None
 
 
 @contextmanager
@@ -110,7 +117,7 @@ def _store(plan: Plan, trained: _Trained, assets: Path, attempt: Attempt, starte
     model = TextModel.averaging(trained.models) if len(trained.models) > 1 else trained.models[0]
     # The test split is scored this once, and no choice looks at it.
     held_out, texts_per_second = _score_held_out(model, plan.corpus, trained.rows)
-    threshold = best_threshold(held_out[0]) if plan.recipe.output.tune_threshold else None
+    threshold = _threshold(plan, held_out[0])
     held_out = [replace(split, threshold=threshold) for split in held_out]
     metrics = {
         split.role: compute_metrics(split, plan.corpus.name, plan.caveats) for split in held_out

@@ -67,7 +67,9 @@ class Plan:
 
     @cached_property
     def identity(self) -> Identity:
-        return identity_of(self.recipe, self.corpus.task, self.corpus.fingerprint())
+        identity = identity_of(self.recipe, self.corpus.task, self.corpus.fingerprint())
+        parts = [part.vocabulary_digest for part in (self.checkpoint, self.names) if part]
+        return {**identity, "pretrained vocabulary": parts}
 
     @property
     def caveats(self) -> tuple[str, ...]:

@@ -114,6 +114,8 @@ def search(
             study.tell(trial, score)
         best = plan_with(_as_overrides(study.best_params)).recipe.model_dump(mode="json")
         best["name"] += "_tuned"
+        # A limit only made the search quick.
+        best["training"]["limit"] = None
         with replacing_file(folder / BEST) as file:
             yaml.safe_dump(best, file, sort_keys=False, allow_unicode=True)
     return study, folder / BEST

@@ -5,7 +5,7 @@ from hatekeras.recipes.loading import load_recipe
 from hatekeras.training import job
 
 TUNE = ["tune", "--model=bert_mlp", "--encoder=words", "--data=sample", "--epochs=2"]
-TUNE += ["--set=text.split_hashtags=false"]
+TUNE += ["--set=text.split_hashtags=false", "--limit=300"]
 RATE = "--search=training.learning_rate=1e-6:1e-1:log"
 
 
@@ -29,6 +29,7 @@ def test_a_search_resumes_and_writes_its_best_recipe(cli, monkeypatch, tmp_path)
     assert tried[0][1] != tried[1][1] == tried[2][1] != tried[3][1]
     best = load_recipe(str(tmp_path / "tuning/bert_mlp-sample/best.yaml"))
     assert best.training.learning_rate == max(tried, key=lambda trial: trial[0])[1]
+    assert best.training.limit is None
     assert not list(tmp_path.glob("runs/*"))
 
 

@@ -133,6 +133,7 @@ def test_resuming(cli, pretrain, monkeypatch, tmp_path, kind, flags, file):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
+        ("elmo --corpus=plain.csv --name=../runs", "cannot name"),
         ("elmo --corpus=plain.csv --limit=30", "has 30 usable rows"),
         ("emoji --corpus=plain.csv", "0 texts with a choice of emoji"),
         ("names --corpus=plain.csv --text-column=text", "needs a column named user_id"),

@@ -20,6 +20,7 @@ def test_the_files_of_a_run(trained):
         "weights.safetensors",
         "learnt_from.bin",
         "assets/bert.json",
+        "assets/learnt_task.json",
         "assets/vocab.txt",
         "assets/hashtag_words.txt",
         "predictions/validation.csv",

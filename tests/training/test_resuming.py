@@ -74,3 +74,11 @@ def test_training_that_is_stopped_at_any_point_ends_as_an_unbroken_run(cli, comm
     for fold, expected in ((1, losses[0][:3]), (2, losses[0][3:])):
         events = EventAccumulator(str(resumed.folder / f"tensorboard/fold_{fold}")).Reload()
         assert [event.value for event in events.Scalars("loss")] == pytest.approx(expected)
+
+
+def test_vectors_of_other_words_make_another_training(plan_for, tmp_path):
+    def identity(content):
+        (tmp_path / "some.vec").write_text(content)
+        return plan_for("cnn0", {"encoder.source": str(tmp_path / "some.vec")}).identity
+
+    assert identity("a 1 2\nb 3 4") == identity("a 1 2\nb 3 4") != identity("b 1 2\na 3 4")
