@@ -46,7 +46,6 @@ class DiverseHeads(keras.layers.Layer):
                 f"Received: classes={classes}, heads={heads}, strength={strength}"
             )
         self.classes, self.heads, self.strength = classes, heads, strength
-        self.supports_masking = True
         self.dense = keras.layers.Dense(heads * classes, dtype=self.dtype_policy, name="heads")
 
     def build(self, input_shape: tuple[int | None, ...]) -> None:
@@ -67,6 +66,9 @@ class DiverseHeads(keras.layers.Layer):
         pairs = -ops.matmul(ops.exp(logs), ops.swapaxes(logs, -1, -2))
         rewards = ops.minimum(pairs, _MOST_REWARD) * (1 - ops.eye(self.heads, dtype="float32"))
         return ops.sum(rewards, axis=(-2, -1)) * (-self.strength / (self.heads * (self.heads - 1)))
+
+    def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
+        return None if mask is None else ops.stack([mask] * self.heads, axis=-1)
 
     def compute_output_shape(self, input_shape: tuple[int | None, ...]) -> tuple[int | None, ...]:
         return (*input_shape[:-1], self.heads, self.classes)

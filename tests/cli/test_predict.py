@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import select
 import subprocess
 import sys
 from pathlib import Path
@@ -83,8 +84,9 @@ def test_standard_input_is_answered_before_it_ends(trained, mirror, tmp_path, mo
     with subprocess.Popen(
         [sys.executable, "-m", "hatekeras", *arguments], cwd=tmp_path, **pipes
     ) as process:
-        process.stdin.write(b"caf\xe9 au lait\n" * 1000)
+        process.stdin.write(b"caf\xe9 au lait\n" * 2000)
         process.stdin.flush()
+        assert select.select([process.stdout], [], [], 300)[0], "no answer came"
         assert json.loads(process.stdout.readline())["text"] == "café au lait"
         # As `| head -1` does.
         process.stdout.close()

@@ -48,7 +48,7 @@ def test_many_texts_keep_their_order(classifier):
 
 def test_a_long_text_gets_the_scores_of_its_most_hateful_window(trained, classifier):
     model = restore_model(Run.open(trained.run))
-    words = Run.open(trained.run).read_assets()["vocab.txt"].split()[-300:]
+    words = (trained.run / "assets/vocab.txt").read_text().split()[-300:]
     text = np.random.default_rng(0).choice(words, 4000).tolist()
     starts = model.frontend(tf.constant([" ".join(text)])).starts.numpy()
     assert (starts[-1] + 126, len(starts)) == (4000, 42)

@@ -67,7 +67,9 @@ def test_paper_takes_small_bert_from_tf_hub_and_then_stands_alone(cli, mirror, t
 
 
 def test_elmo_asks_for_elmo_3_and_says_what_to_do_without_it(cli, mirror):
-    assert "Cannot download" in refusal(cli("train", "--model", "elmo", *QUICK))
+    finished = cli("train", "--model", "elmo", *QUICK)
+    assert "Cannot download" in finished.stderr
+    assert "hatekeras pretrain elmo" in refusal(finished)
     assert mirror.requests[0] == "/encoders/google_elmo_3.tar.gz"
 
 

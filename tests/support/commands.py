@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -30,7 +31,10 @@ def run_python(*arguments, cwd, env=None, **options):
 def running_python(*arguments, cwd, env=None):
     """Yields a process whose standard error can be read, and kills it if it outlives the block."""
     command = [sys.executable, *map(str, arguments)]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, **_process_options(cwd, env)) as process:
+    options = _process_options(cwd, env)
+    # A job in the background ignores Ctrl-C, and its children would inherit that.
+    options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, stderr=subprocess.PIPE, **options) as process:
         try:
             yield process
         finally:

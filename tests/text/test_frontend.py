@@ -17,7 +17,7 @@ VOCABULARY = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "cafe", "Café", "##s", "!"]
 @given(st.lists(st.integers(0, 300), max_size=4), st.integers(6, 126))
 def test_every_token_falls_in_a_window_and_windows_overlap(lengths, size):
     tokens = tf.ragged.range(tf.constant(lengths, tf.int32))
-    flat, starts, sizes, owners = (part.numpy().tolist() for part in cut_windows(tokens, size))
+    flat, starts, sizes, owners = (part.numpy().tolist() for part in cut_windows(tokens, size)[:4])
     for text, length in enumerate(lengths):
         windows = [
             flat[start : start + count]
