@@ -1,5 +1,6 @@
 """Builds the model that a recipe describes."""
 
+import json
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
@@ -23,12 +24,13 @@ from hatekeras.recipes.schema import CleaningSettings, Recipe
 from hatekeras.runs.run import Run
 from hatekeras.tasks import Task
 from hatekeras.text.cleaning import Cleaner
+from hatekeras.text.emoji_naming import emoji_names
 from hatekeras.text.frontend import TextFrontend
-from hatekeras.text.hashtags import rank_words
+from hatekeras.text.segmenting import rank_words
 
 Weights = Mapping[str, NDArray[np.float32]]
 
-_HASHTAG_WORDS, _LEARNT_TASK = "hashtag_words.txt", "learnt_task.json"
+_DICTIONARY, _EMOJI, _LEARNT_TASK = "dictionary.txt", "emoji.json", "learnt_task.json"
 
 
 def write_assets(
@@ -45,8 +47,10 @@ def write_assets(
         rows: The training rows, under the classes that the network learns.
     """
     (assets / _LEARNT_TASK).write_text(rows.task.model_dump_json(), encoding="utf-8")
-    if recipe.text.split_hashtags:
-        write_list(assets / _HASHTAG_WORDS, rank_words(rows.texts, checkpoint.vocabulary))
+    if recipe.text.needs_dictionary:
+        write_list(assets / _DICTIONARY, rank_words(rows.texts, checkpoint.vocabulary))
+    if recipe.text.name_emoji:
+        (assets / _EMOJI).write_text(json.dumps(emoji_names()))
     texts = cleaned(rows.texts, _cleaner(recipe, assets))
     ENCODERS[recipe.encoder.type].write_assets(checkpoint, recipe.encoder, texts, assets)
     sanitised = partial(cleaned, rows.texts, Cleaner(CleaningSettings()))
@@ -78,8 +82,9 @@ def build_model(recipe: Recipe, task: Task, assets: Path) -> TextModel:
 
 
 def _cleaner(recipe: Recipe, assets: Path) -> Cleaner:
-    hashtag_words = read_list(assets / _HASHTAG_WORDS) if recipe.text.split_hashtags else []
-    return Cleaner(recipe.text, hashtag_words)
+    words = read_list(assets / _DICTIONARY) if recipe.text.needs_dictionary else []
+    emoji = json.loads((assets / _EMOJI).read_bytes()) if recipe.text.name_emoji else {}
+    return Cleaner(recipe.text, words, emoji)
 
 
 def with_weights(recipe: Recipe, task: Task, assets: Path, weights: Weights) -> TextModel:

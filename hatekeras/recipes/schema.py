@@ -19,6 +19,7 @@ Protocol = Literal["standard", "zhou", "mitre"]
 
 
 class DataSettings(Settings):
+    default_sources: tuple[str, ...] = ()
     protocol: Protocol = "standard"
     finer_classes: bool = False
 
@@ -29,13 +30,19 @@ class CleaningSettings(Settings):
     unescape_html: bool = False
     drop_urls: bool = False
     drop_emails: bool = False
+    undo_disguises: bool = False
     drop_mentions: bool = False
+    name_emoji: bool = False
     drop_emoticons: bool = False
     drop_numbers: bool = False
     split_hashtags: bool = False
     lowercase: bool = False
     shorten_stretched: bool = False
     drop_punctuation: bool = False
+
+    @property
+    def needs_dictionary(self) -> bool:
+        return self.split_hashtags or self.undo_disguises
 
 
 class TextSettings(CleaningSettings):
@@ -153,7 +160,7 @@ class TrainingSettings(Settings):
     weight_decay: float = Field(0.01, ge=0)
     clip_norm: float = Field(1.0, gt=0)
     class_weight_power: float = Field(1.0, ge=0, le=1)
-    monitor: Literal["macro_f1", "accuracy"] = "macro_f1"
+    monitor: Literal["macro_f1", "accuracy", "source_macro_f1"] = "macro_f1"
     patience: PositiveInt = 3
     accumulation: int = Field(1, ge=1, le=256)
     precision: Literal["float32", "mixed_float16", "mixed_bfloat16"] = "float32"
@@ -161,6 +168,23 @@ class TrainingSettings(Settings):
     folds: int = Field(1, ge=1, le=100)
     limit: PositiveInt | None = None
     seed: int = Field(0, ge=0, lt=2**31)
+
+
+class SamplingSettings(Settings):
+    """Which training rows an epoch sees, and which share a batch."""
+
+    source_shares: dict[str, Annotated[float, Field(gt=0, le=1)]] = {}
+    long_words: PositiveInt | None = None
+    sorted_batches: int = Field(1, ge=1, le=1000)
+
+
+class NoiseSettings(Settings):
+    """The share of training texts that get each change, drawn anew in each epoch."""
+
+    identity_swaps: Fraction = 0.0
+    disguises: Fraction = 0.0
+    slips: Fraction = 0.0
+    surroundings: Fraction = 0.0
 
 
 class Recipe(Settings):
@@ -174,4 +198,6 @@ class Recipe(Settings):
     head: HeadSettings = Field(PooledHeadSettings(), discriminator="type")
     features: FeatureSettings = FeatureSettings()
     output: OutputSettings = OutputSettings()
+    sampling: SamplingSettings = SamplingSettings()
+    noise: NoiseSettings = NoiseSettings()
     training: TrainingSettings = TrainingSettings()

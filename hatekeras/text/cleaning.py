@@ -1,13 +1,18 @@
-"""Mnassri's and Zhou's cleaning steps, in an order in which none defeats another."""
+"""The cleaning steps, in an order in which none defeats another."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
 
 import tensorflow as tf
 
 from hatekeras.recipes.schema import CleaningSettings
+from hatekeras.text.emoji_naming import EmojiNamer
 from hatekeras.text.entities import HtmlUnescaper
 from hatekeras.text.hashtags import HashtagSplitter
+from hatekeras.text.repeats import shorten_runs
 from hatekeras.text.sanitising import sanitise
+from hatekeras.text.segmenting import Segmenter
+from hatekeras.text.unmasking import Unmasker
 
 Step = Callable[[tf.Tensor], tf.Tensor]
 
@@ -22,7 +27,6 @@ _FACE = r"(?:>?[:;=]['\-^]?(?:[()\[\]/\\|*$@]+|[DPpOo3]+)|[(][-']?[:;]|</?3+|[xX
 # Faces count only as words of their own: "note:Dave" and "x<3" hold none.
 _EMOTICONS = rf"(?:^| )(?:{_FACE}+(?: |$))+"
 _PUNCTUATION = r"[^\pL\pM\pN]+"
-_STRETCH = 3
 
 
 class Cleaner(tf.Module):
@@ -30,21 +34,30 @@ class Cleaner(tf.Module):
 
     Args:
         settings: Which steps run.
-        hashtag_words: The dictionary for splitting hashtags, commonest word first.
+        words: The dictionary for hashtags and disguises, commonest word first.
+        emoji: The name of each emoji.
     """
 
-    def __init__(self, settings: CleaningSettings, hashtag_words: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        settings: CleaningSettings,
+        words: Sequence[str] = (),
+        emoji: Mapping[str, str] | None = None,
+    ) -> None:
         super().__init__()
+        segmenter = cache(partial(Segmenter, words))
         builders: dict[str, Callable[[], Step]] = {
             "unescape_html": HtmlUnescaper,
             "drop_urls": lambda: _dropping(URL),
             "drop_emails": lambda: _dropping(_EMAIL),
+            "undo_disguises": lambda: Unmasker(words, segmenter()),
             "drop_mentions": lambda: _dropping(_MENTION),
+            "name_emoji": lambda: EmojiNamer(emoji or {}),
             "drop_emoticons": lambda: _dropping(_EMOJI, _EMOTICONS),
             "drop_numbers": lambda: _dropping(_NUMBER),
-            "split_hashtags": lambda: HashtagSplitter(hashtag_words),
+            "split_hashtags": lambda: HashtagSplitter(segmenter()),
             "lowercase": lambda: _lowercase,
-            "shorten_stretched": lambda: _shorten_stretched,
+            "shorten_stretched": lambda: partial(shorten_runs, kind=r"\pL"),
             "drop_punctuation": lambda: _dropping(_PUNCTUATION),
         }
         self.steps = [
@@ -69,21 +82,3 @@ def _dropping(*patterns: str) -> Step:
 
 def _lowercase(texts: tf.Tensor) -> tf.Tensor:
     return tf.strings.lower(texts, "utf-8")
-
-
-def _shorten_stretched(texts: tf.Tensor) -> tf.Tensor:
-    """Shortens each run of three or more of one letter to a single one."""
-    # Patterns have no back-references, so runs are found among the code points.
-    # The leading space keeps a run from reaching into the next text.
-    characters = tf.strings.unicode_decode(" " + texts, "UTF-8")
-    codes = characters.values
-    starts_run = codes != tf.concat([[-1], codes], axis=0)[:-1]
-    run = tf.cumsum(tf.cast(starts_run, tf.int32)) - 1
-    run_length = tf.gather(tf.math.segment_sum(tf.ones_like(run), run), run)
-    repeats = tf.where((run_length >= _STRETCH) & ~starts_run)
-    repeated = tf.strings.unicode_encode(tf.gather(codes, repeats), "UTF-8")
-    keep = tf.tensor_scatter_nd_update(
-        tf.ones_like(starts_run), repeats, ~tf.strings.regex_full_match(repeated, r"\pL")
-    )
-    kept = tf.ragged.boolean_mask(characters, characters.with_values(keep))
-    return tf.strings.unicode_encode(kept, "UTF-8")

@@ -5,6 +5,7 @@ from html.entities import html5
 
 import tensorflow as tf
 
+from hatekeras.text.lookup import string_table
 from hatekeras.text.rewriting import rewrite_matches
 from hatekeras.text.sanitising import drop_invisible
 
@@ -20,9 +21,7 @@ class HtmlUnescaper(tf.Module):
         entities = {f"&{name}": text for name, text in html5.items() if name.endswith(";")}
         # HTML reads these numbers as Windows-1252.
         entities |= {f"&#{code};": html.unescape(f"&#{code};") for code in range(128, 160)}
-        self.known = tf.lookup.StaticHashTable(
-            tf.lookup.KeyValueTensorInitializer(list(entities), list(entities.values())), ""
-        )
+        self.known = string_table(entities)
 
     def __call__(self, texts: tf.Tensor) -> tf.Tensor:
         return drop_invisible(rewrite_matches(texts, _ENTITY, self._decode))

@@ -1,6 +1,6 @@
-"""Turns strings into their places in a list."""
+"""Tables from strings to their places in a list, or to other strings."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import tensorflow as tf
 
@@ -10,3 +10,10 @@ def id_table(items: Sequence[str], first: int, absent: int) -> tf.lookup.StaticH
     ids = tf.range(first, first + len(items))
     initializer = tf.lookup.KeyValueTensorInitializer(items, ids, tf.string, tf.int32)
     return tf.lookup.StaticHashTable(initializer, absent)
+
+
+def string_table(pairs: Mapping[str, str]) -> tf.lookup.StaticHashTable:
+    """Any other string gets an empty one."""
+    keys, values = list(pairs), list(pairs.values())
+    initializer = tf.lookup.KeyValueTensorInitializer(keys, values, tf.string, tf.string)
+    return tf.lookup.StaticHashTable(initializer, "")

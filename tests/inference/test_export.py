@@ -57,7 +57,7 @@ def test_weights_that_give_nan_are_not_exported(cli, workdir, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "name", ["run.json", "weights.safetensors", "assets/vocab.txt", "assets/hashtag_words.txt"]
+    "name", ["run.json", "weights.safetensors", "assets/vocab.txt", "assets/dictionary.txt"]
 )
 def test_a_cut_off_run_is_explained(cli, workdir, name):
     content = (workdir / RUN / name).read_bytes()

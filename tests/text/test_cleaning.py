@@ -9,9 +9,11 @@ from hypothesis import strategies as st
 from hatekeras.recipes.loading import load_recipe
 from hatekeras.recipes.schema import CleaningSettings
 from hatekeras.text.cleaning import Cleaner
-from hatekeras.text.hashtags import rank_words
+from hatekeras.text.emoji_naming import emoji_names
+from hatekeras.text.segmenting import rank_words
 
 WORDS = ["the", "not", "no", "is", "a", "wall", "build", "racism", "race", "más", "all"]
+EMOJI = emoji_names()
 EXAMPLES = [
     ("unescape_html", "a &amp; b &#128514; &#x27; &#146; &nope; &", "a & b 😂 ' ’ &nope; &"),
     ("unescape_html", "&amp;lt; a&#0;b&#1;c &#9999999; &#xD800;d", "&lt; a b c d"),
@@ -19,6 +21,15 @@ EXAMPLES = [
     ("drop_urls", "http://t.co/x”and this", "”and this"),
     ("drop_emails", "ask a.b+c@example.co.uk. or @ana", "ask . or @ana"),
     ("drop_numbers", "on 3/4/2019, 5:30 pm: 12.5% of 1,000 h8 the 2nd", "on , : of h8 the"),
+    ("undo_disguises", "r a c i s m, r4c1sm! rаcіsm ｗａｌｌ", "racism, racism! racism wall"),
+    ("undo_disguises", "bu1ld a wa11 b.u.i.l.d t h e w a l l", "build a wall build the wall"),
+    ("undo_disguises", "zxqvа w@ll ra$ism ʀᴀᴄᴇ bu!ld", "zxqva wall ra$ism race build"),
+    (
+        "name_emoji",
+        "rats🐀here ❤️ 😂😂😂 🇳🇴",
+        "rats rat here red heart face with tears of joy Norway",
+    ),
+    ("name_emoji", "👩🏿🌾👍 1️⃣ © ☉", "woman farmer dark skin tone thumbs up 1 © ☉"),
     ("drop_mentions", "@ana_1: hi .@José me@example.com", ": hi . me@example.com"),
     ("drop_emoticons", ":) :-D fine xD <3 ❤️ rats🐀here -_- 👍🏽", "fine rats here"),
     ("drop_emoticons", "note:Dave x<3 at 8:30", "note:Dave x<3 at 8:30"),
@@ -48,7 +59,7 @@ def full_cleaner():
 
 @pytest.mark.parametrize(("step", "raw", "expected"), EXAMPLES)
 def test_each_step_works_alone_and_can_be_switched_off(step, raw, expected):
-    assert clean(Cleaner(CleaningSettings(**{step: True}), WORDS), raw) == [expected]
+    assert clean(Cleaner(CleaningSettings(**{step: True}), WORDS, EMOJI), raw) == [expected]
     assert clean(Cleaner(CleaningSettings()), raw) == [raw]
 
 

@@ -1,0 +1,42 @@
+"""Finds the writing systems that a model has learnt, and the texts that are in others."""
+
+from collections.abc import Sequence
+
+import tensorflow as tf
+
+from hatekeras.text.sanitising import sanitise
+
+_SCRIPTS = (
+    *("Latin", "Cyrillic", "Greek", "Armenian", "Georgian", "Hebrew", "Arabic", "Ethiopic"),
+    *("Devanagari", "Bengali", "Gurmukhi", "Gujarati", "Oriya", "Tamil", "Telugu", "Kannada"),
+    *("Malayalam", "Sinhala", "Thai", "Lao", "Tibetan", "Myanmar", "Khmer"),
+    *("Han", "Hiragana", "Katakana", "Hangul"),
+)
+_LEAST_SHARE_LEARNT = 0.02
+# A text is unreadable from this share of its letters, or from about a sentence of them.
+_FOREIGN_SHARE, _FOREIGN_LETTERS = 0.25, 20
+
+
+def learnt_scripts(texts: Sequence[bytes]) -> tuple[str, ...]:
+    """Names the scripts of training texts. With none, no text is ever marked."""
+    sample = sanitise(tf.constant(texts, tf.string))
+    counts = {name: int(tf.reduce_sum(_count(sample, rf"\P{{{name}}}"))) for name in _SCRIPTS}
+    letters = int(tf.reduce_sum(_count(sample, r"\PL")))
+    if 2 * sum(counts.values()) <= letters:
+        return ()
+    return tuple(name for name, count in counts.items() if count >= _LEAST_SHARE_LEARNT * letters)
+
+
+def is_unreadable(texts: tf.Tensor, scripts: Sequence[str]) -> tf.Tensor:
+    if not scripts:
+        return tf.zeros_like(texts, tf.bool)
+    texts, own = sanitise(texts), "".join(rf"\p{{{name}}}" for name in scripts)
+    # Look-alike letters inside a word of our own are a disguise, not another language.
+    alike = rf"[{own}\p{{Cyrillic}}\p{{Greek}}\p{{Armenian}}]*"
+    foreign = _count(texts, rf"{alike}[{own}]{alike}|[\PL\p{{Common}}]+")
+    share = _FOREIGN_SHARE * tf.cast(_count(texts, r"\PL+"), tf.float32)
+    return tf.cast(foreign, tf.float32) >= tf.clip_by_value(share, 1, _FOREIGN_LETTERS)
+
+
+def _count(texts: tf.Tensor, others: str) -> tf.Tensor:
+    return tf.strings.length(tf.strings.regex_replace(texts, others, ""), "UTF8_CHAR")
