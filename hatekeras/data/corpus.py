@@ -80,6 +80,10 @@ class Corpus:
     def duplicate_keys(self) -> list[str]:
         return [duplicate_key(text) for text in self.texts]
 
+    @property
+    def is_hateful(self) -> NDArray[np.bool_]:
+        return np.isin(self.labels, self.task.hateful_indices)
+
     def class_counts(self) -> NDArray[np.int64]:
         return np.bincount(self.labels, minlength=len(self.task.classes))
 

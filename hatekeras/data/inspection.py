@@ -1,10 +1,12 @@
 """What `data inspect` finds in a corpus, and which of it `train` warns about."""
 
+import html
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import Any
+from unicodedata import category
 
 import numpy as np
 
@@ -72,9 +74,14 @@ def _repeats(corpus: Corpus, roles: Sequence[str]) -> Inspection:
     for row, key in enumerate(corpus.duplicate_keys):
         groups[key].append(row)
     repeated = [rows for key, rows in groups.items() if len(rows) > 1 and key.strip()]
-    conflicts = [rows for rows in repeated if len(set(corpus.labels[rows])) > 1]
+    # Another emoji may well change the label.
+    alike = defaultdict(list)
+    for row in (row for rows in repeated for row in rows):
+        emoji = frozenset(c for c in html.unescape(corpus.texts[row]) if category(c) == "So")
+        alike[corpus.duplicate_keys[row], emoji].append(row)
+    conflicts = [rows for rows in alike.values() if len(set(corpus.labels[rows])) > 1]
     overlap: Counter[tuple[str, str]] = Counter()
-    for rows in repeated:
+    for rows in alike.values():
         counts = Counter(corpus.roles[rows])
         for earlier, later in combinations(roles, 2):
             overlap[earlier, later] += counts[later] if counts[earlier] else 0

@@ -9,6 +9,7 @@ from sklearn.metrics import precision_recall_fscore_support
 
 from hatekeras.data.corpus import sources_of
 from hatekeras.evaluation.predictions import Predictions
+from hatekeras.evaluation.reliability import calibration_error
 from hatekeras.tasks import Task
 
 Metrics = dict[str, Any]
@@ -41,6 +42,7 @@ def compute_metrics(predictions: Predictions, data: str, caveats: Sequence[str] 
         **_point_figures(confusion),
         "macro_precision": float(precision[occurs].mean()),
         "macro_recall": float(recall[occurs].mean()),
+        "ece": calibration_error(predictions.hate_scores, predictions.is_hateful),
         "intervals": _bootstrap_intervals(confusion),
         "per_class": {
             name: {
@@ -64,6 +66,15 @@ def headline_metrics(predictions: Predictions) -> dict[str, float]:
     return _point_figures(_confusion(predictions))
 
 
+def monitored_metrics(predictions: Predictions, monitor: str) -> dict[str, float]:
+    """Returns the headline figures and `monitor`. The mean over sources weighs each alike."""
+    figures = headline_metrics(predictions)
+    if monitor in figures:
+        return figures
+    sources = _by_source(predictions).get("per_source", {"only": figures})
+    return figures | {monitor: float(np.mean([each["macro_f1"] for each in sources.values()]))}
+
+
 def main_figure(predictions: Predictions) -> float:
     return headline_metrics(predictions)[predictions.task.main_metric]
 
@@ -79,7 +90,7 @@ def paired_difference(first: Predictions, second: Predictions) -> Metrics:
         np.add.at(confusions, (kinds[:, 0], predicted), draws.T)
         figures.append(_headline_figures(np.moveaxis(confusions, -1, 0))[metric])
     difference = main_figure(first) - main_figure(second)
-    return {"difference": difference, "interval": _interval(figures[0] - figures[1])}
+    return {"difference": difference, "interval": interval_of(figures[0] - figures[1])}
 
 
 def _by_facet(confusion: NDArray[np.int64], task: Task) -> Metrics:
@@ -133,7 +144,7 @@ def _headline_figures(confusion: NDArray[np.int64]) -> dict[str, NDArray[np.floa
 
 def _bootstrap_intervals(confusion: NDArray[np.int64]) -> dict[str, list[float]]:
     confusions = _resampled(confusion.ravel()).reshape(-1, *confusion.shape)
-    return {name: _interval(values) for name, values in _headline_figures(confusions).items()}
+    return {name: interval_of(values) for name, values in _headline_figures(confusions).items()}
 
 
 def _resampled(counts: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -141,6 +152,6 @@ def _resampled(counts: NDArray[np.int64]) -> NDArray[np.int64]:
     return np.random.default_rng(0).multinomial(counts.sum(), counts / counts.sum(), _RESAMPLES)
 
 
-def _interval(values: NDArray[np.float64]) -> list[float]:
+def interval_of(values: NDArray[np.float64]) -> list[float]:
     tail = (1 - _CONFIDENCE) / 2
     return np.quantile(values, [tail, 1 - tail]).tolist()

@@ -61,6 +61,10 @@ class Predictions:
         return self.probabilities[:, self.task.hateful_indices].sum(axis=1)
 
     @property
+    def is_hateful(self) -> NDArray[np.bool_]:
+        return np.isin(self.labels, self.task.hateful_indices)
+
+    @property
     def predicted(self) -> NDArray[np.int64]:
         if self.threshold is None:
             return self.probabilities.argmax(axis=1)

@@ -8,7 +8,7 @@ from hatekeras.evaluation.predictions import Predictions
 def best_threshold(predictions: Predictions) -> float:
     """Returns the threshold with the best macro-F1 of hateful against not. Ties go towards 0.5."""
     scores, rows = np.unique(predictions.hate_scores, return_inverse=True)
-    is_hateful = np.isin(predictions.labels, predictions.task.hateful_indices)
+    is_hateful = predictions.is_hateful
     if len(scores) < 2:
         return 0.5
     # Of each kind, how many rows lie at or below each score but the highest.

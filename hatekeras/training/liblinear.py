@@ -17,11 +17,11 @@ from sklearn.model_selection import StratifiedGroupKFold
 
 from hatekeras.data.corpus import Corpus
 from hatekeras.data.weighting import class_weights
-from hatekeras.evaluation.metrics import headline_metrics
+from hatekeras.evaluation.metrics import monitored_metrics
 from hatekeras.evaluation.predictions import Predictions
 from hatekeras.models.batching import score_batches
 from hatekeras.models.text_model import TextModel
-from hatekeras.recipes.schema import TrainingSettings
+from hatekeras.recipes.schema import Recipe, TrainingSettings
 from hatekeras.runs.checkpoints import Progress
 from hatekeras.training.classification import Classification
 
@@ -36,16 +36,17 @@ def fit_liblinear(
     model: TextModel,
     rows: Corpus,
     validation: Corpus,
-    settings: TrainingSettings,
+    recipe: Recipe,
     names: Sequence[str],
 ) -> Progress:
     """Sets the network's weights. `names` are the n-grams, in the order of their ids."""
+    settings = recipe.training
     started, features = time.monotonic(), presence(model, rows.texts, len(names))
     c = _choose_c(features, rows, settings)
     logger.info("Liblinear on %s features, with C=%g from cross-validation", f"{len(names):,}", c)
     weights, bias = _solve(features, rows, c, settings)
     model.network.set_weights([weights, np.eye(len(bias)), bias])
-    figures = Classification(model, rows, validation, settings).validate()
+    figures = Classification(model, rows, validation, recipe).validate()
     record = {f"validation_{name}": value for name, value in figures.items()}
     return Progress(
         best_epoch=1,
@@ -95,7 +96,9 @@ def _choose_c(features: sparse.csr_array, rows: Corpus, settings: TrainingSettin
         for fitted, held in folds:
             weights, bias = _solve(features[fitted], rows.take(fitted), c, settings)
             logits[held, -len(bias) :] = features[held] @ weights + bias
-        return headline_metrics(replace(blank, probabilities=logits))[settings.monitor]
+        return monitored_metrics(replace(blank, probabilities=logits), settings.monitor)[
+            settings.monitor
+        ]
 
     return max(_C_VALUES, key=cross_validated)
 

@@ -23,7 +23,7 @@ from hatekeras.training.thawing import stages_of
 logger = logging.getLogger(__name__)
 
 _STEPS_BETWEEN_EVENTS = 10
-_TITLES = {"macro_f1": "macro-F1"}
+_TITLES = {"macro_f1": "macro-F1", "source_macro_f1": "mean macro-F1 of the sources"}
 
 
 def fit(lesson: Lesson, strategy: tf.distribute.Strategy, checkpoints: Checkpoints) -> Progress:

@@ -25,6 +25,7 @@ from hatekeras.runs.manifests import StandIn
 from hatekeras.runs.run import check_name, default_name
 from hatekeras.storage import require_room
 from hatekeras.tasks import Task
+from hatekeras.training.teaching import Teaching
 
 logger = logging.getLogger(__name__)
 
@@ -49,9 +50,13 @@ class Plan:
     stand_ins: tuple[StandIn, ...] = ()
     options: DataOptions = _NO_OPTIONS
     names: VectorsCheckpoint | None = None
+    sources: tuple[str, ...] = ()
+    teaching: Teaching | None = None
 
     @cached_property
     def training_rows(self) -> Corpus:
+        if self.teaching:
+            return self.teaching.rows
         rows, limit = self.corpus.split("train"), self.recipe.training.limit
         return stratified_subset(rows, limit) if limit else rows
 
@@ -69,13 +74,17 @@ class Plan:
     def identity(self) -> Identity:
         identity = identity_of(self.recipe, self.corpus.task, self.corpus.fingerprint())
         parts = [part.vocabulary_digest for part in (self.checkpoint, self.names) if part]
+        if self.teaching:
+            taught = [self.teaching.teacher.manifest.run_id, self.teaching.rows.fingerprint()]
+            identity = {**identity, "teacher or texts": taught}
         return {**identity, "pretrained vocabulary": parts}
 
     @property
     def caveats(self) -> tuple[str, ...]:
         pretraining = (*self.checkpoint.caveats, *(self.names.caveats if self.names else ()))
         stand_ins = (stand_in.caveat for stand_in in self.stand_ins)
-        return (*stand_ins, *pretraining, *self.corpus.caveats)
+        inherited = self.teaching.teacher.manifest.caveats if self.teaching else ()
+        return tuple(dict.fromkeys([*stand_ins, *pretraining, *self.corpus.caveats, *inherited]))
 
 
 def identity_of(recipe: Recipe, task: Task, fingerprint: str) -> Identity:
@@ -99,6 +108,7 @@ def make_plan(
     def load(*sources: str) -> Corpus:
         return ready_for_training(load_data(sources, options, recipe.data.protocol))
 
+    data = data or recipe.data.default_sources
     corpus = (
         load(*data) if data else _first_available("dataset", _DEFAULT_DATASETS, load, stand_ins)[1]
     )
@@ -132,6 +142,7 @@ def make_plan(
         checkpoint=checkpoint,
         stand_ins=tuple(stand_ins),
         options=options,
+        sources=tuple(data) or (corpus.name,),
         names=find_vectors(names, _MOST_NAME_PIECES, workdir) if names else None,
     )
     return _fitted_together(plan)

@@ -40,7 +40,7 @@ def untrained_model(plan, strategy=None):
 def lesson_of(plan):
     validation = plan.corpus.split("validation")
     model = untrained_model(plan)
-    return Classification(model, plan.training_rows, validation, plan.recipe.training)
+    return Classification(model, plan.training_rows, validation, plan.recipe)
 
 
 def train_run(plan):
