@@ -17,7 +17,7 @@ from pyspark.sql import DataFrame, functions
 import hatekeras
 from hatekeras.errors import HatekerasError, quoted, suggest
 from hatekeras.evaluation.result import Result, set_apart
-from hatekeras.runs.exports import Export, find_model
+from hatekeras.runs.exports import require_export
 
 if TYPE_CHECKING:
     from hatekeras.inference.classifier import Classifier
@@ -28,6 +28,8 @@ _TYPES = {
     "label": "string",
     "hate_score": "float",
     "scores": "map<string, float>",
+    "unreadable": "boolean",
+    "decision": "string",
     "error": "string",
 }
 _NULL = Result(error="The text is null.")
@@ -49,9 +51,7 @@ def add_scores(
     Raises:
         HatekerasError: If the model or the column is not there.
     """
-    export = find_model(Path(model))
-    if not isinstance(export, Export):
-        raise HatekerasError(f"{model} has no export. Run 'hatekeras export {model}' first.")
+    export = require_export(Path(model))
     if text_column not in frame.columns:
         hint = suggest(text_column, frame.columns, f"Its columns are {quoted(frame.columns)}.")
         raise HatekerasError(f"The DataFrame has no column {text_column!r} of texts. {hint}")

@@ -19,6 +19,7 @@ ProtocolFlag = Annotated[
     Protocol | None,
     typer.Option(help="zhou tests on dev. mitre cuts a calibration split from train."),
 ]
+OneRun = Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder, such as runs/NAME.")]
 Runs = Annotated[
     list[Path], typer.Argument(metavar="RUN", help="Runs' folders, such as runs/NAME.")
 ]

@@ -3,6 +3,7 @@
 import logging
 import time
 import uuid
+from collections import ChainMap
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -16,6 +17,7 @@ from hatekeras.ensembles.rules import fuse, fusion_layer
 from hatekeras.ensembles.stacker import FITTING_ROLES, Stacker
 from hatekeras.evaluation.comparison import COMPARED_ROLES, Comparison, compare
 from hatekeras.evaluation.metrics import compute_metrics, main_figure
+from hatekeras.evaluation.mistakes import worst_texts
 from hatekeras.evaluation.predictions import OUT_OF_FOLD, Predictions
 from hatekeras.evaluation.thresholds import best_threshold
 from hatekeras.runs.costs import installed_versions, serving_costs, spent_since
@@ -82,6 +84,9 @@ def combine(
             if role in ROLES
         },
         learnt_from=np.concatenate([member.read_learnt_from() for member in members.values()]),
+        mistakes=worst_texts(
+            predictions["validation"], ChainMap(*(run.read_mistakes() for run in members.values()))
+        ),
     )
     by_role = {
         role: read_aligned(runs, role) | {name: predictions[role]} for role in COMPARED_ROLES
@@ -154,6 +159,7 @@ def _manifest(
         task=manifests[0].task,
         caveats=tuple(dict.fromkeys([*inherited, *caveats])),
         protocol=manifests[0].protocol,
+        scripts=manifests[0].scripts,
         ensemble=ensemble.model_copy(update={"members": references}),
         stand_ins=tuple(dict.fromkeys(s for manifest in manifests for s in manifest.stand_ins)),
         data=manifests[0].data,

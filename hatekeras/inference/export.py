@@ -7,37 +7,35 @@ import tensorflow as tf
 
 from hatekeras.ensembles.model import restore_scorer
 from hatekeras.errors import HatekerasError
+from hatekeras.evaluation.decisions import Calibration
 from hatekeras.inference.classifier import Classifier
-from hatekeras.inference.warmup import write_warmup
+from hatekeras.inference.warmup import PROBE_TEXTS, write_warmup
 from hatekeras.models.batching import probabilities_of
 from hatekeras.models.scorer import Scorer
+from hatekeras.runs.additions import read_calibration
 from hatekeras.runs.exports import MANIFEST_PATH, Export, base_folder, publish
 from hatekeras.runs.run import Run
 from hatekeras.runtime import os_errors
 from hatekeras.storage import staging_folder
 
-# Between them they take every branch of the graph, several windows included.
-_PROBE_TEXTS = (
-    "Good morning, everyone.",
-    "",
-    "RT @name: sooooo late &amp; cold :( #mondaymorning https://example.com Café 🙂",
-    "This sentence is repeated until it fills more than one window. " * 15,
-)
 _TOLERANCE = 1e-4
 
 
-def export_run(run: Run, workdir: Path) -> Export:
+def export_run(run: Run, workdir: Path, calibration: Calibration | None = None) -> Export:
     """Exports to `workdir/saved_models/NAME/<version>`, which appears only once it is checked.
 
     The model is rebuilt from the run's files, so an export also proves that those are whole.
+    With no `calibration`, the run's own is used, if it has one.
     """
     model = restore_scorer(run)
-    model.threshold, manifest = run.manifest.threshold, run.manifest.for_export()
+    manifest = run.manifest.for_export(calibration or read_calibration(run))
+    model.threshold, model.scripts = manifest.threshold, manifest.scripts
+    model.calibration = manifest.calibration
     with staging_folder(base_folder(workdir, manifest.name)) as staged:
         with os_errors():
             _save(model, staged)
             (staged / MANIFEST_PATH).parent.mkdir()
-            write_warmup(staged, manifest.name, [_PROBE_TEXTS[:1], _PROBE_TEXTS])
+            write_warmup(staged, manifest.name)
         manifest.write(staged / MANIFEST_PATH)
         _verify(Classifier(Export.open(staged)), model, run)
         return Export(publish(staged), manifest)
@@ -50,8 +48,8 @@ def _save(model: Scorer, folder: Path) -> None:
 
 
 def _verify(exported: Classifier, model: Scorer, run: Run) -> None:
-    expected = probabilities_of(model.score, _PROBE_TEXTS)
-    difference = np.abs(exported._probabilities(_PROBE_TEXTS) - expected).max()
+    expected = probabilities_of(model.score, PROBE_TEXTS)
+    difference = np.abs(exported._probabilities(PROBE_TEXTS) - expected).max()
     if not difference <= _TOLERANCE:  # also true of NaN
         raise HatekerasError(
             f"The export's scores differ from the Keras model's by {difference:.2g}, so it was "

@@ -1,9 +1,11 @@
 """Measures a stored model on labelled rows."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hatekeras.data.alignment import align
 from hatekeras.data.corpus import Corpus, sources_of
@@ -11,7 +13,7 @@ from hatekeras.data.duplicates import key_hashes
 from hatekeras.evaluation.metrics import Metrics, compute_metrics
 from hatekeras.evaluation.predictions import Predictions
 from hatekeras.inference.opening import open_model
-from hatekeras.runs.exports import Export
+from hatekeras.runs.exports import Export, run_of
 from hatekeras.runs.run import Run
 
 logger = logging.getLogger(__name__)
@@ -20,30 +22,39 @@ logger = logging.getLogger(__name__)
 def evaluate_model(found: Export | Run, corpus: Corpus, role: str | None) -> Metrics:
     """Scores one split with the model's SavedModel, and returns what `evaluate --json` prints."""
     task = found.manifest.task
-    role, rows = _select(align(corpus, task), role)
+    role, rows = select_rows(align(corpus, task), role)
     _warn_if_seen(found, rows)
-    probabilities = open_model(found)._probabilities(rows.texts)
+    classifier = open_model(found)
+    probabilities = classifier._probabilities(rows.texts)
     if rows.task != task:
         hate_scores = probabilities[:, task.hateful_indices].sum(axis=1)
         probabilities = np.stack([1 - hate_scores, hate_scores], axis=1)
     predictions = replace(Predictions.of_split(rows, probabilities), role=role)
-    predictions = replace(predictions, threshold=found.manifest.threshold)
+    predictions = replace(predictions, threshold=classifier._manifest.threshold)
     return compute_metrics(predictions, rows.name, [*found.manifest.caveats, *rows.caveats])
 
 
-def _select(corpus: Corpus, role: str | None) -> tuple[str, Corpus]:
+def select_rows(
+    corpus: Corpus, role: str | None, preferred: Sequence[str] = ("test", "validation")
+) -> tuple[str, Corpus]:
+    """With no `role`, takes the first `preferred` one, and all of any file with no split."""
     if role not in (None, "all"):
         return role, corpus.split(role)
     is_unsplit = np.isin(sources_of(corpus.ids), corpus.unsplit_sources)
     if role == "all" or is_unsplit.all():
         return "all", corpus
-    last = "test" if "test" in corpus.roles else "validation"
-    return last, corpus.take(is_unsplit | (corpus.roles == last))
+    if not (roles := [role for role in preferred if role in corpus.roles]):
+        return preferred[-1], corpus.split(preferred[-1])
+    return roles[0], corpus.take(is_unsplit | (corpus.roles == roles[0]))
+
+
+def is_learnt(run: Run, rows: Corpus) -> NDArray[np.bool_]:
+    return np.isin(key_hashes(rows.duplicate_keys), run.read_learnt_from())
 
 
 def _warn_if_seen(found: Export | Run, rows: Corpus) -> None:
-    run = found if isinstance(found, Run) else found.find_run()
-    seen = np.isin(key_hashes(rows.duplicate_keys), run.read_learnt_from()).sum() if run else 0
+    run = run_of(found)
+    seen = is_learnt(run, rows).sum() if run else 0
     if seen:
         logger.warning(
             "The model learnt from %s of these %s texts, so it will look better here than it is.%s",

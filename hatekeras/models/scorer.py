@@ -6,8 +6,10 @@ from typing import Any
 
 import tensorflow as tf
 
+from hatekeras.evaluation.decisions import DECISIONS, LEAST_PROBABILITY, Calibration
 from hatekeras.tasks import Task
 from hatekeras.text.sanitising import is_too_long
+from hatekeras.text.scripts import is_unreadable
 
 TEXT_SPEC = tf.TensorSpec([None], tf.string, name="text")
 
@@ -16,7 +18,10 @@ class Scorer(ABC):
     """A single model or an ensemble."""
 
     task: Task
+    # An export sets these from its manifest.
     threshold: float | None = None
+    scripts: tuple[str, ...] = ()
+    calibration: Calibration | None = None
 
     @abstractmethod
     def probabilities(self, text: tf.Tensor) -> tf.Tensor:
@@ -43,9 +48,26 @@ class Scorer(ABC):
 
     def _score(self, text: tf.Tensor) -> dict[str, tf.Tensor]:
         probabilities = tf.ensure_shape(self.probabilities(text), [None, len(self.task.classes)])
-        return {
+        if self.calibration:
+            logs = tf.math.log(tf.maximum(probabilities, LEAST_PROBABILITY))
+            probabilities = tf.nn.softmax(logs / self.calibration.temperature)
+        outputs = {
             "probabilities": probabilities,
             "label": tf.gather(self.task.classes, self._answers(probabilities)),
             "hate_score": self.hate_scores(probabilities),
             "truncated": is_too_long(text),
+            "unreadable": is_unreadable(text, self.scripts),
         }
+        return outputs | (
+            {"decision": _decide(outputs, self.calibration)} if self.calibration else {}
+        )
+
+
+def _decide(outputs: dict[str, tf.Tensor], calibration: Calibration) -> tf.Tensor:
+    scores = outputs["hate_score"]
+    # What the model could not read is never allowed, and a score of it is no reason to block.
+    is_doubtful = (scores >= calibration.review_from) | outputs["truncated"] | outputs["unreadable"]
+    level = tf.cast(is_doubtful, tf.int32)
+    if calibration.block_from is not None:
+        level = tf.where((scores >= calibration.block_from) & ~outputs["unreadable"], 2, level)
+    return tf.gather(DECISIONS, level)

@@ -70,6 +70,7 @@ def print_metrics(metrics: "Metrics") -> None:
         for name, counts in zip(metrics["per_class"], metrics["confusion_matrix"], strict=True)
     ]
     print_table(["true \\ predicted", *metrics["per_class"]], rows, figures=True)
+    print(f"\nExpected calibration error of the hate score: {metrics['ece']:.4f}")
     print_caveats(metrics["caveats"])
 
 

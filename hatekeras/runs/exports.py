@@ -85,3 +85,14 @@ def newest_export_of(run: Run) -> Export | None:
         if export.manifest.run_id == run.manifest.run_id:
             return export
     return None
+
+
+def run_of(found: Export | Run) -> Run | None:
+    return found if isinstance(found, Run) else found.find_run()
+
+
+def require_export(model: Path) -> Export:
+    found = find_model(model)
+    if not isinstance(found, Export):
+        raise HatekerasError(f"{model} has no export. Run 'hatekeras export {model}' first.")
+    return found

@@ -1,17 +1,21 @@
 """The JSON files that describe a run and an export."""
 
 import json
+from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from hatekeras.errors import HatekerasError, first_line
+from hatekeras.evaluation.decisions import Calibration
 from hatekeras.recipes.schema import Protocol, Recipe
 from hatekeras.tasks import Task
 
 FORMAT_VERSION = 1
+
+Stored = TypeVar("Stored")
 
 
 class StandIn(BaseModel):
@@ -30,7 +34,7 @@ class StandIn(BaseModel):
 
 
 class Member(BaseModel):
-    """A run that an ensemble uses.
+    """A run that an ensemble uses, or that a student learnt from.
 
     Attributes:
         path: Its folder, from the one that holds the ensemble's.
@@ -68,6 +72,8 @@ class Manifest(BaseModel):
         caveats: What must be said beside any of the model's figures.
         protocol: How named datasets were split for it, and so are when it is evaluated.
         threshold: If given, the hate score from which the label is a hateful class.
+        scripts: The writing systems that it has learnt. Text in others is marked.
+        calibration: Only an export has it here. A run keeps it in a file of its own.
     """
 
     model_config = ConfigDict(frozen=True)
@@ -79,19 +85,18 @@ class Manifest(BaseModel):
     caveats: tuple[str, ...] = ()
     protocol: Protocol = "standard"
     threshold: float | None = None
+    scripts: tuple[str, ...] = ()
+    calibration: Calibration | None = None
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        try:
-            content = json.loads(path.read_bytes())
-            if content["format_version"] > FORMAT_VERSION:
-                raise HatekerasError(
-                    f"{path} has format version {content['format_version']}, and this release "
-                    f"reads up to {FORMAT_VERSION}. Upgrade hatekeras."
-                )
-            return cls.model_validate(content)
-        except (OSError, ValueError, KeyError, TypeError) as error:
-            raise damaged(path, error) from error
+        manifest = read_stored(path, cls.model_validate)
+        if not manifest.task.hateful:
+            raise HatekerasError(
+                f"{path} names no hateful class, so the model has no hate score. Train it again, "
+                "and name one with --hateful CLASS."
+            )
+        return manifest
 
     def write(self, path: Path) -> None:
         path.write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")
@@ -103,6 +108,7 @@ class RunManifest(Manifest):
     created: str = Field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
     recipe: Recipe | None = None
     ensemble: Ensemble | None = None
+    teacher: Member | None = None
     stand_ins: tuple[StandIn, ...] = ()
     data: dict[str, Any]
     history: tuple[dict[str, float | int], ...] = ()
@@ -112,8 +118,25 @@ class RunManifest(Manifest):
     versions: dict[str, str]
     checksums: dict[str, str] = {}
 
-    def for_export(self) -> Manifest:
-        return Manifest(**{name: getattr(self, name) for name in Manifest.model_fields})
+    def for_export(self, calibration: Calibration | None) -> Manifest:
+        shared = {name: getattr(self, name) for name in Manifest.model_fields}
+        if calibration and self.threshold is not None:
+            shared["threshold"] = calibration.rescale(self.threshold)
+        return Manifest(**shared | {"calibration": calibration})
+
+
+def read_stored(path: Path, parse: Callable[[Any], Stored]) -> Stored:
+    """Reads a JSON file that has a `format_version`."""
+    try:
+        content = json.loads(path.read_bytes())
+        if content["format_version"] > FORMAT_VERSION:
+            raise HatekerasError(
+                f"{path} has format version {content['format_version']}, and this release "
+                f"reads up to {FORMAT_VERSION}. Upgrade hatekeras."
+            )
+        return parse(content)
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise damaged(path, error) from error
 
 
 def damaged(path: Path, error: Exception) -> HatekerasError:

@@ -23,6 +23,7 @@ RUN_MANIFEST = "run.json"
 _ASSETS = "assets/"
 _WEIGHTS = "weights.safetensors"
 _LEARNT_FROM = "learnt_from.bin"
+_MISTAKES = "mistakes.json"
 
 
 def check_name(name: str) -> None:
@@ -79,6 +80,7 @@ class Run:
         predictions: Iterable[Predictions],
         metrics: Mapping[str, Any],
         learnt_from: NDArray[np.uint64],
+        mistakes: Mapping[str, str],
         events: Path | None = None,
     ) -> Self:
         """Writes `workdir/runs/NAME` in one step. An earlier run there becomes `NAME@1`."""
@@ -96,6 +98,7 @@ class Run:
             manifest = manifest.model_copy(update={"checksums": checksums})
             manifest.write(staged / RUN_MANIFEST)
             (staged / "metrics.json").write_text(json.dumps(metrics, indent=2) + "\n")
+            (staged / _MISTAKES).write_text(json.dumps(mistakes, indent=2) + "\n")
             if events and events.is_dir():
                 copy_folder(events, staged / events.name)
             put_in_place(staged, folder)
@@ -143,6 +146,13 @@ class Run:
             return dict(json.loads((self.folder / "metrics.json").read_bytes()))
         except (OSError, TypeError, ValueError) as error:
             raise damaged(self.folder / "metrics.json", error) from error
+
+    def read_mistakes(self) -> dict[str, str]:
+        """Returns the worst validation texts by id. The user may have deleted them for privacy."""
+        try:
+            return dict(json.loads((self.folder / _MISTAKES).read_bytes()))
+        except (OSError, TypeError, ValueError):
+            return {}
 
     def check_files(self) -> None:
         for name in self.manifest.checksums:

@@ -14,12 +14,13 @@ import tensorflow as tf
 
 from hatekeras.data.corpus import ROLES, Corpus
 from hatekeras.data.duplicates import key_hashes
-from hatekeras.data.splits import assign_folds
-from hatekeras.evaluation.metrics import compute_metrics, headline_metrics
+from hatekeras.data.splits import assign_folds, stratified_subset
+from hatekeras.evaluation.metrics import compute_metrics, monitored_metrics
+from hatekeras.evaluation.mistakes import worst_texts
 from hatekeras.evaluation.predictions import OUT_OF_FOLD, Predictions
 from hatekeras.evaluation.thresholds import best_threshold
 from hatekeras.models.assembly import build_model, write_assets
-from hatekeras.models.batching import probabilities_of
+from hatekeras.models.batching import probabilities_of, to_bytes
 from hatekeras.models.encoders.builders import ENCODERS
 from hatekeras.models.encoders.embeddings import NGRAMS_FILE
 from hatekeras.models.encoders.parts import read_list
@@ -29,9 +30,11 @@ from hatekeras.runs.attempts import Attempt
 from hatekeras.runs.checkpoints import Checkpoints, Progress
 from hatekeras.runs.costs import installed_versions, spent_since
 from hatekeras.runs.manifests import RunManifest
+from hatekeras.runs.members import refer_to
 from hatekeras.runs.run import Run
 from hatekeras.storage import explain_write_errors
-from hatekeras.training.classification import Classification
+from hatekeras.text.scripts import learnt_scripts
+from hatekeras.training.classification import Classification, Imitation
 from hatekeras.training.examples import drop_short_texts
 from hatekeras.training.liblinear import fit_liblinear
 from hatekeras.training.loop import fit
@@ -39,6 +42,8 @@ from hatekeras.training.plan import Plan
 from hatekeras.training.strategies import building
 
 logger = logging.getLogger(__name__)
+
+_ROWS_FOR_SCRIPTS = 2000
 
 
 def train(plan: Plan, attempt: Attempt, strategy: tf.distribute.Strategy) -> Run | None:
@@ -59,7 +64,8 @@ def validation_score(plan: Plan, strategy: tf.distribute.Strategy) -> float:
         probabilities = probabilities_of(TextModel.averaging(models).score, rows.texts)
     predictions = Predictions.of_split(rows, probabilities)
     predictions = replace(predictions, threshold=_threshold(plan, predictions))
-    return headline_metrics(predictions)[plan.recipe.training.monitor]
+    monitor = plan.recipe.training.monitor
+    return monitored_metrics(predictions, monitor)[monitor]
 
 
 def _threshold(plan: Plan, validation: Predictions) -> float | None:
@@ -100,9 +106,13 @@ def _train_folds(
         model = start_model(plan, assets, strategy, fold) if fold else model
         if recipe.training.solver == "liblinear":
             names = read_list(assets / NGRAMS_FILE)
-            trained.outcomes.append(fit_liblinear(model, rows, validation, recipe.training, names))
+            trained.outcomes.append(fit_liblinear(model, rows, validation, recipe, names))
         else:
-            lesson = Classification(model, rows, validation, recipe.training)
+            lesson = (
+                Imitation(model, plan.teaching, validation, recipe)
+                if plan.teaching
+                else Classification(model, rows, validation, recipe)
+            )
             trained.outcomes.append(fit(lesson, strategy, checkpoints(fold)))
         if strategy.num_replicas_in_sync > 1 or recipe.training.precision != "float32":
             # The figures must be the export's, which is float32 on one device.
@@ -128,6 +138,10 @@ def _store(plan: Plan, trained: _Trained, assets: Path, attempt: Attempt, starte
         "parameters": sum(network.count_params() for network in model.networks),
         "texts_per_second": round(texts_per_second, 1),
     }
+    validation = plan.corpus.split("validation")
+    learnt_from = key_hashes(trained.rows.duplicate_keys)
+    if plan.teaching:
+        learnt_from = np.append(learnt_from, plan.teaching.teacher.read_learnt_from())
     return Run.write(
         plan.workdir,
         _manifest(plan, attempt.run_id, trained, cost).model_copy(update={"threshold": threshold}),
@@ -135,7 +149,8 @@ def _store(plan: Plan, trained: _Trained, assets: Path, attempt: Attempt, starte
         weights={name: weight.numpy() for name, weight in model.named_weights.items()},
         predictions=held_out,
         metrics=metrics,
-        learnt_from=key_hashes(trained.rows.duplicate_keys),
+        learnt_from=learnt_from,
+        mistakes=worst_texts(held_out[0], dict(zip(validation.ids, validation.texts, strict=True))),
         events=attempt.events_folder,
     )
 
@@ -194,18 +209,23 @@ def _score_held_out(
 def _manifest(plan: Plan, run_id: str, trained: _Trained, cost: dict[str, Any]) -> RunManifest:
     corpus, outcomes = plan.corpus, trained.outcomes
     sizes = {role: len(corpus.split(role)) for role in ROLES if role in corpus.roles}
+    teacher = plan.teaching.teacher if plan.teaching else None
+    sample = stratified_subset(trained.rows, _ROWS_FOR_SCRIPTS)
     return RunManifest(
         run_id=run_id,
         name=plan.name,
         task=corpus.task,
         caveats=plan.caveats,
         protocol=plan.recipe.data.protocol,
+        scripts=learnt_scripts([to_bytes(text) for text in sample.texts]),
         recipe=plan.recipe,
         stand_ins=plan.stand_ins,
+        teacher=teacher and refer_to(teacher, teacher.manifest.name, plan.folder.parent),
         data={
             "name": corpus.name,
             "citation": corpus.citation,
             "licence": corpus.licence,
+            "sources": plan.sources,
             "options": {flag: value for flag, value in vars(plan.options).items() if value},
             "fingerprint": corpus.fingerprint(),
             "rows": sizes | {"train": len(trained.rows)},

@@ -1,0 +1,91 @@
+import numpy as np
+import pytest
+from scipy.special import expit
+
+from hatekeras import HatekerasError
+from hatekeras.evaluation.calibration import calibrate
+from hatekeras.evaluation.decisions import Goal
+from hatekeras.evaluation.reliability import calibration_error, temper
+
+
+def overconfident(rows, share=0.5, seed=0):
+    """Scores whose log-odds are three times the true ones, at a share of a half."""
+    rng = np.random.default_rng(seed)
+    is_hateful = rng.random(rows) < share
+    scores = expit(3 * rng.normal(np.where(is_hateful, 4.5, -4.5), 3))
+    return np.stack([1 - scores, scores], axis=1), is_hateful
+
+
+def calibrated(rows=20_000, **goal):
+    probabilities, is_hateful = overconfident(rows)
+    return calibrate(probabilities, [1], is_hateful, Goal(**goal), "made-up")
+
+
+def test_the_calibration_error_by_hand():
+    scores, is_hateful = np.array([0.05, 0.05, 0.9, 1.0]), np.array([False, False, True, False])
+    assert calibration_error(scores, is_hateful) == pytest.approx((0.05 + 0.45) / 2)
+
+
+def test_the_temperature_undoes_overconfidence():
+    found = calibrated()
+    assert found.temperature == pytest.approx(3, rel=0.05)
+    assert found.calibration_error["after"] < 0.01 < 0.03 < found.calibration_error["before"]
+    assert (found.review_from, found.block_from) == (0.5, None)
+    assert found.rescale(0.9) == pytest.approx(
+        temper(np.array([[0.1, 0.9]]), found.temperature)[0, 1]
+    )
+
+
+def test_the_goal_holds_on_new_traffic_with_the_users_share_of_hate():
+    found = calibrated(precision=0.8, recall=0.9, hate_share=0.02)
+    probabilities, is_hateful = overconfident(400_000, share=0.02, seed=1)
+    scores = temper(probabilities, found.temperature)[:, 1]
+    blocked, flagged = scores >= found.block_from, scores >= found.review_from
+    measured = {
+        "block_precision": is_hateful[blocked].mean(),
+        "recall": flagged[is_hateful].mean(),
+        "review_share": (flagged & ~blocked).mean(),
+    }
+    assert (measured["block_precision"], measured["recall"]) == pytest.approx((0.8, 0.9), abs=0.04)
+    for name, value in measured.items():
+        low, high = found.expected[name].interval
+        assert low < value < high < low + 0.15, name
+
+
+def test_rare_hate_makes_a_good_model_mostly_wrong():
+    is_hateful = np.arange(20_000) < 10_000
+    scores = np.where((np.arange(20_000) % 10 > 0) == is_hateful, 0.9, 0.1)
+    probabilities = np.stack([1 - scores, scores], axis=1)
+    found = calibrate(probabilities, [1], is_hateful, Goal(hate_share=0.02), "made-up")
+    assert found.expected["flagged_precision"].value == pytest.approx(0.155, abs=0.001)
+    with pytest.raises(HatekerasError, match=r"out of reach where 2% .* is 15\.5%"):
+        calibrate(probabilities, [1], is_hateful, Goal(precision=0.5, hate_share=0.02), "made-up")
+
+
+def test_a_review_budget_is_spent_and_not_passed():
+    found = calibrated(review_budget=0.03, precision=0.8, hate_share=0.02)
+    assert 0.029 < found.expected["review_share"].value <= 0.03
+
+
+def test_a_recall_that_the_budget_cannot_pay_for():
+    with pytest.raises(HatekerasError, match=r"out of reach .* takes a budget of"):
+        calibrated(review_budget=0.02, recall=0.99, hate_share=0.02)
+
+
+def test_a_few_rows_with_no_mistake_do_not_promise_a_perfect_precision():
+    is_hateful = np.arange(60) < 30
+    probabilities = np.where(is_hateful[:, None], [0.0, 1.0], [1.0, 0.0])
+    with pytest.raises(HatekerasError, match="out of reach"):
+        calibrate(probabilities, [1], is_hateful, Goal(precision=0.9, hate_share=0.02), "few")
+
+
+def test_a_model_that_flags_nothing_still_gets_finite_figures():
+    probabilities, is_hateful = np.tile([0.9, 0.1], (100, 1)), np.arange(100) < 20
+    found = calibrate(probabilities, [1], is_hateful, Goal(), "made-up")
+    assert found.expected["recall"].value == 0
+    assert np.isfinite([each.interval for each in found.expected.values()]).all()
+
+
+def test_too_few_hateful_examples():
+    with pytest.raises(HatekerasError, match=r"Too few hateful examples .* Pass --data"):
+        calibrated(rows=25)
