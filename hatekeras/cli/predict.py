@@ -51,6 +51,9 @@ def predict(
         Format | None,
         Option("--format", help="[default: table; with --output, by its suffix]"),
     ] = None,
+    explain: Annotated[
+        bool, Option("--explain", help="Add the words, and the passage, behind each score.")
+    ] = False,
 ) -> None:
     """Score texts with a trained model."""
     from hatekeras.inference.opening import open_model
@@ -63,8 +66,9 @@ def predict(
             logger.warning("%s", caveat)
         classifier = open_model(found)
         with_bom = given.is_from_spreadsheet and file is not sys.stdout
-        layout = Layout(found.manifest.task, given.columns, with_bom)
-        write(_score(classifier, given.rows, file), layout, file)
+        decides = classifier._manifest.calibration is not None
+        layout = Layout(found.manifest.task, given.columns, with_bom, decides, explain)
+        write(_score(classifier, given.rows, file, explain), layout, file)
 
 
 def _format_name(chosen: Format | None, output: Path | None) -> str:
@@ -109,22 +113,29 @@ def _open_output(output: Path | None, source: str | None) -> Iterator[TextIO]:
 
 
 def _score(
-    classifier: "Classifier", rows: Iterable[UnscoredRow], file: TextIO
+    classifier: "Classifier", rows: Iterable[UnscoredRow], file: TextIO, explain: bool
 ) -> Iterator[ScoredRow]:
-    total = failed = empty = 0
+    total = failed = empty = unreadable = 0
     for batch in batches(rows, lambda row: row.size):
-        results = classifier.predict(row.text for row in batch)
+        results = classifier.predict([row.text for row in batch], explain=explain)
         for row, result in zip(batch, results, strict=True):
             if row.error:
                 result = Result(error=row.error)
             total += 1
             failed += result.error is not None
+            unreadable += bool(result.unreadable)
             empty += not row.error and not row.text.strip()
             yield ScoredRow(row.text, row.cells, result)
         # The next batch may be slow to come down a pipe.
         file.flush()
     if empty:
         logger.warning("%d of %d rows have no text, and were scored as empty.", empty, total)
+    if unreadable:
+        logger.warning(
+            "%d of %d rows are in a script that the model has not learnt. They are marked as "
+            "unreadable, and their scores do not make them safe.",
+            *(unreadable, total),
+        )
     if failed:
         logger.warning(
             "%d of %d rows were not scored. Each has an error that says why.", failed, total

@@ -1,6 +1,8 @@
 """Scores texts with an exported SavedModel."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import tensorflow as tf
@@ -8,7 +10,9 @@ import tensorflow_text  # noqa: F401  (registers the tokenizer's ops)
 from google.protobuf.message import DecodeError
 from numpy.typing import NDArray
 
-from hatekeras.evaluation.result import Result
+from hatekeras.evaluation import explanation
+from hatekeras.evaluation.reliability import temper
+from hatekeras.evaluation.result import Result, result_from
 from hatekeras.limits import MAX_TEXT_BYTES
 from hatekeras.models.batching import probabilities_of, score_batches, to_bytes
 from hatekeras.runs.exports import Export
@@ -25,7 +29,7 @@ class Classifier:
     """
 
     def __init__(self, export: Export) -> None:
-        self.classes = export.manifest.task.classes
+        self.classes, self._manifest = export.manifest.task.classes, export.manifest
         try:
             # The signature does not keep its variables alive; this object does.
             self._saved_model = tf.saved_model.load(str(export.folder))
@@ -33,10 +37,11 @@ class Classifier:
         except _LOADING_ERRORS as error:
             raise damaged(export.folder, error) from error
 
-    def predict(self, texts: Iterable[str | bytes]) -> list[Result]:
+    def predict(self, texts: Iterable[str | bytes], *, explain: bool = False) -> list[Result]:
         """Returns one result for each text, in order.
 
-        An item that is not text, or is over 100 kB, gets a result with `error`.
+        An item that is not text, or is over 100 kB, gets a result with `error`. With `explain`,
+        each result has an `explanation`, which costs a scoring for each word.
         """
         if isinstance(texts, tf.Tensor):
             texts = texts.numpy()
@@ -48,18 +53,37 @@ class Classifier:
             )
         texts = list(texts)
         errors = [_refusal(text) for text in texts]
-        scored = self._score(text for text, error in zip(texts, errors, strict=True) if not error)
-        return [Result(error=error) if error else next(scored) for error in errors]
+        rows = self._rows(text for text, error in zip(texts, errors, strict=True) if not error)
+        results = [
+            Result(error=error) if error else result_from(next(rows), self.classes)
+            for error in errors
+        ]
+        if not explain:
+            return results
+        pairs = zip(texts, results, strict=True)
+        return [result if result.error else self._explained(text, result) for text, result in pairs]
 
     def _probabilities(self, texts: Iterable[str | bytes]) -> NDArray[np.float32]:
         return probabilities_of(self._signature, texts)
 
-    def _score(self, texts: Iterable[str | bytes]) -> Iterator[Result]:
+    def _uncalibrated(self, texts: Iterable[str | bytes]) -> NDArray[np.float32]:
+        probabilities, calibration = self._probabilities(texts), self._manifest.calibration
+        if calibration is None:
+            return probabilities
+        return temper(probabilities, 1 / calibration.temperature).astype(np.float32)
+
+    def _rows(self, texts: Iterable[str | bytes]) -> Iterator[dict[str, Any]]:
         for outputs in score_batches(self._signature, texts):
-            columns = (outputs[name].tolist() for name in ("label", "probabilities", "hate_score"))
-            for label, probabilities, hate_score in zip(*columns, strict=True):
-                scores = dict(zip(self.classes, probabilities, strict=True))
-                yield Result(label.decode(), hate_score, scores)
+            columns = (
+                [each.decode() for each in values] if values.dtype == object else values.tolist()
+                for values in outputs.values()
+            )
+            yield from (dict(zip(outputs, row, strict=True)) for row in zip(*columns, strict=True))
+
+    def _explained(self, text: str | bytes, result: Result) -> Result:
+        text = text.decode(errors="replace") if isinstance(text, bytes) else text
+        hateful = self._manifest.task.hateful
+        return replace(result, explanation=explanation.explain(text, self.predict, hateful))
 
 
 def _refusal(text: object) -> str | None:

@@ -29,6 +29,8 @@ class Layout(NamedTuple):
     task: Task
     columns: Sequence[str] | None
     with_bom: bool
+    decides: bool = False
+    explains: bool = False
 
     @property
     def classes(self) -> Sequence[str]:
@@ -36,9 +38,7 @@ class Layout(NamedTuple):
 
 
 def _as_json(row: ScoredRow) -> str:
-    record = set_apart(row.cells, vars(row.result)) | vars(row.result)
-    if row.result.error is None:
-        del record["error"]
+    record = set_apart(row.cells, vars(row.result)) | row.result.as_json()
     line = json.dumps(record, ensure_ascii=False)
     # Readers that split on these Unicode line ends would cut the object in two.
     for separator in "\x85\u2028\u2029":
@@ -60,12 +60,13 @@ def _write_json(rows: Iterable[ScoredRow], layout: Layout, file: TextIO) -> None
 
 def _grid(rows: Iterable[ScoredRow], layout: Layout) -> Iterator[list[Any]]:
     """Yields a header, then each row's values under it."""
-    ours = ["label", "hate_score", *(f"score_{name}" for name in layout.classes), "error"]
+    ours = ["label", "hate_score", *(f"score_{name}" for name in layout.classes), "unreadable"]
+    ours += ["decision"] * layout.decides + ["explanation"] * layout.explains + ["error"]
 
     def flatten(row: ScoredRow) -> dict[str, Any]:
-        scores = [(row.result.scores or {}).get(name) for name in layout.classes]
-        values = [row.result.label, row.result.hate_score, *scores, row.result.error]
-        return set_apart(row.cells, ours) | dict(zip(ours, values, strict=True))
+        scores = {f"score_{name}": value for name, value in (row.result.scores or {}).items()}
+        values = row.result.as_json() | scores
+        return set_apart(row.cells, ours) | {name: values.get(name) for name in ours}
 
     def under(columns: Iterable[str], records: Iterable[dict[str, Any]]) -> Iterator[list[Any]]:
         header = [name for name in columns if name not in ours] + ours
@@ -100,16 +101,30 @@ def _write_xlsx(rows: Iterable[ScoredRow], layout: Layout, file: TextIO) -> None
 
 def _write_table(rows: Iterable[ScoredRow], layout: Layout, file: TextIO) -> None:
     # Widths are fixed in advance, so that rows can be printed as they come.
-    label_width = max(map(len, ["label", *layout.classes]))
-    file.write(f"{'label':{label_width}}  hate_score  text\n")
-    for row in rows:
-        if row.result.error:
-            file.write(f"{'error':{label_width}}  {'-':>10}  {printable(row.result.error)}\n")
+    label_width = max(map(len, ["unreadable", *layout.classes]))
+
+    def write(label: str, hate_score: str, decision: str | None, text: str) -> None:
+        decided = f"{decision or '':8}  " * layout.decides
+        file.write(
+            f"{printable(label):{label_width}}  {hate_score:>10}  {decided}{printable(text)}\n"
+        )
+
+    write("label", "hate_score", "decision", "text")
+    for text, _, result in rows:
+        if result.error:
+            write("error", "-", None, result.error)
             continue
-        text = printable(row.text[:_TABLE_TEXT_CHARACTERS])
-        more = "..." if len(row.text) > _TABLE_TEXT_CHARACTERS else ""
-        label, hate_score = printable(row.result.label or ""), row.result.hate_score
-        file.write(f"{label:{label_width}}  {hate_score:10.4f}  {text}{more}\n")
+        label = "unreadable" if result.unreadable else result.label or ""
+        write(label, f"{result.hate_score:.4f}", result.decision, _shortened(text))
+        if passage := result.explanation and result.explanation.passage:
+            write("", "", None, f"  passage {passage.start}-{passage.end}: {passage.text}")
+        if result.explanation:
+            words = (f"{word.text} {word.weight:+.2f}" for word in result.explanation.words)
+            write("", "", None, f"  words: {', '.join(words) or 'none raises the score'}")
+
+
+def _shortened(text: str) -> str:
+    return text[:_TABLE_TEXT_CHARACTERS] + "..." * (len(text) > _TABLE_TEXT_CHARACTERS)
 
 
 def _write_submission(rows: Iterable[ScoredRow], layout: Layout, file: TextIO, size: int) -> None:
