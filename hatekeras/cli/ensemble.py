@@ -77,15 +77,17 @@ def ensemble(
     from hatekeras.cli.export import export_new_run
     from hatekeras.ensembles.job import combine
     from hatekeras.reports.comparison import print_comparison
+    from hatekeras.reports.page import write_report
 
     workdir = workdir.expanduser()
     run, comparison = combine(members, settings, name, workdir, beam or (1 if ablate else None))
+    report = write_report(run)
     if as_json:
         export = None if no_export else str(export_new_run(run, workdir))
         print(json.dumps(comparison | {"run": str(run.folder), "export": export}, indent=2))
         return
     print_comparison(comparison)
-    print(f"Run:    {run.folder}", flush=True)
+    print(f"Run:    {run.folder}\nReport: {report}", flush=True)
     if not no_export:
         print(f"Export: {export_new_run(run, workdir)}")
 

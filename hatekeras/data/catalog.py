@@ -38,6 +38,13 @@ def load_as_published(name: str) -> Corpus:
     return _as_published(name, read_entry(name))
 
 
+def published_file(name: str, role: str) -> Path:
+    """Returns the table of one split, for its other columns."""
+    entry = read_entry(name)
+    forms = next(forms for each, forms in entry.splits.items() if each == role)
+    return _obtain(name, entry, forms)[1][0]
+
+
 def _merged(name: str, entry: DatasetEntry) -> Corpus:
     parts = [
         _as_published(part, read_entry(part)).relabel(entry.task, renamed)

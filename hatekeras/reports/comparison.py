@@ -6,6 +6,7 @@ from typing import Any
 from hatekeras.evaluation.comparison import COMPARED_ROLES, Comparison
 from hatekeras.inert import printable
 from hatekeras.reports.tables import print_caveats, print_table
+from hatekeras.runs.run import Run
 
 _TITLES = {"accuracy": "accuracy", "macro_f1": "macro-F1"}
 _COSTS = {"parameters": "parameters", "megabytes": "MB", "texts_per_second": "texts/s"}
@@ -78,3 +79,13 @@ def verdict(gain: Mapping[str, Any]) -> str:
     if high < 0:
         return "no gain, it is worse"
     return "no gain beyond chance" if gain["difference"] > 0 else "no gain"
+
+
+def print_student(student: Run, teacher: Run) -> None:
+    """Says what a student keeps of its teacher's quality, and gains in speed."""
+    kept, of = (run.read_metrics()["test"]["macro_f1"] for run in (student, teacher))
+    fast, slow = (run.manifest.cost["texts_per_second"] for run in (student, teacher))
+    print(
+        f"The student has a test macro-F1 of {kept:.4f}, {kept / (of or 1):.1%} of its teacher's "
+        f"{of:.4f}, and scored its held-out rows {fast / slow:.1f} times as fast.\n"
+    )

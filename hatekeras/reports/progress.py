@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Iterator, Sequence
 from typing import Self
 
 from rich.console import Console
@@ -66,3 +67,13 @@ class StepProgress:
         if self._bar.disable and now >= self._next_line_at:
             self._next_line_at = now + _SECONDS_BETWEEN_LINES
             logger.info("Step %d/%d, %s", self._done, self._total, status)
+
+
+def tracked(texts: Sequence[str]) -> Iterator[str]:
+    """Yields texts for scoring, and says each minute how long the rest will take."""
+    started = said = time.monotonic()
+    for done, text in enumerate(texts):
+        if done and (now := time.monotonic()) - said >= _SECONDS_BETWEEN_LINES:
+            said, left = now, (now - started) * (len(texts) / done - 1)
+            logger.info("Text %d/%d, about %s left", done, len(texts), format_duration(left))
+        yield text

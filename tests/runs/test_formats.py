@@ -17,12 +17,14 @@ def test_the_files_of_a_run(trained):
     assert files - {events} == {
         "run.json",
         "metrics.json",
+        "mistakes.json",
+        "report.html",
         "weights.safetensors",
         "learnt_from.bin",
         "assets/bert.json",
         "assets/learnt_task.json",
         "assets/vocab.txt",
-        "assets/hashtag_words.txt",
+        "assets/dictionary.txt",
         "predictions/validation.csv",
         "predictions/test.csv",
     }

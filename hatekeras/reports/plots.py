@@ -1,0 +1,64 @@
+"""Draws a report's plots as SVG. No text of the user's goes into them."""
+
+import io
+from collections.abc import Mapping, Sequence
+
+from matplotlib import rc_context
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+from sklearn.metrics import average_precision_score, precision_recall_curve
+
+from hatekeras.evaluation.predictions import Predictions
+from hatekeras.evaluation.reliability import calibration_error, reliability
+
+_LINES, _GREY = ("#2a5db0", "#c2571a"), "#6b7280"
+
+
+def _axes(x_title: str, y_title: str) -> Axes:
+    axes = Figure(figsize=(4.6, 3.2), layout="constrained").subplots()
+    axes.set(xlabel=x_title, ylabel=y_title)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(color="#e5e7eb")
+    return axes
+
+
+def _svg(axes: Axes) -> str:
+    if axes.get_legend_handles_labels()[0]:
+        axes.legend(frameon=False, fontsize=9)
+    file = io.StringIO()
+    # The salt makes the ids, and so the file, the same each time.
+    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "report"}):
+        unsaid = dict.fromkeys(("Date", "Creator", "Format", "Type"))
+        axes.figure.savefig(file, format="svg", metadata=unsaid)  # type: ignore[union-attr]
+    return file.getvalue()[file.getvalue().index("<svg") :]
+
+
+def learning_curve(history: Sequence[Mapping[str, float]], figure: str, title: str) -> str:
+    """Draws one line for each fold."""
+    axes = _axes("epoch", title)
+    for fold in dict.fromkeys(record["fold"] for record in history):
+        points = [(each["epoch"], each[figure]) for each in history if each["fold"] == fold]
+        axes.plot(*zip(*points, strict=True), "o-", color=_LINES[0])
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    return _svg(axes)
+
+
+def precision_recall(split: Predictions) -> str:
+    axes = _axes("recall of hate", "precision")
+    precision, recall, _ = precision_recall_curve(split.is_hateful, split.hate_scores)
+    area = average_precision_score(split.is_hateful, split.hate_scores)
+    axes.plot(recall[:-1], precision[:-1], color=_LINES[0], label=f"model, average {area:.3f}")
+    axes.axhline(split.is_hateful.mean(), color=_GREY, linestyle=":", label="flagging everything")
+    axes.set(xlim=(0, 1), ylim=(0, 1.02))
+    return _svg(axes)
+
+
+def calibration(splits: Mapping[str, Predictions]) -> str:
+    axes = _axes("hate score", "share that is hateful")
+    axes.plot([0, 1], [0, 1], color=_GREY, linestyle=":")
+    for (name, split), colour in zip(splits.items(), _LINES, strict=False):
+        bins = reliability(split.hate_scores, split.is_hateful)
+        label = f"{name}, error {calibration_error(split.hate_scores, split.is_hateful):.3f}"
+        axes.plot(bins.mean_score, bins.hateful_share, "o-", color=colour, label=label)
+    return _svg(axes)
