@@ -1,4 +1,4 @@
-"""The flags that say what to train, which `train` and `tune` share."""
+"""The flags that say what to train, which `train`, `tune` and `distill` share."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from typer import Option
 
 from hatekeras.cli.arguments import ProtocolFlag, Workdir
 from hatekeras.data.options import DataOptions
+from hatekeras.data.tables.table import TableOptions
 from hatekeras.recipes.loading import load_recipe, parse_overrides
 from hatekeras.recipes.schema import Recipe
 
@@ -17,18 +18,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, kw_only=True)
-class RecipeFlags(DataOptions):
-    model: Annotated[
-        str, Option(metavar="RECIPE|FILE.yaml", help="A name from 'hatekeras models', or a file.")
-    ]
-    data: Annotated[
-        list[str] | None,
-        Option(
-            metavar="NAME|FILE",
-            help="A name from 'hatekeras data list', or a table. May be repeated.  "
-            "[default: davidson, else sample]",
-        ),
-    ] = None
+class SettingFlags(TableOptions):
     encoder: Annotated[
         str | None,
         Option(
@@ -46,28 +36,59 @@ class RecipeFlags(DataOptions):
     seed: Annotated[
         int | None, Option(metavar="N", help="Seeds the model. It never changes the split.")
     ] = None
-    name: Annotated[
-        str | None, Option("--name", metavar="NAME", help="[default: <recipe>-<data>]")
-    ] = None
-    workdir: Workdir = Path()
     settings: Annotated[
         list[str] | None,
         Option("--set", metavar="a.b=VALUE", help="Change a recipe's setting. May be repeated."),
     ] = None
-    paper: Annotated[bool, Option("--paper", help="Use the paper's training settings.")] = False
-    protocol: ProtocolFlag = None
 
-    def recipe(self, changes: Mapping[str, Any] | None = None) -> Recipe:
+    def load(
+        self,
+        model: str,
+        *,
+        under: Mapping[str, Any] | None = None,
+        over: Mapping[str, Any] | None = None,
+        paper: bool = False,
+    ) -> Recipe:
+        """Returns a recipe with these flags, which win over `under` and yield to `over`."""
         flags = {
-            "data.protocol": self.protocol,
             "encoder.source": self.encoder,
             "training.epochs": self.epochs,
             "training.limit": self.limit,
             "training.seed": self.seed,
         }
-        overrides = parse_overrides(self.settings or [])
+        overrides = {**(under or {}), **parse_overrides(self.settings or [])}
         overrides |= {name: value for name, value in flags.items() if value is not None}
-        return load_recipe(self.model, {**overrides, **(changes or {})}, paper=self.paper)
+        return load_recipe(model, {**overrides, **(over or {})}, paper=paper)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Subject:
+    model: Annotated[
+        str, Option(metavar="RECIPE|FILE.yaml", help="A name from 'hatekeras models', or a file.")
+    ]
+    data: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME|FILE",
+            help="A name from 'hatekeras data list', or a table. May be repeated.  "
+            "[default: the recipe's, or else davidson]",
+        ),
+    ] = None
+
+
+# In the help, the fields of the later bases come first.
+@dataclass(frozen=True, kw_only=True)
+class RecipeFlags(SettingFlags, DataOptions, _Subject):
+    name: Annotated[
+        str | None, Option("--name", metavar="NAME", help="[default: <recipe>-<data>]")
+    ] = None
+    workdir: Workdir = Path()
+    paper: Annotated[bool, Option("--paper", help="Use the paper's training settings.")] = False
+    protocol: ProtocolFlag = None
+
+    def recipe(self, changes: Mapping[str, Any] | None = None) -> Recipe:
+        protocol = {"data.protocol": self.protocol} if self.protocol else {}
+        return self.load(self.model, over={**protocol, **(changes or {})}, paper=self.paper)
 
     def plan(self, changes: Mapping[str, Any] | None = None) -> "Plan":
         recipe = self.recipe(changes)

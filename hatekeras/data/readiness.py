@@ -63,11 +63,17 @@ def _require_every_split(corpus: Corpus) -> None:
         raise HatekerasError(f"'{corpus.name}' has too few rows for a {empty[0]} split. Add rows.")
 
 
-def _keep_out(corpus: Corpus, name: str) -> Corpus:
+def texts_kept_out(name: str) -> set[str]:
+    """Returns the duplicate keys of a dataset that must not be trained on."""
     try:
-        forbidden = set(load_dataset(name).duplicate_keys)
+        return set(load_dataset(name).duplicate_keys)
     except UnavailableError as error:
         logger.warning("Texts of '%s' cannot be left out of training. %s", name, error)
+        return set()
+
+
+def _keep_out(corpus: Corpus, name: str) -> Corpus:
+    if not (forbidden := texts_kept_out(name)):
         return corpus
     found = np.array([key in forbidden for key in corpus.duplicate_keys]) & (corpus.roles != "test")
     logger.info("Rows left out of training and validation for being in '%s': %d", name, found.sum())

@@ -46,18 +46,7 @@ def read_texts(
         limit: The most rows to read of each source.
     """
     named = [source for source in sources if source in dataset_names()]
-    if named and beside:
-        raise HatekerasError(
-            f"'{named[0]}' has no column {quoted(beside[:1])}. Give a table of your own that does."
-        )
-    kept_out = _held_out_anywhere(named) if named else set()
-    streams = (
-        _of_dataset(source, kept_out)
-        if source in named
-        else records_of_table(source, options, beside)
-        for source in sources
-    )
-    texts = hold_out(record for stream in streams for record in itertools.islice(stream, limit))
+    texts = hold_out(records_of(sources, options, beside, limit))
     logger.info(
         "Pre-training on %s rows, and %s are held out", *(f"{len(part):,}" for part in texts[:2])
     )
@@ -66,6 +55,28 @@ def read_texts(
         "a stand-in for the paper's private corpus."
     )
     return texts._replace(caveats=(caveat,) if named else ())
+
+
+def records_of(
+    sources: Sequence[str],
+    options: TableOptions,
+    beside: Sequence[str] = (),
+    limit: int | None = None,
+) -> Iterator[Record]:
+    """Streams tables, and the training texts of named datasets that no other one holds out."""
+    named = [source for source in sources if source in dataset_names()]
+    if named and beside:
+        raise HatekerasError(
+            f"'{named[0]}' has no column {quoted(beside[:1])}. Give a table of your own that does."
+        )
+    kept_out = _held_out_anywhere(named) if named else set()
+    for source in sources:
+        stream = (
+            _of_dataset(source, kept_out)
+            if source in named
+            else records_of_table(source, options, beside)
+        )
+        yield from itertools.islice(stream, limit)
 
 
 def hold_out(records: Iterable[Record]) -> Texts:
@@ -101,7 +112,7 @@ def _held_out_anywhere(named: Sequence[str]) -> set[str]:
         entry = read_entry(name)
         if name in named and (entry.merge or set(entry.splits) == {"test"}):
             raise HatekerasError(
-                f"'{name}' holds test texts, which pre-training must not see. Name other datasets."
+                f"'{name}' holds test texts, which must not be learnt from. Name other datasets."
             )
         if not entry.merge and (name in named or availability(entry) == "present"):
             corpus = _with_own_roles(name)

@@ -1,0 +1,191 @@
+"""From a table to a calibrated, audited export and its student."""
+
+import csv
+import json
+
+import numpy as np
+import pytest
+from support.browser import browser_page
+from support.commands import refusal, snapshot
+
+import hatekeras
+from hatekeras.data.catalog import load_dataset
+from hatekeras.evaluation.reliability import temper
+from hatekeras.runs.run import Run
+
+SAMPLE = load_dataset("sample")
+HELD_OUT = SAMPLE.take(SAMPLE.roles != "train")
+HATEFUL = HELD_OUT.texts[HELD_OUT.is_hateful].tolist()
+CASE_COLUMNS = ["functionality", "test_case", "label_gold", "target_ident"]
+MARKUP = "</p></details><script>alert(1)</script><img src=x onerror=alert(2)>"
+
+
+def write_csv(path, header, rows, **options):
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file, **options).writerows([header, *rows])
+    return path
+
+
+def labelled(path, rows=HELD_OUT):
+    labels = np.array(rows.task.classes)[rows.labels]
+    return write_csv(path, ["text", "label"], zip(rows.texts, labels, strict=True))
+
+
+def printed(finished):
+    assert finished.returncode == 0, finished.stderr
+    return [json.loads(line) for line in finished.stdout.splitlines()]
+
+
+@pytest.fixture
+def run(workdir):
+    return workdir / "runs" / "bert_cnn-sample"
+
+
+@pytest.fixture
+def cases(tmp_path):
+    labels = np.where(HELD_OUT.is_hateful, "hateful", "non-hateful")
+    rows = zip(
+        np.where(HELD_OUT.is_hateful, "one_h", "other_nh"), HELD_OUT.texts, labels, strict=True
+    )
+    return write_csv(tmp_path / "cases.csv", CASE_COLUMNS, ([*row, "<b>x"] for row in rows))
+
+
+def test_a_calibrated_export_decides_and_the_earlier_one_stays(cli, run, classifier, tmp_path):
+    mine, before = labelled(tmp_path / "mine.csv", SAMPLE), (run / "run.json").read_bytes()
+    goal = ("--precision", "85%", "--recall", 0.95, "--hate-share", "20%", "--data", mine, "--json")
+    finished = cli("calibrate", run, *goal)
+    assert finished.returncode == 0, finished.stderr
+    found = json.loads(finished.stdout)
+    assert found["n"] == len(HELD_OUT), "rows that it learnt from are left out"
+    assert found["export"].endswith("/2")
+    assert (run / "run.json").read_bytes() == before
+
+    texts = [*HELD_OUT.texts, "明日は雨です"]
+    *rows, foreign = printed(cli("predict", run, "--format", "jsonl", "--", *texts))
+    raw = np.array([list(result.scores.values()) for result in classifier.predict(texts[:-1])])
+    scores = np.array([row["hate_score"] for row in rows])
+    np.testing.assert_allclose(scores, temper(raw, found["temperature"])[:, 0], atol=1e-5)
+    levels = (scores >= found["review_from"]).astype(int) + (scores >= found["block_from"])
+    assert [row["decision"] for row in rows] == [["allow", "review", "block"][n] for n in levels]
+    assert (levels[HELD_OUT.is_hateful] > 0).mean() == pytest.approx(
+        found["expected"]["recall"]["value"]
+    )
+    assert (foreign["unreadable"], foreign["decision"]) == (True, "review")
+    assert classifier.predict(["hello"])[0].decision is None
+    assert "Texts go to review" in (run / "report.html").read_text()
+
+    again = json.loads(cli("calibrate", run, *goal).stdout)
+    assert again["temperature"] == pytest.approx(found["temperature"], rel=1e-3)
+    exported = cli("export", run).stdout.strip()
+    assert hatekeras.load(exported).predict(texts[:1])[0].decision == rows[0]["decision"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--precision", "0.999", "--hate-share", "1%", "--data", "mine.csv"], "out of reach"),
+        (["--data", "few.csv"], "Too few hateful examples"),
+        (["--recall", "most"], "such as 0.9 or 90%"),
+        (["--hate-share", "0"], "between 0% and 100%"),
+        (["--split", "test"], "needs --data"),
+    ],
+)
+def test_a_refused_calibration_changes_nothing(cli, trained, tmp_path, arguments, message):
+    labelled(tmp_path / "mine.csv")
+    labelled(tmp_path / "few.csv", HELD_OUT.take(np.arange(20)))
+    before = snapshot(trained.workdir)
+    assert message in refusal(cli("calibrate", trained.run, *arguments))
+    assert snapshot(trained.workdir) == before
+
+
+@pytest.mark.parametrize("command", ["calibrate", "audit", "distill"])
+def test_a_model_with_no_hateful_class(cli, run, command):
+    manifest = json.loads((run / "run.json").read_text())
+    manifest["task"]["hateful"] = []
+    (run / "run.json").write_text(json.dumps(manifest))
+    assert "names no hateful class" in refusal(cli(command, run))
+
+
+def test_the_audit_gates_and_reaches_the_report(cli, run, classifier, cases):
+    flagged = np.array([r.hate_score >= 0.5 for r in classifier.predict(HELD_OUT.texts)])
+    accuracy = (flagged == HELD_OUT.is_hateful).mean()
+    passed = cli("audit", run, "--cases", cases, "--json", "--fail-under", accuracy)
+    assert passed.returncode == 0, passed.stderr
+    found = json.loads(passed.stdout)["cases"]
+    assert found["overall"]["value"] == accuracy < 1
+    assert found["functions"]["one_h"]["overall"]["value"] == flagged[HELD_OUT.is_hateful].mean()
+    assert found["published"] == {}, "those figures are for the English HateCheck alone"
+    assert "&lt;b&gt;x" in (run / "report.html").read_text()
+
+    failed = cli("audit", run, "--cases", cases, "--fail-under", "hateful=1%", "--fail-under", 100)
+    assert (failed.returncode, failed.stderr.count("Error: ")) == (1, 1)
+    assert "spaced letters" in failed.stdout
+
+
+def test_hatecheck_is_the_default_with_its_published_figures(cli, run, public_data):
+    lines = cli("audit", run).stdout.splitlines()
+    assert "3,728 cases" in lines[0]
+    assert ["Perspective", "(published)", "76.6%", "89.5%", "48.2%"] in map(str.split, lines)
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "message"),
+    [
+        (["text", "label"], ["hi", "hateful"], "not in HateCheck's layout"),
+        (CASE_COLUMNS, ["f", "hi", "maybe", ""], "line 2 has the label_gold 'maybe'"),
+        (CASE_COLUMNS, ["f", "", "hateful", ""], "line 2 has no test_case"),
+    ],
+)
+def test_an_audit_file_in_another_layout(cli, trained, tmp_path, header, row, message):
+    path = write_csv(tmp_path / "other.csv", header, [row])
+    assert message in refusal(cli("audit", trained.export, "--cases", path))
+
+
+def test_explained_words_matter_more_than_others(cli, trained, classifier):
+    rows = printed(cli("predict", trained.export, "--explain", "--format", "jsonl", "--", *HATEFUL))
+    rng, without_top, without_any = np.random.default_rng(0), [], []
+    for text, row in zip(HATEFUL, rows, strict=True):
+        top, words = row["explanation"]["words"][0], text.split()
+        without_top.append(text[: top["start"]] + text[top["end"] :])
+        without_any.append(" ".join(np.delete(words, rng.integers(len(words)))))
+    top, random = (
+        np.mean([result.hate_score for result in classifier.predict(texts)])
+        for texts in (without_top, without_any)
+    )
+    assert top < random - 0.05
+    assert "words: " in cli("predict", trained.export, "--explain", HATEFUL[0]).stdout
+
+
+def test_the_report_in_a_browser_hides_mistakes_and_keeps_markup_as_text(cli, tmp_path):
+    rows = [(f"{text} {MARKUP}", ["<i>bad", "ok"][n % 2]) for n, text in enumerate(SAMPLE.texts)]
+    data = write_csv(tmp_path / "marked.csv", ["text", "label"], rows)
+    finished = cli("train", "--model", "cnn0", "--data", data, "--hateful", "<i>bad", "--epochs", 2)
+    assert finished.returncode == 0, finished.stderr
+    report = tmp_path / "runs" / "cnn0-marked" / "report.html"
+    with browser_page() as page:
+        page.goto(report.as_uri())
+        assert page.locator("svg").count() == 4
+        assert MARKUP not in page.inner_text("body")
+        page.click("summary")
+        assert MARKUP in page.inner_text("details[open]")
+        assert page.locator("script, img, i").count() == 0
+        assert (page.problems, page.requested) == ([], [report.as_uri()])
+
+
+def test_a_student_learns_its_teachers_scores_and_no_held_out_text(cli, run, classifier, tmp_path):
+    extra = tmp_path / "extra.txt"
+    extra.write_text("\n".join([*HELD_OUT.texts, "a brand new line"]))
+    finished = cli("distill", run, "--model", "cnn0", "--texts", extra, "--epochs", 5)
+    assert finished.returncode == 0, finished.stderr
+    student = Run.open(run.with_name("cnn0-bert_cnn-sample"))
+    teacher = Run.open(run)
+    assert student.manifest.teacher.run_id == teacher.manifest.run_id
+    assert student.recipe.text.split_hashtags, "it cleans as its teacher does"
+    assert student.manifest.data["rows"]["train"] > 2 * teacher.manifest.data["rows"]["train"]
+    own, taught = (each.read_predictions("test") for each in (student, teacher))
+    assert not own.seen.any()
+    assert np.corrcoef(own.hate_scores, taught.hate_scores)[0, 1] > 0.8
+    assert "times as fast" in finished.stdout
+
+    other = labelled(tmp_path / "other.csv", SAMPLE.take(np.arange(300)))
+    assert "not the rows of" in refusal(cli("distill", run, "--model", "cnn0", "--data", other))
