@@ -14,7 +14,9 @@ from hypothesis import strategies as st
 from support import hub_modules, serving_loader, tiny_elmo, tiny_parts
 from support.commands import run_python
 from support.encoders import train_run, untrained_model
+from support.stock_ops import foreign_ops
 from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
+from tensorflow_serving.apis.prediction_log_pb2 import PredictionLog
 
 import hatekeras
 from hatekeras.data.catalog import load_dataset
@@ -150,7 +152,17 @@ def test_an_empty_batch(export):
         "label": (0,),
         "hate_score": (0,),
         "truncated": (0,),
+        "unreadable": (0,),
     }
+
+
+def test_the_stock_server_has_every_op_and_can_read_the_warm_up(export):
+    graph = SavedModel.FromString((export / "saved_model.pb").read_bytes()).meta_graphs[0].graph_def
+    assert foreign_ops(graph) == set()
+    records = tf.data.TFRecordDataset(str(export / "assets.extra" / "tf_serving_warmup_requests"))
+    requests = [PredictionLog.FromString(each.numpy()).predict_log.request for each in records]
+    assert [request.model_spec.name for request in requests] == [export.parent.name] * 2
+    assert all(request.inputs["text"].string_val for request in requests)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="opens TensorFlow's Linux libraries by name")

@@ -1,9 +1,6 @@
 import configparser
 from pathlib import Path
 
-from google.protobuf import text_format
-from tensorflow_serving.config.model_server_config_pb2 import ModelServerConfig
-
 ROOT = Path(__file__).parent.parent
 
 
@@ -14,10 +11,3 @@ def test_every_folder_reaches_the_wheel():
     configs = {"hatekeras" / p.parent.relative_to(ROOT) for p in ROOT.glob("configs/**/*.yaml")}
     folders = {".".join(folder.parts) for folder in code | configs}
     assert set(setup["options"]["packages"].split()) == folders | {"hatekeras.configs"}
-
-
-def test_the_serving_config_parses():
-    config = text_format.Parse(
-        (ROOT / "saved_models" / "models.config").read_text(), ModelServerConfig()
-    )
-    assert [model.name for model in config.model_config_list.config] == ["bert_cnn-davidson"]

@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Option
 
+from hatekeras.cli.arguments import OneRun
 from hatekeras.errors import HatekerasError
 from hatekeras.runtime import start_tensorflow
 
@@ -13,11 +14,14 @@ if TYPE_CHECKING:
 
 
 def export(
-    run: Annotated[Path, Argument(metavar="RUN", help="A run's folder, such as runs/NAME.")],
+    run: OneRun,
     workdir: Annotated[
         Path | None,
         Option(metavar="DIR", help="Where saved_models/ goes.  [default: beside runs/]"),
     ] = None,
+    serving_config: Annotated[
+        bool, Option("--serving-config", help="Write TF Serving's model and batching configs too.")
+    ] = False,
 ) -> None:
     """Export a run as the next version of its SavedModel, and print the path."""
     from hatekeras.runs.run import Run
@@ -26,8 +30,12 @@ def export(
 
     start_tensorflow()
     from hatekeras.inference.export import export_run
+    from hatekeras.inference.tf_serving import write_configs
 
-    print(export_run(opened, (workdir or opened.workdir).expanduser()).folder)
+    folder = export_run(opened, (workdir or opened.workdir).expanduser()).folder
+    print(folder, flush=True)
+    if serving_config:
+        print(*write_configs(folder.parent), sep="\n")
 
 
 def export_new_run(run: "Run", workdir: Path) -> Path:
@@ -47,6 +55,7 @@ def export_new_run(run: "Run", workdir: Path) -> Path:
 
 def finish_training(run: "Run", workdir: Path) -> None:
     """Prints a new run's figures, and exports it."""
+    from hatekeras.reports.page import write_report
     from hatekeras.reports.tables import print_caveats, print_influential, print_summary
 
     for split_metrics in run.read_metrics().values():
@@ -58,4 +67,5 @@ def finish_training(run: "Run", workdir: Path) -> None:
         print(f"Threshold: {threshold}. It was chosen on validation, which flatters those figures.")
     print_caveats(run.manifest.caveats)
     print(f"Run:    {run.folder}", flush=True)
+    print(f"Report: {write_report(run)}", flush=True)
     print(f"Export: {export_new_run(run, workdir)}")

@@ -28,13 +28,13 @@ def run_python(*arguments, cwd, env=None, **options):
 
 
 @contextmanager
-def running_python(*arguments, cwd, env=None):
+def running_python(*arguments, cwd, env=None, **given):
     """Yields a process whose standard error can be read, and kills it if it outlives the block."""
     command = [sys.executable, *map(str, arguments)]
-    options = _process_options(cwd, env)
+    options = {"stderr": subprocess.PIPE} | given | _process_options(cwd, env)
     # A job in the background ignores Ctrl-C, and its children would inherit that.
     options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
-    with subprocess.Popen(command, stderr=subprocess.PIPE, **options) as process:
+    with subprocess.Popen(command, **options) as process:
         try:
             yield process
         finally:
@@ -44,7 +44,7 @@ def running_python(*arguments, cwd, env=None):
 def wait_until(condition, process):
     deadline = time.monotonic() + 300
     while not condition():
-        assert process.poll() is None, process.stderr.read()
+        assert process.poll() is None, process.stderr and process.stderr.read()
         assert time.monotonic() < deadline
         time.sleep(0.001)
 

@@ -1,0 +1,67 @@
+"""TF Serving's configuration files, and its description of an export."""
+
+import logging
+from pathlib import Path
+from typing import Any
+
+from google.protobuf import json_format, text_format
+from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
+from tensorflow_serving.apis.get_model_metadata_pb2 import SignatureDefMap
+from tensorflow_serving.config.model_server_config_pb2 import ModelServerConfig
+
+from hatekeras.errors import HatekerasError, first_line
+from hatekeras.runs.exports import versions
+from hatekeras.storage import replacing_file
+
+logger = logging.getLogger(__name__)
+
+_MOUNT = "/models/"
+BATCHING = """\
+# A request of more than 64 texts is split, and one of more than 1,000 is refused.
+max_batch_size { value: 1000 }
+enable_large_batch_splitting { value: true }
+max_execution_batch_size { value: 64 }
+batch_timeout_micros { value: 1000 }
+max_enqueued_batches { value: 64 }
+# The second thread serves short texts while a long one holds the first.
+num_batch_threads { value: 2 }
+"""
+
+
+def write_configs(base: Path) -> list[Path]:
+    """Adds an export to the files beside it. What the user has set in them is kept."""
+    models, batching = base.parent / "models.config", base.parent / "batching.config"
+    config = ModelServerConfig()
+    if models.exists():
+        try:
+            text_format.Parse(models.read_text("utf-8-sig"), config)
+        except (text_format.ParseError, UnicodeDecodeError) as error:
+            raise HatekerasError(
+                f"{models} is not a TF Serving model config ({first_line(error)}). Mend it, or "
+                "delete it to get a new one."
+            ) from error
+    listed = config.model_config_list.config
+    if all(model.name != base.name for model in listed):
+        listed.add(name=base.name, base_path=_MOUNT + base.name, model_platform="tensorflow")
+        with replacing_file(models) as file:
+            file.write(text_format.MessageToString(config, as_utf8=True))
+    for model in listed:
+        folder = base.parent / model.base_path.removeprefix(_MOUNT)
+        if model.base_path.startswith(_MOUNT) and not versions(folder):
+            logger.warning(
+                "%s also lists '%s', which has no export. Remove it.", models, model.name
+            )
+    if not batching.exists():
+        with replacing_file(batching) as file:
+            file.write(BATCHING)
+    return [models, batching]
+
+
+def read_signatures(folder: Path) -> dict[str, Any]:
+    """Returns the signatures as TF Serving's metadata endpoint gives them."""
+    graph = SavedModel.FromString((folder / "saved_model.pb").read_bytes()).meta_graphs[0]
+    return json_format.MessageToDict(
+        SignatureDefMap(signature_def=graph.signature_def),
+        preserving_proto_field_name=True,
+        always_print_fields_with_no_presence=True,
+    )
