@@ -10,14 +10,18 @@ from typing import Annotated
 import typer
 
 from hatekeras.cli import (
+    audit,
+    calibrate,
     compare,
     data,
+    distill,
     ensemble,
     evaluate,
     export,
     models,
     predict,
     pretrain,
+    serve,
     train,
     tune,
 )
@@ -36,9 +40,13 @@ for command in (
     train.train,
     predict.predict,
     evaluate.evaluate,
+    calibrate.calibrate,
+    audit.audit,
+    distill.distill,
     ensemble.ensemble,
     compare.compare,
     export.export,
+    serve.serve,
     models.models,
     tune.tune,
 ):

@@ -1,0 +1,1 @@
+"""A moderation API in front of one export."""

@@ -1,0 +1,35 @@
+"""The document from which Google's client libraries build their Perspective client."""
+
+from typing import Any
+
+_METHODS = {"analyze": "AnalyzeComment", "suggestscore": "SuggestCommentScore"}
+
+
+def discovery_document(root_url: str) -> dict[str, Any]:
+    """The clients send any JSON they are given, so the fields are left to /openapi.json."""
+    schemas = [f"{name}{part}" for name in _METHODS.values() for part in ("Request", "Response")]
+    methods = {
+        method: {
+            "id": f"commentanalyzer.comments.{method}",
+            "path": f"v1alpha1/comments:{method}",
+            "httpMethod": "POST",
+            "parameters": {},
+            "request": {"$ref": f"{name}Request"},
+            "response": {"$ref": f"{name}Response"},
+        }
+        for method, name in _METHODS.items()
+    }
+    return {
+        "kind": "discovery#restDescription",
+        "discoveryVersion": "v1",
+        "id": "commentanalyzer:v1alpha1",
+        "name": "commentanalyzer",
+        "version": "v1alpha1",
+        "protocol": "rest",
+        "rootUrl": root_url,
+        "baseUrl": root_url,
+        "servicePath": "",
+        "parameters": {"key": {"type": "string", "location": "query"}},
+        "schemas": {name: {"id": name, "type": "object", "properties": {}} for name in schemas},
+        "resources": {"comments": {"methods": methods}},
+    }

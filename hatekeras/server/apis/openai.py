@@ -1,0 +1,74 @@
+"""OpenAI's moderation endpoint."""
+
+import uuid
+from typing import Any
+
+from fastapi import APIRouter
+from fastapi.responses import JSONResponse
+
+from hatekeras.evaluation.result import Result
+from hatekeras.server.coverage import OPENAI, Coverage
+from hatekeras.server.refusals import Refusal
+from hatekeras.server.service import Body, Service, is_flagged, require_count, require_sizes
+
+
+class ModerationRequest(Body):
+    input: str | list[Any]
+    model: str | None = None
+
+
+def routes(service: Service) -> APIRouter:
+    router = APIRouter(tags=["OpenAI"])
+
+    @router.post("/v1/moderations")
+    async def moderations(body: ModerationRequest) -> JSONResponse:
+        engine, texts = service.source.engine, _texts(body.input)
+        require_sizes(texts)
+        results = await service.judge(engine, texts)
+        return JSONResponse(
+            {
+                "id": f"modr-{uuid.uuid4().hex}",
+                "model": f"{engine.manifest.name}/{engine.version}",
+                "results": [
+                    _moderation(result, is_flagged(result, engine), service.coverage)
+                    for result in results
+                ],
+            }
+        )
+
+    return router
+
+
+def _texts(given: str | list[Any]) -> list[str]:
+    items = [given] if isinstance(given, str) else given
+    require_count(len(items))
+    if all(isinstance(item, str) for item in items):
+        return items
+    # The parts of one message get one result.
+    return ["\n".join(map(_part, items))]
+
+
+def _part(part: Any) -> str:
+    match part:
+        case {"type": "text", "text": str(text)}:
+            return text
+        case {"type": "image_url"}:
+            raise Refusal(400, "Images are not scored. Send the text parts alone.")
+    raise Refusal(
+        400, """'input' must be a string, strings, or parts like {"type": "text", "text": "..."}."""
+    )
+
+
+def _moderation(result: Result, is_hate: bool, coverage: Coverage) -> dict[str, Any]:
+    scores = {name: coverage.score(name, result) for name in OPENAI if name in coverage.classes}
+    categories = {
+        name: score >= 0.5 if coverage.classes[name] else is_hate for name, score in scores.items()
+    }
+    return {
+        "flagged": any(categories.values()) or coverage.is_held_unread(result),
+        "categories": categories,
+        "category_scores": scores,
+        "category_applied_input_types": {name: ["text"] for name in scores},
+        "not_scored": [name for name in OPENAI if name not in scores],
+        "unreadable": bool(result.unreadable),
+    }

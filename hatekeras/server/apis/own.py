@@ -1,0 +1,84 @@
+"""Our own endpoint, the page that calls it, and what an operator's tools ask for."""
+
+import base64
+import hashlib
+import re
+from dataclasses import dataclass, replace
+from importlib import resources
+
+from fastapi import APIRouter, Response
+from fastapi.responses import HTMLResponse, JSONResponse
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+from hatekeras.evaluation.result import Result
+from hatekeras.limits import MAX_EXPLAINED_TEXTS
+from hatekeras.server.refusals import Refusal
+from hatekeras.server.service import Body, Service, require_count, require_sizes
+
+
+class ClassifyRequest(Body):
+    texts: list[str]
+    explain: bool = False
+
+
+@dataclass
+class ClassifyResponse:
+    model: str
+    version: int
+    caveats: list[str]
+    results: list[Result]
+
+
+def routes(service: Service) -> APIRouter:
+    router = APIRouter(tags=["hatekeras"])
+    html = resources.files("hatekeras.server").joinpath("page.html").read_text("utf-8")
+    policy = {"Content-Security-Policy": _policy(html)}
+
+    @router.post("/v1/classify", response_model=ClassifyResponse)
+    async def classify(body: ClassifyRequest) -> JSONResponse:
+        engine = service.source.engine
+        require_sizes(body.texts)
+        if body.explain:
+            require_count(len(body.texts), MAX_EXPLAINED_TEXTS)
+        results = await service.judge(engine, body.texts)
+        if body.explain:
+            pairs = zip(results, await service.explanations(engine, body.texts), strict=True)
+            results = [replace(result, explanation=explanation) for result, explanation in pairs]
+        return JSONResponse(
+            {
+                "model": engine.manifest.name,
+                "version": engine.version,
+                "caveats": engine.manifest.caveats,
+                "results": [result.as_json() for result in results],
+            }
+        )
+
+    @router.get("/", include_in_schema=False)
+    async def page() -> HTMLResponse:
+        return HTMLResponse(html, headers=policy)
+
+    @router.get("/healthz")
+    async def health() -> JSONResponse:
+        return JSONResponse({"status": "ok"})
+
+    @router.get("/readyz")
+    async def readiness() -> JSONResponse:
+        if not service.source.is_ready:
+            raise Refusal(503, "The backend does not answer.")
+        return JSONResponse({"status": "ready"})
+
+    @router.get("/metrics")
+    async def metrics() -> Response:
+        return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)
+
+    return router
+
+
+def _policy(html: str) -> str:
+    """Lets the page run its own script and no other."""
+    (script,) = re.findall("<script>(.*)</script>", html, re.DOTALL)
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    return (
+        f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; "
+        "connect-src 'self'; img-src data:; frame-ancestors 'none'; form-action 'none'"
+    )

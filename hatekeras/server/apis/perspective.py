@@ -1,0 +1,185 @@
+"""Perspective's comment analyzer."""
+
+import asyncio
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, pairwise
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Request
+from fastapi.responses import JSONResponse
+from pydantic import ConfigDict, Field, model_validator
+from pydantic.alias_generators import to_camel
+
+from hatekeras.errors import quoted
+from hatekeras.evaluation.explanation import Bounds, sentences
+from hatekeras.server import metrics
+from hatekeras.server.apis.discovery import discovery_document
+from hatekeras.server.coverage import Coverage
+from hatekeras.server.refusals import Refusal
+from hatekeras.server.service import Body, Service, is_flagged, require_sizes
+
+_MOST_BYTES, _MOST_ITEMS = 20_480, 50
+Probability = Annotated[float, Field(ge=0, le=1)]
+
+
+class _Message(Body):
+    """As in any Google API, a name may be in snake case, and null is as good as absent."""
+
+    model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        return {name: value for name, value in given.items() if value is not None}
+
+
+class TextEntry(_Message):
+    text: str = Field(min_length=1)
+    type: Literal["TEXT_TYPE_UNSPECIFIED", "PLAIN_TEXT"] = "PLAIN_TEXT"
+
+
+class _CommentRequest(_Message):
+    comment: TextEntry
+    # Perspective takes a lone string for a list, and some clients send one.
+    languages: Annotated[list[str], Field(max_length=_MOST_ITEMS)] | str = Field([])
+    do_not_store: bool = False
+    client_token: str = ""
+
+    def echo(self, coverage: Coverage, languages_key: str) -> dict[str, Any]:
+        """Returns what every answer repeats, unless the comment cannot be taken."""
+        require_sizes([self.comment.text], _MOST_BYTES)
+        codes = [self.languages] if isinstance(self.languages, str) else self.languages
+        if lacking := coverage.lacking_languages(codes):
+            coverage.warn("A client asked for a language that --language does not name.")
+            raise Refusal(
+                400,
+                f"The model does not support request languages: {quoted(lacking)}. It is served "
+                f"for {quoted(coverage.languages)}.",
+            )
+        token = {"clientToken": self.client_token} if self.client_token else {}
+        return {languages_key: codes or coverage.languages, **token}
+
+
+class AttributeParameters(_Message):
+    score_type: Literal["SCORE_TYPE_UNSPECIFIED", "PROBABILITY"] = "PROBABILITY"
+    score_threshold: Probability = 0
+
+
+class AnalyzeCommentRequest(_CommentRequest):
+    requested_attributes: dict[str, AttributeParameters] = Field(
+        min_length=1, max_length=_MOST_ITEMS
+    )
+    span_annotations: bool = False
+    drop_unsupported_attributes: bool = False
+
+
+class Score(_Message):
+    value: Probability
+
+
+class AttributeScores(_Message):
+    summary_score: Score
+
+
+class SuggestCommentScoreRequest(_CommentRequest):
+    attribute_scores: dict[str, AttributeScores] = Field(min_length=1, max_length=_MOST_ITEMS)
+
+
+def routes(service: Service) -> APIRouter:
+    router, coverage = APIRouter(tags=["Perspective"]), service.coverage
+
+    @router.get("/$discovery/rest")
+    async def discovery(request: Request) -> JSONResponse:
+        return JSONResponse(discovery_document(str(request.base_url)))
+
+    @router.post("/v1alpha1/comments:analyze")
+    async def analyze(body: AnalyzeCommentRequest) -> JSONResponse:
+        engine, text, asked = service.source.engine, body.comment.text, body.requested_attributes
+        if body.do_not_store and service.feedback:
+            service.feedback.forbid(text)
+        answer = body.echo(coverage, "languages")
+        scored = [name for name in asked if name in coverage.classes and name.isupper()]
+        if lacking := [name for name in asked if name not in scored]:
+            coverage.note_refused(lacking)
+            if not body.drop_unsupported_attributes:
+                raise _not_scored(lacking)
+            answer["notScored"] = lacking
+        (result,) = await service.judge(engine, [text])
+        # Hate that was found still counts, or a line in another script would hide it.
+        if coverage.is_held_unread(result) and not is_flagged(result, engine):
+            coverage.warn("A comment was refused for its script, and may be published unchecked.")
+            raise Refusal(
+                400, "The model does not support request languages: it cannot read this script."
+            )
+        spans = _spans(text) if body.span_annotations else []
+        parts = (
+            await service.results(engine, [text[a:b] for a, b in spans]) if spans[1:] else [result]
+        )
+        attributes: dict[str, Any] = {}
+        for name in scored:
+            least = asked[name].score_threshold
+            if (value := coverage.score(name, result)) < least:
+                continue
+            span_scores = [
+                {"begin": begin, "end": end, "score": _probability(coverage.score(name, part))}
+                for (begin, end), part in zip(_in_utf16(text, spans), parts, strict=False)
+                if coverage.score(name, part) >= least
+            ]
+            attributes[name] = {"summaryScore": _probability(value)}
+            if spans:
+                attributes[name]["spanScores"] = span_scores
+        return JSONResponse({"attributeScores": attributes, **answer})
+
+    @router.post("/v1alpha1/comments:suggestscore")
+    async def suggest_score(body: SuggestCommentScoreRequest) -> JSONResponse:
+        feedback, text, given = service.feedback, body.comment.text, body.attribute_scores
+        if feedback is None:
+            metrics.FEEDBACK.labels("off").inc()
+            raise Refusal(
+                403, "Corrections are not kept. To keep them, serve with --feedback FILE."
+            )
+        answer = body.echo(coverage, "requestedLanguages")
+        # Only the hate score has a label to correct.
+        of_hate = [name for name in given if coverage.classes.get(name) == () and name.isupper()]
+        if not of_hate:
+            coverage.note_refused(name for name in given if name not in coverage.classes)
+            raise Refusal(400, "Only hate can be corrected. Give a score for IDENTITY_ATTACK.")
+        is_kept = not (body.do_not_store or feedback.is_forbidden(text))
+        if is_kept:
+            name = "IDENTITY_ATTACK" if "IDENTITY_ATTACK" in of_hate else of_hate[0]
+            try:
+                await asyncio.to_thread(
+                    feedback.append, text, name, given[name].summary_score.value
+                )
+            except OSError as error:
+                coverage.warn(f"Cannot write to {feedback.path}: {error.strerror}.")
+                raise Refusal(503, "The correction could not be written. Try again.") from None
+        metrics.FEEDBACK.labels("stored" if is_kept else "do_not_store").inc()
+        return JSONResponse(answer | {"stored": is_kept})
+
+    return router
+
+
+def _not_scored(attributes: Iterable[str]) -> Refusal:
+    return Refusal(
+        400,
+        f"The model does not score {quoted(attributes)}. Ask for IDENTITY_ATTACK, set "
+        "dropUnsupportedAttributes, or have the operator serve with --map ATTRIBUTE.",
+    )
+
+
+def _probability(value: float) -> dict[str, Any]:
+    return {"value": value, "type": "PROBABILITY"}
+
+
+def _spans(text: str) -> list[Bounds]:
+    """Cuts all of a text at the starts of its sentences."""
+    starts = [0, *(start for start, _ in sentences(text)[1:])]
+    return list(zip(starts, [*starts[1:], len(text)], strict=True))
+
+
+def _in_utf16(text: str, spans: Sequence[Bounds]) -> list[Bounds]:
+    ends = accumulate(len(text[start:end].encode("utf-16-le")) // 2 for start, end in spans)
+    return list(pairwise([0, *ends]))

@@ -1,0 +1,82 @@
+"""TF Serving's REST API: predict, status and metadata."""
+
+import asyncio
+import base64
+from typing import Any
+
+from fastapi import APIRouter, Request
+from fastapi.responses import JSONResponse
+
+from hatekeras.server.engines import Engine, Text
+from hatekeras.server.refusals import Refusal
+from hatekeras.server.service import Body, Service, require_count
+
+
+class PredictRequest(Body):
+    signature_name: str = ""
+    instances: list[Any] | None = None
+    inputs: list[Any] | dict[str, Any] | None = None
+
+
+def routes(service: Service) -> APIRouter:
+    router = APIRouter(prefix="/v1/models/{name}", tags=["TF Serving"])
+
+    def engine_for(name: str, request: Request) -> Engine:
+        engine, version = service.source.engine, request.path_params.get("version")
+        if name != engine.manifest.name or version not in (None, str(engine.version)):
+            served = f"version {engine.version} of '{engine.manifest.name}'"
+            raise Refusal(404, f"Servable not found for request. This server has {served}.")
+        return engine
+
+    @router.post(":predict")
+    @router.post("/versions/{version}:predict", include_in_schema=False)
+    async def predict(name: str, request: Request, body: PredictRequest) -> JSONResponse:
+        rows = await service.rows(engine_for(name, request), _texts(body))
+        if body.instances is not None:
+            return JSONResponse({"predictions": rows})
+        return JSONResponse({"outputs": {key: [row[key] for row in rows] for key in rows[0]}})
+
+    @router.get("")
+    @router.get("/versions/{version}", include_in_schema=False)
+    async def status(name: str, request: Request) -> JSONResponse:
+        version = str(engine_for(name, request).version)
+        if not service.source.is_ready:
+            raise Refusal(503, "The backend does not answer.")
+        fine = {"error_code": "OK", "error_message": ""}
+        listed = [{"version": version, "state": "AVAILABLE", "status": fine}]
+        return JSONResponse({"model_version_status": listed})
+
+    @router.get("/metadata")
+    @router.get("/versions/{version}/metadata", include_in_schema=False)
+    async def metadata(name: str, request: Request) -> JSONResponse:
+        return JSONResponse(await asyncio.to_thread(engine_for(name, request).metadata))
+
+    return router
+
+
+def _texts(body: PredictRequest) -> list[Text]:
+    if body.signature_name not in ("", "serving_default"):
+        raise Refusal(400, "The only signature_name is 'serving_default'.")
+    if (body.instances is None) == (body.inputs is None):
+        raise Refusal(400, "Give exactly one of 'instances' and 'inputs'.")
+    values = _unnamed(body.inputs) if body.instances is None else [*map(_unnamed, body.instances)]
+    if not isinstance(values, list):
+        raise Refusal(400, """'inputs' must be a list of texts, or {"text": [...]}.""")
+    require_count(len(values))
+    return [_text(value) for value in values]
+
+
+def _unnamed(value: Any) -> Any:
+    return value["text"] if isinstance(value, dict) and list(value) == ["text"] else value
+
+
+def _text(value: Any) -> Text:
+    match value:
+        case str():
+            return value
+        case {"b64": str(encoded), **others} if not others:
+            try:
+                return base64.b64decode(encoded, validate=True)
+            except ValueError:
+                raise Refusal(400, "A 'b64' value is not Base64.") from None
+    raise Refusal(400, """Each text must be a string, {"text": "..."} or {"b64": "..."}.""")

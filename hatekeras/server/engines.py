@@ -1,0 +1,138 @@
+"""What scores a batch: a SavedModel in this process, or TF Serving."""
+
+import base64
+import json
+from collections.abc import Sequence
+from typing import Annotated, Any, Protocol
+from urllib.parse import quote
+
+import urllib3
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from hatekeras.errors import HatekerasError
+from hatekeras.inference.opening import open_model
+from hatekeras.runs.exports import Export
+from hatekeras.runs.manifests import Manifest
+from hatekeras.server.refusals import Refusal
+
+Text = str | bytes
+# The SavedModel's outputs for one text.
+Row = dict[str, Any]
+
+_LEAST_SECONDS, _CHARACTERS_A_SECOND = 5, 5000
+# More than the threads that call a backend.
+_CONNECTIONS = 16
+
+
+class Engine(Protocol):
+    """One version of the model."""
+
+    manifest: Manifest
+    version: int
+
+    def score(self, texts: Sequence[Text]) -> list[Row]: ...
+
+    def metadata(self) -> dict[str, Any]: ...
+
+
+def _version_of(export: Export) -> int:
+    return int(export.folder.name) if export.folder.name.isdecimal() else 1
+
+
+class LocalEngine:
+    """Loads an export and warms it up, or raises `HatekerasError`."""
+
+    def __init__(self, export: Export) -> None:
+        self.manifest, self.version = export.manifest, _version_of(export)
+        self._classifier = open_model(export)
+
+        from hatekeras.inference.tf_serving import read_signatures
+        from hatekeras.inference.warmup import WARMUP_BATCHES
+
+        self._signatures = read_signatures(export.folder)
+        for texts in WARMUP_BATCHES:
+            if not _are_scores(self.score(texts), texts, self.manifest):
+                raise HatekerasError(f"{export.folder} gives no valid scores. Export it again.")
+
+    def score(self, texts: Sequence[Text]) -> list[Row]:
+        return list(self._classifier._rows(texts))
+
+    def metadata(self) -> dict[str, Any]:
+        spec = {"name": self.manifest.name, "signature_name": "", "version": str(self.version)}
+        return {"model_spec": spec, "metadata": {"signature_def": self._signatures}}
+
+
+class RemoteEngine:
+    """Calls the model of the export's name at `url`, whichever version is served there."""
+
+    def __init__(self, export: Export, url: str) -> None:
+        self.manifest, self.version = export.manifest, _version_of(export)
+        self._url = f"{url}/v1/models/{quote(self.manifest.name)}"
+        self._pool = urllib3.PoolManager(maxsize=_CONNECTIONS, retries=False)
+
+    def score(self, texts: Sequence[Text]) -> list[Row]:
+        instances = [
+            text if isinstance(text, str) else {"b64": base64.b64encode(text).decode()}
+            for text in texts
+        ]
+        seconds = _LEAST_SECONDS + sum(map(len, texts)) / _CHARACTERS_A_SECOND
+        rows = self._call(":predict", {"instances": instances}, seconds).get("predictions")
+        if not _are_scores(rows, texts, self.manifest):
+            raise Refusal(503, "The backend's answer is not this model's scores.")
+        return list(rows or ())
+
+    def metadata(self) -> dict[str, Any]:
+        return self._call("/metadata", None, _LEAST_SECONDS)
+
+    def served_version(self) -> int | None:
+        try:
+            listed = self._call("", None, _LEAST_SECONDS)["model_version_status"]
+            return max(int(each["version"]) for each in listed if each["state"] == "AVAILABLE")
+        except (Refusal, LookupError, TypeError, ValueError):
+            return None
+
+    def _call(
+        self, suffix: str, body: Any, seconds: float, *, again: bool = True
+    ) -> dict[str, Any]:
+        try:
+            answer = self._pool.request(
+                "POST" if body else "GET", self._url + suffix, json=body, timeout=seconds
+            )
+            content = json.loads(answer.data) if answer.status == 200 else None
+        except urllib3.exceptions.ReadTimeoutError:
+            raise Refusal(504, f"The backend did not answer in {seconds:.0f} seconds.") from None
+        except urllib3.exceptions.HTTPError as error:
+            # It may have closed an idle connection just as we took it.
+            if again and isinstance(error, urllib3.exceptions.ProtocolError):
+                return self._call(suffix, body, seconds, again=False)
+            raise Refusal(503, "The backend cannot be reached.") from None
+        except (ValueError, RecursionError):
+            raise Refusal(503, "The backend's answer is not JSON.") from None
+        if not isinstance(content, dict):
+            raise Refusal(503, f"The backend answered {answer.status} for '{self.manifest.name}'.")
+        return content
+
+
+# A sum of float32 may pass 1 by a rounding.
+_Probability = Annotated[float, Field(ge=0, le=1.0001)]
+
+
+class _Scores(BaseModel):
+    model_config = ConfigDict(strict=True)
+
+    probabilities: list[_Probability]
+    hate_score: _Probability
+    label: str
+    unreadable: bool = False
+    decision: Annotated[str, Field(pattern="^(allow|review|block)$")] = "allow"
+
+
+def _are_scores(rows: Any, texts: Sequence[Text], manifest: Manifest) -> bool:
+    if not isinstance(rows, list) or len(rows) != len(texts):
+        return False
+    try:
+        parsed = [_Scores.model_validate(row) for row in rows]
+    except ValidationError:
+        return False
+    classes = manifest.task.classes
+    return all(row.label in classes and len(row.probabilities) == len(classes) for row in parsed)

@@ -1,0 +1,78 @@
+"""Keeps moderators' corrections as JSON lines, which `train --data` reads."""
+
+import hashlib
+import json
+import os
+import threading
+from collections import OrderedDict
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import BinaryIO
+
+from hatekeras.errors import HatekerasError
+from hatekeras.limits import MAX_LINE_CHARACTERS
+from hatekeras.storage import explain_write_errors
+from hatekeras.tasks import HATEFUL_OR_NOT
+
+FORMAT_VERSION = 1
+_MOST_REMEMBERED = 200_000
+
+
+class Feedback:
+    def __init__(self, path: Path) -> None:
+        self.path, self._lock = path, threading.Lock()
+        self._private: OrderedDict[bytes, None] = OrderedDict()
+        if path.suffix != ".jsonl":
+            raise HatekerasError(f"--feedback writes JSON lines. Name it {path.stem}.jsonl.")
+        with explain_write_errors(path), self._open() as file:
+            file.seek(0)
+            if not _is_ours(file.readline(MAX_LINE_CHARACTERS)):
+                raise HatekerasError(
+                    f"{path} holds something other than this release's feedback. Name a new file."
+                )
+
+    def _open(self) -> BinaryIO:
+        # Users' texts are for the operator alone. Opened each time, so that it can be rotated.
+        return os.fdopen(os.open(self.path, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600), "a+b", 0)
+
+    def forbid(self, text: str) -> None:
+        """Notes a text that came with doNotStore, since a correction of it may not say so again."""
+        self._private[_digest(text)] = None
+        if len(self._private) > _MOST_REMEMBERED:
+            self._private.popitem(last=False)
+
+    def is_forbidden(self, text: str) -> bool:
+        return _digest(text) in self._private
+
+    def append(self, text: str, attribute: str, value: float) -> None:
+        record = {
+            "format_version": FORMAT_VERSION,
+            "text": text,
+            "label": HATEFUL_OR_NOT.classes[value >= 0.5],
+            "attribute": attribute,
+            "value": value,
+            "time": datetime.now(UTC).isoformat(timespec="seconds"),
+        }
+        with self._lock, self._open() as file:
+            size = file.seek(0, os.SEEK_END)
+            is_ended = not size or os.pread(file.fileno(), 1, size - 1) == b"\n"
+            line = b"\n" * (not is_ended) + json.dumps(record).encode() + b"\n"
+            try:
+                while line:
+                    line = line[file.write(line) :]
+                os.fsync(file.fileno())
+            except OSError:
+                # Half a line would spoil the file for training.
+                file.truncate(size)
+                raise
+
+
+def _digest(text: str) -> bytes:
+    return hashlib.blake2b(text.encode(), digest_size=12).digest()
+
+
+def _is_ours(first_line: bytes) -> bool:
+    try:
+        return not first_line.strip() or json.loads(first_line)["format_version"] == FORMAT_VERSION
+    except (ValueError, LookupError, TypeError):
+        return False

@@ -1,0 +1,106 @@
+"""Batches concurrent requests, and keeps large ones from holding up small ones."""
+
+import math
+import threading
+from collections import deque
+from collections.abc import Sequence
+from concurrent.futures import Future, InvalidStateError
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from hatekeras.server import metrics
+from hatekeras.server.engines import Engine, Row, Text
+from hatekeras.server.refusals import Refusal
+
+# A call cannot be interrupted, so each size of request has a queue and a thread of its own.
+# Each has its largest request in characters, and its share of --max-queue.
+_QUEUES = {"short": (2_000, 1), "medium": (21_000, 1 / 4), "long": (math.inf, 1 / 16)}
+_BATCH_CHARACTERS = 6_000
+# What even an empty text costs.
+_CHARACTERS_OF_A_TEXT = 10
+
+
+def _cost(texts: Sequence[Text]) -> int:
+    return sum(map(len, texts)) + _CHARACTERS_OF_A_TEXT * len(texts)
+
+
+@dataclass(eq=False)
+class _Job:
+    engine: Engine
+    texts: Sequence[Text]
+    future: Future[list[Row]] = field(default_factory=Future)
+    rows: dict[int, Row] = field(default_factory=dict)
+    taken: int = 0
+
+
+class Queues:
+    def __init__(self, most_waiting: int, threads: int) -> None:
+        self._queues = [
+            (largest, _Queue(name, math.ceil(share * most_waiting), threads))
+            for name, (largest, share) in _QUEUES.items()
+        ]
+
+    def submit(self, engine: Engine, texts: Sequence[Text]) -> Future[list[Row]]:
+        """Takes one or more texts. Cancelling the future drops those that are still waiting."""
+        job, cost = _Job(engine, texts), _cost(texts)
+        next(queue for largest, queue in self._queues if cost <= largest).add(job)
+        return job.future
+
+
+class _Queue:
+    def __init__(self, name: str, most: int, threads: int) -> None:
+        self._jobs: deque[_Job] = deque()
+        self._most, self._changed = most, threading.Condition()
+        metrics.WAITING.labels(name).set_function(lambda: len(self._jobs))
+        for _ in range(threads):
+            threading.Thread(target=self._work, daemon=True).start()
+
+    def add(self, job: _Job) -> None:
+        with self._changed:
+            if len(self._jobs) >= self._most:
+                raise Refusal(429, "Too many requests are waiting. Try again in a second.")
+            self._jobs.append(job)
+            self._changed.notify()
+
+    def _work(self) -> None:
+        while True:
+            if batch := self._take():
+                self._score(batch)
+            # Or an idle thread would keep a replaced model in memory.
+            del batch
+
+    def _take(self) -> list[tuple[_Job, int]]:
+        """Takes a text from each waiting request in turn. It never waits for a batch to fill."""
+        batch: list[tuple[_Job, int]] = []
+        room = _BATCH_CHARACTERS
+        with self._changed:
+            self._changed.wait_for(lambda: self._jobs)
+            while self._jobs:
+                job = self._jobs[0]
+                cost = _cost([job.texts[job.taken]])
+                if batch and (cost > room or job.engine is not batch[0][0].engine):
+                    self._changed.notify()
+                    break
+                self._jobs.popleft()
+                if job.future.done():
+                    continue
+                batch.append((job, job.taken))
+                job.taken, room = job.taken + 1, room - cost
+                if job.taken < len(job.texts):
+                    self._jobs.append(job)
+        return batch
+
+    def _score(self, batch: list[tuple[_Job, int]]) -> None:
+        metrics.BATCH_TEXTS.observe(len(batch))
+        try:
+            rows = batch[0][0].engine.score([job.texts[index] for job, index in batch])
+        except Exception as error:
+            for job, _ in batch:
+                with suppress(InvalidStateError):
+                    job.future.set_exception(error)
+            return
+        for (job, index), row in zip(batch, rows, strict=True):
+            job.rows[index] = row
+            if len(job.rows) == len(job.texts):
+                with suppress(InvalidStateError):
+                    job.future.set_result([row for _, row in sorted(job.rows.items())])

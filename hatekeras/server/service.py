@@ -1,0 +1,93 @@
+"""What all the APIs share: the model, the queues and the operator's settings."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pydantic import BaseModel, ConfigDict
+
+from hatekeras.evaluation.explanation import Explanation, explain
+from hatekeras.evaluation.result import Result, result_from
+from hatekeras.limits import MAX_REQUEST_TEXTS, MAX_TEXT_BYTES
+from hatekeras.server import metrics
+from hatekeras.server.coverage import Coverage
+from hatekeras.server.engines import Engine, Row, Text
+from hatekeras.server.feedback import Feedback
+from hatekeras.server.queues import Queues
+from hatekeras.server.refusals import Refusal
+from hatekeras.server.sources import Source
+
+_EXPLAINED_AT_ONCE = 4
+
+
+class Body(BaseModel):
+    """Types are not coerced. Unknown keys are passed over, as newer clients may send them."""
+
+    model_config = ConfigDict(strict=True, allow_inf_nan=False)
+
+
+def require_count(count: int, most: int = MAX_REQUEST_TEXTS) -> None:
+    if not 0 < count <= most:
+        raise Refusal(400, f"The request has {count:,} texts. Send 1 to {most:,}.")
+
+
+def require_sizes(texts: Sequence[str], most_bytes: int = MAX_TEXT_BYTES) -> None:
+    require_count(len(texts))
+    if (size := max(len(text.encode()) for text in texts)) > most_bytes:
+        raise Refusal(
+            400, f"A text has {size:,} bytes, over the limit of {most_bytes:,}. Split it."
+        )
+
+
+def is_flagged(result: Result, engine: Engine) -> bool:
+    """Whether the scores call for action: a calibrated model's review, or else a hateful label."""
+    calibration = engine.manifest.calibration
+    if result.decision and not result.unreadable:
+        return result.decision != "allow"
+    if calibration:
+        return (result.hate_score or 0) >= calibration.review_from
+    return result.label in engine.manifest.task.hateful
+
+
+@dataclass
+class Service:
+    source: Source
+    queues: Queues
+    coverage: Coverage
+    feedback: Feedback | None
+    timeout: float
+    _explaining: int = 0
+
+    async def rows(self, engine: Engine, texts: Sequence[Text]) -> list[Row]:
+        try:
+            async with asyncio.timeout(self.timeout):
+                return await asyncio.wrap_future(self.queues.submit(engine, texts))
+        except TimeoutError:
+            message = f"The texts were not scored in {self.timeout:g} seconds. Send fewer at once."
+            raise Refusal(504, message) from None
+
+    async def results(self, engine: Engine, texts: Sequence[str]) -> list[Result]:
+        classes = engine.manifest.task.classes
+        return [result_from(row, classes) for row in await self.rows(engine, texts)]
+
+    async def judge(self, engine: Engine, texts: Sequence[str]) -> list[Result]:
+        """Scores the texts that a client sent, and counts their verdicts."""
+        results = await self.results(engine, texts)
+        for result in results:
+            verdict = "flagged" if is_flagged(result, engine) else "passed"
+            metrics.VERDICTS.labels("unreadable" if result.unreadable else verdict).inc()
+        return results
+
+    async def explanations(self, engine: Engine, texts: Sequence[str]) -> list[Explanation]:
+        if self._explaining >= _EXPLAINED_AT_ONCE:
+            raise Refusal(429, "Too many explanations are under way. Try again in a second.")
+        loop, hateful = asyncio.get_running_loop(), engine.manifest.task.hateful
+
+        def score(variants: Sequence[str]) -> list[Result]:
+            return asyncio.run_coroutine_threadsafe(self.results(engine, variants), loop).result()
+
+        self._explaining += 1
+        try:
+            return [await asyncio.to_thread(explain, text, score, hateful) for text in texts]
+        finally:
+            self._explaining -= 1

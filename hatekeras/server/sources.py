@@ -1,0 +1,116 @@
+"""Keeps the server on the newest version that works."""
+
+import gc
+import logging
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from hatekeras.errors import HatekerasError, first_line
+from hatekeras.runs.exports import Export, require_export, versions
+from hatekeras.runs.run import is_run
+from hatekeras.server import metrics
+from hatekeras.server.engines import Engine, LocalEngine, RemoteEngine
+from hatekeras.server.refusals import Refusal
+from hatekeras.tasks import Task
+
+logger = logging.getLogger(__name__)
+
+_SECONDS_BETWEEN_LOOKS = 1
+# Raises `HatekerasError` if a version's classes do not suit the operator's flags.
+Check = Callable[[Task], None]
+
+
+class Source(ABC):
+    """A request takes `engine` once, so one version scores all of it."""
+
+    engine: Engine
+    is_ready = True
+
+    @abstractmethod
+    def look(self) -> None: ...
+
+    def watch(self, stopped: threading.Event) -> None:
+        while not stopped.wait(_SECONDS_BETWEEN_LOOKS):
+            # A folder may be in the middle of a move.
+            with suppress(OSError, HatekerasError):
+                self.look()
+
+    def _serve(self, engine: Engine) -> None:
+        self.engine = engine
+        metrics.VERSION.set(engine.version)
+        logger.info("Serving version %d of %s", engine.version, engine.manifest.name)
+
+
+class LocalSource(Source):
+    def __init__(self, model: Path, check: Check) -> None:
+        self._model, self._check = model, check
+        self._folder: Path | None = None
+        self._broken: dict[Path, object] = {}
+        self._has_replaced = False
+        self.look()
+
+    def look(self) -> None:
+        if self._has_replaced:
+            # A look later, when the last request has let go: a loaded model is full of cycles.
+            self._has_replaced = False
+            gc.collect()
+        folders = [] if is_run(self._model) else versions(self._model)[::-1]
+        folders = folders or [require_export(self._model).folder]
+        for folder in folders:
+            if folder == self._folder:
+                return
+            # A version that is still being copied gets another try once it has changed.
+            stamp = [
+                (path, path.stat().st_size, path.stat().st_mtime) for path in folder.rglob("*")
+            ]
+            if self._broken.get(folder) == stamp:
+                continue
+            try:
+                return self._load(folder)
+            except Exception as error:
+                if self._folder is None and folder == folders[-1]:
+                    raise
+                self._broken[folder] = stamp
+                metrics.BROKEN_VERSIONS.inc()
+                cause = str(error) if isinstance(error, HatekerasError) else first_line(error)
+                logger.warning("Version %s is passed over. %s", folder.name, cause)
+
+    def _load(self, folder: Path) -> None:
+        export = Export.open(folder)
+        self._check(export.manifest.task)
+        self._serve(LocalEngine(export))
+        self._folder, self._has_replaced = folder, True
+
+
+class RemoteSource(Source):
+    """TF Serving picks the version. Its classes are read from the same version on this disk."""
+
+    def __init__(self, model: Path, check: Check, url: str) -> None:
+        self._export, self._check, self._url = require_export(model), check, url
+        check(self._export.manifest.task)
+        self._remote = RemoteEngine(self._export, url)
+        self._serve(self._remote)
+        self.look()
+
+    def look(self) -> None:
+        version = self._remote.served_version()
+        if version is not None and version != self._remote.version:
+            folder = self._export.folder.with_name(str(version))
+            export = Export.open(folder) if folder.is_dir() else self._export
+            self._check(export.manifest.task)
+            self._remote = RemoteEngine(export, self._url)
+            self._remote.version = version
+            self._serve(self._remote)
+        try:
+            self._remote.score(["Good morning."])
+        except Refusal as refusal:
+            if self.is_ready:
+                logger.warning("%s Requests get %d until that ends.", refusal, refusal.status)
+            self.is_ready = False
+            return
+        if not self.is_ready:
+            logger.info("The backend answers.")
+        self.is_ready = True
