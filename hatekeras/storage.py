@@ -75,7 +75,7 @@ def put_in_place(staged: Path, folder: Path) -> None:
         numbers = [path.name.rpartition("@")[2] for path in folder.parent.glob(f"{folder.name}@*")]
         number = 1 + max(map(int, filter(str.isdecimal, numbers)), default=0)
         kept = folder.rename(folder.with_name(f"{folder.name}@{number}"))
-        logger.info("The earlier one is kept as %s", kept)
+        logger.info("The earlier %s is kept as %s", folder.name, kept)
 
 
 @contextmanager

@@ -1,5 +1,4 @@
-description: The recommended model for English comments, which reads emoji and undoes disguises
-citation: Part of hatekeras
+description: A moderator of English comments, which reads emoji and undoes disguises
 
 data:
   default_sources: [dynahate, mhs, hatemoji]

@@ -32,3 +32,9 @@ Resume = Annotated[bool, typer.Option("--resume", help="Go on from the last chec
 CheckpointMinutes = Annotated[
     float, typer.Option(metavar="N", min=0, help="The time between checkpoints.")
 ]
+HeldOutSplit = Annotated[
+    str | None,
+    typer.Option(
+        metavar="ROLE", help="Of --data.  [default: validation; all for a file with no split]"
+    ),
+]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
-from hatekeras.cli.arguments import AsJson, Model
+from hatekeras.cli.arguments import AsJson, HeldOutSplit, Model
 from hatekeras.cli.data_flags import with_flags
 from hatekeras.cli.shares import parse_share
 from hatekeras.data.options import DataOptions
@@ -39,18 +39,19 @@ def audit(
             help="Labelled texts to disguise and to join.  [default: the cases]",
         ),
     ] = None,
-    split: Annotated[
-        str | None,
-        Option(
-            metavar="ROLE", help="Of --data.  [default: validation; all for a file with no split]"
-        ),
-    ] = None,
+    split: HeldOutSplit = None,
     fail_under: Annotated[
         list[str] | None,
         Option(
             metavar="[KIND=]SHARE",
             help="Exit with 1 if the accuracy on the cases is lower. KIND is overall, hateful or "
             "non_hateful. May be repeated.",
+        ),
+    ] = None,
+    threshold: Annotated[
+        float | None,
+        Option(
+            metavar="SCORE", min=0, max=1, help="Flag from here.  [default: 0.5, or a tuned one]"
         ),
     ] = None,
     as_json: AsJson = False,
@@ -75,7 +76,7 @@ def audit(
             f"--fail-under has no cases to judge '{unmet[0]}' by. Pass other --cases."
         )
     corpus = load_data(data, options, found.manifest.protocol) if data else None
-    findings = audit_model(found, suite, corpus, split)
+    findings = audit_model(found, suite, corpus, split, threshold)
     if as_json:
         print(json.dumps(findings, indent=2))
     else:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from hatekeras.cli.arguments import AsJson, OneRun
+from hatekeras.cli.arguments import AsJson, HeldOutSplit, OneRun
 from hatekeras.cli.data_flags import with_flags
 from hatekeras.cli.shares import parse_share
 from hatekeras.data.options import DataOptions
@@ -41,12 +41,7 @@ def calibrate(
         list[str] | None,
         Option(metavar="NAME|FILE", help="Labelled rows.  [default: the run's validation rows]"),
     ] = None,
-    split: Annotated[
-        str | None,
-        Option(
-            metavar="ROLE", help="Of --data.  [default: validation; all for a file with no split]"
-        ),
-    ] = None,
+    split: HeldOutSplit = None,
     as_json: AsJson = False,
 ) -> None:
     """Fit a temperature and thresholds to a goal, and export a version that decides."""

@@ -1,5 +1,6 @@
 """`hatekeras export`"""
 
+import logging
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,6 +12,8 @@ from hatekeras.runtime import start_tensorflow
 
 if TYPE_CHECKING:
     from hatekeras.runs.run import Run
+
+logger = logging.getLogger(__name__)
 
 
 def export(
@@ -40,8 +43,14 @@ def export(
 
 def export_new_run(run: "Run", workdir: Path) -> Path:
     """Exports a run that a command has just stored, and says so if only this step fails."""
-    from hatekeras.runs.exports import newest_export_of
+    from hatekeras.runs.exports import is_calibrated, newest_export_of
 
+    if not newest_export_of(run) and is_calibrated(workdir, run.manifest.name):
+        logger.warning(
+            "The last version of %s was calibrated, and this one is not. Until you run 'hatekeras "
+            "calibrate %s', it gives no decision, nor does a server that takes it up.",
+            *(run.manifest.name, run.folder),
+        )
     start_tensorflow()
     from hatekeras.inference.export import export_run
 

@@ -8,7 +8,7 @@ from hatekeras.evaluation.decisions import Calibration, Estimate, Goal
 from hatekeras.evaluation.metrics import interval_of
 from hatekeras.evaluation.reliability import Scores, calibration_error, fit_temperature, temper
 
-LEAST_OF_EACH_KIND = 20
+LEAST_OF_EACH_KIND = 10
 # A precision that rests on fewer texts is luck.
 _LEAST_BLOCKED = 10
 _DRAWS = 4000

@@ -16,6 +16,8 @@ Metrics = dict[str, Any]
 
 _CONFIDENCE = 0.95
 _RESAMPLES = 2000
+# A smaller source would pick the epoch by chance.
+_LEAST_ROWS_OF_A_SOURCE = 100
 
 
 def compute_metrics(predictions: Predictions, data: str, caveats: Sequence[str] = ()) -> Metrics:
@@ -71,8 +73,9 @@ def monitored_metrics(predictions: Predictions, monitor: str) -> dict[str, float
     figures = headline_metrics(predictions)
     if monitor in figures:
         return figures
-    sources = _by_source(predictions).get("per_source", {"only": figures})
-    return figures | {monitor: float(np.mean([each["macro_f1"] for each in sources.values()]))}
+    sources = _by_source(predictions).get("per_source", {}).values()
+    scores = [each["macro_f1"] for each in sources if each["n"] >= _LEAST_ROWS_OF_A_SOURCE]
+    return figures | {monitor: float(np.mean(scores or [figures["macro_f1"]]))}
 
 
 def main_figure(predictions: Predictions) -> float:

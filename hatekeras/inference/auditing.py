@@ -11,7 +11,7 @@ from hatekeras.data.corpus import Corpus
 from hatekeras.data.duplicates import duplicate_key, key_hashes
 from hatekeras.data.functional_cases import Case
 from hatekeras.evaluation.audit import PUBLISHED, Findings, Labelled, Prober, accuracies, by_kind
-from hatekeras.inference.measuring import select_rows
+from hatekeras.inference.measuring import is_learnt, select_rows
 from hatekeras.inference.opening import open_model
 from hatekeras.runs.exports import Export, run_of
 from hatekeras.runs.run import Run
@@ -27,7 +27,11 @@ class Suite(NamedTuple):
 
 
 def audit_model(
-    found: Export | Run, suite: Suite | None, corpus: Corpus | None, role: str | None
+    found: Export | Run,
+    suite: Suite | None,
+    corpus: Corpus | None,
+    role: str | None,
+    threshold: float | None,
 ) -> Findings:
     """Returns what `audit --json` prints. Probes change the texts of `corpus`, or the cases."""
     rows = _probed_rows(found, suite, corpus, role)
@@ -35,7 +39,7 @@ def audit_model(
     manifest, hateful = classifier._manifest, found.manifest.task.hateful_indices
     prober = Prober(
         lambda texts: classifier._probabilities(texts)[:, hateful].sum(axis=1),
-        0.5 if manifest.threshold is None else manifest.threshold,
+        next(each for each in (threshold, manifest.threshold, 0.5) if each is not None),
     )
     findings: Findings = {"model": manifest.name, "threshold": prober.threshold, "cases": None}
     caveats = list(manifest.caveats)
@@ -73,6 +77,9 @@ def _probed_rows(
 ) -> Labelled:
     if corpus is not None:
         role, rows = select_rows(align(corpus, found.manifest.task), role, ("validation", "test"))
+        if (run := run_of(found)) and (learnt := is_learnt(run, rows)).any():
+            logger.info("Rows left out because the model learnt from their text: %d", learnt.sum())
+            rows = rows.take(~learnt)
         kinds = (rows.texts[kind].tolist() for kind in (rows.is_hateful, ~rows.is_hateful))
         return Labelled(rows.name if role == "all" else f"{rows.name} {role}", *kinds)
     name, cases = suite or ("", [])

@@ -101,7 +101,7 @@ def _identities(found: Findings) -> Section:
 def _swaps(found: Findings, probed: str) -> Section:
     shifts = sorted(found["groups"].items(), key=lambda item: -item[1])
     note = (
-        f"In {found['texts']} texts of {probed}, naming another group moves the score by "
+        f"In {found['texts']} texts from {probed}, naming another group moves the score by "
         f"{found['mean_move']:.3f} on average and {found['largest_move']:.3f} at most, and changes "
         f"{found['verdicts_changed']:.1%} of verdicts. These groups move it furthest."
     )
@@ -120,7 +120,7 @@ def _disguises(found: Findings, probed: str) -> Section:
         for name, each in found.items()
     ]
     count = sum(rate["n"] for rate in found["none"].values())
-    note = f"Two words are disguised in each of {count} texts of {probed}."
+    note = f"Two words are disguised in each of {count} texts from {probed}."
     return Section("Disguises", note, ["disguise", "hate caught", "points", "false alarms"], rows)
 
 
@@ -128,7 +128,7 @@ def sections(audit: Findings) -> list[Section]:
     probed = audit["probed"]
     lengths = Section(
         "Long texts",
-        f"Harmless texts of {probed}, each of which passes alone, are joined into longer ones.",
+        f"Harmless texts from {probed}, each of which passes alone, are joined into longer ones.",
         ["words", "texts", "false alarms", "95% interval"],
         [[words, *_in_full(rate)] for words, rate in audit["lengths"].items()],
     )
@@ -136,7 +136,7 @@ def sections(audit: Findings) -> list[Section]:
         *(_cases(audit["cases"], audit["threshold"]) if audit["cases"] else ()),
         _identities(audit["identities"]),
         *([_swaps(audit["swaps"], probed)] if audit["swaps"] else []),
-        _disguises(audit["disguises"], probed),
+        *([_disguises(audit["disguises"], probed)] if audit["disguises"]["none"] else []),
         lengths,
     ]
     return [section for section in found if section.rows]

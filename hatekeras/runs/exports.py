@@ -42,7 +42,9 @@ def versions(base: Path) -> list[Path]:
 def publish(staged: Path) -> Path:
     """Makes a staged folder the next version by one rename, since a server may be watching."""
     flush_folder(staged)
-    number = 1 + max((int(path.name) for path in versions(staged.parent)), default=0)
+    # A number that was served once must never mean another model.
+    names = (path.name.removeprefix("withdrawn-") for path in staged.parent.glob("*/"))
+    number = 1 + max((int(name) for name in names if name.isdecimal()), default=0)
     while not rename_if_free(staged, staged.with_name(str(number))):
         number += 1
     return staged.with_name(str(number))
@@ -96,3 +98,11 @@ def require_export(model: Path) -> Export:
     if not isinstance(found, Export):
         raise HatekerasError(f"{model} has no export. Run 'hatekeras export {model}' first.")
     return found
+
+
+def is_calibrated(workdir: Path, name: str) -> bool:
+    """Whether the newest version under a name is."""
+    try:
+        return require_export(base_folder(workdir, name)).manifest.calibration is not None
+    except HatekerasError:
+        return False

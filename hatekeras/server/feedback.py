@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import BinaryIO
 
+from hatekeras.data.duplicates import duplicate_key
 from hatekeras.errors import HatekerasError
 from hatekeras.limits import MAX_LINE_CHARACTERS
 from hatekeras.storage import explain_write_errors
@@ -68,7 +69,7 @@ class Feedback:
 
 
 def _digest(text: str) -> bytes:
-    return hashlib.blake2b(text.encode(), digest_size=12).digest()
+    return hashlib.blake2b(duplicate_key(text).encode(), digest_size=12).digest()
 
 
 def _is_ours(first_line: bytes) -> bool:

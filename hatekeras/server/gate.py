@@ -94,6 +94,8 @@ async def _read_json(request: Request) -> bytes:
     too_large = Refusal(413, f"The body is over {MAX_BODY_BYTES:,} bytes. Send fewer texts.")
     if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
         raise too_large
+    if request.headers.get("content-encoding", "identity") != "identity":
+        raise Refusal(415, "A compressed body is not read. Send plain JSON.")
     body = bytearray()
     try:
         async with asyncio.timeout(_SECONDS_FOR_BODY):

@@ -15,7 +15,7 @@ _GOOGLE_STATUSES = {
 }
 _OPENAI_TYPES = {401: "authentication_error", 429: "rate_limit_error"}
 _HEADERS = {
-    401: {"WWW-Authenticate": "Bearer"},
+    401: {"WWW-Authenticate": 'Bearer realm="hatekeras"'},
     429: {"Retry-After": "1"},
     503: {"Retry-After": "1"},
 }

@@ -26,9 +26,9 @@ class Body(BaseModel):
     model_config = ConfigDict(strict=True, allow_inf_nan=False)
 
 
-def require_count(count: int, most: int = MAX_REQUEST_TEXTS) -> None:
-    if not 0 < count <= most:
-        raise Refusal(400, f"The request has {count:,} texts. Send 1 to {most:,}.")
+def require_count(count: int) -> None:
+    if not 0 < count <= MAX_REQUEST_TEXTS:
+        raise Refusal(400, f"The request has {count:,} texts. Send 1 to {MAX_REQUEST_TEXTS:,}.")
 
 
 def require_sizes(texts: Sequence[str], most_bytes: int = MAX_TEXT_BYTES) -> None:

@@ -39,7 +39,9 @@ class Source(ABC):
                 self.look()
 
     def _serve(self, engine: Engine) -> None:
-        self.engine = engine
+        earlier, self.engine = getattr(self, "engine", engine), engine
+        if earlier.manifest.calibration and not engine.manifest.calibration:
+            logger.warning("Version %d is not calibrated, so decisions stop.", engine.version)
         metrics.VERSION.set(engine.version)
         logger.info("Serving version %d of %s", engine.version, engine.manifest.name)
 

@@ -78,6 +78,9 @@ def test_a_calibrated_export_decides_and_the_earlier_one_stays(cli, run, classif
     assert again["temperature"] == pytest.approx(found["temperature"], rel=1e-3)
     exported = cli("export", run).stdout.strip()
     assert hatekeras.load(exported).predict(texts[:1])[0].decision == rows[0]["decision"]
+    names = ("--name", run.name, "--workdir", run.parent.parent)
+    retrained = cli("train", "--model", "cnn0", "--data", "sample", "--epochs", 1, *names)
+    assert "was calibrated, and this one is not" in retrained.stderr
 
 
 @pytest.mark.parametrize(
@@ -92,7 +95,7 @@ def test_a_calibrated_export_decides_and_the_earlier_one_stays(cli, run, classif
 )
 def test_a_refused_calibration_changes_nothing(cli, trained, tmp_path, arguments, message):
     labelled(tmp_path / "mine.csv")
-    labelled(tmp_path / "few.csv", HELD_OUT.take(np.arange(20)))
+    labelled(tmp_path / "few.csv", HELD_OUT.take(np.argsort(HELD_OUT.is_hateful)[:-27]))
     before = snapshot(trained.workdir)
     assert message in refusal(cli("calibrate", trained.run, *arguments))
     assert snapshot(trained.workdir) == before
@@ -109,11 +112,13 @@ def test_a_model_with_no_hateful_class(cli, run, command):
 def test_the_audit_gates_and_reaches_the_report(cli, run, classifier, cases):
     flagged = np.array([r.hate_score >= 0.5 for r in classifier.predict(HELD_OUT.texts)])
     accuracy = (flagged == HELD_OUT.is_hateful).mean()
-    passed = cli("audit", run, "--cases", cases, "--json", "--fail-under", accuracy)
+    mine = ("--data", labelled(cases.with_name("mine.csv"), SAMPLE))
+    passed = cli("audit", run, "--cases", cases, *mine, "--json", "--fail-under", accuracy)
     assert passed.returncode == 0, passed.stderr
     found = json.loads(passed.stdout)["cases"]
     assert found["overall"]["value"] == accuracy < 1
     assert found["functions"]["one_h"]["overall"]["value"] == flagged[HELD_OUT.is_hateful].mean()
+    assert json.loads(passed.stdout)["disguises"]["none"]["recall"]["n"] == len(HATEFUL)
     assert found["published"] == {}, "those figures are for the English HateCheck alone"
     assert "&lt;b&gt;x" in (run / "report.html").read_text()
 

@@ -88,4 +88,4 @@ def test_a_model_that_flags_nothing_still_gets_finite_figures():
 
 def test_too_few_hateful_examples():
     with pytest.raises(HatekerasError, match=r"Too few hateful examples .* Pass --data"):
-        calibrated(rows=25)
+        calibrated(rows=12)

@@ -1,10 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.metrics import f1_score
+from support.predictions import made_up_members
 
 from hatekeras.data.catalog import load_dataset
 from hatekeras.data.entries import read_entry
-from hatekeras.evaluation.metrics import compute_metrics
+from hatekeras.evaluation.metrics import compute_metrics, headline_metrics, monitored_metrics
 from hatekeras.evaluation.predictions import Predictions
 from hatekeras.tasks import Task
 
@@ -76,3 +79,12 @@ def test_task_b_is_measured_as_its_organisers_do():
     for column, facet in enumerate(entry.label_columns):
         expected = f1_score(bits[truth, column], bits[predicted, column], average="macro")
         assert metrics["facet_f1"][facet] == pytest.approx(expected)
+
+
+def test_the_mean_over_sources_passes_over_a_small_one():
+    (member,) = made_up_members([1])
+    names = np.repeat(["large", "other", "tiny"], [450, 145, 5])
+    mixed = replace(member, ids=np.array([f"{name}:{n}" for n, name in enumerate(names)], object))
+    scores = [headline_metrics(member.take(names == n))["macro_f1"] for n in ("large", "other")]
+    found = monitored_metrics(mixed, "source_macro_f1")
+    assert found["source_macro_f1"] == pytest.approx(np.mean(scores))

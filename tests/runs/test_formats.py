@@ -7,7 +7,7 @@ import pytest
 from support.encoders import untrained_model
 
 from hatekeras import HatekerasError
-from hatekeras.runs.exports import find_model
+from hatekeras.runs.exports import find_model, publish
 from hatekeras.runs.run import Run
 
 
@@ -74,3 +74,9 @@ def test_a_half_copied_newest_version_is_named(workdir):
     (base / "2").mkdir()
     with pytest.raises(HatekerasError, match=r"sample/2 has no .* not a whole hatekeras export"):
         find_model(base)
+
+
+def test_a_withdrawn_versions_number_is_not_used_again(tmp_path):
+    for name in ("1", "withdrawn-2", "backup-2026", ".staged"):
+        (tmp_path / name).mkdir()
+    assert publish(tmp_path / ".staged").name == "3"

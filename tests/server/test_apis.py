@@ -171,7 +171,7 @@ def test_corrections_are_read_by_train_and_never_kept_against_do_not_store(serve
         return perspective.suggestscore(body=body).execute()["stored"]
 
     analyze(perspective, "private one", doNotStore=True)
-    assert not suggest("private one", 1)
+    assert not suggest("private one ", 1)
     assert not suggest("private two", 1, doNotStore=True)
     with pytest.raises(HttpError, match="Only hate"):
         suggest("rude", 1, "INSULT")
@@ -227,17 +227,22 @@ VALUES = st.recursive(
 
 @given(changes=st.dictionaries(KEYS, VALUES, max_size=3))
 def test_no_json_gives_a_500(server, changes):
-    fine = {"comment": {"text": "a"}, "requestedAttributes": ATTACK, "texts": ["a"], "input": "a"}
-    for path in (PREDICT, ANALYZE, MODERATIONS, CLASSIFY):
+    fine = {"comment": {"text": "a"}, "requestedAttributes": ATTACK, "input": "a"}
+    for path in (PREDICT, ANALYZE, MODERATIONS):
         assert server.post(path, fine | changes).status_code in (200, 400)
+    assert server.post(CLASSIFY, {"texts": ["a"]} | changes).status_code in (200, 400)
 
 
-def test_the_key_guards_all_but_the_probes_and_the_descriptions(server):
+def test_the_key_guards_all_but_the_probes_and_the_descriptions(server, perspective):
     for path in ROUTES:
         answer = server.post(f"{path}?key=wröng", {}, headers={})
         assert answer.status_code == 401
         assert "API key" in message_of(answer, path)
     assert server.get("/metrics", headers={}).status_code == 401
+    request = perspective.analyze(body={})
+    request.uri = request.uri.replace(KEY, "wrong")
+    with pytest.raises(HttpError, match="API key"):
+        request.execute()
     assert all(server.get(path, headers={}).ok for path in ("/healthz", "/readyz"))
     assert {ANALYZE, MODERATIONS, CLASSIFY} < set(server.get("/openapi.json").json()["paths"])
 

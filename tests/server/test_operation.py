@@ -41,7 +41,7 @@ def test_versions_change_under_load_and_through_a_backend(cli, workdir, classifi
         assert metadata[0] == metadata[1]
         asking = [pool.submit(ask, each) for each in (server, front)]
         try:
-            assert cli("calibrate", run, "--data", "sample", "--split", "all").returncode == 0
+            assert cli("calibrate", run).returncode == 0
             serves(front, 2)
             assert classify(front, "a").json()["results"][0]["decision"] in ("allow", "review")
 
@@ -52,7 +52,8 @@ def test_versions_change_under_load_and_through_a_backend(cli, workdir, classifi
             serves(server, 2)
             shutil.copy(base / "1" / "saved_model.pb", base / "3")
             serves(server, 3)
-            (base / "3").rename(base / "withdrawn")
+            assert "Version 3 is not calibrated" in server.log()
+            (base / "3").rename(base / "withdrawn-3")
             serves(server, 2)
         finally:
             stopped.set()

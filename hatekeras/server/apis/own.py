@@ -9,14 +9,17 @@ from importlib import resources
 from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse, JSONResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from pydantic import ConfigDict
 
 from hatekeras.evaluation.result import Result
 from hatekeras.limits import MAX_EXPLAINED_TEXTS
 from hatekeras.server.refusals import Refusal
-from hatekeras.server.service import Body, Service, require_count, require_sizes
+from hatekeras.server.service import Body, Service, require_sizes
 
 
 class ClassifyRequest(Body):
+    model_config = ConfigDict(extra="forbid")
+
     texts: list[str]
     explain: bool = False
 
@@ -38,8 +41,8 @@ def routes(service: Service) -> APIRouter:
     async def classify(body: ClassifyRequest) -> JSONResponse:
         engine = service.source.engine
         require_sizes(body.texts)
-        if body.explain:
-            require_count(len(body.texts), MAX_EXPLAINED_TEXTS)
+        if body.explain and len(body.texts) > MAX_EXPLAINED_TEXTS:
+            raise Refusal(400, f"With 'explain', send {MAX_EXPLAINED_TEXTS} texts at most.")
         results = await service.judge(engine, body.texts)
         if body.explain:
             pairs = zip(results, await service.explanations(engine, body.texts), strict=True)
@@ -57,10 +60,12 @@ def routes(service: Service) -> APIRouter:
     async def page() -> HTMLResponse:
         return HTMLResponse(html, headers=policy)
 
+    @router.head("/healthz", include_in_schema=False)
     @router.get("/healthz")
     async def health() -> JSONResponse:
         return JSONResponse({"status": "ok"})
 
+    @router.head("/readyz", include_in_schema=False)
     @router.get("/readyz")
     async def readiness() -> JSONResponse:
         if not service.source.is_ready:
