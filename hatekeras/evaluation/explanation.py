@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 Score = Callable[[Sequence[str]], Sequence["Result"]]
 Bounds = tuple[int, int]
 
-# A text of more words is first narrowed to a passage, which bounds the work.
-PASSAGE_WORDS = 40
+# A longer text is first narrowed to a passage, which bounds the work.
+PASSAGE_WORDS, _PASSAGE_CHARACTERS = 40, 2000
 _MOST_WORDS = 8
 # Less is noise.
 _LEAST_WEIGHT, _LEAST_SHARE_OF_TOP = 0.01, 0.1
@@ -83,9 +83,12 @@ def explain(text: str, score: Score, hateful: Sequence[str]) -> Explanation:
 
     parts = _sentence_words(text, PASSAGE_WORDS // 2)
     words, (first, last), passage = [word for part in parts for word in part], (0, len(text)), None
-    if len(words) > PASSAGE_WORDS:
+    if not words:
+        return Explanation(())
+    if len(words) > PASSAGE_WORDS or len(text) > _PASSAGE_CHARACTERS:
         # Neighbours too, as "They are ..." needs the sentence before it.
-        choices = [*parts, *(one + other for one, other in pairwise(parts))]
+        near = (a + b for a, b in pairwise(parts) if b[0][0] - a[-1][1] <= _LONGEST_GAP)
+        choices = [*parts, *near]
         scored = results([text[choice[0][0] : choice[-1][1]] for choice in choices])
         words, result = max(zip(choices, scored, strict=True), key=lambda p: p[1].log_odds(hateful))
         first, last = words[0][0], words[-1][1]

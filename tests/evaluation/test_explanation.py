@@ -35,6 +35,12 @@ def test_a_long_text_is_narrowed_to_its_passage_with_bounded_work(end):
     assert sum(map(len, scored)) < 4 * len(text)
 
 
+def test_a_few_words_in_a_sea_of_marks_are_cheap_too():
+    text, scored = f"vile {'!' * 50_000} pests", []
+    found = explain(text, lambda texts: scored.extend(texts) or score(texts), ["hate"])
+    assert (found.passage.text, max(map(len, scored))) == ("vile", len("pests"))
+
+
 @given(st.lists(st.sampled_from([*WEIGHTS, " ", ". ", "\n"]) | st.text(), max_size=90).map("".join))
 def test_offsets_always_cut_the_original(text):
     assert all(w.text == text[w.start : w.end] != "" for w in explain(text, score, ["hate"]).words)
