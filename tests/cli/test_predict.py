@@ -27,7 +27,13 @@ def test_jsonl_has_pythons_scores_and_the_texts_as_given(cli, trained, classifie
     rows = records(cli("predict", trained.run, *LOOKS_LIKE_DATA, "--format", "jsonl"))
     results = classifier.predict(LOOKS_LIKE_DATA)
     assert rows == [
-        {"text": text, "label": r.label, "hate_score": r.hate_score, "scores": r.scores}
+        {
+            "text": text,
+            "label": r.label,
+            "hate_score": r.hate_score,
+            "scores": r.scores,
+            "unreadable": False,
+        }
         for text, r in zip(LOOKS_LIKE_DATA, results, strict=True)
     ]
 

@@ -101,7 +101,9 @@ def test_the_loss_is_the_class_weighted_cross_entropy(plan_for):
     # With full weights, every class counts the same.
     expected = np.mean([losses[rows.labels == label].mean() for label in range(3)])
 
-    lesson = Classification(model, rows, rows, settings)
+    lesson = Classification(
+        model, rows, rows, plan.recipe.model_copy(update={"training": settings})
+    )
     loss = float(Stepper(lesson, STRATEGY).step(next(lesson.batches(0, 0)), 0))
     assert loss == pytest.approx(expected, abs=1e-4)
     assert loss > losses.mean() + 0.1
@@ -122,7 +124,7 @@ def test_early_stopping_restores_the_best_weights(plan_for):
     plan = plan_for("cnn0", overrides | {"encoder.source": "words"})
     model, rows = prepare(plan)
     validation = plan.corpus.split("validation")
-    lesson = Classification(model, rows, validation, plan.recipe.training)
+    lesson = Classification(model, rows, validation, plan.recipe)
     seen, validate = [], lesson.validate
     lesson.validate = lambda: seen.append(model.network.get_weights()) or validate()
     outcome = fit(lesson, STRATEGY, Checkpoints())
