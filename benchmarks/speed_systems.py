@@ -122,7 +122,7 @@ def _our_training(setting: Setting, batch_size: int) -> Work:
     rows = tweets.take(np.random.default_rng(0).permutation(len(tweets))[: COUNTS["training"]])
     strategy = tf.distribute.get_strategy()
     model = start_model(plan, setting.run.checked_assets(), strategy)
-    lesson = Classification(model, rows, tweets, plan.recipe.training)
+    lesson = Classification(model, rows, tweets, plan.recipe)
     stepper = Stepper(lesson, strategy)
 
     def train() -> None:

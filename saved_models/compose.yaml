@@ -7,7 +7,8 @@ services:
     ports:
       - 127.0.0.1:8501:8501
     environment:
-      TF_ENABLE_ONEDNN_OPTS: "1"
+      # With oneDNN, memory grows with each new shape of batch.
+      TF_ENABLE_ONEDNN_OPTS: "0"
     volumes:
       - .:/models:ro
     command:

@@ -71,6 +71,8 @@ def serve(
         raise HatekerasError("--backend takes TF Serving's REST address, such as http://HOST:8501.")
     # A long text's ops would otherwise take every thread, and short ones would wait for it.
     os.environ.setdefault("TF_NUM_INTEROP_THREADS", str((os.cpu_count() or 1) + 4))
+    # oneDNN keeps a kernel for each shape of batch that it meets, up to 330 MB for each thread.
+    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
 
     from hatekeras.server.app import run
     from hatekeras.server.binding import bind
