@@ -12,9 +12,10 @@ from hatekeras.server import metrics
 from hatekeras.server.engines import Engine, Row, Text
 from hatekeras.server.refusals import Refusal
 
-# A call cannot be interrupted, so each size of request has a queue and a thread of its own.
-# Each has its largest request in characters, and its share of --max-queue.
-_QUEUES = {"short": (2_000, 1), "medium": (21_000, 1 / 4), "long": (math.inf, 1 / 16)}
+# A call cannot be interrupted, so each size of request has a queue and threads of its own.
+# Each has its largest request in characters, its share of --max-queue, and its least threads:
+# while one small batch is in an op that uses a single core, a second has the rest.
+_QUEUES = {"short": (2_000, 1, 2), "medium": (21_000, 1 / 4, 1), "long": (math.inf, 1 / 16, 1)}
 _BATCH_CHARACTERS = 6_000
 # What even an empty text costs.
 _CHARACTERS_OF_A_TEXT = 10
@@ -36,8 +37,8 @@ class _Job:
 class Queues:
     def __init__(self, most_waiting: int, threads: int) -> None:
         self._queues = [
-            (largest, _Queue(name, math.ceil(share * most_waiting), threads))
-            for name, (largest, share) in _QUEUES.items()
+            (largest, _Queue(name, math.ceil(share * most_waiting), max(threads, least)))
+            for name, (largest, share, least) in _QUEUES.items()
         ]
 
     def submit(self, engine: Engine, texts: Sequence[Text]) -> Future[list[Row]]:
