@@ -45,7 +45,9 @@ def export_new_run(run: "Run", workdir: Path) -> Path:
     """Exports a run that a command has just stored, and says so if only this step fails."""
     from hatekeras.runs.exports import is_calibrated, newest_export_of
 
-    if not newest_export_of(run) and is_calibrated(workdir, run.manifest.name):
+    if existing := newest_export_of(run):
+        return existing.folder
+    if is_calibrated(workdir, run.manifest.name):
         logger.warning(
             "The last version of %s was calibrated, and this one is not. Until you run 'hatekeras "
             "calibrate %s', it gives no decision, nor does a server that takes it up.",
@@ -55,7 +57,7 @@ def export_new_run(run: "Run", workdir: Path) -> Path:
     from hatekeras.inference.export import export_run
 
     try:
-        return (newest_export_of(run) or export_run(run, workdir)).folder
+        return export_run(run, workdir).folder
     except HatekerasError as error:
         raise HatekerasError(
             f"{error} The run itself is saved: finish with 'hatekeras export {run.folder}'."
