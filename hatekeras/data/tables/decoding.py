@@ -12,6 +12,7 @@ from hatekeras.limits import MAX_LINE_CHARACTERS
 _WHAT_IS_READ = "Give CSV, TSV, xlsx, JSON, JSON Lines, Parquet or plain lines, gzipped or not."
 _BINARY_STARTS = (b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"SQLite format")
 _ARCHIVE_STARTS = re.compile(rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc|Rar!\x1a")
+_STRAY = re.compile("[\udc80-\udcff]")
 _LENIENT = "hatekeras-windows-1252"
 _OTHER_SCRIPTS = ["cp1251", "cp1253", "cp1255", "cp1256", "cp932", "cp949", "gb18030", "big5"]
 _NAMES = {"utf-8-sig": "UTF-8 with a BOM", "cp1252": "Windows-1252"}
@@ -58,7 +59,7 @@ def _checked(encoding: str) -> str:
 
 def _eight_bit_encoding(stream: Stream) -> str:
     text = codecs.getincrementaldecoder("utf-8")("surrogateescape").decode(stream.head)
-    stray = len(re.findall("[\udc80-\udcff]", text))
+    stray = len(_STRAY.findall(text))
     if stray <= len(re.findall("[^\0-\x7f\udc80-\udcff]", text)):
         return "utf-8"
     # In Western languages, accented letters stand among plain ones. Other scripts come in runs.
@@ -91,11 +92,14 @@ codecs.register_error(_LENIENT, _decode_as_windows_1252)
 
 def read_lines(stream: Stream, encoding: str) -> Iterator[str]:
     """Yields each line with its end. One past the limit comes in pieces, and is never held."""
-    # As UTF-8 with the fallback, a file that was joined from both encodings also reads right.
-    codec = "utf-8" if encoding == "cp1252" else encoding
-    file = io.TextIOWrapper(stream.file, codec, errors=_LENIENT, newline="")
+    # Lines that are UTF-8 stay so, as a file may have been joined from both encodings.
+    codec, errors = ("utf-8", "surrogateescape") if encoding == "cp1252" else (encoding, _LENIENT)
+    file = io.TextIOWrapper(stream.file, codec, errors=errors, newline="")
     try:
         while line := file.readline(MAX_LINE_CHARACTERS + 2):
+            if encoding == "cp1252" and _STRAY.search(line):
+                # The whole line, since the end of „Spaß“ is UTF-8 by chance.
+                line = line.encode(errors=errors).decode("cp1252", "replace")
             # Files joined with `cat` have a byte order mark at each joint.
             yield line if is_overlong(line) else line.lstrip("\ufeff")
     except UnicodeError as error:

@@ -51,8 +51,15 @@ def test_delimited(read, data, encoding, separator, end, quoting, blank_lines, p
     writer.writeheader()
     writer.writerows(records)
     content = file.getvalue().encode(encoding)
+    # Some runs of Windows-1252 bytes are UTF-8 too, such as those of é““, and are read as that.
+    assume(encoding != "cp1252" or content.decode(errors="ignore").isascii())
     rows = read(gzip.compress(content), "a.csv.gz") if packed else read(content)
     assert [(row.cells, row.error) for row in rows] == [(record, None) for record in records]
+
+
+def test_windows_1252_that_holds_utf_8_by_chance(read):
+    texts = ["„Spaß“", "“CAFÉ”", "naïve"]
+    assert [row.text for row in read("\n".join(["text", *texts]).encode("cp1252"))] == texts
 
 
 @given(
