@@ -6,6 +6,7 @@ from subprocess import CompletedProcess
 
 import pytest
 from hypothesis import settings
+from hypothesis.internal.conjecture import providers
 
 from hatekeras.runtime import start_tensorflow
 
@@ -23,6 +24,9 @@ from hatekeras.training.plan import make_plan  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+# Hypothesis also draws literals from whichever of our modules earlier tests have imported.
+assert callable(providers.is_local_module_file)
+providers.is_local_module_file = lambda path: False
 
 PUBLIC_DATA = Path(os.environ.get("HATEKERAS_DATA", "no-such-folder")).resolve()
 PUBLIC_FOLDERS = [
