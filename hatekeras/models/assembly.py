@@ -27,10 +27,12 @@ from hatekeras.text.cleaning import Cleaner
 from hatekeras.text.emoji_naming import emoji_names
 from hatekeras.text.frontend import TextFrontend
 from hatekeras.text.segmenting import rank_words
+from hatekeras.text.spelling import common_pairs
 
 Weights = Mapping[str, NDArray[np.float32]]
 
 _DICTIONARY, _EMOJI, _LEARNT_TASK = "dictionary.txt", "emoji.json", "learnt_task.json"
+_WORD_PAIRS = "word_pairs.txt"
 
 
 def write_assets(
@@ -49,6 +51,8 @@ def write_assets(
     (assets / _LEARNT_TASK).write_text(rows.task.model_dump_json(), encoding="utf-8")
     if recipe.text.needs_dictionary:
         write_list(assets / _DICTIONARY, rank_words(rows.texts, checkpoint.vocabulary))
+    if recipe.text.mend_spelling:
+        write_list(assets / _WORD_PAIRS, common_pairs(rows.texts))
     if recipe.text.name_emoji:
         (assets / _EMOJI).write_text(json.dumps(emoji_names()))
     texts = cleaned(rows.texts, _cleaner(recipe, assets))
@@ -84,7 +88,8 @@ def build_model(recipe: Recipe, task: Task, assets: Path) -> TextModel:
 def _cleaner(recipe: Recipe, assets: Path) -> Cleaner:
     words = read_list(assets / _DICTIONARY) if recipe.text.needs_dictionary else []
     emoji = json.loads((assets / _EMOJI).read_bytes()) if recipe.text.name_emoji else {}
-    return Cleaner(recipe.text, words, emoji)
+    pairs = read_list(assets / _WORD_PAIRS) if recipe.text.mend_spelling else []
+    return Cleaner(recipe.text, words, emoji, pairs)
 
 
 def with_weights(recipe: Recipe, task: Task, assets: Path, weights: Weights) -> TextModel:

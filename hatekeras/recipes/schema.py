@@ -32,6 +32,7 @@ class CleaningSettings(Settings):
     drop_emails: bool = False
     undo_disguises: bool = False
     drop_mentions: bool = False
+    mend_spelling: bool = False
     name_emoji: bool = False
     drop_emoticons: bool = False
     drop_numbers: bool = False
@@ -42,7 +43,7 @@ class CleaningSettings(Settings):
 
     @property
     def needs_dictionary(self) -> bool:
-        return self.split_hashtags or self.undo_disguises
+        return self.split_hashtags or self.undo_disguises or self.mend_spelling
 
 
 class TextSettings(CleaningSettings):
@@ -162,6 +163,7 @@ class TrainingSettings(Settings):
     class_weight_power: float = Field(1.0, ge=0, le=1)
     monitor: Literal["macro_f1", "accuracy", "source_macro_f1"] = "macro_f1"
     patience: PositiveInt = 3
+    average_epochs: float = Field(0.0, ge=0)
     accumulation: int = Field(1, ge=1, le=256)
     precision: Literal["float32", "mixed_float16", "mixed_bfloat16"] = "float32"
     chain_thaw: bool = False

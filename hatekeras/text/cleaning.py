@@ -12,6 +12,7 @@ from hatekeras.text.hashtags import HashtagSplitter
 from hatekeras.text.repeats import shorten_runs
 from hatekeras.text.sanitising import sanitise
 from hatekeras.text.segmenting import Segmenter
+from hatekeras.text.spelling import SpellingMender
 from hatekeras.text.unmasking import Unmasker
 
 Step = Callable[[tf.Tensor], tf.Tensor]
@@ -34,8 +35,9 @@ class Cleaner(tf.Module):
 
     Args:
         settings: Which steps run.
-        words: The dictionary for hashtags and disguises, commonest word first.
+        words: The dictionary for hashtags, disguises and spelling, commonest word first.
         emoji: The name of each emoji.
+        pairs: Words that often follow one another, for spelling.
     """
 
     def __init__(
@@ -43,6 +45,7 @@ class Cleaner(tf.Module):
         settings: CleaningSettings,
         words: Sequence[str] = (),
         emoji: Mapping[str, str] | None = None,
+        pairs: Sequence[str] = (),
     ) -> None:
         super().__init__()
         segmenter = cache(partial(Segmenter, words))
@@ -52,6 +55,7 @@ class Cleaner(tf.Module):
             "drop_emails": lambda: _dropping(_EMAIL),
             "undo_disguises": lambda: Unmasker(words, segmenter()),
             "drop_mentions": lambda: _dropping(_MENTION),
+            "mend_spelling": lambda: SpellingMender(words, pairs, segmenter()),
             "name_emoji": lambda: EmojiNamer(emoji or {}),
             "drop_emoticons": lambda: _dropping(_EMOJI, _EMOTICONS),
             "drop_numbers": lambda: _dropping(_NUMBER),

@@ -39,6 +39,10 @@ def _zipf_share(rank: int) -> float:
     return 1 / (rank * math.log(_MAX_WORDS))
 
 
+def cost_of_rank(rank: int) -> float:
+    return -math.log(_zipf_share(rank))
+
+
 class Segmenter(tf.Module):
     """Puts a space before each of the likeliest dictionary words in each run.
 
@@ -48,7 +52,7 @@ class Segmenter(tf.Module):
 
     def __init__(self, ranked_words: Sequence[str]) -> None:
         super().__init__()
-        costs = [-math.log(_zipf_share(rank + 1)) for rank in range(len(ranked_words))]
+        costs = [cost_of_rank(rank + 1) for rank in range(len(ranked_words))]
         self.costs = tf.lookup.StaticHashTable(
             tf.lookup.KeyValueTensorInitializer(ranked_words, costs, tf.string, tf.float32),
             math.inf,

@@ -1,0 +1,102 @@
+"""Mends words that are one slip away from a common one."""
+
+import math
+import re
+import string
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+import tensorflow as tf
+
+from hatekeras.text.branching import branch
+from hatekeras.text.lookup import string_table
+from hatekeras.text.rewriting import rewrite_matches
+from hatekeras.text.segmenting import Segmenter, cost_of_rank
+
+# Whole words in any script are matched, so that no piece of one is taken for a word.
+_WORD = r"[\pL\pM\pN][\pL\pM\pN*]{2,}[\pL\pM\pN]"
+_MENDABLE = r"[a-z*]{4,20}"
+_INFLECTED = r"^(\w{3,}?)(?:s|ed|ing|er|ly)$"
+# A rarer word is likelier to be a name's chance neighbour than what was meant.
+_COMMON_WORDS = 12_000
+_COMMON_PAIRS = 40_000
+
+
+def common_pairs(texts: Iterable[str]) -> list[str]:
+    """Lists words that follow one another more than once, with the commonest pair first."""
+    counts: Counter[str] = Counter()
+    for text in texts:
+        for phrase in re.findall(r"\b[a-z]+(?: [a-z]+)+\b", text.lower()):
+            counts.update(map(" ".join, pairwise(phrase.split())))
+    return [pair for pair, count in counts.most_common(_COMMON_PAIRS) if count > 1]
+
+
+class SpellingMender(tf.Module):
+    """Reads a starred, missing, stretched or turned letter, or a missing space.
+
+    A word of the dictionary is never changed, with or without an ending such as `s` or `ing`.
+
+    Args:
+        ranked_words: Lower-case words, commonest first.
+        pairs: From `common_pairs`. Only these are told apart, or `winking` would be `win king`.
+        segmenter: Holds each word's cost.
+    """
+
+    def __init__(
+        self, ranked_words: Sequence[str], pairs: Sequence[str], segmenter: Segmenter
+    ) -> None:
+        super().__init__()
+        rarest_first = reversed(ranked_words[:_COMMON_WORDS])
+        self.squeezed = string_table({re.sub(r"(.)\1+", r"\1", w): w for w in rarest_first})
+        self.pairs = string_table({pair.replace(" ", ""): pair for pair in reversed(pairs)})
+        self.costs = segmenter.costs
+
+    def __call__(self, texts: tf.Tensor) -> tf.Tensor:
+        return rewrite_matches(texts, _WORD, self._mend_unknown)
+
+    def _mend_unknown(self, words: tf.Tensor) -> tf.Tensor:
+        lower = tf.strings.lower(words)
+        stems = tf.strings.regex_replace(lower, _INFLECTED, r"\1")
+        is_unknown = tf.math.is_inf(tf.minimum(self.costs.lookup(lower), self.costs.lookup(stems)))
+        places = tf.where(is_unknown & tf.strings.regex_full_match(lower, _MENDABLE))
+
+        def mended() -> tf.Tensor:
+            found = self._likeliest(tf.gather_nd(lower, places))
+            chosen = tf.where(found != "", found, tf.gather_nd(words, places))
+            return tf.tensor_scatter_nd_update(words, places, chosen)
+
+        return tf.ensure_shape(branch(tf.size(places) > 0, mended, lambda: words), [None])
+
+    def _likeliest(self, words: tf.Tensor) -> tf.Tensor:
+        """Returns each word's commonest reading, or an empty string."""
+        # Each row is one place in one word, past its first letter.
+        cuts = tf.ragged.range(1, tf.strings.length(words))
+        owners, cut = cuts.value_rowids(), cuts.values
+        word = tf.gather(words, owners)
+
+        def part(start: tf.Tensor, length: tf.Tensor | int = -1) -> tf.Tensor:
+            start = tf.minimum(start, tf.strings.length(word))
+            return tf.strings.substr(word, start, tf.zeros_like(start) + length)
+
+        head, letter, rest = part(tf.zeros_like(cut), cut), part(cut, 1), part(cut)
+        repeats = letter == part(cut - 1, 1)
+        kept = tf.strings.unsorted_segment_join(
+            tf.where(repeats, "", letter), owners, tf.size(words)
+        )
+        unstretched = self.squeezed.lookup(tf.strings.substr(words, 0, 1) + kept)
+        after = tf.where(letter == "*", part(cut + 1), rest)
+        readings = tf.concat(
+            [
+                head[:, None] + tf.constant([list(string.ascii_lowercase)]) + after[:, None],
+                (head + part(cut + 1, 1) + letter + part(cut + 2))[:, None],
+                tf.where(repeats, tf.gather(unstretched, owners), "")[:, None],
+            ],
+            axis=1,
+        )
+        costs = self.costs.lookup(readings)
+        at_place = tf.gather(readings, tf.argmin(costs, axis=1), batch_dims=1)
+        of_word = cuts.with_values(tf.reduce_min(costs, axis=1)).to_tensor(math.inf)
+        best = tf.gather(at_place, cuts.row_starts() + tf.argmin(of_word, axis=1))
+        is_common = tf.reduce_min(of_word, axis=1) <= cost_of_rank(_COMMON_WORDS)
+        return tf.where(is_common, best, self.pairs.lookup(words))
