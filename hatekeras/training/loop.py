@@ -13,6 +13,7 @@ from hatekeras.errors import DivergedError, HatekerasError
 from hatekeras.recipes.schema import TrainingSettings
 from hatekeras.reports.progress import StepProgress, format_duration
 from hatekeras.runs.checkpoints import Checkpoints, Progress
+from hatekeras.training.averaging import WeightAverage
 from hatekeras.training.events import EventLog
 from hatekeras.training.interruptions import Interruptions
 from hatekeras.training.lesson import Lesson
@@ -47,6 +48,11 @@ class _Loop:
         self._checkpoints, self._interruptions = checkpoints, interruptions
         self._progress, self._restored = checkpoints.read()
         self._best = self._restored.pop("best", [])
+        self._average = WeightAverage(
+            lesson.network,
+            self._settings.average_epochs * lesson.steps_per_epoch,
+            self._restored.pop("average", []),
+        )
         require_same_step(strategy, self._progress.total_steps)
         self._events = EventLog(checkpoints.events_folder, self._progress.total_steps)
         self._ticked = time.monotonic()
@@ -62,7 +68,7 @@ class _Loop:
                 logger.info("Stage %d/%d: %s", progress.stage + 1, len(stages), title)
             self._run_stage(Stepper(self._lesson, self._strategy, weights))
             network.set_weights(self._best)
-            progress.stage, progress.step = progress.stage + 1, 0
+            progress.stage, progress.step, self._average.arrays = progress.stage + 1, 0, []
         self._checkpoints.write(progress, {"weights": network.get_weights()})
         return progress
 
@@ -74,10 +80,12 @@ class _Loop:
             while progress.step < steps * self._settings.epochs:
                 for batch in self._lesson.batches(len(progress.history), progress.step % steps):
                     self._count(float(stepper.step(batch, progress.total_steps)))
+                    self._average.update(progress.step)
                     shown.advance()
                     if progress.step % steps:
                         self._pause(stepper)
-                self._end_epoch()
+                with self._average.in_use():
+                    self._end_epoch()
                 epoch = progress.step // steps
                 best_epoch = epoch - (len(progress.history) - progress.best_epoch)
                 if should_stop(epoch, best_epoch, self._settings):
@@ -107,6 +115,7 @@ class _Loop:
             arrays = {
                 "weights": self._lesson.network.get_weights(),
                 "best": self._best,
+                "average": self._average.arrays,
                 "optimizer": [variable.numpy() for variable in stepper.variables],
             }
             self._checkpoints.write(self._progress, arrays)

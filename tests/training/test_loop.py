@@ -136,6 +136,25 @@ def test_early_stopping_restores_the_best_weights(plan_for):
     np.testing.assert_equal(model.network.get_weights(), seen[outcome.best_epoch - 1])
 
 
+def test_the_average_of_the_weights_is_what_is_validated_and_kept(plan_for):
+    settings = {"training.epochs": 1, "training.limit": 240, "training.batch_size": 8}
+    plain = lesson_of(plan_for("bert", settings))
+    stepper, snapshots = Stepper(plain, STRATEGY), []
+    for number, batch in enumerate(plain.batches(0, 0)):
+        stepper.step(batch, number)
+        snapshots.append(plain.network.get_weights()[-2])
+    assert len(snapshots) == 30
+
+    lesson = lesson_of(plan_for("bert", settings | {"training.average_epochs": 1 / 3}))
+    seen, validate = [], lesson.validate
+    lesson.validate = lambda: seen.append(lesson.network.get_weights()) or validate()
+    fit(lesson, STRATEGY, Checkpoints())
+    expected = np.average(snapshots[9::10], axis=0, weights=np.exp([-2, -1, 0]))
+    assert np.abs(expected - snapshots[-1]).max() > 1e-5
+    np.testing.assert_allclose(lesson.network.get_weights()[-2], expected, atol=1e-7)
+    np.testing.assert_equal(lesson.network.get_weights(), seen[0])
+
+
 def after_an_epoch(plan):
     lesson = lesson_of(plan)
     stepper = Stepper(lesson, STRATEGY)

@@ -12,9 +12,10 @@ from hatekeras.runs.run import Run
 
 @pytest.fixture
 def command(encoder_folder):
-    """Dropout is on, and there are two folds of several epochs."""
+    """Dropout and averaging are on, and there are two folds of several epochs."""
     flags = ["--model", "bert_cnn", "--data", "sample", "--encoder", encoder_folder, "--epochs", 3]
     flags += ["--limit", 200, "--set", "training.folds=2", "--set", "training.batch_size=8"]
+    flags += ["--set", "training.average_epochs=1"]
     return ["train", *flags, "--name", "it", "--checkpoint-minutes", 0]
 
 

@@ -1,0 +1,50 @@
+"""A moving average of a network's weights, which is steadier than those of any one step."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import keras
+import numpy as np
+
+# Weights move little in a step, and a pass over them is not free.
+_STEPS_BETWEEN_UPDATES = 10
+
+
+class WeightAverage:
+    """Exponential, and empty where `steps` is 0.
+
+    Args:
+        steps: After so many, a step's share has fallen to 1/e.
+        arrays: The average so far, from a checkpoint.
+    """
+
+    def __init__(self, network: keras.Model, steps: float, arrays: list[np.ndarray]) -> None:
+        self._network, self._steps, self.arrays = network, steps, arrays
+
+    def update(self, step: int) -> None:
+        """Call it after each step of a stage, counted from 1."""
+        if not self._steps or step % _STEPS_BETWEEN_UPDATES:
+            return
+        if not self.arrays:
+            self.arrays = self._network.get_weights()
+            return
+        # As in Adam, the correction keeps the first weights from counting for more than their time.
+        share = math.expm1(-_STEPS_BETWEEN_UPDATES / self._steps) / math.expm1(-step / self._steps)
+        self.arrays = [
+            mean + share * (weight.numpy() - mean) if weight.trainable else mean
+            for mean, weight in zip(self.arrays, self._network.weights, strict=True)
+        ]
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """Gives the network the average for the length of the block."""
+        if not self.arrays:
+            yield
+            return
+        own = self._network.get_weights()
+        self._network.set_weights(self.arrays)
+        try:
+            yield
+        finally:
+            self._network.set_weights(own)
