@@ -4,25 +4,18 @@ import logging
 import time
 import uuid
 from collections import ChainMap
-from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
-import keras
 import numpy as np
 
 from hatekeras.data.corpus import ROLES
-from hatekeras.ensembles.ablation import ablate, best_step
-from hatekeras.ensembles.rules import fuse, fusion_layer
-from hatekeras.ensembles.stacker import FITTING_ROLES, Stacker
+from hatekeras.ensembles.fitting import fit_ensemble
 from hatekeras.evaluation.comparison import COMPARED_ROLES, Comparison, compare
-from hatekeras.evaluation.metrics import compute_metrics, main_figure
+from hatekeras.evaluation.metrics import compute_metrics
 from hatekeras.evaluation.mistakes import worst_texts
-from hatekeras.evaluation.predictions import OUT_OF_FOLD, Predictions
-from hatekeras.evaluation.thresholds import best_threshold
 from hatekeras.runs.costs import installed_versions, serving_costs, spent_since
 from hatekeras.runs.manifests import Ensemble, RunManifest
-from hatekeras.runs.members import read_aligned, refer_to
+from hatekeras.runs.members import read_shared, refer_to
 from hatekeras.runs.run import Run
 
 logger = logging.getLogger(__name__)
@@ -43,35 +36,17 @@ def combine(
     started = time.monotonic()
     if len(runs) == 1:
         logger.warning("Only one member was given, so there is nothing to fuse it with.")
-    stacker = _stacker(runs, ensemble) if ensemble.rule == "stack" else None
-    findings: Comparison = {}
-    members, caveats = runs, []
-    if beam:
-        chosen, findings["ablation"] = _search(runs, ensemble, stacker, beam)
-        members = {name: run for index, (name, run) in enumerate(runs.items()) if index in chosen}
-        stacker = stacker and stacker.of_members(chosen).tuned()
-        logger.info("The search keeps %s", ", ".join(members))
-    if stacker:
-        ensemble = stacker.ensemble
-        if len(members) > 1:
-            findings["influence"] = dict(zip(members, stacker.influence(), strict=True))
-    if ensemble.fit_on == "validation" or (beam and not stacker) or ensemble.tune_threshold:
+    by_role = read_shared(runs, ensemble.fit_on)
+    ensemble, kept, layer, predictions, findings = fit_ensemble(by_role, ensemble, beam)
+    members, caveats = {name: runs[name] for name in kept}, []
+    is_searched = beam and ensemble.rule != "stack"
+    if ensemble.fit_on == "validation" or is_searched or ensemble.tune_threshold:
         caveats.append(
             "The ensemble's settings or members were chosen on the validation rows, so its "
             "validation figures are a little high."
         )
-
-    task = next(iter(runs.values())).manifest.task
-    layer = stacker.fit() if stacker else fusion_layer(ensemble, len(members), task)
-    predictions = _predictions(members, layer, stacker)
     manifest = _manifest(members, ensemble, name, workdir, caveats, started)
-    if ensemble.tune_threshold:
-        chosen_threshold = {"threshold": best_threshold(predictions["validation"])}
-        manifest = manifest.model_copy(update=chosen_threshold)
-        predictions = {
-            role: replace(split, threshold=manifest.threshold)
-            for role, split in predictions.items()
-        }
+    manifest = manifest.model_copy(update={"threshold": predictions["validation"].threshold})
     run = Run.write(
         workdir,
         manifest,
@@ -88,58 +63,9 @@ def combine(
             predictions["validation"], ChainMap(*(run.read_mistakes() for run in members.values()))
         ),
     )
-    by_role = {
-        role: read_aligned(runs, role) | {name: predictions[role]} for role in COMPARED_ROLES
-    }
+    compared = {role: by_role[role] | {name: predictions[role]} for role in COMPARED_ROLES}
     costs = {name: serving_costs(each.manifest) for name, each in (runs | {name: run}).items()}
-    return run, compare(by_role, name) | findings | {"costs": costs, "caveats": manifest.caveats}
-
-
-def _shared_roles(runs: dict[str, Run], roles: Sequence[str]) -> list[str]:
-    """Lists those of `roles` for which every run has predictions of the same rows."""
-    shared = [role for role in roles if all(run.has_predictions(role) for run in runs.values())]
-    if OUT_OF_FOLD in shared:
-        sizes = {len(run.read_predictions(OUT_OF_FOLD).ids) for run in runs.values()}
-        return shared if len(sizes) == 1 else [role for role in shared if role != OUT_OF_FOLD]
-    return shared
-
-
-def _stacker(runs: dict[str, Run], ensemble: Ensemble) -> Stacker:
-    role = ensemble.fit_on or _shared_roles(runs, FITTING_ROLES)[0]
-    members = list(read_aligned(runs, role).values())
-    stacker = Stacker(ensemble.model_copy(update={"fit_on": role}), members)
-    logger.info("Fitting the stacker on %s %s rows", f"{stacker.usable.sum():,}", role)
-    if repeats := (~stacker.usable).sum():
-        logger.info("Rows left out because a member was trained on their text: %d", repeats)
-    return stacker.tuned()
-
-
-def _search(
-    runs: dict[str, Run], ensemble: Ensemble, stacker: Stacker | None, beam: int
-) -> tuple[tuple[int, ...], list[dict[str, object]]]:
-    validation = list(read_aligned(runs, "validation").values())
-
-    def score(chosen: Sequence[int]) -> float:
-        if stacker:
-            return stacker.of_members(chosen).score()
-        layer = fusion_layer(ensemble, len(chosen), validation[0].task)
-        return main_figure(fuse(layer, [validation[index] for index in chosen]))
-
-    steps, names = ablate(len(runs), score, beam), list(runs)
-    listed = [{"members": [names[i] for i in step.members], "score": step.score} for step in steps]
-    return best_step(steps).members, listed
-
-
-def _predictions(
-    members: dict[str, Run], layer: keras.Layer, stacker: Stacker | None
-) -> dict[str, Predictions]:
-    predictions = {
-        role: fuse(layer, list(read_aligned(members, role).values()))
-        for role in _shared_roles(members, [*ROLES, OUT_OF_FOLD])
-    }
-    if stacker:
-        predictions[str(stacker.ensemble.fit_on)] = stacker.cross_validated()
-    return predictions
+    return run, compare(compared, name) | findings | {"costs": costs, "caveats": manifest.caveats}
 
 
 def _manifest(

@@ -1,10 +1,9 @@
 """Sets several models' predictions for the same rows side by side."""
 
 from collections.abc import Mapping
-from itertools import combinations
 from typing import Any
 
-from hatekeras.evaluation.diversity import q_of_correctness, q_of_predictions
+from hatekeras.evaluation.diversity import pairwise_q
 from hatekeras.evaluation.metrics import headline_metrics, main_figure, paired_difference
 from hatekeras.evaluation.predictions import Predictions
 
@@ -40,12 +39,5 @@ def compare(models: ByRole, challenger: str | None = None) -> Comparison:
             }
             for name in challengers
         },
-        "diversity": [
-            {
-                "pair": [first, second],
-                "q_correctness": q_of_correctness(validation[first], validation[second]),
-                "q_predictions": q_of_predictions(validation[first], validation[second]),
-            }
-            for first, second in combinations(rivals, 2)
-        ],
+        "diversity": pairwise_q({name: validation[name] for name in rivals}),
     }

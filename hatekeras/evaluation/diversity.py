@@ -1,9 +1,24 @@
 """Yule's Q between two classifiers. The lower it is, the more they differ."""
 
+from collections.abc import Mapping
+from itertools import combinations
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from hatekeras.evaluation.predictions import Predictions
+
+
+def pairwise_q(models: Mapping[str, Predictions]) -> list[dict[str, Any]]:
+    return [
+        {
+            "pair": [first, second],
+            "q_correctness": q_of_correctness(models[first], models[second]),
+            "q_predictions": q_of_predictions(models[first], models[second]),
+        }
+        for first, second in combinations(models, 2)
+    ]
 
 
 def q_of_correctness(first: Predictions, second: Predictions) -> float | None:

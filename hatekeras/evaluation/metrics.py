@@ -33,7 +33,7 @@ def compute_metrics(predictions: Predictions, data: str, caveats: Sequence[str] 
     precision, recall, f1, support = precision_recall_fscore_support(
         truth, predictions.predicted, labels=range(len(classes)), average=None, zero_division=0
     )
-    occurs = confusion.sum(axis=0) + support > 0
+    occurs = _occurs(confusion)
     majority = int(support.argmax())
     constant_answers = np.zeros_like(confusion)
     constant_answers[:, majority] = support
@@ -68,6 +68,19 @@ def headline_metrics(predictions: Predictions) -> dict[str, float]:
     return _point_figures(_confusion(predictions))
 
 
+def paper_figures(predictions: Predictions) -> dict[str, tuple[float, list[float]]]:
+    """Returns each figure that one of the papers reports, with its interval."""
+    confusion, task = _confusion(predictions), predictions.task
+    stack = np.array([confusion, *_resampled(confusion.ravel()).reshape(-1, *confusion.shape)])
+    sides = np.eye(2, dtype=int)[np.isin(task.classes, task.hateful).astype(int)]
+    precision = np.diagonal(stack, axis1=1, axis2=2) / np.maximum(stack.sum(axis=1), 1)
+    figures = _headline_figures(stack) | {
+        "macro_precision": precision.sum(axis=1) / _occurs(stack).sum(axis=1),
+        "hateful_f1": _class_f1(sides.T @ stack @ sides)[:, 1],
+    }
+    return {name: (float(each[0]), interval_of(each[1:])) for name, each in figures.items()}
+
+
 def monitored_metrics(predictions: Predictions, monitor: str) -> dict[str, float]:
     """Returns the headline figures and `monitor`. The mean over sources weighs each alike."""
     figures = headline_metrics(predictions)
@@ -82,9 +95,9 @@ def main_figure(predictions: Predictions) -> float:
     return headline_metrics(predictions)[predictions.task.main_metric]
 
 
-def paired_difference(first: Predictions, second: Predictions) -> Metrics:
-    """Returns `first`'s lead in the main figure, with an interval from resampling shared rows."""
-    size, metric = len(first.task.classes), first.task.main_metric
+def paired_difference(first: Predictions, second: Predictions, metric: str = "") -> Metrics:
+    """Returns `first`'s lead, by default in the main figure, with an interval from shared rows."""
+    size, metric = len(first.task.classes), metric or first.task.main_metric
     rows = np.stack([first.labels, first.predicted, second.predicted], axis=1)
     kinds, counts = np.unique(rows, axis=0, return_counts=True)
     draws, figures = _resampled(counts), []
@@ -92,7 +105,7 @@ def paired_difference(first: Predictions, second: Predictions) -> Metrics:
         confusions = np.zeros((size, size, len(draws)), np.int64)
         np.add.at(confusions, (kinds[:, 0], predicted), draws.T)
         figures.append(_headline_figures(np.moveaxis(confusions, -1, 0))[metric])
-    difference = main_figure(first) - main_figure(second)
+    difference = headline_metrics(first)[metric] - headline_metrics(second)[metric]
     return {"difference": difference, "interval": interval_of(figures[0] - figures[1])}
 
 
@@ -137,12 +150,15 @@ def _point_figures(confusion: NDArray[np.int64]) -> dict[str, float]:
 
 def _headline_figures(confusion: NDArray[np.int64]) -> dict[str, NDArray[np.float64]]:
     """Computes accuracy and macro-F1 for any stack of confusion matrices at once."""
-    # As in scikit-learn, a class that is neither true nor predicted of any row does not count.
-    occurs = confusion.sum(axis=-1) + confusion.sum(axis=-2) > 0
     return {
         "accuracy": np.trace(confusion, axis1=-2, axis2=-1) / confusion.sum(axis=(-2, -1)),
-        "macro_f1": _class_f1(confusion).sum(axis=-1) / occurs.sum(axis=-1),
+        "macro_f1": _class_f1(confusion).sum(axis=-1) / _occurs(confusion).sum(axis=-1),
     }
+
+
+def _occurs(confusion: NDArray[np.int64]) -> NDArray[np.bool_]:
+    # As in scikit-learn, a class that is neither true nor predicted of any row does not count.
+    return np.asarray(confusion.sum(axis=-1) + confusion.sum(axis=-2) > 0)
 
 
 def _bootstrap_intervals(confusion: NDArray[np.int64]) -> dict[str, list[float]]:

@@ -30,7 +30,11 @@ def print_comparison(comparison: Comparison) -> None:
     print()
     if comparison["diversity"]:
         rows = [
-            [" and ".join(pair["pair"]), _q(pair["q_correctness"]), _q(pair["q_predictions"])]
+            [
+                " and ".join(pair["pair"]),
+                q_text(pair["q_correctness"]),
+                q_text(pair["q_predictions"]),
+            ]
             for pair in comparison["diversity"]
         ]
         header = ["on validation", "Q of correctness (Kuncheva)", "Q of predictions (Zhou)"]
@@ -41,7 +45,7 @@ def print_comparison(comparison: Comparison) -> None:
     print_caveats(comparison["caveats"])
 
 
-def _q(value: float | None) -> str:
+def q_text(value: float | None) -> str:
     return "undefined" if value is None else f"{value:.3f}"
 
 

@@ -5,8 +5,9 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from hatekeras.data.corpus import ROLES
 from hatekeras.errors import HatekerasError, quoted
-from hatekeras.evaluation.predictions import Predictions
+from hatekeras.evaluation.predictions import OUT_OF_FOLD, Predictions
 from hatekeras.runs.manifests import Member
 from hatekeras.runs.run import Run, find_by_id
 
@@ -64,6 +65,17 @@ def read_aligned(runs: dict[str, Run], role: str) -> dict[str, Predictions]:
             )
         aligned[name] = predictions.take([rows[row_id] for row_id in first.ids])
     return aligned
+
+
+def read_shared(
+    runs: dict[str, Run], needed: str | None = None
+) -> dict[str, dict[str, Predictions]]:
+    """Reads each role for which all runs have predictions of the same rows, and `needed`."""
+    roles = [r for r in (*ROLES, OUT_OF_FOLD) if all(m.has_predictions(r) for m in runs.values())]
+    if OUT_OF_FOLD in roles:
+        sizes = {len(run.read_predictions(OUT_OF_FOLD).ids) for run in runs.values()}
+        roles = roles if len(sizes) == 1 else roles[:-1]
+    return {role: read_aligned(runs, role) for role in dict.fromkeys([*roles, needed]) if role}
 
 
 def refer_to(run: Run, name: str, runs_folder: Path) -> Member:
