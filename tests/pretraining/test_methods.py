@@ -15,6 +15,7 @@ from hatekeras.errors import UnavailableError
 from hatekeras.pretrained.parts import read_record
 from hatekeras.pretrained.sources import find_encoder
 from hatekeras.pretraining.corpus import read_texts
+from hatekeras.pretraining.name_histories import read_histories
 from hatekeras.pretraining.spool import Spool
 from hatekeras.runs.checkpoints import Checkpoints
 
@@ -57,6 +58,13 @@ def test_word2vec_and_then_hashtags(pretrain):
     assert figures["accuracy"] > 0.9 > 0.5 > figures["accuracy_by_majority"]
     assert (network.type, network.vocabulary) == ("hashtags", vectors.vocabulary)
     assert np.abs(network.vectors - vectors.vectors).max() > 1e-3
+
+
+def test_the_mentions_of_a_named_dataset_stand_in_for_histories(public_data):
+    texts = read_histories(["hateval-es"], TableOptions(), None)
+    assert "stand-in" in texts.caveats[0]
+    user, *pieces = next(record for record in texts.training if record[0].count(" "))
+    assert "".join(pieces) == "".join(filter(str.isalnum, user)).lower()
 
 
 def test_names(pretrain, tmp_path):
