@@ -28,6 +28,7 @@ Strategy = Annotated[
     StrategyName,
     typer.Option(help="auto uses every visible GPU, and multi-worker reads TF_CONFIG."),
 ]
+NoExport = Annotated[bool, typer.Option("--no-export", help="Store the run only.")]
 Resume = Annotated[bool, typer.Option("--resume", help="Go on from the last checkpoint.")]
 CheckpointMinutes = Annotated[
     float, typer.Option(metavar="N", min=0, help="The time between checkpoints.")

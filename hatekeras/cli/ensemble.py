@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from typer import Option
 
-from hatekeras.cli.arguments import AsJson, Runs, Workdir
+from hatekeras.cli.arguments import AsJson, NoExport, Runs, Workdir
 from hatekeras.errors import HatekerasError
 from hatekeras.runtime import start_tensorflow
 
@@ -44,7 +44,7 @@ def ensemble(
     tune_threshold: Annotated[
         bool, Option("--tune-threshold", help="Choose the threshold for macro-F1 on validation.")
     ] = False,
-    no_export: Annotated[bool, Option("--no-export", help="Store the run only.")] = False,
+    no_export: NoExport = False,
     as_json: AsJson = False,
 ) -> None:
     """Combine runs from their stored predictions, and export them as one SavedModel."""

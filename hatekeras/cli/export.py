@@ -64,7 +64,7 @@ def export_new_run(run: "Run", workdir: Path) -> Path:
         ) from error
 
 
-def finish_training(run: "Run", workdir: Path) -> None:
+def finish_training(run: "Run", workdir: Path, *, exports: bool = True) -> None:
     """Prints a new run's figures, and exports it."""
     from hatekeras.reports.page import write_report
     from hatekeras.reports.tables import print_caveats, print_influential, print_summary
@@ -79,4 +79,5 @@ def finish_training(run: "Run", workdir: Path) -> None:
     print_caveats(run.manifest.caveats)
     print(f"Run:    {run.folder}", flush=True)
     print(f"Report: {write_report(run)}", flush=True)
-    print(f"Export: {export_new_run(run, workdir)}")
+    if exports:
+        print(f"Export: {export_new_run(run, workdir)}")
