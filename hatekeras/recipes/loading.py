@@ -37,7 +37,7 @@ def load_recipe(
     if paper:
         if not paper_settings or not isinstance(paper_settings, dict):
             raise HatekerasError(f"Recipe '{model}' has no 'paper' section. Leave out --paper.")
-        tree = _merge(tree, paper_settings)
+        tree = merged(tree, paper_settings)
     return _validated(tree, overrides, f"Recipe '{model}'")
 
 
@@ -46,7 +46,9 @@ def _validated(tree: Tree, overrides: Mapping[str, Any] | None, origin: str) -> 
     for key, value in sorted((overrides or {}).items(), key=lambda item: ".type" not in item[0]):
         for part in reversed(key.split(".")):
             value = {part: value}
-        tree = _merge(tree, value)
+        tree = merged(tree, value)
+    if isinstance(tree.get("head"), dict):
+        tree = tree | {"head": {"type": "pooled"} | tree["head"]}
     try:
         return Recipe.model_validate(tree)
     except ValidationError as error:
@@ -101,7 +103,7 @@ def _read_with_parents(path: Path, children: tuple[Path, ...] = ()) -> Tree:
     parent_path = _locate(str(tree.pop("extends")), path.parent)
     parent = _read_with_parents(parent_path, (*children, path.resolve()))
     parent.pop("name", None)
-    return _merge(parent, tree)
+    return merged(parent, tree)
 
 
 def _read(path: Path) -> Tree:
@@ -120,7 +122,8 @@ def _read(path: Path) -> Tree:
     return tree
 
 
-def _merge(base: Tree, changes: Tree, section: str = "") -> Tree:
+def merged(base: Tree, changes: Tree, section: str = "") -> Tree:
+    """Returns `base` with `changes`, section by section."""
     # One head's settings mean nothing to another.
     if (
         section == "head"
@@ -128,8 +131,8 @@ def _merge(base: Tree, changes: Tree, section: str = "") -> Tree:
         and base.get("type", changes["type"]) != changes["type"]
     ):
         return changes
-    merged = dict(base)
+    joined = dict(base)
     for key, value in changes.items():
         both_sections = isinstance(value, dict) and isinstance(base.get(key), dict)
-        merged[key] = _merge(base[key], value, key) if both_sections else value
-    return merged
+        joined[key] = merged(base[key], value, key) if both_sections else value
+    return joined

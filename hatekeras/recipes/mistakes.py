@@ -37,9 +37,8 @@ def explain_mistake(error: ValidationError, tree: dict[Any, Any]) -> str:
             choices = re.findall(r"'(\w+)'", context["expected_tags"])
             tag = context["tag"]
             return f"{setting}.type cannot be {tag!r}. {suggest(tag, choices)}"
-        case "missing" | "union_tag_not_found":
-            absent = setting if mistake["type"] == "missing" else f"{setting}.type"
-            return f"{absent} is missing. Add it, or start the file with 'extends: bert_cnn'."
+        case "missing":
+            return f"{setting} is missing. Add it, or start the file with 'extends: bert_cnn'."
         case "tuple_type":
             return f"{setting} is {value!r}, but takes a list, such as [{value}]."
         case "model_type" | "model_attributes_type":

@@ -21,6 +21,11 @@ def test_overrides_win_over_the_paper():
     assert not recipe.text.lowercase
 
 
+@pytest.mark.parametrize("name", recipe_names())
+def test_any_recipe_takes_a_setting_of_its_head(name):
+    assert load_recipe(name, {"head.dropout": 0.25}).head.dropout == 0.25
+
+
 def test_a_new_head_type_drops_the_old_heads_settings():
     head = load_recipe("bert_cnn", parse_overrides(["head.units=[8]", "head.type=lstm"])).head
     assert (head.type, head.units) == ("lstm", (8,))
