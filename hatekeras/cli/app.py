@@ -21,6 +21,7 @@ from hatekeras.cli import (
     models,
     predict,
     pretrain,
+    reproduce,
     serve,
     train,
     tune,
@@ -49,6 +50,7 @@ for command in (
     serve.serve,
     models.models,
     tune.tune,
+    reproduce.reproduce,
 ):
     app.command()(command)
 app.add_typer(data.app, name="data")

@@ -9,6 +9,10 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import typer
+
+from hatekeras.cli.app import app
+
 # Lets a script in a test import `support`.
 _PATH = os.pathsep.join(
     filter(None, [str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH")])
@@ -39,6 +43,14 @@ def running_python(*arguments, cwd, env=None, **given):
             yield process
         finally:
             process.kill()
+
+
+def parse(arguments):
+    """Returns the values of a command's flags, and fails where the command line would."""
+    command, arguments = typer.main.get_command(app), list(arguments)
+    while hasattr(command, "commands"):
+        command = command.commands[arguments.pop(0)]
+    return command.make_context(command.name, arguments).params
 
 
 def wait_until(condition, process):

@@ -1,0 +1,71 @@
+"""An experiment's figures, as its JSON file holds them. It holds no text of any dataset."""
+
+import json
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from hatekeras.experiments.schema import Paper, Scale
+
+Interval = tuple[float, float]
+
+
+class Gain(BaseModel):
+    """The lead over another system on the same test rows, in the dataset's main figure."""
+
+    over: str
+    difference: float
+    interval: Interval
+
+
+class Row(BaseModel):
+    """One system on one dataset. Figures and the ends of intervals are means over the seeds.
+
+    Attributes:
+        system: Its title. `key` is its name in the experiment's file.
+        selected: Whether it has the dataset's best main figure on validation.
+        spreads: Standard deviations over the seeds, if there are several.
+        held_out: The main figure on `validation`, and on any `calibration` rows.
+        marks: Its stand-ins and departures.
+        details: What single tables show, of the first seed.
+    """
+
+    dataset: str
+    system: str
+    key: str
+    split: Literal["test"] = "test"
+    selected: bool = False
+    n: int
+    macro_f1: float
+    accuracy: float
+    macro_precision: float
+    hateful_f1: float
+    intervals: dict[str, Interval]
+    spreads: dict[str, float]
+    held_out: dict[str, float]
+    gain: Gain | None
+    cost: dict[str, float]
+    runs: list[str]
+    marks: list[str]
+    details: dict[str, Any]
+
+
+class Results(BaseModel):
+    """`datasets` has each one's caveats and majority baseline, and `not_run` has reasons."""
+
+    format_version: Literal[1] = 1
+    experiment: Paper
+    scale: Scale
+    seeds: int
+    versions: dict[str, str]
+    datasets: dict[str, dict[str, Any]]
+    rows: list[Row]
+    not_run: dict[str, dict[str, str]]
+
+    def to_json(self) -> str:
+        # Fewer digits, so that a committed file changes only when a figure does.
+        rounded = json.loads(self.model_dump_json(), parse_float=lambda text: round(float(text), 6))
+        return json.dumps(rounded, indent=1) + "\n"
+
+    def of(self, dataset: str) -> dict[str, Row]:
+        return {row.key: row for row in self.rows if row.dataset == dataset}

@@ -1,0 +1,71 @@
+"""Runs each step in a process of its own, so that its peak memory is its own and is given back."""
+
+import logging
+import signal
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from hatekeras.errors import HatekerasError, require_extra
+from hatekeras.experiments.steps import ModelStep, PartStep
+from hatekeras.reports.progress import format_duration
+from hatekeras.runs.attempts import has_attempts
+
+logger = logging.getLogger(__name__)
+
+Steps = Sequence[PartStep | ModelStep]
+
+_STOPPING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+def expected_time(steps: Steps) -> str:
+    return format_duration(60 * sum(step.minutes for step in steps))
+
+
+def run_steps(steps: Steps, workdir: Path) -> None:
+    if any(
+        step.arguments[:2] in (("pretrain", "word2vec"), ("pretrain", "names")) for step in steps
+    ):
+        require_extra("gensim", "word2vec")
+    for index, step in enumerate(steps):
+        name, left = step.folder.name, expected_time(steps[index:])
+        logger.info("Job %d/%d: %s. About %s of jobs are left.", index + 1, len(steps), name, left)
+        place = [
+            f"--name={name}",
+            f"--workdir={workdir}",
+            *["--resume"] * has_attempts(step.folder),
+        ]
+        if status := _run([*step.arguments, *place]):
+            cause = (
+                "was killed, perhaps for lack of memory" if status < 0 else "failed, as said above"
+            )
+            raise HatekerasError(
+                f"{name} {cause}. What is finished is kept: mend that, and run this command again."
+            )
+
+
+def _run(arguments: Sequence[str]) -> int:
+    """Returns the command's exit status. A signal to stop is passed on, and waited out."""
+    stopped_by: list[int] = []
+    command = [sys.executable, "-m", "hatekeras", *arguments]
+    # In a group of its own, it gets Ctrl-C once. A second one would cost it its checkpoint.
+    with subprocess.Popen(
+        command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, process_group=0
+    ) as process:
+
+        def pass_on(number: int, _: object) -> None:
+            stopped_by.append(number)
+            process.terminate()
+
+        heeded = [number for number in _STOPPING if signal.getsignal(number) != signal.SIG_IGN]
+        handlers = {number: signal.signal(number, pass_on) for number in heeded}
+        try:
+            status = process.wait()
+        finally:
+            for number, handler in handlers.items():
+                signal.signal(number, handler)
+    if stopped_by:
+        logger.info("'hatekeras reproduce' needs no --resume: run it again as it was.")
+        raise SystemExit(128 + stopped_by[0])
+    return status

@@ -1,0 +1,122 @@
+"""Turns an experiment into the commands that make its parts and its runs."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from hatekeras.data.corpus import Corpus
+from hatekeras.experiments.schema import Experiment, Part
+from hatekeras.pretrained.parts import PARTS_FOLDER
+from hatekeras.recipes.loading import load_recipe
+from hatekeras.recipes.schema import Recipe
+from hatekeras.runs.run import Run
+
+# Starting TensorFlow, reading the data, tracing and scoring.
+_OVERHEAD_MINUTES = 0.3
+
+
+@dataclass(frozen=True)
+class PartStep:
+    folder: Path
+    part: Part
+    arguments: tuple[str, ...]
+
+    @property
+    def minutes(self) -> float:
+        return self.part.minutes
+
+
+@dataclass(frozen=True)
+class ModelStep:
+    """One model on one dataset with one seed. `parts` come in the order of their making."""
+
+    folder: Path
+    model: str
+    paper: bool
+    settings: dict[str, Any]
+    corpus: Corpus
+    parts: tuple[PartStep, ...]
+    pace: float
+
+    @cached_property
+    def recipe(self) -> Recipe:
+        return load_recipe(self.model, self.settings, paper=self.paper)
+
+    @property
+    def minutes(self) -> float:
+        rows = self.recipe.training.limit or len(self.corpus.split("train"))
+        return _OVERHEAD_MINUTES + self.pace * rows / 1000
+
+    @property
+    def arguments(self) -> tuple[str, ...]:
+        flags = ["train", "--model", self.model, "--data", self.corpus.name, "--no-export"]
+        changes = (f"--set={name}={json.dumps(value)}" for name, value in self.settings.items())
+        return (*flags, *["--paper"] * self.paper, *changes)
+
+    def is_done_by(self, run: Run) -> bool:
+        """Whether a run of any name has these settings and these rows."""
+        stored, wanted = run.manifest.recipe, self.recipe
+        if stored is None or run.manifest.teacher:
+            return False
+        sources = (
+            [wanted.encoder.source] if wanted.encoder.source else wanted.encoder.default_sources
+        )
+        return (
+            run.manifest.data["fingerprint"] == self._fingerprint
+            and stored.encoder.source in sources
+            and chosen_settings(stored) == chosen_settings(wanted)
+        )
+
+    @cached_property
+    def _fingerprint(self) -> str:
+        return self.corpus.fingerprint()
+
+
+def chosen_settings(recipe: Recipe) -> dict[str, Any]:
+    """Returns the settings by dotted name, without those that planning a run fills in."""
+    planned = {"encoder.source", "encoder.default_sources", "encoder.type"}
+    if recipe.training.solver == "liblinear":
+        planned.add("encoder.width")
+    return {
+        f"{section}.{name}": value
+        for section, values in recipe.model_dump(mode="json").items()
+        if isinstance(values, dict)
+        for name, value in values.items()
+        if f"{section}.{name}" not in planned
+    }
+
+
+def model_step(
+    experiment: Experiment, key: str, corpus: Corpus, seed: int, workdir: Path
+) -> ModelStep:
+    model, dataset = experiment.models[key], experiment.datasets[corpus.name]
+    every, words = experiment.every, dataset.words | {"scale": experiment.scale}
+
+    def filled(value: Any) -> Any:
+        return value.format(**words) if isinstance(value, str) else value
+
+    parts = {f"{PARTS_FOLDER}/{filled(name)}": part for name, part in experiment.parts.items()}
+
+    def needed_by(values: Any) -> list[PartStep]:
+        steps = []
+        for source in (value for value in values if isinstance(value, str) and value in parts):
+            part = parts[source].model_copy(update={"title": filled(parts[source].title)})
+            arguments = ("pretrain", *filled(part.command).split()) if part.command else ()
+            steps += [*needed_by(arguments), PartStep(workdir / source, part, arguments)]
+        return steps
+
+    fixed = {"data.protocol": experiment.protocol, "training.seed": seed}
+    given = model.set | dataset.set | every.set | fixed
+    settings = {name: filled(value) for name, value in given.items()}
+    name = f"{experiment.name}-{experiment.scale}-{key}-{corpus.name}" + f"-{seed}" * bool(seed)
+    return ModelStep(
+        folder=workdir / "runs" / name,
+        model=model.recipe,
+        paper=model.paper and every.paper,
+        settings=settings,
+        corpus=corpus,
+        parts=tuple(needed_by(settings.values())),
+        pace=every.pace or dataset.paces.get(key, model.pace),
+    )
