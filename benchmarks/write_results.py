@@ -1,0 +1,26 @@
+"""Writes the tables of docs/results.md from benchmarks/results/*.json."""
+
+from pathlib import Path
+from typing import get_args
+
+from hatekeras.experiments.results import Results
+from hatekeras.experiments.schema import Paper, load_experiment
+from hatekeras.experiments.tables import lay_out
+
+_RESULTS = Path(__file__).parent / "results"
+_LINE = "<!-- benchmarks/write_results.py writes the rest of this page. -->\n"
+PAGE = Path(__file__).parents[1] / "docs" / "results.md"
+
+
+def page_text() -> str:
+    parts = [PAGE.read_text(encoding="utf-8").partition(_LINE)[0] + _LINE]
+    for path in (_RESULTS / f"{paper}.json" for paper in get_args(Paper)):
+        if path.exists():
+            results = Results.model_validate_json(path.read_bytes())
+            experiment = load_experiment(results.experiment, results.scale)
+            parts.append(lay_out(experiment, results).markdown())
+    return "\n".join(parts)
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page_text(), encoding="utf-8")

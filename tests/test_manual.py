@@ -1,0 +1,123 @@
+"""Runs the commands of the README and the docs, as they stand there, at a tiny size."""
+
+import csv
+import json
+import re
+import runpy
+import subprocess
+from pathlib import Path
+
+import openpyxl
+import pytest
+from support.commands import parse
+
+from hatekeras.data import catalog
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", ROOT / "saved_models/README.md", *sorted(ROOT.glob("docs/*.md"))]
+# Pages that go on from the runs of the first one.
+SEQUELS = {
+    "README.md": ["docs/scoring.md", "saved_models/README.md"],
+    "docs/moderation.md": ["docs/serving.md"],
+}
+SEQUENCES = [
+    [name, *SEQUELS.get(name, [])]
+    for name in (page.relative_to(ROOT).as_posix() for page in PAGES if "```sh" in page.read_text())
+    if not any(name in sequels for sequels in SEQUELS.values())
+]
+# These never end, need other machines or weights, or have tests of their own at full length.
+ONLY_PARSED = re.compile(r"^serve|^reproduce|multi-worker|elmo-small")
+TINY = {
+    "train": ["--limit=60", "--epochs=1"],
+    "tune": ["--limit=60", "--epochs=1", "--trials=1"],
+    "distill": ["--limit=60", "--epochs=1", "--variants=1"],
+    "pretrain": ["--limit=600", "--epochs=1"],
+}
+READ = {}
+# Bash expands each line. Our commands are printed, and other programs do nothing.
+SHELL = r"""
+hatekeras() { printf '%s\0' "$@"; printf '\1'; }
+python() {
+  if [ "$2" = hatekeras.train ]; then hatekeras train "${@:3}"; else test -f "$ROOT/$1"; fi
+}
+for program in pip tox docker curl spark-submit cat; do eval "$program() { :; }"; done
+"""
+
+
+def lines_of(page):
+    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+    return "".join(blocks).replace("\\\n", "").splitlines()
+
+
+def commands_of(line):
+    script = f"ROOT='{ROOT}'\n{SHELL}\n{line}"
+    printed = subprocess.run(["bash", "-ec", script], capture_output=True, text=True, check=True)
+    return [command.split("\0")[:-1] for command in printed.stdout.split("\1")[:-1]]
+
+
+@pytest.fixture
+def small_downloads(public_data, encoder_folder, monkeypatch):
+    """Every BERT is the tests' own, and every dataset's file has a thousand rows or so."""
+    read = catalog._read
+
+    def read_some(entry, role, form, paths):
+        key = (paths[0], entry.label_columns)
+        if key not in READ:
+            records = read(entry, role, form, paths)
+            READ[key] = records[:: 1 + len(records) // 1000]
+        return READ[key]
+
+    monkeypatch.setattr(catalog, "_read", read_some)
+    monkeypatch.setattr("hatekeras.pretrained.sources.fetch_repository", lambda _: encoder_folder)
+
+
+@pytest.fixture
+def users_files(tmp_path):
+    sample = catalog.load_dataset("sample")
+    rows = [
+        (text, "hateful" if is_hateful else "not_hateful")
+        for text, is_hateful in zip(sample.texts, sample.is_hateful, strict=True)
+    ]
+    for name in ("comments", "unlabelled", "tweets", "march", "export"):
+        with (tmp_path / f"{name}.csv").open("w", newline="") as file:
+            csv.writer(file).writerows([("text", "label"), *rows])
+    workbook = openpyxl.Workbook()
+    for row in [("text", "label"), *rows]:
+        workbook.active.append(row)
+    workbook.save(tmp_path / "moderated.xlsx")
+    (tmp_path / "comments.jsonl").write_text(json.dumps({"text": "good morning"}))
+    (tmp_path / "comments.txt").write_text("good morning\n")
+
+
+@pytest.mark.parametrize("pages", SEQUENCES, ids=lambda pages: pages[0])
+def test_the_commands_work(pages, cli, small_downloads, users_files, monkeypatch):
+    lines = [line for page in pages for line in lines_of(page)]
+    uses_export = any(re.search("saved_models|predict|evaluate", line) for line in lines)
+    for line in lines:
+        for command in commands_of(line):
+            parse(command)
+            if ONLY_PARSED.search(" ".join(command)):
+                continue
+            command += TINY.get(command[0], [])
+            command += ["--no-export"] * (command[0] == "train" and not uses_export)
+            with Path("comments.txt").open() as piped:
+                monkeypatch.setattr("sys.stdin", piped)
+                finished = cli(*command)
+            # No model this small passes an audit's gate.
+            assert finished.returncode == ("--fail-under" in command), (line, finished.stderr)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            slugs = [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+            assert anchor in slugs, f"{path}#{anchor}"
+
+
+def test_the_results_page_is_what_the_committed_figures_give():
+    script = runpy.run_path(str(ROOT / "benchmarks/write_results.py"))
+    assert script["page_text"]() == script["PAGE"].read_text()
