@@ -12,8 +12,7 @@ text:
 
 encoder:
   default_sources: [bert-tiny]
-  # It has too little room to overfit its teacher.
-  dropout: 0.0
+  dropout: 0.1
 
 head:
   type: pooled
@@ -23,7 +22,9 @@ sampling:
   sorted_batches: 8
 
 training:
-  epochs: 3
+  epochs: 5
+  average_epochs: 0.5
   batch_size: 128
-  learning_rate: 6.0e-4
+  learning_rate: 8.0e-4
   warmup: 0.05
+  patience: 5

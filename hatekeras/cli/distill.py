@@ -25,7 +25,7 @@ def distill(
     ] = None,
     variants: Annotated[
         int, Option(metavar="N", min=0, max=100, help="Altered copies of each text to learn from.")
-    ] = 3,
+    ] = 4,
     data: Annotated[
         list[str] | None,
         Option(metavar="NAME|FILE", help="The teacher's data, if its files have moved."),
