@@ -41,6 +41,7 @@ EXAMPLES = [
     ),
     ("split_hashtags", "#ferguson notracism C# #thezxqv", "ferguson notracism C# the zxqv"),
     ("split_hashtags", "#" + "not" * 20, "not" * 20),
+    ("mend_spelling", "Buld the waaall, rcae r*cism zxqv", "build the wall, race racism zxqv"),
     ("lowercase", "ÉL Dijo AÑO", "él dijo año"),
     ("shorten_stretched", "yeeesss good ñññ 1000 !!!", "yes good ñ 1000 !!!"),
     ("drop_punctuation", "don't-stop… ¿año_1? €", "don t stop año 1"),
