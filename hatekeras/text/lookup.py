@@ -14,6 +14,7 @@ def id_table(items: Sequence[str], first: int, absent: int) -> tf.lookup.StaticH
 
 def string_table(pairs: Mapping[str, str]) -> tf.lookup.StaticHashTable:
     """Any other string gets an empty one."""
-    keys, values = list(pairs), list(pairs.values())
+    # TensorFlow refuses an empty table.
+    keys, values = list(pairs) or [""], list(pairs.values()) or [""]
     initializer = tf.lookup.KeyValueTensorInitializer(keys, values, tf.string, tf.string)
     return tf.lookup.StaticHashTable(initializer, "")
