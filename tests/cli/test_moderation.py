@@ -180,7 +180,8 @@ def test_the_report_in_a_browser_hides_mistakes_and_keeps_markup_as_text(cli, tm
 def test_a_student_learns_its_teachers_scores_and_no_held_out_text(cli, run, classifier, tmp_path):
     extra = tmp_path / "extra.txt"
     extra.write_text("\n".join([*HELD_OUT.texts, "a brand new line"]))
-    finished = cli("distill", run, "--model", "cnn0", "--texts", extra, "--epochs", 5)
+    flags = ["--model", "cnn0", "--texts", extra, "--epochs", 5, "--variants", 3]
+    finished = cli("distill", run, *flags)
     assert finished.returncode == 0, finished.stderr
     student = Run.open(run.with_name("cnn0-bert_cnn-sample"))
     teacher = Run.open(run)
