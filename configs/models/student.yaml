@@ -12,7 +12,8 @@ text:
 
 encoder:
   default_sources: [bert-tiny]
-  dropout: 0.1
+  # It has too little room to overfit its teacher, and dropout lowers its validation figures.
+  dropout: 0.0
 
 head:
   type: pooled
@@ -22,9 +23,8 @@ sampling:
   sorted_batches: 8
 
 training:
-  epochs: 5
+  epochs: 3
   average_epochs: 0.5
   batch_size: 128
-  learning_rate: 8.0e-4
+  learning_rate: 6.0e-4
   warmup: 0.05
-  patience: 5
