@@ -71,7 +71,7 @@ def headline_metrics(predictions: Predictions) -> dict[str, float]:
 def paper_figures(predictions: Predictions) -> dict[str, tuple[float, list[float]]]:
     """Returns each figure that one of the papers reports, with its interval."""
     confusion, task = _confusion(predictions), predictions.task
-    stack = np.array([confusion, *_resampled(confusion.ravel()).reshape(-1, *confusion.shape)])
+    stack = np.array([confusion, *_resampled_confusions(confusion)])
     sides = np.eye(2, dtype=int)[np.isin(task.classes, task.hateful).astype(int)]
     precision = np.diagonal(stack, axis1=1, axis2=2) / np.maximum(stack.sum(axis=1), 1)
     figures = _headline_figures(stack) | {
@@ -162,8 +162,12 @@ def _occurs(confusion: NDArray[np.int64]) -> NDArray[np.bool_]:
 
 
 def _bootstrap_intervals(confusion: NDArray[np.int64]) -> dict[str, list[float]]:
-    confusions = _resampled(confusion.ravel()).reshape(-1, *confusion.shape)
+    confusions = _resampled_confusions(confusion)
     return {name: interval_of(values) for name, values in _headline_figures(confusions).items()}
+
+
+def _resampled_confusions(confusion: NDArray[np.int64]) -> NDArray[np.int64]:
+    return _resampled(confusion.ravel()).reshape(-1, *confusion.shape)
 
 
 def _resampled(counts: NDArray[np.int64]) -> NDArray[np.int64]:

@@ -10,8 +10,7 @@ _NAMED_ELSEWHERE = {"features.names", "training.seed"}
 
 def marks_of(step: ModelStep, run: Run, key: str, at_paper_scale: Experiment) -> list[str]:
     original = model_step(at_paper_scale, key, step.corpus, 0, step.folder.parents[1])
-    encoder = original.recipe.encoder
-    wanted = _title(encoder.source or encoder.default_sources[0], original)
+    wanted = _title(original.recipe.encoder.sources[0], original)
     used = _title(str(run.recipe.encoder.source), step)
     marks = [f"Stand-in: {used}, for {wanted}."] if used != wanted else []
 

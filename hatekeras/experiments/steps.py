@@ -60,12 +60,9 @@ class ModelStep:
         stored, wanted = run.manifest.recipe, self.recipe
         if stored is None or run.manifest.teacher:
             return False
-        sources = (
-            [wanted.encoder.source] if wanted.encoder.source else wanted.encoder.default_sources
-        )
         return (
             run.manifest.data["fingerprint"] == self._fingerprint
-            and stored.encoder.source in sources
+            and stored.encoder.source in wanted.encoder.sources
             and chosen_settings(stored) == chosen_settings(wanted)
         )
 

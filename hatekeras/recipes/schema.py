@@ -74,9 +74,14 @@ class EncoderSettings(Settings):
     character_ngrams: Lengths = (7,)
     skip_bigrams: int = Field(0, ge=0, le=8)
 
+    @property
+    def sources(self) -> tuple[str, ...]:
+        """What to try, in turn."""
+        return (self.source,) if self.source else self.default_sources
+
     @model_validator(mode="after")
     def _check_source(self) -> Self:
-        if not self.source and not self.default_sources:
+        if not self.sources:
             raise ValueError("name a source, such as 'minilm'")
         if not (self.word_ngrams or self.character_ngrams or self.skip_bigrams):
             raise ValueError("keep some n-grams, such as word_ngrams: [1]")

@@ -102,7 +102,6 @@ def make_plan(
 ) -> Plan:
     """Gets the dataset and the encoder, and checks that the run can be stored."""
     check_name(recipe.name if name is None else name)
-    sources = [recipe.encoder.source] if recipe.encoder.source else recipe.encoder.default_sources
     stand_ins: list[StandIn] = []
 
     def load(*sources: str) -> Corpus:
@@ -114,7 +113,7 @@ def make_plan(
     )
     source, checkpoint = _first_available(
         "encoder",
-        sources,
+        recipe.encoder.sources,
         lambda source: find_encoder(source, recipe.encoder, workdir),
         stand_ins,
     )
