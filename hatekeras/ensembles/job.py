@@ -13,7 +13,7 @@ from hatekeras.ensembles.fitting import fit_ensemble
 from hatekeras.evaluation.comparison import COMPARED_ROLES, Comparison, compare
 from hatekeras.evaluation.metrics import compute_metrics
 from hatekeras.evaluation.mistakes import worst_texts
-from hatekeras.runs.costs import installed_versions, serving_costs, spent_since
+from hatekeras.runs.costs import installed_versions, members_costs, serving_costs, spent_since
 from hatekeras.runs.manifests import Ensemble, RunManifest
 from hatekeras.runs.members import read_shared, refer_to
 from hatekeras.runs.run import Run
@@ -89,13 +89,6 @@ def _manifest(
         ensemble=ensemble.model_copy(update={"members": references}),
         stand_ins=tuple(dict.fromkeys(s for manifest in manifests for s in manifest.stand_ins)),
         data=manifests[0].data,
-        cost=spent_since(started)
-        | {
-            "members_seconds": round(sum(m.cost["seconds"] for m in manifests), 1),
-            "parameters": sum(m.cost["parameters"] for m in manifests),
-            "texts_per_second": round(
-                1 / sum(1 / m.cost["texts_per_second"] for m in manifests), 1
-            ),
-        },
+        cost=spent_since(started) | members_costs(manifests),
         versions=installed_versions(),
     )

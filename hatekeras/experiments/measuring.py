@@ -22,7 +22,7 @@ from hatekeras.experiments.agenda import Agenda, find_run
 from hatekeras.experiments.marks import marks_of
 from hatekeras.experiments.results import Gain, Results, Row
 from hatekeras.experiments.schema import Experiment, Fusion, load_experiment
-from hatekeras.runs.costs import installed_versions
+from hatekeras.runs.costs import installed_versions, members_costs
 from hatekeras.runs.members import read_shared
 from hatekeras.runs.run import Run
 from hatekeras.tasks import HATEFUL_OR_NOT
@@ -190,16 +190,14 @@ def _gain(trials: Sequence[Mapping[str, _Trial]], key: str, figure: str) -> Gain
 
 
 def _cost(trial: _Trial) -> dict[str, float]:
-    """An ensemble's members are trained one after another, and each scores every text."""
-    costs = [run.manifest.cost for run in trial.runs]
+    manifests = [run.manifest for run in trial.runs]
+    costs = members_costs(manifests)
     return {
-        "training_seconds": sum(cost["seconds"] for cost in costs),
+        "training_seconds": costs.pop("members_seconds"),
         "fitting_seconds": trial.fitting_seconds,
-        "peak_memory_mb": max(cost["peak_memory_mb"] for cost in costs),
-        "parameters": sum(cost["parameters"] for cost in costs),
-        "texts_per_second": 1 / sum(1 / cost["texts_per_second"] for cost in costs),
-        "cpus": costs[0]["cpus"],
-    }
+        "peak_memory_mb": max(manifest.cost["peak_memory_mb"] for manifest in manifests),
+        "cpus": manifests[0].cost["cpus"],
+    } | costs
 
 
 def _marks(

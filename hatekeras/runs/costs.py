@@ -5,6 +5,7 @@ import platform
 import resource
 import sys
 import time
+from collections.abc import Sequence
 
 from hatekeras.runs.manifests import RunManifest
 from hatekeras.version import __version__
@@ -17,6 +18,16 @@ def spent_since(started: float) -> dict[str, float]:
         "seconds": round(time.monotonic() - started, 1),
         "peak_memory_mb": round(peak * (1 if sys.platform == "darwin" else 1024) / 1e6),
         "cpus": os.cpu_count() or 1,
+    }
+
+
+def members_costs(manifests: Sequence[RunManifest]) -> dict[str, float]:
+    """Members are trained one after another, and each of them scores every text."""
+    costs = [manifest.cost for manifest in manifests]
+    return {
+        "members_seconds": round(sum(cost["seconds"] for cost in costs), 1),
+        "parameters": sum(cost["parameters"] for cost in costs),
+        "texts_per_second": round(1 / sum(1 / cost["texts_per_second"] for cost in costs), 1),
     }
 
 
