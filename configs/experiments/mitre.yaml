@@ -96,6 +96,12 @@ models:
     recipe: bert_adapter
     set: {encoder.source: *names, output.type: sigmoid, data.finer_classes: false}
     pace: 20
+  base:
+    title: BERT-Base, adapter
+    recipe: bert_adapter
+    set: {encoder.source: bert-base, training.epochs: 2}
+    departure: The paper has no such model.
+    pace: 5
   diverse:
     title: BERT, diverse heads
     recipe: bert_diverse
@@ -176,6 +182,7 @@ datasets:
           [mlm, descriptions_sigmoid, diverse, bilstm, bilstm_names, deepmoji, hashtags, ngrams,
            ngrams_five]
       mean: &mean {title: Mean of the best subset, how: {rule: mean}, ablate: true}
+      stack: {title: Stacking of all, how: *stack_a}
   hateval-en-b:
     title: English B
     main: accuracy
@@ -319,6 +326,8 @@ tables:
       hateval-en-b: {ensemble: [0.399], mean: []}
       hateval-es: {ensemble: [0.729], mean: []}
       hateval-es-b: {ensemble: [0.671], mean: []}
+  - title: Beyond the paper
+    rows: {hateval-en: {base: [], stack: []}}
 
 cpu:
   parts:

@@ -16,6 +16,12 @@ models:
   mlp_folds: {title: BERT-MLP in folds, recipe: bert_mlp, set: &folds {training.folds: 10}, pace: 20}
   cnn_folds: {title: BERT-CNN in folds, recipe: bert_cnn, set: *folds, pace: 20}
   lstm_folds: {title: BERT-LSTM in folds, recipe: bert_lstm, set: *folds, pace: 30}
+  ngrams:
+    title: Logistic regression on n-grams
+    recipe: ngrams
+    paper: false
+    departure: The paper has no such model.
+    pace: 0.2
 
 datasets:
   davidson:
@@ -35,7 +41,7 @@ datasets:
         title: Stacking EM4
         how: {rule: stack, learner: least-squares}
         members: [mlp_folds, cnn_folds, lstm_folds]
-      mean: {title: Soft vote of all, how: {rule: mean}}
+      mean: {title: Soft vote of the best subset, how: {rule: mean}, ablate: true}
       stack: {title: Logistic stacking of all, how: {rule: stack}}
   dho:
     title: DHO
@@ -87,8 +93,8 @@ tables:
   - title: Beyond the paper
     figures: [accuracy, macro_f1]
     rows:
-      davidson: {mean: [], stack: []}
-      dho: {mean: [], stack: []}
+      davidson: {ngrams: [], mean: [], stack: []}
+      dho: {ngrams: [], mean: [], stack: []}
   - title: DHO by source
     kind: sources
     rows: {dho: {selected: []}}
