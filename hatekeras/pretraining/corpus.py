@@ -52,7 +52,7 @@ def read_texts(
     )
     caveat = (
         f"A part of the model was pre-trained on the training texts of {', '.join(named)}, "
-        "a stand-in for the paper's private corpus."
+        "a stand-in for the paper's far larger corpus."
     )
     return texts._replace(caveats=(caveat,) if named else ())
 
