@@ -10,7 +10,7 @@ parts:
 
 models:
   elmo: {title: ELMo, recipe: elmo, pace: 25}
-  bert: {title: BERT, recipe: bert_base, pace: 8}
+  bert: {title: BERT, recipe: bert_base, pace: 9}
   cnn0: {title: CNN0, recipe: cnn0, pace: 0.8}
   cnn1: {title: CNN1, recipe: cnn1, pace: 1.3}
   cnn2: {title: CNN2, recipe: cnn2, pace: 0.9}
@@ -31,7 +31,7 @@ datasets:
   hateval-en:
     title: HatEval English dev
     main: accuracy
-    to_beat: 0.750
+    to_beat: 0.752
     ensembles:
       vote: {title: "Vote of ELMo, BERT, CNN0", how: {rule: vote}, members: &kinds [elmo, bert, cnn0]}
       mean: {title: "Mean of ELMo, BERT, CNN0", how: {rule: mean}, members: *kinds}
@@ -62,6 +62,7 @@ tables:
     kind: diversity
     rows: {hateval-en: {cnn_mean: []}}
   - title: Table 6, their fusions
+    note: The paper's text allows 0.752 or 0.753 for the accuracy of its mean.
     figures: *both
     rows: {hateval-en: {cnn_vote: [], cnn_mean: [0.752], cnn_max: [null, 0.712], cnn_product: []}}
   - title: Raw against cleaned text

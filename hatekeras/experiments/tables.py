@@ -28,7 +28,11 @@ class _Entry(NamedTuple):
 
     def paper(self, index: int) -> str:
         value = self.published[index] if index < len(self.published) else None
-        return "" if value is None else f"{value:.{3 + (round(value, 3) != value)}f}"
+        return "" if value is None else _as_published(value)
+
+
+def _as_published(value: float) -> str:
+    return f"{value:.{3 + (round(value, 3) != value)}f}"
 
 
 def lay_out(experiment: Experiment, results: Results) -> Document:
@@ -69,7 +73,7 @@ def _summary(
             "Chosen on validation": f"{dataset.title}: {row.system}",
             "Figure": _TITLES[dataset.main],
             "Ours": _with_interval(row, dataset.main),
-            "Paper": f"{dataset.to_beat:g}",
+            "Paper": _as_published(dataset.to_beat),
             "Ours is": side + ", within chance" * (low <= dataset.to_beat <= high),
             "One class always": f"{baseline:.3f}",
         }
