@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from hatekeras.cli.arguments import AsJson
-from hatekeras.errors import HatekerasError
+from hatekeras.errors import HatekerasError, quoted
 from hatekeras.runtime import start_tensorflow
 from hatekeras.storage import explain_write_errors, replacing_file
 
@@ -20,6 +20,10 @@ def reproduce(
         Literal["paper", "cpu", "smoke"],
         Option(help="paper needs a GPU, cpu takes hours on 2 cores, and smoke takes minutes."),
     ] = "cpu",
+    datasets: Annotated[
+        list[str] | None,
+        Option("--data", metavar="NAME", help="Train for this dataset alone. Can be repeated."),
+    ] = None,
     seeds: Annotated[
         int, Option(metavar="N", min=1, max=100, help="Train each model this many times.")
     ] = 1,
@@ -38,19 +42,24 @@ def reproduce(
     from hatekeras.experiments.tables import lay_out
 
     experiment, workdir = load_experiment(paper, scale), workdir.expanduser()
+    if unknown := [name for name in datasets or () if name not in experiment.datasets]:
+        raise HatekerasError(
+            f"This paper has no tables of {quoted(unknown)}. "
+            f"Give --data one of {quoted(experiment.datasets)}."
+        )
     agenda = make_agenda(experiment, workdir, seeds)
     if not any(agenda.steps.values()):
         raise HatekerasError(
             "None of this paper's datasets could be had. See 'hatekeras data list'."
         )
-    if pending := agenda.pending():
+    if pending := agenda.pending(datasets or ()):
         logger.info(
             "Jobs to do: %d, which take about %s on 2 CPU cores. You can stop at any time, and the "
             "same command goes on.",
             *(len(pending), expected_time(pending)),
         )
     else:
-        logger.info("Every run is finished, so this takes a minute or two.")
+        logger.info("Nothing is left to train, so this takes a minute or two.")
     if not no_training:
         run_steps(pending, workdir)
 

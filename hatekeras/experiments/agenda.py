@@ -1,6 +1,7 @@
 """Says which of an experiment's runs are there, which can be trained, and which cannot."""
 
 import logging
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,10 +32,11 @@ class Agenda:
                 runs.append(Run.open(folder))
         return runs
 
-    def pending(self) -> list[PartStep | ModelStep]:
-        """Lists what has yet to be made, with all of the first seed first."""
+    def pending(self, datasets: Collection[str] = ()) -> list[PartStep | ModelStep]:
+        """Lists what these datasets lack, or else all of them, with the first seed first."""
         runs = self.stored_runs()
-        steps = [step for of in self.steps.values() for seeds in of.values() for step in seeds]
+        chosen = [of for name, of in self.steps.items() if name in datasets or not datasets]
+        steps = [step for of in chosen for seeds in of.values() for step in seeds]
         pending: dict[Path, PartStep | ModelStep] = {}
         for step in sorted(steps, key=lambda step: step.recipe.training.seed):
             if not find_run(step, runs):

@@ -102,6 +102,8 @@ def test_mnassri_uses_runs_of_any_name_and_averages_the_seeds(smoke, cli, tmp_pa
 
 
 def test_mitre_scores_the_official_test_set_and_task_a_from_five_classes(smoke):
+    assert list(smoke("mitre", "--data=hateval-es")) == [("hateval-es", "ngrams_c4")]
+    assert [path.name for path in Path("runs").iterdir()] == ["mitre-smoke-ngrams_c4-hateval-es-b"]
     rows = smoke("mitre")
     assert rows["hateval-en", "ensemble"]["n"] == 2970
     assert len(rows["hateval-en", "ensemble"]["details"]["ablation"]) == 2
@@ -117,6 +119,10 @@ def test_mitre_scores_the_official_test_set_and_task_a_from_five_classes(smoke):
 def test_with_no_dataset_it_says_so_and_makes_nothing(cli, tmp_path):
     assert "datasets could be had" in refusal(cli("reproduce", "zhou"))
     assert not list(tmp_path.iterdir())
+
+
+def test_a_dataset_that_the_paper_lacks_is_refused_with_those_that_it_has(cli):
+    assert "'davidson', 'dho'" in refusal(cli("reproduce", "mnassri", "--data=olid"))
 
 
 def test_a_job_that_fails_ends_it(cli, public_data, tmp_path):
