@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from hatekeras.errors import HatekerasError
 from hatekeras.experiments.schema import Paper, Scale
 
 Interval = tuple[float, float]
@@ -66,6 +67,24 @@ class Results(BaseModel):
         # Fewer digits, so that a committed file changes only when a figure does.
         rounded = json.loads(self.model_dump_json(), parse_float=lambda text: round(float(text), 6))
         return json.dumps(rounded, indent=1) + "\n"
+
+    def over(self, earlier: "Results") -> "Results":
+        """Returns these figures, with the earlier ones of the datasets that they lack."""
+        if (self.scale, self.seeds) != (earlier.scale, earlier.seeds):
+            raise HatekerasError(
+                f"The earlier figures are of scale {earlier.scale} with --seeds {earlier.seeds}. "
+                "Run the same, or delete them."
+            )
+        versions = {"versions": earlier.versions} if earlier.versions != self.versions else {}
+        kept = {n: versions | of for n, of in earlier.datasets.items() if n not in self.datasets}
+        rows = [row for row in earlier.rows if row.dataset in kept] + self.rows
+        return self.model_copy(
+            update={
+                "datasets": kept | self.datasets,
+                "rows": sorted(rows, key=lambda row: row.dataset),
+                "not_run": self.not_run | {name: earlier.not_run[name] for name in kept},
+            }
+        )
 
     def of(self, dataset: str) -> dict[str, Row]:
         return {row.key: row for row in self.rows if row.dataset == dataset}

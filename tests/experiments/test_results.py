@@ -1,0 +1,44 @@
+"""Figures that were measured apart, a dataset at a time."""
+
+from pathlib import Path
+
+import pytest
+
+from hatekeras.errors import HatekerasError
+from hatekeras.experiments.results import Results
+
+PUBLISHED = Path(__file__).parents[2] / "benchmarks/results/zhou.json"
+
+
+def results(names, accuracy, **changes):
+    zhou = Results.model_validate_json(PUBLISHED.read_bytes())
+    return zhou.model_copy(
+        update={
+            "datasets": {name: {} for name in names},
+            "rows": [
+                zhou.rows[0].model_copy(update={"dataset": name, "accuracy": accuracy})
+                for name in names
+            ],
+            "not_run": {name: {} if name in names else {"bert": "Untrained."} for name in "abc"},
+        }
+        | changes
+    )
+
+
+def test_newer_figures_replace_their_own_datasets_alone():
+    merged = results("ab", 0.9).over(results("bc", 0.5))
+    assert [(r.dataset, r.accuracy) for r in merged.rows] == [("a", 0.9), ("b", 0.9), ("c", 0.5)]
+    assert merged.not_run == merged.datasets == {"a": {}, "b": {}, "c": {}}
+
+
+def test_a_dataset_keeps_the_versions_that_measured_it():
+    first, second, third = (results(name, 0.5, versions={"keras": name}) for name in "abc")
+    merged = third.over(second.over(first))
+    assert merged.versions == {"keras": "c"}
+    assert merged.datasets == {name: {"versions": {"keras": name}} for name in "ab"} | {"c": {}}
+
+
+@pytest.mark.parametrize("change", [{"scale": "smoke"}, {"seeds": 3}])
+def test_figures_of_two_methods_are_not_mixed(change):
+    with pytest.raises(HatekerasError, match="scale cpu with --seeds 1"):
+        results("a", 0.9, **change).over(results("b", 0.5))
