@@ -4,6 +4,7 @@ import logging
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from hatekeras.data.catalog import load_dataset
@@ -52,6 +53,7 @@ def find_run(step: ModelStep, runs: list[Run]) -> Run | None:
 
 def make_agenda(experiment: Experiment, workdir: Path, seeds: int) -> Agenda:
     agenda = Agenda(experiment, workdir, seeds, {}, {})
+    load_once = cache(load_dataset)
     for name, dataset in experiment.datasets.items():
         keys = experiment.models_of(name)
         wanted = [key for key in keys if dataset.only is None or key in dataset.only]
@@ -62,7 +64,7 @@ def make_agenda(experiment: Experiment, workdir: Path, seeds: int) -> Agenda:
         if not wanted:
             continue
         try:
-            corpus = load_dataset(dataset.trained_on or name, experiment.protocol)
+            corpus = load_once(dataset.trained_on or name, experiment.protocol)
         except UnavailableError as error:
             logger.warning("%s is left out. %s", dataset.title, error)
             agenda.left_out[name] = dict.fromkeys(keys, f"The dataset '{name}' could not be had.")
