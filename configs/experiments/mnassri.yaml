@@ -21,7 +21,7 @@ models:
     recipe: ngrams
     paper: false
     departure: The paper has no such model.
-    pace: 0.2
+    pace: 0.1
 
 datasets:
   davidson:
@@ -115,7 +115,7 @@ tables:
 # The recipes as they are.
 cpu:
   every: {paper: false}
-  models: {bert: {pace: 0.6}, mlp: {pace: 0.6}, cnn: {pace: 0.7}, lstm: {pace: 1.0}}
+  models: {bert: {pace: 0.5}, mlp: {pace: 0.5}, cnn: {pace: 0.55}, lstm: {pace: 1.2}}
   datasets:
     davidson:
       ensembles: &held_out
