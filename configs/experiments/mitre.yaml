@@ -96,12 +96,22 @@ models:
     recipe: bert_adapter
     set: {encoder.source: *names, output.type: sigmoid, data.finer_classes: false}
     pace: 20
-  base:
-    title: BERT-Base, adapter
+  # A second pair for further pre-training: bert-tiny has a masked-word head, which minilm lacks.
+  tiny:
+    title: BERT-Tiny, adapter
     recipe: bert_adapter
-    set: {encoder.source: bert-base, training.epochs: 2}
+    set: {encoder.source: bert-tiny, training.learning_rate: 3.0e-4}
     departure: The paper has no such model.
-    pace: 5
+    pace: 0.2
+  tiny_mlm:
+    title: BERT-Tiny with MLM, adapter
+    recipe: bert_adapter
+    set:
+      encoder.source: &tiny "pretrained/bert-tiny-mlm-{language}-{scale}"
+      training.learning_rate: 3.0e-4
+    departure: The paper has no such model.
+    against: tiny
+    pace: 0.2
   diverse:
     title: BERT, diverse heads
     recipe: bert_diverse
@@ -327,7 +337,7 @@ tables:
       hateval-es: {ensemble: [0.729], mean: []}
       hateval-es-b: {ensemble: [0.671], mean: []}
   - title: Beyond the paper
-    rows: {hateval-en: {base: [], stack: []}}
+    rows: {hateval-en: {tiny: [], tiny_mlm: [], stack: []}}
 
 cpu:
   parts:
@@ -346,9 +356,7 @@ cpu:
       set: {encoder.source: *mlm, training.epochs: 2, training.learning_rate: "{rate}"}
       pace: 1
     diverse:
-      set:
-        encoder.source: pretrained/bert-tiny-mlm-{language}-{scale}
-        training.learning_rate: 3.0e-4
+      set: {encoder.source: *tiny, training.learning_rate: 3.0e-4}
       pace: 0.2
     deepmoji: &emoji {set: {encoder.source: "pretrained/emoji-{scale}"}, pace: 0.3}
     deepmoji_thaw: *emoji
