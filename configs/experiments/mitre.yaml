@@ -29,7 +29,7 @@ parts:
   bert-tiny-mlm-{language}-{scale}:
     title: bert-tiny after masked language modelling
     command: bert {corpus} --encoder bert-tiny --epochs 4 --set training.learning_rate=5e-4
-    minutes: 3
+    minutes: 35
   bert-descriptions-{language}-{scale}:
     title: "{bert} after matching tweets to their authors' descriptions"
   bert-names-{language}-{scale}:
@@ -347,6 +347,11 @@ cpu:
     bert-mlm-{language}-{scale}:
       command: bert --corpus hateval-{language} --encoder {bert} --set training.learning_rate={rate}
       minutes: 10
+    bert-tiny-mlm-{language}-{scale}:
+      command: >-
+        bert --corpus hateval-{language} --encoder bert-tiny --epochs 4
+        --set training.learning_rate=5e-4
+      minutes: 4
   models:
     plain: &bert {set: {training.epochs: 2, training.learning_rate: "{rate}"}, pace: 1}
     mlm: *bert
