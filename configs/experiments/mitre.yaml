@@ -271,6 +271,7 @@ tables:
         ensemble: [null, 0.865, null, 0.496]
   - title: Table 3, English B
     kind: members
+    note: &unlike Our test rows are dev, so they do not compare with the paper's official test set.
     rows:
       hateval-en-b:
         mlm_softmax: [435, 0.741, 0.751, 0.410]
@@ -286,6 +287,7 @@ tables:
         ensemble: [null, 0.773, null, 0.399]
   - title: Table 3, Spanish A
     kind: members
+    note: *unlike
     rows:
       hateval-es:
         names_softmax: [90, 0.811, 0.849, 0.743]
@@ -302,6 +304,7 @@ tables:
         ensemble: [null, 0.873, null, 0.729]
   - title: Table 3, Spanish B
     kind: members
+    note: *unlike
     rows:
       hateval-es-b:
         diverse: [48, 0.784, 0.818, 0.597]
@@ -330,6 +333,7 @@ tables:
   - title: The adapter against a dense stack of equal size
     rows: {hateval-en-b: {mlm: [], mlm_dense: []}}
   - title: Ensembles against their best members
+    note: Only English A is tested on the same rows as the paper. The others are tested on dev.
     published_as: Paper, on the official test
     rows:
       hateval-en: {ensemble: [0.496], mean: []}
