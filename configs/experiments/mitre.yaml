@@ -333,7 +333,7 @@ tables:
   - title: The adapter against a dense stack of equal size
     rows: {hateval-en-b: {mlm: [], mlm_dense: []}}
   - title: Ensembles against their best members
-    note: Only English A is tested on the same rows as the paper. The others are tested on dev.
+    note: English A is tested on 2,970 of the official test set's 3,000 rows, and the others on dev.
     published_as: Paper, on the official test
     rows:
       hateval-en: {ensemble: [0.496], mean: []}
