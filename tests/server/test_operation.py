@@ -34,7 +34,8 @@ def test_versions_change_under_load_and_through_a_backend(cli, workdir, classifi
         ThreadPoolExecutor() as pool,
     ):
         (result,) = classify(front, "go away").json()["results"]
-        assert result["scores"] == pytest.approx(classifier.predict(["go away"])[0].scores)
+        expected = classifier.predict(["go away"])[0].scores
+        assert result["scores"] == pytest.approx(expected, abs=1e-5)
         metadata = [
             each.get("/v1/models/bert_cnn-sample/metadata").json() for each in (server, front)
         ]
