@@ -96,7 +96,9 @@ def trained(tmp_path_factory, encoder_folder, isolated_downloads):
     encoder = shutil.copytree(encoder_folder, tmp_path_factory.mktemp("copy") / "encoder")
     finished = run_python(
         *("-m", "hatekeras.train", "--model", "bert_cnn", "--data", "sample"),
-        *("--encoder", encoder, "--epochs", 18, "--set", "training.learning_rate=0.003"),
+        *("--encoder", encoder, "--epochs", 18, "--set", "training.learning_rate=0.0005"),
+        # With a head as quick as the encoder, some runs stall.
+        *("--set", "training.pretrained_learning_rate=0.003"),
         # An encoder that starts from noise needs a few hundred steps to leave its plateau.
         *("--set", "training.batch_size=16", "--set", "training.patience=18"),
         *("--set", "encoder.dropout=0"),
