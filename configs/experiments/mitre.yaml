@@ -179,6 +179,7 @@ datasets:
   hateval-en:
     title: English A
     to_beat: 0.496
+    to_beat_on_dev: 0.812
     words: &english
       language: en
       bert: bert-large
@@ -196,7 +197,8 @@ datasets:
   hateval-en-b:
     title: English B
     main: accuracy
-    to_beat: 0.690
+    to_beat: 0.399
+    to_beat_on_dev: 0.690
     words: *english
     ensembles:
       ensemble:
@@ -209,7 +211,8 @@ datasets:
       mean: *mean
   hateval-es:
     title: Spanish A
-    to_beat: 0.833
+    to_beat: 0.729
+    to_beat_on_dev: 0.833
     words: &spanish {language: es, bert: bert-multilingual, corpus: --corpus hateval-es}
     ensembles:
       ensemble:
@@ -223,7 +226,8 @@ datasets:
   hateval-es-b:
     title: Spanish B
     main: accuracy
-    to_beat: 0.762
+    to_beat: 0.671
+    to_beat_on_dev: 0.762
     words: *spanish
     ensembles:
       ensemble:
@@ -237,7 +241,7 @@ datasets:
 
 tables:
   - title: Table 1, further pre-training
-    note: Dev is our validation split in English A, and our test split elsewhere.
+    note: Dev is our validation split, except where it plays the test role.
     published_as: Paper, on dev
     rows:
       hateval-en: {plain: [0.791], mlm: [0.812], descriptions: [0.797]}
@@ -271,7 +275,7 @@ tables:
         ensemble: [null, 0.865, null, 0.496]
   - title: Table 3, English B
     kind: members
-    note: &unlike Our test rows are dev, so they do not compare with the paper's official test set.
+    note: &unlike Where dev plays the test role, our figures do not compare with the paper's test.
     rows:
       hateval-en-b:
         mlm_softmax: [435, 0.741, 0.751, 0.410]
@@ -333,7 +337,9 @@ tables:
   - title: The adapter against a dense stack of equal size
     rows: {hateval-en-b: {mlm: [], mlm_dense: []}}
   - title: Ensembles against their best members
-    note: English A is tested on 2,970 of the official test set's 3,000 rows, and the others on dev.
+    note: >-
+      TweetEval's copy of English A has 2,970 of the official test set's 3,000 rows. Where dev plays
+      the test role, our figures do not compare with the paper's.
     published_as: Paper, on the official test
     rows:
       hateval-en: {ensemble: [0.496], mean: []}

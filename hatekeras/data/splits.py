@@ -19,6 +19,7 @@ from hatekeras.recipes.schema import Protocol
 
 logger = logging.getLogger(__name__)
 
+_DEV_AS_TEST = "plays the test role"
 _TEST_AND_VALIDATION = {"test": 0.1, "validation": 0.1}
 _CALIBRATION_SHARE = 0.1
 # One for each of train, validation and test.
@@ -64,7 +65,7 @@ def complete_roles(corpus: Corpus, protocol: Protocol) -> Corpus:
     if "validation" in given and (protocol == "zhou" or "test" not in given):
         why = "under Zhou's protocol" if protocol == "zhou" else "as it has no test split here"
         caveat = (
-            f"The dev split of '{corpus.name}' plays the test role, {why}, "
+            f"The dev split of '{corpus.name}' {_DEV_AS_TEST}, {why}, "
             "and validation is cut from its training split."
         )
         logger.info("%s", caveat)
@@ -86,6 +87,11 @@ def complete_roles(corpus: Corpus, protocol: Protocol) -> Corpus:
     roles, training = corpus.roles.copy(), corpus.roles == "train"
     roles[training] = assign_roles(corpus.texts[training], corpus.labels[training], absent)
     return replace(corpus, roles=roles)
+
+
+def is_tested_on_dev(caveats: Iterable[str]) -> bool:
+    """Reads it from a dataset's caveats, since those are what stored figures keep."""
+    return any(_DEV_AS_TEST in caveat for caveat in caveats)
 
 
 def assign_folds(rows: Corpus, count: int) -> NDArray[np.int64]:

@@ -66,6 +66,7 @@ class Dataset(Settings):
     Attributes:
         main: The figure that validation chooses a system by.
         to_beat: The paper's best value of it.
+        to_beat_on_dev: Replaces that where dev plays the test role, if the paper gives both.
         set: Settings for all of its models.
         paces: Of models that are slower or faster on it.
         words: Fill the `{name}` of settings and of parts.
@@ -76,6 +77,7 @@ class Dataset(Settings):
     title: str
     main: Literal["accuracy", "macro_f1"] = "macro_f1"
     to_beat: float
+    to_beat_on_dev: float | None = None
     set: dict[str, Any] = {}
     paces: dict[str, float] = {}
     words: dict[str, str] = {}

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from hatekeras.data.splits import is_tested_on_dev
 from hatekeras.experiments.results import Results, Row
 from hatekeras.experiments.schema import SELECTED, Dataset, Experiment, Table
 from hatekeras.reports.comparison import q_text
@@ -67,14 +68,17 @@ def _summary(
     for row in (row for row in results.rows if row.selected):
         dataset = experiment.datasets[row.dataset]
         low, high = row.intervals[dataset.main]
-        side = "above" if getattr(row, dataset.main) > dataset.to_beat else "below"
-        baseline = results.datasets[row.dataset]["majority_baseline"][dataset.main]
+        measured, to_beat = results.datasets[row.dataset], dataset.to_beat
+        if dataset.to_beat_on_dev and is_tested_on_dev(measured["caveats"]):
+            to_beat = dataset.to_beat_on_dev
+        side = "above" if getattr(row, dataset.main) > to_beat else "below"
+        baseline = measured["majority_baseline"][dataset.main]
         cells = {
             "Chosen on validation": f"{dataset.title}: {row.system}",
             "Figure": _TITLES[dataset.main],
             "Ours": _with_interval(row, dataset.main),
-            "Paper": _as_published(dataset.to_beat),
-            "Ours is": side + ", within chance" * (low <= dataset.to_beat <= high),
+            "Paper": _as_published(to_beat),
+            "Ours is": side + ", within chance" * (low <= to_beat <= high),
             "One class always": f"{baseline:.3f}",
         }
         rows.append(cells | {"Marks": numbered(row.marks)})

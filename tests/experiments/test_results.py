@@ -1,4 +1,4 @@
-"""Figures that were measured apart, a dataset at a time."""
+"""Stored figures: joining those that were measured apart, and setting them beside a paper's."""
 
 from pathlib import Path
 
@@ -6,6 +6,8 @@ import pytest
 
 from hatekeras.errors import HatekerasError
 from hatekeras.experiments.results import Results
+from hatekeras.experiments.schema import load_experiment
+from hatekeras.experiments.tables import lay_out
 
 PUBLISHED = Path(__file__).parents[2] / "benchmarks/results/zhou.json"
 
@@ -42,3 +44,15 @@ def test_a_dataset_keeps_the_versions_that_measured_it():
 def test_figures_of_two_methods_are_not_mixed(change):
     with pytest.raises(HatekerasError, match="scale cpu with --seeds 1"):
         results("a", 0.9, **change).over(results("b", 0.5))
+
+
+def test_the_figure_to_beat_is_from_the_same_split():
+    mitre = Results.model_validate_json(PUBLISHED.with_name("mitre.json").read_bytes())
+
+    def to_beat():
+        summary = lay_out(load_experiment("mitre", "cpu"), mitre).sections[0]
+        return {row["Chosen on validation"].partition(":")[0]: row["Paper"] for row in summary.rows}
+
+    assert (to_beat()["English A"], to_beat()["Spanish A"]) == ("0.496", "0.833")
+    mitre.datasets["hateval-es"]["caveats"] = []
+    assert to_beat()["Spanish A"] == "0.729"
