@@ -14,7 +14,7 @@ logger = logging.getLogger(__name__)
 
 
 def with_finer_classes(rows: Corpus) -> Corpus:
-    """Returns `rows` under the finer classes, or as they are where those are not to be had."""
+    """Returns `rows` under the finer classes, or with a caveat where those are not to be had."""
     entry = read_entry(rows.name) if rows.name in dataset_names() else None
     if entry is None or entry.finer is None or rows.task != entry.task:
         return rows
@@ -23,8 +23,9 @@ def with_finer_classes(rows: Corpus) -> Corpus:
         by_id = dict(zip(map(_own_id, finer.ids), finer.labels, strict=True))
         labels = np.array([by_id[_own_id(row_id)] for row_id in rows.ids])
     except (UnavailableError, KeyError):
-        logger.warning("'%s' is not here, so only two classes are learnt.", entry.finer)
-        return rows
+        caveat = f"'{entry.finer}' is not here, so only two classes are learnt."
+        logger.warning("%s", caveat)
+        return replace(rows, caveats=(*rows.caveats, caveat))
     logger.info("Learning the classes of '%s', whose hateful ones are then added up.", entry.finer)
     return replace(rows, task=finer.task, labels=labels)
 

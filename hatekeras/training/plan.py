@@ -84,7 +84,8 @@ class Plan:
         pretraining = (*self.checkpoint.caveats, *(self.names.caveats if self.names else ()))
         stand_ins = (stand_in.caveat for stand_in in self.stand_ins)
         inherited = self.teaching.teacher.manifest.caveats if self.teaching else ()
-        return tuple(dict.fromkeys([*stand_ins, *pretraining, *self.corpus.caveats, *inherited]))
+        of_data = (*self.corpus.caveats, *self.learnt_rows.caveats)
+        return tuple(dict.fromkeys([*stand_ins, *pretraining, *of_data, *inherited]))
 
 
 def identity_of(recipe: Recipe, task: Task, fingerprint: str) -> Identity:

@@ -61,3 +61,12 @@ def test_a_submission_for_task_b(cli, public_data):
 )
 def test_a_missing_part_names_its_command(cli, flags, kind):
     assert f"'hatekeras pretrain {kind} --corpus" in refusal(cli("train", "--data=sample", *flags))
+
+
+def test_a_run_says_that_task_b_was_not_there(cli, public_data, monkeypatch, tmp_path):
+    (tmp_path / "tweeteval").symlink_to(public_data / "tweeteval")
+    monkeypatch.setenv("HATEKERAS_DATA", str(tmp_path))
+    flags = ("--data=hateval-en", "--name=a", "--limit=60", "--epochs=1", "--no-export")
+    assert cli("train", *SMALL, *flags).returncode == 0
+    caveats = Run.open(tmp_path / "runs/a").manifest.caveats
+    assert "'hateval-en-b' is not here, so only two classes are learnt." in caveats
