@@ -32,7 +32,6 @@ PUBLIC_DATA = Path(os.environ.get("HATEKERAS_DATA", "no-such-folder")).resolve()
 PUBLIC_FOLDERS = [
     "davidson",
     "dynahate",
-    "elmo-reference",
     "hatecheck",
     "hatemoji",
     "hateval",

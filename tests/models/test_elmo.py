@@ -24,6 +24,8 @@ def states_of(source, sentences):
 
 def test_allenais_reference(public_data):
     folder = public_data / "elmo-reference"
+    if not folder.is_dir():
+        pytest.skip("needs bilm-tf's tests/fixtures/model as elmo-reference/ under $HATEKERAS_DATA")
     # The reference carries its state from each batch to the next, so only the first can match.
     firsts = [
         row[0].split() for row in json.loads((folder / "lm_embeddings_sentences.json").read_text())
