@@ -122,7 +122,10 @@ cpu:
         stack4:
           members: [mlp, cnn, lstm]
           departure: The stacker is fitted on the validation rows, not on folds of the training rows.
-    dho: {ensembles: *held_out, set: {training.epochs: 2}}
+    dho:
+      ensembles: *held_out
+      set: {training.epochs: 1}
+      paces: {bert: 0.45, mlp: 0.45, cnn: 0.45, lstm: 1.2}
 
 smoke:
   every:
