@@ -52,11 +52,19 @@ def reproduce(
         raise HatekerasError(
             "None of this paper's datasets could be had. See 'hatekeras data list'."
         )
+    if datasets and not any(agenda.steps[name] for name in datasets):
+        reason = next(iter(agenda.left_out[datasets[0]].values()))
+        raise HatekerasError(
+            f"Nothing can be trained for '{datasets[0]}'. {reason} "
+            f"Give --data one of {quoted([name for name, of in agenda.steps.items() if of])}."
+        )
     if pending := agenda.pending(datasets or ()):
         logger.info(
-            "Jobs to do: %d, which take about %s on 2 CPU cores. You can stop at any time, and the "
-            "same command goes on.",
+            "Jobs to do: %d, which take about %s on 2 CPU cores. %s",
             *(len(pending), expected_time(pending)),
+            "With --no-training, none is started."
+            if no_training
+            else "You can stop at any time, and the same command goes on.",
         )
     else:
         logger.info("Nothing is left to train, so this takes a minute or two.")

@@ -62,7 +62,7 @@ def measure(agenda: Agenda) -> Results:
         members = {key: _members(fusion, list(steps)) for key, fusion in fusions.items()}
         for key, keys in list(members.items()):
             if len(keys) < 2 or not runs.keys() >= set(keys):
-                not_run[name][key] = "Its members have not been trained."
+                not_run[name][key] = "Some of its members have not been trained."
                 del members[key]
         if not runs:
             continue

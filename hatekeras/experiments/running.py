@@ -66,6 +66,6 @@ def _run(arguments: Sequence[str]) -> int:
             for number, handler in handlers.items():
                 signal.signal(number, handler)
     if stopped_by:
-        logger.info("'hatekeras reproduce' needs no --resume: run it again as it was.")
+        logger.info("Stopped. To go on, run the same 'hatekeras reproduce', with no --resume.")
         raise SystemExit(128 + stopped_by[0])
     return status

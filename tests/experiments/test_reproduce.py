@@ -135,3 +135,9 @@ def test_a_piece_of_a_tweet_stays_text(tmp_path):
     assert document.markdown().splitlines()[-1] == r"| a\|\<b\>\*c\*\\n \_d_e |"
     document.write_page(tmp_path / "page.html")
     assert "&lt;b&gt;" in (tmp_path / "page.html").read_text()
+
+
+def test_a_dataset_that_the_scale_leaves_out_is_refused_with_the_reason(smoke, cli, tmp_path):
+    message = refusal(cli("reproduce", "mnassri", "--scale=smoke", "--data=dho"))
+    assert "not trained at smoke scale. Give --data one of 'davidson'." in message
+    assert not list(tmp_path.iterdir())
