@@ -15,7 +15,11 @@ _TIE_LEAD = {"bfloat16": 2e-2, "float16": 2e-3}
 
 
 class Fusion(keras.layers.Layer):
-    """Checks and stacks the members' probabilities, for a subclass's `fuse`."""
+    """Checks and stacks the members' probabilities, for a subclass's `fuse`.
+
+    A single column, as a sigmoid gives, is the probability of the second of two classes. It is
+    fused as two classes, and the result is one column again.
+    """
 
     def __init__(self, **kwargs: Any) -> None:
         # Small probabilities do not survive half precision, so only the result is cast to it.
@@ -24,7 +28,8 @@ class Fusion(keras.layers.Layer):
 
     def build(self, input_shape: Sequence[Shape]) -> None:
         is_list = bool(input_shape) and isinstance(input_shape[0], list | tuple)
-        if not is_list or len({(len(shape), shape[-1]) for shape in input_shape}) > 1:
+        is_batched = is_list and all(len(shape) > 1 for shape in input_shape)
+        if not is_batched or len({(len(shape), shape[-1]) for shape in input_shape}) > 1:
             raise ValueError(
                 f"{type(self).__name__} takes a list of tensors of one shape, (batch, classes), "
                 f"one for each member. Received: input_shape={input_shape}"
@@ -35,7 +40,12 @@ class Fusion(keras.layers.Layer):
         raise NotImplementedError
 
     def call(self, inputs: Sequence[Any]) -> Any:
-        return ops.cast(self.fuse(self.stack(inputs)), self.compute_dtype)
+        members = self.stack(inputs)
+        if members.shape[-1] == 1:
+            fused = self.fuse(ops.concatenate([1 - members, members], axis=-1))[..., 1:]
+        else:
+            fused = self.fuse(members)
+        return ops.cast(fused, self.compute_dtype)
 
     def stack(self, inputs: Sequence[Any]) -> Any:
         dtype = keras.backend.result_type(self.compute_dtype, "float32")
@@ -70,10 +80,11 @@ class MeanFusion(Fusion):
         member_weights: One weight of 0 or more for each member. By default they are equal.
 
     Input shape:
-        A list of one or more `(batch, classes)` tensors.
+        A list of one or more `(batch, classes)` tensors. A sigmoid's `(batch, 1)` counts as two
+        classes.
 
     Output shape:
-        `(batch, classes)`
+        That of one member.
 
     Example:
 
@@ -130,10 +141,11 @@ class MaxFusion(_NormalizingFusion):
             pass 0.5 at once.
 
     Input shape:
-        A list of one or more `(batch, classes)` tensors.
+        A list of one or more `(batch, classes)` tensors. A sigmoid's `(batch, 1)` counts as two
+        classes.
 
     Output shape:
-        `(batch, classes)`
+        That of one member.
 
     Example:
 
@@ -159,10 +171,11 @@ class ProductFusion(_NormalizingFusion):
             then give 0.42.
 
     Input shape:
-        A list of one or more `(batch, classes)` tensors.
+        A list of one or more `(batch, classes)` tensors. A sigmoid's `(batch, 1)` counts as two
+        classes.
 
     Output shape:
-        `(batch, classes)`
+        That of one member.
 
     Example:
 
@@ -187,10 +200,11 @@ class VoteFusion(Fusion):
     put ahead by 1e-6 (more in half precision), so that `argmax` finds it. Votes have no gradient.
 
     Input shape:
-        A list of one or more `(batch, classes)` tensors.
+        A list of one or more `(batch, classes)` tensors. A sigmoid's `(batch, 1)` counts as two
+        classes.
 
     Output shape:
-        `(batch, classes)`
+        That of one member.
 
     Example:
 

@@ -37,6 +37,6 @@ class ScalarMix(Fusion):
         )
         self.scale = self.add_weight(shape=(1,), initializer="ones", autocast=False, name="scale")
 
-    def fuse(self, members: Any) -> Any:
-        shares = self.scale * ops.softmax(self.logits)
-        return ops.sum(members * ops.expand_dims(shares, -1), axis=-2)
+    def call(self, inputs: Sequence[Any]) -> Any:
+        shares = ops.expand_dims(self.scale * ops.softmax(self.logits), -1)
+        return ops.cast(ops.sum(self.stack(inputs) * shares, axis=-2), self.compute_dtype)

@@ -28,10 +28,11 @@ class StackingFusion(Fusion):
         kernel_regularizer: A penalty on `kernel`, for training with `fit`.
 
     Input shape:
-        A list of one or more `(batch, classes)` tensors.
+        A list of one or more `(batch, classes)` tensors. A sigmoid's `(batch, 1)` counts as two
+        classes.
 
     Output shape:
-        `(batch, classes)`
+        That of one member.
 
     Example:
 
@@ -60,7 +61,7 @@ class StackingFusion(Fusion):
 
     def build(self, input_shape: Sequence[Shape]) -> None:
         super().build(input_shape)
-        members, classes = len(input_shape), input_shape[0][-1] or 0
+        members, classes = len(input_shape), max(input_shape[0][-1] or 0, 2)
         kinds = 2 if self.features == "both" else 1
 
         def equal_say(shape: Shape, dtype: Any = None) -> Any:

@@ -71,6 +71,7 @@ def test_zeros_and_a_single_member_give_no_nan(rule, members):
     [
         (lambda: MeanFusion()(np.ones((1, 2))), "takes a list"),
         (lambda: MaxFusion()([np.ones((1, 2)), np.ones((1, 3))]), "of one shape"),
+        (lambda: MaxFusion()([np.ones(3), np.ones(3)]), "of one shape"),
         (lambda: MeanFusion([1])([np.ones((1, 2))] * 2), "each of the 2 members"),
         (lambda: MeanFusion([0, 0]), "not all 0"),
         (lambda: MeanFusion([2, -1]), "0 or more"),
@@ -80,3 +81,22 @@ def test_zeros_and_a_single_member_give_no_nan(rule, members):
 def test_a_mistake_is_explained(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize(
+    ("layer", "expected"),
+    [
+        (MeanFusion(), [0.3, 0.7]),
+        (MaxFusion(), [0.6 / 1.5, 0.9 / 1.5]),
+        (MaxFusion(normalize=False), [0.6, 0.9]),
+        (ProductFusion(), [0.012 / 0.3, 0.288 / 0.3]),
+        (ProductFusion(normalize=False), [0.012, 0.288]),
+        (VoteFusion(), [1 / 3, 2 / 3]),
+        (StackingFusion(link="linear"), [0.3, 0.7]),
+        (StackingFusion(), 1 / (1 + np.exp([0.4, -0.4]))),
+    ],
+)
+def test_a_sigmoids_one_column_is_fused_as_two_classes(layer, expected):
+    fused = fuse(layer, [[[0.1], [0.9]], [[0.2], [0.8]], [[0.6], [0.4]]])
+    assert fused.shape == (2, 1)
+    np.testing.assert_allclose(fused[:, 0], expected, atol=2e-6)
