@@ -9,14 +9,13 @@ from numpy.typing import NDArray
 from hatekeras.errors import HatekerasError
 from hatekeras.models.batching import to_bytes
 from hatekeras.models.encoders.bert import BertEncoder
-from hatekeras.models.encoders.bert_builder import bert_layer
+from hatekeras.models.encoders.bert_builder import bert_layer, bert_tokenizer
 from hatekeras.models.encoders.bert_weights import load_bert_weights
 from hatekeras.pretrained.bert import BertCheckpoint
 from hatekeras.pretrained.sources import find_encoder
 from hatekeras.recipes.schema import CleaningSettings
 from hatekeras.text.cleaning import Cleaner
 from hatekeras.text.frontend import TextFrontend
-from hatekeras.text.wordpiece import WordPieceTokenizer
 
 __all__ = ["BertEncoder", "load_bert"]
 
@@ -25,7 +24,7 @@ class BertTokenizer:
     """Turns texts into the two arrays that `BertEncoder` takes."""
 
     def __init__(self, checkpoint: BertCheckpoint, max_length: int) -> None:
-        pieces = WordPieceTokenizer(checkpoint.vocabulary, lowercase=checkpoint.config.lowercase)
+        pieces = bert_tokenizer(checkpoint.config, checkpoint.vocabulary)
         self._frontend = TextFrontend(Cleaner(CleaningSettings()), pieces, max_length)
 
     def __call__(self, texts: Iterable[str]) -> dict[str, NDArray[np.int32 | np.bool_]]:

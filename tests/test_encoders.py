@@ -1,8 +1,12 @@
+import json
 import re
 from pathlib import Path
 
 import pytest
+import tensorflow as tf
+from support import tiny_bert
 from support.commands import run_python
+from support.encoders import pretrained_encoder
 
 from hatekeras import HatekerasError
 from hatekeras.encoders import load_bert
@@ -25,3 +29,23 @@ def test_the_tokenizer_cuts_and_pads(encoder_folder):
         tokenize("one text")
     with pytest.raises(HatekerasError, match="not a BERT"):
         load_bert("words")
+
+
+@pytest.mark.parametrize(
+    ("config", "token"),
+    [
+        ({"do_lower_case": True}, "cafe"),
+        ({"do_lower_case": True, "strip_accents": False}, "café"),
+        ({"do_lower_case": False, "strip_accents": None}, "Café"),
+        ({"do_lower_case": False, "strip_accents": True}, "Cafe"),
+    ],
+)
+def test_case_and_accents_follow_the_tokenizers_config(tmp_path, config, token):
+    tiny_bert.write_hugging_face(tmp_path)
+    tokens = [*tiny_bert.vocabulary()[:-4], "cafe", "café", "Café", "Cafe"]
+    (tmp_path / "vocab.txt").write_text("\n".join(tokens), encoding="utf-8")
+    (tmp_path / "tokenizer_config.json").write_text(json.dumps(config))
+    tokenize, _ = load_bert(str(tmp_path))
+    trained_with = pretrained_encoder(str(tmp_path)).tokenizer
+    assert tokenize(["Café"])["token_ids"].tolist() == [[2, tokens.index(token), 3]]
+    assert trained_with(tf.constant(["Café"])).to_list() == [[tokens.index(token)]]

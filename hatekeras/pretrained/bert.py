@@ -31,6 +31,8 @@ class BertConfig(BaseModel):
     position_embedding_type: Literal["absolute"] = "absolute"
     approximate_gelu: bool
     lowercase: bool
+    # As in transformers, None strips accents where the text is lower-cased.
+    strip_accents: bool | None = None
 
     @model_validator(mode="after")
     def _check_heads(self) -> Self:
@@ -120,6 +122,7 @@ def _read_config(folder: Path, vocabulary: list[str], *, from_google: bool) -> B
     tokenizer = _read_json(tokenizer_config) if tokenizer_config.exists() else {}
     derived = {
         "lowercase": tokenizer.get("do_lower_case", is_uncased(vocabulary)),
+        "strip_accents": tokenizer.get("strip_accents"),
         # In Google's code, "gelu" is the tanh approximation.
         "approximate_gelu": from_google or _GELU_NAMES[activation],
     }

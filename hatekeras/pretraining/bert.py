@@ -9,6 +9,7 @@ import tensorflow as tf
 
 from hatekeras.errors import HatekerasError
 from hatekeras.models.batching import to_bytes
+from hatekeras.models.encoders.bert_builder import bert_tokenizer
 from hatekeras.models.scorer import TEXT_SPEC
 from hatekeras.pretrained.bert import BertCheckpoint
 from hatekeras.pretraining.bert_network import PretrainingBert
@@ -16,7 +17,6 @@ from hatekeras.pretraining.job import Job, Learnt
 from hatekeras.pretraining.objective import Inputs, Objective, guessed, mean_by_row
 from hatekeras.runs.checkpoints import Checkpoints
 from hatekeras.text.sanitising import sanitise
-from hatekeras.text.wordpiece import WordPieceTokenizer
 from hatekeras.training.strategies import building, make_strategy
 
 _MOST_TOKENS, _MASKED_SHARE, _UNMASKED = 128, 0.15, -1
@@ -29,7 +29,7 @@ class MaskedWords(Objective):
     def __init__(self, job: Job, checkpoint: BertCheckpoint, network: PretrainingBert) -> None:
         super().__init__(job.texts, job.settings)
         self.network, self._size = network, len(checkpoint.vocabulary)
-        pieces = WordPieceTokenizer(checkpoint.vocabulary, lowercase=checkpoint.config.lowercase)
+        pieces = bert_tokenizer(checkpoint.config, checkpoint.vocabulary)
         self._tokenize = tf.function(lambda t: pieces(sanitise(t)), [TEXT_SPEC], autograph=False)
         self._start, self._end = pieces.boundaries
         self._mask = checkpoint.vocabulary.index("[MASK]")

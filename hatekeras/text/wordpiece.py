@@ -13,19 +13,30 @@ class WordPieceTokenizer(Tokenizer):
 
     Args:
         vocabulary: The tokens, in the order of their ids.
-        lowercase: Whether to fold case and strip accents, as an uncased BERT expects.
+        lowercase: Whether to fold case, as an uncased BERT expects.
+        strip_accents: Whether to drop accents. By default, they go where case does.
     """
 
-    def __init__(self, vocabulary: Sequence[str], *, lowercase: bool) -> None:
+    def __init__(
+        self, vocabulary: Sequence[str], *, lowercase: bool, strip_accents: bool | None = None
+    ) -> None:
         super().__init__()
+        self._lowercase = lowercase
+        self._strip_accents = lowercase if strip_accents is None else strip_accents
         self.boundaries = (vocabulary.index("[CLS]"), vocabulary.index("[SEP]"))
         self._tokenizer = tensorflow_text.FastBertTokenizer(
             _without_repeats(vocabulary),
             token_out_type=tf.int32,
-            lower_case_nfd_strip_accents=lowercase,
+            lower_case_nfd_strip_accents=lowercase and self._strip_accents,
         )
 
     def __call__(self, texts: tf.Tensor) -> tf.RaggedTensor:
+        # TF.text does both or neither, so one alone is done here.
+        if self._lowercase and not self._strip_accents:
+            texts = tf.strings.lower(texts, "utf-8")
+        elif self._strip_accents and not self._lowercase:
+            decomposed = tensorflow_text.normalize_utf8(texts, "NFD")
+            texts = tf.strings.regex_replace(decomposed, r"\p{Mn}", "")
         return self._tokenizer.tokenize(texts)
 
 

@@ -1,6 +1,6 @@
 """Builds our own BERT from a checkpoint."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import keras
@@ -28,6 +28,12 @@ def bert_layer(config: BertConfig, dropout: float) -> BertEncoder:
     )
 
 
+def bert_tokenizer(config: BertConfig, vocabulary: Sequence[str]) -> WordPieceTokenizer:
+    return WordPieceTokenizer(
+        vocabulary, lowercase=config.lowercase, strip_accents=config.strip_accents
+    )
+
+
 def _write_assets(
     checkpoint: BertCheckpoint, settings: EncoderSettings, texts: Iterable[str], assets: Path
 ) -> None:
@@ -44,7 +50,7 @@ def _build(settings: EncoderSettings, assets: Path) -> parts.Encoder:
         config.hidden_size, activation="tanh", kernel_initializer=initializer(), name="pooler"
     )
     return parts.Encoder(
-        WordPieceTokenizer(parts.read_list(assets / "vocab.txt"), lowercase=config.lowercase),
+        bert_tokenizer(config, parts.read_list(assets / "vocab.txt")),
         {"token_ids": token_ids, "padding_mask": mask},
         parts.Encoded(sequence, mask, pooler(bert(token_ids, mask, first_only=True))),
         pretrained=[bert, pooler],
