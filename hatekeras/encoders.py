@@ -1,10 +1,9 @@
 """Pretrained encoders for your own Keras models. They need the TensorFlow backend."""
 
 from collections.abc import Iterable
+from typing import Any
 
-import numpy as np
 import tensorflow as tf
-from numpy.typing import NDArray
 
 from hatekeras.errors import HatekerasError
 from hatekeras.models.batching import to_bytes
@@ -27,8 +26,14 @@ class BertTokenizer:
         pieces = bert_tokenizer(checkpoint.config, checkpoint.vocabulary)
         self._frontend = TextFrontend(Cleaner(CleaningSettings()), pieces, max_length)
 
-    def __call__(self, texts: Iterable[str]) -> dict[str, NDArray[np.int32 | np.bool_]]:
-        """Returns `token_ids` and `padding_mask`, each `(texts, longest)`."""
+    def __call__(self, texts: Iterable[str] | tf.Tensor) -> dict[str, Any]:
+        """Returns `token_ids` and `padding_mask`, each `(texts, longest)`.
+
+        A list gives NumPy arrays. A string tensor, as in `tf.data`, gives tensors, and a scalar
+        one gives them without the batch axis.
+        """
+        if tf.is_tensor(texts):
+            return self._of_tensor(texts)
         if isinstance(texts, str):
             raise TypeError("Expected a list of texts, got one. Call tokenize([text]).")
         texts = list(texts)
@@ -36,6 +41,11 @@ class BertTokenizer:
             raise TypeError(f"Expected each text to be a string. Received: {others[0]!r}")
         inputs = self._frontend.first_windows(tf.constant(list(map(to_bytes, texts)), tf.string))
         return {name: value.numpy() for name, value in inputs.items()}
+
+    def _of_tensor(self, texts: tf.Tensor) -> dict[str, tf.Tensor]:
+        inputs = self._frontend.first_windows(tf.reshape(texts, [-1]))
+        is_scalar = texts.shape.rank == 0
+        return {name: value[0] if is_scalar else value for name, value in inputs.items()}
 
 
 def load_bert(

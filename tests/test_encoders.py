@@ -2,6 +2,7 @@ import json
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 import tensorflow as tf
 from support import tiny_bert
@@ -49,3 +50,13 @@ def test_case_and_accents_follow_the_tokenizers_config(tmp_path, config, token):
     trained_with = pretrained_encoder(str(tmp_path)).tokenizer
     assert tokenize(["Café"])["token_ids"].tolist() == [[2, tokens.index(token), 3]]
     assert trained_with(tf.constant(["Café"])).to_list() == [[tokens.index(token)]]
+
+
+def test_the_tokenizer_works_in_tf_data_before_or_after_batching(encoder_folder):
+    tokenize, bert = load_bert(str(encoder_folder))
+    texts = ["the bus is late", "", "go away"]
+    rows = tf.data.Dataset.from_tensor_slices(texts)
+    for dataset in (rows.batch(3).map(tokenize), rows.map(tokenize).padded_batch(3)):
+        (batch,) = dataset.as_numpy_iterator()
+        np.testing.assert_equal(batch, tokenize(texts))
+        assert tuple(bert(**batch).shape) == (3, 6, tiny_bert.WIDTH)
