@@ -1,6 +1,7 @@
 """Maps a corpus's classes onto a model's, so that the model can be measured on it."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import replace
 
 from hatekeras.data.corpus import Corpus
@@ -19,6 +20,19 @@ def align(corpus: Corpus, task: Task) -> Corpus:
             logger.info("Labels read as the model's classes: %s", _listed(changed))
         return corpus.relabel(task, renamed)
 
+    return _as_hateful_or_not(corpus, task)
+
+
+def align_all(parts: Sequence[Corpus], task: Task) -> list[Corpus]:
+    """Aligns each part. If one can only be read as hateful or not, all are."""
+    aligned = [align(part, task) for part in parts]
+    if all(part.task == task for part in aligned):
+        return aligned
+    return [_as_hateful_or_not(part, task) if part.task == task else part for part in aligned]
+
+
+def _as_hateful_or_not(corpus: Corpus, task: Task) -> Corpus:
+    own = corpus.task
     is_plain = own.hateful or all(map(meaning, own.classes))
     if not is_plain:
         raise HatekerasError(
@@ -33,10 +47,9 @@ def align(corpus: Corpus, task: Task) -> Corpus:
         logger.warning(
             "%s will count as not hateful. --hateful names each that is.", quoted(unknown)
         )
-    caveat = f"The labels were read as hateful or not: {_listed(renamed)}."
-    if binary is not task:
-        caveat += " A text counts as predicted hateful when its hate score is over 0.5."
-    return replace(corpus.relabel(binary, renamed), caveats=(*corpus.caveats, caveat))
+    caveat = f"The labels of '{corpus.name}' were read as hateful or not: {_listed(renamed)}."
+    caveats = corpus.caveats if own == binary else (*corpus.caveats, caveat)
+    return replace(corpus.relabel(binary, renamed), caveats=caveats)
 
 
 def _matched(own: Task, task: Task) -> dict[str, str]:

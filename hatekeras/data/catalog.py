@@ -30,7 +30,8 @@ def load_dataset(name: str, protocol: Protocol = "standard") -> Corpus:
     entry = read_entry(name)
     if entry.merge:
         return complete_roles(_merged(name, entry), "mitre" if protocol == "mitre" else "standard")
-    return complete_roles(_as_published(name, entry, skip_test=protocol == "zhou"), protocol)
+    published = _as_published(name, entry, skip_test=protocol == "zhou")
+    return complete_roles(published, protocol, is_published=True)
 
 
 def load_as_published(name: str) -> Corpus:

@@ -14,29 +14,25 @@ from hatekeras.tasks import Task
 logger = logging.getLogger(__name__)
 
 
-def combine(parts: Sequence[Corpus], rules: Sequence[str]) -> Corpus:
-    """Returns the rows of all `parts`, each in the role that it had.
+# From each of a corpus's class names to its new one.
+Renaming = dict[str, str]
 
-    Args:
-        parts: Corpora whose classes are the same, or the same after `rules`.
-        rules: Renamings, each `FROM=TO`, or `DATA:FROM=TO` for one part alone.
-    """
-    renamings = _renamings(parts, rules)
-    spelling: dict[str, str] = {}
-    for renamed in renamings:
-        for old, new in renamed.items():
-            renamed[old] = spelling.setdefault(class_key(new), new)
-    _require_same_classes(parts, renamings, is_mapped=bool(rules))
 
+def under_one_task(parts: Sequence[Corpus], renamings: Sequence[Renaming]) -> list[Corpus]:
+    """Renames each part's classes, and gives all parts the classes that they have between them."""
     task = parts[0].task
-    classes = tuple(spelling.values())
+    classes = tuple(dict.fromkeys(new for renamed in renamings for new in renamed.values()))
+    pairs = list(zip(parts, renamings, strict=True))
     if any(old != new for renamed in renamings for old, new in renamed.items()) or not task.hateful:
-        pairs = zip(parts, renamings, strict=True)
         carried = {renamed[name] for part, renamed in pairs for name in part.task.hateful}
         hateful = infer_hateful(classes) or tuple(name for name in classes if name in carried)
         task = Task(classes=classes, hateful=hateful)
-    relabelled = [part.relabel(task, new) for part, new in zip(parts, renamings, strict=True)]
-    return concatenate(_without_leaks(relabelled) if len(parts) > 1 else relabelled)
+    return [part.relabel(task, renamed) for part, renamed in pairs]
+
+
+def combine(parts: Sequence[Corpus]) -> Corpus:
+    """Joins corpora that have one task, less any training row that another part holds out."""
+    return concatenate(_without_leaks(parts) if len(parts) > 1 else parts)
 
 
 def concatenate(parts: Sequence[Corpus]) -> Corpus:
@@ -64,7 +60,8 @@ def concatenate(parts: Sequence[Corpus]) -> Corpus:
     )
 
 
-def _renamings(parts: Sequence[Corpus], rules: Sequence[str]) -> list[dict[str, str]]:
+def parse_map(parts: Sequence[Corpus], rules: Sequence[str]) -> list[Renaming]:
+    """Reads `FROM=TO` and `DATA:FROM=TO`, and gives each class one spelling in all parts."""
     renamings = [{name: name for name in part.task.classes} for part in parts]
     # A rule for one part wins over a general one, whichever was given first.
     for rule in sorted(rules, key=lambda rule: ":" in rule):
@@ -86,29 +83,31 @@ def _renamings(parts: Sequence[Corpus], rules: Sequence[str]) -> list[dict[str, 
             raise HatekerasError(f"--map {rule} names no class. {suggest(old, set(known))}")
         for renamed, name in matches:
             renamed[name] = target
-    return renamings
+    spelling: dict[str, str] = {}
+    return [
+        {old: spelling.setdefault(class_key(new), new) for old, new in renamed.items()}
+        for renamed in renamings
+    ]
 
 
-def _require_same_classes(
-    parts: Sequence[Corpus], renamings: list[dict[str, str]], *, is_mapped: bool
-) -> None:
-    classes = [list(dict.fromkeys(renamed.values())) for renamed in renamings]
-    shared = set.intersection(*map(set, classes))
-    if all(len(names) == len(shared) for names in classes):
-        return
+def have_same_classes(renamings: Sequence[Renaming], *, is_mapped: bool) -> bool:
+    classes = [set(renamed.values()) for renamed in renamings]
     # Once the user has mapped them, some of the data may lack a class that the rest has.
-    if is_mapped and max(map(len, classes)) == len(set().union(*classes)):
-        return
+    return (any if is_mapped else all)(names == set().union(*classes) for names in classes)
+
+
+def different_classes(parts: Sequence[Corpus], renamings: Sequence[Renaming]) -> HatekerasError:
+    classes = [dict.fromkeys(renamed.values()) for renamed in renamings]
     listed = "; ".join(
         f"{p.name} has {quoted(names)}" for p, names in zip(parts, classes, strict=True)
     )
-    raise HatekerasError(
+    return HatekerasError(
         f"The datasets' classes differ: {listed}. Say which are the same with --map FROM=TO, once "
         "for each class to rename."
     )
 
 
-def _without_leaks(parts: list[Corpus]) -> list[Corpus]:
+def _without_leaks(parts: Sequence[Corpus]) -> list[Corpus]:
     """Leaves out each training row whose text another part holds out."""
     held_out = [
         {key for key, role in zip(part.duplicate_keys, part.roles, strict=True) if role != "train"}

@@ -34,6 +34,7 @@ _ROLE_NAMES = {
     "calibration": "calibration",
 }
 _HATECHECK_COLUMNS = {"functionality", "testcase", "labelgold"}
+_FEEDBACK_COLUMNS = {"format_version", "text", "label", "attribute", "value", "time"}
 
 
 def source_name(source: str) -> str:
@@ -43,8 +44,9 @@ def source_name(source: str) -> str:
 
 
 def role_in_name(source: str) -> str | None:
-    """Returns the split that a name such as `posts_train.csv` speaks of."""
-    words = re.findall("[a-z]+", source_name(source).lower())
+    """Returns the split that a name such as `posts_train.csv` or `TestSet.csv` speaks of."""
+    found = re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", Path(source).name)
+    words = (re.sub("(?:data)?(?:set)?$", "", word.lower()) for word in found)
     roles = {_ROLE_NAMES[word] for word in words if word in _ROLE_NAMES}
     return roles.pop() if len(roles) == 1 else None
 
@@ -135,6 +137,12 @@ def _usable(
             left_out["having several labels" if is_list else "having no label"].append(row)
         else:
             kept[index] = row
+    if set(table.columns) >= _FEEDBACK_COLUMNS:
+        # The server appends, so a moderator's last verdict on a text is the one that stands.
+        last = {row.cells.get("text"): row.cells.get("label") for row in kept.values()}
+        for index, row in list(kept.items()):
+            if row.cells.get("label") != last[row.cells.get("text")]:
+                left_out["having a later verdict"].append(kept.pop(index))
     if not kept:
         reasons = ", ".join(f"{len(found):,} for {why}" for why, found in left_out.items())
         raise HatekerasError(

@@ -1,11 +1,15 @@
 """Checks, before any training, that a corpus can be learnt from."""
 
 import logging
+from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
 from hatekeras.data.catalog import load_dataset
 from hatekeras.data.corpus import Corpus, sources_of
+from hatekeras.data.entries import dataset_names
+from hatekeras.data.labelled_files import source_name
 from hatekeras.data.splits import LEAST_TEXTS_OF_A_CLASS
 from hatekeras.errors import HatekerasError, UnavailableError, quoted
 
@@ -48,10 +52,11 @@ def _require_every_split(corpus: Corpus) -> None:
         role: corpus.take(corpus.roles == role).class_counts()
         for role in ("train", "validation", "test")
     }
+    is_split_here = np.isin(sources_of(corpus.ids), corpus.unsplit_sources).all()
     for index, name in enumerate(corpus.task.classes):
         lacking = [role for role, found in counts.items() if not found[index]]
         # The user's own split may leave a class out of a held-out part, but not of train.
-        if "train" in lacking or (lacking and corpus.unsplit_sources):
+        if "train" in lacking or (lacking and is_split_here):
             keys = {corpus.duplicate_keys[row] for row in np.flatnonzero(corpus.labels == index)}
             raise HatekerasError(
                 f"Class {quoted([name])} of '{corpus.name}' is too small to split: it has "
@@ -61,6 +66,30 @@ def _require_every_split(corpus: Corpus) -> None:
             )
     if empty := [role for role, found in counts.items() if not found.any()]:
         raise HatekerasError(f"'{corpus.name}' has too few rows for a {empty[0]} split. Add rows.")
+
+
+def without_held_out_copies(corpus: Corpus, sources: Sequence[str]) -> Corpus:
+    """Leaves out the training rows of users' files whose text is also in a held-out split.
+
+    A published dataset keeps them, so that its figures can be set beside other people's.
+    """
+    is_training = corpus.roles == "train"
+    held_out = set(compress(corpus.duplicate_keys, ~is_training))
+    is_copy = is_training & np.array([key in held_out for key in corpus.duplicate_keys])
+    files = [source_name(source) for source in sources if source not in dataset_names()]
+    is_copy &= np.isin(
+        [name.rstrip("_") for name in sources_of(corpus.ids)], [name.rstrip("_") for name in files]
+    )
+    if not is_copy.any():
+        return corpus
+    counts = corpus.take(is_training & ~is_copy).class_counts()
+    if not counts.all():
+        raise HatekerasError(
+            f"Every training text of class {corpus.task.classes[counts.argmin()]!r} is also a "
+            "validation or test text, so none can be learnt from. Give the splits different rows."
+        )
+    logger.info("Training rows left out because their text is held out: %d", is_copy.sum())
+    return corpus.take(~is_copy)
 
 
 def texts_kept_out(name: str) -> set[str]:

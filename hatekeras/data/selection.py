@@ -7,8 +7,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from hatekeras.data.alignment import align_all
 from hatekeras.data.catalog import load_dataset
-from hatekeras.data.combining import combine
+from hatekeras.data.combining import (
+    combine,
+    different_classes,
+    have_same_classes,
+    parse_map,
+    under_one_task,
+)
 from hatekeras.data.corpus import Corpus
 from hatekeras.data.entries import dataset_names
 from hatekeras.data.labelled_files import read_labelled_file, role_in_name, source_name
@@ -17,12 +24,40 @@ from hatekeras.data.options import DataOptions
 from hatekeras.data.splits import complete_roles
 from hatekeras.errors import HatekerasError, quoted, suggest
 from hatekeras.recipes.schema import Protocol
+from hatekeras.tasks import Task
 
 logger = logging.getLogger(__name__)
 
 
-def load_data(sources: Sequence[str], options: DataOptions, protocol: Protocol) -> Corpus:
-    """Returns the named datasets and files together, each split as it would be alone."""
+def load_data(
+    sources: Sequence[str], options: DataOptions, protocol: Protocol, task: Task | None = None
+) -> Corpus:
+    """Returns the named datasets and files together.
+
+    Each is split as it would be alone, unless a file is named for a held-out split, as `test.csv`
+    is. All the files are then one dataset, and only the splits that it lacks are cut from train.
+
+    Args:
+        task: That of a model to be measured. Datasets whose classes differ are each mapped to it.
+    """
+    parts = _read(sources, options, protocol)
+    is_file = [source not in dataset_names() for source in sources]
+    roles = [
+        role_in_name(source) if part.unsplit_sources and options.split_column != ("none",) else None
+        for source, part in zip(sources, parts, strict=True)
+    ]
+    if len(sources) == 1 or not {"validation", "test"} & set(roles):
+        pairs = zip(parts, is_file, strict=True)
+        parts = [complete_roles(part, protocol) if own else part for part, own in pairs]
+        return combine(_with_shared_classes(parts, options, task))
+
+    parts = _with_shared_classes(list(map(_in_role, parts, roles)), options, task)
+    files = combine([part for part, own in zip(parts, is_file, strict=True) if own])
+    named = [part for part, own in zip(parts, is_file, strict=True) if not own]
+    return combine([*named, complete_roles(files, protocol)])
+
+
+def _read(sources: Sequence[str], options: DataOptions, protocol: Protocol) -> list[Corpus]:
     named = dataset_names()
     for index, source in enumerate(sources):
         if source in sources[:index]:
@@ -31,7 +66,6 @@ def load_data(sources: Sequence[str], options: DataOptions, protocol: Protocol) 
         if source not in named and not is_path:
             hint = suggest(source, named, "Give a file, or a name from 'hatekeras data list'.")
             raise HatekerasError(f"Unknown dataset {source!r}. {hint}")
-
     parts: list[Corpus] = []
     for source in sources:
         name = source_name(source)
@@ -41,32 +75,43 @@ def load_data(sources: Sequence[str], options: DataOptions, protocol: Protocol) 
         parts.append(
             read_labelled_file(source, name, options) if is_file else load_dataset(source, protocol)
         )
-
-    roles = [role_in_name(source) for source in sources]
-    are_splits = "train" in roles and len(set(roles)) > 1 and all(roles)
-    if are_splits and all(part.unsplit_sources for part in parts) and not options.split_column:
-        logger.info("The files' names give their splits: %s", ", ".join(map(str, roles)))
-        parts = [
-            replace(part, roles=np.full(len(part), role, dtype=object), unsplit_sources=())
-            for part, role in zip(parts, roles, strict=True)
-        ]
-        corpus = complete_roles(combine(parts, options.map), protocol)
-    else:
-        pairs = zip(parts, sources, strict=True)
-        parts = [
-            part if source in named else complete_roles(part, protocol) for part, source in pairs
-        ]
-        corpus = combine(parts, options.map)
-    return _with_hateful(corpus, options.hateful) if options.hateful else corpus
+    return parts
 
 
-def _with_hateful(corpus: Corpus, given: Sequence[str]) -> Corpus:
-    classes, hateful = corpus.task.classes, set()
+def _in_role(part: Corpus, role: str | None) -> Corpus:
+    if role is None:
+        return part
+    logger.info("By its name, '%s' holds %s rows.", part.name, role)
+    return replace(part, roles=np.full(len(part), role, dtype=object), unsplit_sources=())
+
+
+def _with_shared_classes(
+    parts: Sequence[Corpus], options: DataOptions, task: Task | None
+) -> list[Corpus]:
+    renamings = parse_map(parts, options.map)
+    if have_same_classes(renamings, is_mapped=bool(options.map)):
+        return _with_hateful(under_one_task(parts, renamings), options.hateful)
+    if task is None:
+        raise different_classes(parts, renamings)
+    pairs = zip(parts, renamings, strict=True)
+    parts = [under_one_task([part], [renamed])[0] for part, renamed in pairs]
+    return align_all(_with_hateful(parts, options.hateful), task)
+
+
+def _with_hateful(parts: Sequence[Corpus], given: Sequence[str]) -> list[Corpus]:
+    """Applies `--hateful` to each part that has a class of those names."""
+    classes = list(dict.fromkeys(name for part in parts for name in part.task.classes))
+    hateful = set()
     for value in given:
         for label in [value] if find_class(value, classes) else value.split(","):
             if not (name := find_class(label, classes)):
+                data = "+".join(part.name for part in parts)
                 hint = suggest(label, classes, f"The classes are {quoted(classes)}.")
-                raise HatekerasError(f"--hateful {label} names no class of '{corpus.name}'. {hint}")
+                raise HatekerasError(f"--hateful {label} names no class of '{data}'. {hint}")
             hateful.add(name)
-    ordered = tuple(name for name in classes if name in hateful)
-    return replace(corpus, task=corpus.task.model_copy(update={"hateful": ordered}))
+
+    def marked(task: Task) -> Task:
+        own = tuple(name for name in task.classes if name in hateful)
+        return task.model_copy(update={"hateful": own or task.hateful})
+
+    return [replace(part, task=marked(part.task)) for part in parts]

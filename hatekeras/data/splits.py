@@ -57,12 +57,16 @@ def assign_roles(
     return roles
 
 
-def complete_roles(corpus: Corpus, protocol: Protocol) -> Corpus:
-    """Makes the validation and test splits that a dataset does not bring, and says so."""
+def complete_roles(corpus: Corpus, protocol: Protocol, *, is_published: bool = False) -> Corpus:
+    """Makes the validation and test splits that a dataset does not bring, and says so.
+
+    A published dataset with no test split is tested on dev, as papers do. A user's validation
+    rows stay what they are.
+    """
     given = set(corpus.roles)
     if "train" not in given:
         return corpus
-    if "validation" in given and (protocol == "zhou" or "test" not in given):
+    if "validation" in given and (protocol == "zhou" or (is_published and "test" not in given)):
         why = "under Zhou's protocol" if protocol == "zhou" else "as it has no test split here"
         caveat = (
             f"The dev split of '{corpus.name}' {_DEV_AS_TEST}, {why}, "
@@ -76,7 +80,8 @@ def complete_roles(corpus: Corpus, protocol: Protocol) -> Corpus:
         logger.warning("'%s' has no dev split, so Zhou's protocol changes nothing.", corpus.name)
     elif "test" in given and "validation" not in given:
         logger.info("'%s' has no dev split, so validation is cut from train.", corpus.name)
-
+    elif "validation" in given and "test" not in given:
+        logger.info("'%s' has no test split, so one is cut from train.", corpus.name)
     absent = {
         role: share for role, share in _TEST_AND_VALIDATION.items() if role not in corpus.roles
     }

@@ -90,8 +90,9 @@ def test_inspect_finds_planted_flaws(cli, flawed):
 def test_train_warns_of_them_before_it_starts(cli, flawed, encoder_folder):
     finished = cli("train", "--model", "bert", "--data", flawed, "--encoder", encoder_folder)
     before = finished.stderr.partition("Training bert-flawed")[0]
-    for warning in ("Conflicting labels", "Overlap between splits", "gives the class 'hate' away"):
-        assert warning in before
+    assert "gives the class 'hate' away" in before
+    assert "left out because their text is held out: 1" in before
+    assert "Overlap between splits" not in before
     assert finished.returncode == 0
 
 

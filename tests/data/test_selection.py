@@ -7,9 +7,13 @@ import pytest
 from support.tables import posts, write_csv
 
 from hatekeras import HatekerasError
+from hatekeras.data.corpus import sources_of
 from hatekeras.data.options import DataOptions
 from hatekeras.data.readiness import ready_for_training
 from hatekeras.data.selection import load_data
+from hatekeras.recipes.loading import load_recipe
+from hatekeras.server.feedback import Feedback
+from hatekeras.training.plan import make_plan
 
 WITH_SPLIT = ("text", "label", "Split")
 
@@ -60,7 +64,8 @@ def test_a_malformed_row_stops_training_until_it_is_skipped(save, caplog):
     [
         (("Train", "dev", "TEST"), "standard", "TEST", (20, 20, 20)),
         (("train", "dev", "test"), "zhou", "dev", (18, 2, 20)),
-        (("train", "val"), "standard", "val", (18, 2, 20)),
+        (("train", "val"), "standard", "train", (18, 20, 2)),
+        (("train", "val"), "zhou", "val", (18, 2, 20)),
         (("train", "test"), "standard", "test", (18, 2, 20)),
         (("train",), "standard", "train", (16, 2, 2)),
     ],
@@ -151,6 +156,52 @@ def test_files_named_after_splits_are_those_splits(save):
     files = [save(posts("hate", "ok", topic=role), f"my_{role}.csv") for role in ("train", "test")]
     assert load(*files).split("test").ids.tolist() == [f"my_test:{row}" for row in range(20)]
     assert len(load(*files, split_column=("none",)).split("test")) == 4
+
+
+@pytest.mark.parametrize(
+    "others",
+    [
+        ["train.csv", "extra.csv"],
+        ["extra.csv"],
+        ["extra.csv", "with_column.csv"],
+        ["train.csv", "more_train.csv", "sample"],
+    ],
+    ids=" ".join,
+)
+@pytest.mark.parametrize(
+    ("name", "role"), [("test", "test"), ("ForumTestSet", "test"), ("dev", "validation")]
+)
+def test_a_held_out_file_keeps_its_role_whatever_else_is_named(save, others, name, role):
+    def source(name):
+        if name == "with_column.csv":
+            return save([(*row, "train") for row in rows(name)], name, header=WITH_SPLIT)
+        return name if name == "sample" else save(rows(name), name)
+
+    def rows(topic):
+        return posts("hateful", "offensive", "neither", topic=topic)
+
+    corpus = load(*map(source, [*others, f"{name}.csv"]))
+    sources = sources_of(corpus.ids)
+    assert corpus.roles[sources == name].tolist() == [role] * 30
+    assert set(sources[corpus.roles == role]) - {"sample"} == {name}
+
+
+def test_a_copy_of_a_held_out_text_is_not_learnt(save, tmp_path):
+    def plan(rows):
+        return make_plan(load_recipe("cnn0"), [save(rows, header=WITH_SPLIT)], None, tmp_path)
+
+    rows = [("RT Test number 0!", "hate", "train"), *in_splits("train", "dev", "test")]
+    assert plan(rows).training_rows.ids.tolist() == [f"posts:{row}" for row in range(1, 21)]
+    with pytest.raises(HatekerasError, match="Every training text of class 'hate' is also"):
+        plan([row for row in rows if not (row[0].startswith("train") and row[1] == "hate")])
+
+
+def test_of_a_verdict_that_was_reversed_the_last_counts(tmp_path):
+    feedback = Feedback(tmp_path / "feedback.jsonl")
+    for text, value in (("one", 1), ("two", 1), ("one", 0)):
+        feedback.append(text, "IDENTITY_ATTACK", value)
+    corpus = load_data([str(feedback.path)], DataOptions(), "standard")
+    assert (corpus.texts.tolist(), corpus.is_hateful.tolist()) == (["two", "one"], [True, False])
 
 
 def test_a_column_that_mixes_ways_of_saying_yes(save):
