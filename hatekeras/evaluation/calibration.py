@@ -5,17 +5,23 @@ from numpy.typing import NDArray
 
 from hatekeras.errors import HatekerasError
 from hatekeras.evaluation.decisions import Calibration, Estimate, Goal
+from hatekeras.evaluation.guarantees import Cuts, risk_of_each
 from hatekeras.evaluation.metrics import interval_of
 from hatekeras.evaluation.reliability import Scores, calibration_error, fit_temperature, temper
 
 LEAST_OF_EACH_KIND = 10
-# A precision that rests on fewer texts is luck.
-_LEAST_BLOCKED = 10
 _DRAWS = 4000
 
 
 def calibrate(
-    probabilities: Scores, hateful: list[int], is_hateful: NDArray[np.bool_], goal: Goal, data: str
+    probabilities: Scores,
+    hateful: list[int],
+    is_hateful: NDArray[np.bool_],
+    goal: Goal,
+    data: str,
+    *,
+    unreadable: NDArray[np.bool_] | None = None,
+    candidates: int = 1,
 ) -> Calibration:
     """Fits a temperature and then thresholds, or says that the goal is out of reach.
 
@@ -23,6 +29,8 @@ def calibrate(
         probabilities: An uncalibrated model's, for rows that it did not learn from.
         hateful: The columns of the hateful classes.
         data: What to call the rows.
+        unreadable: The rows in a script that the model has not learnt, which all go to review.
+        candidates: How many models, such as one for each epoch, these rows chose this one among.
     """
     for kind, count in (("hateful", is_hateful.sum()), ("harmless", (~is_hateful).sum())):
         if count < LEAST_OF_EACH_KIND:
@@ -33,12 +41,13 @@ def calibrate(
             )
     temperature = fit_temperature(probabilities, hateful, is_hateful)
     before, scores = (temper(probabilities, t)[:, hateful].sum(axis=1) for t in (1, temperature))
-    share = goal.hate_share or float(is_hateful.mean())
-    cuts = _Cuts(scores, is_hateful, share)
-    block = cuts.for_precision(goal.precision) if goal.precision else 0
-    review_from = cuts.review_from(goal, block)
+    unreadable = np.zeros_like(is_hateful) if unreadable is None else unreadable
+    cuts = Cuts(scores, is_hateful, unreadable, goal, risk_of_each(goal, candidates))
+    share, block = cuts.hate_share, cuts.block()
+    review_from = cuts.review_from(block)
     block_from = float(cuts.thresholds[block]) if block else None
     levels = (scores >= review_from).astype(int) + (scores >= cuts.thresholds[block])
+    levels[unreadable] = 1
     return Calibration(
         temperature=temperature,
         review_from=review_from,
@@ -63,55 +72,6 @@ def _precision(recall: Scores, false_alarms: Scores, share: float) -> Scores:
 def _alarm_rate(alarms: NDArray[np.int64], harmless: int) -> Scores:
     # Half a mistake is added, since none among a few rows does not make a precision of 1.
     return (alarms + 0.5) / (harmless + 1)
-
-
-class _Cuts:
-    """Every threshold that parts the rows differently, from the one that flags none."""
-
-    def __init__(self, scores: Scores, is_hateful: NDArray[np.bool_], share: float) -> None:
-        # Closer scores could change places in the export's float32.
-        distinct, rows = np.unique(-np.round(scores, 5), return_inverse=True)
-        self.thresholds = np.array([2, *(-(distinct[:-1] + distinct[1:]) / 2), 0])
-        self.caught, alarms = (
-            np.append(0, np.cumsum(np.bincount(rows, kind))) for kind in (is_hateful, ~is_hateful)
-        )
-        self.recall = self.caught / self.caught[-1]
-        self.flagged = share * self.recall + (1 - share) * alarms / alarms[-1]
-        self.precision = _precision(self.recall, _alarm_rate(alarms, alarms[-1]), share)
-        self._out_of_reach = f"is out of reach where {100 * share:.3g}% of texts are hateful"
-
-    def for_precision(self, wanted: float) -> int:
-        precision = np.where(self.caught >= _LEAST_BLOCKED, self.precision, 0)
-        if precision.max() < wanted:
-            raise HatekerasError(
-                f"A precision of {wanted:.1%} {self._out_of_reach}: the best that these rows show "
-                f"is {precision.max():.1%}. Lower --precision, or leave it out so that a person "
-                "reviews all that is flagged. More labelled rows may show a higher one."
-            )
-        # Of the cuts that catch the most, the one with the fewest false alarms.
-        return int(np.where(precision >= wanted, self.caught, 0).argmax())
-
-    def review_from(self, goal: Goal, block: int) -> float:
-        reviewed = self.flagged - self.flagged[block]
-        affordable = int(np.flatnonzero(reviewed <= (goal.review_budget or 1))[-1])
-        if goal.recall:
-            needed = max(block, int((self.recall >= goal.recall).argmax()))
-            if needed > affordable:
-                raise HatekerasError(
-                    f"A recall of {goal.recall:.1%} within a review budget of "
-                    f"{goal.review_budget:.1%} {self._out_of_reach}: it takes a budget of "
-                    f"{reviewed[needed]:.1%}, and yours gives a recall of "
-                    f"{self.recall[affordable]:.1%}. Raise --review-budget, or lower --recall."
-                )
-            return float(self.thresholds[needed])
-        if goal.review_budget and not affordable:
-            raise HatekerasError(
-                f"A review budget of {goal.review_budget:.2%} {self._out_of_reach}: the highest "
-                f"score alone takes {reviewed[1]:.2%}. Raise --review-budget, or add rows."
-            )
-        if goal.review_budget:
-            return float(self.thresholds[affordable])
-        return min(0.5, float(self.thresholds[block]))
 
 
 def _expected(

@@ -1,7 +1,5 @@
 """How a calibrated model turns a hate score into a decision, and what to expect of each."""
 
-import math
-
 from pydantic import BaseModel, ConfigDict
 
 DECISIONS = ("allow", "review", "block")
@@ -42,8 +40,3 @@ class Calibration(BaseModel):
     n_hateful: int
     calibration_error: dict[str, float]
     expected: dict[str, Estimate]
-
-    def rescale(self, hate_score: float) -> float:
-        """Returns what the temperature makes of a two-class model's score."""
-        hateful, rest = (max(p, LEAST_PROBABILITY) for p in (hate_score, 1 - hate_score))
-        return 0.5 + 0.5 * math.tanh(math.log(hateful / rest) / self.temperature / 2)

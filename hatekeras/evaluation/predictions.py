@@ -5,7 +5,7 @@ import io
 from collections.abc import Container
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +25,8 @@ class Predictions:
         role: A split role, or `OUT_OF_FOLD` for training rows scored by a model that lacked them.
         seen: Whether the model was trained on the row's text, as it may be on a duplicate.
         threshold: If given, the hate score from which the answer is a hateful class.
+        unreadable: Whether the model has not learnt the row's script. Format 1 did not store it.
+        answers: The classes that an export gave, which then count in place of the threshold.
     """
 
     task: Task
@@ -34,6 +36,8 @@ class Predictions:
     probabilities: NDArray[np.float32]
     seen: NDArray[np.bool_]
     threshold: float | None = None
+    unreadable: NDArray[np.bool_] | None = None
+    answers: NDArray[np.int64] | None = None
 
     @classmethod
     def of_split(
@@ -45,16 +49,27 @@ class Predictions:
 
     @classmethod
     def from_csv(cls, content: str, task: Task, role: str) -> Self:
-        _, *rows = csv.reader(io.StringIO(content, newline=""))
+        header, *rows = csv.reader(io.StringIO(content, newline=""))
         table = np.array(rows, dtype=object)
         indices = {csv_text(name): index for index, name in enumerate(task.classes)}
         labels = np.array([indices[label] for label in table[:, 1]])
-        probabilities = table[:, 2:-1].astype(np.float32)
-        return cls(task, role, table[:, 0], labels, probabilities, table[:, -1] == "1")
+        end = 2 + len(task.classes)
+        probabilities = table[:, 2:end].astype(np.float32)
+        flags = {name: table[:, header.index(name)] == "1" for name in header[end:]}
+        return cls(
+            task,
+            role,
+            table[:, 0],
+            labels,
+            probabilities,
+            flags["seen"],
+            unreadable=flags.get("unreadable"),
+        )
 
     def take(self, rows: NDArray[np.integer] | NDArray[np.bool_] | list[int]) -> Self:
-        columns = ("ids", "labels", "probabilities", "seen")
-        return replace(self, **{name: getattr(self, name)[rows] for name in columns})
+        columns = {name: each for name, each in vars(self).items() if isinstance(each, np.ndarray)}
+        taken: dict[str, Any] = {name: column[rows] for name, column in columns.items()}
+        return replace(self, **taken)
 
     @property
     def hate_scores(self) -> NDArray[np.float32]:
@@ -66,6 +81,8 @@ class Predictions:
 
     @property
     def predicted(self) -> NDArray[np.int64]:
+        if self.answers is not None:
+            return self.answers
         if self.threshold is None:
             return self.probabilities.argmax(axis=1)
         is_hateful = np.isin(self.task.classes, self.task.hateful)
@@ -73,10 +90,14 @@ class Predictions:
         return np.where(on_side, self.probabilities, -1).argmax(axis=1)
 
     def write_csv(self, path: Path) -> None:
+        flags = {"seen": self.seen}
+        if self.unreadable is not None:
+            flags["unreadable"] = self.unreadable
         with path.open("w", encoding="utf-8", newline="") as file:
             writer = csv.writer(file, lineterminator="\n")
             scores = (f"score_{name}" for name in self.task.classes)
-            writer.writerow(["id", "label", *scores, "seen"])
+            writer.writerow(["id", "label", *scores, *flags])
             for index, row_id in enumerate(self.ids):
                 label = csv_text(self.task.classes[self.labels[index]])
-                writer.writerow([row_id, label, *self.probabilities[index], int(self.seen[index])])
+                marks = (int(column[index]) for column in flags.values())
+                writer.writerow([row_id, label, *self.probabilities[index], *marks])

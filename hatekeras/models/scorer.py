@@ -48,12 +48,14 @@ class Scorer(ABC):
 
     def _score(self, text: tf.Tensor) -> dict[str, tf.Tensor]:
         probabilities = tf.ensure_shape(self.probabilities(text), [None, len(self.task.classes)])
+        # A temperature can reorder the hate scores of three classes, so no threshold survives it.
+        answers = self._answers(probabilities)
         if self.calibration:
             logs = tf.math.log(tf.maximum(probabilities, LEAST_PROBABILITY))
             probabilities = tf.nn.softmax(logs / self.calibration.temperature)
         outputs = {
             "probabilities": probabilities,
-            "label": tf.gather(self.task.classes, self._answers(probabilities)),
+            "label": tf.gather(self.task.classes, answers),
             "hate_score": self.hate_scores(probabilities),
             "truncated": is_too_long(text),
             "unreadable": is_unreadable(text, self.scripts),

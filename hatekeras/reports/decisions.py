@@ -24,7 +24,9 @@ def describe(calibration: Calibration) -> list[str]:
         f"Texts go to review from a hate score of {calibration.review_from:.4f}, and "
         + ("none is blocked." if block is None else f"are blocked from {block:.4f}."),
     ]
-    if calibration.goal.hate_share is None:
+    if (goal := calibration.goal).precision or goal.recall or goal.review_budget:
+        sentences.append("The table is of those rows. On new texts, count on the goal and no more.")
+    if goal.hate_share is None:
         sentences.append(
             "The figures assume the share of hate in those rows. Most sites have far less, which "
             "lowers precision: give yours with --hate-share."

@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import numpy as np
 import pytest
 from scipy.special import expit
@@ -31,9 +33,6 @@ def test_the_temperature_undoes_overconfidence():
     assert found.temperature == pytest.approx(3, rel=0.05)
     assert found.calibration_error["after"] < 0.01 < 0.03 < found.calibration_error["before"]
     assert (found.review_from, found.block_from) == (0.5, None)
-    assert found.rescale(0.9) == pytest.approx(
-        temper(np.array([[0.1, 0.9]]), found.temperature)[0, 1]
-    )
 
 
 def test_the_goal_holds_on_new_traffic_with_the_users_share_of_hate():
@@ -46,7 +45,9 @@ def test_the_goal_holds_on_new_traffic_with_the_users_share_of_hate():
         "recall": flagged[is_hateful].mean(),
         "review_share": (flagged & ~blocked).mean(),
     }
-    assert (measured["block_precision"], measured["recall"]) == pytest.approx((0.8, 0.9), abs=0.04)
+    assert measured["block_precision"] > 0.8
+    assert blocked[is_hateful].mean() > 0.25, "blocking next to nothing would be precise too"
+    assert 0.9 < measured["recall"] < 0.92
     for name, value in measured.items():
         low, high = found.expected[name].interval
         assert low < value < high < low + 0.15, name
@@ -58,13 +59,13 @@ def test_rare_hate_makes_a_good_model_mostly_wrong():
     probabilities = np.stack([1 - scores, scores], axis=1)
     found = calibrate(probabilities, [1], is_hateful, Goal(hate_share=0.02), "made-up")
     assert found.expected["flagged_precision"].value == pytest.approx(0.155, abs=0.001)
-    with pytest.raises(HatekerasError, match=r"out of reach where 2% .* is 15\.5%"):
+    with pytest.raises(HatekerasError, match=r"out of reach where 2% .* is 14\.\d%"):
         calibrate(probabilities, [1], is_hateful, Goal(precision=0.5, hate_share=0.02), "made-up")
 
 
 def test_a_review_budget_is_spent_and_not_passed():
     found = calibrated(review_budget=0.03, precision=0.8, hate_share=0.02)
-    assert 0.029 < found.expected["review_share"].value <= 0.03
+    assert 0.026 < found.expected["review_share"].value <= 0.03
 
 
 def test_a_recall_that_the_budget_cannot_pay_for():
@@ -89,3 +90,66 @@ def test_a_model_that_flags_nothing_still_gets_finite_figures():
 def test_too_few_hateful_examples():
     with pytest.raises(HatekerasError, match=r"Too few hateful examples .* Pass --data"):
         calibrated(rows=12)
+
+
+def site(rng, rows, share, unreadable=0.0):
+    """Returns a model's probabilities, the truth, and which texts it cannot read."""
+    is_hateful = rng.random(rows) < share
+    scores = expit(rng.normal(np.where(is_hateful, 2, -2), 1.8))
+    return np.stack([1 - scores, scores], axis=1), is_hateful, rng.random(rows) < unreadable
+
+
+def is_met(found, probabilities, is_hateful, unreadable):
+    scores, goal = temper(probabilities, found.temperature)[:, 1], found.goal
+    blocked = (scores >= (found.block_from or 2)) & ~unreadable
+    flagged = (scores >= found.review_from) | unreadable
+    return (
+        (not goal.precision or is_hateful[blocked].mean() >= goal.precision)
+        and flagged[is_hateful].mean() >= (goal.recall or 0)
+        and (flagged & ~blocked).mean() <= (goal.review_budget or 1)
+    )
+
+
+@pytest.mark.parametrize(
+    ("goal", "unreadable"),
+    [
+        ({"precision": 0.8}, 0),
+        ({"recall": 0.8}, 0),
+        ({"review_budget": 0.1}, 0),
+        ({"review_budget": 0.3}, 0.2),
+        ({"precision": 0.3, "recall": 0.7, "hate_share": 0.05}, 0),
+        ({"recall": 0.6, "review_budget": 0.4, "hate_share": 0.05}, 0.1),
+    ],
+    ids=str,
+)
+def test_a_goal_holds_on_fresh_rows_nine_times_in_ten(goal, unreadable, monkeypatch):
+    monkeypatch.setattr("hatekeras.evaluation.calibration._DRAWS", 10)
+    rng, goal = np.random.default_rng(0), Goal(**goal)
+    fresh, outcomes = site(rng, 30_000, goal.hate_share or 0.3, unreadable), []
+    for _ in range(100):
+        probabilities, is_hateful, marks = site(rng, 600, 0.3, unreadable)
+        with suppress(HatekerasError):
+            found = calibrate(probabilities, [1], is_hateful, goal, "made-up", unreadable=marks)
+            outcomes.append(is_met(found, *fresh))
+    assert len(outcomes) >= 90, "refusing is no way to keep a promise"
+    assert np.mean(outcomes) >= 0.9
+
+
+def test_it_holds_on_the_rows_that_chose_the_model_too(monkeypatch):
+    monkeypatch.setattr("hatekeras.evaluation.calibration._DRAWS", 10)
+    rng, outcomes = np.random.default_rng(0), []
+    fresh = site(rng, 30_000, 0.3)
+    for _ in range(100):
+        epochs = [site(rng, 300, 0.3)[:2] for _ in range(10)]
+        luckiest = max(epochs, key=lambda epoch: np.mean(epoch[0].argmax(1) == epoch[1]))
+        found = calibrate(luckiest[0], [1], luckiest[1], Goal(recall=0.8), "", candidates=10)
+        outcomes.append(is_met(found, *fresh))
+    assert np.mean(outcomes) >= 0.9
+
+
+def test_unreadable_texts_count_against_the_budget():
+    probabilities, is_hateful, marks = site(np.random.default_rng(0), 1000, 0.3, unreadable=0.2)
+    with pytest.raises(
+        HatekerasError, match=r"takes a budget of 2\d.*% of the rows are unreadable"
+    ):
+        calibrate(probabilities, [1], is_hateful, Goal(review_budget=0.1), "", unreadable=marks)
