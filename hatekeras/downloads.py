@@ -15,7 +15,7 @@ logger = logging.getLogger(__name__)
 
 # Short, so that a blocked host costs seconds before a default is replaced.
 CONNECT_SECONDS = 4
-_SILENCE_SECONDS = 10
+SILENCE_SECONDS = 10
 
 
 def cache_folder() -> Path:
@@ -30,6 +30,13 @@ def local_places(name: str) -> list[Path]:
 
 def find_local(name: str) -> Path | None:
     return next((path for path in local_places(name) if path.is_file()), None)
+
+
+def mirrored(name: str, url: str) -> str:
+    """Returns the address to ask for a file: under `$HATEKERAS_MIRROR`, if that is set."""
+    is_on_this_machine = urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
+    mirror = os.environ.get("HATEKERAS_MIRROR")
+    return f"{mirror.rstrip('/')}/{name}" if mirror and not is_on_this_machine else url
 
 
 def fetch(name: str, url: str, sha256: str | None) -> Path:
@@ -55,9 +62,7 @@ def fetch(name: str, url: str, sha256: str | None) -> Path:
                 )
             return supplied
 
-    is_on_this_machine = urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
-    mirror = os.environ.get("HATEKERAS_MIRROR")
-    source = f"{mirror.rstrip('/')}/{name}" if mirror and not is_on_this_machine else url
+    source = mirrored(name, url)
     pooch.get_logger().setLevel(logging.ERROR)
     with explain_write_errors(target.parent):
         try:
@@ -75,7 +80,7 @@ def fetch(name: str, url: str, sha256: str | None) -> Path:
 def _download(url: str, output_file: str, pup: object) -> None:
     logger.info("Downloading %s", url)
     downloader = pooch.HTTPDownloader(
-        timeout=(CONNECT_SECONDS, _SILENCE_SECONDS), chunk_size=1 << 16
+        timeout=(CONNECT_SECONDS, SILENCE_SECONDS), chunk_size=1 << 16
     )
     downloader(url, output_file, pup)
 

@@ -6,7 +6,7 @@ from typing import Any
 import tensorflow as tf
 
 from hatekeras.errors import HatekerasError
-from hatekeras.models.batching import to_bytes
+from hatekeras.limits import to_bytes
 from hatekeras.models.encoders.bert import BertEncoder
 from hatekeras.models.encoders.bert_builder import bert_layer, bert_tokenizer
 from hatekeras.models.encoders.bert_weights import load_bert_weights

@@ -30,6 +30,11 @@ _BATCH_SIZE = 500_000
 Item = TypeVar("Item")
 
 
+def to_bytes(text: str | bytes) -> bytes:
+    # A lone surrogate becomes invalid UTF-8, which the graph replaces.
+    return text if isinstance(text, bytes) else text.encode(errors="surrogatepass")
+
+
 def batches(items: Iterable[Item], size_of: Callable[[Item], int]) -> Iterator[list[Item]]:
     """Groups items in order, closing a batch when it has many of them or they are large."""
     batch: list[Item] = []

@@ -1,13 +1,14 @@
 """Writes files and folders so that they appear whole or not at all."""
 
 import errno
+import hashlib
 import logging
 import os
 import re
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
@@ -79,8 +80,11 @@ def put_in_place(staged: Path, folder: Path) -> None:
 
 
 @contextmanager
-def replacing_file(path: Path) -> Iterator[TextIO]:
-    """Yields a text file that replaces `path` only if the block succeeds."""
+def replacing_file(path: Path, *, private: bool = False) -> Iterator[TextIO]:
+    """Yields a text file that replaces `path` only if the block succeeds.
+
+    A `private` one is for its owner alone. Any other keeps the mode of the file that it replaces.
+    """
     with explain_write_errors(path):
         # A rename would destroy a device, a pipe, or the file that a descriptor is open on.
         if _DESCRIPTOR.fullmatch(str(path)) or (path.exists() and not path.is_file()):
@@ -90,8 +94,9 @@ def replacing_file(path: Path) -> Iterator[TextIO]:
         target = path.resolve()
         partial = target.with_name(f".partial-{uuid.uuid4().hex}")
         try:
+            partial.touch(0o600 if private else 0o666)
             with _append_text(partial) as file:
-                with suppress(FileNotFoundError):
+                if not private and target.exists():
                     shutil.copymode(target, partial)
                 yield file
             partial.replace(target)
@@ -114,11 +119,24 @@ def require_room(folder: Path, size: int) -> None:
         )
 
 
-def copy_folder(source: Path, target: Path) -> None:
+def copy_folder(source: Path, target: Path, mode: int = 0o777) -> None:
     """Copies the content of files alone. Unlike `copytree`, it fails with the system's error."""
-    target.mkdir()
+    target.mkdir(mode)
     for path in source.iterdir():
         (copy_folder if path.is_dir() else shutil.copyfile)(path, target / path.name)
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def make_private(folder: Path) -> None:
+    """Keeps a folder, and the files that lie right in it, for their owner alone."""
+    folder.chmod(0o700)
+    for path in folder.iterdir():
+        if path.is_file():
+            path.chmod(0o600)
 
 
 def os_error_in(message: str) -> OSError:

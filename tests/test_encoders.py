@@ -59,4 +59,4 @@ def test_the_tokenizer_works_in_tf_data_before_or_after_batching(encoder_folder)
     for dataset in (rows.batch(3).map(tokenize), rows.map(tokenize).padded_batch(3)):
         (batch,) = dataset.as_numpy_iterator()
         np.testing.assert_equal(batch, tokenize(texts))
-        assert tuple(bert(**batch).shape) == (3, 6, tiny_bert.WIDTH)
+        assert tuple(bert(**batch).shape) == (*batch["token_ids"].shape, tiny_bert.WIDTH)

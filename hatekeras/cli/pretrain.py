@@ -143,7 +143,7 @@ def hashtags(
         flags,
         "hashtags.learn_hashtags",
         {"epochs": 6, "learning_rate": 2e-3, "patience": 2, "weight_decay": 0},
-        {"data": labelled.fingerprint(), "vectors": found.vocabulary_digest},
+        {"data": labelled.fingerprint(), "vectors": found.digest},
         labelled=labelled,
         vectors=found,
     )
@@ -173,7 +173,7 @@ def bert(
         flags,
         "bert.learn_bert",
         {"epochs": 1, "learning_rate": 1e-4},
-        {"encoder": encoder, "match": match},
+        {"encoder": checkpoint.digest, "match": match},
         _MATCHED_COLUMNS[match] if match else (),
         checkpoint=checkpoint,
     )

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping
-from functools import partial
 from pathlib import Path
 
 import keras
@@ -11,19 +10,19 @@ from numpy.typing import NDArray
 
 from hatekeras.data.corpus import Corpus
 from hatekeras.errors import HatekerasError
-from hatekeras.models.batching import cleaned
 from hatekeras.models.encoders.builders import ENCODERS
-from hatekeras.models.encoders.parts import read_list, write_list
+from hatekeras.models.encoders.parts import CountTokens, read_list, write_list
 from hatekeras.models.features import build_features, write_feature_assets
 from hatekeras.models.heads import HEADS
 from hatekeras.models.outputs import OUTPUTS
 from hatekeras.models.text_model import TextModel
-from hatekeras.pretrained.checkpoint import Checkpoint
+from hatekeras.pretrained.checkpoint import Checkpoint, require_max_length
 from hatekeras.pretrained.vectors import VectorsCheckpoint
 from hatekeras.recipes.schema import CleaningSettings, Recipe
 from hatekeras.runs.run import Run
 from hatekeras.tasks import Task
 from hatekeras.text.cleaning import Cleaner
+from hatekeras.text.counting import count_tokens, tokens_of
 from hatekeras.text.emoji_naming import emoji_names
 from hatekeras.text.frontend import TextFrontend
 from hatekeras.text.segmenting import rank_words
@@ -46,19 +45,29 @@ def write_assets(
 
     Args:
         names: The vectors of `features.names`.
-        rows: The training rows, under the classes that the network learns.
+        rows: The rows that word lists are drawn from, under the classes that the network learns.
     """
     (assets / _LEARNT_TASK).write_text(rows.task.model_dump_json(), encoding="utf-8")
+    texts, min_texts = rows.texts.tolist(), recipe.text.min_texts
+
+    def counter(clean: Cleaner) -> CountTokens:
+        return lambda split: count_tokens(
+            texts, tokens_of(texts, lambda batch: split(clean(batch))), min_texts
+        )
+
     if recipe.text.needs_dictionary:
-        write_list(assets / _DICTIONARY, rank_words(rows.texts, checkpoint.vocabulary))
+        write_list(assets / _DICTIONARY, rank_words(texts, checkpoint.vocabulary, min_texts))
     if recipe.text.mend_spelling:
-        write_list(assets / _WORD_PAIRS, common_pairs(rows.texts))
+        write_list(assets / _WORD_PAIRS, common_pairs(texts, min_texts))
     if recipe.text.name_emoji:
         (assets / _EMOJI).write_text(json.dumps(emoji_names()))
-    texts = cleaned(rows.texts, _cleaner(recipe, assets))
-    ENCODERS[recipe.encoder.type].write_assets(checkpoint, recipe.encoder, texts, assets)
-    sanitised = partial(cleaned, rows.texts, Cleaner(CleaningSettings()))
-    write_feature_assets(recipe.features, names, sanitised, assets)
+    count = counter(_cleaner(recipe, assets))
+    builder, length = ENCODERS[recipe.encoder.type], recipe.text.max_length
+    builder.write_assets(checkpoint, recipe.encoder, count, assets)
+    require_max_length(
+        length, recipe.encoder.source, builder.max_tokens(recipe.encoder, assets, length)
+    )
+    write_feature_assets(recipe.features, names, counter(Cleaner(CleaningSettings())), assets)
 
 
 def build_model(recipe: Recipe, task: Task, assets: Path) -> TextModel:

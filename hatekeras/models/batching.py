@@ -7,15 +7,10 @@ import numpy as np
 import tensorflow as tf
 from numpy.typing import NDArray
 
-from hatekeras.limits import batches
+from hatekeras.limits import batches, to_bytes
 from hatekeras.text.cleaning import Cleaner
 
 ScoringFunction = Callable[..., Mapping[str, tf.Tensor]]
-
-
-def to_bytes(text: str | bytes) -> bytes:
-    # A lone surrogate becomes invalid UTF-8, which the graph replaces.
-    return text if isinstance(text, bytes) else text.encode(errors="surrogatepass")
 
 
 def score_batches(

@@ -1,7 +1,7 @@
 """Vectors drawn from the whole text, beside the encoder's: mentioned names and common n-grams."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ import numpy as np
 from keras import layers, ops
 
 from hatekeras.layers import AttentionPooling1D
-from hatekeras.models.encoders.parts import masked_sum, read_list, write_list
+from hatekeras.models.encoders.parts import CountTokens, masked_sum, read_list, write_list
 from hatekeras.pretrained.vectors import VectorsCheckpoint
 from hatekeras.recipes.schema import FeatureSettings
 from hatekeras.text.counting import commonest
@@ -31,7 +31,7 @@ class Feature(NamedTuple):
 def write_feature_assets(
     settings: FeatureSettings,
     names: VectorsCheckpoint | None,
-    texts: Callable[[], Iterable[str]],
+    count: CountTokens,
     assets: Path,
 ) -> None:
     if names:
@@ -39,7 +39,7 @@ def write_feature_assets(
         (assets / _NAMES).write_text(json.dumps(stored))
     for kind, length in _GRAM_LENGTHS.items():
         if most := getattr(settings, kind):
-            write_list(assets / f"{kind}.txt", commonest(texts(), NgramSplitter([length]), most, 1))
+            write_list(assets / f"{kind}.txt", commonest(count(NgramSplitter([length])), most))
 
 
 def build_features(settings: FeatureSettings, assets: Path) -> Iterator[Feature]:

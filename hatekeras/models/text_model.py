@@ -74,6 +74,12 @@ class TextModel(Scorer):
         chosen = _first_highest(self.hate_scores(probabilities), windows.owners)
         return tf.gather(probabilities, chosen)
 
+    def worst_windows(self, text: tf.Tensor) -> tf.Tensor:
+        """Returns which of each text's windows gives its scores, counted from 0."""
+        windows = self.frontend(text)
+        scores = self.hate_scores(self._score_windows(windows))
+        return _first_highest(scores, windows.owners) - windows.firsts
+
     def _in_task(self, probabilities: tf.Tensor) -> tf.Tensor:
         if self.learnt.classes == self.task.classes:
             return probabilities

@@ -1,11 +1,17 @@
 """What planning knows of any encoder, before TensorFlow starts."""
 
 import hashlib
-import json
+from collections.abc import Iterator
 from dataclasses import dataclass
+from glob import escape
+from pathlib import Path
 from typing import ClassVar
 
+import numpy as np
+
+from hatekeras.errors import HatekerasError
 from hatekeras.recipes.schema import EncoderType
+from hatekeras.storage import checksum
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,10 +33,41 @@ class Checkpoint:
     caveats: tuple[str, ...] = ()
 
     @property
-    def vocabulary_digest(self) -> str:
-        """A checkpoint of training holds the weights but not this, on which their rows depend."""
-        return hashlib.sha256(json.dumps(self.vocabulary).encode()).hexdigest()
+    def digest(self) -> str:
+        """Changes with the encoder's settings, vocabulary or weights, and not with its place."""
+        digest = hashlib.sha256()
+        for piece in _pieces(vars(self)):
+            digest.update(piece)
+        return digest.hexdigest()
+
+
+def require_max_length(max_length: int, source: str | None, max_tokens: int | None) -> None:
+    if max_tokens and max_length > max_tokens:
+        raise HatekerasError(
+            f"text.max_length is {max_length}, but '{source}' reads at most {max_tokens} tokens at "
+            f"once. Pass --set text.max_length={max_tokens} or less: longer texts are scored in "
+            "windows."
+        )
 
 
 class NgramsCheckpoint(Checkpoint):
     type = "ngrams"
+
+
+def _pieces(value: object) -> Iterator[bytes]:
+    match value:
+        case Path():
+            # A TensorFlow checkpoint is the start of its files' names.
+            files = (
+                value.rglob("*") if value.is_dir() else value.parent.glob(f"{escape(value.name)}*")
+            )
+            yield from (checksum(path).encode() for path in sorted(files) if path.is_file())
+        case np.ndarray():
+            yield value.tobytes()
+        case dict():
+            yield from _pieces([value[key] for key in sorted(value)])
+        case list():
+            for item in value:
+                yield from _pieces(item)
+        case _:
+            yield repr(value).encode()

@@ -1,17 +1,29 @@
 """Finds a TF Hub module by its handle, its URL or its folder."""
 
 import hashlib
+import os
 import re
+import socket
+import tarfile
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from http.client import HTTPException
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from hatekeras.errors import HatekerasError
+from filelock import FileLock
+
+from hatekeras.downloads import SILENCE_SECONDS, cache_folder, find_local, mirrored
+from hatekeras.errors import HatekerasError, UnavailableError, first_line
 from hatekeras.pretrained.archives import fetch_folder
 from hatekeras.pretrained.checkpoint import Checkpoint
+from hatekeras.runtime import os_errors, start_tensorflow
+from hatekeras.storage import explain_write_errors
 
 _GRAPH = "saved_model.pb"
-_ARCHIVE_SUFFIXES = (".tar.gz", ".tgz", ".tar", ".zip")
+_CACHE_VARIABLE = "TFHUB_CACHE_DIR"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,12 +98,50 @@ def _resolve(source: str) -> Path:
 
 
 def _download(handle: str) -> Path:
+    name = _archive_name(handle)
+    if find_local(name):
+        return fetch_folder(name, handle)
+
+    start_tensorflow()
+    with warnings.catch_warnings(action="ignore"):
+        import tensorflow_hub
+
+    source = mirrored(name, handle)
+    with _hub_settings():
+        try:
+            return Path(tensorflow_hub.resolve(source))
+        except (OSError, ValueError, EOFError, HTTPException, tarfile.TarError) as error:
+            raise UnavailableError(
+                f"Cannot download {source}: {first_line(error)}. Try again, or get the module's "
+                f"archive another way, save it as FOLDER/{name} and set HATEKERAS_DATA=FOLDER."
+            ) from error
+
+
+def _archive_name(handle: str) -> str:
+    """Returns a module's path under `$HATEKERAS_DATA` and on a mirror."""
     url = urlsplit(handle)
     name = re.sub(r"[^\w.-]+", "_", url.path.strip("/"))[-100:].lstrip(".")
     if url.hostname != "tfhub.dev":
         name = f"{hashlib.sha256(handle.encode()).hexdigest()[:8]}_{name}"
-    if not url.path.endswith(_ARCHIVE_SUFFIXES):
-        # TF Hub's hosting protocol: without this, a handle gives its web page.
-        query = "&".join(filter(None, [url.query, "tf-hub-format=compressed"]))
-        name, url = f"{name}.tar.gz", url._replace(query=query)
-    return fetch_folder(f"encoders/{name}", url.geturl())
+    return f"encoders/{name}" + ".tar.gz" * (not name.endswith((".tar.gz", ".tgz", ".tar")))
+
+
+@contextmanager
+def _hub_settings() -> Iterator[None]:
+    """Left alone, tensorflow-hub trusts a cache in /tmp, and waits for ever for a silent host."""
+    cache, timeout = cache_folder() / "tfhub", socket.getdefaulttimeout()
+    is_ours = not os.environ.get(_CACHE_VARIABLE)
+    with explain_write_errors(cache), os_errors():
+        cache.mkdir(parents=True, exist_ok=True)
+        with FileLock(cache / "download"):
+            # Its own lock outlives a killed process, and would then stop us for ten minutes.
+            for lock in cache.glob("*.lock"):
+                lock.unlink()
+            os.environ.update({_CACHE_VARIABLE: str(cache)} if is_ours else {})
+            socket.setdefaulttimeout(SILENCE_SECONDS)
+            try:
+                yield
+            finally:
+                socket.setdefaulttimeout(timeout)
+                if is_ours:
+                    del os.environ[_CACHE_VARIABLE]

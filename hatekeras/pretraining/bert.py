@@ -8,7 +8,7 @@ import numpy as np
 import tensorflow as tf
 
 from hatekeras.errors import HatekerasError
-from hatekeras.models.batching import to_bytes
+from hatekeras.limits import to_bytes
 from hatekeras.models.encoders.bert_builder import bert_tokenizer
 from hatekeras.models.scorer import TEXT_SPEC
 from hatekeras.pretrained.bert import BertCheckpoint

@@ -16,6 +16,7 @@ from hatekeras.data.unscored_rows import open_rows
 from hatekeras.errors import HatekerasError, quoted
 from hatekeras.limits import MAX_TEXT_BYTES
 from hatekeras.pretraining.spool import Spool
+from hatekeras.recipes.schema import PRIVATE_TEXTS
 from hatekeras.storage import explain_write_errors
 
 logger = logging.getLogger(__name__)
@@ -28,9 +29,17 @@ Record = list[str]
 
 
 class Texts(NamedTuple):
+    """`is_private` says that some of the texts are from a user's own files."""
+
     training: Spool
     held_out: Spool
     caveats: tuple[str, ...] = ()
+    is_private: bool = False
+
+    @property
+    def min_texts(self) -> int:
+        """How many distinct texts must hold a word for it to be stored."""
+        return PRIVATE_TEXTS if self.is_private else 1
 
 
 def read_texts(
@@ -54,7 +63,7 @@ def read_texts(
         f"A part of the model was pre-trained on the training texts of {', '.join(named)}, "
         "a stand-in for the paper's far larger corpus."
     )
-    return texts._replace(caveats=(caveat,) if named else ())
+    return texts._replace(caveats=(caveat,) if named else (), is_private=len(named) < len(sources))
 
 
 def records_of(

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,8 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from hatekeras.models.batching import cleaned, to_bytes
+from hatekeras.limits import to_bytes
+from hatekeras.models.batching import cleaned
 from hatekeras.models.encoders.elmo import ElmoEncoder
 from hatekeras.models.encoders.elmo_builder import allenai_name
 from hatekeras.models.scorer import TEXT_SPEC
@@ -21,7 +23,7 @@ from hatekeras.pretraining.objective import Inputs, Objective, guessed, mean_by_
 from hatekeras.recipes.schema import CleaningSettings
 from hatekeras.runs.checkpoints import Checkpoints
 from hatekeras.text.cleaning import Cleaner
-from hatekeras.text.counting import commonest
+from hatekeras.text.counting import commonest, tokens_of
 from hatekeras.text.frontend import TextFrontend
 from hatekeras.text.words import CharacterTokenizer, WordSplitter, WordTokenizer
 from hatekeras.training.strategies import building, make_strategy
@@ -107,7 +109,9 @@ def learn_elmo(job: Job, checkpoints: Checkpoints) -> Learnt:
     strategy = make_strategy(job.strategy)
     options = _options(job.options["width"], job.options["units"])
     texts = cleaned((text for (text,) in job.texts.training), Cleaner(CleaningSettings()))
-    words = WordTokenizer(commonest(texts, WordSplitter(), job.options["vocabulary"], 2))
+    # These words are only what the network predicts, and are not stored.
+    counts = Counter(itertools.chain.from_iterable(tokens_of(texts, WordSplitter())))
+    words = WordTokenizer(commonest(counts, job.options["vocabulary"], 2))
     with building(job.settings, strategy):
         network = _LanguageModels(ElmoConfig.model_validate(options), words.size)
     lesson = _NextAndLastWord(job, network, words)

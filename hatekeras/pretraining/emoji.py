@@ -1,5 +1,6 @@
 """Trains DeepMoji's network to guess the emoji that was taken out of a text."""
 
+import itertools
 import logging
 import re
 from collections import Counter
@@ -18,7 +19,7 @@ from hatekeras.pretraining.spool import Spool
 from hatekeras.recipes.schema import CleaningSettings
 from hatekeras.runs.checkpoints import Checkpoints
 from hatekeras.text.cleaning import Cleaner
-from hatekeras.text.counting import commonest
+from hatekeras.text.counting import commonest, count_tokens, tokens_of
 from hatekeras.text.frontend import TextFrontend
 from hatekeras.text.words import DeepMojiSplitter
 from hatekeras.training.strategies import building, make_strategy
@@ -41,8 +42,9 @@ def learn_emoji(job: Job, checkpoints: Checkpoints) -> Learnt:
     texts = Texts(_numbered(training, classes), _numbered(held_out, classes))
     require_enough(texts, "texts with a choice of emoji", "Add some, or pass --corpus emoji.")
 
-    counted = (text for text, _ in texts.training)
-    words = commonest(counted, DeepMojiSplitter(), _VOCABULARY, job.options["min_count"])
+    counted, split = itertools.tee(text for text, _ in texts.training)
+    frequencies = count_tokens(counted, tokens_of(split, DeepMojiSplitter()), job.texts.min_texts)
+    words = commonest(frequencies, _VOCABULARY, job.options["min_count"])
     vocabulary = list(dict.fromkeys([*_SPECIAL, *words]))[:_VOCABULARY]
     logger.info("Predicting %d emoji from %s words", len(classes), f"{len(vocabulary):,}")
     with building(job.settings, strategy):

@@ -12,7 +12,7 @@ from hatekeras.recipes.schema import TrainingSettings
 from hatekeras.runs.attempts import attempt_at, has_attempts, require_same
 from hatekeras.runs.checkpoints import Checkpoints
 from hatekeras.runtime import start_tensorflow
-from hatekeras.storage import put_in_place, staging_folder
+from hatekeras.storage import make_private, put_in_place, staging_folder
 from hatekeras.training.cluster import StrategyName, is_chief
 
 logger = logging.getLogger(__name__)
@@ -69,7 +69,11 @@ def pretrain(
             history=tuple(learnt.history),
         )
         with staging_folder(job.folder.parent) as staged:
+            if job.texts.is_private:
+                staged.chmod(0o700)
             learnt.write(staged)
             (staged / RECORD).write_text(record.model_dump_json(indent=2), encoding="utf-8")
+            if job.texts.is_private:
+                make_private(staged)
             put_in_place(staged, job.folder)
         return record

@@ -36,7 +36,8 @@ def read_histories(sources: Sequence[str], options: TableOptions, limit: int | N
         f"The names that one training text of {named} mentions are a stand-in for those that one "
         "user has held."
     )
-    return texts._replace(caveats=(caveat,) if named else ())
+    is_private = not set(sources) <= set(dataset_names())
+    return texts._replace(caveats=(caveat,) if named else (), is_private=is_private)
 
 
 def _held_names(source: str, options: TableOptions) -> Iterator[Record]:

@@ -12,7 +12,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from hatekeras.models.batching import to_bytes
+from hatekeras.limits import to_bytes
 from hatekeras.models.scorer import TEXT_SPEC
 from hatekeras.pretraining.corpus import Texts
 from hatekeras.pretraining.job import Learnt

@@ -9,6 +9,7 @@ from functools import partial
 
 import numpy as np
 from gensim.models import Phrases, Word2Vec
+from gensim.utils import RULE_DEFAULT, RULE_DISCARD
 
 from hatekeras.errors import HatekerasError
 from hatekeras.pretrained.vectors import write_vectors
@@ -17,6 +18,7 @@ from hatekeras.pretraining.spool import Spool
 from hatekeras.pretraining.words import words_of
 from hatekeras.reports.progress import StepProgress, format_duration
 from hatekeras.runs.checkpoints import Checkpoints
+from hatekeras.text.counting import count_tokens
 
 logger = logging.getLogger(__name__)
 
@@ -43,11 +45,18 @@ def _skip_gram(job: Job, checkpoints: Checkpoints, training: Spool, held_out: Sp
         **{"vector_size": job.options["width"], "window": _WINDOW, "negative": _NEGATIVES},
         **{"sg": 1, "min_count": least, "seed": settings.seed, "workers": os.cpu_count() or 1},
     )
-    model.build_vocab(training)
+    # The first value of a record is the text or, for names, the user.
+    shared = count_tokens(
+        (record[0] for record in job.texts.training), training, job.texts.min_texts
+    )
+    model.build_vocab(
+        training, trim_rule=lambda word, *_: RULE_DEFAULT if word in shared else RULE_DISCARD
+    )
     if len(model.wv) < _LEAST_WORDS:
         raise HatekerasError(
-            f"Only {len(model.wv)} words of the corpus occur {least} times or more, too few to "
-            "learn from. Give a larger corpus, or lower --min-count."
+            f"Only {len(model.wv)} words of the corpus occur {least} times or more, and in "
+            f"{job.texts.min_texts} distinct rows, too few to learn from. Give a larger corpus, or "
+            "lower --min-count."
         )
     progress, restored = checkpoints.read()
     if restored:

@@ -1,7 +1,8 @@
 """The settings of a recipe.
 
 A stored recipe must keep its meaning, so a default here never changes, and a new setting's
-default is the behaviour from before it existed. Tuned values belong in configs/models/.
+default is the behaviour from before it existed. Where that behaviour was a fault, the migration of
+stored runs fills it in instead. Tuned values belong in configs/models/.
 """
 
 from typing import Annotated, Literal, Self
@@ -9,6 +10,8 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, model_validator
 
 Fraction = Annotated[float, Field(ge=0, lt=1)]
+# A word or an n-gram that fewer distinct texts hold could give one of them away.
+PRIVATE_TEXTS = 5
 
 
 class Settings(BaseModel):
@@ -49,6 +52,8 @@ class CleaningSettings(Settings):
 class TextSettings(CleaningSettings):
     min_words: int = Field(0, ge=0)
     max_length: int = Field(128, ge=8)
+    train_on_first_window: bool = False
+    min_texts: PositiveInt = PRIVATE_TEXTS
 
 
 EncoderType = Literal[
@@ -208,3 +213,13 @@ class Recipe(Settings):
     sampling: SamplingSettings = SamplingSettings()
     noise: NoiseSettings = NoiseSettings()
     training: TrainingSettings = TrainingSettings()
+
+    @property
+    def lists_rare_words(self) -> bool:
+        """Whether the model would hold words that only a few of its training texts have."""
+        has_lists = (
+            self.text.needs_dictionary
+            or self.encoder.type in ("words", "ngrams")
+            or bool(self.features.unigrams or self.features.bigrams)
+        )
+        return has_lists and self.text.min_texts < PRIVATE_TEXTS

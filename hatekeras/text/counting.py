@@ -1,23 +1,47 @@
-"""Builds a vocabulary from texts."""
+"""Builds a vocabulary from texts, without what only a few of them hold."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import tensorflow as tf
 
-from hatekeras.limits import batches
+from hatekeras.data.duplicates import duplicate_key
+from hatekeras.limits import batches, to_bytes
+
+Split = Callable[[tf.Tensor], tf.RaggedTensor]
 
 _MOST_COUNTED = 10_000_000
 
 
-def commonest(
-    texts: Iterable[str], split: Callable[[tf.Tensor], tf.RaggedTensor], most: int, min_count: int
-) -> list[str]:
-    """Returns up to `most` tokens of cleaned texts, commonest first."""
-    counts: Counter[bytes] = Counter()
-    for batch in batches(texts, len):
-        counts.update(split(tf.constant(batch)).values.numpy())
+def count_tokens(
+    texts: Iterable[str], tokens: Iterable[Sequence[str]], min_texts: int
+) -> Counter[str]:
+    """Counts the tokens that `min_texts` distinct texts hold. Copies and retweets are one text.
+
+    Args:
+        texts: The raw texts.
+        tokens: Each one's tokens.
+    """
+    counts: Counter[str] = Counter()
+    holders: dict[str, tuple[int, ...]] = {}
+    for text, own in zip(texts, tokens, strict=True):
+        counts.update(own)
+        key = hash(duplicate_key(text))
+        for token in own:
+            if len(known := holders.get(token, ())) < min_texts and key not in known:
+                holders[token] = (*known, key)
         if len(counts) > _MOST_COUNTED:
             counts = Counter(dict(counts.most_common(_MOST_COUNTED // 2)))
+            holders = {token: holders[token] for token in counts}
+    return Counter({token: n for token, n in counts.items() if len(holders[token]) == min_texts})
+
+
+def tokens_of(texts: Iterable[str], split: Split) -> Iterator[list[str]]:
+    for batch in batches(map(to_bytes, texts), len):
+        for tokens in split(tf.constant(batch)).numpy():
+            yield [token.decode() for token in tokens]
+
+
+def commonest(counts: Counter[str], most: int, min_count: int = 1) -> list[str]:
     ranked = sorted(sorted(counts), key=counts.__getitem__, reverse=True)[:most]
-    return [token.decode() for token in ranked if counts[token] >= min_count]
+    return [token for token in ranked if counts[token] >= min_count]

@@ -41,8 +41,7 @@ class TextFrontend(tf.Module):
     def first_windows(self, texts: tf.Tensor) -> dict[str, tf.Tensor]:
         """Returns a network's inputs for the start of each text."""
         windows = self(texts)
-        firsts = tf.searchsorted(windows.owners, tf.range(tf.size(texts)))
-        return self.network_inputs(windows, firsts)
+        return self.network_inputs(windows, windows.firsts)
 
     def network_inputs(self, windows: Windows, chosen: tf.Tensor) -> dict[str, tf.Tensor]:
         """Returns the `chosen` windows between any start and end tokens, padded to the longest."""

@@ -1,20 +1,27 @@
-"""Tables from strings to their places in a list, or to other strings."""
+"""Tables from strings to their places in a list, or to other values."""
 
 from collections.abc import Mapping, Sequence
+from typing import TypeVar
 
 import tensorflow as tf
 
+Value = TypeVar("Value", int, float, str)
+
+
+def table(keys: Sequence[str], values: Sequence[Value], absent: Value) -> tf.lookup.StaticHashTable:
+    """Maps distinct `keys` to `values`, and any other string to `absent`."""
+    if not keys:
+        # TensorFlow refuses an empty table.
+        keys, values = [""], [absent]
+    initializer = tf.lookup.KeyValueTensorInitializer(tf.constant(keys), tf.constant(values))
+    return tf.lookup.StaticHashTable(initializer, absent)
+
 
 def id_table(items: Sequence[str], first: int, absent: int) -> tf.lookup.StaticHashTable:
-    """Numbers distinct `items` from `first`. Any other string gets `absent`."""
-    ids = tf.range(first, first + len(items))
-    initializer = tf.lookup.KeyValueTensorInitializer(items, ids, tf.string, tf.int32)
-    return tf.lookup.StaticHashTable(initializer, absent)
+    """Numbers distinct `items` from `first`."""
+    return table(items, list(range(first, first + len(items))), absent)
 
 
 def string_table(pairs: Mapping[str, str]) -> tf.lookup.StaticHashTable:
     """Any other string gets an empty one."""
-    # TensorFlow refuses an empty table.
-    keys, values = list(pairs) or [""], list(pairs.values()) or [""]
-    initializer = tf.lookup.KeyValueTensorInitializer(keys, values, tf.string, tf.string)
-    return tf.lookup.StaticHashTable(initializer, "")
+    return table(list(pairs), list(pairs.values()), "")

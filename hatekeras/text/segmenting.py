@@ -3,9 +3,12 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 
 import tensorflow as tf
+
+from hatekeras.text.counting import count_tokens
+from hatekeras.text.lookup import table
 
 # A longer run of letters is left whole, which bounds the search.
 MAX_LETTERS = 40
@@ -15,17 +18,16 @@ _UNKNOWN_WORD_COST = 8.0
 _UNKNOWN_LETTER_COST = 2.0
 
 
-def rank_words(texts: Iterable[str], vocabulary: Sequence[str]) -> list[str]:
+def rank_words(texts: Collection[str], vocabulary: Sequence[str], min_texts: int) -> list[str]:
     """Builds the dictionary, with the commonest word first.
 
     Args:
         texts: The training texts, which bring the slang.
         vocabulary: An encoder's tokens, commonest first, which bring the ordinary words.
+        min_texts: How many distinct texts must hold a word that the vocabulary lacks.
     """
-    counts: Counter[str] = Counter()
-    for text in texts:
-        prose = re.sub(r"[#@&]\w+|https?://\S+|['’]", "", text.lower())
-        counts.update(re.findall(r"[^\W\d_]+", prose))
+    proses = (re.sub(r"[#@&]\w+|https?://\S+|['’]", "", text.lower()) for text in texts)
+    counts = count_tokens(texts, (re.findall(r"[^\W\d_]+", prose) for prose in proses), min_texts)
     total = counts.total()
     shares = Counter({word: count / total for word, count in counts.items() if count > 1})
     # A vocabulary lists every letter first, whatever its frequency.
@@ -53,10 +55,7 @@ class Segmenter(tf.Module):
     def __init__(self, ranked_words: Sequence[str]) -> None:
         super().__init__()
         costs = [cost_of_rank(rank + 1) for rank in range(len(ranked_words))]
-        self.costs = tf.lookup.StaticHashTable(
-            tf.lookup.KeyValueTensorInitializer(ranked_words, costs, tf.string, tf.float32),
-            math.inf,
-        )
+        self.costs = table(ranked_words, costs, math.inf)
 
     def __call__(self, runs: tf.Tensor) -> tf.Tensor:
         """Viterbi search over all runs at once. Column `i` is the best split of `i` letters."""

@@ -3,13 +3,13 @@
 import math
 import re
 import string
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 import tensorflow as tf
 
 from hatekeras.text.branching import branch
+from hatekeras.text.counting import count_tokens
 from hatekeras.text.lookup import string_table
 from hatekeras.text.rewriting import rewrite_matches
 from hatekeras.text.segmenting import Segmenter, cost_of_rank
@@ -23,12 +23,14 @@ _COMMON_WORDS = 12_000
 _COMMON_PAIRS = 40_000
 
 
-def common_pairs(texts: Iterable[str]) -> list[str]:
-    """Lists words that follow one another more than once, with the commonest pair first."""
-    counts: Counter[str] = Counter()
-    for text in texts:
-        for phrase in re.findall(r"\b[a-z]+(?: [a-z]+)+\b", text.lower()):
-            counts.update(map(" ".join, pairwise(phrase.split())))
+def common_pairs(texts: Collection[str], min_texts: int) -> list[str]:
+    """Lists words that follow one another in `min_texts` distinct texts, commonest pair first."""
+
+    def pairs(text: str) -> list[str]:
+        phrases = re.findall(r"\b[a-z]+(?: [a-z]+)+\b", text.lower())
+        return [" ".join(pair) for phrase in phrases for pair in pairwise(phrase.split())]
+
+    counts = count_tokens(texts, map(pairs, texts), min_texts)
     return [pair for pair, count in counts.most_common(_COMMON_PAIRS) if count > 1]
 
 

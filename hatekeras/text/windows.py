@@ -22,6 +22,16 @@ class Windows(NamedTuple):
     owners: tf.Tensor
     features: dict[str, tf.RaggedTensor]
 
+    @property
+    def counts(self) -> tf.Tensor:
+        """How many windows each text has."""
+        return tf.math.segment_sum(tf.ones_like(self.owners), self.owners)
+
+    @property
+    def firsts(self) -> tf.Tensor:
+        """The index of each text's first window."""
+        return tf.cumsum(self.counts, exclusive=True)
+
 
 def cut_windows(token_ids: tf.RaggedTensor, size: int) -> Windows:
     """Covers each text with windows of up to `size` tokens that overlap by a quarter or more.

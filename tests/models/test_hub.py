@@ -47,9 +47,10 @@ def test_a_module_of_one_fixed_length_gives_the_same_scores(plan_for, tmp_path):
 def test_paper_takes_small_bert_from_tf_hub_and_then_stands_alone(cli, mirror, tmp_path):
     bert = hub_modules.write_bert(tmp_path / "hub" / "bert")
     preprocessor = hub_modules.write_preprocessor(tmp_path / "hub" / "preprocessor")
+    names = ["small_bert_bert_en_uncased_L-4_H-512_A-8_2", "bert_en_uncased_preprocess_3"]
     mirror.files = {
-        "/encoders/tensorflow_small_bert_bert_en_uncased_L-4_H-512_A-8_2.tar.gz": archive(bert),
-        "/encoders/tensorflow_bert_en_uncased_preprocess_3.tar.gz": archive(preprocessor),
+        f"/encoders/tensorflow_{name}.tar.gz?tf-hub-format=compressed": archive(folder)
+        for name, folder in zip(names, (bert, preprocessor), strict=True)
     }
     assert cli("train", "--model", "bert_cnn", "--paper", *QUICK).returncode == 0
     assert mirror.requests == list(mirror.files)
@@ -70,7 +71,7 @@ def test_elmo_asks_for_elmo_3_and_says_what_to_do_without_it(cli, mirror):
     finished = cli("train", "--model", "elmo", *QUICK)
     assert "Cannot download" in finished.stderr
     assert "hatekeras pretrain elmo" in refusal(finished)
-    assert mirror.requests[0] == "/encoders/google_elmo_3.tar.gz"
+    assert mirror.requests[0] == "/encoders/google_elmo_3.tar.gz?tf-hub-format=compressed"
 
 
 def test_a_url_is_fetched_by_tf_hubs_protocol_once(mirror, tmp_path):
@@ -87,10 +88,10 @@ def test_an_archive_cannot_write_outside_its_folder(mirror, tmp_path):
     content = io.BytesIO()
     with tarfile.open(fileobj=content, mode="w:gz") as members:
         members.addfile(tarfile.TarInfo("../../escaped"))
-    mirror.files["/module.tar.gz"] = content.getvalue()
-    with pytest.raises(HatekerasError, match="no usable archive"):
+    mirror.files["/module.tar.gz?tf-hub-format=compressed"] = content.getvalue()
+    with pytest.raises(HatekerasError, match="Cannot download"):
         find_encoder(f"{mirror.url}/module.tar.gz")
-    assert not any(path.is_file() for path in tmp_path.rglob("*"))
+    assert not list(tmp_path.rglob("escaped"))
 
 
 def cut_off(folder):
@@ -117,3 +118,12 @@ def test_a_module_that_cannot_work_is_refused_before_training(cli, tmp_path, wri
     finished = cli("train", "--model", "bert", "--encoder", tmp_path / "module", *QUICK)
     assert message in refusal(finished)
     assert "Epoch" not in finished.stderr
+
+
+@pytest.mark.parametrize("shape", [{"length": 128}, {"positions": 40}], ids=str)
+def test_a_window_that_the_module_cannot_read_is_refused(cli, tmp_path, shape):
+    module = hub_modules.write_bert(tmp_path / "module", **shape)
+    finished = cli(
+        "train", "--model", "bert", "--encoder", module, *QUICK, "--set=text.max_length=200"
+    )
+    assert f"Pass --set text.max_length={max(shape.values())} or less" in refusal(finished)

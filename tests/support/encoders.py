@@ -1,4 +1,5 @@
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 import keras
@@ -17,7 +18,7 @@ def pretrained_encoder(source):
     checkpoint, settings = find_encoder(source), EncoderSettings(source=source)
     builder = ENCODERS[checkpoint.type]
     with tempfile.TemporaryDirectory() as assets:
-        builder.write_assets(checkpoint, settings, [], Path(assets))
+        builder.write_assets(checkpoint, settings, lambda split: Counter(), Path(assets))
         encoder = builder.build(settings, Path(assets))
     builder.load_weights(checkpoint, [w for layer in encoder.pretrained for w in layer.weights])
     return encoder
@@ -33,7 +34,7 @@ def pretrained_network(source):
 def untrained_model(plan, strategy=None):
     """Returns a plan's model as training starts it."""
     assets = Path(tempfile.mkdtemp(dir=plan.workdir))
-    write_assets(plan.recipe, plan.checkpoint, plan.names, plan.learnt_rows, assets)
+    write_assets(plan.recipe, plan.checkpoint, plan.names, plan.vocabulary_rows, assets)
     return start_model(plan, assets, strategy or tf.distribute.get_strategy())
 
 

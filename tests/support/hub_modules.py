@@ -16,7 +16,7 @@ def _write_vocabulary(folder):
     return str(path)
 
 
-def write_bert(folder, length=None):
+def write_bert(folder, length=None, positions=512):
     module, rng = tf.Module(), tf.random.Generator.from_seed(0)
     shapes = [(len(tiny_bert.vocabulary()), WIDTH), (WIDTH, WIDTH)]
     table, kernel = module.weights = [tf.Variable(0.3 * rng.normal(shape)) for shape in shapes]
@@ -26,6 +26,7 @@ def write_bert(folder, length=None):
     def call(inputs, training=False):
         mask = tf.cast(inputs["input_mask"], tf.float32)[..., None]
         tokens = tf.gather(table, inputs["input_word_ids"] + inputs["input_type_ids"])
+        tokens += tf.slice(tf.zeros([positions, WIDTH]), [0, 0], tf.shape(tokens)[1:])
         context = tf.reduce_sum(tokens * mask, 1) / tf.reduce_sum(mask, 1)
         sequence = tf.tanh((tokens + context[:, None]) @ kernel)
         sequence = tf.nn.dropout(sequence, 0.1) if training else sequence

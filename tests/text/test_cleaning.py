@@ -102,5 +102,5 @@ def test_shortening_matches_a_back_reference(texts):
 
 
 def test_the_dictionary_joins_slang_and_vocabulary():
-    words = rank_words(["lol #onlyatag @name", "LOL once #onlyatag"], ["[CLS]", "q", "The", "##s"])
-    assert sorted(words) == ["lol", "the"]
+    texts = ["lol #onlyatag @name", "LOL once #onlyatag", "copied", "RT Copied!"]
+    assert sorted(rank_words(texts, ["[CLS]", "q", "The", "##s"], 2)) == ["lol", "the"]

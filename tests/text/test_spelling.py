@@ -10,7 +10,7 @@ from hatekeras.text.spelling import common_pairs
 
 SENTENCE = "those little neighbours always grumble about everything"
 WORDS = [*SENTENCE.split(), "win", "king", "fast", "fat", "fist", "good", "god", "form", "from"]
-PAIRS = common_pairs(["Grumble about it", "grumble about. Those win king", "about those"])
+PAIRS = common_pairs(["Grumble about it", "grumble about. Those win king", "about those"], 1)
 MEND = Cleaner(CleaningSettings(mend_spelling=True), WORDS, pairs=PAIRS)
 
 

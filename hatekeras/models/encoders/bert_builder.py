@@ -1,6 +1,6 @@
 """Builds our own BERT from a checkpoint."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import keras
@@ -35,7 +35,7 @@ def bert_tokenizer(config: BertConfig, vocabulary: Sequence[str]) -> WordPieceTo
 
 
 def _write_assets(
-    checkpoint: BertCheckpoint, settings: EncoderSettings, texts: Iterable[str], assets: Path
+    checkpoint: BertCheckpoint, settings: EncoderSettings, count: parts.CountTokens, assets: Path
 ) -> None:
     (assets / "bert.json").write_text(checkpoint.config.model_dump_json(indent=2))
     parts.write_list(assets / "vocab.txt", checkpoint.vocabulary)

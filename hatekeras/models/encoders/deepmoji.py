@@ -1,7 +1,7 @@
 """DeepMoji's network (Felbo et al. 2017), at any size."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +47,10 @@ def deepmoji_encoder(
 
 
 def _write_assets(
-    checkpoint: DeepMojiCheckpoint, settings: EncoderSettings, texts: Iterable[str], assets: Path
+    checkpoint: DeepMojiCheckpoint,
+    settings: EncoderSettings,
+    count: parts.CountTokens,
+    assets: Path,
 ) -> None:
     stored = {name: getattr(checkpoint, name) for name in ("vocabulary", "width", "units")}
     (assets / _SETTINGS).write_text(json.dumps(stored))

@@ -1,7 +1,7 @@
 """Builds ELMo from AllenAI's files."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import h5py
@@ -44,7 +44,7 @@ def mixed(
 
 
 def _write_assets(
-    checkpoint: ElmoCheckpoint, settings: EncoderSettings, texts: Iterable[str], assets: Path
+    checkpoint: ElmoCheckpoint, settings: EncoderSettings, count: parts.CountTokens, assets: Path
 ) -> None:
     (assets / "elmo.json").write_text(checkpoint.config.model_dump_json(indent=2))
 

@@ -1,7 +1,7 @@
 """Encoders that look each word or n-gram up in a table."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import keras
@@ -22,9 +22,9 @@ _WORDS, _SIZES = "words.txt", "vectors.json"
 
 
 def _write_words(
-    checkpoint: Checkpoint, settings: EncoderSettings, texts: Iterable[str], assets: Path
+    checkpoint: Checkpoint, settings: EncoderSettings, count: parts.CountTokens, assets: Path
 ) -> None:
-    words = commonest(texts, WordSplitter(), settings.max_words, settings.min_count)
+    words = commonest(count(WordSplitter()), settings.max_words, settings.min_count)
     parts.write_list(assets / _WORDS, words)
 
 
@@ -45,7 +45,7 @@ def _build_words(settings: EncoderSettings, assets: Path) -> parts.Encoder:
 
 
 def _write_vectors(
-    checkpoint: VectorsCheckpoint, settings: EncoderSettings, texts: Iterable[str], assets: Path
+    checkpoint: VectorsCheckpoint, settings: EncoderSettings, count: parts.CountTokens, assets: Path
 ) -> None:
     parts.write_list(assets / _WORDS, checkpoint.vocabulary)
     (assets / _SIZES).write_text(json.dumps({"width": checkpoint.vectors.shape[1]}))
@@ -88,9 +88,9 @@ def _splitter(settings: EncoderSettings) -> NgramSplitter:
 
 
 def _write_ngrams(
-    checkpoint: Checkpoint, settings: EncoderSettings, texts: Iterable[str], assets: Path
+    checkpoint: Checkpoint, settings: EncoderSettings, count: parts.CountTokens, assets: Path
 ) -> None:
-    grams = commonest(texts, _splitter(settings), settings.max_words, settings.min_count)
+    grams = commonest(count(_splitter(settings)), settings.max_words, settings.min_count)
     parts.write_list(assets / NGRAMS_FILE, grams)
 
 

@@ -4,6 +4,8 @@
 untrained.
 """
 
+from bisect import bisect_left
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +18,12 @@ def load_module(folder: Path) -> Any:
     # A TensorFlow 1 module holds several graphs, of which the one with no tags is for inference.
     is_version_1 = (folder / "tfhub_module.pb").exists()
     return tf.saved_model.load(str(folder), tags=[] if is_version_1 else None)
+
+
+def _call_once(call: Callable[[], Any]) -> Any:
+    """A module that was loaded in a strategy's scope has variables only inside `strategy.run`."""
+    strategy = tf.distribute.get_strategy()
+    return strategy.experimental_local_results(strategy.run(call))[0]
 
 
 class HubBert(keras.layers.Layer):
@@ -45,17 +53,34 @@ class HubBert(keras.layers.Layer):
             (True, full_length),
             (False, full_length),
         ):
-            ids = tf.ones([1, length], tf.int32)
-            try:
-                outputs = self._run(
-                    _inputs(ids, ids), **({"training": False} if takes_training else {})
-                )
-            except (TypeError, ValueError, tf.errors.InvalidArgumentError):
+            if (outputs := self._try(length, takes_training)) is None:
                 continue
             self.width = outputs["sequence_output"].shape[-1]
             self.pooled_width = outputs["pooled_output"].shape[-1]
             return takes_training, None if length == 2 else length
         raise ValueError("it cannot be called with input_word_ids, input_mask and input_type_ids")
+
+    def _try(self, length: int, takes_training: bool) -> Any:
+        ids = tf.ones([1, length], tf.int32)
+        keywords = {"training": False} if takes_training else {}
+        try:
+            return _call_once(lambda: self._run(_inputs(ids, ids), **keywords))
+        except (TypeError, ValueError, tf.errors.InvalidArgumentError):
+            return None
+
+    def max_tokens(self, most: int) -> int:
+        """Returns the longest input that the module takes, or `most` if it takes that."""
+        if self._fixed_length:
+            return min(self._fixed_length, most)
+
+        def fails(length: int) -> bool:
+            return self._try(length, self._takes_training) is None
+
+        # By doubling first, since a length far past the limit could use up the memory.
+        works = 2
+        while works < most and not fails(longer := min(2 * works, most)):
+            works = longer
+        return works + bisect_left(range(works + 1, min(2 * works, most)), True, key=fails)
 
     def call(self, token_ids: Any, padding_mask: Any, training: bool | None = None) -> Any:
         ids, mask, length = token_ids, tf.cast(padding_mask, tf.int32), tf.shape(token_ids)[1]
@@ -84,7 +109,9 @@ class HubElmo(keras.layers.Layer):
         super().__init__(**kwargs)
         signature = module.signatures["tokens"]
         self._run = lambda **inputs: signature(**inputs)
-        probed = self._run(tokens=tf.constant([["a"]]), sequence_len=tf.constant([1]))
+        probed = _call_once(
+            lambda: self._run(tokens=tf.constant([["a"]]), sequence_len=tf.constant([1]))
+        )
         self.width = probed["lstm_outputs1"].shape[-1]
         self.built = True
 

@@ -1,6 +1,6 @@
 """Builds encoders from TF Hub modules, of which a run keeps its own copy."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -35,7 +35,7 @@ _LOADING_ERRORS = (
 def _write_assets(
     checkpoint: HubBertCheckpoint | HubElmoCheckpoint,
     settings: EncoderSettings,
-    texts: Iterable[str],
+    count: parts.CountTokens,
     assets: Path,
 ) -> None:
     for name in ("module", "preprocessor"):
@@ -89,5 +89,10 @@ def _explained(source: str | None) -> Iterator[None]:
         ) from error
 
 
-HUB_BERT = parts.EncoderBuilder(_write_assets, _build_bert)
+def _max_tokens(settings: EncoderSettings, assets: Path, most: int) -> int:
+    (bert,) = _build_bert(settings, assets).pretrained
+    return int(bert.max_tokens(most))
+
+
+HUB_BERT = parts.EncoderBuilder(_write_assets, _build_bert, max_tokens=_max_tokens)
 HUB_ELMO = parts.EncoderBuilder(_write_assets, _build_elmo)

@@ -1,5 +1,6 @@
 """What every kind of encoder provides."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,7 +9,11 @@ import keras
 
 from hatekeras.layers import MaskedGlobalAveragePooling1D
 from hatekeras.recipes.schema import EncoderSettings
+from hatekeras.text.counting import Split
 from hatekeras.text.tokenizer import Tokenizer
+
+# Counts the tokens that a splitter finds in the training texts, less those that few texts hold.
+CountTokens = Callable[[Split], Counter[str]]
 
 
 class Encoded(NamedTuple):
@@ -42,15 +47,18 @@ class EncoderBuilder(NamedTuple):
     """How to make one kind of encoder.
 
     Attributes:
-        write_assets: Given a checkpoint, the settings and the cleaned training texts, fills a
+        write_assets: Given a checkpoint, the settings and a counter of the cleaned texts, fills a
             folder with all that `build` needs. A run keeps that folder.
         build: Returns the encoder, whose weights may be random.
         load_weights: Copies a checkpoint's weights into a network's.
+        max_tokens: For a kind whose files do not state it, finds the longest input that works,
+            up to a given length.
     """
 
-    write_assets: Callable[[Any, EncoderSettings, Iterable[str], Path], None]
+    write_assets: Callable[[Any, EncoderSettings, CountTokens, Path], None]
     build: Callable[[EncoderSettings, Path], Encoder]
     load_weights: Callable[[Any, Sequence[keras.Variable]], None] = lambda checkpoint, weights: None
+    max_tokens: Callable[[EncoderSettings, Path, int], int] = lambda settings, assets, most: most
 
 
 def masked_sum(sequence: keras.KerasTensor, mask: keras.KerasTensor) -> keras.KerasTensor:
