@@ -82,6 +82,7 @@ def taught(
             "memory. Give fewer --texts, or lower --variants."
         )
     texts = _unseen(plan.corpus, texts)
+    originals = len(texts)
     texts = _unseen(
         plan.corpus, [*texts, *variants(texts, copies, Random(plan.recipe.training.seed))]
     )
@@ -101,7 +102,7 @@ def taught(
             f"{teacher.folder} answers {absent!r} for none of these texts, so it cannot teach that "
             "class. Train it for longer, or give more --texts."
         )
-    return replace(plan, teaching=Teaching(teacher, rows, probabilities))
+    return replace(plan, teaching=Teaching(teacher, rows, probabilities, originals))
 
 
 def _unseen(corpus: Corpus, texts: Iterable[str]) -> list[str]:

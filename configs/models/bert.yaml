@@ -31,6 +31,8 @@ training:
   patience: 3
 
 paper:
+  text:
+    train_on_first_window: true
   encoder:
     default_sources:
       - https://tfhub.dev/tensorflow/small_bert/bert_en_uncased_L-4_H-512_A-8/2

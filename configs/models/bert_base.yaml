@@ -16,6 +16,8 @@ training:
   class_weight_power: 0.5
 
 paper:
+  text:
+    train_on_first_window: true
   data:
     protocol: zhou
   training:

@@ -28,6 +28,8 @@ training:
   patience: 3
 
 paper:
+  text:
+    train_on_first_window: true
   data:
     protocol: zhou
   training:

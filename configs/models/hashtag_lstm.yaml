@@ -34,5 +34,7 @@ training:
   class_weight_power: 0.0
 
 paper:
+  text:
+    train_on_first_window: true
   data:
     protocol: mitre

@@ -15,6 +15,8 @@ from hatekeras.runs.run import Run
 
 # Starting TensorFlow, reading the data, tracing and scoring.
 _OVERHEAD_MINUTES = 0.3
+# The papers cut long texts, and keep rare words. Their data is public.
+_AS_IN_THE_PAPERS = {"text.train_on_first_window": True, "text.min_texts": 1}
 
 
 @dataclass(frozen=True)
@@ -104,7 +106,7 @@ def model_step(
             steps += [*needed_by(arguments), PartStep(workdir / source, part, arguments)]
         return steps
 
-    fixed = {"data.protocol": experiment.protocol, "training.seed": seed}
+    fixed = {"data.protocol": experiment.protocol, "training.seed": seed, **_AS_IN_THE_PAPERS}
     given = model.set | dataset.set | every.set | fixed
     settings = {name: filled(value) for name, value in given.items()}
     name = f"{experiment.name}-{experiment.scale}-{key}-{corpus.name}" + f"-{seed}" * bool(seed)

@@ -11,7 +11,8 @@ from hatekeras.data.weighting import class_weights
 from hatekeras.evaluation.metrics import monitored_metrics
 from hatekeras.evaluation.predictions import Predictions
 from hatekeras.evaluation.reliability import temper
-from hatekeras.models.batching import probabilities_of, to_bytes
+from hatekeras.limits import to_bytes
+from hatekeras.models.batching import probabilities_of
 from hatekeras.models.outputs import losses_from
 from hatekeras.models.scorer import TEXT_SPEC
 from hatekeras.models.text_model import TextModel
@@ -33,14 +34,35 @@ class Classification(Lesson):
         self._model, self._validation = model, validation
         self._targets = np.eye(len(training.task.classes), dtype=np.float32)[training.labels]
         self._class_weights = class_weights(training.class_counts(), settings.class_weight_power)
-        self._encode = tf.function(model.frontend.first_windows, [TEXT_SPEC], autograph=False)
+        self._is_cut = recipe.text.train_on_first_window
+        numbers = tf.TensorSpec([None], tf.int32)
+        self._encode = tf.function(self._windows, [TEXT_SPEC, numbers], autograph=False)
+        self._find_worst = tf.function(model.worst_windows, [TEXT_SPEC], autograph=False)
 
     def batches(self, epoch: int, first: int) -> Iterator[Batch]:
         for rows, texts in self._sampler.batches(epoch, first):
             targets = self._targets[rows]
-            with tf.device("CPU:0"):
-                inputs = self._encode(tf.constant([to_bytes(text) for text in texts]))
+            inputs = self._inputs(tf.constant([to_bytes(text) for text in texts]))
             yield Batch(inputs, tf.constant(targets), tf.constant(targets @ self._class_weights))
+
+    def _inputs(self, texts: tf.Tensor) -> dict[str, tf.Tensor]:
+        """Gives a long text's most hateful window, since that is the one that it is scored by."""
+        numbers = np.zeros(len(texts), np.int32)
+        with tf.device("CPU:0"):
+            inputs, counts = self._encode(texts, numbers)
+        is_long = counts.numpy() > 1
+        if self._is_cut or not is_long.any():
+            return dict(inputs)
+        numbers[is_long] = self._find_worst(texts[is_long])
+        with tf.device("CPU:0"):
+            return dict(self._encode(texts, numbers)[0])
+
+    def _windows(
+        self, texts: tf.Tensor, numbers: tf.Tensor
+    ) -> tuple[dict[str, tf.Tensor], tf.Tensor]:
+        windows = self._model.frontend(texts)
+        chosen = windows.firsts + numbers
+        return self._model.frontend.network_inputs(windows, chosen), windows.counts
 
     def losses(self, inputs: dict[str, tf.Tensor], targets: tf.Tensor) -> tf.Tensor:
         return losses_from(self.network(inputs, training=True), targets, self.network.layers[-1])

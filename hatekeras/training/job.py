@@ -3,24 +3,26 @@
 import logging
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import tensorflow as tf
 
 from hatekeras.data.corpus import ROLES, Corpus
 from hatekeras.data.duplicates import key_hashes
+from hatekeras.data.languages import languages_of
 from hatekeras.data.splits import assign_folds, stratified_subset
 from hatekeras.evaluation.metrics import compute_metrics, monitored_metrics
 from hatekeras.evaluation.mistakes import worst_texts
 from hatekeras.evaluation.predictions import OUT_OF_FOLD, Predictions
 from hatekeras.evaluation.thresholds import best_threshold
+from hatekeras.limits import to_bytes
 from hatekeras.models.assembly import build_model, write_assets
-from hatekeras.models.batching import probabilities_of, to_bytes
+from hatekeras.models.batching import probabilities_of, score_batches
 from hatekeras.models.encoders.builders import ENCODERS
 from hatekeras.models.encoders.embeddings import NGRAMS_FILE
 from hatekeras.models.encoders.parts import read_list
@@ -33,7 +35,7 @@ from hatekeras.runs.manifests import RunManifest
 from hatekeras.runs.members import refer_to
 from hatekeras.runs.run import Run
 from hatekeras.storage import explain_write_errors
-from hatekeras.text.scripts import learnt_scripts
+from hatekeras.text.scripts import is_unreadable, learnt_scripts
 from hatekeras.training.classification import Classification, Imitation
 from hatekeras.training.examples import drop_short_texts
 from hatekeras.training.liblinear import fit_liblinear
@@ -76,7 +78,9 @@ def _threshold(plan: Plan, validation: Predictions) -> float | None:
 def assets_of(plan: Plan) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder:
         with explain_write_errors(folder):
-            write_assets(plan.recipe, plan.checkpoint, plan.names, plan.learnt_rows, Path(folder))
+            write_assets(
+                plan.recipe, plan.checkpoint, plan.names, plan.vocabulary_rows, Path(folder)
+            )
         yield Path(folder)
 
 
@@ -128,7 +132,15 @@ def _store(plan: Plan, trained: _Trained, assets: Path, attempt: Attempt, starte
     # The test split is scored this once, and no choice looks at it.
     held_out, texts_per_second = _score_held_out(model, plan.corpus, trained.rows)
     threshold = _threshold(plan, held_out[0])
-    held_out = [replace(split, threshold=threshold) for split in held_out]
+    manifest = _manifest(plan, attempt.run_id, trained, threshold)
+    held_out = [
+        replace(
+            split,
+            threshold=threshold,
+            unreadable=_unreadable(plan.corpus.split(split.role), manifest.scripts),
+        )
+        for split in held_out
+    ]
     metrics = {
         split.role: compute_metrics(split, plan.corpus.name, plan.caveats) for split in held_out
     }
@@ -144,7 +156,7 @@ def _store(plan: Plan, trained: _Trained, assets: Path, attempt: Attempt, starte
         learnt_from = np.append(learnt_from, plan.teaching.teacher.read_learnt_from())
     return Run.write(
         plan.workdir,
-        _manifest(plan, attempt.run_id, trained, cost).model_copy(update={"threshold": threshold}),
+        manifest.model_copy(update={"cost": cost}),
         assets=assets,
         weights={name: weight.numpy() for name, weight in model.named_weights.items()},
         predictions=held_out,
@@ -153,6 +165,11 @@ def _store(plan: Plan, trained: _Trained, assets: Path, attempt: Attempt, starte
         mistakes=worst_texts(held_out[0], dict(zip(validation.ids, validation.texts, strict=True))),
         events=attempt.events_folder,
     )
+
+
+def _unreadable(rows: Corpus, scripts: Sequence[str]) -> np.ndarray:
+    found = score_batches(lambda text: {"marks": is_unreadable(text, scripts)}, rows.texts)
+    return np.concatenate([batch["marks"] for batch in found])
 
 
 def _out_of_fold(rows: Corpus, trained: _Trained) -> Predictions:
@@ -206,7 +223,7 @@ def _score_held_out(
     return [Predictions.of_split(*pair, seen) for pair in zip(splits, scores, strict=True)], speed
 
 
-def _manifest(plan: Plan, run_id: str, trained: _Trained, cost: dict[str, Any]) -> RunManifest:
+def _manifest(plan: Plan, run_id: str, trained: _Trained, threshold: float | None) -> RunManifest:
     corpus, outcomes = plan.corpus, trained.outcomes
     sizes = {role: len(corpus.split(role)) for role in ROLES if role in corpus.roles}
     teacher = plan.teaching.teacher if plan.teaching else None
@@ -218,8 +235,12 @@ def _manifest(plan: Plan, run_id: str, trained: _Trained, cost: dict[str, Any]) 
         caveats=plan.caveats,
         protocol=plan.recipe.data.protocol,
         scripts=learnt_scripts([to_bytes(text) for text in sample.texts]),
+        languages=languages_of(sample.texts),
+        threshold=threshold,
         recipe=plan.recipe,
-        stand_ins=plan.stand_ins,
+        inputs=plan.inputs,
+        stand_ins=(*plan.stand_ins, *(teacher.manifest.stand_ins if teacher else ())),
+        is_demonstration=plan.is_demonstration,
         teacher=teacher and refer_to(teacher, teacher.manifest.name, plan.folder.parent),
         data={
             "name": corpus.name,
@@ -237,6 +258,6 @@ def _manifest(plan: Plan, run_id: str, trained: _Trained, cost: dict[str, Any]) 
         ),
         best_epochs=tuple(outcome.best_epoch for outcome in outcomes),
         findings=outcomes[0].findings,
-        cost=cost,
+        cost={},
         versions=installed_versions(),
     )

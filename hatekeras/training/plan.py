@@ -1,5 +1,6 @@
 """Settles what a run will use. Needs no TensorFlow, so mistakes are reported at once."""
 
+import json
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -8,15 +9,18 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Literal, TypeVar
 
+import numpy as np
+
 from hatekeras.data.corpus import Corpus
+from hatekeras.data.duplicates import digest
 from hatekeras.data.finer_classes import with_finer_classes
 from hatekeras.data.inspection import inspect
 from hatekeras.data.options import DataOptions
-from hatekeras.data.readiness import ready_for_training
+from hatekeras.data.readiness import ready_for_training, without_held_out_copies
 from hatekeras.data.selection import load_data
 from hatekeras.data.splits import stratified_subset
 from hatekeras.errors import HatekerasError, UnavailableError
-from hatekeras.pretrained.checkpoint import Checkpoint
+from hatekeras.pretrained.checkpoint import Checkpoint, require_max_length
 from hatekeras.pretrained.sources import find_encoder, find_vectors
 from hatekeras.pretrained.vectors import VectorsCheckpoint
 from hatekeras.recipes.schema import FeatureSettings, Recipe
@@ -54,10 +58,14 @@ class Plan:
     teaching: Teaching | None = None
 
     @cached_property
+    def usable_rows(self) -> Corpus:
+        return without_held_out_copies(self.corpus, self.sources)
+
+    @cached_property
     def training_rows(self) -> Corpus:
         if self.teaching:
             return self.teaching.rows
-        rows, limit = self.corpus.split("train"), self.recipe.training.limit
+        rows, limit = self.usable_rows.split("train"), self.recipe.training.limit
         return stratified_subset(rows, limit) if limit else rows
 
     @cached_property
@@ -70,14 +78,32 @@ class Plan:
     def folder(self) -> Path:
         return self.workdir / "runs" / self.name
 
+    @property
+    def vocabulary_rows(self) -> Corpus:
+        """The rows that word lists come from. A text's variants would pass for distinct texts."""
+        rows = self.learnt_rows
+        return rows.take(np.arange(self.teaching.originals)) if self.teaching else rows
+
     @cached_property
-    def identity(self) -> Identity:
-        identity = identity_of(self.recipe, self.corpus.task, self.corpus.fingerprint())
-        parts = [part.vocabulary_digest for part in (self.checkpoint, self.names) if part]
+    def inputs(self) -> dict[str, str]:
+        """A digest of each thing that is learnt from, beyond the dataset."""
+        inputs = {"encoder's files": self.checkpoint.digest}
+        if self.names:
+            inputs["vectors of names"] = self.names.digest
+        if self.recipe.data.finer_classes:
+            inputs["finer classes"] = self.learnt_rows.fingerprint()
         if self.teaching:
-            taught = [self.teaching.teacher.manifest.run_id, self.teaching.rows.fingerprint()]
-            identity = {**identity, "teacher or texts": taught}
-        return {**identity, "pretrained vocabulary": parts}
+            inputs["teacher"] = self.teaching.teacher.manifest.run_id
+            inputs["texts or variants"] = digest(json.dumps(self.teaching.rows.texts.tolist()))
+        return inputs
+
+    @property
+    def identity(self) -> Identity:
+        return identity_of(self.recipe, self.corpus.task, self.corpus.fingerprint(), self.inputs)
+
+    @property
+    def is_demonstration(self) -> bool:
+        return _DEFAULT_DATASETS[-1] in self.sources
 
     @property
     def caveats(self) -> tuple[str, ...]:
@@ -88,10 +114,10 @@ class Plan:
         return tuple(dict.fromkeys([*stand_ins, *pretraining, *of_data, *inherited]))
 
 
-def identity_of(recipe: Recipe, task: Task, fingerprint: str) -> Identity:
+def identity_of(recipe: Recipe, task: Task, fingerprint: str, inputs: dict[str, str]) -> Identity:
     """Returns what must be the same for training to be resumed."""
     settings = recipe.model_dump(mode="json", exclude={"name", "description", "citation"})
-    return settings | {"task": task.model_dump(mode="json"), "dataset": fingerprint}
+    return settings | {"task": task.model_dump(mode="json"), "dataset": fingerprint} | inputs
 
 
 def make_plan(
@@ -119,19 +145,12 @@ def make_plan(
         stand_ins,
     )
 
-    positions = checkpoint.max_tokens
-    if positions and recipe.text.max_length > positions:
-        raise HatekerasError(
-            f"text.max_length is {recipe.text.max_length}, but '{source}' reads at most "
-            f"{positions} tokens at once. Pass --set text.max_length={positions} or less: "
-            "longer texts are scored in windows."
-        )
+    require_max_length(recipe.text.max_length, source, checkpoint.max_tokens)
     # Each fold is in a checkpoint, the run and its export. A checkpoint in mid-training holds four
     # times the weights, and two exist while one replaces the other.
     copies = max(3 * recipe.training.folds, 7 + recipe.training.folds)
     for folder in ("runs", "saved_models"):
         require_room(workdir / folder, copies * checkpoint.weight_bytes + _SPARE_BYTES)
-    _warn_about(corpus)
     encoder = recipe.encoder.model_copy(update={"source": source, "type": checkpoint.type})
     names = recipe.features.names
     plan = Plan(
@@ -145,6 +164,7 @@ def make_plan(
         sources=tuple(data) or (corpus.name,),
         names=find_vectors(names, _MOST_NAME_PIECES, workdir) if names else None,
     )
+    _warn_about(plan.usable_rows)
     return _fitted_together(plan)
 
 

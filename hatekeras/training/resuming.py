@@ -29,7 +29,10 @@ def trained_run(
     stores = is_chief(strategy)
     if resume and is_run(plan.folder) and not has_attempts(plan.folder):
         run = Run.open(plan.folder)
-        stored = identity_of(run.recipe, run.manifest.task, run.manifest.data["fingerprint"])
+        manifest = run.manifest
+        stored = identity_of(
+            run.recipe, manifest.task, manifest.data["fingerprint"], manifest.inputs
+        )
         require_same(stored, plan.identity, plan.name)
         logger.info("%s has finished training already.", plan.name)
         yield run if stores else None

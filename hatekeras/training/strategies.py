@@ -1,8 +1,9 @@
 """Chooses the devices to train on, and keeps workers in step."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 
 import keras
 import tensorflow as tf
@@ -16,17 +17,34 @@ logger = logging.getLogger(__name__)
 
 def make_strategy(name: StrategyName) -> tf.distribute.Strategy:
     """Returns the strategy. Workers must join before TensorFlow runs its first op."""
+    strategy = _shared_strategy(name)
+    devices, replicas = tf.config.list_logical_devices("GPU"), strategy.num_replicas_in_sync
+    if replicas == 1:
+        logger.info("Training on %s", _named(devices[:1]))
+    else:
+        logger.info("Training on %s. Devices that share each batch: %d", _named(devices), replicas)
+    return strategy
+
+
+# A second strategy in one process would reuse the first one's collective keys, and fail.
+@cache
+def _shared_strategy(name: StrategyName) -> tf.distribute.Strategy:
     if name == "multi-worker":
         logger.info("Waiting for the other workers in TF_CONFIG")
         with explain_device_errors():
-            strategy = tf.distribute.MultiWorkerMirroredStrategy()
-    else:
-        gpus = tf.config.list_logical_devices("GPU")
-        if name == "single" or (name == "auto" and len(gpus) < 2):
-            return tf.distribute.get_strategy()
-        strategy = tf.distribute.MirroredStrategy(gpus or tf.config.list_logical_devices("CPU"))
-    logger.info("Devices that share each batch: %d", strategy.num_replicas_in_sync)
-    return strategy
+            return tf.distribute.MultiWorkerMirroredStrategy()
+    gpus = tf.config.list_logical_devices("GPU")
+    if name == "auto":
+        return _shared_strategy("mirrored" if len(gpus) > 1 else "single")
+    if name == "single":
+        return tf.distribute.get_strategy()
+    return tf.distribute.MirroredStrategy(gpus or tf.config.list_logical_devices("CPU"))
+
+
+def _named(gpus: Sequence[tf.config.LogicalDevice]) -> str:
+    if gpus:
+        return ", ".join(gpu.name.removeprefix("/device:") for gpu in gpus)
+    return "the CPU, as TensorFlow sees no GPU (an NVIDIA one needs pip install '.[gpu]')"
 
 
 @contextmanager

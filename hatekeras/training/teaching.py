@@ -18,11 +18,12 @@ _CHANGED_SHARE = 0.15
 
 @dataclass(frozen=True, eq=False)
 class Teaching:
-    """`rows` have the teacher's answers as their labels."""
+    """`rows` have the teacher's answers as their labels. The first `originals` are no variants."""
 
     teacher: Run
     rows: Corpus
     probabilities: NDArray[np.float32]
+    originals: int
 
 
 def variants(texts: Sequence[str], copies: int, rng: Random) -> Iterator[str]:

@@ -74,7 +74,7 @@ def test_saved_up_decay_stays_within_1e_5_of_decay_at_each_step():
 
 
 def test_each_epoch_has_every_row_once_in_a_new_order(plan_for):
-    plan = plan_for(overrides={"training.limit": 40})
+    plan = plan_for(overrides={"training.limit": 40, "text.train_on_first_window": True})
     lesson, rows = lesson_of(plan), plan.training_rows
     first, second, rest = (
         [
@@ -90,6 +90,19 @@ def test_each_epoch_has_every_row_once_in_a_new_order(plan_for):
     assert sorted(first) == sorted(second) == sorted(expected)
     assert first != second
     assert rest == second[32:]
+
+
+def test_a_long_row_is_learnt_from_the_window_that_it_is_scored_by(plan_for):
+    plan = plan_for(overrides={"training.limit": 32, "text.max_length": 8})
+    model, rows = prepare(plan)
+    inputs, _, _ = next(Classification(model, rows, rows, plan.recipe).batches(0, 0))
+    learnt, first = (
+        np.sort(tf.nn.softmax(model.network(each))[:, 0])
+        for each in (inputs, model.frontend.first_windows(tf.constant(rows.texts)))
+    )
+    scored = np.sort(probabilities_of(model.score, rows.texts)[:, 0])
+    np.testing.assert_allclose(learnt, scored, atol=1e-6)
+    assert np.abs(first - scored).max() > 1e-4
 
 
 def test_the_loss_is_the_class_weighted_cross_entropy(plan_for):

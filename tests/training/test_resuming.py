@@ -77,9 +77,21 @@ def test_training_that_is_stopped_at_any_point_ends_as_an_unbroken_run(cli, comm
         assert [event.value for event in events.Scalars("loss")] == pytest.approx(expected)
 
 
-def test_vectors_of_other_words_make_another_training(plan_for, tmp_path):
+def test_other_words_or_weights_make_another_training(plan_for, tmp_path):
     def identity(content):
         (tmp_path / "some.vec").write_text(content)
         return plan_for("cnn0", {"encoder.source": str(tmp_path / "some.vec")}).identity
 
     assert identity("a 1 2\nb 3 4") == identity("a 1 2\nb 3 4") != identity("b 1 2\na 3 4")
+    assert identity("a 1 2\nb 3 4") != identity("a 1 2\nb 3 5")
+
+
+def test_a_student_does_not_resume_with_other_texts(cli, workdir, tmp_path):
+    def distill(text):
+        (tmp_path / "more.txt").write_text(text)
+        flags = ("--model=cnn0", "--epochs=1", "--variants=0", "--texts=more.txt")
+        return cli("distill", workdir / "runs/bert_cnn-sample", *flags, "--resume")
+
+    assert distill("one more text").returncode == 0
+    assert distill("one more text").returncode == 0
+    assert "'texts or variants'" in refusal(distill("another text"))

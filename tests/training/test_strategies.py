@@ -4,9 +4,10 @@ import sys
 
 import numpy as np
 import pytest
-from support import two_workers
+from support import hub_modules, tiny_elmo, tiny_parts, two_workers
 from support.commands import refusal, run_python
 
+from hatekeras.models.encoders.builders import ENCODERS
 from hatekeras.runs.run import Run
 
 TWO_DEVICES = """
@@ -15,6 +16,15 @@ cpu = tf.config.list_physical_devices("CPU")[0]
 tf.config.set_logical_device_configuration(cpu, [tf.config.LogicalDeviceConfiguration()] * 2)
 from hatekeras.cli.app import main
 main(sys.argv[1:])
+"""
+EACH_ENCODER = """
+for kind in sys.argv[1:]:
+    flags = "--data=sample --epochs=1 --limit=20 --strategy=mirrored --no-export"
+    source = kind if kind in ("words", "ngrams") else f"./{kind}"
+    try:
+        main(f"train --model=bert --encoder={source} --name={kind} {flags}".split())
+    except SystemExit as stopped:
+        assert not stopped.code
 """
 ISOLATED = ["unshare", "--map-root-user", "--net"]
 
@@ -65,3 +75,23 @@ def test_every_gpu_setting_together_gives_an_export_for_a_cpu(command, tmp_path)
 def test_a_bad_tf_config_is_refused_at_once(cli, command, monkeypatch, config):
     monkeypatch.setenv("TF_CONFIG", config)
     assert "needs TF_CONFIG" in refusal(cli(*command, "--strategy", "multi-worker"))
+
+
+def test_every_kind_of_encoder_trains_on_two_devices(encoder_folder, tmp_path):
+    tiny_elmo.write(tmp_path / "elmo")
+    tiny_parts.write_vectors(tmp_path / "vectors")
+    tiny_parts.write_hashtags(tmp_path / "hashtags")
+    tiny_parts.write_deepmoji(tmp_path / "deepmoji")
+    hub_modules.write_bert(tmp_path / "hub_bert")
+    hub_modules.write_elmo(tmp_path / "hub_elmo")
+    shutil.copytree(encoder_folder, tmp_path / "bert")
+    script = TWO_DEVICES.replace("main(sys.argv[1:])", EACH_ENCODER)
+    finished = run_python("-c", script, *ENCODERS, cwd=tmp_path)
+    assert finished.returncode == 0, finished.stderr
+    assert finished.stderr.count("share each batch: 2") == len(ENCODERS)
+    for kind in ENCODERS:
+        assert Run.open(tmp_path / "runs" / kind).recipe.encoder.type == kind
+
+
+def test_training_says_which_devices_it_uses(trained):
+    assert "Training on the CPU, as TensorFlow sees no GPU" in trained.stderr

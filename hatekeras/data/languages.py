@@ -1,0 +1,21 @@
+"""Finds the languages that a corpus is written in."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+_NOT_PROSE = re.compile(r"https?://\S+|[@#&]\S+")
+# Short posts are often taken for another language, though seldom with confidence.
+_LEAST_CONFIDENCE, _LEAST_SHARE = 0.8, 0.1
+_NO_LANGUAGE = "zxx"
+
+
+def languages_of(texts: Iterable[str]) -> tuple[str, ...]:
+    """Returns the ISO 639 codes of the languages of a tenth of the texts, commonest first."""
+    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    guesses = (identifier.classify(_NOT_PROSE.sub(" ", text)) for text in texts)
+    counts = Counter(code for code, confidence in guesses if confidence >= _LEAST_CONFIDENCE)
+    del counts[_NO_LANGUAGE]
+    return tuple(code for code, n in counts.most_common() if n >= _LEAST_SHARE * counts.total())
