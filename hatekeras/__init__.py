@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from hatekeras import runtime  # noqa: F401  (watches for forks from now on)
 from hatekeras.errors import HatekerasError
 from hatekeras.version import __version__
 
@@ -17,6 +18,8 @@ __all__ = ["HatekerasError", "__version__", "load"]
 
 def load(model: str | os.PathLike[str]) -> Classifier:
     """Opens a trained model for scoring. Needs no network.
+
+    TensorFlow starts at the first `predict`, so a process may load a model and then fork.
 
     Args:
         model: A run folder, an export's base folder (its newest version), or one version.

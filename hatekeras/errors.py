@@ -13,6 +13,10 @@ class UnavailableError(HatekerasError):
     """A download failed. A default may be replaced after this; a named thing never is."""
 
 
+class HeldError(HatekerasError):
+    """A run was not exported, because a server would take it up and should not."""
+
+
 class DivergedError(HatekerasError):
     """The loss turned NaN, as it would again from any checkpoint."""
 

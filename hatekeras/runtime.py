@@ -5,14 +5,36 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from hatekeras.errors import HatekerasError
 from hatekeras.storage import os_error_in
+
+# Whether TensorFlow's threads were running in the parent of this process. A fork copies none.
+_has_lost_threads = False
+
+
+def _note_fork() -> None:
+    global _has_lost_threads
+    context = sys.modules.get("tensorflow.python.eager.context")
+    _has_lost_threads = getattr(context and context.context_safe(), "_initialized", False)
+
+
+os.register_at_fork(after_in_child=_note_fork)
 
 
 def start_tensorflow() -> None:
     """Imports TensorFlow. Call it first: the settings are read once, at the import.
 
     A variable that the user has set is kept, so `TF_CPP_MIN_LOG_LEVEL=0` shows every message.
+
+    Raises:
+        HatekerasError: In a process where TensorFlow would hang.
     """
+    if _has_lost_threads:
+        raise HatekerasError(
+            "This process was forked after TensorFlow had run, and TensorFlow would hang in it. "
+            "Call hatekeras.load before the fork and predict only after it, or start workers with "
+            "multiprocessing.get_context('spawn')."
+        )
     if "tensorflow" in sys.modules:
         return
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")

@@ -2,6 +2,7 @@
 
 import json
 import logging
+from collections.abc import Container
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
@@ -71,11 +72,10 @@ def audit(
 
     suite = _suite(cases, options)
     labels = {case.is_hateful for case in suite.cases} if suite else set()
-    if unmet := [kind for kind, _ in gates if not labels & _GATES[kind]]:
-        raise HatekerasError(
-            f"--fail-under has no cases to judge '{unmet[0]}' by. Pass other --cases."
-        )
-    corpus = load_data(data, options, found.manifest.protocol) if data else None
+    _require_cases(gates, [kind for kind, counted in _GATES.items() if labels & counted])
+    corpus = (
+        load_data(data, options, found.manifest.protocol, found.manifest.task) if data else None
+    )
     findings = audit_model(found, suite, corpus, split, threshold)
     if as_json:
         print(json.dumps(findings, indent=2))
@@ -83,11 +83,20 @@ def audit(
         print_audit(findings)
     if run := run_of(found):
         _keep(run, findings)
+    # The model may have learnt from every case of a kind.
+    _require_cases(gates, findings["cases"] or ())
     missed = [(kind, least) for kind, least in gates if findings["cases"][kind]["value"] < least]
     for kind, least in missed:
         reached = findings["cases"][kind]["value"]
         logger.error("The %s accuracy is %.2f%%, under %.4g%%.", kind, 100 * reached, 100 * least)
     raise Exit(1 if missed else 0)
+
+
+def _require_cases(gates: list[tuple[str, float]], kinds: Container[str]) -> None:
+    if unmet := [kind for kind, _ in gates if kind not in kinds]:
+        raise HatekerasError(
+            f"--fail-under has no cases to judge '{unmet[0]}' by. Pass other --cases."
+        )
 
 
 def _gate(text: str) -> tuple[str, float]:

@@ -1,7 +1,9 @@
 """`hatekeras calibrate`"""
 
 import json
-from typing import Annotated
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -9,9 +11,14 @@ from hatekeras.cli.arguments import AsJson, HeldOutSplit, OneRun
 from hatekeras.cli.data_flags import with_flags
 from hatekeras.cli.shares import parse_share
 from hatekeras.data.options import DataOptions
-from hatekeras.errors import HatekerasError
-from hatekeras.evaluation.decisions import Goal
+from hatekeras.errors import HatekerasError, HeldError
+from hatekeras.evaluation.decisions import Calibration, Goal
 from hatekeras.runtime import start_tensorflow
+
+if TYPE_CHECKING:
+    from hatekeras.runs.run import Run
+
+logger = logging.getLogger(__name__)
 
 
 @with_flags
@@ -42,6 +49,9 @@ def calibrate(
         Option(metavar="NAME|FILE", help="Labelled rows.  [default: the run's validation rows]"),
     ] = None,
     split: HeldOutSplit = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Print the same figures, and write nothing.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Fit a temperature and thresholds to a goal, and export a version that decides."""
@@ -57,23 +67,35 @@ def calibrate(
     from hatekeras.data.selection import load_data
     from hatekeras.inference.calibrating import calibrate_run
     from hatekeras.reports.decisions import print_calibration
+
+    corpus = (
+        load_data(data, options, opened.manifest.protocol, opened.manifest.task) if data else None
+    )
+    calibration = calibrate_run(opened, goal, corpus, split)
+
+    export = None if dry_run else _keep(opened, calibration)
+    if as_json:
+        print(json.dumps(calibration.model_dump() | {"export": export}, indent=2, default=str))
+        return
+    print_calibration(calibration)
+    if export:
+        print(f"Export: {export}")
+
+
+def _keep(run: "Run", calibration: Calibration) -> Path | None:
+    start_tensorflow()
+    from hatekeras.inference.export import export_run
     from hatekeras.reports.page import write_report
     from hatekeras.runs.additions import write_addition
 
-    corpus = load_data(data, options, opened.manifest.protocol) if data else None
-    calibration = calibrate_run(opened, goal, corpus, split)
-
-    start_tensorflow()
-    from hatekeras.inference.export import export_run
-
-    export = export_run(opened, opened.workdir, calibration).folder
-    write_addition(opened, "calibration", calibration.model_dump())
-    write_report(opened)
-    if as_json:
-        print(json.dumps(calibration.model_dump() | {"export": str(export)}, indent=2))
-    else:
-        print_calibration(calibration)
-        print(f"Export: {export}")
+    try:
+        export = export_run(run, run.workdir, calibration).folder
+    except HeldError as error:
+        logger.warning("%s", error)
+        export = None
+    write_addition(run, "calibration", calibration.model_dump())
+    write_report(run)
+    return export
 
 
 def _goal(**given: str | None) -> Goal:

@@ -83,13 +83,17 @@ def ensemble(
     run, comparison = combine(members, settings, name, workdir, beam or (1 if ablate else None))
     report = write_report(run)
     if as_json:
-        export = None if no_export else str(export_new_run(run, workdir))
-        print(json.dumps(comparison | {"run": str(run.folder), "export": export}, indent=2))
+        export = None if no_export else export_new_run(run, workdir)
+        print(
+            json.dumps(
+                comparison | {"run": str(run.folder), "export": export}, indent=2, default=str
+            )
+        )
         return
     print_comparison(comparison)
     print(f"Run:    {run.folder}\nReport: {report}", flush=True)
-    if not no_export:
-        print(f"Export: {export_new_run(run, workdir)}")
+    if not no_export and (export := export_new_run(run, workdir)):
+        print(f"Export: {export}")
 
 
 def _parse_weights(text: str, count: int) -> list[float]:

@@ -33,7 +33,7 @@ def evaluate(
 
     from hatekeras.data.selection import load_data
 
-    corpus = load_data(data, options, found.manifest.protocol)
+    corpus = load_data(data, options, found.manifest.protocol, found.manifest.task)
 
     from hatekeras.inference.measuring import evaluate_model
     from hatekeras.reports.tables import print_metrics

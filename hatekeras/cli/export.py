@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from hatekeras.cli.arguments import OneRun
-from hatekeras.errors import HatekerasError
+from hatekeras.errors import HatekerasError, HeldError
 from hatekeras.runtime import start_tensorflow
 
 if TYPE_CHECKING:
@@ -25,6 +25,9 @@ def export(
     serving_config: Annotated[
         bool, Option("--serving-config", help="Write TF Serving's model and batching configs too.")
     ] = False,
+    force: Annotated[
+        bool, Option("--force", help="Export it even over a newer or a calibrated model.")
+    ] = False,
 ) -> None:
     """Export a run as the next version of its SavedModel, and print the path."""
     from hatekeras.runs.run import Run
@@ -35,29 +38,27 @@ def export(
     from hatekeras.inference.export import export_run
     from hatekeras.inference.tf_serving import write_configs
 
-    folder = export_run(opened, (workdir or opened.workdir).expanduser()).folder
+    folder = export_run(opened, (workdir or opened.workdir).expanduser(), force=force).folder
     print(folder, flush=True)
     if serving_config:
         print(*write_configs(folder.parent), sep="\n")
 
 
-def export_new_run(run: "Run", workdir: Path) -> Path:
-    """Exports a run that a command has just stored, and says so if only this step fails."""
-    from hatekeras.runs.exports import is_calibrated, newest_export_of
+def export_new_run(run: "Run", workdir: Path) -> Path | None:
+    """Exports a run that a command has just stored. If the run is held back, it says why."""
+    from hatekeras.runs.exports import base_folder, versions
+    from hatekeras.runs.rollout import exports_of
 
-    if existing := newest_export_of(run):
-        return existing.folder
-    if is_calibrated(workdir, run.manifest.name):
-        logger.warning(
-            "The last version of %s was calibrated, and this one is not. Until you run 'hatekeras "
-            "calibrate %s', it gives no decision, nor does a server that takes it up.",
-            *(run.manifest.name, run.folder),
-        )
+    if existing := exports_of(run, versions(base_folder(workdir, run.manifest.name))):
+        return existing[-1].folder
     start_tensorflow()
     from hatekeras.inference.export import export_run
 
     try:
         return export_run(run, workdir).folder
+    except HeldError as error:
+        logger.warning("%s", error)
+        return None
     except HatekerasError as error:
         raise HatekerasError(
             f"{error} The run itself is saved: finish with 'hatekeras export {run.folder}'."
@@ -79,5 +80,5 @@ def finish_training(run: "Run", workdir: Path, *, exports: bool = True) -> None:
     print_caveats(run.manifest.caveats)
     print(f"Run:    {run.folder}", flush=True)
     print(f"Report: {write_report(run)}", flush=True)
-    if exports:
-        print(f"Export: {export_new_run(run, workdir)}")
+    if exports and (export := export_new_run(run, workdir)):
+        print(f"Export: {export}")

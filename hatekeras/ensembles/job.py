@@ -86,6 +86,8 @@ def _manifest(
         caveats=tuple(dict.fromkeys([*inherited, *caveats])),
         protocol=manifests[0].protocol,
         scripts=manifests[0].scripts,
+        languages=manifests[0].languages,
+        is_demonstration=manifests[0].is_demonstration,
         ensemble=ensemble.model_copy(update={"members": references}),
         stand_ins=tuple(dict.fromkeys(s for manifest in manifests for s in manifest.stand_ins)),
         data=manifests[0].data,

@@ -1,7 +1,7 @@
 """Audits a stored model."""
 
 import logging
-from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from hatekeras.data.alignment import align
 from hatekeras.data.corpus import Corpus
 from hatekeras.data.duplicates import duplicate_key, key_hashes
 from hatekeras.data.functional_cases import Case
+from hatekeras.errors import HatekerasError
 from hatekeras.evaluation.audit import PUBLISHED, Findings, Labelled, Prober, accuracies, by_kind
 from hatekeras.inference.measuring import is_learnt, select_rows
 from hatekeras.inference.opening import open_model
@@ -34,19 +35,25 @@ def audit_model(
     threshold: float | None,
 ) -> Findings:
     """Returns what `audit --json` prints. Probes change the texts of `corpus`, or the cases."""
+    caveats = list(found.manifest.caveats)
+    if suite and (run := run_of(found)) and (unseen := _unseen(run, suite)) != suite:
+        learnt, suite = len(suite.cases) - len(unseen.cases), unseen
+        caveats.append(f"Cases left out because the model learnt from their text: {learnt:,}.")
     rows = _probed_rows(found, suite, corpus, role)
-    classifier = open_model(found)
-    manifest, hateful = classifier._manifest, found.manifest.task.hateful_indices
+    classifier, manifest = open_model(found), found.manifest
+    # A tuned threshold belongs to the scores from before any calibration.
+    is_tuned = threshold is None and manifest.threshold is not None
+    score = classifier._uncalibrated if is_tuned else classifier._probabilities
     prober = Prober(
-        lambda texts: classifier._probabilities(texts)[:, hateful].sum(axis=1),
+        lambda texts: score(texts)[:, manifest.task.hateful_indices].sum(axis=1),
         next(each for each in (threshold, manifest.threshold, 0.5) if each is not None),
     )
     findings: Findings = {"model": manifest.name, "threshold": prober.threshold, "cases": None}
-    caveats = list(manifest.caveats)
     if suite:
         logger.info("Scoring the %s cases of %s", f"{len(suite.cases):,}", suite.name)
-        results = classifier.predict([case.text for case in suite.cases])
-        flagged = np.array([result.hate_score for result in results]) >= prober.threshold
+        texts = [case.text for case in suite.cases]
+        results = classifier.predict(texts)
+        flagged = prober.hate_scores(texts) >= prober.threshold
         findings["cases"] = {
             "name": suite.name,
             **accuracies(suite.cases, flagged),
@@ -59,8 +66,6 @@ def audit_model(
             findings["cases"]["by_decision"] = accuracies(suite.cases, held)
         if unreadable := sum(bool(result.unreadable) for result in results):
             caveats.append(f"{unreadable:,} cases are in a script that the model has not learnt.")
-        if learnt := _count_learnt(found, suite.cases):
-            caveats.append(f"The model learnt from {learnt:,} of the cases, which flatters it.")
     logger.info("Probing identities, disguises and lengths")
     return findings | {
         "probed": rows.name,
@@ -88,6 +93,12 @@ def _probed_rows(
     return Labelled(name, *([c.text for c in plain if c.is_hateful is k] for k in (True, False)))
 
 
-def _count_learnt(found: Export | Run, cases: Sequence[Case]) -> int:
-    run, hashes = run_of(found), key_hashes(duplicate_key(case.text) for case in cases)
-    return int(np.isin(hashes, run.read_learnt_from()).sum()) if run else 0
+def _unseen(run: Run, suite: Suite) -> Suite:
+    hashes = key_hashes(duplicate_key(case.text) for case in suite.cases)
+    cases = list(compress(suite.cases, ~np.isin(hashes, run.read_learnt_from())))
+    if not cases:
+        raise HatekerasError(
+            f"The model learnt from every case of {suite.name}, so they cannot test it. Pass "
+            "other --cases."
+        )
+    return suite._replace(cases=cases)

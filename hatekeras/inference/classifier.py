@@ -1,41 +1,35 @@
-"""Scores texts with an exported SavedModel."""
+"""Scores texts with any backend. It imports no TensorFlow."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
-import tensorflow as tf
-import tensorflow_text  # noqa: F401  (registers the tokenizer's ops)
-from google.protobuf.message import DecodeError
 from numpy.typing import NDArray
 
 from hatekeras.evaluation import explanation
 from hatekeras.evaluation.reliability import temper
 from hatekeras.evaluation.result import Result, result_from
-from hatekeras.limits import MAX_TEXT_BYTES
-from hatekeras.models.batching import probabilities_of, score_batches, to_bytes
-from hatekeras.runs.exports import Export
-from hatekeras.runs.manifests import damaged
+from hatekeras.limits import MAX_TEXT_BYTES, batches, to_bytes
+from hatekeras.runs.manifests import Manifest
 
-_LOADING_ERRORS = (OSError, LookupError, RuntimeError, ValueError, DecodeError, tf.errors.OpError)
+
+class Backend(Protocol):
+    """What runs a model."""
+
+    def score(self, texts: Sequence[bytes]) -> dict[str, NDArray[Any]]:
+        """Returns the outputs of the SavedModel's signature for one batch."""
 
 
 class Classifier:
-    """A loaded export. Get one from `hatekeras.load`.
+    """A trained model. Get one from `hatekeras.load`. It can be pickled.
 
     Attributes:
         classes: The class names, in the order of the SavedModel's `probabilities`.
     """
 
-    def __init__(self, export: Export) -> None:
-        self.classes, self._manifest = export.manifest.task.classes, export.manifest
-        try:
-            # The signature does not keep its variables alive; this object does.
-            self._saved_model = tf.saved_model.load(str(export.folder))
-            self._signature = self._saved_model.signatures["serving_default"]
-        except _LOADING_ERRORS as error:
-            raise damaged(export.folder, error) from error
+    def __init__(self, manifest: Manifest, backend: Backend) -> None:
+        self.classes, self._manifest, self._backend = manifest.task.classes, manifest, backend
 
     def predict(self, texts: Iterable[str | bytes], *, explain: bool = False) -> list[Result]:
         """Returns one result for each text, in order.
@@ -43,7 +37,7 @@ class Classifier:
         An item that is not text, or is over 100 kB, gets a result with `error`. With `explain`,
         each result has an `explanation`, which costs a scoring for each word.
         """
-        if isinstance(texts, tf.Tensor):
+        if hasattr(texts, "numpy"):
             texts = texts.numpy()
         # Iterating over these would score their letters, keys or column names.
         if isinstance(texts, str | bytes | Mapping) or hasattr(texts, "columns"):
@@ -64,20 +58,27 @@ class Classifier:
         return [result if result.error else self._explained(text, result) for text, result in pairs]
 
     def _probabilities(self, texts: Iterable[str | bytes]) -> NDArray[np.float32]:
-        return probabilities_of(self._signature, texts)
+        return self._outputs(texts)["probabilities"]
+
+    def _batches(self, texts: Iterable[str | bytes]) -> Iterator[dict[str, NDArray[Any]]]:
+        return map(self._backend.score, batches(map(to_bytes, texts), len))
+
+    def _outputs(self, texts: Iterable[str | bytes]) -> dict[str, NDArray[Any]]:
+        scored = list(self._batches(texts))
+        return {name: np.concatenate([batch[name] for batch in scored]) for name in scored[0]}
 
     def _uncalibrated(self, texts: Iterable[str | bytes]) -> NDArray[np.float32]:
-        probabilities, calibration = self._probabilities(texts), self._manifest.calibration
+        return self._untempered(self._probabilities(texts))
+
+    def _untempered(self, probabilities: NDArray[np.float32]) -> NDArray[np.float32]:
+        calibration = self._manifest.calibration
         if calibration is None:
             return probabilities
         return temper(probabilities, 1 / calibration.temperature).astype(np.float32)
 
     def _rows(self, texts: Iterable[str | bytes]) -> Iterator[dict[str, Any]]:
-        for outputs in score_batches(self._signature, texts):
-            columns = (
-                [each.decode() for each in values] if values.dtype == object else values.tolist()
-                for values in outputs.values()
-            )
+        for outputs in self._batches(texts):
+            columns = (values.tolist() for values in outputs.values())
             yield from (dict(zip(outputs, row, strict=True)) for row in zip(*columns, strict=True))
 
     def _explained(self, text: str | bytes, result: Result) -> Result:

@@ -8,12 +8,12 @@ import tensorflow as tf
 from hatekeras.ensembles.model import restore_scorer
 from hatekeras.errors import HatekerasError
 from hatekeras.evaluation.decisions import Calibration
-from hatekeras.inference.classifier import Classifier
+from hatekeras.inference.saved_model import SavedModelBackend
 from hatekeras.inference.warmup import PROBE_TEXTS, write_warmup
 from hatekeras.models.batching import probabilities_of
 from hatekeras.models.scorer import Scorer
-from hatekeras.runs.additions import read_calibration
 from hatekeras.runs.exports import MANIFEST_PATH, Export, base_folder, publish
+from hatekeras.runs.rollout import require_fit_to_serve, standing_calibration
 from hatekeras.runs.run import Run
 from hatekeras.runtime import os_errors
 from hatekeras.storage import staging_folder
@@ -21,23 +21,35 @@ from hatekeras.storage import staging_folder
 _TOLERANCE = 1e-4
 
 
-def export_run(run: Run, workdir: Path, calibration: Calibration | None = None) -> Export:
+def export_run(
+    run: Run, workdir: Path, calibration: Calibration | None = None, *, force: bool = False
+) -> Export:
     """Exports to `workdir/saved_models/NAME/<version>`, which appears only once it is checked.
 
     The model is rebuilt from the run's files, so an export also proves that those are whole.
     With no `calibration`, the run's own is used, if it has one.
+
+    Raises:
+        HeldError: Without `force`, if the run should not be served in place of the version in use.
     """
+    manifest = run.manifest.for_export(calibration or standing_calibration(run, workdir))
+    if not force:
+        require_fit_to_serve(run, workdir, manifest.calibration)
     model = restore_scorer(run)
-    manifest = run.manifest.for_export(calibration or read_calibration(run))
     model.threshold, model.scripts = manifest.threshold, manifest.scripts
     model.calibration = manifest.calibration
     with staging_folder(base_folder(workdir, manifest.name)) as staged:
         with os_errors():
             _save(model, staged)
+            # Not of the warm-up requests, which an operator may replace.
+            manifest = manifest.with_checksums(staged)
             (staged / MANIFEST_PATH).parent.mkdir()
             write_warmup(staged, manifest.name)
         manifest.write(staged / MANIFEST_PATH)
-        _verify(Classifier(Export.open(staged)), model, run)
+        _verify(staged, model, run)
+        if not force:
+            # Another process may have published a version meanwhile.
+            require_fit_to_serve(run, workdir, manifest.calibration)
         return Export(publish(staged), manifest)
 
 
@@ -47,9 +59,10 @@ def _save(model: Scorer, folder: Path) -> None:
     tf.saved_model.save(module, str(folder), signatures=model.score.get_concrete_function())
 
 
-def _verify(exported: Classifier, model: Scorer, run: Run) -> None:
+def _verify(folder: Path, model: Scorer, run: Run) -> None:
     expected = probabilities_of(model.score, PROBE_TEXTS)
-    difference = np.abs(exported._probabilities(PROBE_TEXTS) - expected).max()
+    exported = SavedModelBackend(folder).score([text.encode() for text in PROBE_TEXTS])
+    difference = np.abs(exported["probabilities"] - expected).max()
     if not difference <= _TOLERANCE:  # also true of NaN
         raise HatekerasError(
             f"The export's scores differ from the Keras model's by {difference:.2g}, so it was "

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from hatekeras.data.alignment import align
 from hatekeras.data.corpus import Corpus, sources_of
 from hatekeras.data.duplicates import key_hashes
+from hatekeras.errors import HatekerasError
 from hatekeras.evaluation.metrics import Metrics, compute_metrics
 from hatekeras.evaluation.predictions import Predictions
 from hatekeras.inference.opening import open_model
@@ -21,17 +22,26 @@ logger = logging.getLogger(__name__)
 
 def evaluate_model(found: Export | Run, corpus: Corpus, role: str | None) -> Metrics:
     """Scores one split with the model's SavedModel, and returns what `evaluate --json` prints."""
-    task = found.manifest.task
-    role, rows = select_rows(align(corpus, task), role)
-    _warn_if_seen(found, rows)
-    classifier = open_model(found)
-    probabilities = classifier._probabilities(rows.texts)
+    task, run = found.manifest.task, run_of(found)
+    if role is None and run and corpus.fingerprint() == run.manifest.data["fingerprint"]:
+        role = "test"
+    chosen, rows = select_rows(align(corpus, task), role)
+    if role is None and run:
+        rows = _without_learnt(run, rows)
+    _warn_if_seen(run, rows)
+
+    outputs = open_model(found)._outputs(rows.texts)
+    probabilities, caveats = outputs["probabilities"], [*found.manifest.caveats, *rows.caveats]
+    answers = np.array([task.classes.index(label) for label in outputs["label"]])
     if rows.task != task:
-        hate_scores = probabilities[:, task.hateful_indices].sum(axis=1)
+        hate_scores = outputs["hate_score"]
         probabilities = np.stack([1 - hate_scores, hate_scores], axis=1)
-    predictions = replace(Predictions.of_split(rows, probabilities), role=role)
-    predictions = replace(predictions, threshold=classifier._manifest.threshold)
-    return compute_metrics(predictions, rows.name, [*found.manifest.caveats, *rows.caveats])
+        answers = np.isin(answers, task.hateful_indices).astype(int)
+        if len(task.classes) > 2 and found.manifest.threshold is None:
+            answers = (hate_scores > 0.5).astype(int)
+            caveats.append("A text counts as predicted hateful when its hate score is over 0.5.")
+    predictions = replace(Predictions.of_split(rows, probabilities), role=chosen, answers=answers)
+    return compute_metrics(predictions, rows.name, caveats)
 
 
 def select_rows(
@@ -52,8 +62,21 @@ def is_learnt(run: Run, rows: Corpus) -> NDArray[np.bool_]:
     return np.isin(key_hashes(rows.duplicate_keys), run.read_learnt_from())
 
 
-def _warn_if_seen(found: Export | Run, rows: Corpus) -> None:
-    run = run_of(found)
+def _without_learnt(run: Run, rows: Corpus) -> Corpus:
+    """A split that was given as the test stays whole, so that its figures can be compared."""
+    learnt = is_learnt(run, rows) & np.isin(sources_of(rows.ids), rows.unsplit_sources)
+    if learnt.all():
+        raise HatekerasError(
+            f"The model learnt from every text of '{rows.name}', so they cannot test it. Give "
+            "other rows, or pass --split all to see how well it remembers these."
+        )
+    if not learnt.any():
+        return rows
+    caveat = f"Rows left out because the model learnt from their text: {learnt.sum():,}."
+    return replace(rows.take(~learnt), caveats=(*rows.caveats, caveat))
+
+
+def _warn_if_seen(run: Run | None, rows: Corpus) -> None:
     seen = is_learnt(run, rows).sum() if run else 0
     if seen:
         logger.warning(

@@ -18,8 +18,8 @@ _TEMPLATES = Environment(
 _TEMPLATES.filters |= {"printable": printable, "count": "{:,}".format, "figure": "{:.3f}".format}
 
 
-def write_page(path: Path, template: str, **values: Any) -> Path:
+def write_page(path: Path, template: str, *, private: bool = False, **values: Any) -> Path:
     page = _TEMPLATES.get_template(template).render(values)
-    with replacing_file(path) as file:
+    with replacing_file(path, private=private) as file:
         file.write(page)
     return path

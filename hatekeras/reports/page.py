@@ -13,7 +13,8 @@ from hatekeras.evaluation.reliability import temper
 from hatekeras.reports import audit, decisions, plots
 from hatekeras.reports.html import write_page
 from hatekeras.reports.progress import format_duration
-from hatekeras.runs.additions import read_audit, read_calibration
+from hatekeras.runs.additions import read_audit
+from hatekeras.runs.rollout import standing_calibration
 from hatekeras.runs.run import Run
 
 _MISTAKES_OF_A_CLASS = 8
@@ -21,11 +22,12 @@ _CURVES = {"loss": "training loss", "validation_macro_f1": "validation macro-F1"
 
 
 def write_report(run: Run) -> Path:
-    manifest, calibration, audited = run.manifest, read_calibration(run), read_audit(run)
+    manifest, calibration, audited = run.manifest, standing_calibration(run), read_audit(run)
     history = manifest.history
     return write_page(
         run.folder / "report.html",
         "report.html",
+        private=True,
         run=manifest,
         metrics=run.read_metrics(),
         duration=format_duration(manifest.cost["seconds"]),

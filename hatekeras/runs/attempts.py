@@ -110,13 +110,13 @@ def require_same(stored: Identity, wanted: Identity, name: str) -> None:
 
 def _differences(stored: Identity, wanted: Identity, prefix: str = "") -> list[str]:
     changed = []
-    for key, value in wanted.items():
-        if isinstance(value, dict) and isinstance(stored.get(key), dict):
-            changed += _differences(stored[key], value, f"{prefix}{key}.")
-        # A setting that a later release added is absent from what an earlier one stored.
-        elif stored.get(key, value) != value:
-            values = f" ({stored[key]!r}, not {value!r})"
-            changed.append(f"another '{prefix}{key}'" + values * (len(values) < 100))
+    for key in {**wanted, **stored}:
+        before, now = stored.get(key), wanted.get(key)
+        if isinstance(before, dict) and isinstance(now, dict):
+            changed += _differences(before, now, f"{prefix}{key}.")
+        elif before != now:
+            values = f" ({before!r}, not {now!r})"
+            changed.append(f"another '{prefix}{key}'" + values * (len(values) < 70))
     return changed
 
 

@@ -1,5 +1,7 @@
 """Where exports lie: `saved_models/NAME/<version>/`, as TF Serving expects."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -10,6 +12,7 @@ from hatekeras.runs.run import RUN_MANIFEST, Run, find_by_id, is_run, missing_fo
 from hatekeras.storage import flush_folder, rename_if_free
 
 MANIFEST_PATH = Path("assets.extra/hatekeras.json")
+_WITHDRAWN = "withdrawn-"
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,10 @@ class Export:
     @classmethod
     def open(cls, folder: Path) -> Self:
         return cls(folder, Manifest.read(folder / MANIFEST_PATH))
+
+    def check_files(self) -> None:
+        for name in self.manifest.checksums:
+            self.manifest.checked(self.folder, name)
 
     def find_run(self) -> Run | None:
         """Returns the run that this came from, if it still lies beside `saved_models/`."""
@@ -43,7 +50,7 @@ def publish(staged: Path) -> Path:
     """Makes a staged folder the next version by one rename, since a server may be watching."""
     flush_folder(staged)
     # A number that was served once must never mean another model.
-    names = (path.name.removeprefix("withdrawn-") for path in staged.parent.glob("*/"))
+    names = (path.name.removeprefix(_WITHDRAWN) for path in staged.parent.glob("*/"))
     number = 1 + max((int(name) for name in names if name.isdecimal()), default=0)
     while not rename_if_free(staged, staged.with_name(str(number))):
         number += 1
@@ -78,15 +85,23 @@ def _looks_like_model(folder: Path) -> bool:
 
 
 def newest_export_of(run: Run) -> Export | None:
-    # The newest version may come from a later run of the same name.
+    """Returns the run's highest version. A damaged one above it is an error: it may be newer."""
     for folder in reversed(versions(base_folder(run.workdir, run.manifest.name))):
-        try:
-            export = Export.open(folder)
-        except HatekerasError:
-            continue
-        if export.manifest.run_id == run.manifest.run_id:
+        # The newest version may come from a later run of the same name.
+        if (export := Export.open(folder)).manifest.run_id == run.manifest.run_id:
             return export
     return None
+
+
+def readable(folders: Iterable[Path]) -> Iterator[Export]:
+    """Opens each folder that has a whole manifest."""
+    for folder in folders:
+        with suppress(HatekerasError):
+            yield Export.open(folder)
+
+
+def withdrawn(base: Path) -> list[Path]:
+    return list(base.glob(f"{_WITHDRAWN}*/"))
 
 
 def run_of(found: Export | Run) -> Run | None:
@@ -98,11 +113,3 @@ def require_export(model: Path) -> Export:
     if not isinstance(found, Export):
         raise HatekerasError(f"{model} has no export. Run 'hatekeras export {model}' first.")
     return found
-
-
-def is_calibrated(workdir: Path, name: str) -> bool:
-    """Whether the newest version under a name is."""
-    try:
-        return require_export(base_folder(workdir, name)).manifest.calibration is not None
-    except HatekerasError:
-        return False

@@ -11,9 +11,11 @@ from pydantic import BaseModel, ConfigDict, Field
 from hatekeras.errors import HatekerasError, first_line
 from hatekeras.evaluation.decisions import Calibration
 from hatekeras.recipes.schema import Protocol, Recipe
+from hatekeras.runs.migrations import migrate
+from hatekeras.storage import checksum
 from hatekeras.tasks import Task
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 Stored = TypeVar("Stored")
 
@@ -71,9 +73,13 @@ class Manifest(BaseModel):
         run_id: Ties an export to its run, wherever either is moved.
         caveats: What must be said beside any of the model's figures.
         protocol: How named datasets were split for it, and so are when it is evaluated.
-        threshold: If given, the hate score from which the label is a hateful class.
+        threshold: If given, the uncalibrated hate score from which the label is a hateful class.
         scripts: The writing systems that it has learnt. Text in others is marked.
+        languages: The codes of the languages of its training texts, commonest first.
+        is_demonstration: Whether it learnt from the bundled sample.
+        created: When the run was finished. An export of format 1 does not say.
         calibration: Only an export has it here. A run keeps it in a file of its own.
+        checksums: The SHA-256 of each file that scores depend on, by its path in the folder.
     """
 
     model_config = ConfigDict(frozen=True)
@@ -86,17 +92,37 @@ class Manifest(BaseModel):
     protocol: Protocol = "standard"
     threshold: float | None = None
     scripts: tuple[str, ...] = ()
+    languages: tuple[str, ...] = ()
+    stand_ins: tuple[StandIn, ...] = ()
+    is_demonstration: bool = False
+    created: str = ""
     calibration: Calibration | None = None
+    checksums: dict[str, str] = {}
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        manifest = read_stored(path, cls.model_validate)
+        manifest = read_stored(path, lambda content: cls.model_validate(migrate(content)))
         if not manifest.task.hateful:
             raise HatekerasError(
                 f"{path} names no hateful class, so the model has no hate score. Train it again, "
                 "and name one with --hateful CLASS."
             )
         return manifest
+
+    def checked(self, folder: Path, name: str) -> Path:
+        """Returns the path of one of the model's files, unless it has changed."""
+        # A vocabulary that is cut short still loads, and would change the scores in silence.
+        try:
+            if checksum(folder / name) != self.checksums.get(name):
+                raise ValueError("its checksum is not the recorded one")
+        except (OSError, ValueError) as error:
+            raise damaged(folder / name, error) from error
+        return folder / name
+
+    def with_checksums(self, folder: Path) -> Self:
+        files = sorted(path for path in folder.rglob("*") if path.is_file())
+        checksums = {path.relative_to(folder).as_posix(): checksum(path) for path in files}
+        return self.model_copy(update={"checksums": checksums})
 
     def write(self, path: Path) -> None:
         path.write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")
@@ -109,20 +135,17 @@ class RunManifest(Manifest):
     recipe: Recipe | None = None
     ensemble: Ensemble | None = None
     teacher: Member | None = None
-    stand_ins: tuple[StandIn, ...] = ()
+    inputs: dict[str, str] = {}
     data: dict[str, Any]
     history: tuple[dict[str, float | int], ...] = ()
     best_epochs: tuple[int, ...] = ()
     findings: dict[str, Any] = {}
     cost: dict[str, float | int]
     versions: dict[str, str]
-    checksums: dict[str, str] = {}
 
     def for_export(self, calibration: Calibration | None) -> Manifest:
         shared = {name: getattr(self, name) for name in Manifest.model_fields}
-        if calibration and self.threshold is not None:
-            shared["threshold"] = calibration.rescale(self.threshold)
-        return Manifest(**shared | {"calibration": calibration})
+        return Manifest(**shared | {"calibration": calibration, "checksums": {}})
 
 
 def read_stored(path: Path, parse: Callable[[Any], Stored]) -> Stored:
@@ -135,7 +158,7 @@ def read_stored(path: Path, parse: Callable[[Any], Stored]) -> Stored:
                 f"reads up to {FORMAT_VERSION}. Upgrade hatekeras."
             )
         return parse(content)
-    except (OSError, ValueError, KeyError, TypeError) as error:
+    except (AttributeError, OSError, ValueError, KeyError, TypeError) as error:
         raise damaged(path, error) from error
 
 

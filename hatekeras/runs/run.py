@@ -1,6 +1,5 @@
 """A run's folder: everything that training gave."""
 
-import hashlib
 import json
 import re
 from collections.abc import Iterable, Mapping
@@ -17,7 +16,7 @@ from hatekeras.errors import HatekerasError, suggest
 from hatekeras.evaluation.predictions import Predictions
 from hatekeras.recipes.schema import Recipe
 from hatekeras.runs.manifests import RunManifest, damaged
-from hatekeras.storage import copy_folder, put_in_place, staging_folder
+from hatekeras.storage import copy_folder, make_private, put_in_place, staging_folder
 
 RUN_MANIFEST = "run.json"
 _ASSETS = "assets/"
@@ -87,17 +86,17 @@ class Run:
         folder = workdir / "runs" / manifest.name
         with staging_folder(folder.parent) as staged:
             if assets:
-                copy_folder(assets, staged / _ASSETS)
+                copy_folder(assets, staged / _ASSETS, 0o700)
+                make_private(staged / _ASSETS)
             (staged / _WEIGHTS).write_bytes(safetensors.numpy.save(weights))
             (staged / _LEARNT_FROM).write_bytes(np.unique(learnt_from).tobytes())
             (staged / "predictions").mkdir()
             for split in predictions:
                 split.write_csv(staged / _predictions_file(split.role))
-            files = sorted(path for path in staged.rglob("*") if path.is_file())
-            checksums = {path.relative_to(staged).as_posix(): _checksum(path) for path in files}
-            manifest = manifest.model_copy(update={"checksums": checksums})
+            manifest = manifest.with_checksums(staged)
             manifest.write(staged / RUN_MANIFEST)
             (staged / "metrics.json").write_text(json.dumps(metrics, indent=2) + "\n")
+            (staged / _MISTAKES).touch(0o600)
             (staged / _MISTAKES).write_text(json.dumps(mistakes, indent=2) + "\n")
             if events and events.is_dir():
                 copy_folder(events, staged / events.name)
@@ -109,6 +108,11 @@ class Run:
         """The folder that holds `runs/`, or the current one for a run that was moved out."""
         folder = self.folder if self.folder.parent.name == "runs" else self.folder.resolve()
         return folder.parent.parent if folder.parent.name == "runs" else Path()
+
+    @property
+    def is_archived(self) -> bool:
+        """Whether training again has moved it to `NAME@1`."""
+        return bool(re.fullmatch(r".+@\d+", self.folder.resolve().name))
 
     @property
     def manifest_path(self) -> Path:
@@ -159,13 +163,7 @@ class Run:
             self._checked(name)
 
     def _checked(self, name: str) -> Path:
-        # A vocabulary that is cut short still loads, and would change the scores in silence.
-        try:
-            if _checksum(self.folder / name) != self.manifest.checksums.get(name):
-                raise ValueError(f"its checksum is not the one in {RUN_MANIFEST}")
-        except (OSError, ValueError) as error:
-            raise damaged(self.folder / name, error) from error
-        return self.folder / name
+        return self.manifest.checked(self.folder, name)
 
 
 def find_by_id(folders: Iterable[Path], run_id: str) -> Run | None:
@@ -179,8 +177,3 @@ def find_by_id(folders: Iterable[Path], run_id: str) -> Run | None:
 
 def _predictions_file(role: str) -> str:
     return f"predictions/{role}.csv"
-
-
-def _checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,10 +1,13 @@
 import json
+from pathlib import Path
 
+import numpy as np
 import pytest
 from sklearn.metrics import confusion_matrix
 from support.commands import refusal
 from support.tables import posts, write_csv
 
+import hatekeras
 from hatekeras.data.catalog import load_dataset
 
 
@@ -74,7 +77,8 @@ def test_two_labels_are_measured_against_the_hate_score(relabelled, classifier, 
     flagged = [result.hate_score > 0.5 for result in classifier.predict(test.texts)]
     measured = json.loads(relabelled(names, *flags).stdout)
     assert measured["confusion_matrix"] == confusion_matrix(test.labels == 0, flagged).tolist()
-    assert "read as hateful or not" in measured["caveats"][-1]
+    assert "read as hateful or not" in measured["caveats"][-2]
+    assert "over 0.5" in measured["caveats"][-1]
 
 
 def test_labels_that_say_nothing_get_the_flags(relabelled):
@@ -88,7 +92,33 @@ def test_a_file_is_split_for_evaluate_as_it_was_for_train(cli, encoder_folder, t
     assert cli("train", "--model", "bert", "--encoder", encoder_folder, *data).returncode == 0
     stored = json.loads((tmp_path / "runs" / "bert-my_posts" / "metrics.json").read_text())
     command = ("evaluate", "saved_models/bert-my_posts", "--data", path, "--json")
-    assert "learnt from 48 of these 60 texts" in cli(*command).stderr
-    held_out = cli(*command, "--split", "test")
+    held_out = cli(*command, "--hateful", 1)
     assert json.loads(held_out.stdout) == stored["test"]
     assert "learnt from" not in held_out.stderr
+    assert "learnt from 48 of these 60 texts" in cli(*command, "--split", "all").stderr
+
+    longer = write_csv(tmp_path / "longer.csv", posts(0, 1, each=35))
+    measured = json.loads(cli(*command[:2], "--data", longer, "--json").stdout)
+    assert measured["n"] == 70 - 48
+    assert measured["caveats"] == ["Rows left out because the model learnt from their text: 48."]
+
+
+def test_datasets_whose_classes_differ_are_each_mapped(cli, trained, classifier, tmp_path):
+    two, three = posts("hate", "ok", topic="two"), posts("hateful", "abusive", "normal")
+    files = [write_csv(tmp_path / f"{len(rows)}.csv", rows) for rows in (two, three)]
+    finished = cli("evaluate", trained.export, "--json", *(f"--data={path}" for path in files))
+    texts, labels = zip(*two, *three, strict=True)
+    flagged = [result.hate_score > 0.5 for result in classifier.predict(texts)]
+    expected = confusion_matrix([label.startswith("hate") for label in labels], flagged)
+    assert json.loads(finished.stdout)["confusion_matrix"] == expected.tolist()
+
+
+def test_a_model_with_a_threshold_is_measured_by_its_own_labels(cli, tmp_path):
+    export = Path(__file__).parents[1] / "fixtures/format_1/saved_models/cnn"
+    test = load_dataset("sample").split("test")
+    rows = zip(test.texts, np.where(test.is_hateful, "hate", "ok"), strict=True)
+    path = write_csv(tmp_path / "mine.csv", rows)
+    measured = json.loads(cli("evaluate", export, "--data", path, "--json", "--split=all").stdout)
+    flagged = [each.label == "hateful" for each in hatekeras.load(export).predict(test.texts)]
+    assert measured["confusion_matrix"] == confusion_matrix(test.is_hateful, flagged).tolist()
+    assert not any("0.5" in caveat for caveat in measured["caveats"])

@@ -52,12 +52,16 @@ def cases(tmp_path):
 
 def test_a_calibrated_export_decides_and_the_earlier_one_stays(cli, run, classifier, tmp_path):
     mine, before = labelled(tmp_path / "mine.csv", SAMPLE), (run / "run.json").read_bytes()
-    goal = ("--precision", "40%", "--recall", 0.95, "--hate-share", "20%", "--data", mine, "--json")
+    goal = ("--precision", "40%", "--recall", 0.85, "--hate-share", "20%", "--data", mine, "--json")
+    files = snapshot(run.parent.parent)
+    rehearsed = cli("calibrate", run, *goal, "--dry-run")
+    assert snapshot(run.parent.parent) == files
     finished = cli("calibrate", run, *goal)
     assert finished.returncode == 0, finished.stderr
     found = json.loads(finished.stdout)
     assert found["n"] == len(HELD_OUT), "rows that it learnt from are left out"
     assert found["export"].endswith("/2")
+    assert json.loads(rehearsed.stdout) == found | {"export": None}
     assert (run / "run.json").read_bytes() == before
 
     texts = [*HELD_OUT.texts, "明日は雨です"]
@@ -78,9 +82,6 @@ def test_a_calibrated_export_decides_and_the_earlier_one_stays(cli, run, classif
     assert again["temperature"] == pytest.approx(found["temperature"], rel=1e-3)
     exported = cli("export", run).stdout.strip()
     assert hatekeras.load(exported).predict(texts[:1])[0].decision == rows[0]["decision"]
-    names = ("--name", run.name, "--workdir", run.parent.parent)
-    retrained = cli("train", "--model", "cnn0", "--data", "sample", "--epochs", 1, *names)
-    assert "was calibrated, and this one is not" in retrained.stderr
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import tensorflow as tf
+from support.commands import run_python
 
 import hatekeras
 from hatekeras import HatekerasError
@@ -111,3 +112,31 @@ def test_a_newer_format_asks_for_an_upgrade(trained, tmp_path):
     (copy / "assets.extra" / "hatekeras.json").write_text(json.dumps({"format_version": 99}))
     with pytest.raises(HatekerasError, match=r"format version 99.*Upgrade"):
         hatekeras.load(copy)
+
+
+FORKING = """
+import multiprocessing, sys, hatekeras
+
+def score(classifier=None):
+    try:
+        return (classifier or shared).predict(["go away"])[0].hate_score
+    except hatekeras.HatekerasError as error:
+        return error
+
+shared = hatekeras.load(sys.argv[1])
+assert "tensorflow" not in sys.modules
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    print(pool.apply_async(score).get(120))
+    print(score())
+    print(pool.apply_async(score, [shared]).get(120))
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    print(pool.apply_async(score).get(120))
+"""
+
+
+def test_a_classifier_can_be_forked_and_pickled_and_never_hangs(trained, classifier, tmp_path):
+    finished = run_python("-c", FORKING, trained.export, cwd=tmp_path)
+    assert finished.returncode == 0, finished.stderr
+    *scores, too_late = finished.stdout.splitlines()
+    assert list(map(float, scores)) == pytest.approx(hate_scores(classifier, ["go away"]) * 3)
+    assert "forked after TensorFlow had run" in too_late

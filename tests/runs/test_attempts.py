@@ -29,3 +29,14 @@ def test_a_damaged_checkpoint_is_refused(tmp_path, damage):
     path.write_bytes(damage(path.read_bytes()))
     with pytest.raises(HatekerasError, match=r"is damaged.*Leave out --resume"):
         attempt.checkpoints().read()
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["added", "removed"])
+def test_a_setting_that_only_one_side_has_is_a_change(tmp_path, order):
+    before, now = [{"shares": {}}, {"shares": {"mhs": 0.4}}][::order]
+    interrupt(tmp_path / "it", 1, before)
+    with (
+        pytest.raises(HatekerasError, match=r"shares\.mhs"),
+        attempt_at(tmp_path / "it", now, resume=True),
+    ):
+        pass

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 import hatekeras
+from hatekeras.runs.exports import Export
+from hatekeras.runs.run import Run
 from hatekeras.server.feedback import Feedback
 
 STORED = Path(__file__).parents[1] / "fixtures" / "format_1"
@@ -71,3 +73,14 @@ def test_the_feedback_is_read_and_added_to(cli, old):
     Feedback(old / "feedback.jsonl").append("one more", "IDENTITY_ATTACK", 1.0)
     found = json.loads(succeeded(cli("data", "inspect", "feedback.jsonl", "--json")))
     assert found["sources"]["feedback"]["classes"] == {"hateful": 9, "not_hateful": 16}
+
+
+def test_a_run_says_how_it_was_really_trained():
+    manifest = Run.open(STORED / "runs/cnn").manifest
+    assert (manifest.recipe.text.train_on_first_window, manifest.recipe.text.min_texts) == (True, 1)
+    assert manifest.is_demonstration
+
+
+def test_an_exports_threshold_is_read_as_its_runs():
+    export = Export.open(STORED / "saved_models/cnn/1")
+    assert export.manifest.threshold == pytest.approx(export.find_run().manifest.threshold)

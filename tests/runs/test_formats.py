@@ -6,6 +6,7 @@ import shutil
 import pytest
 from support.encoders import untrained_model
 
+import hatekeras
 from hatekeras import HatekerasError
 from hatekeras.runs.exports import find_model, publish
 from hatekeras.runs.run import Run
@@ -28,7 +29,7 @@ def test_the_files_of_a_run(trained):
         "predictions/validation.csv",
         "predictions/test.csv",
     }
-    assert json.loads((trained.run / "run.json").read_text())["format_version"] == 1
+    assert json.loads((trained.run / "run.json").read_text())["format_version"] == 2
 
 
 @pytest.mark.parametrize(
@@ -80,3 +81,17 @@ def test_a_withdrawn_versions_number_is_not_used_again(tmp_path):
     for name in ("1", "withdrawn-2", "backup-2026", ".staged"):
         (tmp_path / name).mkdir()
     assert publish(tmp_path / ".staged").name == "3"
+
+
+@pytest.mark.parametrize("name", ["assets.extra/hatekeras.json", "saved_model.pb"])
+def test_a_run_never_answers_from_an_older_export_than_its_damaged_one(workdir, name):
+    base = workdir / "saved_models" / "bert_cnn-sample"
+    (shutil.copytree(base / "1", base / "2") / name).write_text("{")
+    with pytest.raises(HatekerasError, match=f"sample/2/{name} is missing or damaged"):
+        hatekeras.load(workdir / "runs" / "bert_cnn-sample")
+
+
+def test_files_with_users_texts_are_for_their_owner_alone(trained):
+    private = [trained.run / "report.html", trained.run / "mistakes.json"]
+    private += [trained.run / "assets", *(trained.run / "assets").iterdir()]
+    assert {path.stat().st_mode & 0o077 for path in private} == {0}
