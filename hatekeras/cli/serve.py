@@ -42,12 +42,13 @@ def serve(
     ] = None,
     language: Annotated[
         list[str] | None,
-        Option(
-            metavar="CODE", help="The model's, for Perspective. May be repeated.  [default: en]"
-        ),
+        Option(metavar="CODE", help="For Perspective. May be repeated.  [default: the model's]"),
     ] = None,
     pass_unreadable: Annotated[
         bool, Option("--pass-unreadable", help="Treat text in an unlearnt script as any other.")
+    ] = False,
+    fill_unscored: Annotated[
+        bool, Option("--fill-unscored", help="Give OpenAI clients a 0 for what is not scored.")
     ] = False,
     feedback: Annotated[
         Path | None, Option(metavar="FILE.jsonl", help="Keep moderators' corrections here.")
@@ -82,7 +83,8 @@ def serve(
     from hatekeras.server.service import Service
     from hatekeras.server.sources import LocalSource, RemoteSource
 
-    coverage, model = Coverage(maps or [], language or ["en"], pass_unreadable), model.expanduser()
+    coverage = Coverage(maps or [], language or [], pass_unreadable, fill_unscored)
+    model = model.expanduser()
     with bind(host, port, may_be_public=bool(api_key) or no_api_key) as bound:
         corrections = Feedback(feedback.expanduser()) if feedback else None
         source = (
@@ -92,6 +94,6 @@ def serve(
         )
         for caveat in source.engine.manifest.caveats:
             logger.warning("%s", caveat)
-        coverage.announce()
+        coverage.announce(source.engine.manifest)
         queues = Queues(max_queue, _CALLS_TO_BACKEND if backend else 1)
         run(Service(source, queues, coverage, corrections, timeout), api_key, bound)

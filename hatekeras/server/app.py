@@ -12,6 +12,7 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from hatekeras.server.apis import openai, own, perspective, tf_serving
+from hatekeras.server.connections import Connection, without_accept_errors
 from hatekeras.server.gate import Gate
 from hatekeras.server.refusals import Refusal
 from hatekeras.server.service import Service
@@ -60,11 +61,14 @@ def run(service: Service, api_key: str | None, bound: socket.socket) -> None:
         access_log=False,
         log_level="error",
         lifespan="off",
+        loop="asyncio",
+        http=Connection,
         ws="none",
         server_header=False,
         timeout_keep_alive=_SECONDS_KEPT_ALIVE,
         timeout_graceful_shutdown=int(service.timeout) + 1,
     )
+    logging.getLogger("asyncio").addFilter(without_accept_errors)
     server, stopped = uvicorn.Server(config), threading.Event()
     # uvicorn raises the signal again when it has drained, which would look like a failure.
     for number in (signal.SIGTERM, signal.SIGINT):

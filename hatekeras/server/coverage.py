@@ -2,12 +2,13 @@
 
 import logging
 import re
-import time
 from collections.abc import Iterable, Sequence
 
 from hatekeras.errors import HatekerasError, suggest
 from hatekeras.evaluation.result import Result
+from hatekeras.runs.manifests import Manifest
 from hatekeras.server import metrics
+from hatekeras.server.log import warn
 from hatekeras.tasks import Task
 
 logger = logging.getLogger(__name__)
@@ -18,7 +19,6 @@ OPENAI = (
     *("illicit/violent", "self-harm", "self-harm/instructions", "self-harm/intent", "sexual"),
     *("sexual/minors", "violence", "violence/graphic"),
 )
-_SECONDS_BETWEEN_WARNINGS = 60
 
 
 class Coverage:
@@ -29,12 +29,15 @@ class Coverage:
     """
 
     def __init__(
-        self, maps: Sequence[str], languages: Sequence[str], pass_unreadable: bool
+        self,
+        maps: Sequence[str],
+        languages: Sequence[str],
+        pass_unreadable: bool,
+        fill_unscored: bool,
     ) -> None:
         self.classes: dict[str, tuple[str, ...]] = {"IDENTITY_ATTACK": (), "hate": ()}
-        self.languages = [_base_language(code) for code in languages]
-        self.pass_unreadable = pass_unreadable
-        self._warned: dict[str, float] = {}
+        self._languages = [_base_language(code) for code in languages]
+        self.pass_unreadable, self.fill_unscored = pass_unreadable, fill_unscored
         for rule in maps:
             name, _, classes = (part.strip() for part in rule.partition("="))
             # Perspective has experimental attributes too.
@@ -59,41 +62,41 @@ class Coverage:
     def is_held_unread(self, result: Result) -> bool:
         return bool(result.unreadable) and not self.pass_unreadable
 
-    def lacking_languages(self, codes: Iterable[str]) -> list[str]:
-        return [code for code in codes if _base_language(code) not in self.languages]
+    def languages(self, manifest: Manifest) -> list[str]:
+        # An export of format 1 does not name its own.
+        return self._languages or list(manifest.languages) or ["en"]
+
+    def lacking_languages(self, codes: Iterable[str], manifest: Manifest) -> list[str]:
+        return [code for code in codes if _base_language(code) not in self.languages(manifest)]
 
     def note_refused(self, attributes: Iterable[str]) -> None:
         for attribute in attributes:
             name = attribute if attribute in (*PERSPECTIVE, *self.classes) else "other"
             metrics.REFUSED.labels(name).inc()
             shown = "an unknown attribute" if name == "other" else name
-            self.warn(
+            warn(
                 f"A client asked for {shown}, which is not scored, and may publish that comment "
                 "unchecked. Have it ask for IDENTITY_ATTACK, or serve with --map ATTRIBUTE."
             )
 
-    def warn(self, message: str) -> None:
-        """Repeats a warning once a minute at most."""
-        now = time.monotonic()
-        if message not in self._warned or now - self._warned[message] >= _SECONDS_BETWEEN_WARNINGS:
-            self._warned[message] = now
-            logger.warning("%s", message)
-
-    def announce(self) -> None:
+    def announce(self, manifest: Manifest) -> None:
         scored = (
             f"{name} (as {' + '.join(classes) or 'the hate score'})"
             for name, classes in self.classes.items()
         )
         logger.info(
-            "Scored, in the language %s: %s", " or ".join(self.languages), ", ".join(scored)
+            "Scored, in the language %s: %s",
+            " or ".join(self.languages(manifest)),
+            ", ".join(scored),
         )
+        unscored = "read as false and 0 for any text" if self.fill_unscored else "are left out"
         for api, names, outcome in (
             (
                 "Perspective",
                 PERSPECTIVE,
                 "A request for one is refused, and Coral then publishes the comment unchecked.",
             ),
-            ("OpenAI", OPENAI, "They are left out, and 'flagged' says nothing of them."),
+            ("OpenAI", OPENAI, f"They {unscored}, and 'flagged' says nothing of them."),
         ):
             if lacking := [name for name in names if name not in self.classes]:
                 logger.warning(

@@ -16,6 +16,7 @@ from hatekeras.storage import explain_write_errors
 from hatekeras.tasks import HATEFUL_OR_NOT
 
 FORMAT_VERSION = 1
+HATE_ATTRIBUTE = "IDENTITY_ATTACK"
 _MOST_REMEMBERED = 200_000
 
 
@@ -49,7 +50,8 @@ class Feedback:
         record = {
             "format_version": FORMAT_VERSION,
             "text": text,
-            "label": HATEFUL_OR_NOT.classes[value >= 0.5],
+            # That a text is an insult, or is none, does not say whether it is hateful.
+            "label": HATEFUL_OR_NOT.classes[value >= 0.5] if attribute == HATE_ATTRIBUTE else None,
             "attribute": attribute,
             "value": value,
             "time": datetime.now(UTC).isoformat(timespec="seconds"),

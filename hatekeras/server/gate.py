@@ -14,12 +14,26 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from hatekeras.limits import MAX_BODY_BYTES
 from hatekeras.server import metrics
+from hatekeras.server.apis.perspective import ANALYZE_PATH
+from hatekeras.server.log import warn
 from hatekeras.server.refusals import Refusal, api_of
+from hatekeras.server.service import CLIENT_GONE
 
 logger = logging.getLogger(__name__)
 
 _OPEN_PATHS = ("/", "/healthz", "/readyz", "/openapi.json", "/$discovery/rest")
 _SECONDS_FOR_BODY = 30
+_REASONS = {
+    401: "key",
+    403: "key",
+    408: "timeout",
+    413: "too_long",
+    429: "queue_full",
+    499: "client_left",
+    500: "fault",
+    503: "backend",
+    504: "timeout",
+}
 
 
 class Gate:
@@ -29,10 +43,14 @@ class Gate:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         started, api = time.monotonic(), api_of(scope["path"])
 
+        reason = None
+
         async def send_counted(message: Message) -> None:
             if message["type"] == "http.response.start":
                 metrics.REQUESTS.labels(api, message["status"]).inc()
                 metrics.SECONDS.labels(api).observe(time.monotonic() - started)
+                if scope["path"] == ANALYZE_PATH and message["status"] != 200:
+                    _note_unchecked(reason or _REASONS.get(message["status"], "invalid"))
             await send(message)
 
         try:
@@ -40,6 +58,7 @@ class Gate:
         except ClientDisconnect:
             return
         except Refusal as refusal:
+            reason = refusal.reason
             await refusal.response(scope["path"])(scope, receive, send_counted)
         except Exception as error:
             # Its message might quote a text, so only its kind and its place are logged.
@@ -61,7 +80,13 @@ class Gate:
         # `curl -d` calls its JSON a form, and TF Serving takes it all the same.
         headers = [pair for pair in request.scope["headers"] if pair[0] != b"content-type"]
         headers.append((b"content-type", b"application/json"))
-        return await self._app({**request.scope, "headers": headers}, replay, send)
+        # With the body read, the only message left is that the client has gone.
+        gone = asyncio.ensure_future(request.receive())
+        CLIENT_GONE.set(gone)
+        try:
+            return await self._app({**request.scope, "headers": headers}, replay, send)
+        finally:
+            gone.cancel()
 
     def _require_key(self, request: Request) -> None:
         if self._key is None:
@@ -80,6 +105,11 @@ class Gate:
                 401,
                 "The API key is missing or wrong. Send 'Authorization: Bearer KEY', or ?key=KEY.",
             )
+
+
+def _note_unchecked(reason: str) -> None:
+    metrics.UNCHECKED.labels(reason).inc()
+    warn(f"A Perspective comment got no score ({reason}), and may be published unchecked.")
 
 
 def _is_from_another_site(request: Request) -> bool:

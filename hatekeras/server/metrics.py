@@ -12,6 +12,9 @@ VERDICTS = Counter("hatekeras_texts", "Texts judged.", ["verdict"])
 REFUSED = Counter(
     "hatekeras_refused_attributes", "Attributes asked for and not scored.", ["attribute"]
 )
+UNCHECKED = Counter(
+    "hatekeras_unchecked_comments", "Perspective comments that got no score.", ["reason"]
+)
 FEEDBACK = Counter("hatekeras_feedback", "Corrections received.", ["outcome"])
 VERSION = Gauge("hatekeras_model_version", "The version that is served.")
 BROKEN_VERSIONS = Counter("hatekeras_broken_versions", "Versions that failed to load.")

@@ -62,6 +62,13 @@ class _Queue:
                 raise Refusal(429, "Too many requests are waiting. Try again in a second.")
             self._jobs.append(job)
             self._changed.notify()
+        job.future.add_done_callback(self._drop_if_cancelled)
+
+    def _drop_if_cancelled(self, future: Future[list[Row]]) -> None:
+        """Frees the place of a request that nobody waits for."""
+        if future.cancelled():
+            with self._changed:
+                self._jobs = deque(job for job in self._jobs if job.future is not future)
 
     def _work(self) -> None:
         while True:

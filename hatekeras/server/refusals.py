@@ -28,9 +28,11 @@ _PREFIXES = {
 
 
 class Refusal(Exception):
-    def __init__(self, status: int, message: str) -> None:
+    """`reason` is for the operator, where the status alone does not tell it."""
+
+    def __init__(self, status: int, message: str, reason: str | None = None) -> None:
         super().__init__(message)
-        self.status = status
+        self.status, self.reason = status, reason
 
     def response(self, path: str) -> JSONResponse:
         status, api = self.status, api_of(path)

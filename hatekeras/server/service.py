@@ -2,7 +2,9 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
@@ -18,6 +20,8 @@ from hatekeras.server.refusals import Refusal
 from hatekeras.server.sources import Source
 
 _EXPLAINED_AT_ONCE = 4
+# Done once the client of the current request has closed its connection.
+CLIENT_GONE: ContextVar[asyncio.Future[Any]] = ContextVar("client_gone")
 
 
 class Body(BaseModel):
@@ -35,7 +39,9 @@ def require_sizes(texts: Sequence[str], most_bytes: int = MAX_TEXT_BYTES) -> Non
     require_count(len(texts))
     if (size := max(len(text.encode()) for text in texts)) > most_bytes:
         raise Refusal(
-            400, f"A text has {size:,} bytes, over the limit of {most_bytes:,}. Split it."
+            400,
+            f"A text has {size:,} bytes, over the limit of {most_bytes:,}. Split it.",
+            "too_long",
         )
 
 
@@ -59,12 +65,16 @@ class Service:
     _explaining: int = 0
 
     async def rows(self, engine: Engine, texts: Sequence[Text]) -> list[Row]:
-        try:
-            async with asyncio.timeout(self.timeout):
-                return await asyncio.wrap_future(self.queues.submit(engine, texts))
-        except TimeoutError:
-            message = f"The texts were not scored in {self.timeout:g} seconds. Send fewer at once."
-            raise Refusal(504, message) from None
+        gone = CLIENT_GONE.get()
+        if not gone.done():
+            scoring = asyncio.wrap_future(self.queues.submit(engine, texts))
+            await asyncio.wait([scoring, gone], timeout=self.timeout, return_when="FIRST_COMPLETED")
+            if not scoring.cancel():
+                return scoring.result()
+        if gone.done():
+            raise Refusal(499, "The client closed the connection.")
+        message = f"The texts were not scored in {self.timeout:g} seconds. Send fewer at once."
+        raise Refusal(504, message)
 
     async def results(self, engine: Engine, texts: Sequence[str]) -> list[Result]:
         classes = engine.manifest.task.classes

@@ -13,6 +13,7 @@ from hatekeras.runs.exports import Export, require_export, versions
 from hatekeras.runs.run import is_run
 from hatekeras.server import metrics
 from hatekeras.server.engines import Engine, LocalEngine, RemoteEngine
+from hatekeras.server.log import warn
 from hatekeras.server.refusals import Refusal
 from hatekeras.tasks import Task
 
@@ -34,9 +35,12 @@ class Source(ABC):
 
     def watch(self, stopped: threading.Event) -> None:
         while not stopped.wait(_SECONDS_BETWEEN_LOOKS):
-            # A folder may be in the middle of a move.
-            with suppress(OSError, HatekerasError):
-                self.look()
+            try:
+                # A folder may be in the middle of a move.
+                with suppress(OSError):
+                    self.look()
+            except HatekerasError as error:
+                warn(f"Version {self.engine.version} is still served. {error}")
 
     def _serve(self, engine: Engine) -> None:
         earlier, self.engine = getattr(self, "engine", engine), engine

@@ -39,8 +39,7 @@ def server(trained, tmp_path_factory):
         feedback,
         "--map",
         "INSULT=offensive,hateful",
-        "--map",
-        "harassment=offensive",
+        *("--map", "harassment=offensive", "--map", "TOXICITY"),
     )
     with serving(trained.export.parent, *flags, env={"HATEKERAS_API_KEY": KEY}) as server:
         server.headers, server.feedback = {"Authorization": f"Bearer {KEY}"}, feedback
@@ -127,9 +126,7 @@ def test_what_is_not_scored_is_never_given_a_score(server, perspective, moderati
     )
     assert server.metric(counter) == 2
     assert server.log().count("A client asked for THREAT") == 1
-    assert (
-        "Not scored for Perspective clients: TOXICITY, SEVERE_TOXICITY, PROFANITY" in server.log()
-    )
+    assert "Not scored for Perspective clients: SEVERE_TOXICITY, PROFANITY" in server.log()
 
 
 def test_mapped_attributes_add_up_classes(perspective, moderations, classifier):
@@ -173,8 +170,10 @@ def test_corrections_are_read_by_train_and_never_kept_against_do_not_store(serve
     analyze(perspective, "private one", doNotStore=True)
     assert not suggest("private one ", 1)
     assert not suggest("private two", 1, doNotStore=True)
-    with pytest.raises(HttpError, match="Only hate"):
-        suggest("rude", 1, "INSULT")
+    with pytest.raises(HttpError, match="does not score 'THREAT'"):
+        suggest("rude", 1, "THREAT")
+    assert suggest("rude", 1, "TOXICITY")
+    assert json.loads(server.feedback.read_text())["label"] is None, "rude is not hateful"
     texts = ['=1+1, "NA"\n\u2028😡', "null"]
     assert [suggest(texts[0], 1), suggest(texts[1], 0)] == [True, True]
     corpus = read_labelled_file(str(server.feedback), "feedback", DataOptions())
@@ -211,7 +210,11 @@ def test_bad_input_gets_the_apis_own_error(server, path, body, status):
 
 def test_the_limits_of_a_text_and_of_a_body_in_chunks(server):
     long = {"comment": {"text": "é" * 10_241}, "requestedAttributes": ATTACK}
+    counter = 'hatekeras_unchecked_comments_total{reason="too_long"}'
+    before = server.metric(counter)
     assert "20,480" in message_of(server.post(ANALYZE, long), ANALYZE)
+    assert server.metric(counter) == before + 1
+    assert "got no score (too_long)" in server.log()
     assert "100,000" in message_of(server.post(CLASSIFY, {"texts": ["a" * 100_001]}), CLASSIFY)
     assert server.post(CLASSIFY, data=iter([b" " * 500_001] * 2)).status_code == 413
 

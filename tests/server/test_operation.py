@@ -1,14 +1,19 @@
 """Versions, queues, a backend that fails, and stopping."""
 
+import resource
 import shutil
 import signal
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from urllib.parse import urlsplit
 
 import pytest
+from openai.types import Moderation
 from support.commands import refusal, wait_until
 from support.servers import FakeBackend, is_answering, serving
+from support.tables import write_csv
 
 CLASSIFY = "/v1/classify"
 
@@ -87,6 +92,10 @@ def front(_front):
         _front.backend.released.set()
 
 
+def connect(server):
+    return socket.create_connection(("127.0.0.1", urlsplit(server.url).port), timeout=120)
+
+
 def waiting(server, queue):
     return server.metric(f'hatekeras_waiting_requests{{queue="{queue}"}}')
 
@@ -135,6 +144,49 @@ def test_a_failing_backend_never_gives_a_score(front, fault):
     front.backend.fault = fault
     answer = front.post("/v1/moderations", {"input": "hello"})
     assert (answer.status_code, list(answer.json())) == (503, ["error"])
+
+
+def test_nothing_is_scored_for_a_client_that_has_left(front):
+    for busy in range(1, 5):
+        front.pool.submit(classify, front, "hold")
+        wait_until(lambda busy=busy: front.backend.holding() == busy, front)
+    with connect(front) as client:
+        body = b'{"texts": ["unwanted"]}'
+        client.sendall(f"POST {CLASSIFY} HTTP/1.1\r\nHost: a\r\n".encode())
+        client.sendall(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+        wait_until(lambda: waiting(front, "short") == 1, front)
+    wait_until(lambda: waiting(front, "short") == 0, front)
+    front.backend.released.set()
+    assert classify(front, "wanted").ok
+    assert not any("unwanted" in batch for batch in front.backend.batches)
+
+
+def test_stalled_connections_are_closed_and_never_shut_others_out(trained):
+    with FakeBackend() as backend, serving(trained.export, "--backend", backend.url) as server:
+        resource.prlimit(server.pid, resource.RLIMIT_NOFILE, (64, 64))
+        with ExitStack() as stack:
+            stalled = [stack.enter_context(connect(server)) for _ in range(100)]
+            stalled[-1].sendall(b"POST /v1/cl")
+            assert classify(server, "hello").ok
+            with suppress(ConnectionResetError):
+                assert stalled[-1].recv(1) == b""
+        assert "Traceback" not in server.log()
+        assert server.log().count("ulimit") in (1, 2)
+        backend.shutdown()
+
+
+def test_a_model_is_served_in_its_own_language_and_gaps_are_filled_on_request(cli, tmp_path):
+    things = ["el autobús llega tarde", "mi hermana no quiere comer", "los vecinos hacen ruido"]
+    rows = [(f"{things[n % 3]} todos los días desde hace {n} años", n % 2) for n in range(60)]
+    data = ("--data", write_csv(tmp_path / "es.csv", rows), "--hateful", 1)
+    assert cli("train", "--model", "ngrams", *data).returncode == 0
+    with serving(tmp_path / "saved_models/ngrams-es", "--fill-unscored") as server:
+        body = {"comment": {"text": "hola"}, "requestedAttributes": {"IDENTITY_ATTACK": {}}}
+        assert server.post("/v1alpha1/comments:analyze", body).json()["languages"] == ["es"]
+        refused = server.post("/v1alpha1/comments:analyze", body | {"languages": ["en"]})
+        assert refused.status_code == 400
+        (result,) = server.post("/v1/moderations", {"input": "hola"}).json()["results"]
+    assert Moderation.model_validate(result).category_applied_input_types.violence == []
 
 
 def test_a_slow_backend(front):

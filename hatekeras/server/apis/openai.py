@@ -64,11 +64,15 @@ def _moderation(result: Result, is_hate: bool, coverage: Coverage) -> dict[str, 
     categories = {
         name: score >= 0.5 if coverage.classes[name] else is_hate for name, score in scores.items()
     }
+    unscored = [name for name in OPENAI if name not in scores]
+    filled = unscored if coverage.fill_unscored else []
     return {
         "flagged": any(categories.values()) or coverage.is_held_unread(result),
-        "categories": categories,
-        "category_scores": scores,
-        "category_applied_input_types": {name: ["text"] for name in scores},
-        "not_scored": [name for name in OPENAI if name not in scores],
+        "categories": categories | dict.fromkeys(filled, False),
+        "category_scores": scores | dict.fromkeys(filled, 0.0),
+        "category_applied_input_types": {
+            name: ["text"] * (name in scores) for name in (*scores, *filled)
+        },
+        "not_scored": unscored,
         "unreadable": bool(result.unreadable),
     }

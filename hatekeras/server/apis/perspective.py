@@ -14,10 +14,12 @@ from hatekeras.errors import quoted
 from hatekeras.evaluation.explanation import Bounds, sentences
 from hatekeras.server import metrics
 from hatekeras.server.apis.discovery import discovery_document
-from hatekeras.server.coverage import Coverage
+from hatekeras.server.feedback import HATE_ATTRIBUTE
+from hatekeras.server.log import warn
 from hatekeras.server.refusals import Refusal
 from hatekeras.server.service import Body, Service, is_flagged, require_sizes
 
+ANALYZE_PATH = "/v1alpha1/comments:analyze"
 _MOST_BYTES, _MOST_ITEMS = 20_480, 50
 Probability = Annotated[float, Field(ge=0, le=1)]
 
@@ -47,19 +49,20 @@ class _CommentRequest(_Message):
     do_not_store: bool = False
     client_token: str = ""
 
-    def echo(self, coverage: Coverage, languages_key: str) -> dict[str, Any]:
+    def echo(self, service: Service, languages_key: str) -> dict[str, Any]:
         """Returns what every answer repeats, unless the comment cannot be taken."""
         require_sizes([self.comment.text], _MOST_BYTES)
         codes = [self.languages] if isinstance(self.languages, str) else self.languages
-        if lacking := coverage.lacking_languages(codes):
-            coverage.warn("A client asked for a language that --language does not name.")
+        coverage, manifest = service.coverage, service.source.engine.manifest
+        if lacking := coverage.lacking_languages(codes, manifest):
             raise Refusal(
                 400,
                 f"The model does not support request languages: {quoted(lacking)}. It is served "
-                f"for {quoted(coverage.languages)}.",
+                f"for {quoted(coverage.languages(manifest))}.",
+                "language",
             )
         token = {"clientToken": self.client_token} if self.client_token else {}
-        return {languages_key: codes or coverage.languages, **token}
+        return {languages_key: codes or coverage.languages(manifest), **token}
 
 
 class AttributeParameters(_Message):
@@ -94,12 +97,12 @@ def routes(service: Service) -> APIRouter:
     async def discovery(request: Request) -> JSONResponse:
         return JSONResponse(discovery_document(str(request.base_url)))
 
-    @router.post("/v1alpha1/comments:analyze")
+    @router.post(ANALYZE_PATH)
     async def analyze(body: AnalyzeCommentRequest) -> JSONResponse:
         engine, text, asked = service.source.engine, body.comment.text, body.requested_attributes
         if body.do_not_store and service.feedback:
             service.feedback.forbid(text)
-        answer = body.echo(coverage, "languages")
+        answer = body.echo(service, "languages")
         scored = [name for name in asked if name in coverage.classes and name.isupper()]
         if lacking := [name for name in asked if name not in scored]:
             coverage.note_refused(lacking)
@@ -109,9 +112,10 @@ def routes(service: Service) -> APIRouter:
         (result,) = await service.judge(engine, [text])
         # Hate that was found still counts, or a line in another script would hide it.
         if coverage.is_held_unread(result) and not is_flagged(result, engine):
-            coverage.warn("A comment was refused for its script, and may be published unchecked.")
             raise Refusal(
-                400, "The model does not support request languages: it cannot read this script."
+                400,
+                "The model does not support request languages: it cannot read this script.",
+                "script",
             )
         spans = _spans(text) if body.span_annotations else []
         parts = (
@@ -140,21 +144,20 @@ def routes(service: Service) -> APIRouter:
             raise Refusal(
                 403, "Corrections are not kept. To keep them, serve with --feedback FILE."
             )
-        answer = body.echo(coverage, "requestedLanguages")
-        # Only the hate score has a label to correct.
-        of_hate = [name for name in given if coverage.classes.get(name) == () and name.isupper()]
-        if not of_hate:
-            coverage.note_refused(name for name in given if name not in coverage.classes)
-            raise Refusal(400, "Only hate can be corrected. Give a score for IDENTITY_ATTACK.")
+        answer = body.echo(service, "requestedLanguages")
+        scored = [name for name in given if name in coverage.classes and name.isupper()]
+        if not scored:
+            coverage.note_refused(given)
+            raise _not_scored(given)
         is_kept = not (body.do_not_store or feedback.is_forbidden(text))
         if is_kept:
-            name = "IDENTITY_ATTACK" if "IDENTITY_ATTACK" in of_hate else of_hate[0]
+            name = HATE_ATTRIBUTE if HATE_ATTRIBUTE in scored else scored[0]
             try:
                 await asyncio.to_thread(
                     feedback.append, text, name, given[name].summary_score.value
                 )
             except OSError as error:
-                coverage.warn(f"Cannot write to {feedback.path}: {error.strerror}.")
+                warn(f"Cannot write to {feedback.path}: {error.strerror}.")
                 raise Refusal(503, "The correction could not be written. Try again.") from None
         metrics.FEEDBACK.labels("stored" if is_kept else "do_not_store").inc()
         return JSONResponse(answer | {"stored": is_kept})
@@ -167,6 +170,7 @@ def _not_scored(attributes: Iterable[str]) -> Refusal:
         400,
         f"The model does not score {quoted(attributes)}. Ask for IDENTITY_ATTACK, set "
         "dropUnsupportedAttributes, or have the operator serve with --map ATTRIBUTE.",
+        "attribute",
     )
 
 
