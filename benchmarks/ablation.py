@@ -18,7 +18,7 @@ def main() -> None:
     size = parser.parse_args()
 
     start_tensorflow()
-    from hatekeras.ensembles.ablation import ablate, best_step
+    from hatekeras.ensembles.fitting import ablate, best_step
     from hatekeras.ensembles.stacker import Stacker
     from hatekeras.evaluation.predictions import Predictions
     from hatekeras.runs.manifests import Ensemble

@@ -10,9 +10,9 @@ from random import Random
 import numpy as np
 
 import hatekeras
-from hatekeras.data.options import DataOptions
-from hatekeras.data.selection import load_data
-from hatekeras.evaluation.explanation import PASSAGE_WORDS
+from hatekeras.data.loading import load_data
+from hatekeras.files.tables.table import DataOptions
+from hatekeras.scoring.explanation import PASSAGE_WORDS
 
 TEXTS, WORDS = 200, 3
 

@@ -40,11 +40,10 @@ def _text_share(run: Path) -> str:
     import tensorflow as tf
 
     from hatekeras.models.assembly import restore_model
-    from hatekeras.models.batching import score_batches
-    from hatekeras.models.scorer import TEXT_SPEC
+    from hatekeras.models.scorer import TEXT_SPEC, score_batches
 
     model, texts = restore_model(Run.open(run)), load_dataset("davidson").split("validation").texts
-    steps = tf.function(lambda text: model.frontend.first_windows(text), [TEXT_SPEC])
+    steps = tf.function(lambda text: model.preprocessor.first_windows(text), [TEXT_SPEC])
     part, whole = (
         statistics.median(_seconds(lambda f=f: list(score_batches(f, texts))) for _ in range(3))
         for f in (steps, model.score)

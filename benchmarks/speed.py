@@ -19,7 +19,7 @@ from typing import Any
 import numpy as np
 import speed_systems as systems
 
-from hatekeras.reports.tables import print_table
+from hatekeras.records import text_table
 
 # In a worker process: the one system that it times.
 _prepared: list[systems.Work] = []
@@ -87,7 +87,7 @@ def compare(job: str, folder: Path, rounds: int, limit: float) -> None:
             ]
         )
     header = ["batch", "texts/s", "our lead", "of the limit", "peak GB", "score gap"]
-    print_table([job, *header], rows, figures=True)
+    print(text_table([job, *header], rows))
     print(flush=True)
 
 

@@ -59,20 +59,20 @@ def describe(folder: Path, encoder: str) -> dict[str, Any]:
     import tensorflow as tf
 
     from hatekeras.data.catalog import load_dataset
+    from hatekeras.encoders.sources import find_encoder
     from hatekeras.models.assembly import restore_model
-    from hatekeras.pretrained.sources import find_encoder
 
     tweets = load_dataset("davidson").split("validation")
     tweets = tweets.take(np.random.default_rng(0).permutation(len(tweets))[: COUNTS["scoring"]])
-    frontend = restore_model(Run.open(folder / "runs" / RUN)).frontend
-    cleaned = frontend.cleaner(tf.constant(tweets.texts))
+    preprocessor = restore_model(Run.open(folder / "runs" / RUN)).preprocessor
+    cleaned = preprocessor.cleaner(tf.constant(tweets.texts))
     return {
         "encoder": encoder,
         "checkpoint": str(find_encoder(encoder).weights.parent),
         "raw": tweets.texts.tolist(),
         "cleaned": [text.decode() for text in cleaned.numpy()],
         "labels": tweets.labels.tolist(),
-        "lengths": (frontend.tokenizer(cleaned).row_lengths() + 2).numpy().tolist(),
+        "lengths": (preprocessor.tokenizer(cleaned).row_lengths() + 2).numpy().tolist(),
     }
 
 
@@ -111,10 +111,10 @@ def _our_training(setting: Setting, batch_size: int) -> Work:
     import tensorflow as tf
 
     from hatekeras.recipes.loading import load_recipe
-    from hatekeras.training.classification import Classification
     from hatekeras.training.job import start_model
+    from hatekeras.training.objectives import ClassificationObjective
     from hatekeras.training.plan import make_plan
-    from hatekeras.training.step import Stepper
+    from hatekeras.training.step import TrainStep
 
     overrides = {"encoder.source": setting.encoder, "training.epochs": 1000}
     plan = make_plan(load_recipe("bert", overrides), ["davidson"], None, setting.folder)
@@ -122,12 +122,12 @@ def _our_training(setting: Setting, batch_size: int) -> Work:
     rows = tweets.take(np.random.default_rng(0).permutation(len(tweets))[: COUNTS["training"]])
     strategy = tf.distribute.get_strategy()
     model = start_model(plan, setting.run.checked_assets(), strategy)
-    lesson = Classification(model, rows, tweets, plan.recipe)
-    stepper = Stepper(lesson, strategy)
+    objective = ClassificationObjective(model, rows, tweets, plan.recipe)
+    train_step = TrainStep(objective, strategy)
 
     def train() -> None:
-        for number, batch in enumerate(lesson.batches(0, 0)):
-            float(stepper.step(batch, number))
+        for number, batch in enumerate(objective.batches(0, 0)):
+            float(train_step.step(batch, number))
 
     return train
 

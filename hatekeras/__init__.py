@@ -1,41 +1,49 @@
-"""Train, test and serve hate-speech classifiers."""
+"""Train, test and serve hate-speech classifiers. docs/python.md is the reference."""
 
-from __future__ import annotations
-
-import os
-from pathlib import Path
-from typing import TYPE_CHECKING
+import importlib
+from typing import TYPE_CHECKING, Any
 
 from hatekeras import runtime  # noqa: F401  (watches for forks from now on)
 from hatekeras.errors import HatekerasError
 from hatekeras.version import __version__
 
 if TYPE_CHECKING:
-    from hatekeras.inference.classifier import Classifier
+    from hatekeras.api.audit import audit
+    from hatekeras.api.calibrate import calibrate
+    from hatekeras.api.compare import compare
+    from hatekeras.api.distill import distill
+    from hatekeras.api.ensemble import ensemble
+    from hatekeras.api.evaluate import evaluate
+    from hatekeras.api.fit import fit
+    from hatekeras.api.load import load
+    from hatekeras.api.pretrain import pretrain
+    from hatekeras.api.run import TrainedRun
+    from hatekeras.api.tune import tune
 
-__all__ = ["HatekerasError", "__version__", "load"]
+__all__ = [
+    "HatekerasError",
+    "TrainedRun",
+    "__version__",
+    "audit",
+    "calibrate",
+    "compare",
+    "distill",
+    "ensemble",
+    "evaluate",
+    "fit",
+    "load",
+    "pretrain",
+    "tune",
+]
 
 
-def load(model: str | os.PathLike[str]) -> Classifier:
-    """Opens a trained model for scoring. Needs no network.
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that `hatekeras.layers` needs only Keras, and --help is quick.
+    if name not in __all__:
+        raise AttributeError(f"module 'hatekeras' has no attribute {name!r}")
+    module = "run" if name == "TrainedRun" else name
+    return getattr(importlib.import_module(f"hatekeras.api.{module}"), name)
 
-    TensorFlow starts at the first `predict`, so a process may load a model and then fork.
 
-    Args:
-        model: A run folder, an export's base folder (its newest version), or one version.
-
-    Raises:
-        HatekerasError: If `model` is none of those, or is damaged.
-
-    Example:
-
-    ```python
-    classifier = hatekeras.load("saved_models/bert_cnn-davidson")
-    for result in classifier.predict(["have a nice day"]):
-        print(result.label, result.hate_score, result.scores)
-    ```
-    """
-    from hatekeras.inference.opening import open_model
-    from hatekeras.runs.exports import find_model
-
-    return open_model(find_model(Path(model)))
+def __dir__() -> list[str]:
+    return __all__

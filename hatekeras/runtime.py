@@ -1,12 +1,15 @@
 """Starts TensorFlow with oneDNN on and without its start-up messages."""
 
+import errno
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Literal
 
-from hatekeras.errors import HatekerasError
-from hatekeras.storage import os_error_in
+from hatekeras.errors import HatekerasError, first_line
+
+StrategyName = Literal["auto", "single", "mirrored", "multi-worker"]
 
 # Whether TensorFlow's threads were running in the parent of this process. A fork copies none.
 _has_lost_threads = False
@@ -50,6 +53,20 @@ def start_tensorflow() -> None:
     tf.get_logger().setLevel("ERROR")
 
 
+def start_keras() -> None:
+    """Imports TensorFlow and Keras, whatever backend the user's keras.json names."""
+    if "keras" not in sys.modules:
+        os.environ["KERAS_BACKEND"] = "tensorflow"
+    start_tensorflow()
+    import keras
+
+    if keras.backend.backend() != "tensorflow":
+        raise HatekerasError(
+            f"Keras is running on {keras.backend.backend()}, and training needs TensorFlow's text "
+            "ops. Set KERAS_BACKEND=tensorflow before Keras is imported."
+        )
+
+
 @contextmanager
 def os_errors() -> Iterator[None]:
     """Turns TensorFlow's failure to write a file into the system's error."""
@@ -58,7 +75,8 @@ def os_errors() -> Iterator[None]:
     try:
         yield
     except tf.errors.OpError as error:
-        raise os_error_in(error.message) from error
+        is_denied = isinstance(error, tf.errors.PermissionDeniedError)
+        raise OSError(errno.EACCES if is_denied else errno.EIO, first_line(error)) from error
 
 
 @contextmanager

@@ -16,11 +16,11 @@ from pyspark.sql import DataFrame, functions
 
 import hatekeras
 from hatekeras.errors import HatekerasError, quoted, suggest
-from hatekeras.evaluation.result import Result, set_apart
 from hatekeras.runs.exports import require_export
+from hatekeras.scoring.result import Result, set_apart
 
 if TYPE_CHECKING:
-    from hatekeras.inference.classifier import Classifier
+    from hatekeras.scoring.classifier import Classifier
 
 __all__ = ["add_scores"]
 

@@ -1,10 +1,11 @@
-import logging
 import os
+import pickle
 import shutil
 from pathlib import Path
 from subprocess import CompletedProcess
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 from hypothesis.internal.conjecture import providers
 
@@ -13,7 +14,8 @@ from hatekeras.runtime import start_tensorflow
 os.environ["KERAS_BACKEND"] = "tensorflow"
 start_tensorflow()
 
-from support import tiny_bert  # noqa: E402
+import tensorflow as tf  # noqa: E402
+from support import graded, tiny_bert  # noqa: E402
 from support.commands import run_python  # noqa: E402
 from support.file_server import FileServer  # noqa: E402
 
@@ -88,28 +90,74 @@ def plan_for(encoder_folder, tmp_path):
     return plan
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Keeps a module's tests on one worker, unless they name a group of their own."""
+    for item in items:
+        if not item.get_closest_marker("xdist_group"):
+            item.add_marker(pytest.mark.xdist_group(item.path.stem))
+
+
 @pytest.fixture(scope="session")
-def trained(tmp_path_factory, encoder_folder, isolated_downloads):
+def made_once(tmp_path_factory, worker_id):
+    """Returns a function that has one worker fill a folder, which all workers then share."""
+    root = tmp_path_factory.getbasetemp()
+    root = root if worker_id == "master" else root.parent
+
+    def shared(name, fill):
+        with FileLock(root / f"{name}.lock"):
+            if not (root / f"{name}.done").exists():
+                (root / name).mkdir(exist_ok=True)
+                (root / f"{name}.done").write_bytes(pickle.dumps(fill(root / name)))
+        return root / name, pickle.loads((root / f"{name}.done").read_bytes())
+
+    return shared
+
+
+@pytest.fixture(scope="session")
+def trained(made_once, tmp_path_factory, encoder_folder, isolated_downloads):
     """The main job, run once as a user runs it. Its folder, `workdir`, must not be changed."""
-    workdir = tmp_path_factory.mktemp("trained")
-    encoder = shutil.copytree(encoder_folder, tmp_path_factory.mktemp("copy") / "encoder")
-    finished = run_python(
-        *("-m", "hatekeras.train", "--model", "bert_cnn", "--data", "sample"),
-        *("--encoder", encoder, "--epochs", 18, "--set", "training.learning_rate=0.0005"),
-        # With a head as quick as the encoder, some runs stall.
-        *("--set", "training.pretrained_learning_rate=0.003"),
-        # An encoder that starts from noise needs a few hundred steps to leave its plateau.
-        *("--set", "training.batch_size=16", "--set", "training.patience=18"),
-        *("--set", "encoder.dropout=0"),
-        cwd=workdir,
-    )
-    assert finished.returncode == 0, finished.stderr
-    # Nothing that follows may need the encoder.
-    shutil.rmtree(encoder)
+
+    def train(workdir):
+        encoder = shutil.copytree(encoder_folder, tmp_path_factory.mktemp("copy") / "encoder")
+        finished = run_python(
+            *("-m", "hatekeras.train", "--model", "bert_cnn", "--data", "sample"),
+            *("--encoder", encoder, "--epochs", 18, "--set", "training.learning_rate=0.0005"),
+            # With a head as quick as the encoder, some runs stall.
+            *("--set", "training.pretrained_learning_rate=0.003"),
+            # An encoder that starts from noise needs a few hundred steps to leave its plateau.
+            *("--set", "training.batch_size=16", "--set", "training.patience=18"),
+            *("--set", "encoder.dropout=0"),
+            cwd=workdir,
+        )
+        assert finished.returncode == 0, finished.stderr
+        # Nothing that follows may need the encoder.
+        shutil.rmtree(encoder)
+        return finished
+
+    workdir, finished = made_once("trained", train)
     finished.workdir = workdir
     finished.run = workdir / "runs" / "bert_cnn-sample"
     finished.export = workdir / "saved_models" / "bert_cnn-sample" / "1"
     return finished
+
+
+@pytest.fixture
+def graded_run(made_once, tmp_path):
+    """A copy of a run whose score depends on a text's level alone. See `support.graded`."""
+    workdir, _ = made_once("graded", graded.train)
+    return shutil.copytree(workdir, tmp_path, dirs_exist_ok=True) / "runs" / "graded"
+
+
+@pytest.fixture(scope="module")
+def plain_graphs():
+    """Runs graphs unoptimized for the rest of a module, which saves a third of a tiny job's time.
+
+    The last bits of a result can differ from those of another process.
+    """
+    tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
+    yield
+    tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": False})
 
 
 @pytest.fixture(scope="session")
@@ -127,9 +175,6 @@ def workdir(trained, tmp_path):
 def cli(capsys, monkeypatch, tmp_path):
     """Returns a function that runs a command in this process, which is quicker."""
     monkeypatch.chdir(tmp_path)
-    for attribute in ("handlers", "propagate"):
-        logger = logging.getLogger("hatekeras")
-        monkeypatch.setattr(logger, attribute, getattr(logger, attribute))
 
     def run(*arguments):
         with pytest.raises(SystemExit) as stopped:

@@ -21,9 +21,7 @@ from tensorflow_serving.apis.prediction_log_pb2 import PredictionLog
 import hatekeras
 from hatekeras.data.catalog import load_dataset
 from hatekeras.ensembles.job import combine
-from hatekeras.inference.export import export_run
-from hatekeras.models.assembly import restore_model
-from hatekeras.models.batching import probabilities_of
+from hatekeras.export.saving import export_run
 from hatekeras.recipes.loading import load_recipe, recipe_names
 from hatekeras.runs.manifests import Ensemble
 from hatekeras.training.plan import make_plan
@@ -42,6 +40,17 @@ ANY_TEXT = st.one_of(
 
 MIXED = ["cnn0+bert", "cnn0+elmo", "bert_cnn+words", "bert+hub_bert", "elmo+hub_elmo"]
 ENSEMBLE = ["cnn0", "bert", "elmo"]
+
+pytestmark = pytest.mark.usefixtures("plain_graphs")
+
+
+def spread(*systems):
+    """Lets any worker take a system's tests. The ensemble goes with its members."""
+    groups = ("ensemble" if name in ENSEMBLE else name for name in systems)
+    return [
+        pytest.param(name, marks=pytest.mark.xdist_group(group))
+        for name, group in zip(systems, groups, strict=True)
+    ]
 
 
 @pytest.fixture(scope="module")
@@ -86,7 +95,7 @@ def train(encoder_folder, tmp_path_factory):
     return trained
 
 
-@pytest.fixture(scope="module", params=[*recipe_names(), *MIXED, "ensemble"])
+@pytest.fixture(scope="module", params=spread(*recipe_names(), *MIXED, "ensemble"))
 def run(request, train):
     if request.param != "ensemble":
         return train(request.param)[1]
@@ -108,7 +117,7 @@ def scores(classifier, texts):
     return np.array([list(result.scores.values()) for result in classifier.predict(texts)])
 
 
-@pytest.mark.parametrize("system", [*recipe_names(), *MIXED])
+@pytest.mark.parametrize("system", spread(*recipe_names(), *MIXED))
 def test_every_trainable_weight_moves_and_no_other(train, system):
     plan, run = train(system)
     model, trained = untrained_model(plan), run.read_weights()
@@ -127,13 +136,10 @@ def test_every_trainable_weight_moves_and_no_other(train, system):
 
 
 def test_the_export_gives_the_keras_models_scores(run, classifier):
-    if run.manifest.ensemble:
-        members = (hatekeras.load(run.folder.with_name(name)) for name in ENSEMBLE)
-        expected = np.prod([scores(member, TEXTS) for member in members], axis=0)
-        expected /= expected.sum(axis=1, keepdims=True)
-    else:
-        expected = probabilities_of(restore_model(run).score, TEXTS)
-    np.testing.assert_allclose(scores(classifier, TEXTS), expected, atol=1e-6)
+    """Training stored those of the model in memory, and an ensemble its members' product."""
+    expected = run.read_predictions("test").probabilities
+    texts = load_dataset("sample").split("test").texts
+    np.testing.assert_allclose(scores(classifier, texts), expected, atol=1e-6)
     np.testing.assert_allclose(expected.sum(axis=1), 1, atol=1e-5)
 
 
@@ -144,9 +150,8 @@ def test_a_text_scores_the_same_alone_and_in_a_batch(classifier, texts):
     np.testing.assert_allclose(scores(classifier, texts), alone, atol=1e-5, equal_nan=False)
 
 
-def test_an_empty_batch(export):
-    loaded = tf.saved_model.load(export)
-    outputs = loaded.signatures["serving_default"](text=tf.constant([], tf.string))
+def test_an_empty_batch(classifier):
+    outputs = classifier._backend.score([])
     assert {name: tuple(value.shape) for name, value in outputs.items()} == {
         "probabilities": (0, 3),
         "label": (0,),

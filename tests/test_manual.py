@@ -1,6 +1,7 @@
 """Runs the commands of the README and the docs, as they stand there, at a tiny size."""
 
 import csv
+import inspect
 import json
 import re
 import runpy
@@ -11,7 +12,10 @@ import openpyxl
 import pytest
 from support.commands import parse
 
+import hatekeras
 from hatekeras.data import catalog
+
+pytestmark = pytest.mark.usefixtures("plain_graphs")
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "saved_models/README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -60,15 +64,17 @@ def small_downloads(public_data, encoder_folder, monkeypatch):
     """Every BERT is the tests' own, and every dataset's file has a thousand rows or so."""
     read = catalog._read
 
-    def read_some(entry, role, form, paths):
+    def read_some(entry, split, form, paths):
         key = (paths[0], entry.label_columns)
         if key not in READ:
-            records = read(entry, role, form, paths)
+            records = read(entry, split, form, paths)
             READ[key] = records[:: 1 + len(records) // 1000]
         return READ[key]
 
     monkeypatch.setattr(catalog, "_read", read_some)
-    monkeypatch.setattr("hatekeras.pretrained.sources.fetch_repository", lambda _: encoder_folder)
+    monkeypatch.setattr(
+        "hatekeras.encoders.transformer.sources.fetch_repository", lambda _: encoder_folder
+    )
 
 
 @pytest.fixture
@@ -89,7 +95,9 @@ def users_files(tmp_path):
     (tmp_path / "comments.txt").write_text("good morning\n")
 
 
-@pytest.mark.parametrize("pages", SEQUENCES, ids=lambda pages: pages[0])
+@pytest.mark.parametrize(
+    "pages", [pytest.param(p, id=p[0], marks=pytest.mark.xdist_group(p[0])) for p in SEQUENCES]
+)
 def test_the_commands_work(pages, cli, small_downloads, users_files, monkeypatch):
     lines = [line for page in pages for line in lines_of(page)]
     uses_export = any(re.search("saved_models|predict|evaluate", line) for line in lines)
@@ -105,6 +113,19 @@ def test_the_commands_work(pages, cli, small_downloads, users_files, monkeypatch
                 finished = cli(*command)
             # No model this small passes an audit's gate.
             assert finished.returncode == ("--fail-under" in command), (line, finished.stderr)
+
+
+def test_the_python_reference_runs_and_is_whole(
+    small_downloads, users_files, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    page = (ROOT / "docs/python.md").read_text()
+    exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
+    functions = [getattr(hatekeras, name) for name in hatekeras.__all__]
+    for function in filter(inspect.isfunction, functions):
+        names = [function.__name__, *inspect.signature(function).parameters]
+        unnamed = {name for name in names if not re.search(rf"`[\w.*]*\b{name}\b", page)}
+        assert unnamed <= {"reading", "others"}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())

@@ -13,6 +13,8 @@ from hatekeras.recipes.loading import load_recipe, recipe_names
 from hatekeras.training.job import assets_of
 from hatekeras.training.plan import make_plan
 
+pytestmark = pytest.mark.usefixtures("plain_graphs")
+
 SAMPLE = load_dataset("sample")
 # One comment posted six times, and a word that four different ones hold.
 COPIES = [f"{start}qzxjv wkqpz lives at vvxqj" for start in ("", "", "RT ", "@a ", "@b ", "!")]
@@ -24,7 +26,7 @@ COMMON = [f"zzqvk {word}" for word in ("the", "you", "are", "not", "all")]
 @pytest.fixture
 def planted(tmp_path):
     labels = [SAMPLE.task.classes[label] for label in SAMPLE.labels]
-    rows = [*zip(SAMPLE.texts, labels, SAMPLE.roles, strict=True)][::3]
+    rows = [*zip(SAMPLE.texts, labels, SAMPLE.splits, strict=True)][::3]
     rows += [(text, "hateful", "train") for text in (*PLANTED, *COMMON)]
     return write_csv(tmp_path / "planted.csv", rows, ("text", "label", "split"))
 

@@ -9,26 +9,14 @@ from typing import Annotated
 
 import typer
 
-from hatekeras.cli import (
-    audit,
-    calibrate,
-    compare,
-    data,
-    distill,
-    ensemble,
-    evaluate,
-    export,
-    models,
-    predict,
-    pretrain,
-    reproduce,
-    serve,
-    train,
-    tune,
-)
+from hatekeras.cli import data, pretrain
+from hatekeras.cli.scoring import audit, calibrate, compare, evaluate, predict, serve
+from hatekeras.cli.training import distill, ensemble, export, reproduce, train, tune
 from hatekeras.errors import HatekerasError
-from hatekeras.inert import printable
+from hatekeras.reports.progress import logging_to_stderr
 from hatekeras.version import __version__
+
+logger = logging.getLogger(__name__)
 
 app = typer.Typer(
     add_completion=False,
@@ -37,21 +25,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (
-    train.train,
-    predict.predict,
-    evaluate.evaluate,
-    calibrate.calibrate,
-    audit.audit,
-    distill.distill,
-    ensemble.ensemble,
-    compare.compare,
-    export.export,
-    serve.serve,
-    models.models,
-    tune.tune,
-    reproduce.reproduce,
-):
+for command in (train, predict, evaluate, calibrate, audit, distill, ensemble, compare, export):
+    app.command()(command)
+for command in (serve, data.models, tune, reproduce):
     app.command()(command)
 app.add_typer(data.app, name="data")
 app.add_typer(pretrain.app, name="pretrain")
@@ -72,13 +48,7 @@ def _options(
     """Train, test and serve hate-speech classifiers."""
 
 
-class _StandardError(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        prefix = f"{record.levelname.title()}: " if record.levelno >= logging.WARNING else ""
-        # Looked up each time, because a progress bar swaps the stream while it runs.
-        print(prefix + printable(record.getMessage()), file=sys.stderr, flush=True)
-
-
+@logging_to_stderr()
 def main(arguments: Sequence[str] | None = None) -> None:
     # Whatever backend the user's keras.json names, the text ops need TensorFlow.
     os.environ["KERAS_BACKEND"] = "tensorflow"
@@ -87,9 +57,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    logger = logging.getLogger("hatekeras")
-    logger.handlers, logger.propagate = [_StandardError()], False
-    logger.setLevel(logging.INFO)
     try:
         app(args=arguments, prog_name="hatekeras")
     except HatekerasError as error:

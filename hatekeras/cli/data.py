@@ -1,23 +1,23 @@
-"""`hatekeras data list|fetch|inspect`"""
+"""The commands that list and inspect datasets and recipes."""
 
 import json
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from hatekeras.cli.arguments import AsJson, ProtocolFlag
-from hatekeras.cli.data_flags import with_flags
-from hatekeras.data.options import DataOptions
+from hatekeras.api.arguments import data_options
+from hatekeras.cli.flags import LABELLED, PROTOCOL, AsJson, Flag, datasets, with_flags
 from hatekeras.errors import HatekerasError
+from hatekeras.recipes.loading import load_recipe, recipe_names
+from hatekeras.records import as_text, text_table
 
 app = typer.Typer(help="List, download and inspect datasets.", no_args_is_help=True)
 
 
 @app.command("list")
 def list_datasets(as_json: AsJson = False) -> None:
-    """List the named datasets, and whether each is present, a download, or on request."""
+    """List the named datasets, and how to get each."""
     from hatekeras.data.entries import availability, dataset_names, read_entry
-    from hatekeras.reports.tables import print_table
 
     shown = {"description", "source", "citation", "licence", "task"}
     listed = [
@@ -29,7 +29,8 @@ def list_datasets(as_json: AsJson = False) -> None:
         print(json.dumps(listed, indent=2))
         return
     header = ["name", "status", "licence", "description"]
-    print_table(header, ([entry[key] for key in header] for entry in listed), figures=False)
+    rows = [[entry[key] for key in header] for entry in listed]
+    print(text_table(header, rows, numeric=False), end="")
 
 
 @app.command()
@@ -39,7 +40,7 @@ def fetch(
     """Download named datasets into the cache, and check them."""
     from hatekeras.data.catalog import load_dataset
     from hatekeras.data.entries import availability, read_entry
-    from hatekeras.downloads import find_local
+    from hatekeras.files.downloads import find_local
 
     entries = {name: read_entry(name) for name in names}
     for name, entry in entries.items():
@@ -53,36 +54,35 @@ def fetch(
 
 
 @app.command()
-@with_flags
+@with_flags(
+    data=datasets("The same, as train takes it."),
+    compare=Flag(tuple[str, str], "SPLIT SPLIT", "The splits to compare.  [default: train test]"),
+    term=Flag(list[str], "WORD[,WORD]", "Also compare this term. May be repeated."),
+    protocol=PROTOCOL,
+    **LABELLED,
+)
 def inspect(
-    options: DataOptions,
-    sources: Annotated[
-        list[str] | None, typer.Argument(metavar="NAME|FILE", help="One or more datasets.")
-    ] = None,
-    data: Annotated[
-        list[str] | None, typer.Option(metavar="NAME|FILE", help="The same, as train takes it.")
-    ] = None,
-    compare: Annotated[
-        tuple[str, str] | None,
-        typer.Option(metavar="ROLE ROLE", help="The splits to compare.  [default: train test]"),
-    ] = None,
-    term: Annotated[
-        list[str] | None,
-        typer.Option(metavar="WORD[,WORD]", help="Also compare this term. May be repeated."),
-    ] = None,
-    protocol: ProtocolFlag = None,
+    sources: Annotated[list[str] | None, typer.Argument(metavar="NAME|FILE")] = None,
     as_json: AsJson = False,
+    **flags: Any,
 ) -> None:
-    """Show class shares, lengths, duplicates, overlap, and the terms that give labels away."""
+    """Show class shares, duplicates and telling terms."""
     from hatekeras.data import inspection
-    from hatekeras.data.selection import load_data
-    from hatekeras.reports.inspection import print_inspection
+    from hatekeras.data.loading import load_data
+    from hatekeras.reports.inspection import inspection_sections
 
-    if not (named := [*(sources or []), *(data or [])]):
-        raise HatekerasError("Name the data to inspect: a file, or one of 'hatekeras data list'.")
-    corpus = load_data(named, options, protocol or "standard")
-    findings = inspection.inspect(corpus, compare or (), term or ())
+    data, compared, terms = (flags.pop(name, ()) for name in ("data", "compare", "term"))
+    protocol = flags.pop("protocol", "standard")
+    corpus = load_data([*(sources or ()), *data], data_options(flags), protocol)
+    findings = inspection.inspect(corpus, compared, terms)
+    print(json.dumps(findings, indent=2) if as_json else as_text(inspection_sections(findings)))
+
+
+def models(as_json: AsJson = False) -> None:
+    """List the bundled recipes, or with --json all their settings."""
+    recipes = [load_recipe(name) for name in recipe_names()]
     if as_json:
-        print(json.dumps(findings, indent=2))
-    else:
-        print_inspection(findings)
+        print(json.dumps([recipe.model_dump(mode="json") for recipe in recipes], indent=2))
+        return
+    rows = [(recipe.name, recipe.description) for recipe in recipes]
+    print(text_table(["name", "description"], rows, numeric=False), end="")

@@ -7,31 +7,32 @@ from pathlib import Path
 
 import numpy as np
 
-from hatekeras.bundled import CONFIGS
 from hatekeras.data.combining import concatenate
 from hatekeras.data.corpus import Corpus
-from hatekeras.data.entries import DatasetEntry, File, Form, read_entry
-from hatekeras.data.splits import assign_roles, complete_roles
-from hatekeras.data.tables.columns import cell, fold
-from hatekeras.data.tables.opening import open_table
-from hatekeras.data.tables.table import TableOptions
-from hatekeras.downloads import cache_folder, fetch, find_local, local_places
+from hatekeras.data.entries import DatasetEntry, File, Form, dataset_names, read_entry
+from hatekeras.data.splits import assign_splits, complete_splits
 from hatekeras.errors import HatekerasError, UnavailableError, quoted
+from hatekeras.files.configs import CONFIGS
+from hatekeras.files.downloads import cache_folder, fetch, find_local, local_places
+from hatekeras.files.tables.columns import cell, fold
+from hatekeras.files.tables.opening import open_table
+from hatekeras.files.tables.table import TableOptions
 from hatekeras.recipes.schema import Protocol
 
 logger = logging.getLogger(__name__)
 
+
 # An id, a text, a class index and a role.
-Record = tuple[str, str, int, str]
+_Row = tuple[str, str, int, str]
 
 
 def load_dataset(name: str, protocol: Protocol = "standard") -> Corpus:
     """Returns a named dataset with every row that it has, split into its roles."""
     entry = read_entry(name)
     if entry.merge:
-        return complete_roles(_merged(name, entry), "mitre" if protocol == "mitre" else "standard")
+        return complete_splits(_merged(name, entry), "mitre" if protocol == "mitre" else "standard")
     published = _as_published(name, entry, skip_test=protocol == "zhou")
-    return complete_roles(published, protocol, is_published=True)
+    return complete_splits(published, protocol, is_published=True)
 
 
 def load_as_published(name: str) -> Corpus:
@@ -39,10 +40,10 @@ def load_as_published(name: str) -> Corpus:
     return _as_published(name, read_entry(name))
 
 
-def published_file(name: str, role: str) -> Path:
+def published_file(name: str, split: str) -> Path:
     """Returns the table of one split, for its other columns."""
     entry = read_entry(name)
-    forms = next(forms for each, forms in entry.splits.items() if each == role)
+    forms = next(forms for each, forms in entry.splits.items() if each == split)
     return _obtain(name, entry, forms)[1][0]
 
 
@@ -55,33 +56,33 @@ def _merged(name: str, entry: DatasetEntry) -> Corpus:
     return replace(
         pooled,
         name=name,
-        roles=assign_roles(pooled.texts, pooled.labels),
+        splits=assign_splits(pooled.texts, pooled.labels),
         citation=f"{entry.citation}; {pooled.citation}",
         caveats=tuple(filter(None, [entry.caveat, *pooled.caveats])),
     )
 
 
 def _as_published(name: str, entry: DatasetEntry, *, skip_test: bool = False) -> Corpus:
-    records: list[Record] = []
+    records: list[_Row] = []
     caveats = [entry.caveat] if entry.caveat else []
     if entry.bundled:
         path = CONFIGS / "datasets" / entry.bundled
         records += _read(entry, "all", Form(path=entry.bundled), [path])
-    for role, forms in entry.splits.items():
-        if role == "test" and skip_test and "validation" in entry.splits:
+    for split, forms in entry.splits.items():
+        if split == "test" and skip_test and "validation" in entry.splits:
             continue
         try:
             form, paths = _obtain(name, entry, forms)
         except UnavailableError as error:
-            if role not in entry.optional:
+            if split not in entry.optional:
                 raise
             if any(form.url for form in forms):
                 logger.warning("%s", error)
-                caveats.append(f"The {role} split of '{name}' could not be had, and is left out.")
+                caveats.append(f"The {split} split of '{name}' could not be had, and is left out.")
             continue
-        records += _read(entry, role, form, paths)
-        caveats += [entry.test_caveat] if entry.test_caveat and role == "test" else []
-    ids, texts, labels, roles = zip(*records, strict=True)
+        records += _read(entry, split, form, paths)
+        caveats += [entry.test_caveat] if entry.test_caveat and split == "test" else []
+    ids, texts, labels, splits = zip(*records, strict=True)
     if len(set(ids)) < len(ids):
         raise HatekerasError(f"Ids repeat in the files of '{name}'. Get them from {entry.source}")
     return Corpus(
@@ -90,7 +91,7 @@ def _as_published(name: str, entry: DatasetEntry, *, skip_test: bool = False) ->
         ids=np.array([f"{name}:{row}" for row in ids], dtype=object),
         texts=np.array(texts, dtype=object),
         labels=np.array(labels),
-        roles=np.array(roles, dtype=object),
+        splits=np.array(splits, dtype=object),
         citation=entry.citation,
         licence=entry.licence,
         caveats=tuple(caveats),
@@ -103,8 +104,8 @@ def _obtain(name: str, entry: DatasetEntry, forms: tuple[Form, ...]) -> tuple[Fo
     if not usable:
         needed = [
             " or ".join(" with ".join(file.path for file in form.files) for form in split_forms)
-            for role, split_forms in entry.splits.items()
-            if role not in entry.optional
+            for split, split_forms in entry.splits.items()
+            if split not in entry.optional
         ]
         raise UnavailableError(
             f"Dataset '{name}' has to be requested, so it is never downloaded. Ask at "
@@ -118,9 +119,9 @@ def _path(file: File) -> Path:
     return fetch(file.path, file.url, file.sha256) if file.url else find_local(file.path) or Path()
 
 
-def _read(entry: DatasetEntry, role: str, form: Form, paths: list[Path]) -> list[Record]:
+def _read(entry: DatasetEntry, split: str, form: Form, paths: list[Path]) -> list[_Row]:
     try:
-        records = list(_records(entry, role, form, paths))
+        records = list(_records(entry, split, form, paths))
         if not records or (form.rows and len(records) not in form.rows):
             raise HatekerasError(f"It has {len(records):,} rows.")
     except HatekerasError as error:
@@ -133,7 +134,7 @@ def _read(entry: DatasetEntry, role: str, form: Form, paths: list[Path]) -> list
     return records
 
 
-def _records(entry: DatasetEntry, role: str, form: Form, paths: list[Path]) -> Iterator[Record]:
+def _records(entry: DatasetEntry, split: str, form: Form, paths: list[Path]) -> Iterator[_Row]:
     rows = _rows(entry, form, paths[0])
     if form.labels:
         _join_labels(entry, rows, paths[1])
@@ -141,9 +142,9 @@ def _records(entry: DatasetEntry, role: str, form: Form, paths: list[Path]) -> I
         value = "".join(str(cell(cells, column)).strip() for column in entry.label_columns)
         if (label := entry.labels.get(value, value)) not in entry.task.classes:
             raise HatekerasError(f"Its row {index + 1} has the label {quoted([value])}.")
-        position = index if role == "all" else f"{role}-{index}"
+        position = index if split == "all" else f"{split}-{index}"
         row_id = (entry.id_column and cell(cells, entry.id_column)) or position
-        given = cell(cells, entry.split_column) if entry.split_column else role
+        given = cell(cells, entry.split_column) if entry.split_column else split
         given = {"all": "train", "dev": "validation"}.get(given, given)
         yield str(row_id), cell(cells, entry.text_column), entry.task.classes.index(label), given
 
@@ -175,3 +176,24 @@ def _join_labels(entry: DatasetEntry, rows: list[dict[str, str]], path: Path) ->
 def _lines(path: Path) -> list[str]:
     # Not splitlines(), which also splits at characters that tweets hold.
     return path.read_text("utf-8-sig", errors="replace").removesuffix("\n").split("\n")
+
+
+def with_finer_classes(rows: Corpus) -> Corpus:
+    """Returns `rows` under the finer classes, or with a caveat where those are not to be had."""
+    entry = read_entry(rows.name) if rows.name in dataset_names() else None
+    if entry is None or entry.finer is None or rows.task != entry.task:
+        return rows
+    try:
+        finer = load_as_published(entry.finer)
+        by_id = dict(zip(map(_own_id, finer.ids), finer.labels, strict=True))
+        labels = np.array([by_id[_own_id(row_id)] for row_id in rows.ids])
+    except (UnavailableError, KeyError):
+        caveat = f"'{entry.finer}' is not here, so only two classes are learnt."
+        logger.warning("%s", caveat)
+        return replace(rows, caveats=(*rows.caveats, caveat))
+    logger.info("Learning the classes of '%s', whose hateful ones are then added up.", entry.finer)
+    return replace(rows, task=finer.task, labels=labels)
+
+
+def _own_id(row_id: str) -> str:
+    return row_id.rpartition(":")[2]

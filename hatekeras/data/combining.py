@@ -47,7 +47,7 @@ def concatenate(parts: Sequence[Corpus]) -> Corpus:
         ids=np.concatenate([part.ids for part in parts]),
         texts=np.concatenate([part.texts for part in parts]),
         labels=np.concatenate([part.labels for part in parts]),
-        roles=np.concatenate([part.roles for part in parts]),
+        splits=np.concatenate([part.splits for part in parts]),
         citation="; ".join(dict.fromkeys(part.citation for part in parts if part.citation)),
         licence="; ".join(
             f"{part.name}: {part.licence}" if len(parts) > 1 else part.licence
@@ -110,13 +110,17 @@ def different_classes(parts: Sequence[Corpus], renamings: Sequence[Renaming]) ->
 def _without_leaks(parts: Sequence[Corpus]) -> list[Corpus]:
     """Leaves out each training row whose text another part holds out."""
     held_out = [
-        {key for key, role in zip(part.duplicate_keys, part.roles, strict=True) if role != "train"}
+        {
+            key
+            for key, split in zip(part.duplicate_keys, part.splits, strict=True)
+            if split != "train"
+        }
         for part in parts
     ]
     cleaned = []
     for index, part in enumerate(parts):
         others = set().union(*held_out[:index], *held_out[index + 1 :])
-        leaks = np.array([key in others for key in part.duplicate_keys]) & (part.roles == "train")
+        leaks = np.array([key in others for key in part.duplicate_keys]) & (part.splits == "train")
         if leaks.any():
             logger.info(
                 "Training rows of '%s' left out because other data holds their text out: %d",

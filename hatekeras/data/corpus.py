@@ -14,7 +14,7 @@ from hatekeras.data.duplicates import duplicate_key
 from hatekeras.errors import HatekerasError, suggest
 from hatekeras.tasks import Task
 
-ROLES = ("train", "validation", "calibration", "test")
+SPLITS = ("train", "validation", "calibration", "test")
 
 
 def sources_of(ids: Iterable[str]) -> NDArray[np.object_]:
@@ -31,12 +31,13 @@ class Corpus:
         ids: `<source>:<row>`, a stable name by which predictions are joined.
         texts: The raw texts.
         labels: Each row's class index.
-        roles: Each row's split role, such as `train`.
+        splits: Each row's split role, such as `train`.
         citation: Whom to credit.
         licence: The terms of use.
         caveats: What must be said beside any figure from this data.
         unsplit_sources: The user's files that mark no row as held out. Their roles are ours.
         kept_out: Named datasets whose texts must not be trained on, though some are in here.
+        is_tested_on_dev: Whether the published dev split serves as the test split.
     """
 
     name: str
@@ -44,12 +45,13 @@ class Corpus:
     ids: NDArray[np.object_]
     texts: NDArray[np.object_]
     labels: NDArray[np.int64]
-    roles: NDArray[np.object_]
+    splits: NDArray[np.object_]
     citation: str = ""
     licence: str = ""
     caveats: tuple[str, ...] = ()
     unsplit_sources: tuple[str, ...] = ()
     kept_out: tuple[str, ...] = ()
+    is_tested_on_dev: bool = False
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -60,14 +62,14 @@ class Corpus:
             ids=self.ids[rows],
             texts=self.texts[rows],
             labels=self.labels[rows],
-            roles=self.roles[rows],
+            splits=self.splits[rows],
         )
 
-    def split(self, role: str) -> Self:
-        rows = self.roles == role
+    def split(self, split: str) -> Self:
+        rows = self.splits == split
         if not rows.any():
             raise HatekerasError(
-                f"Dataset '{self.name}' has no {role!r} split. {suggest(role, set(self.roles))}"
+                f"Dataset '{self.name}' has no {split!r} split. {suggest(split, set(self.splits))}"
             )
         return self.take(rows)
 
@@ -75,6 +77,15 @@ class Corpus:
         """Moves the rows to `task`, where each class has the name in `renamed`, or its own."""
         indices = [task.classes.index(renamed.get(name, name)) for name in self.task.classes]
         return replace(self, task=task, labels=np.array(indices)[self.labels])
+
+    def renamed(self, name: str) -> Self:
+        """Gives the sources the names in `name`, where `+` joins several, if it has as many."""
+        old, new = self.name.split("+"), name.split("+")
+        if len(old) != len(new):
+            return self
+        names, parts = dict(zip(old, new, strict=True)), (i.rpartition(":") for i in self.ids)
+        ids = [f"{names.get(source, source)}:{row}" for source, _, row in parts]
+        return replace(self, name=name, ids=np.array(ids, dtype=object))
 
     @cached_property
     def duplicate_keys(self) -> list[str]:
@@ -90,6 +101,12 @@ class Corpus:
     def fingerprint(self) -> str:
         """Returns a digest that changes with any id, text, label, role or class name."""
         digest = hashlib.sha256(json.dumps(self.task.classes).encode())
-        for row in zip(self.ids, self.texts, self.labels.tolist(), self.roles, strict=True):
+        for row in zip(self.ids, self.texts, self.labels.tolist(), self.splits, strict=True):
             digest.update(json.dumps(row).encode())
         return digest.hexdigest()
+
+
+def class_weights(counts: NDArray[np.int64], power: float) -> NDArray[np.float32]:
+    """Returns `n / (k * n_c)` raised to `power`, scaled so that the mean row weighs 1."""
+    weights = (counts.sum() / (len(counts) * np.maximum(counts, 1))) ** power
+    return (weights / np.average(weights, weights=counts)).astype(np.float32)

@@ -4,10 +4,9 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from hatekeras.bundled import bundled_configs
-from hatekeras.downloads import find_local
 from hatekeras.errors import HatekerasError, suggest
-from hatekeras.recipes.parsing import parse_yaml
+from hatekeras.files.configs import bundled_configs, parse_yaml
+from hatekeras.files.downloads import find_local
 from hatekeras.recipes.schema import Settings
 from hatekeras.tasks import Task
 
@@ -96,10 +95,10 @@ def read_entry(name: str) -> DatasetEntry:
 def availability(entry: DatasetEntry) -> Literal["present", "download", "request"]:
     """Says, with no network, what it takes to get the splits that a dataset needs."""
     needs = {availability(read_entry(name)) for name in entry.merge}
-    for role, forms in entry.splits.items():
+    for split, forms in entry.splits.items():
         if not any(form.is_local for form in forms):
             if any(form.url for form in forms):
                 needs.add("download")
-            elif role not in entry.optional:
+            elif split not in entry.optional:
                 needs.add("request")
     return "request" if "request" in needs else "download" if "download" in needs else "present"

@@ -10,7 +10,7 @@ from unicodedata import category
 
 import numpy as np
 
-from hatekeras.data.corpus import ROLES, Corpus, sources_of
+from hatekeras.data.corpus import SPLITS, Corpus, sources_of
 from hatekeras.data.terms import TermCounts, shifting_terms, telling_terms
 
 Inspection = dict[str, Any]
@@ -29,8 +29,8 @@ def inspect(corpus: Corpus, compared: Sequence[str] = (), terms: Sequence[str] =
         compared: Two split roles. By default, the first and the last that there are.
         terms: More terms to compare. Several joined by commas count as one.
     """
-    roles = [role for role in ROLES if role in corpus.roles]
-    first, second = compared or (roles[0], roles[-1])
+    splits = [split for split in SPLITS if split in corpus.splits]
+    first, second = compared or (splits[0], splits[-1])
     before, after = TermCounts(corpus.split(first)), TermCounts(corpus.split(second))
     sources = sources_of(corpus.ids)
     asked = [*terms, *(shifting_terms(before, after, _MOST_TERMS) if first != second else ())]
@@ -38,11 +38,11 @@ def inspect(corpus: Corpus, compared: Sequence[str] = (), terms: Sequence[str] =
         "data": corpus.name,
         "task": corpus.task.model_dump(mode="json"),
         "n": len(corpus),
-        "splits": {role: _summary(corpus.split(role)) for role in roles},
+        "splits": {split: _summary(corpus.split(split)) for split in splits},
         "sources": {
             name: _summary(corpus.take(sources == name)) for name in dict.fromkeys(sources)
         },
-        **_repeats(corpus, roles),
+        **_repeats(corpus, splits),
         "compared": [first, second],
         "telling_terms": telling_terms(before, _MOST_TERMS),
         "shifts": [
@@ -69,7 +69,7 @@ def _summary(rows: Corpus) -> dict[str, Any]:
     }
 
 
-def _repeats(corpus: Corpus, roles: Sequence[str]) -> Inspection:
+def _repeats(corpus: Corpus, splits: Sequence[str]) -> Inspection:
     groups = defaultdict(list)
     for row, key in enumerate(corpus.duplicate_keys):
         groups[key].append(row)
@@ -82,8 +82,8 @@ def _repeats(corpus: Corpus, roles: Sequence[str]) -> Inspection:
     conflicts = [rows for rows in alike.values() if len(set(corpus.labels[rows])) > 1]
     overlap: Counter[tuple[str, str]] = Counter()
     for rows in alike.values():
-        counts = Counter(corpus.roles[rows])
-        for earlier, later in combinations(roles, 2):
+        counts = Counter(corpus.splits[rows])
+        for earlier, later in combinations(splits, 2):
             overlap[earlier, later] += counts[later] if counts[earlier] else 0
     return {
         "duplicates": {
@@ -103,27 +103,27 @@ def _repeats(corpus: Corpus, roles: Sequence[str]) -> Inspection:
         },
         "overlap": [
             {"split": later, "also_in": earlier, "rows": overlap[earlier, later]}
-            for earlier, later in combinations(roles, 2)
+            for earlier, later in combinations(splits, 2)
         ],
     }
 
 
 def _serious(findings: Inspection) -> Iterator[str]:
     """Yields a sentence for each finding that would make a model's figures misleading."""
-    splits, conflicts = findings["splits"], findings["conflicts"]
+    sizes, conflicts = findings["splits"], findings["conflicts"]
     if conflicts["rows"] >= _SERIOUS_SHARE * findings["n"]:
         yield (
             f"Conflicting labels: {conflicts['rows']:,} rows share {conflicts['texts']:,} text(s) "
             "and disagree about them."
         )
     for overlap in findings["overlap"]:
-        size = splits[overlap["split"]]["n"]
+        size = sizes[overlap["split"]]["n"]
         if overlap["also_in"] == "train" and overlap["rows"] >= _SERIOUS_SHARE * size:
             yield (
                 f"Overlap between splits: {overlap['rows']:,} of {size:,} {overlap['split']} rows "
                 "are duplicates of training rows, so they are no fair test."
             )
-    counts = splits.get("validation", {}).get("classes", {})
+    counts = sizes.get("validation", {}).get("classes", {})
     if few := [f"{count} {name!r}" for name, count in counts.items() if count < _FEW_ROWS]:
         yield f"Validation has few rows of a class ({', '.join(few)}), so its figures are rough."
     for name, terms in findings["telling_terms"].items():

@@ -10,13 +10,12 @@ import numpy as np
 
 from hatekeras.data import labels
 from hatekeras.data.corpus import Corpus
-from hatekeras.data.options import DataOptions
-from hatekeras.data.tables import columns
-from hatekeras.data.tables.decoding import OVERLONG
-from hatekeras.data.tables.delimited import PLAIN_LINES
-from hatekeras.data.tables.opening import announce, open_table
-from hatekeras.data.tables.table import Row, Table, as_text, is_blank
 from hatekeras.errors import HatekerasError, quoted
+from hatekeras.files.tables import columns
+from hatekeras.files.tables.decoding import OVERLONG
+from hatekeras.files.tables.delimited import PLAIN_LINES
+from hatekeras.files.tables.opening import announce, open_table
+from hatekeras.files.tables.table import DataOptions, Row, Table, as_text, is_blank
 from hatekeras.limits import (
     MAX_CLASSES,
     MAX_LABELLED_CHARACTERS,
@@ -27,7 +26,8 @@ from hatekeras.tasks import Task
 
 logger = logging.getLogger(__name__)
 
-_ROLE_NAMES = {
+
+_SPLIT_NAMES = {
     **dict.fromkeys(["train", "training"], "train"),
     **dict.fromkeys(["validation", "valid", "val", "dev", "development", "eval"], "validation"),
     **dict.fromkeys(["test", "testing", "holdout"], "test"),
@@ -43,12 +43,12 @@ def source_name(source: str) -> str:
     return re.sub(r"[^\w.-]+", "_", stem).strip("_.-")[:40] or "data"
 
 
-def role_in_name(source: str) -> str | None:
+def split_in_name(source: str) -> str | None:
     """Returns the split that a name such as `posts_train.csv` or `TestSet.csv` speaks of."""
     found = re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", Path(source).name)
     words = (re.sub("(?:data)?(?:set)?$", "", word.lower()) for word in found)
-    roles = {_ROLE_NAMES[word] for word in words if word in _ROLE_NAMES}
-    return roles.pop() if len(roles) == 1 else None
+    splits = {_SPLIT_NAMES[word] for word in words if word in _SPLIT_NAMES}
+    return splits.pop() if len(splits) == 1 else None
 
 
 def read_labelled_file(source: str, name: str, options: DataOptions) -> Corpus:
@@ -84,9 +84,11 @@ def read_labelled_file(source: str, name: str, options: DataOptions) -> Corpus:
     announce(table, findings)
     _report(table, left_out)
 
-    roles = [_role(table, row, split_column) if split_column else "train" for row in kept.values()]
+    splits = [
+        _split(table, row, split_column) if split_column else "train" for row in kept.values()
+    ]
     if set(map(columns.fold, table.columns)) >= _HATECHECK_COLUMNS:
-        roles = ["test"] * len(kept)
+        splits = ["test"] * len(kept)
     texts = [as_text(columns.cell(row.cells, text_column)) for row in kept.values()]
     return Corpus(
         name=name,
@@ -94,8 +96,8 @@ def read_labelled_file(source: str, name: str, options: DataOptions) -> Corpus:
         ids=np.array([f"{name}:{index}" for index in kept], dtype=object),
         texts=np.array(texts, dtype=object),
         labels=np.array(indices),
-        roles=np.array(roles, dtype=object),
-        unsplit_sources=() if {"validation", "test"} & set(roles) else (name,),
+        splits=np.array(splits, dtype=object),
+        unsplit_sources=() if {"validation", "test"} & set(splits) else (name,),
     )
 
 
@@ -178,10 +180,10 @@ def _classes(table: Table, rows: list[Row], column: str) -> tuple[Task, list[int
     return task, [indices[name] for name in names]
 
 
-def _role(table: Table, row: Row, column: str) -> str:
+def _split(table: Table, row: Row, column: str) -> str:
     value = columns.cell(row.cells, column)
-    if role := _ROLE_NAMES.get(columns.fold(value)):
-        return role
+    if split := _SPLIT_NAMES.get(columns.fold(value)):
+        return split
     raise HatekerasError(
         f"{table.name}: {table.place(row)} has {quoted([value or ''])} in the column {column!r}, "
         "and a split is train, validation, dev or test. Mend it, or pass --split-column none to "

@@ -7,7 +7,7 @@ from decimal import Decimal
 from enum import Enum, auto
 from typing import Any
 
-from hatekeras.data.tables.table import as_text
+from hatekeras.files.tables.table import as_text
 
 # "none" is not among them: it is a usual name for the harmless class.
 _NO_LABEL = {"", "na", "n/a", "#n/a", "nan", "null", "<na>", r"\n", "?"}

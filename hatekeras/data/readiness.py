@@ -1,7 +1,6 @@
 """Checks, before any training, that a corpus can be learnt from."""
 
 import logging
-from collections.abc import Sequence
 from itertools import compress
 
 import numpy as np
@@ -9,7 +8,6 @@ import numpy as np
 from hatekeras.data.catalog import load_dataset
 from hatekeras.data.corpus import Corpus, sources_of
 from hatekeras.data.entries import dataset_names
-from hatekeras.data.labelled_files import source_name
 from hatekeras.data.splits import LEAST_TEXTS_OF_A_CLASS
 from hatekeras.errors import HatekerasError, UnavailableError, quoted
 
@@ -21,7 +19,7 @@ def ready_for_training(corpus: Corpus) -> Corpus:
     classes, hateful = corpus.task.classes, corpus.task.hateful
     sources = sources_of(corpus.ids)
     for source in dict.fromkeys(sources):
-        if source == "hatecheck" or (corpus.roles == "test").all():
+        if source == "hatecheck" or (corpus.splits == "test").all():
             raise HatekerasError(
                 f"'{source}' is for testing only: a model that learnt from it could no longer be "
                 "tested by it. Use it with 'hatekeras evaluate', and train on other data."
@@ -49,12 +47,12 @@ def ready_for_training(corpus: Corpus) -> Corpus:
 
 def _require_every_split(corpus: Corpus) -> None:
     counts = {
-        role: corpus.take(corpus.roles == role).class_counts()
-        for role in ("train", "validation", "test")
+        split: corpus.take(corpus.splits == split).class_counts()
+        for split in ("train", "validation", "test")
     }
     is_split_here = np.isin(sources_of(corpus.ids), corpus.unsplit_sources).all()
     for index, name in enumerate(corpus.task.classes):
-        lacking = [role for role, found in counts.items() if not found[index]]
+        lacking = [split for split, found in counts.items() if not found[index]]
         # The user's own split may leave a class out of a held-out part, but not of train.
         if "train" in lacking or (lacking and is_split_here):
             keys = {corpus.duplicate_keys[row] for row in np.flatnonzero(corpus.labels == index)}
@@ -64,22 +62,19 @@ def _require_every_split(corpus: Corpus) -> None:
                 f"{LEAST_TEXTS_OF_A_CLASS} or more. Add rows, or join it to another class with "
                 f"--map {quoted([name + '=CLASS'])}."
             )
-    if empty := [role for role, found in counts.items() if not found.any()]:
+    if empty := [split for split, found in counts.items() if not found.any()]:
         raise HatekerasError(f"'{corpus.name}' has too few rows for a {empty[0]} split. Add rows.")
 
 
-def without_held_out_copies(corpus: Corpus, sources: Sequence[str]) -> Corpus:
+def without_held_out_copies(corpus: Corpus) -> Corpus:
     """Leaves out the training rows of users' files whose text is also in a held-out split.
 
     A published dataset keeps them, so that its figures can be set beside other people's.
     """
-    is_training = corpus.roles == "train"
+    is_training = corpus.splits == "train"
     held_out = set(compress(corpus.duplicate_keys, ~is_training))
     is_copy = is_training & np.array([key in held_out for key in corpus.duplicate_keys])
-    files = [source_name(source) for source in sources if source not in dataset_names()]
-    is_copy &= np.isin(
-        [name.rstrip("_") for name in sources_of(corpus.ids)], [name.rstrip("_") for name in files]
-    )
+    is_copy &= ~np.isin(sources_of(corpus.ids), dataset_names())
     if not is_copy.any():
         return corpus
     counts = corpus.take(is_training & ~is_copy).class_counts()
@@ -104,6 +99,8 @@ def texts_kept_out(name: str) -> set[str]:
 def _keep_out(corpus: Corpus, name: str) -> Corpus:
     if not (forbidden := texts_kept_out(name)):
         return corpus
-    found = np.array([key in forbidden for key in corpus.duplicate_keys]) & (corpus.roles != "test")
+    found = np.array([key in forbidden for key in corpus.duplicate_keys]) & (
+        corpus.splits != "test"
+    )
     logger.info("Rows left out of training and validation for being in '%s': %d", name, found.sum())
     return corpus.take(~found)

@@ -6,27 +6,27 @@ alone: not on a model's seed, the order of the rows or a library's version.
 
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hatekeras.data.corpus import Corpus
+from hatekeras.data.corpus import Corpus, sources_of
 from hatekeras.data.duplicates import digest, duplicate_key
+from hatekeras.data.entries import dataset_names
 from hatekeras.errors import HatekerasError
 from hatekeras.recipes.schema import Protocol
 
 logger = logging.getLogger(__name__)
 
-_DEV_AS_TEST = "plays the test role"
 _TEST_AND_VALIDATION = {"test": 0.1, "validation": 0.1}
 _CALIBRATION_SHARE = 0.1
 # One for each of train, validation and test.
 LEAST_TEXTS_OF_A_CLASS = 3
 
 
-def assign_roles(
+def assign_splits(
     texts: Iterable[str],
     labels: NDArray[np.int64],
     shares: Mapping[str, float] = _TEST_AND_VALIDATION,
@@ -38,44 +38,47 @@ def assign_roles(
     groups = [rows for _, rows in sorted(duplicates.items())]
 
     sizes = np.bincount(labels)
-    roles = np.full(len(labels), "train", dtype=object)
-    wanted = {role: np.round(share * sizes) for role, share in shares.items()}
+    splits = np.full(len(labels), "train", dtype=object)
+    wanted = {split: np.round(share * sizes) for split, share in shares.items()}
     for rows in groups:
         counts = Counter(labels[rows].tolist())
-        for role, room in wanted.items():
+        for split, room in wanted.items():
             if all(room[label] >= count for label, count in counts.items()):
-                roles[rows] = role
+                splits[rows] = split
                 np.subtract.at(room, labels[rows], 1)
                 break
 
     # A small class's share rounds to nothing, or is less than any of its groups of duplicates.
-    for role in shares:
-        for label in np.setdiff1d(labels, labels[roles == role]):
-            spare = [rows for rows in groups if roles[rows[0]] == "train" and label in labels[rows]]
+    for split in shares:
+        for label in np.setdiff1d(labels, labels[splits == split]):
+            spare = [
+                rows for rows in groups if splits[rows[0]] == "train" and label in labels[rows]
+            ]
             if len(spare) > 1:
-                roles[min(spare, key=len)] = role
-    return roles
+                splits[min(spare, key=len)] = split
+    return splits
 
 
-def complete_roles(corpus: Corpus, protocol: Protocol, *, is_published: bool = False) -> Corpus:
+def complete_splits(corpus: Corpus, protocol: Protocol, *, is_published: bool = False) -> Corpus:
     """Makes the validation and test splits that a dataset does not bring, and says so.
 
     A published dataset with no test split is tested on dev, as papers do. A user's validation
     rows stay what they are.
     """
-    given = set(corpus.roles)
+    given = set(corpus.splits)
     if "train" not in given:
         return corpus
     if "validation" in given and (protocol == "zhou" or (is_published and "test" not in given)):
         why = "under Zhou's protocol" if protocol == "zhou" else "as it has no test split here"
         caveat = (
-            f"The dev split of '{corpus.name}' {_DEV_AS_TEST}, {why}, "
+            f"The dev split of '{corpus.name}' plays the test role, {why}, "
             "and validation is cut from its training split."
         )
         logger.info("%s", caveat)
-        corpus = corpus.take(corpus.roles != "test")
-        roles = np.where(corpus.roles == "validation", "test", corpus.roles)
-        corpus = replace(corpus, roles=roles, caveats=(*corpus.caveats, caveat))
+        corpus = corpus.take(corpus.splits != "test")
+        splits = np.where(corpus.splits == "validation", "test", corpus.splits)
+        caveats = (*corpus.caveats, caveat)
+        corpus = replace(corpus, splits=splits, caveats=caveats, is_tested_on_dev=True)
     elif protocol == "zhou" and not corpus.unsplit_sources:
         logger.warning("'%s' has no dev split, so Zhou's protocol changes nothing.", corpus.name)
     elif "test" in given and "validation" not in given:
@@ -83,26 +86,21 @@ def complete_roles(corpus: Corpus, protocol: Protocol, *, is_published: bool = F
     elif "validation" in given and "test" not in given:
         logger.info("'%s' has no test split, so one is cut from train.", corpus.name)
     absent = {
-        role: share for role, share in _TEST_AND_VALIDATION.items() if role not in corpus.roles
+        split: share for split, share in _TEST_AND_VALIDATION.items() if split not in corpus.splits
     }
     if protocol == "mitre" and "calibration" not in given:
         absent["calibration"] = _CALIBRATION_SHARE
     if not absent:
         return corpus
-    roles, training = corpus.roles.copy(), corpus.roles == "train"
-    roles[training] = assign_roles(corpus.texts[training], corpus.labels[training], absent)
-    return replace(corpus, roles=roles)
-
-
-def is_tested_on_dev(caveats: Iterable[str]) -> bool:
-    """Reads it from a dataset's caveats, since those are what stored figures keep."""
-    return any(_DEV_AS_TEST in caveat for caveat in caveats)
+    splits, training = corpus.splits.copy(), corpus.splits == "train"
+    splits[training] = assign_splits(corpus.texts[training], corpus.labels[training], absent)
+    return replace(corpus, splits=splits)
 
 
 def assign_folds(rows: Corpus, count: int) -> NDArray[np.int64]:
     """Numbers each row's fold from 0. Folds have the class shares, and keep duplicates together."""
-    roles = assign_roles(rows.texts, rows.labels, {str(n): 1 / count for n in range(1, count)})
-    folds = np.where(roles == "train", "0", roles).astype(int)
+    splits = assign_splits(rows.texts, rows.labels, {str(n): 1 / count for n in range(1, count)})
+    folds = np.where(splits == "train", "0", splits).astype(int)
     for label, name in enumerate(rows.task.classes):
         if len(set(folds[rows.labels == label])) < count:
             raise HatekerasError(
@@ -113,10 +111,27 @@ def assign_folds(rows: Corpus, count: int) -> NDArray[np.int64]:
 
 def stratified_subset(corpus: Corpus, size: int) -> Corpus:
     """Returns `size` rows with the corpus's class shares, one of each class coming first."""
-    order = np.argsort([digest(row_id) for row_id in corpus.ids])
+    # The name of a user's file has no say, so that its rows give the same subset in a DataFrame.
+    named = tuple(f"{name}:" for name in dataset_names())
+    keys = (i if i.startswith(named) else i.rpartition(":")[2] for i in corpus.ids)
+    order = np.argsort(list(map(digest, keys)), kind="stable")
     # Spread each class evenly over [0, 1): then every prefix has the right shares.
     position = np.empty(len(corpus))
     for label in np.unique(corpus.labels):
         rows = order[corpus.labels[order] == label]
         position[rows] = np.arange(len(rows)) / len(rows)
     return corpus.take(np.sort(np.argsort(position, kind="stable")[:size]))
+
+
+def select_rows(
+    corpus: Corpus, split: str | None, preferred: Sequence[str] = ("test", "validation")
+) -> tuple[str, Corpus]:
+    """With no `split`, takes the first `preferred` one, and all of any file with no split."""
+    if split not in (None, "all"):
+        return split, corpus.split(split)
+    is_unsplit = np.isin(sources_of(corpus.ids), corpus.unsplit_sources)
+    if split == "all" or is_unsplit.all():
+        return "all", corpus
+    if not (splits := [split for split in preferred if split in corpus.splits]):
+        return preferred[-1], corpus.split(preferred[-1])
+    return splits[0], corpus.take(is_unsplit | (corpus.splits == splits[0]))

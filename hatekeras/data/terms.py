@@ -22,19 +22,19 @@ _LEAST_PULL = 0.2
 class TermCounts:
     """In how many rows of each class each term occurs."""
 
-    def __init__(self, split: Corpus) -> None:
-        self.split = split
-        self.totals = split.class_counts()
+    def __init__(self, rows: Corpus) -> None:
+        self.rows = rows
+        self.totals = rows.class_counts()
         self._rows = [
             frozenset(_TERM.findall(_LINK.sub(" ", html.unescape(text).casefold())))
-            for text in split.texts
+            for text in rows.texts
         ]
 
     @cached_property
     def common(self) -> dict[str, NDArray[np.int64]]:
         """The counts of each term that is in enough rows to mean something."""
         by_class: list[Counter[str]] = [Counter() for _ in self.totals]
-        for terms, label in zip(self._rows, self.split.labels, strict=True):
+        for terms, label in zip(self._rows, self.rows.labels, strict=True):
             by_class[label].update(terms)
         return {
             term: np.array([counts[term] for counts in by_class])
@@ -44,22 +44,22 @@ class TermCounts:
 
     def of_any(self, terms: Sequence[str]) -> NDArray[np.int64]:
         found = [not row.isdisjoint(terms) for row in self._rows]
-        return np.bincount(self.split.labels[found], minlength=len(self.totals))
+        return np.bincount(self.rows.labels[found], minlength=len(self.totals))
 
     def hate_rate(self, counts: NDArray[np.int64]) -> float | None:
-        hateful = self.split.task.hateful_indices
+        hateful = self.rows.task.hateful_indices
         return float(counts[hateful].sum() / counts.sum()) if hateful and counts.any() else None
 
     def usage(self, counts: NDArray[np.int64]) -> dict[str, Any]:
         rows = int(counts.sum())
-        return {"rows": rows, "share": rows / len(self.split), "hate_rate": self.hate_rate(counts)}
+        return {"rows": rows, "share": rows / len(self.rows), "hate_rate": self.hate_rate(counts)}
 
 
 def telling_terms(counts: TermCounts, most: int) -> dict[str, list[dict[str, Any]]]:
     """Lists for each class the terms that correlate most with it."""
     terms = list(counts.common)
     table = np.array(list(counts.common.values()), float).reshape(len(terms), len(counts.totals))
-    size, rows = len(counts.split), table.sum(axis=1, keepdims=True)
+    size, rows = len(counts.rows), table.sum(axis=1, keepdims=True)
     spread = np.sqrt(rows * (size - rows) * counts.totals * (size - counts.totals))
     correlation = (size * table - rows * counts.totals) / np.maximum(spread, 1)
     return {
@@ -73,7 +73,7 @@ def telling_terms(counts: TermCounts, most: int) -> dict[str, list[dict[str, Any
             for row in np.argsort(-correlation[:, label], kind="stable")[:most]
             if correlation[row, label] > 0
         ]
-        for label, name in enumerate(counts.split.task.classes)
+        for label, name in enumerate(counts.rows.task.classes)
     }
 
 

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
-from hatekeras.data.corpus import ROLES
+from hatekeras.data.corpus import SPLITS
 from hatekeras.ensembles.fitting import fit_ensemble
-from hatekeras.evaluation.comparison import COMPARED_ROLES, Comparison, compare
+from hatekeras.evaluation.comparison import COMPARED_SPLITS, Comparison, compare_predictions
 from hatekeras.evaluation.metrics import compute_metrics
 from hatekeras.evaluation.mistakes import worst_texts
-from hatekeras.runs.costs import installed_versions, members_costs, serving_costs, spent_since
+from hatekeras.runs.costs import Cost, installed_versions
 from hatekeras.runs.manifests import Ensemble, RunManifest
 from hatekeras.runs.members import read_shared, refer_to
 from hatekeras.runs.run import Run
@@ -36,8 +36,8 @@ def combine(
     started = time.monotonic()
     if len(runs) == 1:
         logger.warning("Only one member was given, so there is nothing to fuse it with.")
-    by_role = read_shared(runs, ensemble.fit_on)
-    ensemble, kept, layer, predictions, findings = fit_ensemble(by_role, ensemble, beam)
+    by_split = read_shared(runs, ensemble.fit_on)
+    ensemble, kept, layer, predictions, ablation, influence = fit_ensemble(by_split, ensemble, beam)
     members, caveats = {name: runs[name] for name in kept}, []
     is_searched = beam and ensemble.rule != "stack"
     if ensemble.fit_on == "validation" or is_searched or ensemble.tune_threshold:
@@ -54,18 +54,20 @@ def combine(
         weights={weight.name: weight.numpy() for weight in layer.weights},
         predictions=predictions.values(),
         metrics={
-            role: compute_metrics(split, manifest.data["name"], manifest.caveats)
-            for role, split in predictions.items()
-            if role in ROLES
+            split: compute_metrics(each, manifest.data.name, manifest.caveats)
+            for split, each in predictions.items()
+            if split in SPLITS
         },
         learnt_from=np.concatenate([member.read_learnt_from() for member in members.values()]),
         mistakes=worst_texts(
             predictions["validation"], ChainMap(*(run.read_mistakes() for run in members.values()))
         ),
     )
-    compared = {role: by_role[role] | {name: predictions[role]} for role in COMPARED_ROLES}
-    costs = {name: serving_costs(each.manifest) for name, each in (runs | {name: run}).items()}
-    return run, compare(compared, name) | findings | {"costs": costs, "caveats": manifest.caveats}
+    compared = {split: by_split[split] | {name: predictions[split]} for split in COMPARED_SPLITS}
+    costs = {name: each.manifest.cost.serving for name, each in (runs | {name: run}).items()}
+    found = {"ablation": ablation, "influence": influence, "costs": costs}
+    comparison = compare_predictions(compared, name)
+    return run, comparison.model_copy(update=found | {"caveats": manifest.caveats})
 
 
 def _manifest(
@@ -91,6 +93,6 @@ def _manifest(
         ensemble=ensemble.model_copy(update={"members": references}),
         stand_ins=tuple(dict.fromkeys(s for manifest in manifests for s in manifest.stand_ins)),
         data=manifests[0].data,
-        cost=spent_since(started) | members_costs(manifests),
+        cost=Cost.of_ensemble(started, [manifest.cost for manifest in manifests]),
         versions=installed_versions(),
     )

@@ -10,15 +10,16 @@ from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold
 
-from hatekeras.data.weighting import class_weights
-from hatekeras.ensembles.rules import fuse, fusion_layer
+from hatekeras.data.corpus import class_weights
+from hatekeras.ensembles.model import fuse, fusion_layer
 from hatekeras.errors import HatekerasError
-from hatekeras.evaluation.metrics import main_figure
+from hatekeras.evaluation.comparison import Influence
+from hatekeras.evaluation.metrics import main_metric
 from hatekeras.evaluation.predictions import OUT_OF_FOLD, Predictions
 from hatekeras.layers import StackingFusion
 from hatekeras.runs.manifests import Ensemble
 
-FITTING_ROLES = (OUT_OF_FOLD, "calibration", "validation")
+FITTING_SPLITS = (OUT_OF_FOLD, "calibration", "validation")
 _FOLDS = 5
 # The inverse of the L2 penalty's strength. Of settings that tie, the first wins.
 _C_VALUES = (1.0, 0.1, 10.0, 0.01, 100.0)
@@ -30,18 +31,18 @@ class Stacker:
 
     def __init__(self, ensemble: Ensemble, members: Sequence[Predictions]) -> None:
         first = members[0]
-        if first.role not in FITTING_ROLES:
+        if first.split not in FITTING_SPLITS:
             raise HatekerasError(
-                f"A stacker cannot be fitted on {first.role} rows. Fit it on rows that no member "
-                f"was trained on, and that are not the test: {', '.join(FITTING_ROLES)}."
+                f"A stacker cannot be fitted on {first.split} rows. Fit it on rows that no member "
+                f"was trained on, and that are not the test: {', '.join(FITTING_SPLITS)}."
             )
         self.ensemble, self.members, self.task = ensemble, members, first.task
         self.usable = ~np.any([member.seen for member in members], axis=0)
         self._counts = np.bincount(first.labels[self.usable], minlength=len(self.task.classes))
         if not self._counts.all():
             raise HatekerasError(
-                f"No {first.role} row of class {self.task.classes[self._counts.argmin()]!r} is new "
-                "to every member, so a stacker cannot learn it. Train the members with "
+                f"No {first.split} row of class {self.task.classes[self._counts.argmin()]!r} is "
+                "new to every member, so a stacker cannot learn it. Train the members with "
                 "--set training.folds=5, or use --rule mean."
             )
 
@@ -61,7 +62,7 @@ class Stacker:
 
     def score(self) -> float:
         """Returns the task's main figure, cross-validated."""
-        return main_figure(self.cross_validated().take(self.usable))
+        return main_metric(self.cross_validated().take(self.usable))
 
     def cross_validated(self) -> Predictions:
         """Predicts each row with weights that were fitted without it."""
@@ -107,20 +108,19 @@ class Stacker:
         learner.fit(features, labels, sample_weight=weights[labels])
         # For two classes it gives one row, which is the second's against a first of zeros.
         missing = classes - len(learner.coef_)
-        return np.pad(learner.coef_, [(missing, 0), (0, 0)]), np.pad(
-            learner.intercept_, (missing, 0)
-        )
+        kernel = np.pad(learner.coef_, [(missing, 0), (0, 0)])
+        return kernel, np.pad(learner.intercept_, (missing, 0))
 
-    def influence(self) -> list[dict[str, float]]:
-        """Gives MITRE's figures: what changes without each member, before and after a refit."""
+    def influence(self) -> list[Influence]:
+        """Measures, as MITRE does, what changes without each member, before and after a refit."""
         layer, everyone = self.fit(), range(len(self.members))
         kernel, decided = layer.kernel.numpy(), fuse(layer, self.members).predicted
-        figures = []
+        found = []
         for index in everyone:
             layer.kernel.assign(kernel * np.not_equal(everyone, index)[:, None, None])
             flips = (fuse(layer, self.members).predicted != decided)[self.usable]
             others = self.of_members([other for other in everyone if other != index])
-            figures.append(
-                {"flips": int(flips.sum()), "rows": len(flips), "score_without": others.score()}
+            found.append(
+                Influence(flips=flips.sum(), rows=len(flips), score_without=others.score())
             )
-        return figures
+        return found

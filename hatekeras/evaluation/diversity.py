@@ -2,23 +2,35 @@
 
 from collections.abc import Mapping
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hatekeras.evaluation.predictions import Predictions
+from hatekeras.records import Record
 
 
-def pairwise_q(models: Mapping[str, Predictions]) -> list[dict[str, Any]]:
+class Diversity(Record):
+    """A Q is None where it is undefined, as it is if a model always gives the same answer."""
+
+    pair: tuple[str, str]
+    q_correctness: float | None
+    q_predictions: float | None
+
+
+def pairwise_q(models: Mapping[str, Predictions]) -> list[Diversity]:
     return [
-        {
-            "pair": [first, second],
-            "q_correctness": q_of_correctness(models[first], models[second]),
-            "q_predictions": q_of_predictions(models[first], models[second]),
-        }
+        Diversity(
+            pair=(first, second),
+            q_correctness=q_of_correctness(models[first], models[second]),
+            q_predictions=q_of_predictions(models[first], models[second]),
+        )
         for first, second in combinations(models, 2)
     ]
+
+
+def q_text(value: float | None) -> str:
+    return "undefined" if value is None else f"{value:.3f}"
 
 
 def q_of_correctness(first: Predictions, second: Predictions) -> float | None:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hatekeras.data.corpus import Corpus
-from hatekeras.inert import csv_text
+from hatekeras.files.escaping import csv_text
 from hatekeras.tasks import Task
 
 OUT_OF_FOLD = "out_of_fold"
@@ -22,7 +22,7 @@ class Predictions:
     """Probabilities (rows, classes) beside each row's id and true label. Holds no text.
 
     Attributes:
-        role: A split role, or `OUT_OF_FOLD` for training rows scored by a model that lacked them.
+        split: A split role, or `OUT_OF_FOLD` for training rows scored by a model that lacked them.
         seen: Whether the model was trained on the row's text, as it may be on a duplicate.
         threshold: If given, the hate score from which the answer is a hateful class.
         unreadable: Whether the model has not learnt the row's script. Format 1 did not store it.
@@ -30,7 +30,7 @@ class Predictions:
     """
 
     task: Task
-    role: str
+    split: str
     ids: NDArray[np.object_]
     labels: NDArray[np.int64]
     probabilities: NDArray[np.float32]
@@ -41,14 +41,14 @@ class Predictions:
 
     @classmethod
     def of_split(
-        cls, split: Corpus, probabilities: NDArray[np.float32], seen: Container[str] = ()
+        cls, rows: Corpus, probabilities: NDArray[np.float32], seen: Container[str] = ()
     ) -> Self:
         """Pairs rows with their scores. `seen` holds the training texts' duplicate keys."""
-        flags = np.array([key in seen for key in split.duplicate_keys])
-        return cls(split.task, split.roles[0], split.ids, split.labels, probabilities, flags)
+        flags = np.array([key in seen for key in rows.duplicate_keys])
+        return cls(rows.task, rows.splits[0], rows.ids, rows.labels, probabilities, flags)
 
     @classmethod
-    def from_csv(cls, content: str, task: Task, role: str) -> Self:
+    def from_csv(cls, content: str, task: Task, split: str) -> Self:
         header, *rows = csv.reader(io.StringIO(content, newline=""))
         table = np.array(rows, dtype=object)
         indices = {csv_text(name): index for index, name in enumerate(task.classes)}
@@ -56,15 +56,8 @@ class Predictions:
         end = 2 + len(task.classes)
         probabilities = table[:, 2:end].astype(np.float32)
         flags = {name: table[:, header.index(name)] == "1" for name in header[end:]}
-        return cls(
-            task,
-            role,
-            table[:, 0],
-            labels,
-            probabilities,
-            flags["seen"],
-            unreadable=flags.get("unreadable"),
-        )
+        ids, unreadable = table[:, 0], flags.get("unreadable")
+        return cls(task, split, ids, labels, probabilities, flags["seen"], unreadable=unreadable)
 
     def take(self, rows: NDArray[np.integer] | NDArray[np.bool_] | list[int]) -> Self:
         columns = {name: each for name, each in vars(self).items() if isinstance(each, np.ndarray)}
@@ -89,6 +82,12 @@ class Predictions:
         on_side = is_hateful == (self.hate_scores >= self.threshold)[:, None]
         return np.where(on_side, self.probabilities, -1).argmax(axis=1)
 
+    @property
+    def confusion(self) -> NDArray[np.int64]:
+        """The confusion matrix, with true classes as rows and predicted ones as columns."""
+        size = len(self.task.classes)
+        return np.bincount(self.labels * size + self.predicted, minlength=size**2).reshape(size, -1)
+
     def write_csv(self, path: Path) -> None:
         flags = {"seen": self.seen}
         if self.unreadable is not None:
@@ -101,3 +100,18 @@ class Predictions:
                 label = csv_text(self.task.classes[self.labels[index]])
                 marks = (int(column[index]) for column in flags.values())
                 writer.writerow([row_id, label, *self.probabilities[index], *marks])
+
+
+def best_threshold(predictions: Predictions) -> float:
+    """Returns the threshold with the best macro-F1 of hateful against not. Ties go towards 0.5."""
+    scores, rows = np.unique(predictions.hate_scores, return_inverse=True)
+    is_hateful = predictions.is_hateful
+    if len(scores) < 2:
+        return 0.5
+    # Of each kind, how many rows lie at or below each score but the highest.
+    missed, passed = (np.cumsum(np.bincount(rows, kind))[:-1] for kind in (is_hateful, ~is_hateful))
+    caught = is_hateful.sum() - missed
+    wrong = missed + (~is_hateful).sum() - passed
+    f1 = sum(right / np.maximum(2 * right + wrong, 1) for right in (caught, passed))
+    between = (scores[:-1].astype(float) + scores[1:]) / 2
+    return float(between[np.lexsort((np.abs(between - 0.5), -np.round(f1, 12)))[0]])

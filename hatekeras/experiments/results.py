@@ -3,20 +3,18 @@
 import json
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from hatekeras.errors import HatekerasError
+from hatekeras.evaluation.significance import Gain
 from hatekeras.experiments.schema import Paper, Scale
+from hatekeras.records import Interval
 
-Interval = tuple[float, float]
 
-
-class Gain(BaseModel):
-    """The lead over another system on the same test rows, in the dataset's main figure."""
+class Lead(Gain):
+    """The gain in the dataset's main metric over the system `over`."""
 
     over: str
-    difference: float
-    interval: Interval
 
 
 class Row(BaseModel):
@@ -27,9 +25,11 @@ class Row(BaseModel):
         selected: Whether it has the dataset's best main figure on validation.
         spreads: Standard deviations over the seeds, if there are several.
         held_out: The main figure on `validation`, and on any `calibration` rows.
-        marks: Its stand-ins and departures.
+        footnotes: Its stand-ins and departures.
         details: What single tables show, of the first seed.
     """
+
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
 
     dataset: str
     system: str
@@ -44,10 +44,10 @@ class Row(BaseModel):
     intervals: dict[str, Interval]
     spreads: dict[str, float]
     held_out: dict[str, float]
-    gain: Gain | None
+    gain: Lead | None
     cost: dict[str, float]
     runs: list[str]
-    marks: list[str]
+    footnotes: list[str] = Field(alias="marks")
     details: dict[str, Any]
 
 
@@ -62,6 +62,15 @@ class Results(BaseModel):
     datasets: dict[str, dict[str, Any]]
     rows: list[Row]
     not_run: dict[str, dict[str, str]]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _migrated(cls, content: Any) -> Any:
+        # The first release said in a caveat alone that a dataset was tested on its dev split.
+        for dataset in content["datasets"].values():
+            said = any("plays the test role" in caveat for caveat in dataset.get("caveats", ()))
+            dataset.setdefault("tested_on_dev", said)
+        return content
 
     def to_json(self) -> str:
         # Fewer digits, so that a committed file changes only when a figure does.

@@ -7,10 +7,10 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from hatekeras.errors import HatekerasError, require_extra
+from hatekeras.errors import HatekerasError
 from hatekeras.experiments.steps import ModelStep, PartStep
 from hatekeras.reports.progress import format_duration
-from hatekeras.runs.attempts import has_attempts
+from hatekeras.runs.unfinished import is_unfinished
 
 logger = logging.getLogger(__name__)
 
@@ -24,17 +24,13 @@ def expected_time(steps: Steps) -> str:
 
 
 def run_steps(steps: Steps, workdir: Path) -> None:
-    if any(
-        step.arguments[:2] in (("pretrain", "word2vec"), ("pretrain", "names")) for step in steps
-    ):
-        require_extra("gensim", "word2vec")
     for index, step in enumerate(steps):
         name, left = step.folder.name, expected_time(steps[index:])
         logger.info("Job %d/%d: %s. About %s of jobs are left.", index + 1, len(steps), name, left)
         place = [
             f"--name={name}",
             f"--workdir={workdir}",
-            *["--resume"] * has_attempts(step.folder),
+            *["--resume"] * is_unfinished(step.folder),
         ]
         if status := _run([*step.arguments, *place]):
             cause = (

@@ -5,9 +5,8 @@ A file gives the paper's own protocol. Its section `cpu` changes that, and `smok
 
 from typing import Any, Literal, get_args
 
-from hatekeras.bundled import bundled_configs
+from hatekeras.files.configs import bundled_configs, parse_yaml
 from hatekeras.recipes.loading import merged
-from hatekeras.recipes.parsing import parse_yaml
 from hatekeras.recipes.schema import Protocol, Settings
 from hatekeras.runs.manifests import Ensemble
 

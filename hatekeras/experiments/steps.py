@@ -8,9 +8,9 @@ from typing import Any
 
 from hatekeras.data.corpus import Corpus
 from hatekeras.experiments.schema import Experiment, Part
-from hatekeras.pretrained.parts import PARTS_FOLDER
 from hatekeras.recipes.loading import load_recipe
 from hatekeras.recipes.schema import Recipe
+from hatekeras.runs.pretraining import PARTS_FOLDER
 from hatekeras.runs.run import Run
 
 # Starting TensorFlow, reading the data, tracing and scoring.
@@ -63,7 +63,7 @@ class ModelStep:
         if stored is None or run.manifest.teacher:
             return False
         return (
-            run.manifest.data["fingerprint"] == self._fingerprint
+            run.manifest.data.fingerprint == self._fingerprint
             and stored.encoder.source in wanted.encoder.sources
             and chosen_settings(stored) == chosen_settings(wanted)
         )
@@ -119,3 +119,30 @@ def model_step(
         parts=tuple(needed_by(settings.values())),
         pace=every.pace or dataset.paces.get(key, model.pace),
     )
+
+
+# Each part's own mark says what this names.
+_NAMED_ELSEWHERE = {"features.names", "training.seed"}
+
+
+def footnotes_of(step: ModelStep, run: Run, key: str, at_paper_scale: Experiment) -> list[str]:
+    original = model_step(at_paper_scale, key, step.corpus, 0, step.folder.parents[1])
+    wanted = _title(original.recipe.encoder.sources[0], original)
+    used = _title(str(run.recipe.encoder.source), step)
+    footnotes = [f"Stand-in: {used}, for {wanted}."] if used != wanted else []
+
+    ours, theirs = chosen_settings(run.recipe), chosen_settings(original.recipe)
+    changes = [
+        f"{name} is {value}, not {'unset' if theirs.get(name) is None else theirs[name]}"
+        for name, value in ours.items()
+        if value != theirs.get(name) and name not in _NAMED_ELSEWHERE
+    ]
+    if changes:
+        footnotes.append(f"Other settings than at paper scale: {'; '.join(changes)}.")
+    said = {*step.corpus.caveats, *(stand_in.caveat for stand_in in run.manifest.stand_ins)}
+    return footnotes + [caveat for caveat in run.manifest.caveats if caveat not in said]
+
+
+def _title(source: str, step: ModelStep) -> str:
+    titles = (each.part.title for each in step.parts if each.folder.match(source))
+    return next(titles, source)

@@ -3,11 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from hatekeras.data.splits import is_tested_on_dev
+from hatekeras.evaluation.diversity import q_text
 from hatekeras.experiments.results import Results, Row
 from hatekeras.experiments.schema import SELECTED, Dataset, Experiment, Table
-from hatekeras.reports.comparison import q_text
-from hatekeras.reports.document import Cells, Document, Section
+from hatekeras.reports.document import Cells, Document, Grid
 from hatekeras.reports.progress import format_duration
 
 _TITLES = {
@@ -37,10 +36,10 @@ def _as_published(value: float) -> str:
 
 
 def lay_out(experiment: Experiment, results: Results) -> Document:
-    marks: dict[str, int] = {}
+    footnotes: dict[str, int] = {}
 
     def numbered(texts: Sequence[str]) -> str:
-        numbers = {marks.setdefault(text, len(marks) + 1) for text in texts}
+        numbers = {footnotes.setdefault(text, len(footnotes) + 1) for text in texts}
         return ", ".join(map(str, sorted(numbers)))
 
     sections = [_section(table, experiment, results, numbered) for table in experiment.tables]
@@ -58,18 +57,20 @@ def lay_out(experiment: Experiment, results: Results) -> Document:
     caveats = (caveat for dataset in results.datasets.values() for caveat in dataset["caveats"])
     notes = [warning * (results.scale == "smoke"), method, experiment.note, *caveats]
     shown = [section for section in sections if section.rows]
-    return Document(experiment.title, list(dict.fromkeys(filter(None, notes))), shown, list(marks))
+    return Document(
+        experiment.title, list(dict.fromkeys(filter(None, notes))), shown, list(footnotes)
+    )
 
 
 def _summary(
     experiment: Experiment, results: Results, numbered: Callable[[Sequence[str]], str]
-) -> Section:
+) -> Grid:
     rows = []
     for row in (row for row in results.rows if row.selected):
         dataset = experiment.datasets[row.dataset]
         low, high = row.intervals[dataset.main]
         measured, to_beat = results.datasets[row.dataset], dataset.to_beat
-        if dataset.to_beat_on_dev and is_tested_on_dev(measured["caveats"]):
+        if dataset.to_beat_on_dev and measured["tested_on_dev"]:
             to_beat = dataset.to_beat_on_dev
         side = "above" if getattr(row, dataset.main) > to_beat else "below"
         baseline = measured["majority_baseline"][dataset.main]
@@ -81,13 +82,13 @@ def _summary(
             "Ours is": side + ", within chance" * (low <= to_beat <= high),
             "One class always": f"{baseline:.3f}",
         }
-        rows.append(cells | {"Marks": numbered(row.marks)})
-    return Section("Against the paper's best", "", rows)
+        rows.append(cells | {"Notes": numbered(row.footnotes)})
+    return Grid("Against the paper's best", "", rows)
 
 
 def _section(
     table: Table, experiment: Experiment, results: Results, numbered: Callable[[Sequence[str]], str]
-) -> Section:
+) -> Grid:
     rows = []
     for name, systems in table.rows.items():
         dataset, others = experiment.datasets[name], results.of(name)
@@ -97,12 +98,12 @@ def _section(
             if row := chosen if key == SELECTED else others.get(key):
                 entry = _Entry(row, published, dataset, others, results.datasets[name]["classes"])
                 for title, cells in _KINDS[table.kind](entry, table):
-                    marks = numbered(row.marks) if title == row.system else ""
-                    rows.append({"": prefix + title} | cells | {"Marks": marks})
+                    footnotes = numbered(row.footnotes) if title == row.system else ""
+                    rows.append({"": prefix + title} | cells | {"Notes": footnotes})
             elif others and table.kind in ("figures", "members"):
                 title = f"{prefix}{experiment.system(name, key).title} (not run)"
-                rows.append({"": title, "Marks": numbered([results.not_run[name][key]])})
-    return Section(table.title, table.note, rows)
+                rows.append({"": title, "Notes": numbered([results.not_run[name][key]])})
+    return Grid(table.title, table.note, rows)
 
 
 def _with_interval(row: Row, figure: str) -> str:

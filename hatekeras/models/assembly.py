@@ -9,22 +9,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hatekeras.data.corpus import Corpus
+from hatekeras.encoders.base import CountTokens, PretrainedEncoder, read_list, write_list
+from hatekeras.encoders.embeddings.vectors import PretrainedVectors
+from hatekeras.encoders.sources import ENCODERS
 from hatekeras.errors import HatekerasError
-from hatekeras.models.encoders.builders import ENCODERS
-from hatekeras.models.encoders.parts import CountTokens, read_list, write_list
 from hatekeras.models.features import build_features, write_feature_assets
 from hatekeras.models.heads import HEADS
 from hatekeras.models.outputs import OUTPUTS
 from hatekeras.models.text_model import TextModel
-from hatekeras.pretrained.checkpoint import Checkpoint, require_max_length
-from hatekeras.pretrained.vectors import VectorsCheckpoint
 from hatekeras.recipes.schema import CleaningSettings, Recipe
 from hatekeras.runs.run import Run
 from hatekeras.tasks import Task
 from hatekeras.text.cleaning import Cleaner
 from hatekeras.text.counting import count_tokens, tokens_of
 from hatekeras.text.emoji_naming import emoji_names
-from hatekeras.text.frontend import TextFrontend
+from hatekeras.text.preprocessor import Preprocessor
 from hatekeras.text.segmenting import rank_words
 from hatekeras.text.spelling import common_pairs
 
@@ -36,8 +35,8 @@ _WORD_PAIRS = "word_pairs.txt"
 
 def write_assets(
     recipe: Recipe,
-    checkpoint: Checkpoint,
-    names: VectorsCheckpoint | None,
+    encoder: PretrainedEncoder,
+    names: PretrainedVectors | None,
     rows: Corpus,
     assets: Path,
 ) -> None:
@@ -47,6 +46,13 @@ def write_assets(
         names: The vectors of `features.names`.
         rows: The rows that word lists are drawn from, under the classes that the network learns.
     """
+    length = recipe.text.max_length
+    if (most := encoder.max_tokens(recipe.encoder, length)) < length:
+        raise HatekerasError(
+            f"text.max_length is {length}, but '{recipe.encoder.source}' reads at most {most} "
+            f"tokens at once. Pass --set text.max_length={most} or less: longer texts are scored "
+            "in windows."
+        )
     (assets / _LEARNT_TASK).write_text(rows.task.model_dump_json(), encoding="utf-8")
     texts, min_texts = rows.texts.tolist(), recipe.text.min_texts
 
@@ -56,17 +62,12 @@ def write_assets(
         )
 
     if recipe.text.needs_dictionary:
-        write_list(assets / _DICTIONARY, rank_words(texts, checkpoint.vocabulary, min_texts))
+        write_list(assets / _DICTIONARY, rank_words(texts, encoder.vocabulary, min_texts))
     if recipe.text.mend_spelling:
         write_list(assets / _WORD_PAIRS, common_pairs(texts, min_texts))
     if recipe.text.name_emoji:
         (assets / _EMOJI).write_text(json.dumps(emoji_names()))
-    count = counter(_cleaner(recipe, assets))
-    builder, length = ENCODERS[recipe.encoder.type], recipe.text.max_length
-    builder.write_assets(checkpoint, recipe.encoder, count, assets)
-    require_max_length(
-        length, recipe.encoder.source, builder.max_tokens(recipe.encoder, assets, length)
-    )
+    encoder.write_assets(recipe.encoder, counter(_cleaner(recipe, assets)), assets)
     write_feature_assets(recipe.features, names, counter(Cleaner(CleaningSettings())), assets)
 
 
@@ -84,7 +85,7 @@ def build_model(recipe: Recipe, task: Task, assets: Path) -> TextModel:
     finders = {name: feature.tokenizer for name, feature in features.items()}
     return TextModel(
         task,
-        TextFrontend(_cleaner(recipe, assets), encoder.tokenizer, recipe.text.max_length, finders),
+        Preprocessor(_cleaner(recipe, assets), encoder.tokenizer, recipe.text.max_length, finders),
         (keras.Model(inputs, OUTPUTS[recipe.output.type](recipe.output, vector, learnt)),),
         learnt,
         resources=tuple(encoder.resources),

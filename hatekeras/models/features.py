@@ -9,14 +9,14 @@ import keras
 import numpy as np
 from keras import layers, ops
 
+from hatekeras.encoders.base import CountTokens, masked_sum, read_list, write_list
+from hatekeras.encoders.embeddings.vectors import PretrainedVectors
 from hatekeras.layers import AttentionPooling1D
-from hatekeras.models.encoders.parts import CountTokens, masked_sum, read_list, write_list
-from hatekeras.pretrained.vectors import VectorsCheckpoint
 from hatekeras.recipes.schema import FeatureSettings
 from hatekeras.text.counting import commonest
 from hatekeras.text.names import NamePieces
 from hatekeras.text.ngrams import NgramSplitter, NgramTokenizer
-from hatekeras.text.tokenizer import Tokenizer
+from hatekeras.text.tokenizers import Tokenizer
 
 _NAMES = "names.json"
 _GRAM_LENGTHS = {"unigrams": 1, "bigrams": 2}
@@ -30,7 +30,7 @@ class Feature(NamedTuple):
 
 def write_feature_assets(
     settings: FeatureSettings,
-    names: VectorsCheckpoint | None,
+    names: PretrainedVectors | None,
     count: CountTokens,
     assets: Path,
 ) -> None:
@@ -51,7 +51,7 @@ def build_features(settings: FeatureSettings, assets: Path) -> Iterator[Feature]
             yield _indicators(tokenizer, kind, settings.units)
 
 
-def load_names(names: VectorsCheckpoint, network: keras.Model) -> None:
+def load_names(names: PretrainedVectors, network: keras.Model) -> None:
     network.get_layer("name_pieces").embeddings.assign(np.pad(names.vectors, [(1, 0), (0, 0)]))
 
 

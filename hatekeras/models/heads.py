@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 
 from keras import KerasTensor, layers
 
+from hatekeras.encoders.base import Encoded
+from hatekeras.encoders.recurrent import both_ways, lstm
 from hatekeras.layers import AttentionPooling1D, MaskedConv1D, MaskedGlobalMaxPooling1D
-from hatekeras.models.encoders.parts import Encoded
-from hatekeras.models.recurrent import both_ways, lstm
 from hatekeras.recipes.schema import (
     AttentionHeadSettings,
     CnnHeadSettings,

@@ -1,13 +1,19 @@
 """The one scoring path: what any model gives for raw strings."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import tensorflow as tf
+from numpy.typing import NDArray
 
-from hatekeras.evaluation.decisions import DECISIONS, LEAST_PROBABILITY, Calibration
+from hatekeras.evaluation.calibration.policy import DECISIONS, DecisionPolicy
+from hatekeras.evaluation.calibration.temperature import LEAST_PROBABILITY
+from hatekeras.limits import batches, to_bytes
 from hatekeras.tasks import Task
+from hatekeras.text.cleaning import Cleaner
 from hatekeras.text.sanitising import is_too_long
 from hatekeras.text.scripts import is_unreadable
 
@@ -21,7 +27,7 @@ class Scorer(ABC):
     # An export sets these from its manifest.
     threshold: float | None = None
     scripts: tuple[str, ...] = ()
-    calibration: Calibration | None = None
+    policy: DecisionPolicy | None = None
 
     @abstractmethod
     def probabilities(self, text: tf.Tensor) -> tf.Tensor:
@@ -50,9 +56,9 @@ class Scorer(ABC):
         probabilities = tf.ensure_shape(self.probabilities(text), [None, len(self.task.classes)])
         # A temperature can reorder the hate scores of three classes, so no threshold survives it.
         answers = self._answers(probabilities)
-        if self.calibration:
+        if self.policy:
             logs = tf.math.log(tf.maximum(probabilities, LEAST_PROBABILITY))
-            probabilities = tf.nn.softmax(logs / self.calibration.temperature)
+            probabilities = tf.nn.softmax(logs / self.policy.temperature)
         outputs = {
             "probabilities": probabilities,
             "label": tf.gather(self.task.classes, answers),
@@ -60,16 +66,29 @@ class Scorer(ABC):
             "truncated": is_too_long(text),
             "unreadable": is_unreadable(text, self.scripts),
         }
-        return outputs | (
-            {"decision": _decide(outputs, self.calibration)} if self.calibration else {}
-        )
+        if self.policy:
+            flags = self.policy.decide(*map(outputs.get, ("hate_score", "unreadable", "truncated")))
+            outputs["decision"] = tf.gather(DECISIONS, tf.math.count_nonzero(flags, axis=0))
+        return outputs
 
 
-def _decide(outputs: dict[str, tf.Tensor], calibration: Calibration) -> tf.Tensor:
-    scores = outputs["hate_score"]
-    # What the model could not read is never allowed, and a score of it is no reason to block.
-    is_doubtful = (scores >= calibration.review_from) | outputs["truncated"] | outputs["unreadable"]
-    level = tf.cast(is_doubtful, tf.int32)
-    if calibration.block_from is not None:
-        level = tf.where((scores >= calibration.block_from) & ~outputs["unreadable"], 2, level)
-    return tf.gather(DECISIONS, level)
+ScoringFunction = Callable[..., Mapping[str, tf.Tensor]]
+
+
+def score_batches(
+    score: ScoringFunction, texts: Iterable[str | bytes]
+) -> Iterator[dict[str, NDArray[Any]]]:
+    """Yields the outputs of `score`, the Keras model's or a SavedModel's, batch by batch."""
+    for batch in batches(map(to_bytes, texts), len):
+        outputs = score(text=tf.constant(batch, tf.string))
+        yield {name: value.numpy() for name, value in outputs.items()}
+
+
+def probabilities_of(score: ScoringFunction, texts: Iterable[str | bytes]) -> NDArray[np.float32]:
+    """Returns (texts, classes) probabilities for one or more texts."""
+    return np.concatenate([outputs["probabilities"] for outputs in score_batches(score, texts)])
+
+
+def cleaned(texts: Iterable[str], cleaner: Cleaner) -> Iterator[str]:
+    for outputs in score_batches(lambda text: {"text": cleaner(text)}, texts):
+        yield from (text.decode() for text in outputs["text"])

@@ -11,8 +11,7 @@ from hatekeras.layers import MeanFusion
 from hatekeras.models.outputs import probabilities_from
 from hatekeras.models.scorer import Scorer
 from hatekeras.tasks import Task
-from hatekeras.text.frontend import TextFrontend
-from hatekeras.text.windows import Windows
+from hatekeras.text.preprocessor import Preprocessor, Windows
 
 # Bounds the memory of a call, however many texts it brings and however long they are.
 _TOKENS_AT_ONCE = 1536
@@ -34,7 +33,7 @@ class TextModel(Scorer):
     """
 
     task: Task
-    frontend: TextFrontend
+    preprocessor: Preprocessor
     networks: tuple[keras.Model, ...]
     learnt: Task
     resources: tuple[Any, ...] = ()
@@ -65,18 +64,18 @@ class TextModel(Scorer):
     def state(self) -> list[Any]:
         # Not the Keras models themselves, and not `.weights`, which leaves out the dropout seeds.
         variables = [variable.value for network in self.networks for variable in network.variables]
-        return [self.frontend, *self.resources, *variables]
+        return [self.preprocessor, *self.resources, *variables]
 
     def probabilities(self, text: tf.Tensor) -> tf.Tensor:
         """Gives each text the scores of its most hateful window."""
-        windows = self.frontend(text)
+        windows = self.preprocessor(text)
         probabilities = self._score_windows(windows)
         chosen = _first_highest(self.hate_scores(probabilities), windows.owners)
         return tf.gather(probabilities, chosen)
 
     def worst_windows(self, text: tf.Tensor) -> tf.Tensor:
         """Returns which of each text's windows gives its scores, counted from 0."""
-        windows = self.frontend(text)
+        windows = self.preprocessor(text)
         scores = self.hate_scores(self._score_windows(windows))
         return _first_highest(scores, windows.owners) - windows.firsts
 
@@ -100,7 +99,7 @@ class TextModel(Scorer):
 
         def score_group(index: tf.Tensor, done: tf.TensorArray) -> tuple[tf.Tensor, tf.TensorArray]:
             chosen = order[starts[index] : starts[index] + sizes[index]]
-            inputs = self.frontend.network_inputs(windows, chosen)
+            inputs = self.preprocessor.network_inputs(windows, chosen)
             folds = [
                 probabilities_from(network(inputs, training=False)) for network in self.networks
             ]

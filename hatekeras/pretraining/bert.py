@@ -1,39 +1,128 @@
 """Further pre-training of a BERT: masked words, and whether a text is by a given author."""
 
+import json
 from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import keras
 import numpy as np
+import safetensors.numpy
 import tensorflow as tf
+from keras import layers
 
+from hatekeras.encoders.transformer.layer import initializer
+from hatekeras.encoders.transformer.ops import Packing
+from hatekeras.encoders.transformer.pretrained import PretrainedBert
+from hatekeras.encoders.transformer.weights import (
+    hugging_face_weights,
+    load_bert_weights,
+    open_reader,
+)
 from hatekeras.errors import HatekerasError
 from hatekeras.limits import to_bytes
-from hatekeras.models.encoders.bert_builder import bert_tokenizer
 from hatekeras.models.scorer import TEXT_SPEC
-from hatekeras.pretrained.bert import BertCheckpoint
-from hatekeras.pretraining.bert_network import PretrainingBert
-from hatekeras.pretraining.job import Job, Learnt
-from hatekeras.pretraining.objective import Inputs, Objective, guessed, mean_by_row
+from hatekeras.pretraining.job import Job, Outcome
+from hatekeras.pretraining.objectives import Inputs, PretrainingObjective, guessed, mean_by_row
 from hatekeras.runs.checkpoints import Checkpoints
 from hatekeras.text.sanitising import sanitise
 from hatekeras.training.strategies import building, make_strategy
+
+_DROPOUT = 0.1
+_SEGMENTS = "embeddings/token_type_embeddings"
+
+
+class PretrainingBert(keras.Model):
+    """Heads that the checkpoint lacks start untrained."""
+
+    def __init__(self, encoder: PretrainedBert) -> None:
+        super().__init__()
+        self._pretrained, config = encoder, encoder.config
+        width = config.hidden_size
+
+        def dense(units: int, activation: str | None, name: str) -> layers.Dense:
+            return layers.Dense(units, activation, kernel_initializer=initializer(), name=name)
+
+        self.bert = config.layer(_DROPOUT)
+        self.pooler = dense(width, "tanh", "pooler")
+        self.match = dense(2, None, "match")
+        self.word_dense = dense(width, "gelu", "word_dense")
+        self.word_norm = layers.LayerNormalization(epsilon=config.layer_norm_eps, name="word_norm")
+        for layer in (self.bert, self.pooler, self.match, self.word_dense, self.word_norm):
+            layer.build((None, width))
+        self.word_bias = self.add_weight(shape=(config.vocab_size,), initializer="zeros")
+        # What the second segment's embedding adds to the first's.
+        self.second_segment = self.add_weight(shape=(width,), initializer="zeros")
+        self.built = True
+
+        load_bert_weights([*self.bert.weights, *self.pooler.weights], encoder.weights)
+        read = open_reader(encoder.weights)
+        self.second_segment.assign(read(_SEGMENTS)[-1] - read(_SEGMENTS)[0])
+        for name, weight in self._heads.items():
+            with suppress(KeyError):
+                weight.assign(read(name))
+
+    @property
+    def _heads(self) -> dict[str, keras.Variable]:
+        return {
+            "cls/predictions/transform/dense/kernel": self.word_dense.kernel,
+            "cls/predictions/transform/dense/bias": self.word_dense.bias,
+            "cls/predictions/transform/LayerNorm/gamma": self.word_norm.gamma,
+            "cls/predictions/transform/LayerNorm/beta": self.word_norm.beta,
+            "cls/predictions/bias": self.word_bias,
+            "cls/seq_relationship/kernel": self.match.kernel,
+            "cls/seq_relationship/bias": self.match.bias,
+        }
+
+    def call(self, inputs: Any, places: Any, training: bool | None = None) -> Any:
+        """Returns logits of the words at `places`, and of each row's match."""
+        packing = Packing.of(inputs["padding_mask"])
+        ids, is_second = (
+            tf.gather_nd(inputs[name], packing.places) for name in ("token_ids", "is_second")
+        )
+        second = tf.cast(is_second, tf.float32)[:, None] * self.second_segment.value
+        states = self.bert.transform(
+            self.bert.embed(ids, packing) + second, packing, False, training
+        )
+        hidden = tf.gather(states, tf.gather_nd(packing.rows, places))
+        hidden = tf.cast(self.word_norm(self.word_dense(hidden)), tf.float32)
+        words = tf.matmul(hidden, self.bert.token_embeddings.value, transpose_b=True)
+        firsts = tf.gather(states, packing.rows[:, 0])
+        return words + self.word_bias.value, self.match(self.pooler(firsts))
+
+    def write(self, folder: Path) -> None:
+        config, first = self._pretrained.config, self.bert.segment_embedding.numpy()
+        others = {name: weight.numpy() for name, weight in self._heads.items()}
+        others[_SEGMENTS] = np.stack([first, first + self.second_segment.numpy()])
+        weights = hugging_face_weights([*self.bert.weights, *self.pooler.weights], others)
+        content = safetensors.numpy.save(weights, {"format": "pt"})
+        (folder / "model.safetensors").write_bytes(content)
+        (folder / "vocab.txt").write_bytes("\n".join([*self._pretrained.vocabulary, ""]).encode())
+        (folder / "tokenizer_config.json").write_text(
+            json.dumps({"do_lower_case": config.lowercase, "strip_accents": config.strip_accents})
+        )
+        settings = config.model_dump(exclude={"approximate_gelu", "lowercase", "strip_accents"})
+        activation = "gelu_new" if config.approximate_gelu else "gelu"
+        settings |= {"model_type": "bert", "hidden_act": activation, "type_vocab_size": 2}
+        (folder / "config.json").write_text(json.dumps(settings, indent=2))
+
 
 _MOST_TOKENS, _MASKED_SHARE, _UNMASKED = 128, 0.15, -1
 _DRAWS_FOR_A_STRANGER = 100
 
 
-class MaskedWords(Objective):
+class MaskedWords(PretrainingObjective):
     """A record is a text, with its author's description or screen name if those are matched."""
 
-    def __init__(self, job: Job, checkpoint: BertCheckpoint, network: PretrainingBert) -> None:
+    def __init__(self, job: Job, encoder: PretrainedBert, network: PretrainingBert) -> None:
         super().__init__(job.texts, job.settings)
-        self.network, self._size = network, len(checkpoint.vocabulary)
-        pieces = bert_tokenizer(checkpoint.config, checkpoint.vocabulary)
+        self.network, self._size = network, len(encoder.vocabulary)
+        pieces = encoder.config.tokenizer(encoder.vocabulary)
         self._tokenize = tf.function(lambda t: pieces(sanitise(t)), [TEXT_SPEC], autograph=False)
         self._start, self._end = pieces.boundaries
-        self._mask = checkpoint.vocabulary.index("[MASK]")
-        self._length = min(_MOST_TOKENS, checkpoint.config.max_position_embeddings)
+        self._mask = encoder.vocabulary.index("[MASK]")
+        self._length = min(_MOST_TOKENS, encoder.config.max_position_embeddings)
         self._matches = len(job.texts.training[0]) == 2
 
     def encode(self, records: Sequence[Any], rng: np.random.Generator) -> tuple[Inputs, Any]:
@@ -84,19 +173,19 @@ class MaskedWords(Objective):
         words, is_own = targets
         places = tf.where(words != _UNMASKED)
         word_logits, match_logits = self.network(inputs, places, training=training)
-        figures = guessed(word_logits, tf.gather_nd(words, places))
-        figures = mean_by_row(figures, places[:, 0], tf.size(is_own))
+        metrics = guessed(word_logits, tf.gather_nd(words, places))
+        metrics = mean_by_row(metrics, places[:, 0], tf.size(is_own))
         if self._matches:
             # BERT's class 0 is "belongs together".
             match = guessed(match_logits, 1 - is_own)
-            figures["log_likelihood"] += match["log_likelihood"]
-            figures["match_accuracy"] = match["accuracy"]
-        return figures
+            metrics["log_likelihood"] += match["log_likelihood"]
+            metrics["match_accuracy"] = match["accuracy"]
+        return metrics
 
 
-def learn_bert(job: Job, checkpoints: Checkpoints, checkpoint: BertCheckpoint) -> Learnt:
+def learn_bert(job: Job, checkpoints: Checkpoints, encoder: PretrainedBert) -> Outcome:
     strategy = make_strategy(job.strategy)
     with building(job.settings, strategy):
-        network = PretrainingBert(checkpoint)
-    learnt = MaskedWords(job, checkpoint, network).learn(strategy, checkpoints, network.write)
-    return learnt._replace(caveats=checkpoint.caveats)
+        network = PretrainingBert(encoder)
+    outcome = MaskedWords(job, encoder, network).learn(strategy, checkpoints, network.write)
+    return outcome._replace(caveats=encoder.caveats)

@@ -10,14 +10,14 @@ from hatekeras.data.catalog import load_as_published, load_dataset
 from hatekeras.data.corpus import Corpus
 from hatekeras.data.duplicates import digest, duplicate_key
 from hatekeras.data.entries import availability, dataset_names, read_entry
-from hatekeras.data.tables import columns
-from hatekeras.data.tables.table import TableOptions, as_text
-from hatekeras.data.unscored_rows import open_rows
 from hatekeras.errors import HatekerasError, quoted
+from hatekeras.files.atomic import explain_write_errors
+from hatekeras.files.tables import columns
+from hatekeras.files.tables.table import TableOptions, as_text
+from hatekeras.files.tables.unlabelled import open_rows
 from hatekeras.limits import MAX_TEXT_BYTES
 from hatekeras.pretraining.spool import Spool
 from hatekeras.recipes.schema import PRIVATE_TEXTS
-from hatekeras.storage import explain_write_errors
 
 logger = logging.getLogger(__name__)
 
@@ -25,7 +25,7 @@ _LEAST_ROWS = 100
 _HELD_OUT_ONE_IN, _MOST_HELD_OUT = 20, 2000
 
 # A text, then the values of any other columns that were asked for.
-Record = list[str]
+TextRecord = list[str]
 
 
 class Texts(NamedTuple):
@@ -71,7 +71,7 @@ def records_of(
     options: TableOptions,
     beside: Sequence[str] = (),
     limit: int | None = None,
-) -> Iterator[Record]:
+) -> Iterator[TextRecord]:
     """Streams tables, and the training texts of named datasets that no other one holds out."""
     named = [source for source in sources if source in dataset_names()]
     if named and beside:
@@ -88,7 +88,7 @@ def records_of(
         yield from itertools.islice(stream, limit)
 
 
-def hold_out(records: Iterable[Record]) -> Texts:
+def hold_out(records: Iterable[TextRecord]) -> Texts:
     """Splits by a hash, so that no copy of a held-out text is learnt from."""
     texts = Texts(Spool(), Spool())
     held_keys: set[str] = set()
@@ -124,25 +124,27 @@ def _held_out_anywhere(named: Sequence[str]) -> set[str]:
                 f"'{name}' holds test texts, which must not be learnt from. Name other datasets."
             )
         if not entry.merge and (name in named or availability(entry) == "present"):
-            corpus = _with_own_roles(name)
-            keys.update(corpus.take(corpus.roles != "train").duplicate_keys)
+            corpus = _with_own_splits(name)
+            keys.update(corpus.take(corpus.splits != "train").duplicate_keys)
     return keys
 
 
-def _with_own_roles(name: str) -> Corpus:
+def _with_own_splits(name: str) -> Corpus:
     published = load_as_published(name)
-    return published if len(set(published.roles)) > 1 else load_dataset(name)
+    return published if len(set(published.splits)) > 1 else load_dataset(name)
 
 
-def _of_dataset(name: str, kept_out: set[str]) -> Iterator[Record]:
-    rows = _with_own_roles(name).split("train")
+def _of_dataset(name: str, kept_out: set[str]) -> Iterator[TextRecord]:
+    rows = _with_own_splits(name).split("train")
     for text, label, key in zip(rows.texts, rows.labels, rows.duplicate_keys, strict=True):
         if key not in kept_out and text.strip():
             # Where no class is hateful, the label is the emoji that was cut from the text.
             yield [text if rows.task.hateful else f"{text} {rows.task.classes[label]}"]
 
 
-def records_of_table(source: str, options: TableOptions, beside: Sequence[str]) -> Iterator[Record]:
+def records_of_table(
+    source: str, options: TableOptions, beside: Sequence[str]
+) -> Iterator[TextRecord]:
     skipped, other = 0, None
     with open_rows(source, options) as given:
         for row in given.rows:

@@ -12,19 +12,17 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+from hatekeras.encoders.elmo.layer import ElmoEncoder
+from hatekeras.encoders.elmo.pretrained import ElmoConfig, allenai_name
 from hatekeras.limits import to_bytes
-from hatekeras.models.batching import cleaned
-from hatekeras.models.encoders.elmo import ElmoEncoder
-from hatekeras.models.encoders.elmo_builder import allenai_name
-from hatekeras.models.scorer import TEXT_SPEC
-from hatekeras.pretrained.elmo import ElmoConfig
-from hatekeras.pretraining.job import Job, Learnt
-from hatekeras.pretraining.objective import Inputs, Objective, guessed, mean_by_row
+from hatekeras.models.scorer import TEXT_SPEC, cleaned
+from hatekeras.pretraining.job import Job, Outcome
+from hatekeras.pretraining.objectives import Inputs, PretrainingObjective, guessed, mean_by_row
 from hatekeras.recipes.schema import CleaningSettings
 from hatekeras.runs.checkpoints import Checkpoints
 from hatekeras.text.cleaning import Cleaner
 from hatekeras.text.counting import commonest, tokens_of
-from hatekeras.text.frontend import TextFrontend
+from hatekeras.text.preprocessor import Preprocessor
 from hatekeras.text.words import CharacterTokenizer, WordSplitter, WordTokenizer
 from hatekeras.training.strategies import building, make_strategy
 
@@ -72,12 +70,12 @@ class _LanguageModels(keras.Model):
         return self.softmax(tf.concat(states, axis=0))
 
 
-class _NextAndLastWord(Objective):
+class _NextAndLastWord(PretrainingObjective):
     def __init__(self, job: Job, network: _LanguageModels, words: WordTokenizer) -> None:
         super().__init__(job.texts, job.settings)
         self.network, cleaner = network, Cleaner(CleaningSettings())
-        spelt = TextFrontend(cleaner, CharacterTokenizer(_CHARACTERS), _MOST_WORDS)
-        numbered = TextFrontend(cleaner, words, _MOST_WORDS)
+        spelt = Preprocessor(cleaner, CharacterTokenizer(_CHARACTERS), _MOST_WORDS)
+        numbered = Preprocessor(cleaner, words, _MOST_WORDS)
         self._encode = tf.function(
             lambda text: (spelt.first_windows(text), numbered.first_windows(text)["token_ids"]),
             [TEXT_SPEC],
@@ -90,8 +88,8 @@ class _NextAndLastWord(Objective):
     def measure(self, inputs: Inputs, targets: Any, training: bool) -> dict[str, tf.Tensor]:
         places = tf.tile(tf.where(inputs["padding_mask"]), [2, 1])
         logits = self.network(inputs["character_ids"], inputs["padding_mask"])
-        figures = guessed(logits, tf.gather_nd(targets, places))
-        return mean_by_row(figures, places[:, 0], tf.shape(targets)[0])
+        metrics = guessed(logits, tf.gather_nd(targets, places))
+        return mean_by_row(metrics, places[:, 0], tf.shape(targets)[0])
 
     def word_shares(self, size: int) -> tuple[np.ndarray, float]:
         """Returns the log share of each word, and the held-out likelihood of guessing by those."""
@@ -105,7 +103,7 @@ class _NextAndLastWord(Objective):
         return logs, float(by_row.mean())
 
 
-def learn_elmo(job: Job, checkpoints: Checkpoints) -> Learnt:
+def learn_elmo(job: Job, checkpoints: Checkpoints) -> Outcome:
     strategy = make_strategy(job.strategy)
     options = _options(job.options["width"], job.options["units"])
     texts = cleaned((text for (text,) in job.texts.training), Cleaner(CleaningSettings()))
@@ -114,8 +112,8 @@ def learn_elmo(job: Job, checkpoints: Checkpoints) -> Learnt:
     words = WordTokenizer(commonest(counts, job.options["vocabulary"], 2))
     with building(job.settings, strategy):
         network = _LanguageModels(ElmoConfig.model_validate(options), words.size)
-    lesson = _NextAndLastWord(job, network, words)
-    logs, by_frequency = lesson.word_shares(words.size)
+    objective = _NextAndLastWord(job, network, words)
+    logs, by_frequency = objective.word_shares(words.size)
     # Starting from the words' frequencies spares the LSTMs learning them.
     network.softmax.bias.assign(logs)
 
@@ -126,4 +124,4 @@ def learn_elmo(job: Job, checkpoints: Checkpoints) -> Learnt:
                 value = weight.numpy()
                 file[allenai_name(weight.path)] = value[None] if value.ndim == 3 else value
 
-    return lesson.learn(strategy, checkpoints, write, log_likelihood_by_frequency=by_frequency)
+    return objective.learn(strategy, checkpoints, write, log_likelihood_by_frequency=by_frequency)

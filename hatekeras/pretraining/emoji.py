@@ -9,18 +9,17 @@ from pathlib import Path
 
 import keras
 
-from hatekeras.models.batching import cleaned
-from hatekeras.models.encoders.deepmoji import deepmoji_encoder
-from hatekeras.pretrained.deepmoji import write_deepmoji
+from hatekeras.encoders.deepmoji import deepmoji_encoder, write_deepmoji
+from hatekeras.models.scorer import cleaned
 from hatekeras.pretraining.corpus import Texts, require_enough
-from hatekeras.pretraining.job import Job, Learnt
-from hatekeras.pretraining.objective import Labelling
+from hatekeras.pretraining.job import Job, Outcome
+from hatekeras.pretraining.objectives import Labelling
 from hatekeras.pretraining.spool import Spool
 from hatekeras.recipes.schema import CleaningSettings
 from hatekeras.runs.checkpoints import Checkpoints
 from hatekeras.text.cleaning import Cleaner
 from hatekeras.text.counting import commonest, count_tokens, tokens_of
-from hatekeras.text.frontend import TextFrontend
+from hatekeras.text.preprocessor import Preprocessor
 from hatekeras.text.words import DeepMojiSplitter
 from hatekeras.training.strategies import building, make_strategy
 
@@ -33,7 +32,7 @@ _CLASSES, _VOCABULARY, _MOST_WORDS, _DROPOUT = 64, 50_000, 64, 0.2
 _SPECIAL = ["CUSTOM_MASK", "CUSTOM_UNKNOWN", "CUSTOM_AT", "CUSTOM_URL", "CUSTOM_NUMBER"]
 
 
-def learn_emoji(job: Job, checkpoints: Checkpoints) -> Learnt:
+def learn_emoji(job: Job, checkpoints: Checkpoints) -> Outcome:
     strategy, cleaner = make_strategy(job.strategy), Cleaner(CleaningSettings(unescape_html=True))
     training, held_out = (Spool(_taken_out(part, cleaner)) for part in job.texts[:2])
     counts = Counter(emoji for _, emoji in training)
@@ -51,14 +50,14 @@ def learn_emoji(job: Job, checkpoints: Checkpoints) -> Learnt:
         encoder = deepmoji_encoder(vocabulary, job.options["width"], job.options["units"], _DROPOUT)
         softmax = keras.layers.Dense(len(classes), name="softmax")
         network = keras.Model(encoder.inputs, softmax(encoder.encoded.pooled))
-    frontend = TextFrontend(Cleaner(CleaningSettings()), encoder.tokenizer, _MOST_WORDS)
-    lesson = Labelling(texts, job.settings, frontend, network)
+    preprocessor = Preprocessor(Cleaner(CleaningSettings()), encoder.tokenizer, _MOST_WORDS)
+    objective = Labelling(texts, job.settings, preprocessor, network)
 
     def write(folder: Path) -> None:
         layers = {layer.name: layer.get_weights() for layer in (*encoder.pretrained, softmax)}
         write_deepmoji(folder, vocabulary, layers)
 
-    return lesson.learn(strategy, checkpoints, write, accuracy_by_majority=lesson.majority)
+    return objective.learn(strategy, checkpoints, write, accuracy_by_majority=objective.majority)
 
 
 def _taken_out(texts: Spool, cleaner: Cleaner) -> Iterator[list[str]]:

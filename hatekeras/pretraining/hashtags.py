@@ -10,17 +10,22 @@ import numpy as np
 import safetensors.numpy
 
 from hatekeras.data.corpus import Corpus
+from hatekeras.encoders.embeddings.learnt import word_encoder
+from hatekeras.encoders.embeddings.vectors import (
+    HASHTAG_LSTM,
+    PretrainedVectors,
+    with_hashtag_lstm,
+    write_vectors,
+)
 from hatekeras.errors import HatekerasError
-from hatekeras.models.encoders.embeddings import hashtag_encoder, load_vectors
-from hatekeras.pretrained.vectors import HASHTAG_LSTM, VectorsCheckpoint, write_vectors
 from hatekeras.pretraining.corpus import Texts, require_enough
-from hatekeras.pretraining.job import Job, Learnt
-from hatekeras.pretraining.objective import Labelling
+from hatekeras.pretraining.job import Job, Outcome
+from hatekeras.pretraining.objectives import Labelling
 from hatekeras.pretraining.spool import Spool
-from hatekeras.pretraining.words import word_cleaner, words_of
+from hatekeras.pretraining.word2vec import word_cleaner, words_of
 from hatekeras.runs.checkpoints import Checkpoints
-from hatekeras.text.frontend import TextFrontend
-from hatekeras.text.words import FIRST_WORD_ID
+from hatekeras.text.preprocessor import Preprocessor
+from hatekeras.text.words import FIRST_WORD_ID, WordTokenizer
 from hatekeras.training.strategies import building, make_strategy
 
 logger = logging.getLogger(__name__)
@@ -30,8 +35,8 @@ _MOST_WORDS, _DROPOUT = 64, 0.3
 
 
 def learn_hashtags(
-    job: Job, checkpoints: Checkpoints, labelled: Corpus, vectors: VectorsCheckpoint
-) -> Learnt:
+    job: Job, checkpoints: Checkpoints, labelled: Corpus, vectors: PretrainedVectors
+) -> Outcome:
     strategy = make_strategy(job.strategy)
     tags = choose_tags(labelled, vectors)
     texts = Texts(masked(job.texts.training, tags), masked(job.texts.held_out, tags))
@@ -41,12 +46,13 @@ def learn_hashtags(
     logger.info("Predicting %d hashtags from %s texts", len(tags), f"{len(texts.training):,}")
     logger.info("They are: %s", " ".join(tags))
     with building(job.settings, strategy):
-        encoder = hashtag_encoder(vectors.vocabulary, vectors.vectors.shape[1], _DROPOUT)
+        tokenizer = WordTokenizer(vectors.vocabulary, phrases=True)
+        encoder = with_hashtag_lstm(word_encoder(tokenizer, vectors.vectors.shape[1], _DROPOUT))
         logits = keras.layers.Dense(len(tags), name="tags")(encoder.encoded.pooled)
         network = keras.Model(encoder.inputs, logits)
-    load_vectors(vectors, network.weights)
-    frontend = TextFrontend(word_cleaner(), encoder.tokenizer, _MOST_WORDS)
-    lesson = Labelling(texts, job.settings, frontend, network)
+    vectors.load_weights(network.weights)
+    preprocessor = Preprocessor(word_cleaner(), encoder.tokenizer, _MOST_WORDS)
+    objective = Labelling(texts, job.settings, preprocessor, network)
 
     def write(folder: Path) -> None:
         embedding, lstm = encoder.pretrained
@@ -54,11 +60,11 @@ def learn_hashtags(
         weights = {weight.path: weight.numpy() for weight in lstm.weights}
         (folder / HASHTAG_LSTM).write_bytes(safetensors.numpy.save(weights))
 
-    learnt = lesson.learn(strategy, checkpoints, write, accuracy_by_majority=lesson.majority)
-    return learnt._replace(caveats=vectors.caveats)
+    outcome = objective.learn(strategy, checkpoints, write, accuracy_by_majority=objective.majority)
+    return outcome._replace(caveats=vectors.caveats)
 
 
-def choose_tags(labelled: Corpus, vectors: VectorsCheckpoint) -> list[str]:
+def choose_tags(labelled: Corpus, vectors: PretrainedVectors) -> list[str]:
     """Returns the commonest tags of the hateful rows and of the others, and their neighbours."""
     is_hateful = np.isin(labelled.labels, labelled.task.hateful_indices)
     seeds: list[str] = []

@@ -9,8 +9,8 @@ from contextlib import closing
 from dataclasses import replace
 
 from hatekeras.data.entries import dataset_names
-from hatekeras.data.tables.table import TableOptions
-from hatekeras.pretraining.corpus import Record, Texts, hold_out, records_of, records_of_table
+from hatekeras.files.tables.table import TableOptions
+from hatekeras.pretraining.corpus import TextRecord, Texts, hold_out, records_of, records_of_table
 
 _NAME_COLUMNS = ("name", "screen_name", "user_name", "display_name")
 _USER_COLUMNS = ("user_id", "author_id", "user", "author", "id")
@@ -40,7 +40,7 @@ def read_histories(sources: Sequence[str], options: TableOptions, limit: int | N
     return texts._replace(caveats=(caveat,) if named else (), is_private=is_private)
 
 
-def _held_names(source: str, options: TableOptions) -> Iterator[Record]:
+def _held_names(source: str, options: TableOptions) -> Iterator[TextRecord]:
     """Yields names with their users. In a named dataset, each text stands in for a user."""
     if source not in dataset_names():
         yield from records_of_table(source, options, _USER_COLUMNS)

@@ -4,30 +4,34 @@ import itertools
 import logging
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 import numpy as np
 from gensim.models import Phrases, Word2Vec
 from gensim.utils import RULE_DEFAULT, RULE_DISCARD
 
+from hatekeras.encoders.embeddings.vectors import write_vectors
 from hatekeras.errors import HatekerasError
-from hatekeras.pretrained.vectors import write_vectors
-from hatekeras.pretraining.job import Job, Learnt
+from hatekeras.models.scorer import score_batches
+from hatekeras.pretraining.job import Job, Outcome
 from hatekeras.pretraining.spool import Spool
-from hatekeras.pretraining.words import words_of
+from hatekeras.recipes.schema import CleaningSettings
 from hatekeras.reports.progress import StepProgress, format_duration
 from hatekeras.runs.checkpoints import Checkpoints
+from hatekeras.text.cleaning import Cleaner
 from hatekeras.text.counting import count_tokens
+from hatekeras.text.words import WordSplitter
 
 logger = logging.getLogger(__name__)
+
 
 _WINDOW, _NEGATIVES, _PHRASE_PASSES = 10, 15, 2
 _PHRASE_THRESHOLD = 10.0
 _LEAST_WORDS = 10
 
 
-def learn_words(job: Job, checkpoints: Checkpoints) -> Learnt:
+def learn_words(job: Job, checkpoints: Checkpoints) -> Outcome:
     parts = [Spool(words_of(text for (text,) in part)) for part in job.texts[:2]]
     for _ in range(_PHRASE_PASSES):
         phrases = Phrases(parts[0], job.options["min_count"], _PHRASE_THRESHOLD).freeze()
@@ -35,11 +39,11 @@ def learn_words(job: Job, checkpoints: Checkpoints) -> Learnt:
     return _skip_gram(job, checkpoints, *parts)
 
 
-def learn_names(job: Job, checkpoints: Checkpoints) -> Learnt:
+def learn_names(job: Job, checkpoints: Checkpoints) -> Outcome:
     return _skip_gram(job, checkpoints, *(Spool(pieces for _, *pieces in p) for p in job.texts[:2]))
 
 
-def _skip_gram(job: Job, checkpoints: Checkpoints, training: Spool, held_out: Spool) -> Learnt:
+def _skip_gram(job: Job, checkpoints: Checkpoints, training: Spool, held_out: Spool) -> Outcome:
     settings, least = job.settings, job.options["min_count"]
     model = Word2Vec(
         **{"vector_size": job.options["width"], "window": _WINDOW, "negative": _NEGATIVES},
@@ -58,12 +62,12 @@ def _skip_gram(job: Job, checkpoints: Checkpoints, training: Spool, held_out: Sp
             f"{job.texts.min_texts} distinct rows, too few to learn from. Give a larger corpus, or "
             "lower --min-count."
         )
-    progress, restored = checkpoints.read()
+    state, restored = checkpoints.read()
     if restored:
         model.wv.vectors[:], model.syn1neg[:] = restored["weights"]
     rates = np.linspace(settings.learning_rate, model.min_alpha, settings.epochs + 1)
-    with StepProgress(len(training), settings.epochs, progress.total_steps) as shown:
-        for epoch in range(len(progress.history), settings.epochs):
+    with StepProgress(len(training), settings.epochs, state.total_steps) as shown:
+        for epoch in range(len(state.history), settings.epochs):
             started = time.monotonic()
             alphas = {"start_alpha": rates[epoch], "end_alpha": rates[epoch + 1]}
             sentences = _Counted(training, shown.advance)
@@ -73,13 +77,13 @@ def _skip_gram(job: Job, checkpoints: Checkpoints, training: Spool, held_out: Sp
                 "Epoch %d/%d: held-out accuracy %.4f, %s",
                 *(epoch + 1, settings.epochs, accuracy, format_duration(seconds)),
             )
-            progress.history.append({"epoch": epoch + 1, "validation_accuracy": accuracy})
-            progress.total_steps += len(training)
-            progress.seconds += seconds
-            checkpoints.write(progress, {"weights": [model.wv.vectors, model.syn1neg]})
-    figures = {"accuracy": progress.history[-1]["validation_accuracy"], "accuracy_by_chance": 0.5}
+            state.history.append({"epoch": epoch + 1, "validation_accuracy": accuracy})
+            state.total_steps += len(training)
+            state.seconds += seconds
+            checkpoints.write(state, {"weights": [model.wv.vectors, model.syn1neg]})
+    metrics = {"accuracy": state.history[-1]["validation_accuracy"], "accuracy_by_chance": 0.5}
     write = partial(write_vectors, words=model.wv.index_to_key, vectors=model.wv.vectors)
-    return Learnt(figures, progress.history, write)
+    return Outcome(metrics, state.history, write)
 
 
 class _Counted:
@@ -108,3 +112,13 @@ def _neighbour_accuracy(model: Word2Vec, held_out: Spool) -> float:
         for neighbours in (pairs[:, 1], np.random.default_rng(0).permutation(pairs[:, 1]))
     )
     return float(np.mean(np.sign(own - other)) + 1) / 2
+
+
+def word_cleaner() -> Cleaner:
+    return Cleaner(CleaningSettings(unescape_html=True, drop_urls=True, lowercase=True))
+
+
+def words_of(texts: Iterable[str]) -> Iterator[list[str]]:
+    clean, split = word_cleaner(), WordSplitter()
+    for batch in score_batches(lambda text: {"words": split(clean(text))}, texts):
+        yield from ([word.decode() for word in words] for words in batch["words"])

@@ -6,10 +6,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from hatekeras.bundled import bundled_configs
 from hatekeras.errors import HatekerasError, suggest
-from hatekeras.recipes.mistakes import explain_mistake
-from hatekeras.recipes.parsing import parse_yaml
+from hatekeras.files.configs import bundled_configs, parse_yaml
+from hatekeras.recipes.error_messages import explain_mistake
 from hatekeras.recipes.schema import Recipe, TrainingSettings
 
 Tree = dict[Any, Any]

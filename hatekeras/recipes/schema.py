@@ -190,7 +190,7 @@ class SamplingSettings(Settings):
     sorted_batches: int = Field(1, ge=1, le=1000)
 
 
-class NoiseSettings(Settings):
+class AugmentationSettings(Settings):
     """The share of training texts that get each change, drawn anew in each epoch."""
 
     identity_swaps: Fraction = 0.0
@@ -211,7 +211,7 @@ class Recipe(Settings):
     features: FeatureSettings = FeatureSettings()
     output: OutputSettings = OutputSettings()
     sampling: SamplingSettings = SamplingSettings()
-    noise: NoiseSettings = NoiseSettings()
+    noise: AugmentationSettings = AugmentationSettings()
     training: TrainingSettings = TrainingSettings()
 
     @property

@@ -1,18 +1,41 @@
-"""Tables with their notes, as Markdown and as a page."""
+"""Fills the page templates, and lays tables out as Markdown or as a page."""
 
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from hatekeras.inert import printable
-from hatekeras.reports.html import write_page
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from hatekeras.files.atomic import replacing_file
+from hatekeras.files.escaping import printable
+from hatekeras.records import Section, as_html
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("hatekeras.reports", "."),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters |= {"printable": printable, "count": "{:,}".format, "figure": "{:.3f}".format}
+_TEMPLATES.filters["html"] = lambda section: Markup(as_html(section))
+
+
+def write_page(path: Path, template: str, *, private: bool = False, **values: Any) -> Path:
+    page = _TEMPLATES.get_template(template).render(values)
+    with replacing_file(path, private=private) as file:
+        file.write(page)
+    return path
+
 
 # By the column's title.
 Cells = dict[str, str]
 
 
 @dataclass(frozen=True)
-class Section:
+class Grid:
     title: str
     note: str
     rows: list[Cells]
@@ -24,39 +47,46 @@ class Section:
         return [title for title in titles if any(row.get(title) for row in self.rows)]
 
     @property
-    def grid(self) -> list[list[str]]:
+    def cells(self) -> list[list[str]]:
         return [[row.get(title, "") for title in self.header] for row in self.rows]
+
+    @property
+    def section(self) -> Section:
+        # On a page, a cell may break before its interval, and not inside it.
+        rows = [[cell.replace(" to ", "\u00a0to\u00a0") for cell in row] for row in self.cells]
+        return Section(self.note, self.header, rows)
 
 
 @dataclass(frozen=True)
 class Document:
-    """Rows refer to `marks` by their numbers, from 1."""
+    """Rows refer to `footnotes` by their numbers, from 1."""
 
     title: str
     notes: list[str]
-    sections: list[Section]
-    marks: list[str]
+    sections: list[Grid]
+    footnotes: list[str]
 
     def markdown(self) -> str:
         blocks = [f"## {self.title}", *self.notes]
         for section in self.sections:
             header, *rows = (
-                " | ".join(map(_inert, row)) for row in [section.header, *section.grid]
+                " | ".join(map(_escaped, row)) for row in [section.header, *section.cells]
             )
             rule = " | ".join(["---"] * len(section.header))
             lines = (f"| {line} |" for line in [header, rule, *rows])
             blocks += [f"### {section.title}", section.note, "\n".join(lines)]
-        if self.marks:
+        if self.footnotes:
             listed = (
-                f"{number}. {_inert(mark)}" for number, mark in enumerate(self.marks, start=1)
+                f"{number}. {_escaped(footnote)}"
+                for number, footnote in enumerate(self.footnotes, start=1)
             )
-            blocks += ["### Marks", "\n".join(listed)]
+            blocks += ["### Notes", "\n".join(listed)]
         return "\n\n".join(filter(None, blocks)) + "\n"
 
     def write_page(self, path: Path) -> None:
         write_page(path, "document.html", document=self)
 
 
-def _inert(text: str) -> str:
+def _escaped(text: str) -> str:
     # A cell may hold a piece of a tweet. An underscore inside a word means nothing to Markdown.
     return re.sub(r"[\\`*|<>\[\]&~$]|\b_|_\b", r"\\\g<0>", printable(text))

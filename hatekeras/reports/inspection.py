@@ -1,26 +1,25 @@
-"""Prints what `data inspect` found."""
+"""Lays out what `data inspect` found."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from hatekeras.data.inspection import Inspection
-from hatekeras.inert import printable
-from hatekeras.reports.tables import print_caveats, print_table
+from hatekeras.records import Section, notes
 
 
-def print_inspection(findings: Inspection) -> None:
+def inspection_sections(findings: Inspection) -> Iterator[Section]:
     hateful = ", ".join(findings["task"]["hateful"]) or "not known (pass --hateful for hate rates)"
-    print(printable(f"{findings['data']}: {findings['n']:,} rows. Hateful: {hateful}"), end="\n\n")
-    _print_summaries("split", findings["splits"])
+    yield Section(f"{findings['data']}: {findings['n']:,} rows. Hateful: {hateful}")
+    yield _summaries("split", findings["splits"])
     if len(findings["sources"]) > 1:
-        _print_summaries("source", findings["sources"])
-    _print_repeats(findings)
-    _print_terms(findings)
-    for warning in findings["warnings"]:
-        print(f"Serious: {printable(warning)}")
-    print_caveats(findings["caveats"])
+        yield _summaries("source", findings["sources"])
+    yield from map(Section, _repeats(findings))
+    yield from (section for section in _terms(findings) if section.rows)
+    yield from (Section(f"Serious: {warning}") for warning in findings["warnings"])
+    yield from notes(findings["caveats"])
 
 
-def _print_summaries(title: str, summaries: dict[str, Any]) -> None:
+def _summaries(title: str, summaries: dict[str, Any]) -> Section:
     rows = [
         [
             name,
@@ -31,58 +30,41 @@ def _print_summaries(title: str, summaries: dict[str, Any]) -> None:
         for name, summary in summaries.items()
     ]
     classes = next(iter(summaries.values()))["classes"]
-    header = [title, "rows", *classes, "median words", "95%", "most", "empty"]
-    print_table(header, rows, figures=True)
-    print()
+    return Section("", [title, "rows", *classes, "median words", "95%", "most", "empty"], rows)
 
 
-def _print_repeats(findings: Inspection) -> None:
+def _repeats(findings: Inspection) -> Iterator[str]:
     duplicates, conflicts = findings["duplicates"], findings["conflicts"]
-    print(f"Duplicates: {duplicates['extra_rows']:,} more rows of {duplicates['texts']:,} texts")
-    print(f"Conflicting labels: {conflicts['texts']:,} texts, in {conflicts['rows']:,} rows")
+    yield f"Duplicates: {duplicates['extra_rows']:,} more rows of {duplicates['texts']:,} texts"
+    yield f"Conflicting labels: {conflicts['texts']:,} texts, in {conflicts['rows']:,} rows"
     for example in conflicts["examples"]:
         labels = ", ".join(f"{count} {name}" for name, count in example["labels"].items())
-        print(printable(f"  {labels}: {example['text'][:70]}"))
+        yield f"  {labels}: {example['text'][:70]}"
     for overlap in findings["overlap"]:
-        print(f"Overlap: {overlap['rows']:,} {overlap['split']} rows are in {overlap['also_in']}")
-    print()
+        yield f"Overlap: {overlap['rows']:,} {overlap['split']} rows are in {overlap['also_in']}"
 
 
-def _print_terms(findings: Inspection) -> None:
+def _terms(findings: Inspection) -> Iterator[Section]:
     first, second = findings["compared"]
     rows = [
         [
-            term["term"],
+            each["term"],
             name,
-            f"{term['rows']:,}",
-            _share(term["precision"]),
-            _share(term["coverage"]),
+            f"{each['rows']:,}",
+            *map(_share, (each["precision"], each["coverage"])),
         ]
         for name, terms in findings["telling_terms"].items()
-        for term in terms
+        for each in terms
     ]
-    if rows:
-        print(f"Terms that give a label away in {first}")
-        print_table(["term", "class", "rows", "in the class", "of the class"], rows, figures=True)
-        print()
-    rows = [
-        [
-            shift["term"],
-            *(
-                _share(shift[side][key])
-                for key in ("share", "hate_rate")
-                for side in ("first", "second")
-            ),
-        ]
-        for shift in findings["shifts"]
-    ]
-    if rows:
-        print(f"Telling terms that change most from {first} to {second}")
-        titles = [
-            f"{what} {role}" for what in ("share of", "hateful in") for role in (first, second)
-        ]
-        print_table(["term", *titles], rows, figures=True)
-        print()
+    header = ["term", "class", "rows", "in the class", "of the class"]
+    yield Section(f"Terms that give a label away in {first}", header, rows)
+
+    cells = [(side, key) for key in ("share", "hate_rate") for side in ("first", "second")]
+    rows = [[each["term"], *(_share(each[a][b]) for a, b in cells)] for each in findings["shifts"]]
+    titles = [f"{what} {split}" for what in ("share of", "hateful in") for split in (first, second)]
+    yield Section(
+        f"Telling terms that change most from {first} to {second}", ["term", *titles], rows
+    )
 
 
 def _share(value: float | None) -> str:

@@ -6,14 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from hatekeras.evaluation.decisions import Calibration
+from hatekeras.evaluation.calibration.policy import Calibration
+from hatekeras.evaluation.calibration.temperature import temper
 from hatekeras.evaluation.mistakes import worst_rows
 from hatekeras.evaluation.predictions import Predictions
-from hatekeras.evaluation.reliability import temper
-from hatekeras.reports import audit, decisions, plots
-from hatekeras.reports.html import write_page
+from hatekeras.reports import plots
+from hatekeras.reports.document import write_page
 from hatekeras.reports.progress import format_duration
-from hatekeras.runs.additions import read_audit
 from hatekeras.runs.rollout import standing_calibration
 from hatekeras.runs.run import Run
 
@@ -22,15 +21,14 @@ _CURVES = {"loss": "training loss", "validation_macro_f1": "validation macro-F1"
 
 
 def write_report(run: Run) -> Path:
-    manifest, calibration, audited = run.manifest, standing_calibration(run), read_audit(run)
-    history = manifest.history
+    manifest, calibration, history = run.manifest, standing_calibration(run), run.manifest.history
     return write_page(
         run.folder / "report.html",
         "report.html",
         private=True,
         run=manifest,
         metrics=run.read_metrics(),
-        duration=format_duration(manifest.cost["seconds"]),
+        duration=format_duration(manifest.cost.seconds),
         curves={
             title: plots.learning_curve(history, figure, title)
             for figure, title in _CURVES.items()
@@ -38,9 +36,8 @@ def write_report(run: Run) -> Path:
         },
         plots=_score_plots(run.read_predictions("test"), calibration),
         mistakes=_mistakes(run),
-        decisions=calibration
-        and (decisions.describe(calibration), decisions.expectations(calibration)),
-        audit=audited and (audit.sections(audited), audited["caveats"]),
+        decisions=calibration,
+        audit=run.read_audit(),
     )
 
 
@@ -51,26 +48,29 @@ def _score_plots(test: Predictions, calibration: Calibration | None) -> dict[str
     if calibration:
         tempered = temper(test.probabilities, calibration.temperature).astype(np.float32)
         versions["calibrated"] = replace(test, probabilities=tempered)
+    curve = plots.precision_recall(test)
     return {
-        "Precision against recall, at the test split's share of hate.": plots.precision_recall(
-            test
-        ),
+        "Precision against recall, at the test split's share of hate.": curve,
         "On the dotted line, a score of 0.8 is right 8 times in 10.": plots.calibration(versions),
     }
 
 
 def _mistakes(run: Run) -> list[dict[str, Any]]:
-    split, texts = run.read_predictions("validation"), run.read_mistakes()
-    rows = [row for row in worst_rows(split) if split.ids[row] in texts]
-    predicted, hate_scores, classes = split.predicted, split.hate_scores, split.task.classes
+    predictions, texts = run.read_predictions("validation"), run.read_mistakes()
+    rows = [row for row in worst_rows(predictions) if predictions.ids[row] in texts]
+    predicted, hate_scores, classes = (
+        predictions.predicted,
+        predictions.hate_scores,
+        predictions.task.classes,
+    )
     return [
         {
-            "id": split.ids[row],
+            "id": predictions.ids[row],
             "label": name,
             "predicted": classes[predicted[row]],
             "hate_score": hate_scores[row],
-            "text": texts[split.ids[row]],
+            "text": texts[predictions.ids[row]],
         }
         for label, name in enumerate(classes)
-        for row in [row for row in rows if split.labels[row] == label][:_MISTAKES_OF_A_CLASS]
+        for row in [row for row in rows if predictions.labels[row] == label][:_MISTAKES_OF_A_CLASS]
     ]

@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from sklearn.metrics import average_precision_score, precision_recall_curve
 
+from hatekeras.evaluation.calibration.temperature import calibration_error, reliability
 from hatekeras.evaluation.predictions import Predictions
-from hatekeras.evaluation.reliability import calibration_error, reliability
 
 _LINES, _GREY = ("#2a5db0", "#c2571a"), "#6b7280"
 
@@ -44,21 +44,24 @@ def learning_curve(history: Sequence[Mapping[str, float]], figure: str, title: s
     return _svg(axes)
 
 
-def precision_recall(split: Predictions) -> str:
+def precision_recall(predictions: Predictions) -> str:
     axes = _axes("recall of hate", "precision")
-    precision, recall, _ = precision_recall_curve(split.is_hateful, split.hate_scores)
-    area = average_precision_score(split.is_hateful, split.hate_scores)
+    precision, recall, _ = precision_recall_curve(predictions.is_hateful, predictions.hate_scores)
+    area = average_precision_score(predictions.is_hateful, predictions.hate_scores)
     axes.plot(recall[:-1], precision[:-1], color=_LINES[0], label=f"model, average {area:.3f}")
-    axes.axhline(split.is_hateful.mean(), color=_GREY, linestyle=":", label="flagging everything")
+    axes.axhline(
+        predictions.is_hateful.mean(), color=_GREY, linestyle=":", label="flagging everything"
+    )
     axes.set(xlim=(0, 1), ylim=(0, 1.02))
     return _svg(axes)
 
 
-def calibration(splits: Mapping[str, Predictions]) -> str:
+def calibration(versions: Mapping[str, Predictions]) -> str:
     axes = _axes("hate score", "share that is hateful")
     axes.plot([0, 1], [0, 1], color=_GREY, linestyle=":")
-    for (name, split), colour in zip(splits.items(), _LINES, strict=False):
-        bins = reliability(split.hate_scores, split.is_hateful)
-        label = f"{name}, error {calibration_error(split.hate_scores, split.is_hateful):.3f}"
+    for (name, predictions), colour in zip(versions.items(), _LINES, strict=False):
+        bins = reliability(predictions.hate_scores, predictions.is_hateful)
+        error = calibration_error(predictions.hate_scores, predictions.is_hateful)
+        label = f"{name}, error {error:.3f}"
         axes.plot(bins.mean_score, bins.hateful_share, "o-", color=colour, label=label)
     return _svg(axes)

@@ -1,17 +1,44 @@
 """Shows how far training has come, on standard error."""
 
 import logging
+import sys
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Self
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
+from hatekeras.files.escaping import printable
+
 logger = logging.getLogger(__name__)
 
 _SECONDS_BEFORE_FIRST_LINE = 15
 _SECONDS_BETWEEN_LINES = 60
+
+
+class _StandardError(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = f"{record.levelname.title()}: " if record.levelno >= logging.WARNING else ""
+        # Looked up each time, because a progress bar swaps the stream while it runs.
+        print(prefix + printable(record.getMessage()), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def logging_to_stderr() -> Iterator[None]:
+    """Shows each of our messages once, unless the program has set our logger up itself."""
+    ours = logging.getLogger("hatekeras")
+    if ours.handlers or ours.level:
+        yield
+        return
+    ours.handlers, ours.propagate = [_StandardError()], False
+    ours.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        ours.handlers, ours.propagate = [], True
+        ours.setLevel(logging.NOTSET)
 
 
 def format_duration(seconds: float) -> str:
@@ -31,7 +58,7 @@ class StepProgress:
         self._total = steps_per_epoch * epochs
         self._done = self._done_before = done
         self._first_done_at = self._next_line_at = 0.0
-        console = Console(stderr=True)
+        console = Console(stderr=True, force_jupyter=False)
         self._bar = Progress(
             BarColumn(),
             TaskProgressColumn(),

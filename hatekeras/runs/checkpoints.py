@@ -1,5 +1,6 @@
 """How far one network's training has come, in a file that is replaced whole or not at all."""
 
+import errno
 import hashlib
 import json
 import logging
@@ -9,14 +10,13 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import safetensors
 import safetensors.numpy
 
 from hatekeras.errors import HatekerasError, first_line
-from hatekeras.storage import explain_write_errors, os_error_in
+from hatekeras.files.atomic import explain_write_errors
 
 logger = logging.getLogger(__name__)
 
@@ -24,14 +24,13 @@ DEFAULT_MINUTES = 3.0
 
 
 @dataclass
-class Progress:
+class TrainerState:
     """What the loop has done.
 
     Attributes:
         step: The steps taken in this stage.
         loss_sum: Over this epoch's steps so far.
         history: Each finished epoch's figures.
-        findings: What else the run should record.
     """
 
     stage: int = 0
@@ -41,7 +40,6 @@ class Progress:
     seconds: float = 0.0
     best_epoch: int = 0
     history: list[dict[str, float]] = field(default_factory=list)
-    findings: dict[str, Any] = field(default_factory=dict)
 
 
 class Checkpoints:
@@ -66,7 +64,7 @@ class Checkpoints:
         waited = time.monotonic() - self._written_at
         return self._minutes is not None and waited >= 60 * self._minutes
 
-    def write(self, progress: Progress, arrays: Mapping[str, Sequence[np.ndarray]]) -> None:
+    def write(self, state: TrainerState, arrays: Mapping[str, Sequence[np.ndarray]]) -> None:
         if self._path is None or self._minutes is None:
             return
         flat = {
@@ -74,30 +72,30 @@ class Checkpoints:
             for group, listed in arrays.items()
             for index, array in enumerate(listed)
         }
-        metadata = {"progress": json.dumps(asdict(progress)), "sha256": _digest(flat)}
+        metadata = {"progress": json.dumps(asdict(state)), "sha256": _digest(flat)}
         partial = self._path.with_suffix(".partial")
         with explain_write_errors(self._path.parent):
             try:
                 safetensors.numpy.save_file(flat, partial, metadata)
             except safetensors.SafetensorError as error:
                 partial.unlink(missing_ok=True)
-                raise os_error_in(str(error)) from error
+                raise OSError(errno.EIO, first_line(error)) from error
             with partial.open("rb") as file:
                 os.fsync(file.fileno())
             partial.replace(self._path)
         self._written_at = time.monotonic()
 
-    def read(self) -> tuple[Progress, dict[str, list[np.ndarray]]]:
+    def read(self) -> tuple[TrainerState, dict[str, list[np.ndarray]]]:
         """Returns what was last written, or the start."""
         if self._path is None or not self._path.exists():
-            return Progress(), {}
+            return TrainerState(), {}
         try:
             with safetensors.safe_open(self._path, "numpy") as file:
                 flat = {name: file.get_tensor(name) for name in sorted(file.keys())}
                 metadata = file.metadata()
             if _digest(flat) != metadata["sha256"]:
                 raise ValueError("its checksum is wrong")
-            progress = Progress(**json.loads(metadata["progress"]))
+            state = TrainerState(**json.loads(metadata["progress"]))
         except (safetensors.SafetensorError, OSError, KeyError, TypeError, ValueError) as error:
             raise HatekerasError(
                 f"The checkpoint {self._path} is damaged ({first_line(error)}). Leave out --resume "
@@ -106,8 +104,8 @@ class Checkpoints:
         arrays = defaultdict(list)
         for name, array in flat.items():
             arrays[name.partition("/")[0]].append(array)
-        logger.info("Going on from step %s", f"{progress.total_steps:,}")
-        return progress, dict(arrays)
+        logger.info("Going on from step %s", f"{state.total_steps:,}")
+        return state, dict(arrays)
 
 
 def seconds_behind(path: Path) -> float:

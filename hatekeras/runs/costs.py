@@ -6,37 +6,49 @@ import resource
 import sys
 import time
 from collections.abc import Sequence
+from typing import Self
 
-from hatekeras.runs.manifests import RunManifest
+from hatekeras.evaluation.comparison import ServingCost
+from hatekeras.records import Omitted, Record
 from hatekeras.version import __version__
 
 
-def spent_since(started: float) -> dict[str, float]:
-    """Returns the cost so far, given the `time.monotonic()` of the start."""
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return {
-        "seconds": round(time.monotonic() - started, 1),
-        "peak_memory_mb": round(peak * (1 if sys.platform == "darwin" else 1024) / 1e6),
-        "cpus": os.cpu_count() or 1,
-    }
+class Cost(Record):
+    """What a run took to make, and how large and fast its model is."""
 
+    seconds: float
+    peak_memory_mb: int
+    cpus: int
+    parameters: int
+    texts_per_second: float
+    members_seconds: Omitted[float] = None
 
-def members_costs(manifests: Sequence[RunManifest]) -> dict[str, float]:
-    """Members are trained one after another, and each of them scores every text."""
-    costs = [manifest.cost for manifest in manifests]
-    return {
-        "members_seconds": round(sum(cost["seconds"] for cost in costs), 1),
-        "parameters": sum(cost["parameters"] for cost in costs),
-        "texts_per_second": round(1 / sum(1 / cost["texts_per_second"] for cost in costs), 1),
-    }
+    @classmethod
+    def since(cls, started: float, parameters: int, texts_per_second: float) -> Self:
+        """Measures this process, given the `time.monotonic()` of the start."""
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        return cls(
+            seconds=round(time.monotonic() - started, 1),
+            peak_memory_mb=round(peak * (1 if sys.platform == "darwin" else 1024) / 1e6),
+            cpus=os.cpu_count() or 1,
+            parameters=parameters,
+            texts_per_second=round(texts_per_second, 1),
+        )
+
+    @classmethod
+    def of_ensemble(cls, started: float, members: Sequence[Self]) -> Self:
+        """Members are trained one after another, and each of them scores every text."""
+        speed = 1 / sum(1 / member.texts_per_second for member in members)
+        cost = cls.since(started, sum(member.parameters for member in members), speed)
+        seconds = round(sum(member.seconds for member in members), 1)
+        return cost.model_copy(update={"members_seconds": seconds})
+
+    @property
+    def serving(self) -> ServingCost:
+        size, speed = self.parameters, self.texts_per_second
+        return ServingCost(parameters=size, megabytes=4 * size / 1e6, texts_per_second=speed)
 
 
 def installed_versions() -> dict[str, str]:
     libraries = {name: sys.modules[name].__version__ for name in ("keras", "tensorflow")}
     return {"hatekeras": __version__, **libraries, "python": platform.python_version()}
-
-
-def serving_costs(manifest: RunManifest) -> dict[str, float]:
-    """Returns a model's size, and the speed at which it scored its held-out rows."""
-    parameters, speed = manifest.cost["parameters"], manifest.cost["texts_per_second"]
-    return {"parameters": parameters, "megabytes": 4 * parameters / 1e6, "texts_per_second": speed}

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Self
 
 from hatekeras.errors import HatekerasError
+from hatekeras.files.atomic import flush_folder, rename_if_free
 from hatekeras.runs.manifests import Manifest
 from hatekeras.runs.run import RUN_MANIFEST, Run, find_by_id, is_run, missing_folder
-from hatekeras.storage import flush_folder, rename_if_free
 
 MANIFEST_PATH = Path("assets.extra/hatekeras.json")
 _WITHDRAWN = "withdrawn-"

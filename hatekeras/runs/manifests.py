@@ -6,13 +6,16 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from hatekeras.errors import HatekerasError, first_line
-from hatekeras.evaluation.decisions import Calibration
+from hatekeras.evaluation.calibration.policy import Calibration
+from hatekeras.files.atomic import checksum
+from hatekeras.files.tables.table import DataOptions
 from hatekeras.recipes.schema import Protocol, Recipe
+from hatekeras.records import Omitted, Record
+from hatekeras.runs.costs import Cost
 from hatekeras.runs.migrations import migrate
-from hatekeras.storage import checksum
 from hatekeras.tasks import Task
 
 FORMAT_VERSION = 2
@@ -20,10 +23,8 @@ FORMAT_VERSION = 2
 Stored = TypeVar("Stored")
 
 
-class StandIn(BaseModel):
+class StandIn(Record):
     """A default that could not be had, and what was used in its place."""
-
-    model_config = ConfigDict(frozen=True)
 
     kind: Literal["encoder", "dataset"]
     wanted: str
@@ -35,7 +36,7 @@ class StandIn(BaseModel):
         return f"The {self.kind} '{self.used}' is a stand-in for '{self.wanted}'."
 
 
-class Member(BaseModel):
+class Member(Record):
     """A run that an ensemble uses, or that a student learnt from.
 
     Attributes:
@@ -43,18 +44,14 @@ class Member(BaseModel):
         digest: Changes with any of its settings, weights, assets or predictions.
     """
 
-    model_config = ConfigDict(frozen=True)
-
     name: str
     path: str
     run_id: str
     digest: str
 
 
-class Ensemble(BaseModel):
+class Ensemble(Record):
     """How members are fused. `fitted` holds what cross-validation chose for a stacker."""
-
-    model_config = ConfigDict(frozen=True)
 
     rule: Literal["mean", "max", "product", "vote", "stack"]
     member_weights: tuple[float, ...] | None = None
@@ -66,7 +63,7 @@ class Ensemble(BaseModel):
     members: tuple[Member, ...] = ()
 
 
-class Manifest(BaseModel):
+class Manifest(Record):
     """What runs and exports both say of themselves.
 
     Attributes:
@@ -81,8 +78,6 @@ class Manifest(BaseModel):
         calibration: Only an export has it here. A run keeps it in a file of its own.
         checksums: The SHA-256 of each file that scores depend on, by its path in the folder.
     """
-
-    model_config = ConfigDict(frozen=True)
 
     format_version: int = FORMAT_VERSION
     run_id: str
@@ -128,6 +123,32 @@ class Manifest(BaseModel):
         path.write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")
 
 
+class TrainingData(Record):
+    """The data that a run was trained on, and how it was read."""
+
+    name: str
+    citation: str = ""
+    licence: str = ""
+    sources: tuple[str, ...]
+    options: DataOptions
+    fingerprint: str
+    rows: dict[str, int]
+
+
+class InfluentialFeature(Record):
+    feature: str
+    label: str = Field(alias="class")
+    weight: float
+    influence: float
+
+
+class Findings(Record):
+    """What Liblinear chose as its C, and the n-grams that matter most."""
+
+    c: Omitted[float] = None
+    influential: Omitted[list[InfluentialFeature]] = None
+
+
 class RunManifest(Manifest):
     """run.json. docs/formats.md describes each field. It has a recipe or an ensemble."""
 
@@ -136,11 +157,11 @@ class RunManifest(Manifest):
     ensemble: Ensemble | None = None
     teacher: Member | None = None
     inputs: dict[str, str] = {}
-    data: dict[str, Any]
+    data: TrainingData
     history: tuple[dict[str, float | int], ...] = ()
     best_epochs: tuple[int, ...] = ()
-    findings: dict[str, Any] = {}
-    cost: dict[str, float | int]
+    findings: Findings = Findings()
+    cost: Cost
     versions: dict[str, str]
 
     def for_export(self, calibration: Calibration | None) -> Manifest:

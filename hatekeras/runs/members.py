@@ -5,16 +5,18 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from hatekeras.data.corpus import ROLES
+from hatekeras.data.corpus import SPLITS
 from hatekeras.errors import HatekerasError, quoted
 from hatekeras.evaluation.predictions import OUT_OF_FOLD, Predictions
 from hatekeras.runs.manifests import Member
 from hatekeras.runs.run import Run, find_by_id
 
 
-def open_alike(folders: Sequence[Path]) -> dict[str, Run]:
+def open_alike(folders: Sequence[str | os.PathLike[str]]) -> dict[str, Run]:
     """Opens runs that were measured on the same rows, each under a name of its own."""
-    runs = [Run.open(folder.expanduser()) for folder in folders]
+    if isinstance(folders, str | os.PathLike) or not folders:
+        raise TypeError(f"Expected a list of runs, got {folders!r}.")
+    runs = [Run.open(Path(folder).expanduser()) for folder in folders]
     first = runs[0]
     for index, run in enumerate(runs):
         if any(run.manifest.run_id == other.manifest.run_id for other in runs[:index]):
@@ -24,7 +26,7 @@ def open_alike(folders: Sequence[Path]) -> dict[str, Run]:
                 f"{run.folder} has {_classes(run)}, and {first.folder} has {_classes(first)}. "
                 "Give runs that were trained on the same data, with the same classes."
             )
-        if run.manifest.data["fingerprint"] != first.manifest.data["fingerprint"]:
+        if run.manifest.data.fingerprint != first.manifest.data.fingerprint:
             raise HatekerasError(
                 f"{run.folder} has other rows or another split ({_split(run)}) than {first.folder} "
                 f"({_split(first)}). Train both on the same --data, with the same --protocol."
@@ -43,24 +45,24 @@ def _classes(run: Run) -> str:
 
 
 def _split(run: Run) -> str:
-    return f"{run.manifest.data['name']}, protocol {run.manifest.protocol}"
+    return f"{run.manifest.data.name}, protocol {run.manifest.protocol}"
 
 
-def read_aligned(runs: dict[str, Run], role: str) -> dict[str, Predictions]:
+def read_aligned(runs: dict[str, Run], split: str) -> dict[str, Predictions]:
     """Returns each run's predictions for a role, with their rows in one order."""
     aligned: dict[str, Predictions] = {}
     for name, run in runs.items():
-        if not run.has_predictions(role):
+        if not run.has_predictions(split):
             raise HatekerasError(
-                f"{run.folder} has no {role} predictions. Pass --fit-on validation, or train with "
+                f"{run.folder} has no {split} predictions. Pass --fit-on validation, or train with "
                 "--set training.folds=5 for out_of_fold, or --protocol mitre for calibration."
             )
-        predictions = run.read_predictions(role)
+        predictions = run.read_predictions(split)
         first = next(iter(aligned.values()), predictions)
         rows = {row_id: row for row, row_id in enumerate(predictions.ids)}
         if rows.keys() != set(first.ids):
             raise HatekerasError(
-                f"{run.folder} has other {role} rows than {next(iter(runs.values())).folder}, as "
+                f"{run.folder} has other {split} rows than {next(iter(runs.values())).folder}, as "
                 "another --limit gives. Pass --fit-on validation."
             )
         aligned[name] = predictions.take([rows[row_id] for row_id in first.ids])
@@ -71,11 +73,11 @@ def read_shared(
     runs: dict[str, Run], needed: str | None = None
 ) -> dict[str, dict[str, Predictions]]:
     """Reads each role for which all runs have predictions of the same rows, and `needed`."""
-    roles = [r for r in (*ROLES, OUT_OF_FOLD) if all(m.has_predictions(r) for m in runs.values())]
-    if OUT_OF_FOLD in roles:
+    splits = [r for r in (*SPLITS, OUT_OF_FOLD) if all(m.has_predictions(r) for m in runs.values())]
+    if OUT_OF_FOLD in splits:
         sizes = {len(run.read_predictions(OUT_OF_FOLD).ids) for run in runs.values()}
-        roles = roles if len(sizes) == 1 else roles[:-1]
-    return {role: read_aligned(runs, role) for role in dict.fromkeys([*roles, needed]) if role}
+        splits = splits if len(sizes) == 1 else splits[:-1]
+    return {split: read_aligned(runs, split) for split in dict.fromkeys([*splits, needed]) if split}
 
 
 def refer_to(run: Run, name: str, runs_folder: Path) -> Member:

@@ -1,12 +1,12 @@
 """Decides whether a run may become the version that servers take up."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from hatekeras.data.entries import dataset_names
 from hatekeras.errors import HeldError
-from hatekeras.evaluation.decisions import Calibration
+from hatekeras.evaluation.calibration.policy import Calibration
 from hatekeras.recipes.schema import PRIVATE_TEXTS
-from hatekeras.runs.additions import read_calibration
 from hatekeras.runs.exports import Export, base_folder, readable, versions, withdrawn
 from hatekeras.runs.members import find_member
 from hatekeras.runs.run import Run
@@ -19,7 +19,7 @@ def exports_of(run: Run, folders: list[Path]) -> list[Export]:
 def standing_calibration(run: Run, workdir: Path | None = None) -> Calibration | None:
     """Returns the run's latest calibration or, if that was withdrawn, that of its last export."""
     base = base_folder(workdir or run.workdir, run.manifest.name)
-    own_base, latest = base_folder(run.workdir, run.manifest.name), read_calibration(run)
+    own_base, latest = base_folder(run.workdir, run.manifest.name), run.read_calibration()
     gone = exports_of(run, [*withdrawn(base), *withdrawn(own_base)])
     if all(export.manifest.calibration != latest for export in gone):
         return latest
@@ -27,60 +27,65 @@ def standing_calibration(run: Run, workdir: Path | None = None) -> Calibration |
     return standing[-1].manifest.calibration if standing else None
 
 
-def require_fit_to_serve(run: Run, workdir: Path, calibration: Calibration | None) -> None:
-    """Raises `HeldError` if exporting `run` would leak texts, or replace a better-founded model."""
+def require_fit_to_serve(
+    run: Run, workdir: Path, calibration: Calibration | None, *, force: bool = False
+) -> list[str]:
+    """Raises `HeldError` if exporting `run` would leak texts, or replace a better-founded model.
+
+    With `force`, it returns those reasons instead.
+    """
     base = base_folder(workdir, run.manifest.name)
-    if reason := _leak(run) or _regression(run, calibration, base):
-        place = f" --workdir {workdir}" * (workdir.resolve() != run.workdir.resolve())
-        raise HeldError(
-            f"{run.folder} is kept, but was not exported. {reason} To export it all the same, run "
-            f"'hatekeras export {run.folder}{place} --force'."
+    reasons = [*_leaks(run), *_regressions(run, calibration, base)]
+    if force or not reasons:
+        return reasons
+    place = f" --workdir {workdir}" * (workdir.resolve() != run.workdir.resolve())
+    remedy = f"To export it all the same, run 'hatekeras export {run.folder}{place} --force'."
+    for export in exports_of(run, withdrawn(base)):
+        if calibration and calibration == export.manifest.calibration:
+            remedy = f"Choose another goal or other rows, or rename {export.folder} to restore it."
+    raise HeldError(f"{run.folder} is kept, but was not exported. {' '.join(reasons)} {remedy}")
+
+
+def _leaks(run: Run) -> Iterator[str]:
+    manifest = run.manifest
+    if manifest.ensemble:
+        for member in manifest.ensemble.members:
+            yield from _leaks(find_member(run, member))
+        return
+    is_public = not manifest.teacher and set(manifest.data.sources) <= set(dataset_names())
+    if run.recipe.lists_rare_words and not is_public:
+        yield (
+            f"The word lists of {manifest.name} keep what fewer than {PRIVATE_TEXTS} of your texts "
+            "hold, so those texts could be read from an export. Train it again, with the default "
+            "text.min_texts."
         )
 
 
-def _leak(run: Run) -> str | None:
-    manifest = run.manifest
-    if manifest.ensemble:
-        members = (find_member(run, member) for member in manifest.ensemble.members)
-        return next(filter(None, map(_leak, members)), None)
-    is_public = not manifest.teacher and set(manifest.data["sources"]) <= set(dataset_names())
-    if is_public or not run.recipe.lists_rare_words:
-        return None
-    return (
-        f"The word lists of {manifest.name} keep what fewer than {PRIVATE_TEXTS} of your texts "
-        "hold, so those texts could be read from an export. Train it again, with the default "
-        "text.min_texts."
-    )
-
-
-def _regression(run: Run, calibration: Calibration | None, base: Path) -> str | None:
+def _regressions(run: Run, calibration: Calibration | None, base: Path) -> Iterator[str]:
     live = next(readable(reversed(versions(base))), None)
     is_live = live is not None and live.manifest.run_id == run.manifest.run_id
     if live and is_live and live.manifest.calibration == calibration:
-        return None
+        return
     for export in exports_of(run, withdrawn(base)):
         if calibration == export.manifest.calibration or not (calibration or is_live):
-            return f"It was withdrawn, as {export.folder}."
+            yield f"It was withdrawn, as {export.folder}."
     if live is None:
-        return None
+        return
 
-    in_use = f"{live.folder}, the version in use,"
-    if not is_live:
-        new, old = run.manifest, live.manifest
-        if new.is_demonstration and not old.is_demonstration:
-            return f"It learnt from the bundled sample, and {in_use} did not. Train on real data."
-        replaced = {stand_in.wanted for stand_in in old.stand_ins}
+    new, old, in_use = run.manifest, live.manifest, f"{live.folder}, the version in use,"
+    if not is_live and not old.is_demonstration:
+        if new.is_demonstration:
+            yield f"It learnt from the bundled sample, and {in_use} did not. Train on real data."
         for stand_in in new.stand_ins:
-            if stand_in.wanted not in replaced and not old.is_demonstration:
-                return f"{stand_in.caveat} {in_use} has no such stand-in. {stand_in.reason}"
-        if run.is_archived or new.created < _created(live):
-            return f"A later run has superseded it, and it would replace {live.folder}."
-    if live.manifest.calibration and not calibration:
-        return (
+            if all(stand_in.wanted != other.wanted for other in old.stand_ins):
+                yield f"{stand_in.caveat} {in_use} has no such stand-in. {stand_in.reason}"
+    if not is_live and (run.is_archived or new.created < _created(live)):
+        yield f"It is superseded by a later run named {new.name}, and would replace {live.folder}."
+    if old.calibration and not calibration:
+        yield (
             f"It is not calibrated, and {in_use} is. Run 'hatekeras calibrate {run.folder}' with "
             "your goal."
         )
-    return None
 
 
 def _created(export: Export) -> str:

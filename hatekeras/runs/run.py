@@ -6,23 +6,36 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
+from pydantic import TypeAdapter
 
+from hatekeras.data.corpus import Corpus
+from hatekeras.data.duplicates import duplicate_key, key_hashes
 from hatekeras.errors import HatekerasError, suggest
+from hatekeras.evaluation.audit.results import Audit
+from hatekeras.evaluation.calibration.policy import Calibration
+from hatekeras.evaluation.metrics import Metrics
 from hatekeras.evaluation.predictions import Predictions
+from hatekeras.files.atomic import (
+    copy_folder,
+    make_private,
+    put_in_place,
+    replacing_file,
+    staging_folder,
+)
 from hatekeras.recipes.schema import Recipe
-from hatekeras.runs.manifests import RunManifest, damaged
-from hatekeras.storage import copy_folder, make_private, put_in_place, staging_folder
+from hatekeras.runs.manifests import FORMAT_VERSION, RunManifest, damaged, read_stored
 
 RUN_MANIFEST = "run.json"
 _ASSETS = "assets/"
 _WEIGHTS = "weights.safetensors"
 _LEARNT_FROM = "learnt_from.bin"
 _MISTAKES = "mistakes.json"
+_METRICS = TypeAdapter(dict[str, Metrics])
 
 
 def check_name(name: str) -> None:
@@ -77,7 +90,7 @@ class Run:
         assets: Path | None,
         weights: dict[str, NDArray[np.float32]],
         predictions: Iterable[Predictions],
-        metrics: Mapping[str, Any],
+        metrics: dict[str, Metrics],
         learnt_from: NDArray[np.uint64],
         mistakes: Mapping[str, str],
         events: Path | None = None,
@@ -91,11 +104,11 @@ class Run:
             (staged / _WEIGHTS).write_bytes(safetensors.numpy.save(weights))
             (staged / _LEARNT_FROM).write_bytes(np.unique(learnt_from).tobytes())
             (staged / "predictions").mkdir()
-            for split in predictions:
-                split.write_csv(staged / _predictions_file(split.role))
+            for each in predictions:
+                each.write_csv(staged / _predictions_file(each.split))
             manifest = manifest.with_checksums(staged)
             manifest.write(staged / RUN_MANIFEST)
-            (staged / "metrics.json").write_text(json.dumps(metrics, indent=2) + "\n")
+            (staged / "metrics.json").write_bytes(_METRICS.dump_json(metrics, indent=2))
             (staged / _MISTAKES).touch(0o600)
             (staged / _MISTAKES).write_text(json.dumps(mistakes, indent=2) + "\n")
             if events and events.is_dir():
@@ -133,23 +146,46 @@ class Run:
     def read_weights(self) -> dict[str, NDArray[np.float32]]:
         return safetensors.numpy.load_file(self._checked(_WEIGHTS))
 
-    def has_predictions(self, role: str) -> bool:
-        return _predictions_file(role) in self.manifest.checksums
+    def has_predictions(self, split: str) -> bool:
+        return _predictions_file(split) in self.manifest.checksums
 
-    def read_predictions(self, role: str) -> Predictions:
-        content = self._checked(_predictions_file(role)).read_bytes().decode()
-        predictions = Predictions.from_csv(content, self.manifest.task, role)
+    def read_predictions(self, split: str) -> Predictions:
+        content = self._checked(_predictions_file(split)).read_bytes().decode()
+        predictions = Predictions.from_csv(content, self.manifest.task, split)
         return replace(predictions, threshold=self.manifest.threshold)
 
     def read_learnt_from(self) -> NDArray[np.uint64]:
         """Returns the `key_hashes` of the training texts."""
         return np.fromfile(self._checked(_LEARNT_FROM), "<u8")
 
-    def read_metrics(self) -> dict[str, Any]:
+    def read_metrics(self) -> dict[str, Metrics]:
         try:
-            return dict(json.loads((self.folder / "metrics.json").read_bytes()))
-        except (OSError, TypeError, ValueError) as error:
+            return _METRICS.validate_json((self.folder / "metrics.json").read_bytes())
+        except (OSError, ValueError) as error:
             raise damaged(self.folder / "metrics.json", error) from error
+
+    def add(self, record: Audit | Calibration) -> None:
+        """Stores the latest audit or calibration beside run.json, which never changes."""
+        name = "audit.json" if isinstance(record, Audit) else "calibration.json"
+        with replacing_file(self.folder / name) as file:
+            json.dump({"format_version": FORMAT_VERSION, **record.model_dump()}, file, indent=2)
+
+    def read_audit(self) -> Audit | None:
+        path = self.folder / "audit.json"
+        return read_stored(path, Audit.model_validate) if path.exists() else None
+
+    def read_calibration(self) -> Calibration | None:
+        path = self.folder / "calibration.json"
+        return read_stored(path, Calibration.model_validate) if path.exists() else None
+
+    def has_learnt(self, texts: Iterable[str]) -> NDArray[np.bool_]:
+        """Returns whether the model was trained on each text, or on a duplicate of it."""
+        return np.isin(key_hashes(map(duplicate_key, texts)), self.read_learnt_from())
+
+    def is_trained_on(self, corpus: Corpus) -> bool:
+        """Whether `corpus` has this run's rows and splits, whatever its files are called now."""
+        data = self.manifest.data
+        return data.fingerprint in (corpus.fingerprint(), corpus.renamed(data.name).fingerprint())
 
     def read_mistakes(self) -> dict[str, str]:
         """Returns the worst validation texts by id. The user may have deleted them for privacy."""
@@ -175,5 +211,5 @@ def find_by_id(folders: Iterable[Path], run_id: str) -> Run | None:
     return None
 
 
-def _predictions_file(role: str) -> str:
-    return f"predictions/{role}.csv"
+def _predictions_file(split: str) -> str:
+    return f"predictions/{split}.csv"

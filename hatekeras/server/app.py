@@ -1,9 +1,12 @@
 """Joins the APIs into one application, and runs it until it is told to stop."""
 
 import logging
+import os
+import re
 import signal
 import socket
 import threading
+from pathlib import Path
 
 import uvicorn
 from fastapi import FastAPI, Request
@@ -11,11 +14,16 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
+from hatekeras.errors import HatekerasError
 from hatekeras.server.apis import openai, own, perspective, tf_serving
-from hatekeras.server.connections import Connection, without_accept_errors
-from hatekeras.server.gate import Gate
-from hatekeras.server.refusals import Refusal
+from hatekeras.server.attributes import AttributeMap
+from hatekeras.server.connections import Connection, bind, without_accept_errors
+from hatekeras.server.errors import ApiError
+from hatekeras.server.feedback import Feedback
+from hatekeras.server.middleware import Middleware
+from hatekeras.server.queues import Queues
 from hatekeras.server.service import Service
+from hatekeras.server.sources import LocalSource, RemoteSource
 from hatekeras.version import __version__
 
 logger = logging.getLogger(__name__)
@@ -36,7 +44,7 @@ def create_app(service: Service, api_key: str | None) -> FastAPI:
     )
     for api in (perspective, openai, own, tf_serving):
         app.include_router(api.routes(service))
-    app.add_middleware(Gate, api_key=api_key)
+    app.add_middleware(Middleware, api_key=api_key)
     return app
 
 
@@ -45,15 +53,56 @@ async def _invalid(request: Request, error: RequestValidationError) -> JSONRespo
     # pydantic adds the name of a union's member to the path.
     parts = [str(part)[:40] for part in first["loc"][1:] if part != "str" and "[" not in str(part)]
     message = f"Invalid '{'.'.join(parts)}': {first['msg']}. /openapi.json describes the request."
-    return Refusal(400, message).response(request.scope["path"])
+    return ApiError(400, message).response(request.scope["path"])
 
 
 async def _unknown(request: Request, error: HTTPException) -> JSONResponse:
     message = f"{error.detail}. /openapi.json lists the routes and their methods."
-    return Refusal(error.status_code, message).response(request.scope["path"])
+    return ApiError(error.status_code, message).response(request.scope["path"])
 
 
-def run(service: Service, api_key: str | None, bound: socket.socket) -> None:
+def serve(
+    model: Path,
+    attributes: AttributeMap,
+    *,
+    host: str,
+    port: int,
+    max_queue: int,
+    timeout: float,
+    no_api_key: bool,
+    api_key: str | None = None,
+    backend: str | None = None,
+    feedback: Path | None = None,
+) -> None:
+    """Serves a model until SIGTERM or Ctrl-C. The arguments are the command's flags."""
+    if api_key is not None and (no_api_key or not re.fullmatch("[!-~]+", api_key)):
+        raise HatekerasError(
+            "Give either --no-api-key, or a key of ASCII characters with no spaces. "
+            "HATEKERAS_API_KEY counts as --api-key."
+        )
+    if backend and not re.fullmatch(r"https?://[^\s/@?#]+(/[^\s?#]*)?", backend):
+        raise HatekerasError("--backend takes TF Serving's REST address, such as http://HOST:8501.")
+    # A long text's ops would otherwise take every thread, and short ones would wait for it.
+    os.environ.setdefault("TF_NUM_INTEROP_THREADS", str((os.cpu_count() or 1) + 4))
+    # oneDNN keeps a kernel for each shape of batch that it meets, up to 330 MB for each thread.
+    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+
+    with bind(host, port, may_be_public=bool(api_key) or no_api_key) as bound:
+        corrections = Feedback(feedback.expanduser()) if feedback else None
+        source = (
+            RemoteSource(model, attributes.check, backend.rstrip("/").partition("/v1/models")[0])
+            if backend
+            else LocalSource(model, attributes.check)
+        )
+        for caveat in source.engine.manifest.caveats:
+            logger.warning("%s", caveat)
+        attributes.announce(source.engine.manifest)
+        # TF Serving has other machines' cores, which one call at a time would leave idle.
+        queues = Queues(max_queue, threads=4 if backend else 1)
+        _run(Service(source, queues, attributes, corrections, timeout), api_key, bound)
+
+
+def _run(service: Service, api_key: str | None, bound: socket.socket) -> None:
     """Returns after SIGTERM or Ctrl-C, once the requests under way are answered."""
     config = uvicorn.Config(
         create_app(service, api_key),

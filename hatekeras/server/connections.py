@@ -1,13 +1,40 @@
-"""Closes connections that stall, so that they cannot use up the file descriptors."""
+"""Opens the port, and closes connections that stall before they use up the file descriptors."""
 
 import asyncio
+import errno
+import ipaddress
 import logging
 import resource
+import socket
 import time
 
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
-from hatekeras.server.log import warn
+from hatekeras.errors import HatekerasError, first_line
+from hatekeras.server.monitoring import warn
+
+
+def bind(host: str, port: int, *, may_be_public: bool) -> socket.socket:
+    """Returns a socket that does not listen yet."""
+    try:
+        found = socket.getaddrinfo(host or "0.0.0.0", port, type=socket.SOCK_STREAM)
+        # "localhost" may give ::1 first, where most clients try 127.0.0.1.
+        family, kind, protocol, _, address = min(found, key=lambda each: each[0] != socket.AF_INET)
+        if not may_be_public and not ipaddress.ip_address(address[0]).is_loopback:
+            raise HatekerasError(
+                f"Other machines can reach {address[0]}, so it needs a key. Set HATEKERAS_API_KEY "
+                "or --api-key, or pass --no-api-key to let anyone use it."
+            )
+        bound = socket.socket(family, kind, protocol)
+        bound.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        bound.bind(address)
+    except (OSError, UnicodeError) as error:
+        cause = getattr(error, "strerror", None) or first_line(error)
+        raise HatekerasError(
+            f"Cannot listen on {host}, port {port}: {cause}. Choose another --host or --port."
+        ) from error
+    return bound
+
 
 _SECONDS_FOR_HEADERS = 10
 _MOST_CONNECTIONS = 10_000
@@ -71,7 +98,8 @@ class Connection(H11Protocol):
 
 def without_accept_errors(record: logging.LogRecord) -> bool:
     """A filter for asyncio's log, which has a traceback for each connection that it cannot take."""
-    if not record.getMessage().startswith("socket.accept() out of system resource"):
+    error = record.exc_info[1] if record.exc_info else None
+    if getattr(error, "errno", None) not in (errno.EMFILE, errno.ENFILE):
         return True
     warn("No file descriptor is free, so new connections wait a second. See 'ulimit -n'.")
     return False

@@ -9,11 +9,12 @@ from urllib.parse import quote
 import urllib3
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from hatekeras.api.load import open_model
 from hatekeras.errors import HatekerasError
-from hatekeras.inference.opening import open_model
 from hatekeras.runs.exports import Export
 from hatekeras.runs.manifests import Manifest
-from hatekeras.server.refusals import Refusal
+from hatekeras.runtime import start_tensorflow
+from hatekeras.server.errors import ApiError
 
 Text = str | bytes
 # The SavedModel's outputs for one text.
@@ -46,8 +47,8 @@ class LocalEngine:
         self.manifest, self.version = export.manifest, _version_of(export)
         self._classifier = open_model(export)
 
-        from hatekeras.inference.tf_serving import read_signatures
-        from hatekeras.inference.warmup import WARMUP_BATCHES
+        start_tensorflow()
+        from hatekeras.export.tf_serving import WARMUP_BATCHES, read_signatures
 
         self._signatures = read_signatures(export.folder)
         for texts in WARMUP_BATCHES:
@@ -55,7 +56,7 @@ class LocalEngine:
                 raise HatekerasError(f"{export.folder} gives no valid scores. Export it again.")
 
     def score(self, texts: Sequence[Text]) -> list[Row]:
-        return list(self._classifier._rows(texts))
+        return list(self._classifier.rows(texts))
 
     def metadata(self) -> dict[str, Any]:
         spec = {"name": self.manifest.name, "signature_name": "", "version": str(self.version)}
@@ -78,7 +79,7 @@ class RemoteEngine:
         seconds = _LEAST_SECONDS + sum(map(len, texts)) / _CHARACTERS_A_SECOND
         rows = self._call(":predict", {"instances": instances}, seconds).get("predictions")
         if not _are_scores(rows, texts, self.manifest):
-            raise Refusal(503, "The backend's answer is not this model's scores.")
+            raise ApiError(503, "The backend's answer is not this model's scores.")
         return list(rows or ())
 
     def metadata(self) -> dict[str, Any]:
@@ -88,7 +89,7 @@ class RemoteEngine:
         try:
             listed = self._call("", None, _LEAST_SECONDS)["model_version_status"]
             return max(int(each["version"]) for each in listed if each["state"] == "AVAILABLE")
-        except (Refusal, LookupError, TypeError, ValueError):
+        except (ApiError, LookupError, TypeError, ValueError):
             return None
 
     def _call(
@@ -100,16 +101,16 @@ class RemoteEngine:
             )
             content = json.loads(answer.data) if answer.status == 200 else None
         except urllib3.exceptions.ReadTimeoutError:
-            raise Refusal(504, f"The backend did not answer in {seconds:.0f} seconds.") from None
+            raise ApiError(504, f"The backend did not answer in {seconds:.0f} seconds.") from None
         except urllib3.exceptions.HTTPError as error:
             # It may have closed an idle connection just as we took it.
             if again and isinstance(error, urllib3.exceptions.ProtocolError):
                 return self._call(suffix, body, seconds, again=False)
-            raise Refusal(503, "The backend cannot be reached.") from None
+            raise ApiError(503, "The backend cannot be reached.") from None
         except (ValueError, RecursionError):
-            raise Refusal(503, "The backend's answer is not JSON.") from None
+            raise ApiError(503, "The backend's answer is not JSON.") from None
         if not isinstance(content, dict):
-            raise Refusal(503, f"The backend answered {answer.status} for '{self.manifest.name}'.")
+            raise ApiError(503, f"The backend answered {answer.status} for '{self.manifest.name}'.")
         return content
 
 

@@ -11,8 +11,8 @@ from typing import BinaryIO
 
 from hatekeras.data.duplicates import duplicate_key
 from hatekeras.errors import HatekerasError
+from hatekeras.files.atomic import explain_write_errors
 from hatekeras.limits import MAX_LINE_CHARACTERS
-from hatekeras.storage import explain_write_errors
 from hatekeras.tasks import HATEFUL_OR_NOT
 
 FORMAT_VERSION = 1

@@ -8,9 +8,9 @@ from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from hatekeras.server import metrics
+from hatekeras.server import monitoring
 from hatekeras.server.engines import Engine, Row, Text
-from hatekeras.server.refusals import Refusal
+from hatekeras.server.errors import ApiError
 
 # A call cannot be interrupted, so each size of request has a queue and threads of its own.
 # Each has its largest request in characters, its share of --max-queue, and its least threads:
@@ -52,14 +52,14 @@ class _Queue:
     def __init__(self, name: str, most: int, threads: int) -> None:
         self._jobs: deque[_Job] = deque()
         self._most, self._changed = most, threading.Condition()
-        metrics.WAITING.labels(name).set_function(lambda: len(self._jobs))
+        monitoring.WAITING.labels(name).set_function(lambda: len(self._jobs))
         for _ in range(threads):
             threading.Thread(target=self._work, daemon=True).start()
 
     def add(self, job: _Job) -> None:
         with self._changed:
             if len(self._jobs) >= self._most:
-                raise Refusal(429, "Too many requests are waiting. Try again in a second.")
+                raise ApiError(429, "Too many requests are waiting. Try again in a second.")
             self._jobs.append(job)
             self._changed.notify()
         job.future.add_done_callback(self._drop_if_cancelled)
@@ -99,7 +99,7 @@ class _Queue:
         return batch
 
     def _score(self, batch: list[tuple[_Job, int]]) -> None:
-        metrics.BATCH_TEXTS.observe(len(batch))
+        monitoring.BATCH_TEXTS.observe(len(batch))
         try:
             rows = batch[0][0].engine.score([job.texts[index] for job, index in batch])
         except Exception as error:

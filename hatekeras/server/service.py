@@ -6,17 +6,18 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict
 
-from hatekeras.evaluation.explanation import Explanation, explain
-from hatekeras.evaluation.result import Result, result_from
 from hatekeras.limits import MAX_REQUEST_TEXTS, MAX_TEXT_BYTES
-from hatekeras.server import metrics
-from hatekeras.server.coverage import Coverage
+from hatekeras.scoring.explanation import Explanation, explain_text
+from hatekeras.scoring.result import Result, result_from
+from hatekeras.server import monitoring
+from hatekeras.server.attributes import AttributeMap
 from hatekeras.server.engines import Engine, Row, Text
+from hatekeras.server.errors import ApiError
 from hatekeras.server.feedback import Feedback
 from hatekeras.server.queues import Queues
-from hatekeras.server.refusals import Refusal
 from hatekeras.server.sources import Source
 
 _EXPLAINED_AT_ONCE = 4
@@ -32,13 +33,13 @@ class Body(BaseModel):
 
 def require_count(count: int) -> None:
     if not 0 < count <= MAX_REQUEST_TEXTS:
-        raise Refusal(400, f"The request has {count:,} texts. Send 1 to {MAX_REQUEST_TEXTS:,}.")
+        raise ApiError(400, f"The request has {count:,} texts. Send 1 to {MAX_REQUEST_TEXTS:,}.")
 
 
 def require_sizes(texts: Sequence[str], most_bytes: int = MAX_TEXT_BYTES) -> None:
     require_count(len(texts))
     if (size := max(len(text.encode()) for text in texts)) > most_bytes:
-        raise Refusal(
+        raise ApiError(
             400,
             f"A text has {size:,} bytes, over the limit of {most_bytes:,}. Split it.",
             "too_long",
@@ -47,11 +48,10 @@ def require_sizes(texts: Sequence[str], most_bytes: int = MAX_TEXT_BYTES) -> Non
 
 def is_flagged(result: Result, engine: Engine) -> bool:
     """Whether the scores call for action: a calibrated model's review, or else a hateful label."""
-    calibration = engine.manifest.calibration
     if result.decision and not result.unreadable:
         return result.decision != "allow"
-    if calibration:
-        return (result.hate_score or 0) >= calibration.review_from
+    if policy := engine.manifest.calibration:
+        return bool(policy.decide(result.hate_score, np.False_)[0])
     return result.label in engine.manifest.task.hateful
 
 
@@ -59,7 +59,7 @@ def is_flagged(result: Result, engine: Engine) -> bool:
 class Service:
     source: Source
     queues: Queues
-    coverage: Coverage
+    attributes: AttributeMap
     feedback: Feedback | None
     timeout: float
     _explaining: int = 0
@@ -72,9 +72,9 @@ class Service:
             if not scoring.cancel():
                 return scoring.result()
         if gone.done():
-            raise Refusal(499, "The client closed the connection.")
+            raise ApiError(499, "The client closed the connection.")
         message = f"The texts were not scored in {self.timeout:g} seconds. Send fewer at once."
-        raise Refusal(504, message)
+        raise ApiError(504, message)
 
     async def results(self, engine: Engine, texts: Sequence[str]) -> list[Result]:
         classes = engine.manifest.task.classes
@@ -85,12 +85,12 @@ class Service:
         results = await self.results(engine, texts)
         for result in results:
             verdict = "flagged" if is_flagged(result, engine) else "passed"
-            metrics.VERDICTS.labels("unreadable" if result.unreadable else verdict).inc()
+            monitoring.VERDICTS.labels("unreadable" if result.unreadable else verdict).inc()
         return results
 
     async def explanations(self, engine: Engine, texts: Sequence[str]) -> list[Explanation]:
         if self._explaining >= _EXPLAINED_AT_ONCE:
-            raise Refusal(429, "Too many explanations are under way. Try again in a second.")
+            raise ApiError(429, "Too many explanations are under way. Try again in a second.")
         loop, hateful = asyncio.get_running_loop(), engine.manifest.task.hateful
 
         def score(variants: Sequence[str]) -> list[Result]:
@@ -98,6 +98,6 @@ class Service:
 
         self._explaining += 1
         try:
-            return [await asyncio.to_thread(explain, text, score, hateful) for text in texts]
+            return [await asyncio.to_thread(explain_text, text, score, hateful) for text in texts]
         finally:
             self._explaining -= 1

@@ -11,10 +11,10 @@ from pathlib import Path
 from hatekeras.errors import HatekerasError, first_line
 from hatekeras.runs.exports import Export, require_export, versions
 from hatekeras.runs.run import is_run
-from hatekeras.server import metrics
+from hatekeras.server import monitoring
 from hatekeras.server.engines import Engine, LocalEngine, RemoteEngine
-from hatekeras.server.log import warn
-from hatekeras.server.refusals import Refusal
+from hatekeras.server.errors import ApiError
+from hatekeras.server.monitoring import warn
 from hatekeras.tasks import Task
 
 logger = logging.getLogger(__name__)
@@ -46,7 +46,7 @@ class Source(ABC):
         earlier, self.engine = getattr(self, "engine", engine), engine
         if earlier.manifest.calibration and not engine.manifest.calibration:
             logger.warning("Version %d is not calibrated, so decisions stop.", engine.version)
-        metrics.VERSION.set(engine.version)
+        monitoring.VERSION.set(engine.version)
         logger.info("Serving version %d of %s", engine.version, engine.manifest.name)
 
 
@@ -80,7 +80,7 @@ class LocalSource(Source):
                 if self._folder is None and folder == folders[-1]:
                     raise
                 self._broken[folder] = stamp
-                metrics.BROKEN_VERSIONS.inc()
+                monitoring.BROKEN_VERSIONS.inc()
                 cause = str(error) if isinstance(error, HatekerasError) else first_line(error)
                 logger.warning("Version %s is passed over. %s", folder.name, cause)
 
@@ -112,9 +112,9 @@ class RemoteSource(Source):
             self._serve(self._remote)
         try:
             self._remote.score(["Good morning."])
-        except Refusal as refusal:
+        except ApiError as error:
             if self.is_ready:
-                logger.warning("%s Requests get %d until that ends.", refusal, refusal.status)
+                logger.warning("%s Requests get %d until that ends.", error, error.status)
             self.is_ready = False
             return
         if not self.is_ready:

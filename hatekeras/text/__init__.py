@@ -1,1 +1,5 @@
-"""From raw strings to token ids, in TensorFlow ops alone, so that all of it is exported."""
+"""Cleaning and tokenizing, as TensorFlow ops. `TextCleaner` is the public part."""
+
+from hatekeras.text.layer import TextCleaner
+
+__all__ = ["TextCleaner"]

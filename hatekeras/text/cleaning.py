@@ -6,14 +6,13 @@ from functools import cache, partial
 import tensorflow as tf
 
 from hatekeras.recipes.schema import CleaningSettings
+from hatekeras.text.deobfuscation import Deobfuscator
 from hatekeras.text.emoji_naming import EmojiNamer
 from hatekeras.text.entities import HtmlUnescaper
-from hatekeras.text.hashtags import HashtagSplitter
-from hatekeras.text.repeats import shorten_runs
+from hatekeras.text.ops import shorten_runs
 from hatekeras.text.sanitising import sanitise
-from hatekeras.text.segmenting import Segmenter
+from hatekeras.text.segmenting import HashtagSplitter, Segmenter
 from hatekeras.text.spelling import SpellingMender
-from hatekeras.text.unmasking import Unmasker
 
 Step = Callable[[tf.Tensor], tf.Tensor]
 
@@ -53,7 +52,7 @@ class Cleaner(tf.Module):
             "unescape_html": HtmlUnescaper,
             "drop_urls": lambda: _dropping(URL),
             "drop_emails": lambda: _dropping(_EMAIL),
-            "undo_disguises": lambda: Unmasker(words, segmenter()),
+            "undo_disguises": lambda: Deobfuscator(words, segmenter()),
             "drop_mentions": lambda: _dropping(_MENTION),
             "mend_spelling": lambda: SpellingMender(words, pairs, segmenter()),
             "name_emoji": lambda: EmojiNamer(emoji or {}),

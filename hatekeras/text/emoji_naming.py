@@ -6,9 +6,7 @@ from collections.abc import Mapping
 import emoji
 import tensorflow as tf
 
-from hatekeras.text.lookup import string_table
-from hatekeras.text.repeats import shorten_runs
-from hatekeras.text.rewriting import rewrite_matches
+from hatekeras.text.ops import rewrite_matches, shorten_runs, string_table
 
 # Variation selectors, joiners and tags. Sanitising has deleted the last two kinds.
 _UNSEEN = "\ufe0e\ufe0f\u20e3\u200d\U000e0020-\U000e007f"

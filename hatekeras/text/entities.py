@@ -5,8 +5,7 @@ from html.entities import html5
 
 import tensorflow as tf
 
-from hatekeras.text.lookup import string_table
-from hatekeras.text.rewriting import rewrite_matches
+from hatekeras.text.ops import rewrite_matches, string_table
 from hatekeras.text.sanitising import drop_invisible
 
 _ENTITY = r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,31});"

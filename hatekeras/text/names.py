@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import tensorflow as tf
 
-from hatekeras.text.lookup import id_table
-from hatekeras.text.tokenizer import Tokenizer
+from hatekeras.text.ops import id_table
+from hatekeras.text.tokenizers import Tokenizer
 from hatekeras.text.words import WordSplitter
 
 SHORTEST_PIECE = 3

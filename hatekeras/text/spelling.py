@@ -8,10 +8,8 @@ from itertools import pairwise
 
 import tensorflow as tf
 
-from hatekeras.text.branching import branch
 from hatekeras.text.counting import count_tokens
-from hatekeras.text.lookup import string_table
-from hatekeras.text.rewriting import rewrite_matches
+from hatekeras.text.ops import branch, rewrite_matches, string_table
 from hatekeras.text.segmenting import Segmenter, cost_of_rank
 
 # Whole words in any script are matched, so that no piece of one is taken for a word.

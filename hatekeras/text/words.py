@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import tensorflow as tf
 
 from hatekeras.text.cleaning import URL
-from hatekeras.text.lookup import id_table
-from hatekeras.text.tokenizer import Tokenizer
+from hatekeras.text.ops import id_table
+from hatekeras.text.tokenizers import Tokenizer
 
 # A link, a word with any # or @ before it and apostrophes inside it, or one other character.
 _WORD = rf"{URL}|[#@]?[\pL\pM\pN_]+(?:['’]\pL+)*|\S"

@@ -7,19 +7,18 @@ import tensorflow as tf
 
 from hatekeras.data.corpus import Corpus
 from hatekeras.errors import HatekerasError
-from hatekeras.models.batching import score_batches
-from hatekeras.models.scorer import TEXT_SPEC
-from hatekeras.text.frontend import TextFrontend
+from hatekeras.models.scorer import TEXT_SPEC, score_batches
+from hatekeras.text.preprocessor import Preprocessor
 
 logger = logging.getLogger(__name__)
 
 
-def drop_short_texts(rows: Corpus, frontend: TextFrontend, min_words: int) -> Corpus:
+def drop_short_texts(rows: Corpus, preprocessor: Preprocessor, min_words: int) -> Corpus:
     """Leaves out rows with fewer than `min_words` words after cleaning."""
 
     @tf.function(input_signature=[TEXT_SPEC], autograph=False)
     def measure(text: tf.Tensor) -> dict[str, tf.Tensor]:
-        return {"words": tf.strings.split(frontend.cleaner(text)).row_lengths()}
+        return {"words": tf.strings.split(preprocessor.cleaner(text)).row_lengths()}
 
     words = np.concatenate([batch["words"] for batch in score_batches(measure, rows.texts)])
     kept = rows.take(words >= min_words)

@@ -38,4 +38,5 @@ class Interruptions:
     def obey(self) -> None:
         if self.pending:
             logger.info("Stopped. To go on from here, run the same command with --resume.")
-            raise SystemExit(128 + self.pending)
+            is_ctrl_c = self.pending == signal.SIGINT
+            raise KeyboardInterrupt if is_ctrl_c else SystemExit(128 + self.pending)

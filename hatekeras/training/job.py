@@ -3,7 +3,7 @@
 import logging
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -12,34 +12,32 @@ from typing import NamedTuple
 import numpy as np
 import tensorflow as tf
 
-from hatekeras.data.corpus import ROLES, Corpus
+from hatekeras.data.corpus import SPLITS, Corpus
 from hatekeras.data.duplicates import key_hashes
 from hatekeras.data.languages import languages_of
 from hatekeras.data.splits import assign_folds, stratified_subset
+from hatekeras.encoders.base import read_list
+from hatekeras.encoders.embeddings.learnt import NGRAMS_FILE
 from hatekeras.evaluation.metrics import compute_metrics, monitored_metrics
 from hatekeras.evaluation.mistakes import worst_texts
-from hatekeras.evaluation.predictions import OUT_OF_FOLD, Predictions
-from hatekeras.evaluation.thresholds import best_threshold
+from hatekeras.evaluation.predictions import OUT_OF_FOLD, Predictions, best_threshold
+from hatekeras.files.atomic import explain_write_errors
 from hatekeras.limits import to_bytes
 from hatekeras.models.assembly import build_model, write_assets
-from hatekeras.models.batching import probabilities_of, score_batches
-from hatekeras.models.encoders.builders import ENCODERS
-from hatekeras.models.encoders.embeddings import NGRAMS_FILE
-from hatekeras.models.encoders.parts import read_list
 from hatekeras.models.features import load_names
+from hatekeras.models.scorer import probabilities_of, score_batches
 from hatekeras.models.text_model import TextModel
-from hatekeras.runs.attempts import Attempt
-from hatekeras.runs.checkpoints import Checkpoints, Progress
-from hatekeras.runs.costs import installed_versions, spent_since
-from hatekeras.runs.manifests import RunManifest
+from hatekeras.runs.checkpoints import Checkpoints, TrainerState
+from hatekeras.runs.costs import Cost, installed_versions
+from hatekeras.runs.manifests import Findings, RunManifest, TrainingData
 from hatekeras.runs.members import refer_to
 from hatekeras.runs.run import Run
-from hatekeras.storage import explain_write_errors
+from hatekeras.runs.unfinished import UnfinishedRun
 from hatekeras.text.scripts import is_unreadable, learnt_scripts
-from hatekeras.training.classification import Classification, Imitation
 from hatekeras.training.examples import drop_short_texts
 from hatekeras.training.liblinear import fit_liblinear
 from hatekeras.training.loop import fit
+from hatekeras.training.objectives import ClassificationObjective, DistillationObjective
 from hatekeras.training.plan import Plan
 from hatekeras.training.strategies import building
 
@@ -48,14 +46,14 @@ logger = logging.getLogger(__name__)
 _ROWS_FOR_SCRIPTS = 2000
 
 
-def train(plan: Plan, attempt: Attempt, strategy: tf.distribute.Strategy) -> Run | None:
+def train(plan: Plan, unfinished: UnfinishedRun, strategy: tf.distribute.Strategy) -> Run | None:
     """Returns the stored run. A worker that is not the chief only trains, and returns None."""
-    started = time.monotonic() - attempt.seconds
+    started = time.monotonic() - unfinished.seconds
     with assets_of(plan) as assets:
-        trained = _train_folds(plan, assets, attempt.checkpoints, strategy)
-        if attempt.minutes is None:
+        trained = _train_folds(plan, assets, unfinished.checkpoints, strategy)
+        if unfinished.minutes is None:
             return None
-        return _store(plan, trained, assets, attempt, started)
+        return _store(plan, trained, assets, unfinished, started)
 
 
 def validation_score(plan: Plan, strategy: tf.distribute.Strategy) -> float:
@@ -78,9 +76,7 @@ def _threshold(plan: Plan, validation: Predictions) -> float | None:
 def assets_of(plan: Plan) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder:
         with explain_write_errors(folder):
-            write_assets(
-                plan.recipe, plan.checkpoint, plan.names, plan.vocabulary_rows, Path(folder)
-            )
+            write_assets(plan.recipe, plan.encoder, plan.names, plan.vocabulary_rows, Path(folder))
         yield Path(folder)
 
 
@@ -88,7 +84,8 @@ class _Trained(NamedTuple):
     rows: Corpus
     models: list[TextModel]
     held_out: list[np.ndarray]
-    outcomes: list[Progress]
+    outcomes: list[TrainerState]
+    findings: list[Findings]
 
 
 def _train_folds(
@@ -98,85 +95,86 @@ def _train_folds(
     strategy: tf.distribute.Strategy,
 ) -> _Trained:
     recipe, model = plan.recipe, start_model(plan, assets, strategy)
-    training = drop_short_texts(plan.learnt_rows, model.frontend, recipe.text.min_words)
+    training = drop_short_texts(plan.learnt_rows, model.preprocessor, recipe.text.min_words)
     validation = plan.corpus.split("validation")
     logger.info(
         "Training %s on %s: %s rows, and %s for validation. Hateful: %s",
         *(plan.name, recipe.encoder.source, f"{len(training):,}", f"{len(validation):,}"),
         ", ".join(model.task.hateful),
     )
-    trained = _Trained(training, [], [], [])
+    trained = _Trained(training, [], [], [], [])
     for fold, (rows, is_held_out) in enumerate(_folds(plan, training)):
         model = start_model(plan, assets, strategy, fold) if fold else model
         if recipe.training.solver == "liblinear":
             names = read_list(assets / NGRAMS_FILE)
-            trained.outcomes.append(fit_liblinear(model, rows, validation, recipe, names))
+            state, findings = fit_liblinear(model, rows, validation, recipe, names)
+            trained.findings.append(findings)
         else:
-            lesson = (
-                Imitation(model, plan.teaching, validation, recipe)
-                if plan.teaching
-                else Classification(model, rows, validation, recipe)
+            objective = (
+                DistillationObjective(model, plan.distillation, validation, recipe)
+                if plan.distillation
+                else ClassificationObjective(model, rows, validation, recipe)
             )
-            trained.outcomes.append(fit(lesson, strategy, checkpoints(fold)))
+            state = fit(objective, strategy, checkpoints(fold))
         if strategy.num_replicas_in_sync > 1 or recipe.training.precision != "float32":
             # The figures must be the export's, which is float32 on one device.
             weights, model = model.network.get_weights(), build_model(recipe, model.task, assets)
             model.network.set_weights(weights)
+        trained.outcomes.append(state)
         trained.models.append(model)
         trained.held_out.append(is_held_out)
     return trained
 
 
-def _store(plan: Plan, trained: _Trained, assets: Path, attempt: Attempt, started: float) -> Run:
+def _store(
+    plan: Plan, trained: _Trained, assets: Path, unfinished: UnfinishedRun, started: float
+) -> Run:
     model = TextModel.averaging(trained.models) if len(trained.models) > 1 else trained.models[0]
     # The test split is scored this once, and no choice looks at it.
     held_out, texts_per_second = _score_held_out(model, plan.corpus, trained.rows)
     threshold = _threshold(plan, held_out[0])
-    manifest = _manifest(plan, attempt.run_id, trained, threshold)
+    parameters = sum(network.count_params() for network in model.networks)
+    cost = Cost.since(started, parameters, texts_per_second)
+    manifest = _manifest(plan, unfinished.run_id, trained, threshold, cost)
     held_out = [
         replace(
-            split,
-            threshold=threshold,
-            unreadable=_unreadable(plan.corpus.split(split.role), manifest.scripts),
+            each, threshold=threshold, unreadable=_unreadable(plan.corpus, each.split, manifest)
         )
-        for split in held_out
+        for each in held_out
     ]
     metrics = {
-        split.role: compute_metrics(split, plan.corpus.name, plan.caveats) for split in held_out
+        each.split: compute_metrics(each, plan.corpus.name, plan.caveats) for each in held_out
     }
     if len(trained.models) > 1:
         held_out.append(_out_of_fold(plan.training_rows, trained))
-    cost = spent_since(started) | {
-        "parameters": sum(network.count_params() for network in model.networks),
-        "texts_per_second": round(texts_per_second, 1),
-    }
     validation = plan.corpus.split("validation")
     learnt_from = key_hashes(trained.rows.duplicate_keys)
-    if plan.teaching:
-        learnt_from = np.append(learnt_from, plan.teaching.teacher.read_learnt_from())
+    if plan.distillation:
+        learnt_from = np.append(learnt_from, plan.distillation.teacher.read_learnt_from())
     return Run.write(
         plan.workdir,
-        manifest.model_copy(update={"cost": cost}),
+        manifest,
         assets=assets,
         weights={name: weight.numpy() for name, weight in model.named_weights.items()},
         predictions=held_out,
         metrics=metrics,
         learnt_from=learnt_from,
         mistakes=worst_texts(held_out[0], dict(zip(validation.ids, validation.texts, strict=True))),
-        events=attempt.events_folder,
+        events=unfinished.events_folder,
     )
 
 
-def _unreadable(rows: Corpus, scripts: Sequence[str]) -> np.ndarray:
-    found = score_batches(lambda text: {"marks": is_unreadable(text, scripts)}, rows.texts)
-    return np.concatenate([batch["marks"] for batch in found])
+def _unreadable(corpus: Corpus, split: str, manifest: RunManifest) -> np.ndarray:
+    texts, scripts = corpus.split(split).texts, manifest.scripts
+    found = score_batches(lambda text: {"flags": is_unreadable(text, scripts)}, texts)
+    return np.concatenate([batch["flags"] for batch in found])
 
 
 def _out_of_fold(rows: Corpus, trained: _Trained) -> Predictions:
     probabilities = np.zeros((len(rows), len(rows.task.classes)), np.float32)
     for model, is_held_out in zip(trained.models, trained.held_out, strict=True):
         probabilities[is_held_out] = probabilities_of(model.score, rows.texts[is_held_out])
-    return replace(Predictions.of_split(rows, probabilities), role=OUT_OF_FOLD)
+    return replace(Predictions.of_split(rows, probabilities), split=OUT_OF_FOLD)
 
 
 def start_model(
@@ -185,7 +183,7 @@ def start_model(
     """Returns the model with its pretrained encoder, and other weights as the seed draws them."""
     with building(plan.recipe.training, strategy, fold):
         model = build_model(plan.recipe, plan.corpus.task, assets)
-    ENCODERS[plan.checkpoint.type].load_weights(plan.checkpoint, model.network.weights)
+    plan.encoder.load_weights(model.network.weights)
     if plan.names:
         load_names(plan.names, model.network)
     return model
@@ -212,21 +210,23 @@ def _folds(plan: Plan, training: Corpus) -> Iterator[tuple[Corpus, np.ndarray]]:
 def _score_held_out(
     model: TextModel, corpus: Corpus, training: Corpus
 ) -> tuple[list[Predictions], float]:
-    """Returns the predictions for each held-out split, and how many texts a second that took."""
-    splits = [corpus.split(role) for role in ROLES[1:] if role in corpus.roles]
+    """Returns the predictions for each held-out split, and the speed in texts a second."""
+    parts = [corpus.split(split) for split in SPLITS[1:] if split in corpus.splits]
     # The first call traces the graph.
     probabilities_of(model.score, [""])
     started = time.monotonic()
-    scores = [probabilities_of(model.score, split.texts) for split in splits]
-    speed = sum(map(len, splits)) / (time.monotonic() - started)
+    scores = [probabilities_of(model.score, rows.texts) for rows in parts]
+    speed = sum(map(len, parts)) / (time.monotonic() - started)
     seen = set(training.duplicate_keys)
-    return [Predictions.of_split(*pair, seen) for pair in zip(splits, scores, strict=True)], speed
+    return [Predictions.of_split(*pair, seen) for pair in zip(parts, scores, strict=True)], speed
 
 
-def _manifest(plan: Plan, run_id: str, trained: _Trained, threshold: float | None) -> RunManifest:
+def _manifest(
+    plan: Plan, run_id: str, trained: _Trained, threshold: float | None, cost: Cost
+) -> RunManifest:
     corpus, outcomes = plan.corpus, trained.outcomes
-    sizes = {role: len(corpus.split(role)) for role in ROLES if role in corpus.roles}
-    teacher = plan.teaching.teacher if plan.teaching else None
+    sizes = {split: len(corpus.split(split)) for split in SPLITS if split in corpus.splits}
+    teacher = plan.distillation.teacher if plan.distillation else None
     sample = stratified_subset(trained.rows, _ROWS_FOR_SCRIPTS)
     return RunManifest(
         run_id=run_id,
@@ -242,22 +242,22 @@ def _manifest(plan: Plan, run_id: str, trained: _Trained, threshold: float | Non
         stand_ins=(*plan.stand_ins, *(teacher.manifest.stand_ins if teacher else ())),
         is_demonstration=plan.is_demonstration,
         teacher=teacher and refer_to(teacher, teacher.manifest.name, plan.folder.parent),
-        data={
-            "name": corpus.name,
-            "citation": corpus.citation,
-            "licence": corpus.licence,
-            "sources": plan.sources,
-            "options": {flag: value for flag, value in vars(plan.options).items() if value},
-            "fingerprint": corpus.fingerprint(),
-            "rows": sizes | {"train": len(trained.rows)},
-        },
+        data=TrainingData(
+            name=corpus.name,
+            citation=corpus.citation,
+            licence=corpus.licence,
+            sources=plan.sources,
+            options=plan.options,
+            fingerprint=corpus.fingerprint(),
+            rows=sizes | {"train": len(trained.rows)},
+        ),
         history=tuple(
             {"fold": fold} | record
             for fold, outcome in enumerate(outcomes, start=1)
             for record in outcome.history
         ),
         best_epochs=tuple(outcome.best_epoch for outcome in outcomes),
-        findings=outcomes[0].findings,
-        cost={},
+        findings=next(iter(trained.findings), Findings()),
+        cost=cost,
         versions=installed_versions(),
     )

@@ -15,15 +15,15 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedGroupKFold
 
-from hatekeras.data.corpus import Corpus
-from hatekeras.data.weighting import class_weights
+from hatekeras.data.corpus import Corpus, class_weights
 from hatekeras.evaluation.metrics import monitored_metrics
 from hatekeras.evaluation.predictions import Predictions
-from hatekeras.models.batching import score_batches
+from hatekeras.models.scorer import score_batches
 from hatekeras.models.text_model import TextModel
 from hatekeras.recipes.schema import Recipe, TrainingSettings
-from hatekeras.runs.checkpoints import Progress
-from hatekeras.training.classification import Classification
+from hatekeras.runs.checkpoints import TrainerState
+from hatekeras.runs.manifests import Findings, InfluentialFeature
+from hatekeras.training.objectives import ClassificationObjective
 
 logger = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ def fit_liblinear(
     validation: Corpus,
     recipe: Recipe,
     names: Sequence[str],
-) -> Progress:
+) -> tuple[TrainerState, Findings]:
     """Sets the network's weights. `names` are the n-grams, in the order of their ids."""
     settings = recipe.training
     started, features = time.monotonic(), presence(model, rows.texts, len(names))
@@ -46,20 +46,18 @@ def fit_liblinear(
     logger.info("Liblinear on %s features, with C=%g from cross-validation", f"{len(names):,}", c)
     weights, bias = _solve(features, rows, c, settings)
     model.network.set_weights([weights, np.eye(len(bias)), bias])
-    figures = Classification(model, rows, validation, recipe).validate()
-    record = {f"validation_{name}": value for name, value in figures.items()}
-    return Progress(
-        best_epoch=1,
-        history=[{"epoch": 1, **record, "seconds": round(time.monotonic() - started, 1)}],
-        findings={"c": c, "influential": _influential(features, weights, rows, names)},
-    )
+    metrics = ClassificationObjective(model, rows, validation, recipe).validate()
+    record = {f"validation_{name}": value for name, value in metrics.items()}
+    history = [{"epoch": 1, **record, "seconds": round(time.monotonic() - started, 1)}]
+    findings = Findings(c=c, influential=_influential(features, weights, rows, names))
+    return TrainerState(best_epoch=1, history=history), findings
 
 
 def presence(model: TextModel, texts: Sequence[str] | NDArray[Any], count: int) -> sparse.csr_array:
     """Returns which features each text has, from the ops of the export. Column 0 stays empty."""
 
     def find(text: tf.Tensor) -> dict[str, tf.Tensor]:
-        ids = model.frontend.tokenizer(model.frontend.cleaner(text))
+        ids = model.preprocessor.tokenizer(model.preprocessor.cleaner(text))
         return {"ids": ids.values, "counts": ids.row_lengths()}
 
     found = list(score_batches(find, texts))
@@ -96,27 +94,26 @@ def _choose_c(features: sparse.csr_array, rows: Corpus, settings: TrainingSettin
         for fitted, held in folds:
             weights, bias = _solve(features[fitted], rows.take(fitted), c, settings)
             logits[held, -len(bias) :] = features[held] @ weights + bias
-        return monitored_metrics(replace(blank, probabilities=logits), settings.monitor)[
-            settings.monitor
-        ]
+        metrics = monitored_metrics(replace(blank, probabilities=logits), settings.monitor)
+        return metrics[settings.monitor]
 
     return max(_C_VALUES, key=cross_validated)
 
 
 def _influential(
     features: sparse.csr_array, weights: NDArray[np.float64], rows: Corpus, names: Sequence[str]
-) -> list[dict[str, Any]]:
+) -> list[InfluentialFeature]:
     """MITRE's influence: a feature's standard deviation times the size of its weight."""
     share, column = features.mean(axis=0), np.abs(weights).argmax(axis=1)
     strongest = weights[np.arange(len(weights)), column]
     influence = np.sqrt(np.maximum(share * (1 - share), 0)) * np.abs(strongest)
     classes = rows.task.classes[-weights.shape[1] :]
     return [
-        {
-            "feature": names[index - 1],
-            "class": classes[column[index]],
-            "weight": float(strongest[index]),
-            "influence": float(influence[index]),
-        }
+        InfluentialFeature(
+            feature=names[index - 1],
+            label=classes[column[index]],
+            weight=strongest[index],
+            influence=influence[index],
+        )
         for index in 1 + np.argsort(-influence[1:], kind="stable")[:_LISTED]
     ]

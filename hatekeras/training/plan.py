@@ -1,4 +1,4 @@
-"""Settles what a run will use. Needs no TensorFlow, so mistakes are reported at once."""
+"""Settles what a run will use: its data, its encoder and its name."""
 
 import json
 import logging
@@ -7,29 +7,31 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 import numpy as np
 
+from hatekeras.data.catalog import with_finer_classes
 from hatekeras.data.corpus import Corpus
 from hatekeras.data.duplicates import digest
-from hatekeras.data.finer_classes import with_finer_classes
 from hatekeras.data.inspection import inspect
-from hatekeras.data.options import DataOptions
+from hatekeras.data.loading import load_data
 from hatekeras.data.readiness import ready_for_training, without_held_out_copies
-from hatekeras.data.selection import load_data
 from hatekeras.data.splits import stratified_subset
 from hatekeras.errors import HatekerasError, UnavailableError
-from hatekeras.pretrained.checkpoint import Checkpoint, require_max_length
-from hatekeras.pretrained.sources import find_encoder, find_vectors
-from hatekeras.pretrained.vectors import VectorsCheckpoint
+from hatekeras.files.atomic import require_room
+from hatekeras.files.tables.table import DataOptions
 from hatekeras.recipes.schema import FeatureSettings, Recipe
-from hatekeras.runs.attempts import Identity
 from hatekeras.runs.manifests import StandIn
 from hatekeras.runs.run import check_name, default_name
-from hatekeras.storage import require_room
+from hatekeras.runs.unfinished import Identity
+from hatekeras.runtime import start_keras
 from hatekeras.tasks import Task
-from hatekeras.training.teaching import Teaching
+from hatekeras.training.distillation import Distillation
+
+if TYPE_CHECKING:
+    from hatekeras.encoders.base import PretrainedEncoder
+    from hatekeras.encoders.embeddings.vectors import PretrainedVectors
 
 logger = logging.getLogger(__name__)
 
@@ -50,21 +52,21 @@ class Plan:
     workdir: Path
     recipe: Recipe
     corpus: Corpus
-    checkpoint: Checkpoint
+    encoder: "PretrainedEncoder"
     stand_ins: tuple[StandIn, ...] = ()
     options: DataOptions = _NO_OPTIONS
-    names: VectorsCheckpoint | None = None
+    names: "PretrainedVectors | None" = None
     sources: tuple[str, ...] = ()
-    teaching: Teaching | None = None
+    distillation: Distillation | None = None
 
     @cached_property
     def usable_rows(self) -> Corpus:
-        return without_held_out_copies(self.corpus, self.sources)
+        return without_held_out_copies(self.corpus)
 
     @cached_property
     def training_rows(self) -> Corpus:
-        if self.teaching:
-            return self.teaching.rows
+        if self.distillation:
+            return self.distillation.rows
         rows, limit = self.usable_rows.split("train"), self.recipe.training.limit
         return stratified_subset(rows, limit) if limit else rows
 
@@ -82,19 +84,19 @@ class Plan:
     def vocabulary_rows(self) -> Corpus:
         """The rows that word lists come from. A text's variants would pass for distinct texts."""
         rows = self.learnt_rows
-        return rows.take(np.arange(self.teaching.originals)) if self.teaching else rows
+        return rows.take(np.arange(self.distillation.originals)) if self.distillation else rows
 
     @cached_property
     def inputs(self) -> dict[str, str]:
         """A digest of each thing that is learnt from, beyond the dataset."""
-        inputs = {"encoder's files": self.checkpoint.digest}
+        inputs = {"encoder's files": self.encoder.digest}
         if self.names:
             inputs["vectors of names"] = self.names.digest
         if self.recipe.data.finer_classes:
             inputs["finer classes"] = self.learnt_rows.fingerprint()
-        if self.teaching:
-            inputs["teacher"] = self.teaching.teacher.manifest.run_id
-            inputs["texts or variants"] = digest(json.dumps(self.teaching.rows.texts.tolist()))
+        if self.distillation:
+            inputs["teacher"] = self.distillation.teacher.manifest.run_id
+            inputs["texts or variants"] = digest(json.dumps(self.distillation.rows.texts.tolist()))
         return inputs
 
     @property
@@ -107,9 +109,9 @@ class Plan:
 
     @property
     def caveats(self) -> tuple[str, ...]:
-        pretraining = (*self.checkpoint.caveats, *(self.names.caveats if self.names else ()))
+        pretraining = (*self.encoder.caveats, *(self.names.caveats if self.names else ()))
         stand_ins = (stand_in.caveat for stand_in in self.stand_ins)
-        inherited = self.teaching.teacher.manifest.caveats if self.teaching else ()
+        inherited = self.distillation.teacher.manifest.caveats if self.distillation else ()
         of_data = (*self.corpus.caveats, *self.learnt_rows.caveats)
         return tuple(dict.fromkeys([*stand_ins, *pretraining, *of_data, *inherited]))
 
@@ -138,27 +140,30 @@ def make_plan(
     corpus = (
         load(*data) if data else _first_available("dataset", _DEFAULT_DATASETS, load, stand_ins)[1]
     )
-    source, checkpoint = _first_available(
+    # Only now, so that a mistake in the data is reported at once.
+    start_keras()
+    from hatekeras.encoders.sources import find_encoder, find_vectors
+
+    source, encoder = _first_available(
         "encoder",
         recipe.encoder.sources,
         lambda source: find_encoder(source, recipe.encoder, workdir),
         stand_ins,
     )
 
-    require_max_length(recipe.text.max_length, source, checkpoint.max_tokens)
     # Each fold is in a checkpoint, the run and its export. A checkpoint in mid-training holds four
     # times the weights, and two exist while one replaces the other.
     copies = max(3 * recipe.training.folds, 7 + recipe.training.folds)
     for folder in ("runs", "saved_models"):
-        require_room(workdir / folder, copies * checkpoint.weight_bytes + _SPARE_BYTES)
-    encoder = recipe.encoder.model_copy(update={"source": source, "type": checkpoint.type})
+        require_room(workdir / folder, copies * encoder.weight_bytes + _SPARE_BYTES)
+    settings = recipe.encoder.model_copy(update={"source": source, "type": encoder.type})
     names = recipe.features.names
     plan = Plan(
         name=name or default_name(recipe.name, corpus.name),
         workdir=workdir,
-        recipe=recipe.model_copy(update={"encoder": encoder}),
+        recipe=recipe.model_copy(update={"encoder": settings}),
         corpus=corpus,
-        checkpoint=checkpoint,
+        encoder=encoder,
         stand_ins=tuple(stand_ins),
         options=options,
         sources=tuple(data) or (corpus.name,),

@@ -1,4 +1,4 @@
-"""Deals training rows into each epoch's batches."""
+"""Deals training rows into each epoch's batches, and augments their texts."""
 
 import math
 from collections.abc import Iterator
@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hatekeras.data.corpus import Corpus, sources_of
-from hatekeras.recipes.schema import Recipe
-from hatekeras.training.noise import Noise
+from hatekeras.data.identities import swap_at_random
+from hatekeras.data.obfuscation import OBFUSCATIONS, respell, typo
+from hatekeras.recipes.schema import AugmentationSettings, Recipe
 
 
 class Sampler:
@@ -25,7 +26,7 @@ class Sampler:
         self._phases = np.random.default_rng(self._seed).random(len(rows))
         self._rows_per_epoch = math.ceil(self._shares.sum())
         self._batch_size, self._pooled = recipe.training.batch_size, sampling.sorted_batches
-        self._texts, self._noise = rows.texts, Noise(rows, recipe)
+        self._texts, self._augment = rows.texts, Augmentation(rows, recipe)
         self.steps_per_epoch = math.ceil(self._rows_per_epoch / self._batch_size)
 
     def batches(self, epoch: int, first: int) -> Iterator[tuple[list[int], list[str]]]:
@@ -34,7 +35,7 @@ class Sampler:
         for number in range(first - first % pooled, self.steps_per_epoch, pooled):
             rng = Random(f"{self._seed} {epoch} {number}")
             rows = order[number * size : (number + pooled) * size].tolist()
-            texts = {row: self._noise(self._texts[row], rng) for row in rows}
+            texts = {row: self._augment(self._texts[row], rng) for row in rows}
             if pooled > 1:
                 # Attention pads to a batch's longest text.
                 rows.sort(key=lambda row: len(texts[row].encode(errors="replace")))
@@ -48,3 +49,35 @@ class Sampler:
         overdue = (self._phases + epoch * self._shares) % 1 + self._shares
         drawn = np.argsort(-overdue, kind="stable")[: self._rows_per_epoch]
         return np.random.default_rng([self._seed, epoch]).permutation(np.sort(drawn))
+
+
+# With emoji and rare words, a word is up to two tokens, and the text must stay in its window.
+_WINDOW_SHARE = 0.6
+
+
+class Augmentation:
+    def __init__(self, rows: Corpus, recipe: Recipe) -> None:
+        self._shares: AugmentationSettings = recipe.noise
+        self._harmless = rows.texts[~rows.is_hateful]
+        self._most_words = int(_WINDOW_SHARE * recipe.text.max_length)
+
+    def __call__(self, text: str, rng: Random) -> str:
+        shares = self._shares
+        swaps, slips, disguises, surroundings = (rng.random() for _ in range(4))
+        if swaps < shares.identity_swaps:
+            text = swap_at_random(text, rng)
+        if slips < shares.slips:
+            text = respell(text, typo, rng, words=1)
+        if disguises < shares.disguises:
+            text = respell(text, rng.choice(list(OBFUSCATIONS.values())), rng, rng.randint(1, 2))
+        return self._surround(text, rng) if surroundings < shares.surroundings else text
+
+    def _surround(self, text: str, rng: Random) -> str:
+        """Sets a text among harmless ones, as one sentence stands in a long comment."""
+        parts, room = [text], self._most_words - len(text.split())
+        for _ in range(8):
+            other = self._harmless[rng.randrange(len(self._harmless))]
+            if (words := len(other.split())) <= room:
+                parts.insert(rng.randint(0, len(parts)), other)
+                room -= words
+        return " ".join(part + "." * part[-1:].isalnum() for part in parts)

@@ -7,29 +7,31 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from hatekeras.training.lesson import Batch, Lesson
+from hatekeras.training.objectives import Batch, Objective
 from hatekeras.training.optimizer import AdamW, LossScale
 
 # More than a layer ever draws from its seed in one step.
 _DRAWS_PER_STEP = 1024
 
 
-class Stepper:
+class TrainStep:
     """Trains `weights`, by default all that can be trained, on one batch at a time."""
 
     def __init__(
         self,
-        lesson: Lesson,
+        objective: Objective,
         strategy: tf.distribute.Strategy,
         weights: Sequence[keras.Variable] | None = None,
     ) -> None:
-        self._lesson, self._strategy, self._settings = lesson, strategy, lesson.settings
-        self._weights = list(weights or lesson.network.trainable_weights)
-        stored = {id(weight) for weight in lesson.network.weights}
-        self._seeds = [seed for seed in lesson.network.variables if id(seed) not in stored]
-        total_steps = lesson.steps_per_epoch * self._settings.epochs
+        self._objective, self._strategy, self._settings = objective, strategy, objective.settings
+        self._weights = list(weights or objective.network.trainable_weights)
+        stored = {id(weight) for weight in objective.network.weights}
+        self._seeds = [seed for seed in objective.network.variables if id(seed) not in stored]
+        total_steps = objective.steps_per_epoch * self._settings.epochs
         with strategy.scope():
-            self._optimizer = AdamW(self._weights, lesson.pretrained, self._settings, total_steps)
+            self._optimizer = AdamW(
+                self._weights, objective.pretrained, self._settings, total_steps
+            )
             self._scale = LossScale() if self._settings.precision == "mixed_float16" else None
         self._traced: Any = None
 
@@ -105,7 +107,7 @@ class Stepper:
         with tf.GradientTape(watch_accessed_variables=False) as tape:
             variables = [weight.value for weight in self._weights]
             tape.watch(variables)
-            loss = tf.reduce_sum(weights * self._lesson.losses(share.inputs, share.targets))
+            loss = tf.reduce_sum(weights * self._objective.losses(share.inputs, share.targets))
             scaled = loss * self._scale.value if self._scale else loss
         return loss, tape.gradient(scaled, variables, unconnected_gradients="zero")
 

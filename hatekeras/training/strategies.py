@@ -1,18 +1,24 @@
 """Chooses the devices to train on, and keeps workers in step."""
 
+import json
 import logging
+import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
+from typing import get_args
 
 import keras
 import tensorflow as tf
 
-from hatekeras.errors import HatekerasError, first_line
+from hatekeras.errors import HatekerasError, first_line, suggest
 from hatekeras.recipes.schema import TrainingSettings
-from hatekeras.training.cluster import StrategyName
+from hatekeras.runtime import StrategyName
 
 logger = logging.getLogger(__name__)
+
+_EXAMPLE = '{"cluster": {"worker": ["a:2222", "b:2222"]}, "task": {"type": "worker", "index": 0}}'
 
 
 def make_strategy(name: StrategyName) -> tf.distribute.Strategy:
@@ -62,9 +68,9 @@ def building(
         keras.config.set_dtype_policy(earlier)
 
 
-def agree_on(strategy: tf.distribute.Strategy, figures: dict[str, float]) -> dict[str, float]:
+def agree_on(strategy: tf.distribute.Strategy, metrics: dict[str, float]) -> dict[str, float]:
     """Gives every worker the first one's figures, so that rounding cannot stop one early."""
-    return dict(zip(figures, _of_each_worker(strategy, list(figures.values()))[0], strict=True))
+    return dict(zip(metrics, _of_each_worker(strategy, list(metrics.values()))[0], strict=True))
 
 
 def require_same_step(strategy: tf.distribute.Strategy, step: int) -> None:
@@ -97,3 +103,29 @@ def explain_device_errors() -> Iterator[None]:
             f"Another worker stopped or cannot be reached ({first_line(error)}). Start them all "
             "again with --resume."
         ) from error
+
+
+def is_chief(strategy: StrategyName) -> bool:
+    """Whether this process stores the run. Refuses a `TF_CONFIG` that could never connect."""
+    if strategy not in (names := get_args(StrategyName)):
+        raise HatekerasError(f"There is no strategy {strategy!r}. {suggest(strategy, names)}")
+    if strategy != "multi-worker":
+        return True
+    try:
+        config = json.loads(os.environ["TF_CONFIG"])
+        cluster, kind, index = config["cluster"], config["task"]["type"], config["task"]["index"]
+        addresses = [address for listed in cluster.values() for address in listed]
+        is_valid = (
+            set(cluster) <= {"chief", "worker"}
+            and int(index) in range(len(cluster[kind]))
+            and len(set(addresses)) == len(addresses)
+            and all(re.fullmatch(r".+:\d+", address) for address in addresses)
+        )
+    except (AttributeError, LookupError, TypeError, ValueError):
+        is_valid = False
+    if not is_valid:
+        raise HatekerasError(
+            "--strategy multi-worker needs TF_CONFIG to list every worker's own HOST:PORT and to "
+            f"name this one among them. Set it to JSON such as {_EXAMPLE}."
+        )
+    return (kind, int(index)) == ("chief" if "chief" in cluster else "worker", 0)

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -13,11 +13,11 @@ from optuna import distributions
 from optuna.trial import TrialState
 
 from hatekeras.errors import DivergedError, HatekerasError
-from hatekeras.recipes.parsing import parse_yaml
+from hatekeras.files.atomic import replacing_file
+from hatekeras.files.configs import parse_yaml
 from hatekeras.recipes.schema import Recipe
-from hatekeras.runs.attempts import locked, require_same
-from hatekeras.runtime import start_tensorflow
-from hatekeras.storage import replacing_file
+from hatekeras.records import Displayable, Record, Section
+from hatekeras.runs.unfinished import locked, require_same
 from hatekeras.training.plan import Plan
 
 logger = logging.getLogger(__name__)
@@ -27,6 +27,22 @@ _FORMAT_VERSION = 1
 _RANDOM_TRIALS = 5
 
 Space = dict[str, distributions.BaseDistribution]
+
+
+class Search(Displayable, Record):
+    """Each trial's score and settings, best first, and the file of the best recipe."""
+
+    metric: str
+    trials: list[tuple[float, dict[str, float | int | str]]]
+    best: Path
+
+    def sections(self) -> Iterator[Section]:
+        rows = [
+            [f"{score:.4f}", *(f"{v:.3g}" if isinstance(v, float) else str(v) for v in of.values())]
+            for score, of in self.trials
+        ]
+        yield Section("", [f"validation {self.metric}", *self.trials[0][1]], rows)
+        yield Section(f"Best recipe: {self.best}")
 
 
 def default_searches(recipe: Recipe) -> list[str]:
@@ -81,10 +97,10 @@ def _as_overrides(values: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def search(
+def run_search(
     plan_with: Callable[[Mapping[str, Any]], Plan], space: Space, trials: int, *, resume: bool
-) -> tuple[optuna.Study, Path]:
-    """Runs trials until `trials` have ended, and returns the study and its best recipe's file."""
+) -> Search:
+    """Runs trials until `trials` have ended."""
     base = plan_with({})
     folder = base.workdir / "tuning" / base.name
     identity = {
@@ -95,7 +111,6 @@ def search(
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     with locked(folder, base.name):
         study = _open_study(folder, identity, resume=resume)
-        start_tensorflow()
         from hatekeras.training.job import validation_score
         from hatekeras.training.strategies import make_strategy
 
@@ -118,7 +133,10 @@ def search(
         best["training"]["limit"] = None
         with replacing_file(folder / BEST) as file:
             yaml.safe_dump(best, file, sort_keys=False, allow_unicode=True)
-    return study, folder / BEST
+    ended = study.get_trials(states=[TrialState.COMPLETE])
+    scores = [(trial.value or 0.0, {name: trial.params[name] for name in space}) for trial in ended]
+    scores.sort(key=lambda pair: -pair[0])
+    return Search(metric=base.recipe.training.monitor, trials=scores, best=folder / BEST)
 
 
 def _open_study(folder: Path, identity: dict[str, Any], *, resume: bool) -> optuna.Study:

@@ -3,7 +3,7 @@ import json
 import pytest
 from support.commands import refusal, run_python
 
-from hatekeras.bundled import CONFIGS
+from hatekeras.files.configs import CONFIGS
 
 # Runs a command, and fails in another way if it loaded a slow library.
 WITHOUT_HEAVY_IMPORTS = """
@@ -43,15 +43,11 @@ def test_a_mistake_in_a_recipe_needs_no_slow_library(tmp_path, arguments, messag
     [
         ((*TRAIN, "--data", "davidsen"), "Did you mean 'davidson'?"),
         ((*TRAIN, "--data", "sample", "--data", "sample"), "given twice"),
-        ((*TRAIN, "--encoder", "miniln"), "Did you mean 'minilm'?"),
         ((*TRAIN, "--name", "../elsewhere"), "cannot name a run"),
-        ((*TRAIN, "--encoder", "{encoder}", "--set", "text.max_length=999"), "at most 128 tokens"),
-        ((*TRAIN, "--encoder", "{encoder}", "--workdir", "{run}/run.json"), "Cannot write to"),
         (("predict", "runs/bert_cnn-sampel", "hi"), "Did you mean 'runs/bert_cnn-sample'?"),
         (("predict", "runs", "hi"), "runs is not a model. It holds these: runs/bert_cnn-sample"),
         (("predict", "bert_cnn-sample", "hi"), "Did you mean 'runs/bert_cnn-sample'?"),
         (("predict", "{encoder}", "hi"), "is not a model. Give a run"),
-        ((*TRAIN, "--encoder", "google/bert"), "Did you mean 'hf://google/bert'?"),
         (("predict", "a text where the model belongs " * 20), "Check the path"),
         (("predict", "{run}"), "Give either texts"),
         (("predict", "{run}", "--input", "absent.txt"), "No such file"),
@@ -68,3 +64,26 @@ def test_other_mistakes_need_no_tensorflow(trained, encoder_folder, arguments, m
     finished = run_python("-c", WITHOUT_HEAVY_IMPORTS, "", *arguments, cwd=trained.workdir)
     assert message in refusal(finished)
     assert finished.stdout == ""
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--encoder", "miniln"], "Did you mean 'minilm'?"),
+        (["--encoder", "google/bert"], "Did you mean 'hf://google/bert'?"),
+        (["--set", "text.max_length=999"], "at most 128 tokens"),
+        (["--workdir", __file__], "Cannot write to"),
+    ],
+)
+def test_a_mistake_about_the_encoder_comes_before_training(cli, encoder_folder, flags, message):
+    finished = cli(*TRAIN, "--data", "sample", "--encoder", encoder_folder, *flags)
+    assert message in refusal(finished)
+    assert "Epoch" not in finished.stderr
+
+
+@pytest.mark.parametrize("group", [[], ["data"], ["pretrain"]], ids=str)
+def test_each_commands_line_is_whole_at_80_columns(cli, monkeypatch, group):
+    monkeypatch.setenv("COLUMNS", "80")
+    lines = cli(*group, "--help").stdout.partition("Commands:\n")[2].splitlines()
+    assert len(lines) >= 3
+    assert [line for line in lines if line.endswith("...") or line.startswith("   ")] == []

@@ -4,7 +4,7 @@ import pytest
 from support.commands import refusal
 from support.tables import posts, write_csv
 
-from hatekeras.downloads import cache_folder
+from hatekeras.files.downloads import cache_folder
 
 CASES = "/hatecheck/test_suite_cases.csv"
 
@@ -57,12 +57,12 @@ def test_inspect_shows_mitres_finding(cli, public_data):
     walls = "#buildthewall,#buildthatwall"
     found = json.loads(cli("data", "inspect", "hateval-en", "--term", walls, "--json").stdout)
     # The asked term comes first. The worst of the others is the gendered slur of their paper.
-    figures = [
+    metrics = [
         [shift[side][key] for key in ("share", "hate_rate") for side in ("first", "second")]
         for shift in found["shifts"][:2]
     ]
-    assert figures[0] == pytest.approx([0.06, 0.23, 0.98, 0.35], abs=0.02)
-    assert figures[1] == pytest.approx([0.12, 0.48, 0.78, 0.43], abs=0.02)
+    assert metrics[0] == pytest.approx([0.06, 0.23, 0.98, 0.35], abs=0.02)
+    assert metrics[1] == pytest.approx([0.12, 0.48, 0.78, 0.43], abs=0.02)
     assert "Serious: Rows with '#buildthatwall'" in cli("data", "inspect", "hateval-en").stdout
 
 

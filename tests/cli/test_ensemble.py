@@ -9,10 +9,12 @@ from support.tables import posts, write_csv
 
 import hatekeras
 from hatekeras.data.catalog import load_dataset
-from hatekeras.data.options import DataOptions
+from hatekeras.files.tables.table import DataOptions
 from hatekeras.recipes.loading import load_recipe
 from hatekeras.runs.run import Run
 from hatekeras.training.plan import make_plan
+
+pytestmark = pytest.mark.usefixtures("plain_graphs")
 
 A, B, C = "runs/a", "runs/b", "runs/c"
 TEST = load_dataset("sample").split("test")
@@ -44,8 +46,8 @@ def runs(trained_members, tmp_path):
     return shutil.copytree(trained_members / "runs", tmp_path / "runs")
 
 
-def stored(folder, role="test"):
-    return Run.open(folder).read_predictions(role)
+def stored(folder, split="test"):
+    return Run.open(folder).read_predictions(split)
 
 
 def exported(model):
@@ -58,10 +60,12 @@ def test_folds_give_out_of_fold_predictions_and_export_their_mean(runs):
     assert out_of_fold.ids.tolist() == training.ids.tolist()
     assert {name.split("/")[0] for name in run.read_weights()} == {"fold_0", "fold_1"}
     classifier = hatekeras.load(runs / "b")
-    in_sample = np.mean(classifier._probabilities(training.texts).argmax(1) == training.labels)
+    in_sample = np.mean(
+        classifier.outputs(training.texts)["probabilities"].argmax(1) == training.labels
+    )
     assert 0.45 < np.mean(out_of_fold.predicted == training.labels) < in_sample - 0.1
     np.testing.assert_allclose(
-        classifier._probabilities(TEST.texts), stored(runs / "b").probabilities, atol=1e-6
+        classifier.outputs(TEST.texts)["probabilities"], stored(runs / "b").probabilities, atol=1e-6
     )
 
 
@@ -91,19 +95,22 @@ def test_each_rules_export_gives_its_stored_predictions(cli, runs, flags):
 
 
 @pytest.mark.parametrize(
-    ("members", "role", "rows"), [((A, B), "out_of_fold", 576), ((A, C), "validation", 72)]
+    ("members", "split", "rows"), [((A, B), "out_of_fold", 576), ((A, C), "validation", 72)]
 )
-def test_a_stacker_takes_out_of_fold_rows_where_all_have_them(cli, runs, members, role, rows):
+def test_a_stacker_takes_out_of_fold_rows_where_all_have_them(cli, runs, members, split, rows):
     found = json.loads(cli("ensemble", *members, "--rule", "stack", "--no-export", "--json").stdout)
-    assert Run.open(runs / "stack-sample").manifest.ensemble.fit_on == role
+    assert Run.open(runs / "stack-sample").manifest.ensemble.fit_on == split
     assert (found["influence"]["a"]["rows"], found["export"]) == (rows, None)
-    assert any("a little high" in caveat for caveat in found["caveats"]) == (role == "validation")
+    assert any("a little high" in caveat for caveat in found["caveats"]) == (split == "validation")
 
 
-def test_the_search_drops_a_useless_member(cli, runs):
+def test_the_search_stores_the_members_that_it_keeps(cli, runs):
+    # A twin changes no answer, and of equal sets the smallest is kept.
+    twin = shutil.copytree(runs / "a", runs / "twin") / "run.json"
+    twin.write_text(json.dumps(json.loads(twin.read_text()) | {"run_id": "twin"}))
     flags = ("--rule", "vote", "--ablate", "--no-export", "--json")
-    found = json.loads(cli("ensemble", A, C, *flags).stdout)
-    assert [step["members"] for step in found["ablation"]] == [["a", "c"], ["a"]]
+    found = json.loads(cli("ensemble", A, "runs/twin", *flags).stdout)
+    assert [step["members"] for step in found["ablation"]] == [["a", "twin"], ["a"]]
     assert [m.name for m in Run.open(runs / "vote-sample").manifest.ensemble.members] == ["a"]
 
 
@@ -155,8 +162,8 @@ def test_a_member_that_changed_is_refused_by_name(cli, runs, change, message):
         ((A, "runs/binary", "--rule", "mean"), "runs/binary has the classes 'hate', 'ok'"),
         (("runs/binary", "runs/other", "--rule", "mean"), "runs/other has other rows"),
         ((A, A, "--rule", "mean"), "given twice"),
-        ((A, B, "--rule", "mean", "--weights", "1"), "Give 2 numbers"),
-        ((A, B, "--rule", "mean", "--weights", "nan,1"), "Give 2 numbers"),
+        ((A, B, "--rule", "mean", "--weights", "1"), "takes 2 numbers"),
+        ((A, B, "--rule", "mean", "--weights", "nan,1"), "takes 2 numbers"),
         ((A, B, "--rule", "max", "--weights", "1,2"), "needs --rule mean"),
         ((A, B, "--rule", "max", "--fit-on", "validation"), "--fit-on needs --rule stack"),
         ((A, C, "--rule", "stack", "--fit-on", "out_of_fold"), "runs/c has no out_of_fold"),

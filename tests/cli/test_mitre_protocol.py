@@ -8,6 +8,8 @@ import hatekeras
 from hatekeras.data.catalog import load_dataset
 from hatekeras.runs.run import Run
 
+pytestmark = pytest.mark.usefixtures("plain_graphs")
+
 SMALL = ["--model=bert_adapter", "--encoder=words", "--set=encoder.width=16", "--epochs=2"]
 SMALL += ["--limit=1500", "--set=training.learning_rate=0.02", "--protocol=mitre"]
 
@@ -16,16 +18,16 @@ def test_five_classes_answer_task_a_at_the_stored_threshold(cli, public_data, tm
     assert cli("train", *SMALL, "--data=hateval-es", "--name=a").returncode == 0
     run = Run.open(tmp_path / "runs/a")
     assert run.read_weights()["adapter/residual/bias"].shape == (5,)
-    rows = run.manifest.data["rows"]
-    assert [rows[role] for role in ("validation", "calibration", "test")] == [450, 450, 500]
-    assert run.read_metrics()["validation"]["macro_f1"] > 0.6
+    rows = run.manifest.data.rows
+    assert [rows[split] for split in ("validation", "calibration", "test")] == [450, 450, 500]
+    assert run.read_metrics()["validation"].macro_f1 > 0.6
 
     results = hatekeras.load(run.folder).predict(load_dataset("hateval-es").split("test").texts)
     scores, threshold = np.array([result.hate_score for result in results]), run.manifest.threshold
     assert ((scores >= threshold) != (scores >= 0.5)).any()
     assert [result.label == "hateful" for result in results] == list(scores >= threshold)
     measured = json.loads(cli("evaluate", "saved_models/a", "--data=hateval-es", "--json").stdout)
-    assert measured["confusion_matrix"] == run.read_metrics()["test"]["confusion_matrix"]
+    assert measured["confusion_matrix"] == run.read_metrics()["test"].confusion_matrix
 
     (tmp_path / "in.tsv").write_text("id\ttext\n7\thola\n")
     submit = ("predict", "runs/a", "--input=in.tsv", "--format")

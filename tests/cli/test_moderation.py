@@ -2,19 +2,22 @@
 
 import csv
 import json
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
+from support import graded
 from support.browser import browser_page
 from support.commands import refusal, snapshot
 
 import hatekeras
 from hatekeras.data.catalog import load_dataset
-from hatekeras.evaluation.reliability import temper
+from hatekeras.evaluation.calibration.temperature import temper
 from hatekeras.runs.run import Run
 
 SAMPLE = load_dataset("sample")
-HELD_OUT = SAMPLE.take(SAMPLE.roles != "train")
+HELD_OUT = SAMPLE.take(SAMPLE.splits != "train")
 HATEFUL = HELD_OUT.texts[HELD_OUT.is_hateful].tolist()
 CASE_COLUMNS = ["functionality", "test_case", "label_gold", "target_ident"]
 MARKUP = "</p></details><script>alert(1)</script><img src=x onerror=alert(2)>"
@@ -50,38 +53,38 @@ def cases(tmp_path):
     return write_csv(tmp_path / "cases.csv", CASE_COLUMNS, ([*row, "<b>x"] for row in rows))
 
 
-def test_a_calibrated_export_decides_and_the_earlier_one_stays(cli, run, classifier, tmp_path):
-    mine, before = labelled(tmp_path / "mine.csv", SAMPLE), (run / "run.json").read_bytes()
-    goal = ("--precision", "40%", "--recall", 0.85, "--hate-share", "20%", "--data", mine, "--json")
-    files = snapshot(run.parent.parent)
+def test_a_calibrated_export_decides_and_the_earlier_one_stays(cli, graded_run, tmp_path):
+    run, before = graded_run, snapshot(tmp_path)
+    learnt = graded.rows().iloc[np.flatnonzero(Run.open(run).has_learnt(graded.rows().text))]
+    pd.concat([graded.rows(first=200), learnt]).to_csv(tmp_path / "mine.csv")
+    goal = ("--precision", "85%", "--recall", 0.9, "--data", "mine.csv", "--json")
     rehearsed = cli("calibrate", run, *goal, "--dry-run")
-    assert snapshot(run.parent.parent) == files
-    finished = cli("calibrate", run, *goal)
-    assert finished.returncode == 0, finished.stderr
-    found = json.loads(finished.stdout)
-    assert found["n"] == len(HELD_OUT), "rows that it learnt from are left out"
-    assert found["export"].endswith("/2")
+    assert snapshot(tmp_path).keys() - before.keys() == {Path("mine.csv")}
+    found = json.loads(cli("calibrate", run, *goal).stdout)
     assert json.loads(rehearsed.stdout) == found | {"export": None}
-    assert (run / "run.json").read_bytes() == before
-
-    texts = [*HELD_OUT.texts, "明日は雨です"]
-    *rows, foreign = printed(cli("predict", run, "--format", "jsonl", "--", *texts))
-    raw = np.array([list(result.scores.values()) for result in classifier.predict(texts[:-1])])
-    scores = np.array([row["hate_score"] for row in rows])
-    np.testing.assert_allclose(scores, temper(raw, found["temperature"])[:, 0], atol=1e-5)
-    levels = (scores >= found["review_from"]).astype(int) + (scores >= found["block_from"])
-    assert [row["decision"] for row in rows] == [["allow", "review", "block"][n] for n in levels]
-    assert (levels[HELD_OUT.is_hateful] > 0).mean() == pytest.approx(
-        found["expected"]["recall"]["value"]
+    assert found["n"] == 1000, "rows that it learnt from are left out"
+    assert found["export"].endswith("/2")
+    assert snapshot(tmp_path)[Path("runs/graded/run.json")] == before[Path("runs/graded/run.json")]
+    expected = {name: each["value"] for name, each in found["expected"].items()}
+    assert [expected[name] for name in ("recall", "review_share", "block_share")] == pytest.approx(
+        [0.96, 0.2, 0.4]
     )
+
+    *rows, foreign = printed(
+        cli("predict", run, "--format=jsonl", *graded.TEXTS, "vile 明日は雨です")
+    )
+    assert [row["decision"] for row in rows] == ["allow", "allow", "review", "block", "block"]
     assert (foreign["unreadable"], foreign["decision"]) == (True, "review")
-    assert classifier.predict(["hello"])[0].decision is None
+    earlier = hatekeras.load("saved_models/graded/1").outputs(graded.TEXTS)
+    assert "decision" not in earlier
+    tempered = temper(earlier["probabilities"], found["temperature"])[:, 0]
+    np.testing.assert_allclose([row["hate_score"] for row in rows], tempered, atol=1e-5)
     assert "Texts go to review" in (run / "report.html").read_text()
 
-    again = json.loads(cli("calibrate", run, *goal).stdout)
+    again = json.loads(cli("calibrate", run, *goal, "--dry-run").stdout)
     assert again["temperature"] == pytest.approx(found["temperature"], rel=1e-3)
-    exported = cli("export", run).stdout.strip()
-    assert hatekeras.load(exported).predict(texts[:1])[0].decision == rows[0]["decision"]
+    exported = hatekeras.load(cli("export", run).stdout.strip())
+    assert exported.predict(graded.TEXTS)[-1].decision == "block"
 
 
 @pytest.mark.parametrize(
@@ -172,7 +175,18 @@ def test_explained_words_matter_more_than_others(cli, trained, classifier):
 def test_the_report_in_a_browser_hides_mistakes_and_keeps_markup_as_text(cli, tmp_path):
     rows = [(f"{text} {MARKUP}", ["<i>bad", "ok"][n % 2]) for n, text in enumerate(SAMPLE.texts)]
     data = write_csv(tmp_path / "marked.csv", ["text", "label"], rows)
-    finished = cli("train", "--model", "cnn0", "--data", data, "--hateful", "<i>bad", "--epochs", 2)
+    finished = cli(
+        "train",
+        "--model",
+        "cnn0",
+        "--data",
+        data,
+        "--hateful",
+        "<i>bad",
+        "--epochs",
+        2,
+        "--no-export",
+    )
     assert finished.returncode == 0, finished.stderr
     report = tmp_path / "runs" / "cnn0-marked" / "report.html"
     with browser_page() as page:
@@ -185,30 +199,26 @@ def test_the_report_in_a_browser_hides_mistakes_and_keeps_markup_as_text(cli, tm
         assert (page.problems, page.requested) == ([], [report.as_uri()])
 
 
-def test_a_student_learns_its_teachers_scores_and_no_held_out_text(cli, run, classifier, tmp_path):
-    extra = tmp_path / "extra.txt"
+def test_a_student_learns_its_teachers_scores_and_no_held_out_text(cli, graded_run, tmp_path):
     # These have no label, so only the teacher can have given the student their scores.
-    words = " ".join(SAMPLE.split("train").texts).split()
-    jumbled = [" ".join(row) for row in np.random.default_rng(0).choice(words, (300, 8))]
-    extra.write_text("\n".join([*HELD_OUT.texts, *jumbled]), encoding="utf-8")
-    # One long epoch, since among several the 72 validation rows would choose by luck.
-    flags = ["--model", "cnn0", "--texts", extra, "--epochs", 1, "--variants", 10]
-    quickly = ["--set", "training.learning_rate=0.01", "--set", "head.dropout=0"]
-    finished = cli("distill", run, *flags, *quickly)
+    mixed = [f"{first} {second}" for first in graded.HATE_SHARES for second in graded.HATE_SHARES]
+    extra = [*graded.rows().text, *(f"{text} x{n}" for text in mixed for n in range(20))]
+    (tmp_path / "extra.txt").write_text("\n".join(extra))
+    flags = ["--model=cnn0", "--texts=extra.txt", "--epochs=1", "--set=training.learning_rate=0.01"]
+    finished = cli("distill", graded_run, *flags, "--set=head.dropout=0")
     assert finished.returncode == 0, finished.stderr
-    student = Run.open(run.with_name("cnn0-bert_cnn-sample"))
-    teacher = Run.open(run)
+    student, teacher = Run.open(graded_run.with_name("cnn0-graded")), Run.open(graded_run)
     assert student.manifest.teacher.run_id == teacher.manifest.run_id
-    assert student.recipe.text.split_hashtags, "it cleans as its teacher does"
-    assert student.manifest.data["rows"]["train"] > 2 * teacher.manifest.data["rows"]["train"]
+    assert student.recipe.text.lowercase == teacher.recipe.text.lowercase, "it cleans alike"
+    assert student.manifest.data.rows["train"] > 2 * teacher.manifest.data.rows["train"]
     assert not student.read_predictions("test").seen.any()
     own, taught = (
-        [result.hate_score for result in model.predict(jumbled)]
-        for model in (hatekeras.load(student.folder), classifier)
+        hatekeras.load(run.folder).outputs(mixed)["hate_score"] for run in (student, teacher)
     )
-    # A student gets about 0.9, and a model that learnt from the labels alone about 0.4.
-    assert np.corrcoef(own, taught)[0, 1] > 0.7
+    assert np.corrcoef(own, taught)[0, 1] > 0.95
     assert "times as fast" in finished.stdout
 
-    other = labelled(tmp_path / "other.csv", SAMPLE.take(np.arange(300)))
-    assert "not the rows of" in refusal(cli("distill", run, "--model", "cnn0", "--data", other))
+    graded.rows()[:300].to_csv(tmp_path / "other.csv")
+    assert "not the rows of" in refusal(
+        cli("distill", graded_run, "--model=cnn0", "--data=other.csv")
+    )

@@ -1,17 +1,17 @@
 import csv
 import json
-import resource
 import shutil
 
 import pytest
-from support.commands import refusal, run_python, snapshot
+from huggingface_hub import constants
+from support.commands import full_disk, refusal, snapshot
 
 import hatekeras
 from hatekeras.data.catalog import load_dataset
+from hatekeras.encoders.sources import find_encoder
 from hatekeras.errors import UnavailableError
-from hatekeras.pretrained.sources import find_encoder
 
-MAIN_JOB = ("-m", "hatekeras.train", "--model", "bert_cnn")
+MAIN_JOB = ("train", "--model", "bert_cnn", "--no-export")
 QUICK = ("--epochs", 1, "--limit", 40)
 
 
@@ -29,17 +29,20 @@ def again(encoder_folder, workdir):
 
 
 @pytest.fixture
-def hub(mirror, tmp_path):
-    """Variables that make the mirror play Hugging Face too, with an empty cache."""
-    return {"HF_ENDPOINT": mirror.url, "HF_HUB_CACHE": str(tmp_path / "hub")}
+def hub(mirror, tmp_path, monkeypatch):
+    """Makes the mirror play Hugging Face too, with an empty cache."""
+    template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, mirror.url)
+    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+    monkeypatch.setattr(constants, "ENDPOINT", mirror.url)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
 
 
 def test_the_main_job_learns_and_reports(trained):
     metrics = read_json(trained.run / "metrics.json")
-    for role in ("validation", "test"):
-        assert metrics[role]["n"] == 72
-        assert metrics[role]["macro_f1"] > 2.5 * metrics[role]["majority_baseline"]["macro_f1"]
-        assert f"{metrics[role]['macro_f1']:.4f}" in trained.stdout
+    for split in ("validation", "test"):
+        assert metrics[split]["n"] == 72
+        assert metrics[split]["macro_f1"] > 2.5 * metrics[split]["majority_baseline"]["macro_f1"]
+        assert f"{metrics[split]['macro_f1']:.4f}" in trained.stdout
     assert "Note: This is a demonstration" in trained.stdout
     assert trained.stdout.endswith("Export: saved_models/bert_cnn-sample/1\n")
 
@@ -74,11 +77,9 @@ def test_training_again_keeps_the_earlier_run_and_export(cli, again, workdir, tr
     assert earlier.predict(["hello"]) == classifier.predict(["hello"])
 
 
-def test_the_seed_fixes_the_weights_and_never_the_split(again, workdir):
+def test_the_seed_fixes_the_weights_and_never_the_split(cli, again, workdir, plain_graphs):
     for name, seed in (("a", 1), ("b", 1), ("c", 2)):
-        finished = run_python(
-            "-m", "hatekeras", *again, "--name", name, "--seed", seed, cwd=workdir
-        )
+        finished = cli(*again, "--name", name, "--seed", seed, "--no-export")
         assert finished.returncode == 0, finished.stderr
     a, b, c = (workdir / "runs" / name for name in "abc")
     weights = [(run / "weights.safetensors").read_bytes() for run in (a, b, c)]
@@ -94,20 +95,17 @@ def test_a_loss_that_turns_nan_changes_nothing(cli, again, workdir):
     assert snapshot(workdir) == before
 
 
-def test_a_disk_that_fills_changes_nothing(again, workdir):
+def test_a_disk_that_fills_changes_nothing(cli, again, workdir):
     before = snapshot(workdir)
-    finished = run_python(
-        *("-m", "hatekeras", *again),
-        cwd=workdir,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000)),
-    )
+    with full_disk(100_000):
+        finished = cli(*again)
     assert "Free some disk space" in refusal(finished)
     assert snapshot(workdir) == before
 
 
-def test_defaults_that_cannot_be_had_get_stand_ins(hub, mirror, encoder_folder, tmp_path):
+def test_defaults_that_cannot_be_had_get_stand_ins(cli, hub, mirror, encoder_folder, tmp_path):
     mirror.add_repository("minilm", encoder_folder)
-    finished = run_python(*MAIN_JOB, *QUICK, cwd=tmp_path, env=hub)
+    finished = cli(*MAIN_JOB, *QUICK)
     assert finished.returncode == 0, finished.stderr
     assert "'davidson' cannot be had, so 'sample' stands in" in finished.stderr
     assert "'bert-small' cannot be had, so 'minilm' stands in" in finished.stderr
@@ -125,12 +123,15 @@ def test_defaults_that_cannot_be_had_get_stand_ins(hub, mirror, encoder_folder, 
     assert all(caveat in finished.stdout for caveat in run["caveats"])
 
 
-def test_defaults_that_can_be_had_are_used(hub, mirror, encoder_folder, public_data, tmp_path):
+def test_defaults_that_can_be_had_are_used(
+    cli, hub, mirror, encoder_folder, public_data, tmp_path, monkeypatch
+):
     mirror.add_repository("bert-small", encoder_folder)
     mirror.files["/davidson/labeled_data.csv"] = (
         public_data / "davidson" / "labeled_data.csv"
     ).read_bytes()
-    finished = run_python(*MAIN_JOB, *QUICK, cwd=tmp_path, env=hub | {"HATEKERAS_DATA": ""})
+    monkeypatch.delenv("HATEKERAS_DATA")
+    finished = cli(*MAIN_JOB, *QUICK)
     assert finished.returncode == 0, finished.stderr
     run = read_json(tmp_path / "runs" / "bert_cnn-davidson" / "run.json")
     assert (run["recipe"]["encoder"]["source"], run["stand_ins"]) == ("bert-small", [])
@@ -147,17 +148,17 @@ def test_defaults_that_can_be_had_are_used(hub, mirror, encoder_folder, public_d
         ("--encoder", "hf://nobody/nothing"),
     ],
 )
-def test_what_the_user_named_is_never_replaced(hub, mirror, encoder_folder, tmp_path, named):
+def test_what_the_user_named_is_never_replaced(cli, hub, mirror, encoder_folder, tmp_path, named):
     mirror.add_repository("minilm", encoder_folder)
-    assert "Cannot download" in refusal(run_python(*MAIN_JOB, *named, cwd=tmp_path, env=hub))
+    assert "Cannot download" in refusal(cli(*MAIN_JOB, *named))
     assert not (tmp_path / "runs").exists()
 
 
-def test_a_cut_off_encoder_is_explained_and_not_kept(hub, mirror, encoder_folder, tmp_path):
+def test_a_cut_off_encoder_is_explained_and_not_kept(cli, hub, mirror, encoder_folder, tmp_path):
     mirror.add_repository("minilm", encoder_folder)
     arguments = (*MAIN_JOB, "--data", "sample", "--encoder", "minilm")
     mirror.cut_off = True
-    assert "Cannot download hf://" in refusal(run_python(*arguments, cwd=tmp_path, env=hub))
+    assert "Cannot download hf://" in refusal(cli(*arguments))
     assert not list((tmp_path / "hub").glob("*/snapshots/*/*"))
 
 

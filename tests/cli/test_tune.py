@@ -4,6 +4,8 @@ from support.commands import refusal
 from hatekeras.recipes.loading import load_recipe
 from hatekeras.training import job
 
+pytestmark = pytest.mark.usefixtures("plain_graphs")
+
 TUNE = ["tune", "--model=bert_mlp", "--encoder=words", "--data=sample", "--epochs=2"]
 TUNE += ["--set=text.split_hashtags=false", "--limit=300"]
 RATE = "--search=training.learning_rate=1e-6:1e-1:log"

@@ -22,10 +22,10 @@ def test_davidson_is_whole_and_split_by_class(public_data):
     assert davidson.class_counts().tolist() == [1430, 19190, 4163]
     assert "African-American English" in davidson.caveats[0]
     keys = {}
-    for role, share in (("train", 0.8), ("validation", 0.1), ("test", 0.1)):
-        split = davidson.split(role)
-        assert split.class_counts() == pytest.approx(share * davidson.class_counts(), abs=1)
-        keys[role] = set(map(duplicate_key, split.texts))
+    for split, share in (("train", 0.8), ("validation", 0.1), ("test", 0.1)):
+        part = davidson.split(split)
+        assert part.class_counts() == pytest.approx(share * davidson.class_counts(), abs=1)
+        keys[split] = set(map(duplicate_key, part.texts))
     assert sum(map(len, keys.values())) == len(set.union(*keys.values()))
 
 
@@ -52,12 +52,12 @@ def test_davidsons_split_never_changes(public_data):
         ("dho", {"train+validation+test": (1430 + 3783 + 427 + 1252, 24783 + 12970 + 14100)}),
     ],
 )
-def test_counts_are_the_published_ones(public_data, name, splits):
+def test_counts_are_the_published_ones(public_data, name, sizes):
     corpus = load_dataset(name)
-    for roles, counts in splits.items():
-        rows = corpus.take(np.isin(corpus.roles, roles.split("+")))
+    for splits, counts in sizes.items():
+        rows = corpus.take(np.isin(corpus.splits, splits.split("+")))
         assert (rows.class_counts()[corpus.task.hateful_indices].sum(), len(rows)) == counts
-    assert len(set(corpus.ids)) == len(corpus) == sum(size for _, size in splits.values())
+    assert len(set(corpus.ids)) == len(corpus) == sum(size for _, size in sizes.values())
 
 
 def test_task_b_has_five_classes(public_data):
@@ -82,10 +82,10 @@ def test_hateval_opens_in_each_form(public_data, mirror, monkeypatch, tmp_path):
     expected = load_dataset("hateval-en")
     monkeypatch.setenv("HATEKERAS_DATA", str(tmp_path))
     (tmp_path / "hateval").mkdir()
-    for split in ("train", "dev"):
-        lines = (public_data / "hateval" / f"{split}_en.tsv").read_text("utf-8").strip().split("\n")
+    for part in ("train", "dev"):
+        lines = (public_data / "hateval" / f"{part}_en.tsv").read_text("utf-8").strip().split("\n")
         header, *rows = (line.split("\t") for line in lines)
-        write_csv(tmp_path / "hateval" / f"hateval2019_en_{split}.csv", rows, header)
+        write_csv(tmp_path / "hateval" / f"hateval2019_en_{part}.csv", rows, header)
     from_csv = load_dataset("hateval-en")
     assert from_csv.texts.tolist() == expected.texts[:10_000].tolist()
     assert "as it has no test split here" in from_csv.caveats[-1]
@@ -96,8 +96,8 @@ def test_hateval_opens_in_each_form(public_data, mirror, monkeypatch, tmp_path):
     downloaded = load_dataset("hateval-en")
     # Seven of its training lines are empty, and dropping them would shift every later label.
     assert downloaded.split("train").texts.tolist().count("") == 7
-    assert Counter(zip(downloaded.roles, downloaded.labels, strict=True)) == Counter(
-        zip(expected.roles, expected.labels, strict=True)
+    assert Counter(zip(downloaded.splits, downloaded.labels, strict=True)) == Counter(
+        zip(expected.splits, expected.labels, strict=True)
     )
     assert not any("hateval/" in request for request in mirror.requests)
 

@@ -3,7 +3,7 @@ import pytest
 
 from hatekeras.data.catalog import load_dataset
 from hatekeras.data.duplicates import duplicate_key
-from hatekeras.data.splits import assign_roles, stratified_subset
+from hatekeras.data.splits import assign_splits, stratified_subset
 
 TEXTS = [f"post number {number}" for number in range(300)]
 LABELS = np.arange(300) % 3
@@ -17,13 +17,13 @@ def test_a_retweet_is_a_duplicate():
 
 def test_duplicates_stay_on_one_side_even_with_other_labels():
     retweets = [f"RT @ana: {text.upper()}!" for text in TEXTS]
-    roles = assign_roles(TEXTS + retweets, np.concatenate([LABELS, np.roll(LABELS, 1)]))
-    assert roles[:300].tolist() == roles[300:].tolist()
-    assert set(roles) == {"train", "validation", "test"}
+    splits = assign_splits(TEXTS + retweets, np.concatenate([LABELS, np.roll(LABELS, 1)]))
+    assert splits[:300].tolist() == splits[300:].tolist()
+    assert set(splits) == {"train", "validation", "test"}
 
 
 def test_the_order_of_rows_does_not_matter():
-    forwards, backwards = assign_roles(TEXTS, LABELS), assign_roles(TEXTS[::-1], LABELS[::-1])
+    forwards, backwards = assign_splits(TEXTS, LABELS), assign_splits(TEXTS[::-1], LABELS[::-1])
     assert forwards.tolist() == backwards[::-1].tolist()
     assert np.bincount(LABELS[forwards == "test"]).tolist() == [10, 10, 10]
 

@@ -6,10 +6,10 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 from support.predictions import made_up_members
 
 from hatekeras import HatekerasError
-from hatekeras.ensembles.ablation import ablate, best_step
-from hatekeras.ensembles.rules import fuse
+from hatekeras.ensembles.fitting import ablate, best_step, fit_ensemble
+from hatekeras.ensembles.model import fuse
 from hatekeras.ensembles.stacker import Stacker
-from hatekeras.evaluation.metrics import main_figure
+from hatekeras.evaluation.metrics import main_metric
 from hatekeras.layers import MeanFusion
 from hatekeras.runs.manifests import Ensemble
 
@@ -44,23 +44,23 @@ def test_least_squares_regresses_on_one_hot_targets():
 def test_it_learns_whom_to_trust():
     stacker = Stacker(Ensemble(rule="stack"), made_up_members([2, 0, -2])).tuned()
     fresh = made_up_members([2, 0, -2], seed=1)
-    stacked = main_figure(fuse(stacker.fit(), fresh))
-    assert stacked > main_figure(fresh[0]) > main_figure(fuse(MeanFusion(), fresh))
+    stacked = main_metric(fuse(stacker.fit(), fresh))
+    assert stacked > main_metric(fresh[0]) > main_metric(fuse(MeanFusion(), fresh))
     good, noise, _ = stacker.influence()
-    assert good["flips"] > 3 * noise["flips"]
-    assert good["score_without"] < stacker.score() - 0.03 < noise["score_without"]
+    assert good.flips > 3 * noise.flips
+    assert good.score_without < stacker.score() - 0.03 < noise.score_without
 
 
 def test_its_own_figure_is_not_in_sample():
     stacker = Stacker(FIXED, made_up_members([0] * 25, rows=90))
-    assert main_figure(fuse(stacker.fit(), stacker.members)) > 0.7
+    assert main_metric(fuse(stacker.fit(), stacker.members)) > 0.7
     assert stacker.score() < 0.5
 
 
-@pytest.mark.parametrize("role", ["train", "test"])
-def test_training_and_test_rows_are_refused(role):
-    with pytest.raises(HatekerasError, match=f"cannot be fitted on {role} rows"):
-        Stacker(FIXED, made_up_members([1], role=role))
+@pytest.mark.parametrize("split", ["train", "test"])
+def test_training_and_test_rows_are_refused(split):
+    with pytest.raises(HatekerasError, match=f"cannot be fitted on {split} rows"):
+        Stacker(FIXED, made_up_members([1], split=split))
 
 
 def test_a_row_that_one_member_was_trained_on_is_never_fitted():
@@ -79,3 +79,9 @@ def test_a_wider_beam_finds_what_the_greedy_search_misses():
     assert greedy == [((0, 1, 2), 5), ((0, 1), 6), ((0,), 6)]
     assert best_step(greedy).members == (0,)
     assert best_step(ablate(3, scores.get, beam=2)) == ((2,), 9)
+
+
+def test_the_search_drops_a_useless_member():
+    members = dict(zip(["good", "noise", "fair"], made_up_members([2, 0, 2]), strict=True))
+    fitted = fit_ensemble({"validation": members}, Ensemble(rule="mean"), beam=1)
+    assert fitted.members == ["good", "fair"]

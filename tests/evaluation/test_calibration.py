@@ -5,9 +5,9 @@ import pytest
 from scipy.special import expit
 
 from hatekeras import HatekerasError
-from hatekeras.evaluation.calibration import calibrate
-from hatekeras.evaluation.decisions import Goal
-from hatekeras.evaluation.reliability import calibration_error, temper
+from hatekeras.evaluation.calibration.fitting import fit_calibration
+from hatekeras.evaluation.calibration.policy import Goal
+from hatekeras.evaluation.calibration.temperature import calibration_error, temper
 
 
 def overconfident(rows, share=0.5, seed=0):
@@ -20,7 +20,7 @@ def overconfident(rows, share=0.5, seed=0):
 
 def calibrated(rows=20_000, **goal):
     probabilities, is_hateful = overconfident(rows)
-    return calibrate(probabilities, [1], is_hateful, Goal(**goal), "made-up")
+    return fit_calibration(probabilities, [1], is_hateful, Goal(**goal), "made-up")
 
 
 def test_the_calibration_error_by_hand():
@@ -57,10 +57,12 @@ def test_rare_hate_makes_a_good_model_mostly_wrong():
     is_hateful = np.arange(20_000) < 10_000
     scores = np.where((np.arange(20_000) % 10 > 0) == is_hateful, 0.9, 0.1)
     probabilities = np.stack([1 - scores, scores], axis=1)
-    found = calibrate(probabilities, [1], is_hateful, Goal(hate_share=0.02), "made-up")
+    found = fit_calibration(probabilities, [1], is_hateful, Goal(hate_share=0.02), "made-up")
     assert found.expected["flagged_precision"].value == pytest.approx(0.155, abs=0.001)
     with pytest.raises(HatekerasError, match=r"out of reach where 2% .* is 14\.\d%"):
-        calibrate(probabilities, [1], is_hateful, Goal(precision=0.5, hate_share=0.02), "made-up")
+        fit_calibration(
+            probabilities, [1], is_hateful, Goal(precision=0.5, hate_share=0.02), "made-up"
+        )
 
 
 def test_a_review_budget_is_spent_and_not_passed():
@@ -77,12 +79,12 @@ def test_a_few_rows_with_no_mistake_do_not_promise_a_perfect_precision():
     is_hateful = np.arange(60) < 30
     probabilities = np.where(is_hateful[:, None], [0.0, 1.0], [1.0, 0.0])
     with pytest.raises(HatekerasError, match="out of reach"):
-        calibrate(probabilities, [1], is_hateful, Goal(precision=0.9, hate_share=0.02), "few")
+        fit_calibration(probabilities, [1], is_hateful, Goal(precision=0.9, hate_share=0.02), "few")
 
 
 def test_a_model_that_flags_nothing_still_gets_finite_figures():
     probabilities, is_hateful = np.tile([0.9, 0.1], (100, 1)), np.arange(100) < 20
-    found = calibrate(probabilities, [1], is_hateful, Goal(), "made-up")
+    found = fit_calibration(probabilities, [1], is_hateful, Goal(), "made-up")
     assert found.expected["recall"].value == 0
     assert np.isfinite([each.interval for each in found.expected.values()]).all()
 
@@ -123,26 +125,28 @@ def is_met(found, probabilities, is_hateful, unreadable):
     ids=str,
 )
 def test_a_goal_holds_on_fresh_rows_nine_times_in_ten(goal, unreadable, monkeypatch):
-    monkeypatch.setattr("hatekeras.evaluation.calibration._DRAWS", 10)
+    monkeypatch.setattr("hatekeras.evaluation.calibration.fitting._DRAWS", 10)
     rng, goal = np.random.default_rng(0), Goal(**goal)
     fresh, outcomes = site(rng, 30_000, goal.hate_share or 0.3, unreadable), []
     for _ in range(100):
         probabilities, is_hateful, marks = site(rng, 600, 0.3, unreadable)
         with suppress(HatekerasError):
-            found = calibrate(probabilities, [1], is_hateful, goal, "made-up", unreadable=marks)
+            found = fit_calibration(
+                probabilities, [1], is_hateful, goal, "made-up", unreadable=marks
+            )
             outcomes.append(is_met(found, *fresh))
     assert len(outcomes) >= 90, "refusing is no way to keep a promise"
     assert np.mean(outcomes) >= 0.9
 
 
 def test_it_holds_on_the_rows_that_chose_the_model_too(monkeypatch):
-    monkeypatch.setattr("hatekeras.evaluation.calibration._DRAWS", 10)
+    monkeypatch.setattr("hatekeras.evaluation.calibration.fitting._DRAWS", 10)
     rng, outcomes = np.random.default_rng(0), []
     fresh = site(rng, 30_000, 0.3)
     for _ in range(100):
         epochs = [site(rng, 300, 0.3)[:2] for _ in range(10)]
         luckiest = max(epochs, key=lambda epoch: np.mean(epoch[0].argmax(1) == epoch[1]))
-        found = calibrate(luckiest[0], [1], luckiest[1], Goal(recall=0.8), "", candidates=10)
+        found = fit_calibration(luckiest[0], [1], luckiest[1], Goal(recall=0.8), "", candidates=10)
         outcomes.append(is_met(found, *fresh))
     assert np.mean(outcomes) >= 0.9
 
@@ -152,4 +156,6 @@ def test_unreadable_texts_count_against_the_budget():
     with pytest.raises(
         HatekerasError, match=r"takes a budget of 2\d.*% of the rows are unreadable"
     ):
-        calibrate(probabilities, [1], is_hateful, Goal(review_budget=0.1), "", unreadable=marks)
+        fit_calibration(
+            probabilities, [1], is_hateful, Goal(review_budget=0.1), "", unreadable=marks
+        )

@@ -5,10 +5,9 @@ import pytest
 from sklearn.metrics import f1_score
 from support.predictions import made_up_members
 
-from hatekeras.evaluation.comparison import compare
+from hatekeras.evaluation.comparison import compare_predictions
 from hatekeras.evaluation.diversity import q_of_correctness, q_of_predictions
-from hatekeras.evaluation.metrics import paired_difference
-from hatekeras.reports.comparison import verdict
+from hatekeras.evaluation.significance import Gain, paired_difference
 
 
 def test_independent_mistakes_give_zero_by_kuncheva_and_not_by_zhou():
@@ -33,16 +32,19 @@ def test_the_paired_interval_matches_resampling_the_rows():
         for rows in np.random.default_rng(0).choice(400, (500, 400))
     ]
     expected = np.quantile(differences, [0.025, 0.975])
-    assert paired_difference(first, second)["interval"] == pytest.approx(expected, abs=0.007)
-    assert paired_difference(first, first) == {"difference": 0, "interval": [0, 0]}
+    assert paired_difference(first, second).interval == pytest.approx(expected, abs=0.007)
+    assert paired_difference(first, first) == Gain(difference=0, interval=(0, 0))
 
 
 def test_the_best_model_is_chosen_on_validation_alone():
-    by_role = {
-        role: dict(zip("ab", made_up_members(skills), strict=True))
-        for role, skills in (("validation", [2, 1]), ("test", [1, 2]))
+    by_split = {
+        split: dict(zip("ab", made_up_members(skills), strict=True))
+        for split, skills in (("validation", [2, 1]), ("test", [1, 2]))
     }
-    found = compare(by_role)
-    assert found["best"] == "a"
-    assert list(map(verdict, found["gains"]["b"].values())) == ["no gain, it is worse", "a gain"]
-    assert verdict({"difference": 0.01, "interval": [-0.01, 0.03]}) == "no gain beyond chance"
+    found = compare_predictions(by_split)
+    assert found.best == "a"
+    assert [gain.verdict for gain in found.gains["b"].values()] == [
+        "no gain, it is worse",
+        "a gain",
+    ]
+    assert Gain(difference=0.01, interval=(-0.01, 0.03)).verdict == "no gain beyond chance"

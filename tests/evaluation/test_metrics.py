@@ -22,15 +22,17 @@ def measure(truth, predicted, task=TASK, sources=None):
     )
 
 
-def test_figures_worked_out_on_paper():
+def test_metrics_worked_out_on_paper():
     metrics = measure([0, 0, 1, 1, 1, 2], [0, 1, 1, 1, 1, 1])
-    assert metrics["confusion_matrix"] == [[1, 1, 0], [0, 3, 0], [0, 1, 0]]
-    assert metrics["per_class"]["b"] == pytest.approx(
+    assert metrics.confusion_matrix == [[1, 1, 0], [0, 3, 0], [0, 1, 0]]
+    assert vars(metrics.per_class["b"]) == pytest.approx(
         {"precision": 0.6, "recall": 1, "f1": 0.75, "n": 3}
     )
     names = ("n", "accuracy", "macro_f1", "macro_precision", "macro_recall")
-    assert [metrics[name] for name in names] == pytest.approx([6, 4 / 6, 17 / 36, 1.6 / 3, 0.5])
-    assert metrics["majority_baseline"] == pytest.approx(
+    assert [getattr(metrics, name) for name in names] == pytest.approx(
+        [6, 4 / 6, 17 / 36, 1.6 / 3, 0.5]
+    )
+    assert vars(metrics.majority_baseline) == pytest.approx(
         {"label": "b", "accuracy": 0.5, "macro_f1": 2 / 9}
     )
 
@@ -41,7 +43,7 @@ def test_the_interval_matches_resampling_the_rows():
     predicted = np.where(rng.random(500) < 0.7, truth, rng.choice(3, 500))
     draws = rng.choice(500, (600, 500))
     scores = [f1_score(truth[rows], predicted[rows], average="macro") for rows in draws]
-    assert measure(truth, predicted)["intervals"]["macro_f1"] == pytest.approx(
+    assert measure(truth, predicted).intervals["macro_f1"] == pytest.approx(
         np.quantile(scores, [0.025, 0.975]), abs=0.006
     )
 
@@ -50,8 +52,8 @@ def test_always_answering_offensive_scores_029_on_davidson(public_data):
     labels = load_dataset("davidson").labels
     answers = np.ones_like(labels)
     metrics = measure(labels, answers)
-    assert (round(metrics["accuracy"], 3), round(metrics["macro_f1"], 2)) == (0.774, 0.29)
-    assert metrics["majority_baseline"]["macro_f1"] == metrics["macro_f1"]
+    assert (round(metrics.accuracy, 3), round(metrics.macro_f1, 2)) == (0.774, 0.29)
+    assert metrics.majority_baseline.macro_f1 == metrics.macro_f1
     # Scored as "not hateful" against the rest, it gets the F1 of Mnassri's stacking row.
     assert f1_score(labels > 0, answers > 0) == pytest.approx(0.9706, abs=0.001)
 
@@ -59,14 +61,14 @@ def test_always_answering_offensive_scores_029_on_davidson(public_data):
 def test_a_class_that_never_occurs_does_not_count():
     truth, predicted = [0, 0, 1, 1], [0, 1, 1, 1]
     metrics = measure(truth, predicted)
-    assert metrics["macro_f1"] == pytest.approx(f1_score(truth, predicted, average="macro"))
-    assert metrics["macro_recall"] == 0.75
+    assert metrics.macro_f1 == pytest.approx(f1_score(truth, predicted, average="macro"))
+    assert metrics.macro_recall == 0.75
 
 
 def test_each_source_is_measured_on_its_own_classes():
-    figures = measure([0, 1, 1, 2, 2], [0, 1, 0, 2, 2], sources="ppqqq")["per_source"]
-    assert figures["p"] == {"n": 2, "accuracy": 1, "macro_f1": 1}
-    assert figures["q"] == pytest.approx({"n": 3, "accuracy": 2 / 3, "macro_f1": 0.5})
+    metrics = measure([0, 1, 1, 2, 2], [0, 1, 0, 2, 2], sources="ppqqq").per_source
+    assert vars(metrics["p"]) == {"n": 2, "accuracy": 1, "macro_f1": 1}
+    assert vars(metrics["q"]) == pytest.approx({"n": 3, "accuracy": 2 / 3, "macro_f1": 0.5})
 
 
 def test_task_b_is_measured_as_its_organisers_do():
@@ -75,16 +77,18 @@ def test_task_b_is_measured_as_its_organisers_do():
     assert tuple(entry.labels.values()) == entry.task.classes
     truth, predicted = np.random.default_rng(0).integers(5, size=(2, 200))
     metrics = measure(truth, predicted, entry.task)
-    assert metrics["exact_match_ratio"] == (bits[truth] == bits[predicted]).all(axis=1).mean()
+    assert metrics.exact_match_ratio == (bits[truth] == bits[predicted]).all(axis=1).mean()
     for column, facet in enumerate(entry.label_columns):
         expected = f1_score(bits[truth, column], bits[predicted, column], average="macro")
-        assert metrics["facet_f1"][facet] == pytest.approx(expected)
+        assert metrics.facet_f1[facet] == pytest.approx(expected)
 
 
 def test_the_mean_over_sources_passes_over_a_small_one():
     (member,) = made_up_members([1])
     names = np.repeat(["large", "other", "tiny"], [450, 145, 5])
     mixed = replace(member, ids=np.array([f"{name}:{n}" for n, name in enumerate(names)], object))
-    scores = [headline_metrics(member.take(names == n))["macro_f1"] for n in ("large", "other")]
+    scores = [
+        headline_metrics(member.take(names == n).confusion)["macro_f1"] for n in ("large", "other")
+    ]
     found = monitored_metrics(mixed, "source_macro_f1")
     assert found["source_macro_f1"] == pytest.approx(np.mean(scores))

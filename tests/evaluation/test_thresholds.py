@@ -5,9 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hatekeras.evaluation.metrics import main_figure
-from hatekeras.evaluation.predictions import Predictions
-from hatekeras.evaluation.thresholds import best_threshold
+from hatekeras.evaluation.metrics import main_metric
+from hatekeras.evaluation.predictions import Predictions, best_threshold
 from hatekeras.tasks import HATEFUL_OR_NOT
 
 
@@ -16,5 +15,5 @@ def test_no_threshold_between_the_scores_does_better(rows):
     tenths, labels = np.array([(0, 0), (10, 1), *rows]).T
     scores = np.stack([1 - tenths / 10, tenths / 10], axis=1).astype("float32")
     plain = Predictions(HATEFUL_OR_NOT, "validation", labels, labels, scores, labels < 0)
-    best = max(main_figure(replace(plain, threshold=cut)) for cut in np.arange(0.05, 1, 0.1))
-    assert main_figure(replace(plain, threshold=best_threshold(plain))) == pytest.approx(best)
+    best = max(main_metric(replace(plain, threshold=cut)) for cut in np.arange(0.05, 1, 0.1))
+    assert main_metric(replace(plain, threshold=best_threshold(plain))) == pytest.approx(best)

@@ -4,7 +4,7 @@ import pytest
 from support.commands import parse
 
 from hatekeras.data.entries import read_entry
-from hatekeras.experiments.agenda import make_agenda
+from hatekeras.experiments.plan import plan_experiment
 from hatekeras.experiments.schema import SELECTED, load_experiment
 from hatekeras.experiments.steps import PartStep
 from hatekeras.layers import ConstraintAdapter
@@ -32,7 +32,7 @@ def test_every_command_parses_and_follows_the_parts_that_it_needs(
     paper, scale, public_data, tmp_path
 ):
     made = set()
-    for step in make_agenda(load_experiment(paper, scale), tmp_path, 1).pending():
+    for step in plan_experiment(load_experiment(paper, scale), tmp_path, 1).pending():
         flags = parse(step.arguments)
         if isinstance(step, PartStep):
             assert {word for word in step.arguments if word.startswith("pretrained/")} <= made
@@ -48,10 +48,10 @@ def test_every_command_parses_and_follows_the_parts_that_it_needs(
 
 def test_a_part_that_needs_a_private_corpus_is_used_once_it_is_there(public_data, tmp_path):
     experiment = load_experiment("mitre", "paper")
-    reason = make_agenda(experiment, tmp_path, 1).left_out["hateval-es"]["names"]
+    reason = plan_experiment(experiment, tmp_path, 1).left_out["hateval-es"]["names"]
     folder = reason.split()[-1].rstrip(".")
     (tmp_path / folder).mkdir(parents=True)
-    (step,) = make_agenda(experiment, tmp_path, 1).steps["hateval-es"]["names"]
+    (step,) = plan_experiment(experiment, tmp_path, 1).steps["hateval-es"]["names"]
     assert step.recipe.encoder.source == folder
 
 

@@ -11,11 +11,11 @@ from sklearn.metrics import f1_score, precision_score
 from support.browser import browser_page
 from support.commands import refusal, running_python, snapshot, wait_until
 
+from hatekeras.encoders.sources import find_encoder
 from hatekeras.errors import UnavailableError
-from hatekeras.experiments.agenda import make_agenda
+from hatekeras.experiments.plan import plan_experiment
 from hatekeras.experiments.schema import load_experiment
-from hatekeras.pretrained.sources import find_encoder
-from hatekeras.reports.document import Document, Section
+from hatekeras.reports.document import Document, Grid
 from hatekeras.runs.run import Run
 
 
@@ -77,7 +77,7 @@ def test_zhou_goes_on_after_ctrl_c_and_then_trains_nothing_again(smoke, tmp_path
 
 
 def test_mnassri_uses_runs_of_any_name_and_averages_the_seeds(smoke, cli, tmp_path):
-    steps = make_agenda(load_experiment("mnassri", "smoke"), tmp_path, 2).pending()
+    steps = plan_experiment(load_experiment("mnassri", "smoke"), tmp_path, 2).pending()
     for index, step in enumerate(steps):
         assert cli(*step.arguments, f"--name=mine{index}").returncode == 0
     row = smoke("mnassri", "--seeds=2")["davidson", "cnn"]
@@ -131,7 +131,7 @@ def test_a_job_that_fails_ends_it(cli, public_data, tmp_path):
 
 
 def test_a_piece_of_a_tweet_stays_text(tmp_path):
-    document = Document("Title", [], [Section("Features", "", [{"": "a|<b>*c*\n _d_e"}])], [])
+    document = Document("Title", [], [Grid("Features", "", [{"": "a|<b>*c*\n _d_e"}])], [])
     assert document.markdown().splitlines()[-1] == r"| a\|\<b\>\*c\*\\n \_d_e |"
     document.write_page(tmp_path / "page.html")
     assert "&lt;b&gt;" in (tmp_path / "page.html").read_text()

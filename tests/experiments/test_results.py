@@ -54,5 +54,5 @@ def test_the_figure_to_beat_is_from_the_same_split():
         return {row["Chosen on validation"].partition(":")[0]: row["Paper"] for row in summary.rows}
 
     assert (to_beat()["English A"], to_beat()["Spanish A"]) == ("0.496", "0.833")
-    mitre.datasets["hateval-es"]["caveats"] = []
+    mitre.datasets["hateval-es"]["tested_on_dev"] = False
     assert to_beat()["Spanish A"] == "0.729"

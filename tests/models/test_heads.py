@@ -2,7 +2,7 @@ import keras
 import pytest
 from support.encoders import untrained_model
 
-from hatekeras.models.encoders.parts import Encoded
+from hatekeras.encoders.base import Encoded
 from hatekeras.models.heads import HEADS
 from hatekeras.models.outputs import OUTPUTS
 from hatekeras.recipes.loading import load_recipe

@@ -3,7 +3,7 @@
 import numpy as np
 import tensorflow as tf
 
-from hatekeras.evaluation.decisions import Calibration
+from hatekeras.evaluation.calibration.policy import DecisionPolicy
 from hatekeras.models.scorer import Scorer
 from hatekeras.tasks import Task
 
@@ -28,7 +28,7 @@ def scored(texts, **fields):
 
 def test_a_temperature_never_changes_the_label_of_three_classes():
     texts = ["0.31 0.68 0.01", "0.29 0.36 0.35", "0.29 0.70 0.01", "0.31 0.35 0.34"]
-    calibration = Calibration.model_construct(temperature=3.0, review_from=0.5, block_from=None)
-    outputs = scored(texts, threshold=0.3, calibration=calibration)
+    policy = DecisionPolicy(temperature=3.0, review_from=0.5, block_from=None)
+    outputs = scored(texts, threshold=0.3, policy=policy)
     assert outputs["label"].tolist() == [b"hateful", b"offensive", b"offensive", b"hateful"]
     assert np.argsort(outputs["hate_score"]).tolist() == [1, 3, 2, 0], "no threshold would do"

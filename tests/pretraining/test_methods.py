@@ -10,14 +10,16 @@ from support.commands import refusal
 
 from hatekeras.data.catalog import load_dataset
 from hatekeras.data.duplicates import duplicate_key
-from hatekeras.data.tables.table import TableOptions
+from hatekeras.encoders.sources import find_encoder
 from hatekeras.errors import UnavailableError
-from hatekeras.pretrained.parts import read_record
-from hatekeras.pretrained.sources import find_encoder
+from hatekeras.files.tables.table import TableOptions
 from hatekeras.pretraining.corpus import read_texts
 from hatekeras.pretraining.name_histories import read_histories
 from hatekeras.pretraining.spool import Spool
 from hatekeras.runs.checkpoints import Checkpoints
+from hatekeras.runs.pretraining import read_record
+
+pytestmark = pytest.mark.usefixtures("plain_graphs")
 
 TOPICS = {"🐶": "a b c d e f", "🍕": "g h i j k l", "🌊": "m n o p q r", "🔥": "s t u v w x"}
 TAGS = dict(zip(TOPICS, ["#año", "#two", "#three", "#four"], strict=True))
@@ -43,19 +45,19 @@ def pretrain(cli, tmp_path):
         finished = cli("pretrain", kind, *flags)
         assert finished.returncode == 0, finished.stderr
         folder = tmp_path / "pretrained" / kind
-        return read_record(folder).figures, find_encoder(str(folder))
+        return read_record(folder).metrics, find_encoder(str(folder))
 
     return run
 
 
 def test_word2vec_and_then_hashtags(pretrain):
-    figures, vectors = pretrain("word2vec", "--corpus=tweets.csv", "--width=16", "--epochs=20")
-    assert figures["accuracy"] > 0.75
+    metrics, vectors = pretrain("word2vec", "--corpus=tweets.csv", "--width=16", "--epochs=20")
+    assert metrics["accuracy"] > 0.75
     assert "#año" in vectors.vocabulary
-    figures, network = pretrain(
+    metrics, network = pretrain(
         "hashtags", "--corpus=tweets.csv", "--data=tweets.csv", "--epochs=2"
     )
-    assert figures["accuracy"] > 0.9 > 0.5 > figures["accuracy_by_majority"]
+    assert metrics["accuracy"] > 0.9 > 0.5 > metrics["accuracy_by_majority"]
     assert (network.type, network.vocabulary) == ("hashtags", vectors.vocabulary)
     assert np.abs(network.vectors - vectors.vectors).max() > 1e-3
 
@@ -72,34 +74,34 @@ def test_names(pretrain, tmp_path):
     kinds = [[f"{kind}ñ{letter}" for letter in "abcde"] for kind in "PQRSTU"]
     rows = [(user, "".join(rng.sample(kinds[user % 6], 2))) for _ in "ab" for user in range(900)]
     write(tmp_path / "names.csv", ["User ID", "Screen Name"], rows)
-    figures, pieces = pretrain("names", "--corpus=names.csv", "--width=8", "--epochs=60")
-    assert figures["accuracy"] > 0.75
+    metrics, pieces = pretrain("names", "--corpus=names.csv", "--width=8", "--epochs=60")
+    assert metrics["accuracy"] > 0.75
     assert set(pieces.vocabulary) == {piece.lower() for kind in kinds for piece in kind}
 
 
 def test_emoji(pretrain):
     flags = ["--width=8", "--units=4", "--epochs=3", "--set=training.learning_rate=0.03"]
-    figures, network = pretrain("emoji", "--corpus=tweets.csv", *flags)
-    assert figures["accuracy"] > 0.9 > 0.5 > figures["accuracy_by_majority"]
+    metrics, network = pretrain("emoji", "--corpus=tweets.csv", *flags)
+    assert metrics["accuracy"] > 0.9 > 0.5 > metrics["accuracy_by_majority"]
     assert (network.type, network.units) == ("deepmoji", 4)
     assert not set(TOPICS) & set(network.vocabulary)
 
 
 def test_elmo_learns_without_seeing_the_word_that_it_guesses(pretrain):
     flags = ["--width=16", "--units=16", "--epochs=3", "--set=training.learning_rate=0.02"]
-    figures, network = pretrain("elmo", "--corpus=plain.csv", *flags)
+    metrics, network = pretrain("elmo", "--corpus=plain.csv", *flags)
     # Knowing the topic leaves a choice of six words, and no model can honestly do better.
-    assert figures["log_likelihood_by_frequency"] + 0.7 < figures["log_likelihood"] < -np.log(6)
+    assert metrics["log_likelihood_by_frequency"] + 0.7 < metrics["log_likelihood"] < -np.log(6)
     assert network.type == "elmo"
 
 
 def test_bert_loses_nothing_on_the_disk(pretrain, tmp_path):
     tiny_bert.write_google(tmp_path / "google")
     flags = ["--corpus=plain.csv", "--set=training.learning_rate=0.01"]
-    figures, _ = pretrain("bert", *flags, "--encoder=google", "--epochs=2")
-    assert figures["log_likelihood"] > figures["log_likelihood_before"] + 1
+    metrics, _ = pretrain("bert", *flags, "--encoder=google", "--epochs=2")
+    assert metrics["log_likelihood"] > metrics["log_likelihood_before"] + 1
     again, _ = pretrain("bert", *flags, "--encoder=pretrained/bert")
-    assert again["log_likelihood_before"] == pytest.approx(figures["log_likelihood"], abs=1e-4)
+    assert again["log_likelihood_before"] == pytest.approx(metrics["log_likelihood"], abs=1e-4)
     assert (tmp_path / "pretrained/bert@1").is_dir()
 
 
@@ -109,10 +111,10 @@ def test_bert_learns_masked_words_and_authors(pretrain):
     except UnavailableError:
         pytest.skip("needs bert-tiny from Hugging Face")
     flags = ["--corpus=plain.csv", "--match=description", "--set=training.learning_rate=0.001"]
-    figures, _ = pretrain("bert", *flags, "--encoder=bert-tiny", "--epochs=3")
-    assert figures["match_accuracy"] > 0.95 > 0.8 > figures["match_accuracy_before"]
+    metrics, _ = pretrain("bert", *flags, "--encoder=bert-tiny", "--epochs=3")
+    assert metrics["match_accuracy"] > 0.95 > 0.8 > metrics["match_accuracy_before"]
     # Guessing by frequency gives log(1 / 24), which is -3.2.
-    assert figures["log_likelihood"] > -2.5
+    assert metrics["log_likelihood"] > -2.5
 
 
 @pytest.mark.parametrize(
@@ -135,7 +137,7 @@ def test_resuming(cli, pretrain, monkeypatch, tmp_path, kind, flags, file):
     resumed = read_record(tmp_path / "pretrained" / kind)
     assert len(resumed.history) == 2
     # gensim's threads make its result vary a little.
-    assert not file or pretrain(kind, *flags)[0] == resumed.figures
+    assert not file or pretrain(kind, *flags)[0] == resumed.metrics
 
 
 @pytest.mark.parametrize(

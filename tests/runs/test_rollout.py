@@ -10,6 +10,8 @@ from support.tables import posts, write_csv
 
 from hatekeras.runs.exports import find_model, versions
 
+pytestmark = pytest.mark.usefixtures("plain_graphs")
+
 BASE, RUN = Path("saved_models/site"), Path("runs/site")
 TRAIN = ("train", "--model", "ngrams", "--name", "site")
 
@@ -52,7 +54,7 @@ def test_what_is_less_well_founded_waits_until_it_is_asked_for(cli, train):
     assert "bundled sample" in cli("calibrate", RUN).stderr
     assert live()[0] == "3"
 
-    assert cli("export", "runs/site@1", "--force").returncode == 0
+    assert "by force. It is superseded" in cli("export", "runs/site@1", "--force").stderr
     assert (live()[0], live()[1].goal.recall) == ("4", 0.5)
 
 
@@ -60,6 +62,7 @@ def test_a_withdrawn_version_stays_withdrawn(cli, train):
     train()
     assert cli("calibrate", RUN).returncode == 0
     (BASE / "2").rename(BASE / "withdrawn-2")
+    assert "rename saved_models/site/withdrawn-2" in cli("calibrate", RUN).stderr
     assert cli("export", RUN).returncode == 0
     assert live() == ("3", None)
 

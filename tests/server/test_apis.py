@@ -14,7 +14,7 @@ from support.servers import serving
 
 from hatekeras.data.catalog import load_dataset
 from hatekeras.data.labelled_files import read_labelled_file
-from hatekeras.data.options import DataOptions
+from hatekeras.files.tables.table import DataOptions
 
 KEY = "a-s3cret-key"
 SAMPLE = load_dataset("sample").split("train")
@@ -125,6 +125,10 @@ def test_what_is_not_scored_is_never_given_a_score(server, perspective, moderati
         ["THREAT"],
     )
     assert server.metric(counter) == 2
+    unchecked = 'hatekeras_unchecked_comments_total{reason="attribute"}'
+    before = server.metric(unchecked)
+    analyze(perspective, "hello", {"PROFANITY": {}}, dropUnsupportedAttributes=True)
+    assert server.metric(unchecked) == before + 1
     assert server.log().count("A client asked for THREAT") == 1
     assert "Not scored for Perspective clients: SEVERE_TOXICITY, PROFANITY" in server.log()
 

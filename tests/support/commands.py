@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import resource
 import signal
 import subprocess
 import sys
@@ -74,3 +75,14 @@ def snapshot(folder):
     """Returns a digest of each file under `folder`."""
     files = (path for path in folder.rglob("*") if path.is_file())
     return {p.relative_to(folder): hashlib.sha256(p.read_bytes()).digest() for p in files}
+
+
+@contextmanager
+def full_disk(room):
+    """Makes any file that grows past `room` bytes fail."""
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)

@@ -5,22 +5,20 @@ from pathlib import Path
 import keras
 import tensorflow as tf
 
+from hatekeras.encoders.sources import find_encoder
 from hatekeras.models.assembly import write_assets
-from hatekeras.models.encoders.builders import ENCODERS
-from hatekeras.pretrained.sources import find_encoder
 from hatekeras.recipes.schema import EncoderSettings
-from hatekeras.training.classification import Classification
 from hatekeras.training.job import start_model
+from hatekeras.training.objectives import ClassificationObjective
 from hatekeras.training.resuming import trained_run
 
 
 def pretrained_encoder(source):
     checkpoint, settings = find_encoder(source), EncoderSettings(source=source)
-    builder = ENCODERS[checkpoint.type]
     with tempfile.TemporaryDirectory() as assets:
-        builder.write_assets(checkpoint, settings, lambda split: Counter(), Path(assets))
-        encoder = builder.build(settings, Path(assets))
-    builder.load_weights(checkpoint, [w for layer in encoder.pretrained for w in layer.weights])
+        checkpoint.write_assets(settings, lambda split: Counter(), Path(assets))
+        encoder = checkpoint.build(settings, Path(assets))
+    checkpoint.load_weights([w for layer in encoder.pretrained for w in layer.weights])
     return encoder
 
 
@@ -34,14 +32,14 @@ def pretrained_network(source):
 def untrained_model(plan, strategy=None):
     """Returns a plan's model as training starts it."""
     assets = Path(tempfile.mkdtemp(dir=plan.workdir))
-    write_assets(plan.recipe, plan.checkpoint, plan.names, plan.vocabulary_rows, assets)
+    write_assets(plan.recipe, plan.encoder, plan.names, plan.vocabulary_rows, assets)
     return start_model(plan, assets, strategy or tf.distribute.get_strategy())
 
 
-def lesson_of(plan):
+def objective_of(plan):
     validation = plan.corpus.split("validation")
     model = untrained_model(plan)
-    return Classification(model, plan.training_rows, validation, plan.recipe)
+    return ClassificationObjective(model, plan.training_rows, validation, plan.recipe)
 
 
 def train_run(plan):

@@ -1,10 +1,11 @@
 """A web server on loopback that plays a mirror, or Hugging Face."""
 
 import hashlib
+import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from hatekeras.pretrained.sources import ALIASES
+from hatekeras.encoders.transformer.sources import ALIASES
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -23,7 +24,8 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.do_HEAD()
         content = self.server.files.get(self.path, b"")
-        self.wfile.write(content[: len(content) // 2] if self.server.cut_off else content)
+        is_cut = self.server.cut_off and not self.path.startswith("/api/")
+        self.wfile.write(content[: len(content) // 2] if is_cut else content)
 
     def log_message(self, *_):
         pass
@@ -44,3 +46,14 @@ class FileServer(ThreadingHTTPServer):
         for path in folder.iterdir():
             for revision in ("main", "a" * 40):
                 self.files[f"/{ALIASES[alias]}/resolve/{revision}/{path.name}"] = path.read_bytes()
+        listed = [
+            {"type": "file", "path": path.name, "size": path.stat().st_size, "oid": "b" * 40}
+            for path in folder.iterdir()
+        ]
+        siblings = [{"rfilename": each["path"]} for each in listed]
+        about = {"id": ALIASES[alias], "sha": "a" * 40, "siblings": siblings}
+        api = f"/api/models/{ALIASES[alias]}"
+        self.files[f"{api}/revision/main"] = json.dumps(about).encode()
+        self.files[f"{api}/tree/{'a' * 40}?recursive=true&expand=false"] = json.dumps(
+            listed
+        ).encode()

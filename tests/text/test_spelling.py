@@ -3,7 +3,7 @@ from random import Random
 import pytest
 import tensorflow as tf
 
-from hatekeras.data.disguises import DISGUISES, respell, slip
+from hatekeras.data.obfuscation import OBFUSCATIONS, respell, typo
 from hatekeras.recipes.schema import CleaningSettings
 from hatekeras.text.cleaning import Cleaner
 from hatekeras.text.spelling import common_pairs
@@ -18,7 +18,7 @@ def mended(texts):
     return [text.decode() for text in MEND(tf.constant(texts, tf.string)).numpy()]
 
 
-@pytest.mark.parametrize("change", [slip, DISGUISES["starred letters"]])
+@pytest.mark.parametrize("change", [typo, OBFUSCATIONS["starred letters"]])
 def test_a_word_with_one_slip_is_read_as_the_plain_one(change):
     texts = [respell(SENTENCE, change, Random(seed), 2) for seed in range(80)]
     assert len(set(texts)) > 50

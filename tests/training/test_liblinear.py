@@ -21,9 +21,10 @@ def test_the_export_gives_scikit_learns_probabilities(cli, tmp_path, flags):
     training, texts = corpus.split("train"), [*corpus.split("test").texts, "", "go away " * 999]
     model = restore_model(run)
     known, unseen = (
-        presence(model, some, model.frontend.tokenizer.size - 1) for some in (training.texts, texts)
+        presence(model, some, model.preprocessor.tokenizer.size - 1)
+        for some in (training.texts, texts)
     )
-    c = run.manifest.findings["c"]
+    c = run.manifest.findings.c
     learner = LogisticRegression(C=c, solver="liblinear", dual=True, random_state=0)
     oracle = OneVsRestClassifier(learner).fit(known, training.labels)
     results = hatekeras.load(run.folder).predict(texts)
@@ -31,9 +32,9 @@ def test_the_export_gives_scikit_learns_probabilities(cli, tmp_path, flags):
     np.testing.assert_allclose(scores, oracle.predict_proba(unseen), atol=1e-5)
 
     weights = np.abs([each.coef_[0] for each in oracle.estimators_]).max(axis=0)
-    first = run.manifest.findings["influential"][0]
-    assert first["influence"] == pytest.approx((known.toarray().std(axis=0) * weights).max())
-    assert repr(first["feature"]) in finished.stdout
+    first = run.manifest.findings.influential[0]
+    assert first.influence == pytest.approx((known.toarray().std(axis=0) * weights).max())
+    assert repr(first.feature) in finished.stdout
 
 
 def test_liblinear_refuses_another_encoder(cli):

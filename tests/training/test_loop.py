@@ -2,19 +2,20 @@ import keras
 import numpy as np
 import pytest
 import tensorflow as tf
-from support.encoders import lesson_of, untrained_model
+from support.encoders import objective_of, untrained_model
 
 from hatekeras import HatekerasError
-from hatekeras.data.weighting import class_weights
-from hatekeras.models.batching import probabilities_of
+from hatekeras.data.corpus import class_weights
+from hatekeras.models.scorer import probabilities_of
 from hatekeras.recipes.schema import TrainingSettings
 from hatekeras.runs.checkpoints import Checkpoints
-from hatekeras.training.classification import Classification
 from hatekeras.training.examples import drop_short_texts
-from hatekeras.training.loop import fit, should_stop
+from hatekeras.training.loop import fit, should_stop, stages_of
+from hatekeras.training.objectives import ClassificationObjective
 from hatekeras.training.optimizer import AdamW, rate_share
-from hatekeras.training.step import Stepper
-from hatekeras.training.thawing import stages_of
+from hatekeras.training.step import TrainStep
+
+pytestmark = pytest.mark.usefixtures("plain_graphs")
 
 STRATEGY = tf.distribute.get_strategy()
 NAMES = ("token_ids", "padding_mask")
@@ -75,17 +76,17 @@ def test_saved_up_decay_stays_within_1e_5_of_decay_at_each_step():
 
 def test_each_epoch_has_every_row_once_in_a_new_order(plan_for):
     plan = plan_for(overrides={"training.limit": 40, "text.train_on_first_window": True})
-    lesson, rows = lesson_of(plan), plan.training_rows
+    objective, rows = objective_of(plan), plan.training_rows
     first, second, rest = (
         [
             (tuple(ids[mask].numpy()), int(np.argmax(target)))
-            for inputs, targets, _ in lesson.batches(*start)
+            for inputs, targets, _ in objective.batches(*start)
             for ids, mask, target in zip(*map(inputs.get, NAMES), targets, strict=True)
         ]
         for start in ((0, 0), (1, 0), (1, 1))
     )
-    frontend = untrained_model(plan).frontend
-    tokens = frontend.tokenizer(frontend.cleaner(tf.constant(rows.texts))).to_list()
+    preprocessor = untrained_model(plan).preprocessor
+    tokens = preprocessor.tokenizer(preprocessor.cleaner(tf.constant(rows.texts))).to_list()
     expected = [((2, *ids[:126], 3), label) for ids, label in zip(tokens, rows.labels, strict=True)]
     assert sorted(first) == sorted(second) == sorted(expected)
     assert first != second
@@ -95,10 +96,10 @@ def test_each_epoch_has_every_row_once_in_a_new_order(plan_for):
 def test_a_long_row_is_learnt_from_the_window_that_it_is_scored_by(plan_for):
     plan = plan_for(overrides={"training.limit": 32, "text.max_length": 8})
     model, rows = prepare(plan)
-    inputs, _, _ = next(Classification(model, rows, rows, plan.recipe).batches(0, 0))
+    inputs, _, _ = next(ClassificationObjective(model, rows, rows, plan.recipe).batches(0, 0))
     learnt, first = (
         np.sort(tf.nn.softmax(model.network(each))[:, 0])
-        for each in (inputs, model.frontend.first_windows(tf.constant(rows.texts)))
+        for each in (inputs, model.preprocessor.first_windows(tf.constant(rows.texts)))
     )
     scored = np.sort(probabilities_of(model.score, rows.texts)[:, 0])
     np.testing.assert_allclose(learnt, scored, atol=1e-6)
@@ -114,10 +115,10 @@ def test_the_loss_is_the_class_weighted_cross_entropy(plan_for):
     # With full weights, every class counts the same.
     expected = np.mean([losses[rows.labels == label].mean() for label in range(3)])
 
-    lesson = Classification(
+    objective = ClassificationObjective(
         model, rows, rows, plan.recipe.model_copy(update={"training": settings})
     )
-    loss = float(Stepper(lesson, STRATEGY).step(next(lesson.batches(0, 0)), 0))
+    loss = float(TrainStep(objective, STRATEGY).step(next(objective.batches(0, 0)), 0))
     assert loss == pytest.approx(expected, abs=1e-4)
     assert loss > losses.mean() + 0.1
 
@@ -125,10 +126,13 @@ def test_the_loss_is_the_class_weighted_cross_entropy(plan_for):
 def test_short_texts_are_judged_after_cleaning(plan_for):
     model, rows = prepare(plan_for(overrides={"training.limit": 12}))
     rows.texts[:3] = ["@ana hello http://t.co/x :)", "#GoodMorning", ""]
-    assert drop_short_texts(rows, model.frontend, 2).ids.tolist() == [rows.ids[1], *rows.ids[3:]]
-    assert len(drop_short_texts(rows, model.frontend, 0)) == 12
+    assert drop_short_texts(rows, model.preprocessor, 2).ids.tolist() == [
+        rows.ids[1],
+        *rows.ids[3:],
+    ]
+    assert len(drop_short_texts(rows, model.preprocessor, 0)) == 12
     with pytest.raises(HatekerasError, match="No training row of class"):
-        drop_short_texts(rows, model.frontend, 99)
+        drop_short_texts(rows, model.preprocessor, 99)
 
 
 def test_early_stopping_restores_the_best_weights(plan_for):
@@ -137,53 +141,53 @@ def test_early_stopping_restores_the_best_weights(plan_for):
     plan = plan_for("cnn0", overrides | {"encoder.source": "words"})
     model, rows = prepare(plan)
     validation = plan.corpus.split("validation")
-    lesson = Classification(model, rows, validation, plan.recipe)
-    seen, validate = [], lesson.validate
-    lesson.validate = lambda: seen.append(model.network.get_weights()) or validate()
-    outcome = fit(lesson, STRATEGY, Checkpoints())
+    objective = ClassificationObjective(model, rows, validation, plan.recipe)
+    seen, validate = [], objective.validate
+    objective.validate = lambda: seen.append(model.network.get_weights()) or validate()
+    outcome = fit(objective, STRATEGY, Checkpoints())
 
     scores = [epoch["validation_macro_f1"] for epoch in outcome.history]
     assert len(scores) == outcome.best_epoch + 2 < 30
     assert scores[outcome.best_epoch - 1] == max(scores)
-    assert lesson.validate()["macro_f1"] == max(scores) > scores[0]
+    assert objective.validate()["macro_f1"] == max(scores) > scores[0]
     np.testing.assert_equal(model.network.get_weights(), seen[outcome.best_epoch - 1])
 
 
 def test_the_average_of_the_weights_is_what_is_validated_and_kept(plan_for):
     settings = {"training.epochs": 1, "training.limit": 240, "training.batch_size": 8}
-    plain = lesson_of(plan_for("bert", settings))
-    stepper, snapshots = Stepper(plain, STRATEGY), []
+    plain = objective_of(plan_for("bert", settings))
+    train_step, snapshots = TrainStep(plain, STRATEGY), []
     for number, batch in enumerate(plain.batches(0, 0)):
-        stepper.step(batch, number)
+        train_step.step(batch, number)
         snapshots.append(plain.network.get_weights()[-2])
     assert len(snapshots) == 30
 
-    lesson = lesson_of(plan_for("bert", settings | {"training.average_epochs": 1 / 3}))
-    seen, validate = [], lesson.validate
-    lesson.validate = lambda: seen.append(lesson.network.get_weights()) or validate()
-    fit(lesson, STRATEGY, Checkpoints())
+    objective = objective_of(plan_for("bert", settings | {"training.average_epochs": 1 / 3}))
+    seen, validate = [], objective.validate
+    objective.validate = lambda: seen.append(objective.network.get_weights()) or validate()
+    fit(objective, STRATEGY, Checkpoints())
     expected = np.average(snapshots[9::10], axis=0, weights=np.exp([-2, -1, 0]))
     assert np.abs(expected - snapshots[-1]).max() > 1e-5
-    np.testing.assert_allclose(lesson.network.get_weights()[-2], expected, atol=1e-7)
-    np.testing.assert_equal(lesson.network.get_weights(), seen[0])
+    np.testing.assert_allclose(objective.network.get_weights()[-2], expected, atol=1e-7)
+    np.testing.assert_equal(objective.network.get_weights(), seen[0])
 
 
 def after_an_epoch(plan):
-    lesson = lesson_of(plan)
-    stepper = Stepper(lesson, STRATEGY)
-    losses = [float(stepper.step(batch, 0)) for batch in lesson.batches(0, 0)]
-    return stepper, losses, np.concatenate([w.ravel() for w in lesson.network.get_weights()])
+    objective = objective_of(plan)
+    train_step = TrainStep(objective, STRATEGY)
+    losses = [float(train_step.step(batch, 0)) for batch in objective.batches(0, 0)]
+    return train_step, losses, np.concatenate([w.ravel() for w in objective.network.get_weights()])
 
 
 PLAIN = {"encoder.dropout": 0, "head.dropout": 0, "training.limit": 65, "training.clip_norm": 0.1}
 
 
 def test_accumulation_gives_the_steps_of_whole_batches_and_nothing_retraces(plan_for):
-    stepper, losses, weights = after_an_epoch(plan_for("bert", PLAIN))
+    train_step, losses, weights = after_an_epoch(plan_for("bert", PLAIN))
     _, *in_parts = after_an_epoch(plan_for("bert", PLAIN | {"training.accumulation": 3}))
     np.testing.assert_allclose(in_parts[0], losses, atol=1e-6)
     np.testing.assert_allclose(in_parts[1], weights, atol=1e-6)
-    assert stepper._traced.experimental_get_tracing_count() == 1
+    assert train_step._traced.experimental_get_tracing_count() == 1
 
 
 @pytest.mark.parametrize(
@@ -199,25 +203,25 @@ def test_mixed_precision_follows_float32(plan_for, model, precision):
 
 
 def test_a_step_that_overflows_is_skipped_and_halves_the_scale(plan_for):
-    lesson = lesson_of(plan_for("bert", PLAIN | {"training.precision": "mixed_float16"}))
-    stepper, before = Stepper(lesson, STRATEGY), lesson.network.get_weights()
-    scale, batch = stepper.variables[-2], next(lesson.batches(0, 0))
+    objective = objective_of(plan_for("bert", PLAIN | {"training.precision": "mixed_float16"}))
+    train_step, before = TrainStep(objective, STRATEGY), objective.network.get_weights()
+    scale, batch = train_step.variables[-2], next(objective.batches(0, 0))
     scale.assign(2.0**40)
-    stepper.step(batch, 0)
-    np.testing.assert_equal(lesson.network.get_weights(), before)
+    train_step.step(batch, 0)
+    np.testing.assert_equal(objective.network.get_weights(), before)
     assert float(scale) == 2.0**39
     scale.assign(8.0)
-    stepper.step(batch, 1)
-    assert (lesson.network.get_weights()[-1] != before[-1]).all()
+    train_step.step(batch, 1)
+    assert (objective.network.get_weights()[-1] != before[-1]).all()
 
 
 def test_chain_thaw_trains_the_new_layers_then_each_old_one_then_all(plan_for):
     overrides = {"training.chain_thaw": True, "training.epochs": 1, "training.limit": 20}
-    lesson = lesson_of(plan_for("bert", overrides))
-    stages = dict(stages_of(lesson))
+    objective = objective_of(plan_for("bert", overrides))
+    stages = dict(stages_of(objective))
     old = ["bert", "bert/block_0", "bert/block_1", "pooler"]
     assert list(stages) == ["the new layers", *old, "all layers"]
-    before = {weight.path: weight.numpy() for weight in lesson.network.weights}
-    Stepper(lesson, STRATEGY, stages["bert/block_1"]).step(next(lesson.batches(0, 0)), 0)
-    moved = {w.path for w in lesson.network.weights if (w.numpy() != before[w.path]).any()}
+    before = {weight.path: weight.numpy() for weight in objective.network.weights}
+    TrainStep(objective, STRATEGY, stages["bert/block_1"]).step(next(objective.batches(0, 0)), 0)
+    moved = {w.path for w in objective.network.weights if (w.numpy() != before[w.path]).any()}
     assert moved == {path for path in before if "block_1" in path}

@@ -32,7 +32,7 @@ def test_training_that_is_stopped_at_any_point_ends_as_an_unbroken_run(cli, comm
     assert cli(*command, "--workdir", "whole").returncode == 0
     whole, work = Run.open(tmp_path / "whole/runs/it"), tmp_path / "work"
     command += ["--workdir", work]
-    attempt, delays = "runs/.it.unfinished/*", random.Random(0)
+    unfinished, delays = "runs/.it.unfinished/*", random.Random(0)
 
     def stop(pattern, number, most_delay=0.0, meanwhile=lambda: None):
         with running_python("-m", "hatekeras", *command, "--resume", cwd=tmp_path) as process:
@@ -47,7 +47,7 @@ def test_training_that_is_stopped_at_any_point_ends_as_an_unbroken_run(cli, comm
     def refuses_a_twin():
         assert "Another process is training it" in refusal(cli(*command))
 
-    status, said = stop(f"{attempt}/fold_1.safetensors", signal.SIGINT, 0, refuses_a_twin)
+    status, said = stop(f"{unfinished}/fold_1.safetensors", signal.SIGINT, 0, refuses_a_twin)
     assert (status, "with --resume" in said) == (130, True)
     kept = snapshot(work)
     assert "'training.seed'" in refusal(cli(*command, "--resume", "--seed", 1))
@@ -55,8 +55,8 @@ def test_training_that_is_stopped_at_any_point_ends_as_an_unbroken_run(cli, comm
     assert snapshot(work) == kept
 
     for pattern, most_delay in (
-        (f"{attempt}/*.partial", 0),
-        (f"{attempt}/fold_2.safetensors", 0.2),
+        (f"{unfinished}/*.partial", 0),
+        (f"{unfinished}/fold_2.safetensors", 0.2),
         ("saved_models/it/.partial-*/variables", 0),
     ):
         assert stop(pattern, signal.SIGKILL, most_delay)[0] == -signal.SIGKILL
@@ -86,11 +86,11 @@ def test_other_words_or_weights_make_another_training(plan_for, tmp_path):
     assert identity("a 1 2\nb 3 4") != identity("a 1 2\nb 3 5")
 
 
-def test_a_student_does_not_resume_with_other_texts(cli, workdir, tmp_path):
+def test_a_student_does_not_resume_with_other_texts(cli, graded_run, tmp_path):
     def distill(text):
         (tmp_path / "more.txt").write_text(text)
         flags = ("--model=cnn0", "--epochs=1", "--variants=0", "--texts=more.txt")
-        return cli("distill", workdir / "runs/bert_cnn-sample", *flags, "--resume")
+        return cli("distill", graded_run, *flags, "--resume")
 
     assert distill("one more text").returncode == 0
     assert distill("one more text").returncode == 0

@@ -7,7 +7,7 @@ import pytest
 from support import hub_modules, tiny_elmo, tiny_parts, two_workers
 from support.commands import refusal, run_python
 
-from hatekeras.models.encoders.builders import ENCODERS
+from hatekeras.encoders.sources import ENCODERS
 from hatekeras.runs.run import Run
 
 TWO_DEVICES = """

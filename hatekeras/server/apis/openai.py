@@ -6,9 +6,9 @@ from typing import Any
 from fastapi import APIRouter
 from fastapi.responses import JSONResponse
 
-from hatekeras.evaluation.result import Result
-from hatekeras.server.coverage import OPENAI, Coverage
-from hatekeras.server.refusals import Refusal
+from hatekeras.scoring.result import Result
+from hatekeras.server.attributes import OPENAI, AttributeMap
+from hatekeras.server.errors import ApiError
 from hatekeras.server.service import Body, Service, is_flagged, require_count, require_sizes
 
 
@@ -30,7 +30,7 @@ def routes(service: Service) -> APIRouter:
                 "id": f"modr-{uuid.uuid4().hex}",
                 "model": f"{engine.manifest.name}/{engine.version}",
                 "results": [
-                    _moderation(result, is_flagged(result, engine), service.coverage)
+                    _moderation(result, is_flagged(result, engine), service.attributes)
                     for result in results
                 ],
             }
@@ -53,21 +53,22 @@ def _part(part: Any) -> str:
         case {"type": "text", "text": str(text)}:
             return text
         case {"type": "image_url"}:
-            raise Refusal(400, "Images are not scored. Send the text parts alone.")
-    raise Refusal(
+            raise ApiError(400, "Images are not scored. Send the text parts alone.")
+    raise ApiError(
         400, """'input' must be a string, strings, or parts like {"type": "text", "text": "..."}."""
     )
 
 
-def _moderation(result: Result, is_hate: bool, coverage: Coverage) -> dict[str, Any]:
-    scores = {name: coverage.score(name, result) for name in OPENAI if name in coverage.classes}
+def _moderation(result: Result, is_hate: bool, attributes: AttributeMap) -> dict[str, Any]:
+    scores = {name: attributes.score(name, result) for name in OPENAI if name in attributes.classes}
     categories = {
-        name: score >= 0.5 if coverage.classes[name] else is_hate for name, score in scores.items()
+        name: score >= 0.5 if attributes.classes[name] else is_hate
+        for name, score in scores.items()
     }
     unscored = [name for name in OPENAI if name not in scores]
-    filled = unscored if coverage.fill_unscored else []
+    filled = unscored if attributes.fill_unscored else []
     return {
-        "flagged": any(categories.values()) or coverage.is_held_unread(result),
+        "flagged": any(categories.values()) or attributes.is_held_unread(result),
         "categories": categories | dict.fromkeys(filled, False),
         "category_scores": scores | dict.fromkeys(filled, 0.0),
         "category_applied_input_types": {

@@ -11,9 +11,9 @@ from fastapi.responses import HTMLResponse, JSONResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import ConfigDict
 
-from hatekeras.evaluation.result import Result
 from hatekeras.limits import MAX_EXPLAINED_TEXTS
-from hatekeras.server.refusals import Refusal
+from hatekeras.scoring.result import Result
+from hatekeras.server.errors import ApiError
 from hatekeras.server.service import Body, Service, require_sizes
 
 
@@ -42,7 +42,7 @@ def routes(service: Service) -> APIRouter:
         engine = service.source.engine
         require_sizes(body.texts)
         if body.explain and len(body.texts) > MAX_EXPLAINED_TEXTS:
-            raise Refusal(400, f"With 'explain', send {MAX_EXPLAINED_TEXTS} texts at most.")
+            raise ApiError(400, f"With 'explain', send {MAX_EXPLAINED_TEXTS} texts at most.")
         results = await service.judge(engine, body.texts)
         if body.explain:
             pairs = zip(results, await service.explanations(engine, body.texts), strict=True)
@@ -69,7 +69,7 @@ def routes(service: Service) -> APIRouter:
     @router.get("/readyz")
     async def readiness() -> JSONResponse:
         if not service.source.is_ready:
-            raise Refusal(503, "The backend does not answer.")
+            raise ApiError(503, "The backend does not answer.")
         return JSONResponse({"status": "ready"})
 
     @router.get("/metrics")

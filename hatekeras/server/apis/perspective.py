@@ -11,12 +11,12 @@ from pydantic import ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel
 
 from hatekeras.errors import quoted
-from hatekeras.evaluation.explanation import Bounds, sentences
-from hatekeras.server import metrics
+from hatekeras.scoring.explanation import Bounds, sentences
+from hatekeras.server import monitoring
 from hatekeras.server.apis.discovery import discovery_document
+from hatekeras.server.errors import ApiError
 from hatekeras.server.feedback import HATE_ATTRIBUTE
-from hatekeras.server.log import warn
-from hatekeras.server.refusals import Refusal
+from hatekeras.server.monitoring import warn
 from hatekeras.server.service import Body, Service, is_flagged, require_sizes
 
 ANALYZE_PATH = "/v1alpha1/comments:analyze"
@@ -53,16 +53,16 @@ class _CommentRequest(_Message):
         """Returns what every answer repeats, unless the comment cannot be taken."""
         require_sizes([self.comment.text], _MOST_BYTES)
         codes = [self.languages] if isinstance(self.languages, str) else self.languages
-        coverage, manifest = service.coverage, service.source.engine.manifest
-        if lacking := coverage.lacking_languages(codes, manifest):
-            raise Refusal(
+        attributes, manifest = service.attributes, service.source.engine.manifest
+        if lacking := attributes.lacking_languages(codes, manifest):
+            raise ApiError(
                 400,
                 f"The model does not support request languages: {quoted(lacking)}. It is served "
-                f"for {quoted(coverage.languages(manifest))}.",
+                f"for {quoted(attributes.languages(manifest))}.",
                 "language",
             )
         token = {"clientToken": self.client_token} if self.client_token else {}
-        return {languages_key: codes or coverage.languages(manifest), **token}
+        return {languages_key: codes or attributes.languages(manifest), **token}
 
 
 class AttributeParameters(_Message):
@@ -91,7 +91,7 @@ class SuggestCommentScoreRequest(_CommentRequest):
 
 
 def routes(service: Service) -> APIRouter:
-    router, coverage = APIRouter(tags=["Perspective"]), service.coverage
+    router, attributes = APIRouter(tags=["Perspective"]), service.attributes
 
     @router.get("/$discovery/rest")
     async def discovery(request: Request) -> JSONResponse:
@@ -103,16 +103,18 @@ def routes(service: Service) -> APIRouter:
         if body.do_not_store and service.feedback:
             service.feedback.forbid(text)
         answer = body.echo(service, "languages")
-        scored = [name for name in asked if name in coverage.classes and name.isupper()]
+        scored = [name for name in asked if name in attributes.classes and name.isupper()]
         if lacking := [name for name in asked if name not in scored]:
-            coverage.note_refused(lacking)
+            attributes.note_refused(lacking)
             if not body.drop_unsupported_attributes:
                 raise _not_scored(lacking)
             answer["notScored"] = lacking
+        if not scored:
+            monitoring.note_unchecked("attribute")
         (result,) = await service.judge(engine, [text])
         # Hate that was found still counts, or a line in another script would hide it.
-        if coverage.is_held_unread(result) and not is_flagged(result, engine):
-            raise Refusal(
+        if attributes.is_held_unread(result) and not is_flagged(result, engine):
+            raise ApiError(
                 400,
                 "The model does not support request languages: it cannot read this script.",
                 "script",
@@ -121,33 +123,33 @@ def routes(service: Service) -> APIRouter:
         parts = (
             await service.results(engine, [text[a:b] for a, b in spans]) if spans[1:] else [result]
         )
-        attributes: dict[str, Any] = {}
+        scores: dict[str, Any] = {}
         for name in scored:
             least = asked[name].score_threshold
-            if (value := coverage.score(name, result)) < least:
+            if (value := attributes.score(name, result)) < least:
                 continue
             span_scores = [
-                {"begin": begin, "end": end, "score": _probability(coverage.score(name, part))}
+                {"begin": begin, "end": end, "score": _probability(attributes.score(name, part))}
                 for (begin, end), part in zip(_in_utf16(text, spans), parts, strict=False)
-                if coverage.score(name, part) >= least
+                if attributes.score(name, part) >= least
             ]
-            attributes[name] = {"summaryScore": _probability(value)}
+            scores[name] = {"summaryScore": _probability(value)}
             if spans:
-                attributes[name]["spanScores"] = span_scores
-        return JSONResponse({"attributeScores": attributes, **answer})
+                scores[name]["spanScores"] = span_scores
+        return JSONResponse({"attributeScores": scores, **answer})
 
     @router.post("/v1alpha1/comments:suggestscore")
     async def suggest_score(body: SuggestCommentScoreRequest) -> JSONResponse:
         feedback, text, given = service.feedback, body.comment.text, body.attribute_scores
         if feedback is None:
-            metrics.FEEDBACK.labels("off").inc()
-            raise Refusal(
+            monitoring.FEEDBACK.labels("off").inc()
+            raise ApiError(
                 403, "Corrections are not kept. To keep them, serve with --feedback FILE."
             )
         answer = body.echo(service, "requestedLanguages")
-        scored = [name for name in given if name in coverage.classes and name.isupper()]
+        scored = [name for name in given if name in attributes.classes and name.isupper()]
         if not scored:
-            coverage.note_refused(given)
+            attributes.note_refused(given)
             raise _not_scored(given)
         is_kept = not (body.do_not_store or feedback.is_forbidden(text))
         if is_kept:
@@ -158,15 +160,15 @@ def routes(service: Service) -> APIRouter:
                 )
             except OSError as error:
                 warn(f"Cannot write to {feedback.path}: {error.strerror}.")
-                raise Refusal(503, "The correction could not be written. Try again.") from None
-        metrics.FEEDBACK.labels("stored" if is_kept else "do_not_store").inc()
+                raise ApiError(503, "The correction could not be written. Try again.") from None
+        monitoring.FEEDBACK.labels("stored" if is_kept else "do_not_store").inc()
         return JSONResponse(answer | {"stored": is_kept})
 
     return router
 
 
-def _not_scored(attributes: Iterable[str]) -> Refusal:
-    return Refusal(
+def _not_scored(attributes: Iterable[str]) -> ApiError:
+    return ApiError(
         400,
         f"The model does not score {quoted(attributes)}. Ask for IDENTITY_ATTACK, set "
         "dropUnsupportedAttributes, or have the operator serve with --map ATTRIBUTE.",

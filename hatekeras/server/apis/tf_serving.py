@@ -8,7 +8,7 @@ from fastapi import APIRouter, Request
 from fastapi.responses import JSONResponse
 
 from hatekeras.server.engines import Engine, Text
-from hatekeras.server.refusals import Refusal
+from hatekeras.server.errors import ApiError
 from hatekeras.server.service import Body, Service, require_count
 
 
@@ -25,7 +25,7 @@ def routes(service: Service) -> APIRouter:
         engine, version = service.source.engine, request.path_params.get("version")
         if name != engine.manifest.name or version not in (None, str(engine.version)):
             served = f"version {engine.version} of '{engine.manifest.name}'"
-            raise Refusal(404, f"Servable not found for request. This server has {served}.")
+            raise ApiError(404, f"Servable not found for request. This server has {served}.")
         return engine
 
     @router.post(":predict")
@@ -41,7 +41,7 @@ def routes(service: Service) -> APIRouter:
     async def status(name: str, request: Request) -> JSONResponse:
         version = str(engine_for(name, request).version)
         if not service.source.is_ready:
-            raise Refusal(503, "The backend does not answer.")
+            raise ApiError(503, "The backend does not answer.")
         fine = {"error_code": "OK", "error_message": ""}
         listed = [{"version": version, "state": "AVAILABLE", "status": fine}]
         return JSONResponse({"model_version_status": listed})
@@ -56,12 +56,12 @@ def routes(service: Service) -> APIRouter:
 
 def _texts(body: PredictRequest) -> list[Text]:
     if body.signature_name not in ("", "serving_default"):
-        raise Refusal(400, "The only signature_name is 'serving_default'.")
+        raise ApiError(400, "The only signature_name is 'serving_default'.")
     if (body.instances is None) == (body.inputs is None):
-        raise Refusal(400, "Give exactly one of 'instances' and 'inputs'.")
+        raise ApiError(400, "Give exactly one of 'instances' and 'inputs'.")
     values = _unnamed(body.inputs) if body.instances is None else [*map(_unnamed, body.instances)]
     if not isinstance(values, list):
-        raise Refusal(400, """'inputs' must be a list of texts, or {"text": [...]}.""")
+        raise ApiError(400, """'inputs' must be a list of texts, or {"text": [...]}.""")
     require_count(len(values))
     return [_text(value) for value in values]
 
@@ -78,5 +78,5 @@ def _text(value: Any) -> Text:
             try:
                 return base64.b64decode(encoded, validate=True)
             except ValueError:
-                raise Refusal(400, "A 'b64' value is not Base64.") from None
-    raise Refusal(400, """Each text must be a string, {"text": "..."} or {"b64": "..."}.""")
+                raise ApiError(400, "A 'b64' value is not Base64.") from None
+    raise ApiError(400, """Each text must be a string, {"text": "..."} or {"b64": "..."}.""")

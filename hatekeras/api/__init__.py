@@ -1,0 +1,1 @@
+"""The functions behind the commands, one file each. Import them from `hatekeras`."""

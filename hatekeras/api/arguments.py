@@ -1,0 +1,90 @@
+"""Turns the arguments of the public functions into what the rest of the package takes."""
+
+import functools
+import os
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeAlias, TypeVar
+
+from hatekeras.errors import HatekerasError, suggest
+from hatekeras.files.tables.table import DataOptions, FrameSource
+from hatekeras.reports.progress import logging_to_stderr
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Place: TypeAlias = str | os.PathLike[str]
+Data: TypeAlias = "Place | pd.DataFrame | Sequence[Place | pd.DataFrame] | None"
+Arguments = ParamSpec("Arguments")
+Returned = TypeVar("Returned")
+
+SETTING_ARGUMENTS = {
+    "encoder": "encoder.source",
+    "epochs": "training.epochs",
+    "limit": "training.limit",
+    "seed": "training.seed",
+    "protocol": "data.protocol",
+}
+
+
+def public(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
+    """Shows a function's progress, and tells a Python caller how to read a flag in an error."""
+
+    @functools.wraps(function)
+    def call(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Returned:
+        try:
+            with logging_to_stderr():
+                return function(*arguments, **keywords)
+        except HatekerasError as error:
+            error.add_note("In Python, --some-flag is some_flag=, and --set is settings={}.")
+            raise
+
+    return call
+
+
+def sources_in(data: Data) -> list[str]:
+    """Lists the datasets in `data`: names, paths, and DataFrames under names of their own."""
+    given: Sequence[Any] = (
+        () if data is None else data if isinstance(data, list | tuple) else [data]
+    )
+    sources: list[str] = []
+    for each in given:
+        if isinstance(each, str | os.PathLike):
+            sources.append(os.fspath(each))
+        elif hasattr(each, "to_dict") and hasattr(each, "iloc"):
+            sources.append(FrameSource(each, sum(isinstance(s, FrameSource) for s in sources)))
+        else:
+            raise TypeError(f"Expected a name, a path or a DataFrame, got {type(each).__name__}.")
+    return sources
+
+
+def data_options(reading: Mapping[str, Any]) -> DataOptions:
+    """Takes one value where a flag may be repeated, and a dictionary for `map`."""
+    defaults, options = vars(DataOptions()), {}
+    for name, value in reading.items():
+        if name not in defaults:
+            raise TypeError(f"Unexpected argument {name!r}. {suggest(name, defaults)}")
+        if isinstance(value, Mapping):
+            value = [f"{old}={new}" for old, new in value.items()]
+        if defaults[name] == () and value is not None:
+            value = tuple(map(str, value if isinstance(value, list | tuple | set) else [value]))
+        options[name] = defaults[name] if value is None else value
+    return DataOptions(**options)
+
+
+def overrides(settings: Mapping[str, Any] | None, **flags: Any) -> dict[str, Any]:
+    """Joins `settings` with the arguments that are short for one, such as `epochs`."""
+    given = {SETTING_ARGUMENTS[name]: value for name, value in flags.items() if value is not None}
+    joined = {**(settings or {}), **given}
+    return {key: os.fspath(v) if isinstance(v, os.PathLike) else v for key, v in joined.items()}
+
+
+def parse_share(value: float | str, flag: str) -> float:
+    """Takes `0.9` or `90%`. A bare number over 1 can only be a percentage."""
+    try:
+        share = float(str(value).strip().removesuffix("%"))
+    except ValueError:
+        share = -1
+    share /= 100 if "%" in str(value) or share > 1 else 1
+    if not 0 <= share <= 1:
+        raise HatekerasError(f"{flag} got {value!r}. Give a share such as 0.9 or 90%.")
+    return share

@@ -1,0 +1,132 @@
+"""`hatekeras.audit`"""
+
+import logging
+from functools import partial
+from itertools import compress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from hatekeras.api.arguments import Data, Place, data_options, public, sources_in
+from hatekeras.api.load import open_model
+from hatekeras.data.alignment import align
+from hatekeras.data.corpus import Corpus
+from hatekeras.data.loading import load_data
+from hatekeras.data.splits import select_rows
+from hatekeras.errors import HatekerasError
+from hatekeras.evaluation.audit.cases import Suite, load_suite
+from hatekeras.evaluation.audit.probes import Labelled, Prober, measure_cases
+from hatekeras.evaluation.audit.results import Audit
+from hatekeras.reports.page import write_report
+from hatekeras.runs.exports import Export, find_model, run_of
+from hatekeras.runs.run import Run
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+logger = logging.getLogger(__name__)
+
+
+@public
+def audit(
+    model: Place,
+    data: Data = None,
+    *,
+    cases: "Place | pd.DataFrame" = "hatecheck",
+    split: str | None = None,
+    threshold: float | None = None,
+    **reading: Any,
+) -> Audit:
+    """Shows where a model fails, and adds that to its run's report.
+
+    Args:
+        model: A run or an export.
+        data: Labelled texts for the probes to change, as in `fit`. By default, the cases.
+        cases: Test cases in HateCheck's layout, or `"none"`.
+        split: The split of `data` to use.
+        threshold: The hate score from which a text is flagged. By default 0.5, or a tuned one.
+        **reading: How to read `data`, as in `fit`.
+
+    Returns:
+        Accuracy by function and by group, and what obfuscation and length do to the scores.
+
+    Example:
+        >>> hatekeras.audit(run).accuracy("non_hateful")
+    """
+    sources, (source,), options = sources_in(data), sources_in(cases), data_options(reading)
+    if (source == "none" or split) and not sources:
+        flag = "--split" if split else "--cases none"
+        raise HatekerasError(f"{flag} needs --data. Name labelled texts, or leave it out.")
+    if threshold is not None and not 0 <= threshold <= 1:
+        raise HatekerasError(f"--threshold got {threshold}. Give a hate score from 0 to 1.")
+    found = find_model(Path(model))
+    manifest, run = found.manifest, run_of(found)
+    suite = None if source == "none" else load_suite(source, options)
+    corpus = load_data(sources, options, manifest.protocol, manifest.task) if sources else None
+
+    caveats = list(manifest.caveats)
+    if suite and run and (unseen := _unseen(run, suite)) != suite:
+        learnt, suite = len(suite.cases) - len(unseen.cases), unseen
+        caveats.append(f"Cases left out because the model learnt from their text: {learnt:,}.")
+    rows, classifier = _probed_rows(found, suite, corpus, split), open_model(found)
+    # A tuned threshold belongs to the scores from before any calibration.
+    score = partial(
+        classifier.outputs, calibrated=threshold is not None or manifest.threshold is None
+    )
+    threshold = next(each for each in (threshold, manifest.threshold, 0.5) if each is not None)
+    prober, measured = Prober(lambda texts: score(texts)["hate_score"], threshold), None
+    if suite:
+        logger.info("Scoring the %s cases of %s", f"{len(suite.cases):,}", suite.name)
+        outputs = score(case.text for case in suite.cases)
+        measured = measure_cases(suite, outputs["hate_score"] >= threshold, outputs.get("decision"))
+        if unreadable := outputs["unreadable"].sum():
+            caveats.append(f"{unreadable:,} cases are in a script that the model has not learnt.")
+    logger.info("Probing identities, obfuscation and lengths")
+    result = Audit(
+        model=manifest.name,
+        threshold=threshold,
+        cases=measured,
+        probed=rows.name,
+        identities=prober.identities(),
+        swaps=prober.swaps(rows),
+        disguises=prober.obfuscation(rows),
+        lengths=prober.lengths(rows),
+        caveats=caveats,
+    )
+    if run:
+        _keep(run, result)
+    return result
+
+
+def _keep(run: Run, result: Audit) -> None:
+    try:
+        run.add(result)
+        logger.info("The audit is in %s", write_report(run))
+    except HatekerasError as error:
+        # A gate in CI must still work on a model that is mounted read-only.
+        logger.warning("The audit is not kept with the run. %s", error)
+
+
+def _probed_rows(
+    found: Export | Run, suite: Suite | None, corpus: Corpus | None, split: str | None
+) -> Labelled:
+    if corpus is not None:
+        split, rows = select_rows(align(corpus, found.manifest.task), split, ("validation", "test"))
+        if (run := run_of(found)) and (learnt := run.has_learnt(rows.texts)).any():
+            logger.info("Rows left out because the model learnt from their text: %d", learnt.sum())
+            rows = rows.take(~learnt)
+        kinds = (rows.texts[kind].tolist() for kind in (rows.is_hateful, ~rows.is_hateful))
+        return Labelled(rows.name if split == "all" else f"{rows.name} {split}", *kinds)
+    name, cases = suite or ("", [])
+    # These are obfuscated already.
+    plain = [case for case in cases if not case.function.startswith("spell_")]
+    return Labelled(name, *([c.text for c in plain if c.is_hateful is k] for k in (True, False)))
+
+
+def _unseen(run: Run, suite: Suite) -> Suite:
+    cases = list(compress(suite.cases, ~run.has_learnt(case.text for case in suite.cases)))
+    if not cases:
+        raise HatekerasError(
+            f"The model learnt from every case of {suite.name}, so they cannot test it. Pass "
+            "other --cases."
+        )
+    return suite._replace(cases=cases)

@@ -1,0 +1,29 @@
+"""`hatekeras.compare`"""
+
+from collections.abc import Sequence
+
+from hatekeras.api.arguments import Place, public
+from hatekeras.errors import HatekerasError
+from hatekeras.evaluation.comparison import COMPARED_SPLITS, Comparison, compare_predictions
+from hatekeras.runs.members import open_alike, read_aligned
+
+
+@public
+def compare(runs: Sequence[Place]) -> Comparison:
+    """Sets runs side by side, from their stored predictions.
+
+    Args:
+        runs: Two or more runs with the same data and splits.
+
+    Returns:
+        Their metrics, size and speed, how they differ, and each one's gain over the best.
+
+    Example:
+        >>> hatekeras.compare([first, second]).best
+    """
+    if len(opened := open_alike(runs)) < 2:
+        raise HatekerasError("Give two or more runs to compare. For one, use 'hatekeras evaluate'.")
+    found = compare_predictions({split: read_aligned(opened, split) for split in COMPARED_SPLITS})
+    costs = {name: run.manifest.cost.serving for name, run in opened.items()}
+    caveats = dict.fromkeys(caveat for run in opened.values() for caveat in run.manifest.caveats)
+    return found.model_copy(update={"costs": costs, "caveats": tuple(caveats)})

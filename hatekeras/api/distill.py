@@ -1,0 +1,165 @@
+"""`hatekeras.distill`"""
+
+import logging
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import numpy as np
+
+from hatekeras.api.arguments import Data, Place, data_options, overrides, public, sources_in
+from hatekeras.api.fit import train_plan
+from hatekeras.api.load import open_model
+from hatekeras.api.run import TrainedRun
+from hatekeras.data.corpus import Corpus
+from hatekeras.data.duplicates import duplicate_key
+from hatekeras.data.entries import dataset_names
+from hatekeras.data.readiness import texts_kept_out
+from hatekeras.errors import HatekerasError, quoted
+from hatekeras.files.tables.table import TableOptions
+from hatekeras.limits import MAX_LABELLED_ROWS
+from hatekeras.pretraining.corpus import records_of
+from hatekeras.recipes.loading import load_recipe
+from hatekeras.recipes.schema import CleaningSettings, Recipe
+from hatekeras.reports.progress import tracked
+from hatekeras.runs.exports import newest_export_of
+from hatekeras.runs.run import Run, default_name
+from hatekeras.runtime import StrategyName
+from hatekeras.training.distillation import Distillation, make_variants
+from hatekeras.training.plan import Plan, make_plan
+
+logger = logging.getLogger(__name__)
+
+
+@public
+def distill(
+    run: Place,
+    *,
+    model: Place = "student",
+    texts: Data = None,
+    variants: int = 4,
+    data: Data = None,
+    name: str | None = None,
+    workdir: Place | None = None,
+    encoder: Place | None = None,
+    epochs: int | None = None,
+    limit: int | None = None,
+    seed: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+    strategy: StrategyName = "auto",
+    resume: bool = False,
+    checkpoint_minutes: float = 3,
+    **reading: Any,
+) -> TrainedRun | Any:
+    """Trains a small, fast student on the scores of a run. Other arguments are as in `fit`.
+
+    Args:
+        run: The teacher, which may be an ensemble.
+        model: The student's recipe.
+        texts: More texts to learn from, which need no labels: names, paths or DataFrames.
+        variants: How many altered copies of each text to learn from.
+        data: The teacher's own data, if it has moved or was an earlier process's DataFrame.
+        **reading: How to read `texts`.
+
+    Returns:
+        The student's run, which is measured on the teacher's splits.
+
+    Example:
+        >>> hatekeras.distill(run, texts="unlabelled.csv").metrics["test"].macro_f1
+    """
+    teacher, options = Run.open(Path(run).expanduser()), data_options(reading)
+    changes = overrides(settings, encoder=encoder, epochs=epochs, limit=limit, seed=seed)
+    recipe = load_recipe(os.fspath(model), _inherited_settings(teacher) | changes)
+    name = name or default_name(recipe.name, teacher.manifest.name)
+    if name == teacher.manifest.name:
+        raise HatekerasError(f"{name!r} is the teacher's name. Give the student another --name.")
+    sources = sources_in(data) or list(getattr(run, "_sources", ()))
+    plan = _plan_student(
+        teacher, recipe, sources, name, Path(workdir or teacher.workdir).expanduser()
+    )
+    plan = _with_teacher_scores(plan, teacher, sources_in(texts), options, variants)
+    return train_plan(plan, strategy, resume, checkpoint_minutes, no_export=False)
+
+
+def _inherited_settings(teacher: Run) -> dict[str, Any]:
+    """A student splits the data as its teacher did, and cleans texts in the same way."""
+    recipe = teacher.manifest.recipe
+    steps = CleaningSettings.model_fields if recipe else ()
+    return {f"text.{step}": getattr(teacher.recipe.text, step) for step in steps} | {
+        "data.protocol": teacher.manifest.protocol,
+        "data.finer_classes": False,
+        "text.min_words": 0,
+    }
+
+
+def _plan_student(
+    teacher: Run, recipe: Recipe, data: Sequence[str], name: str, workdir: Path
+) -> Plan:
+    """Returns a plan on the teacher's own rows. `data` says where they are, if they have moved."""
+    training = recipe.training
+    if training.folds > 1 or training.solver != "adamw" or recipe.text.min_words:
+        raise HatekerasError(
+            "A student is one network that learns by gradients from every text. Choose a --model "
+            "with training.solver=adamw, training.folds=1 and text.min_words=0."
+        )
+    stored = teacher.manifest.data
+    remedy = f"Pass the data that it was trained on, {quoted(stored.sources)}, with --data."
+    try:
+        plan = make_plan(recipe, data or stored.sources, name, workdir, stored.options)
+    except HatekerasError as error:
+        if data or all(s in dataset_names() or Path(s).exists() for s in stored.sources):
+            raise
+        raise HatekerasError(f"The data of {teacher.folder} is not here. {remedy}") from error
+    if not teacher.is_trained_on(plan.corpus):
+        raise HatekerasError(
+            f"These are not the rows of {teacher.folder}, so the student could be tested on what "
+            f"its teacher learnt. {remedy} New texts go in --texts."
+        )
+    return replace(plan, corpus=plan.corpus.renamed(stored.name))
+
+
+def _with_teacher_scores(
+    plan: Plan, teacher: Run, sources: Sequence[str], options: TableOptions, copies: int
+) -> Plan:
+    """Adds the teacher's scores for the training rows, for `sources`, and for variants of both."""
+    own = plan.training_rows.texts.tolist()
+    given = (text for (text,) in records_of(sources, options))
+    texts = [*own, *islice(given, MAX_LABELLED_ROWS)]
+    if len(texts) * (1 + copies) > MAX_LABELLED_ROWS:
+        raise HatekerasError(
+            f"With their variants, the texts are over {MAX_LABELLED_ROWS:,}, too many to hold in "
+            "memory. Give fewer --texts, or lower --variants."
+        )
+    texts = _unseen(plan.corpus, texts)
+    originals = len(texts)
+    texts = _unseen(
+        plan.corpus, [*texts, *make_variants(texts, copies, Random(plan.recipe.training.seed))]
+    )
+    classifier = open_model(newest_export_of(teacher) or teacher)
+    logger.info("%s scores %s texts for the student", teacher.manifest.name, f"{len(texts):,}")
+    probabilities = classifier.outputs(tracked(texts), calibrated=False)["probabilities"]
+    rows = replace(
+        plan.corpus,
+        ids=np.array([f"taught:{row}" for row in range(len(texts))], dtype=object),
+        texts=np.array(texts, dtype=object),
+        labels=probabilities.argmax(axis=1),
+        splits=np.full(len(texts), "train", dtype=object),
+    )
+    if not rows.class_counts().all():
+        absent = rows.task.classes[rows.class_counts().argmin()]
+        raise HatekerasError(
+            f"{teacher.folder} answers {absent!r} for none of these texts, so it cannot teach that "
+            "class. Train it for longer, or give more --texts."
+        )
+    return replace(plan, distillation=Distillation(teacher, rows, probabilities, originals))
+
+
+def _unseen(corpus: Corpus, texts: Iterable[str]) -> list[str]:
+    """Leaves out repeats, and any text that the student may be measured on."""
+    forbidden = set(corpus.take(corpus.splits != "train").duplicate_keys)
+    forbidden = forbidden.union(*map(texts_kept_out, corpus.kept_out))
+    return [text for text in dict.fromkeys(texts) if duplicate_key(text) not in forbidden]

@@ -1,0 +1,43 @@
+"""Exports runs for the other functions. TensorFlow starts only when there is one to write."""
+
+import logging
+from pathlib import Path
+
+from hatekeras.errors import HatekerasError, HeldError
+from hatekeras.evaluation.calibration.policy import Calibration
+from hatekeras.runs.exports import base_folder, versions
+from hatekeras.runs.rollout import exports_of
+from hatekeras.runs.run import Run
+from hatekeras.runtime import start_keras
+
+logger = logging.getLogger(__name__)
+
+
+def export(
+    run: Run, workdir: Path, calibration: Calibration | None = None, *, force: bool = False
+) -> Path:
+    start_keras()
+    from hatekeras.export.saving import export_run
+
+    return export_run(run, workdir, calibration, force=force).folder
+
+
+def export_if_fit(run: Run, workdir: Path, calibration: Calibration | None = None) -> Path | None:
+    """Exports a run, or warns of why it should not go live and returns None."""
+    try:
+        return export(run, workdir, calibration)
+    except HeldError as error:
+        logger.warning("%s", error)
+        return None
+
+
+def export_new_run(run: Run, workdir: Path) -> Path | None:
+    """Exports a run that was just stored, unless an earlier process got that far."""
+    if existing := exports_of(run, versions(base_folder(workdir, run.manifest.name))):
+        return existing[-1].folder
+    try:
+        return export_if_fit(run, workdir)
+    except HatekerasError as error:
+        raise HatekerasError(
+            f"{error} The run itself is saved: finish with 'hatekeras export {run.folder}'."
+        ) from error

@@ -1,0 +1,89 @@
+"""`hatekeras.fit`"""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from hatekeras.api.arguments import Data, Place, data_options, overrides, public, sources_in
+from hatekeras.recipes.loading import load_recipe
+from hatekeras.runtime import StrategyName
+
+if TYPE_CHECKING:
+    from hatekeras.api.run import TrainedRun
+    from hatekeras.training.plan import Plan
+
+from hatekeras.recipes.schema import Protocol
+
+
+@public
+def fit(
+    model: Place,
+    data: Data = None,
+    *,
+    name: str | None = None,
+    workdir: Place = ".",
+    encoder: Place | None = None,
+    epochs: int | None = None,
+    limit: int | None = None,
+    seed: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+    protocol: Protocol | None = None,
+    paper: bool = False,
+    strategy: StrategyName = "auto",
+    resume: bool = False,
+    checkpoint_minutes: float = 3,
+    no_export: bool = False,
+    **reading: Any,
+) -> "TrainedRun | Any":
+    """Trains a recipe, stores the run, and exports it. It is the command `hatekeras train`.
+
+    Args:
+        model: A bundled recipe's name, or a YAML file.
+        data: A dataset's name, a table's path, a DataFrame, or a list of them.
+        name: The name of the run and of its export. By default, `<recipe>-<data>`.
+        workdir: The folder for `runs/` and `saved_models/`.
+        encoder: An encoder to use in place of the recipe's.
+        epochs: The most epochs to train.
+        limit: The most training rows to use, for a quick trial.
+        seed: The seed of the weights and of the order of rows. It never changes the splits.
+        settings: Changes to the recipe, such as `{"training.batch_size": 16}`.
+        protocol: `zhou` tests on the dev split, and `mitre` adds a calibration split.
+        paper: Whether to use the paper's own training settings.
+        strategy: The devices to train on.
+        resume: Whether to go on from the last checkpoint.
+        checkpoint_minutes: The time between checkpoints.
+        no_export: Whether to store the run alone.
+        **reading: How to read `data`, such as `text_column`, `label_column`, `hateful` and `map`.
+
+    Returns:
+        The run. Under `multi-worker`, each worker but the chief gets None.
+
+    Example:
+        >>> run = hatekeras.fit("bert_cnn", data=frame, epochs=2)
+        >>> run.metrics["test"].macro_f1
+    """
+    changes = overrides(
+        settings, encoder=encoder, epochs=epochs, limit=limit, seed=seed, protocol=protocol
+    )
+    recipe = load_recipe(os.fspath(model), changes, paper=paper)
+
+    from hatekeras.training.plan import make_plan
+
+    folder = Path(workdir).expanduser()
+    plan = make_plan(recipe, sources_in(data), name, folder, data_options(reading))
+    return train_plan(plan, strategy, resume, checkpoint_minutes, no_export)
+
+
+def train_plan(
+    plan: "Plan", strategy: StrategyName, resume: bool, minutes: float, no_export: bool
+) -> "TrainedRun | Any":
+    from hatekeras.api.run import TrainedRun
+    from hatekeras.training.resuming import trained_run
+
+    with trained_run(plan, strategy, resume=resume, minutes=minutes) as run:
+        if run is None:
+            return None
+        trained = TrainedRun.of_new_run(run, plan.workdir, no_export)
+    trained._sources = plan.sources
+    return trained

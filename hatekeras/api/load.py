@@ -1,0 +1,58 @@
+"""`hatekeras.load`"""
+
+import logging
+import tempfile
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from hatekeras.api.arguments import Place
+from hatekeras.runs.exports import Export, find_model
+from hatekeras.runs.rollout import standing_calibration
+from hatekeras.runs.run import Run
+from hatekeras.runtime import start_keras
+from hatekeras.scoring.backends import Backend, LazyBackend
+from hatekeras.scoring.classifier import Classifier
+
+logger = logging.getLogger(__name__)
+
+
+def load(model: Place) -> Classifier:
+    """Opens a trained model for scoring. It needs no network.
+
+    TensorFlow starts at the first `predict`, so a process may load a model and then fork.
+
+    Args:
+        model: A run, an export's base folder (which means its newest version), or one version.
+
+    Returns:
+        A classifier, whose `predict` takes a list of texts.
+
+    Example:
+        >>> hatekeras.load("saved_models/site").predict(["have a nice day"])[0].hate_score
+    """
+    return open_model(find_model(Path(model)))
+
+
+def open_model(found: Export | Run) -> Classifier:
+    found.check_files()
+    manifest = found.manifest
+    if isinstance(found, Run):
+        manifest = found.manifest.for_export(standing_calibration(found))
+    # The process may change its folder before it scores.
+    found = replace(found, folder=found.folder.absolute())
+    return Classifier(manifest, LazyBackend(partial(_saved_model, found)))
+
+
+def _saved_model(found: Export | Run) -> Backend:
+    from hatekeras.scoring.saved_model import SavedModelBackend
+
+    if isinstance(found, Export):
+        return SavedModelBackend(found.folder)
+    logger.warning("%s has no export, so a temporary one is made.", found.folder)
+    start_keras()
+    from hatekeras.export.saving import write_export
+
+    manifest = found.manifest.for_export(standing_calibration(found))
+    with tempfile.TemporaryDirectory() as workdir:
+        return SavedModelBackend(write_export(found, manifest, Path(workdir)).folder)

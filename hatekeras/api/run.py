@@ -1,0 +1,142 @@
+"""The object that `fit`, `distill` and `ensemble` return."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
+from typing import Self
+
+from hatekeras.api.arguments import Place
+from hatekeras.api.export import export, export_new_run
+from hatekeras.api.load import open_model
+from hatekeras.errors import HatekerasError
+from hatekeras.evaluation.comparison import Comparison
+from hatekeras.evaluation.metrics import Metrics
+from hatekeras.records import Displayable, Section, notes
+from hatekeras.reports.page import write_report
+from hatekeras.runs.exports import find_model, newest_export_of
+from hatekeras.runs.members import find_member
+from hatekeras.runs.run import Run, find_by_id
+from hatekeras.scoring.classifier import Classifier
+from hatekeras.scoring.result import Result
+
+_FEATURES_SHOWN = 15
+
+
+class TrainedRun(Displayable):
+    """A stored run. It can be passed wherever a model's path can, and it prints its metrics.
+
+    Args:
+        path: The run's folder, such as `runs/NAME`.
+
+    Attributes:
+        comparison: For an ensemble that was just made, how it compares with its members.
+    """
+
+    comparison: Comparison | None = None
+
+    def __init__(self, path: Place) -> None:
+        self._run = Run.open(Path(path).expanduser())
+        self._place = self._run.folder.absolute()
+        self._classifier: tuple[Path, Classifier] | None = None
+        # The DataFrames that it was trained on, which `distill` needs again.
+        self._sources: Sequence[str] = ()
+
+    @classmethod
+    def of_new_run(cls, run: Run, workdir: Path, no_export: bool = False) -> Self:
+        write_report(run)
+        if not no_export:
+            export_new_run(run, workdir)
+        return cls(run.folder)
+
+    def _stored(self) -> Run:
+        """Finds the run again: training under its name moves it to `NAME@1`."""
+        moved = self._place.parent.glob(f"{self._place.name}@*")
+        if run := find_by_id(
+            chain([self._run.folder, self._place], moved), self._run.manifest.run_id
+        ):
+            return run
+        raise HatekerasError(f"The run is no longer at {self._place}. Open it by its new path.")
+
+    @property
+    def path(self) -> Path:
+        """The run's folder."""
+        return self._stored().folder
+
+    @property
+    def metrics(self) -> dict[str, Metrics]:
+        """The metrics on `validation`, on `test` and on any `calibration` split."""
+        return self._stored().read_metrics()
+
+    @property
+    def export_path(self) -> Path | None:
+        """The folder of the run's newest export, if it has one."""
+        newest = newest_export_of(self._stored())
+        return newest.folder if newest else None
+
+    def predict(self, texts: Iterable[str | bytes], *, explain: bool = False) -> list[Result]:
+        """Scores texts with the run's newest export, as `Classifier.predict` does."""
+        found = find_model(self.path)
+        if self._classifier is None or self._classifier[0] != found.folder:
+            self._classifier = found.folder, open_model(found)
+        return self._classifier[1].predict(texts, explain=explain)
+
+    def export(
+        self, workdir: Place | None = None, *, force: bool = False, serving_config: bool = False
+    ) -> Path:
+        """Exports the run as the next version of its SavedModel.
+
+        Args:
+            workdir: Where `saved_models/` goes. By default, it is beside `runs/`.
+            force: Whether to export it even over a newer or a calibrated model.
+            serving_config: Whether to write TF Serving's two configuration files too.
+
+        Returns:
+            The new version's folder.
+        """
+        run = self._stored()
+        folder = export(run, Path(workdir or run.workdir).expanduser(), force=force)
+        if serving_config:
+            from hatekeras.export.tf_serving import write_configs
+
+            write_configs(folder.parent)
+        return folder
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    def __repr__(self) -> str:
+        return f"TrainedRun({str(self._run.folder)!r})"
+
+    def sections(self) -> Iterator[Section]:
+        yield from self.comparison.sections() if self.comparison else self._results()
+        yield Section(f"Run:    {self.path}")
+        yield Section(f"Report: {self.path / 'report.html'}")
+        if folder := self.export_path:
+            yield Section(f"Export: {folder}")
+
+    def _results(self) -> Iterator[Section]:
+        run, manifest = self._stored(), self._run.manifest
+        for metrics in self.metrics.values():
+            yield from metrics.summary()
+        rows = [
+            [repr(each.feature), each.label, f"{each.weight:+.2f}", f"{each.influence:.3f}"]
+            for each in (manifest.findings.influential or [])[:_FEATURES_SHOWN]
+        ]
+        yield Section("", ["most influential", "class", "weight", "influence"], rows)
+        if manifest.threshold is not None:
+            note = "It was chosen on validation, which flatters those metrics."
+            yield Section(f"Threshold: {manifest.threshold:.4f}. {note}")
+        with suppress(HatekerasError):
+            if manifest.teacher:
+                yield _against_teacher(run, find_member(run, manifest.teacher))
+        yield from notes(manifest.caveats)
+
+
+def _against_teacher(student: Run, teacher: Run) -> Section:
+    kept, of = (run.read_metrics()["test"].macro_f1 for run in (student, teacher))
+    fast, slow = (run.manifest.cost.texts_per_second for run in (student, teacher))
+    return Section(
+        f"The student has a test macro-F1 of {kept:.4f}, {kept / (of or 1):.1%} of its teacher's "
+        f"{of:.4f}, and scored its held-out rows {fast / slow:.1f} times as fast."
+    )

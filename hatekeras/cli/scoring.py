@@ -1,0 +1,137 @@
+"""The commands that use a trained model."""
+
+import logging
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Exit
+
+import hatekeras
+from hatekeras.api.arguments import data_options, parse_share
+from hatekeras.cli.flags import (
+    LABELLED,
+    READING,
+    REQUIRED,
+    AsJson,
+    Flag,
+    Model,
+    OneRun,
+    Runs,
+    datasets,
+    show,
+    switch,
+    with_flags,
+)
+from hatekeras.errors import HatekerasError, require_extra, suggest
+
+logger = logging.getLogger(__name__)
+
+_FORMATS = Literal["table", "jsonl", "csv", "hateval-a", "hateval-b"]
+_SPLIT = Flag(str, "SPLIT", "Of --data.  [default: validation; all for a file with no split]")
+
+
+@with_flags(
+    input=Flag(str, "FILE|-", "A table, JSON, or one text a line."),
+    output=Flag(Path, "FILE", "Write here, not to standard output."),
+    format=Flag(_FORMATS, None, "[default: table; with --output, by its suffix]"),
+    explain=switch("Add the words, and the passage, behind each score."),
+    **READING,
+)
+def predict(
+    model: Model,
+    texts: Annotated[list[str] | None, Argument(metavar="TEXT", help="Texts to score.")] = None,
+    **flags: Any,
+) -> None:
+    """Score texts with a trained model."""
+    from hatekeras.scoring.tables import score_table
+
+    source, *writing = (flags.pop(name, None) for name in ("input", "output", "format", "explain"))
+    score_table(hatekeras.load(model), texts, source, data_options(flags), *writing)
+
+
+@with_flags(
+    data=datasets("A named dataset or a table.", REQUIRED),
+    split=Flag(str, "SPLIT", "train, validation, test or all.  [default: test, or all new rows]"),
+    **LABELLED,
+)
+def evaluate(model: Model, as_json: AsJson = False, **flags: Any) -> None:
+    """Measure a model on labelled data."""
+    show(hatekeras.evaluate(model, **flags), as_json)
+
+
+@with_flags(
+    precision=Flag(str, "SHARE", "Of blocked texts, how many must be hateful. Unset, none is."),
+    recall=Flag(str, "SHARE", "Of hateful texts, how many must not be allowed."),
+    review_budget=Flag(str, "SHARE", "Of all texts, how many people can review."),
+    hate_share=Flag(str, "SHARE", "Of your texts, how many are hateful.  [default: the rows']"),
+    data=datasets("Labelled rows, in place of the run's validation rows."),
+    split=_SPLIT,
+    dry_run=switch("Print the same results, and write nothing."),
+    **LABELLED,
+)
+def calibrate(run: OneRun, as_json: AsJson = False, **flags: Any) -> None:
+    """Set thresholds to allow, review or block, and export."""
+    show(hatekeras.calibrate(run, **flags), as_json)
+
+
+@with_flags(
+    cases=Flag(str, "FILE|none", "Cases in HateCheck's layout.  [default: HateCheck]"),
+    data=datasets("Labelled texts to obfuscate and to join, in place of the cases."),
+    split=_SPLIT,
+    fail_under=Flag(
+        list[str],
+        "[KIND=]SHARE",
+        "Exit with 1 if the accuracy on the cases is lower. KIND is overall, hateful or "
+        "non_hateful. May be repeated.",
+    ),
+    threshold=Flag(float, "SCORE", "Flag from here.  [default: 0.5, or a tuned one]"),
+    **LABELLED,
+)
+def audit(model: Model, as_json: AsJson = False, **flags: Any) -> None:
+    """Show where a model fails, as on HateCheck."""
+    gates = list(map(_gate, flags.pop("fail_under", ())))
+    show(found := hatekeras.audit(model, **flags), as_json)
+    missed = [(kind, least) for kind, least in gates if found.accuracy(kind) < least]
+    for kind, least in missed:
+        reached = found.accuracy(kind)
+        logger.error("The %s accuracy is %.2f%%, under %.4g%%.", kind, 100 * reached, 100 * least)
+    raise Exit(1 if missed else 0)
+
+
+def _gate(text: str) -> tuple[str, float]:
+    from hatekeras.evaluation.audit.results import KINDS
+
+    kind, _, share = text.rpartition("=")
+    if (kind := kind.strip().replace("-", "_") or "overall") not in KINDS:
+        raise HatekerasError(f"--fail-under has no kind {kind!r}. {suggest(kind, KINDS)}")
+    return kind, parse_share(share, "--fail-under")
+
+
+def compare(runs: Runs, as_json: AsJson = False) -> None:
+    """Set runs on the same data side by side."""
+    show(hatekeras.compare(runs), as_json)
+
+
+@with_flags(
+    host=Flag(str, "H", "Any but loopback needs a key.", "127.0.0.1"),
+    port=Flag(int, "P", "0 takes a free one.", 8501, (0, 65535)),
+    backend=Flag(str, "URL", "TF Serving's REST address.  [default: score here]"),
+    api_key=Flag(str, "KEY", "What clients must send.", envvar="HATEKERAS_API_KEY"),
+    no_api_key=switch("Serve other machines without a key."),
+    map=Flag(list[str], "ATTRIBUTE[=CLASS,...]", "Answer it with the hate score, or with classes."),
+    language=Flag(list[str], "CODE", "For Perspective. May be repeated.  [default: the model's]"),
+    pass_unreadable=switch("Treat text in an unlearnt script as any other."),
+    fill_unscored=switch("Give OpenAI clients a 0 for what is not scored."),
+    feedback=Flag(Path, "FILE.jsonl", "Keep moderators' corrections here."),
+    max_queue=Flag(int, "N", "Short requests that may wait before 429.", 256, (1, None)),
+    timeout=Flag(float, "SECONDS", "For scoring, before 504.", 60, (0.01, 3600)),
+)
+def serve(model: Model, **flags: Any) -> None:
+    """Serve the APIs of Perspective, OpenAI and TF Serving."""
+    for module in ("fastapi", "uvicorn", "prometheus_client"):
+        require_extra(module, "serve")
+    from hatekeras.server import app
+    from hatekeras.server.attributes import AttributeMap
+
+    names = ("map", "language", "pass_unreadable", "fill_unscored")
+    app.serve(model.expanduser(), AttributeMap(*(flags.pop(name, ()) for name in names)), **flags)

@@ -1,0 +1,134 @@
+"""The commands that make runs and exports."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Argument
+
+import hatekeras
+from hatekeras.cli.flags import (
+    ENCODER,
+    LABELLED,
+    NO_EXPORT,
+    PROTOCOL,
+    READING,
+    REQUIRED,
+    SETTINGS,
+    TRAINING,
+    WORKDIR,
+    AsJson,
+    Flag,
+    OneRun,
+    Runs,
+    datasets,
+    show,
+    switch,
+    with_flags,
+)
+
+_RECIPE = {
+    "model": Flag(str, "RECIPE|FILE.yaml", "A name from 'hatekeras models', or a file.", REQUIRED),
+    "data": datasets("A name from 'hatekeras data list', or a table. By default the recipe's."),
+    "encoder": ENCODER,
+    **SETTINGS,
+    "name": Flag(str, "NAME", "[default: <recipe>-<data>]"),
+    "workdir": WORKDIR,
+    "paper": switch("Use the paper's training settings."),
+    "protocol": PROTOCOL,
+}
+
+
+@with_flags(**_RECIPE, **TRAINING, no_export=NO_EXPORT, **LABELLED)
+def train(**flags: Any) -> None:
+    """Train a recipe, store the run and export it."""
+    show(hatekeras.fit(**flags))
+
+
+@with_flags(
+    **_RECIPE,
+    search=Flag(list[str], "a.b=RANGE", "LOW:HIGH, LOW:HIGH:log or ONE|OTHER. May be repeated."),
+    trials=Flag(int, "N", "How many, in all.", 20, (1, None)),
+    resume=TRAINING["resume"],
+    **LABELLED,
+)
+def tune(**flags: Any) -> None:
+    """Search a recipe's settings on the validation split."""
+    show(hatekeras.tune(**flags))
+
+
+@with_flags(
+    model=Flag(str, "RECIPE|FILE.yaml", "student is a bert-tiny, and cnn0 a TextCNN.", "student"),
+    texts=datasets("More texts, which need no labels."),
+    variants=Flag(int, "N", "Altered copies of each text to learn from.", 4, (0, 100)),
+    data=datasets("The teacher's data, if its files have moved."),
+    name=Flag(str, "NAME", "[default: <recipe>-<teacher>]"),
+    workdir=Flag(Path, "DIR", "Where runs/ goes.  [default: the teacher's]"),
+    encoder=ENCODER,
+    **SETTINGS | TRAINING | READING,
+)
+def distill(run: OneRun, **flags: Any) -> None:
+    """Train a small, fast student on the scores of a run."""
+    show(hatekeras.distill(run, **flags))
+
+
+@with_flags(
+    rule=Flag(Literal["mean", "max", "product", "vote", "stack"], None, "How to fuse.", REQUIRED),
+    name=Flag(str, "NAME", "[default: <rule>-<data>]"),
+    workdir=WORKDIR,
+    weights=Flag(str, "W,W,...", "For mean: a weight for each member."),
+    learner=Flag(Literal["logistic", "least-squares"], None, "For stack.  [default: logistic]"),
+    features=Flag(Literal["probabilities", "decisions", "both"], None, "What a stacker sees."),
+    fit_on=Flag(Literal["out_of_fold", "calibration", "validation"], None, "A stacker's rows."),
+    ablate=switch("Search backwards for the best subset of the members."),
+    beam=Flag(int, "N", "The search's width.  [default: 1]", limits=(1, 100)),
+    tune_threshold=switch("Choose the threshold for macro-F1 on validation."),
+    no_export=NO_EXPORT,
+)
+def ensemble(runs: Runs, as_json: AsJson = False, **flags: Any) -> None:
+    """Combine runs, and export them as one model."""
+    if "weights" in flags:
+        try:
+            flags["weights"] = [float(part) for part in flags["weights"].split(",")]
+        except ValueError:
+            flags["weights"] = []
+    run = hatekeras.ensemble(runs, **flags)
+    if as_json and run.comparison:
+        paths = {"run": run.path, "export": run.export_path}
+        print(json.dumps(run.comparison.model_dump() | paths, indent=2, default=str))
+    else:
+        show(run)
+
+
+@with_flags(
+    workdir=Flag(Path, "DIR", "Where saved_models/ goes.  [default: beside runs/]"),
+    force=switch("Export it even over a newer or a calibrated model."),
+    serving_config=switch("Write TF Serving's model and batching configs too."),
+)
+def export(run: OneRun, **flags: Any) -> None:
+    """Export a run as the next version of its SavedModel."""
+    folder = hatekeras.TrainedRun(run).export(**flags)
+    print(folder)
+    if flags["serving_config"]:
+        print(folder.parents[1] / "models.config", folder.parents[1] / "batching.config", sep="\n")
+
+
+@with_flags(
+    scale=Flag(
+        Literal["paper", "cpu", "smoke"], None, "paper needs a GPU. cpu takes hours.", "cpu"
+    ),
+    data=Flag(list[str], "NAME", "Train for this dataset alone. May be repeated.", []),
+    seeds=Flag(int, "N", "Train each model this many times.", 1, (1, 100)),
+    workdir=Flag(Path, "DIR", "Where runs/, pretrained/ and results/ go.", Path()),
+    no_training=switch("Give the tables of the runs that are finished."),
+)
+def reproduce(
+    paper: Annotated[Literal["zhou", "mnassri", "mitre"], Argument(metavar="zhou|mnassri|mitre")],
+    as_json: AsJson = False,
+    **flags: Any,
+) -> None:
+    """Train a paper's systems, and print its tables beside ours."""
+    from hatekeras.experiments import reproducing
+
+    base = reproducing.reproduce(paper, **flags | {"workdir": flags["workdir"].expanduser()})
+    print(base.with_suffix(".json" if as_json else ".md").read_text("utf-8"), end="")

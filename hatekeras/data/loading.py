@@ -1,0 +1,121 @@
+"""Turns what `--data` and its flags say into one corpus."""
+
+import logging
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from hatekeras.data.alignment import align_all
+from hatekeras.data.catalog import load_dataset
+from hatekeras.data.combining import (
+    combine,
+    different_classes,
+    have_same_classes,
+    parse_map,
+    under_one_task,
+)
+from hatekeras.data.corpus import Corpus
+from hatekeras.data.entries import dataset_names
+from hatekeras.data.labelled_files import read_labelled_file, source_name, split_in_name
+from hatekeras.data.labels import find_class
+from hatekeras.data.splits import complete_splits
+from hatekeras.errors import HatekerasError, quoted, suggest
+from hatekeras.files.tables.table import DataOptions, FrameSource
+from hatekeras.recipes.schema import Protocol
+from hatekeras.tasks import Task
+
+logger = logging.getLogger(__name__)
+
+
+def load_data(
+    sources: Sequence[str], options: DataOptions, protocol: Protocol, task: Task | None = None
+) -> Corpus:
+    """Returns the named datasets and files together.
+
+    Each is split as it would be alone, unless a file is named for a held-out split, as `test.csv`
+    is. All the files are then one dataset, and only the splits that it lacks are cut from train.
+
+    Args:
+        task: That of a model to be measured. Datasets whose classes differ are each mapped to it.
+    """
+    if not sources:
+        raise HatekerasError("Name the data: a file, or one of 'hatekeras data list'.")
+    parts = _read(sources, options, protocol)
+    is_file = [source not in dataset_names() for source in sources]
+    splits = [
+        split_in_name(source)
+        if part.unsplit_sources and options.split_column != ("none",)
+        else None
+        for source, part in zip(sources, parts, strict=True)
+    ]
+    if len(sources) == 1 or not {"validation", "test"} & set(splits):
+        pairs = zip(parts, is_file, strict=True)
+        parts = [complete_splits(part, protocol) if own else part for part, own in pairs]
+        return combine(_with_shared_classes(parts, options, task))
+
+    parts = _with_shared_classes(list(map(_in_split, parts, splits)), options, task)
+    files = combine([part for part, own in zip(parts, is_file, strict=True) if own])
+    named = [part for part, own in zip(parts, is_file, strict=True) if not own]
+    return combine([*named, complete_splits(files, protocol)])
+
+
+def _read(sources: Sequence[str], options: DataOptions, protocol: Protocol) -> list[Corpus]:
+    named = dataset_names()
+    for index, source in enumerate(sources):
+        if source in sources[:index]:
+            raise HatekerasError(f"--data {source} was given twice. Leave one out.")
+        is_path = source == "-" or os.path.lexists(source) or any(mark in source for mark in "./")
+        if source not in named and not is_path and not isinstance(source, FrameSource):
+            hint = suggest(source, named, "Give a file, or a name from 'hatekeras data list'.")
+            raise HatekerasError(f"Unknown dataset {source!r}. {hint}")
+    parts: list[Corpus] = []
+    for source in sources:
+        name = source_name(source)
+        while name in (*sources, *(part.name for part in parts)) and name != source:
+            name += "_"
+        is_file = source not in named
+        parts.append(
+            read_labelled_file(source, name, options) if is_file else load_dataset(source, protocol)
+        )
+    return parts
+
+
+def _in_split(part: Corpus, split: str | None) -> Corpus:
+    if split is None:
+        return part
+    logger.info("By its name, '%s' holds %s rows.", part.name, split)
+    return replace(part, splits=np.full(len(part), split, dtype=object), unsplit_sources=())
+
+
+def _with_shared_classes(
+    parts: Sequence[Corpus], options: DataOptions, task: Task | None
+) -> list[Corpus]:
+    renamings = parse_map(parts, options.map)
+    if have_same_classes(renamings, is_mapped=bool(options.map)):
+        return _with_hateful(under_one_task(parts, renamings), options.hateful)
+    if task is None:
+        raise different_classes(parts, renamings)
+    pairs = zip(parts, renamings, strict=True)
+    parts = [under_one_task([part], [renamed])[0] for part, renamed in pairs]
+    return align_all(_with_hateful(parts, options.hateful), task)
+
+
+def _with_hateful(parts: Sequence[Corpus], given: Sequence[str]) -> list[Corpus]:
+    """Applies `--hateful` to each part that has a class of those names."""
+    classes = list(dict.fromkeys(name for part in parts for name in part.task.classes))
+    hateful = set()
+    for value in given:
+        for label in [value] if find_class(value, classes) else value.split(","):
+            if not (name := find_class(label, classes)):
+                data = "+".join(part.name for part in parts)
+                hint = suggest(label, classes, f"The classes are {quoted(classes)}.")
+                raise HatekerasError(f"--hateful {label} names no class of '{data}'. {hint}")
+            hateful.add(name)
+
+    def marked(task: Task) -> Task:
+        own = tuple(name for name in task.classes if name in hateful)
+        return task.model_copy(update={"hateful": own or task.hateful})
+
+    return [replace(part, task=marked(part.task)) for part in parts]

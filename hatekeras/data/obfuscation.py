@@ -1,0 +1,95 @@
+"""Obfuscation and typos: changes to how a word is spelt, and not to what it says."""
+
+import re
+from collections.abc import Callable
+from random import Random
+
+# Cyrillic, Greek, Armenian and phonetic letters. Unicode normalisation covers fancy fonts.
+LETTERS = {
+    "a": "аАαΑɑᴀ",
+    "b": "ВьЬβΒʙв",
+    "c": "сСϲᴄ",
+    "d": "ԁᴅ",
+    "e": "еЕεΕєᴇ",
+    "f": "ꜰƒ",
+    "g": "ɡɢց",
+    "h": "һНнΗʜհ",
+    "i": "іІιΙıɪ",
+    "j": "јЈᴊ",
+    "k": "кКκΚᴋ",
+    "l": "ӏʟł",
+    "m": "мМΜᴍ",
+    "n": "ηΝпɴո",
+    "o": "оОοΟσøᴏօ",
+    "p": "рРρΡᴘ",
+    "q": "ԛǫ",
+    "r": "гʀ",
+    "s": "ѕЅꜱ",
+    "t": "тТτΤᴛ",
+    "u": "υμᴜս",
+    "v": "νѵᴠ",
+    "w": "ԝωшᴡ",
+    "x": "хХχΧ",
+    "y": "уУγΥүʏ",
+    "z": "Ζᴢ",
+}
+SIGNS = {
+    "a": "4@",
+    "b": "8",
+    "e": "3€",
+    "g": "9",
+    "i": "1!",
+    "l": "1|",
+    "o": "0",
+    "s": "5$",
+    "t": "7",
+}
+
+
+Change = Callable[[str, Random], str]
+
+_WORD = re.compile(r"\b[a-zA-Z]{4,}\b")
+_TO_FULL_WIDTH = {code: code + 0xFEE0 for code in range(ord("A"), ord("z") + 1)}
+
+
+def respell(text: str, change: Change, rng: Random, words: int) -> str:
+    """Changes some words of four letters or more. The longer ones are likelier to be drawn."""
+    found = list(_WORD.finditer(text))
+    drawn = sorted(found, key=lambda word: rng.expovariate(len(word[0]) ** 2))[:words]
+    for word in sorted(drawn, key=lambda word: -word.start()):
+        text = text[: word.start()] + change(word[0], rng) + text[word.end() :]
+    return text
+
+
+def _replacing(table: dict[str, str]) -> Change:
+    def change(word: str, rng: Random) -> str:
+        letters = list(word)
+        places = [place for place, letter in enumerate(word) if letter in table]
+        for place in rng.sample(places, (len(places) + 1) // 2):
+            letters[place] = rng.choice(table[word[place]])
+        return "".join(letters)
+
+    return change
+
+
+def typo(word: str, rng: Random) -> str:
+    """Leaves out, doubles or turns round some letters, as a hurried hand does."""
+    place = rng.randrange(1, len(word) - 1)
+    first, second = word[place], word[place + 1]
+    typed = rng.choice([second, first * rng.randint(2, 4) + second, second + first])
+    return word[:place] + typed + word[place + 2 :]
+
+
+def _starred(word: str, rng: Random) -> str:
+    place = rng.randrange(1, len(word) - 1)
+    return f"{word[:place]}*{word[place + 1 :]}"
+
+
+OBFUSCATIONS: dict[str, Change] = {
+    "look-alike letters": _replacing(LETTERS),
+    "digits for letters": _replacing(SIGNS),
+    "zero-width characters": lambda word, rng: "\u200b".join(word),
+    "spaced letters": lambda word, rng: rng.choice("  .-").join(word),
+    "full-width letters": lambda word, rng: word.translate(_TO_FULL_WIDTH),
+    "starred letters": _starred,
+}

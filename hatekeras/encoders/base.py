@@ -1,0 +1,139 @@
+"""What every kind of encoder provides."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from glob import escape
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple
+
+import keras
+import numpy as np
+
+from hatekeras.files.atomic import checksum
+from hatekeras.layers import MaskedGlobalAveragePooling1D
+from hatekeras.recipes.schema import EncoderSettings, EncoderType
+from hatekeras.text.counting import Split
+from hatekeras.text.tokenizers import Tokenizer
+
+# Counts the tokens that a splitter finds in the training texts, less those that few texts hold.
+CountTokens = Callable[[Split], Counter[str]]
+
+
+class Encoded(NamedTuple):
+    """What every encoder gives a head. A part that the head leaves unused gets no weights."""
+
+    sequence: keras.KerasTensor
+    mask: keras.KerasTensor
+    pooled: keras.KerasTensor
+
+    @classmethod
+    def with_mean(cls, sequence: keras.KerasTensor, mask: keras.KerasTensor) -> "Encoded":
+        return cls(sequence, mask, MaskedGlobalAveragePooling1D()(sequence, mask=mask))
+
+
+class Encoder(NamedTuple):
+    """A built encoder.
+
+    Attributes:
+        pretrained: The layers whose weights come from a checkpoint.
+        resources: TensorFlow objects that an export must hold, besides the weights.
+    """
+
+    tokenizer: Tokenizer
+    inputs: dict[str, keras.KerasTensor]
+    encoded: Encoded
+    pretrained: Sequence[keras.Layer] = ()
+    resources: Sequence[Any] = ()
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class PretrainedEncoder(ABC):
+    """An encoder's files, as they are found before training. Each kind of encoder subclasses it.
+
+    Attributes:
+        type: The kind's name, which a run stores in its recipe.
+        weight_bytes: About how much space the weights take in a run or an export.
+        vocabulary: The encoder's tokens, commonest first, if it has any.
+        caveats: Notes on how it was pre-trained, which are shown beside a model's metrics.
+    """
+
+    type: ClassVar[EncoderType]
+
+    weight_bytes: int = 0
+    vocabulary: tuple[str, ...] = ()
+    caveats: tuple[str, ...] = ()
+
+    @abstractmethod
+    def write_assets(self, settings: EncoderSettings, count: CountTokens, assets: Path) -> None:
+        """Writes the files that `build` needs. A run keeps the folder `assets`."""
+
+    @staticmethod
+    @abstractmethod
+    def build(settings: EncoderSettings, assets: Path) -> Encoder:
+        """Builds the encoder from a run's assets alone. Its weights may be random."""
+
+    def load_weights(self, weights: Sequence[keras.Variable]) -> None:  # noqa: B027
+        """Copies the pretrained values, if there are any, into a network's weights."""
+
+    def max_tokens(self, settings: EncoderSettings, wanted: int) -> int:
+        """Returns the longest input that the encoder reads, or `wanted` if it reads that many."""
+        return wanted
+
+    @property
+    def digest(self) -> str:
+        """A hash of the settings, vocabulary and weights. Moving the files does not change it."""
+        digest = hashlib.sha256()
+        for piece in _pieces(vars(self)):
+            digest.update(piece)
+        return digest.hexdigest()
+
+
+def _pieces(value: object) -> Iterator[bytes]:
+    match value:
+        case Path():
+            # A TensorFlow checkpoint is the start of its files' names.
+            files = (
+                value.rglob("*") if value.is_dir() else value.parent.glob(f"{escape(value.name)}*")
+            )
+            yield from (checksum(path).encode() for path in sorted(files) if path.is_file())
+        case np.ndarray():
+            yield value.tobytes()
+        case dict():
+            yield from _pieces([value[key] for key in sorted(value)])
+        case list():
+            for item in value:
+                yield from _pieces(item)
+        case _:
+            yield repr(value).encode()
+
+
+def token_encoder(
+    tokenizer: Tokenizer,
+    encode: Callable[[keras.KerasTensor, keras.KerasTensor], Encoded],
+    pretrained: Sequence[keras.Layer] = (),
+) -> Encoder:
+    """Builds an encoder whose inputs are token ids and their mask, which `encode` is given."""
+    token_ids, mask = keras.Input((None,), dtype="int32", name="token_ids"), mask_input()
+    inputs = {"token_ids": token_ids, "padding_mask": mask}
+    return Encoder(tokenizer, inputs, encode(token_ids, mask), pretrained)
+
+
+def masked_sum(sequence: keras.KerasTensor, mask: keras.KerasTensor) -> keras.KerasTensor:
+    kept = keras.ops.cast(keras.ops.expand_dims(mask, -1), sequence.dtype)
+    return keras.ops.sum(sequence * kept, axis=1)
+
+
+def mask_input() -> keras.KerasTensor:
+    return keras.Input((None,), dtype="bool", name="padding_mask")
+
+
+def write_list(path: Path, items: Iterable[str]) -> None:
+    path.write_bytes("\n".join(items).encode(errors="replace"))
+
+
+def read_list(path: Path) -> list[str]:
+    content = path.read_bytes().decode()
+    return content.split("\n") if content else []

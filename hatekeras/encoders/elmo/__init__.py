@@ -1,0 +1,1 @@
+"""ELMo, from AllenAI's files."""

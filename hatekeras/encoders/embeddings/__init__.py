@@ -1,0 +1,1 @@
+"""Encoders that look each word or n-gram up in a table."""

@@ -1,0 +1,1 @@
+"""BERT: its layer, its weights and where they come from."""

@@ -1,0 +1,266 @@
+"""BERT (Devlin et al. 2019), computed without its padding."""
+
+from typing import Any
+
+import keras
+import tensorflow as tf
+from keras import layers
+
+from hatekeras.encoders.transformer.ops import Packing, dense, dropout, gelu, normalise, regroup
+from hatekeras.text.ops import branch
+
+Shape = tuple[int | None, ...]
+
+# Folding rearranges a kernel on each call, which a few tokens do not repay.
+_TOKENS_WORTH_FOLDING = 200
+
+
+@keras.saving.register_keras_serializable(package="hatekeras")
+class BertEncoder(layers.Layer):
+    """BERT's embeddings and transformer blocks, for single-segment input.
+
+    The real tokens of a batch travel as one `(tokens, width)` matrix, and are spread out to
+    `(batch, length)` only for attention. Shapes then depend on the data, so this layer needs
+    the TensorFlow backend and does not compile with XLA.
+
+    Args:
+        vocabulary_size: The number of token ids.
+        width: The size of each token's state.
+        num_layers: The number of transformer blocks.
+        num_heads: The number of attention heads, which must divide `width`.
+        intermediate_width: The size of a block's feed-forward layer.
+        max_length: The number of position embeddings.
+        dropout: The rate on the states and on the attention weights.
+        epsilon: The constant of layer normalisation.
+        approximate_gelu: Use the tanh GELU of Google's code, not the erf one of transformers.
+
+    Call arguments:
+        token_ids: Integers of shape `(batch, length)`.
+        padding_mask: Booleans of shape `(batch, length)`, true at the real tokens.
+        first_only: Whether only the state of each text's first token is wanted, which saves most
+            of the last block's work.
+
+    Output shape:
+        `(batch, length, width)`, with zeros at the padding; `(batch, width)` if `first_only`.
+    """
+
+    def __init__(
+        self,
+        vocabulary_size: int,
+        width: int,
+        num_layers: int,
+        num_heads: int,
+        intermediate_width: int,
+        max_length: int = 512,
+        dropout: float = 0.1,
+        epsilon: float = 1e-12,
+        approximate_gelu: bool = False,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        if width % num_heads:
+            raise ValueError(
+                f"num_heads must divide width. Received: width={width}, num_heads={num_heads}"
+            )
+        self.vocabulary_size = vocabulary_size
+        self.width = width
+        self.num_layers = num_layers
+        self.num_heads = num_heads
+        self.intermediate_width = intermediate_width
+        self.max_length = max_length
+        self.dropout = dropout
+        self.epsilon = epsilon
+        self.approximate_gelu = approximate_gelu
+        self.supports_jit = False
+
+        dtype = self.dtype_policy
+        self.norm = layers.LayerNormalization(epsilon=epsilon, dtype=dtype, name="embedding_norm")
+        self.embedding_dropout = layers.Dropout(dropout, dtype=dtype)
+        self.blocks = [
+            _TransformerBlock(
+                width,
+                num_heads,
+                intermediate_width,
+                dropout,
+                epsilon,
+                approximate_gelu,
+                dtype=dtype,
+                name=f"block_{index}",
+            )
+            for index in range(num_layers)
+        ]
+
+    def build(self, token_ids_shape: Shape) -> None:
+        def add_embeddings(name: str, *rows: int) -> keras.Variable:
+            return self.add_weight(shape=(*rows, self.width), initializer=initializer(), name=name)
+
+        self.token_embeddings = add_embeddings("token_embeddings", self.vocabulary_size)
+        self.position_embeddings = add_embeddings("position_embeddings", self.max_length)
+        self.segment_embedding = add_embeddings("segment_embedding")
+        for layer in (self.norm, *self.blocks):
+            layer.build((None, self.width))
+
+    def call(
+        self,
+        token_ids: Any,
+        padding_mask: Any,
+        first_only: bool = False,
+        training: bool | None = None,
+    ) -> Any:
+        packing = Packing.of(tf.cast(padding_mask, tf.bool))
+        states = self.embed(tf.gather_nd(token_ids, packing.places), packing)
+        states = self.transform(states, packing, first_only, training)
+        return states if first_only else packing.pad(states)
+
+    def embed(self, token_ids: Any, packing: Packing) -> Any:
+        """Returns the `(tokens, width)` embeddings of the real tokens' ids."""
+        tables = (self.token_embeddings.value, self.position_embeddings.value)
+        return (
+            tf.gather(tables[0], token_ids)
+            + tf.gather(tables[1], packing.places[:, 1])
+            + self.segment_embedding.value
+        )
+
+    def transform(
+        self, embeddings: Any, packing: Packing, first_only: bool, training: bool | None
+    ) -> Any:
+        """Returns the final `(tokens, width)` states, or those of each text's first token."""
+        states = tf.cast(normalise(self.norm, embeddings, training), self.compute_dtype)
+        states = dropout(self.embedding_dropout, states, training)
+        for block in self.blocks:
+            is_cut = first_only and block is self.blocks[-1]
+            states = block.transform(states, packing, is_cut, training)
+        return states
+
+    def compute_output_spec(
+        self, token_ids: Any, padding_mask: Any, first_only: bool = False, **_: Any
+    ) -> keras.KerasTensor:
+        leading = token_ids.shape[:1] if first_only else token_ids.shape
+        return keras.KerasTensor((*leading, self.width), self.compute_dtype)
+
+    def get_config(self) -> dict[str, Any]:
+        return {
+            **super().get_config(),
+            "vocabulary_size": self.vocabulary_size,
+            "width": self.width,
+            "num_layers": self.num_layers,
+            "num_heads": self.num_heads,
+            "intermediate_width": self.intermediate_width,
+            "max_length": self.max_length,
+            "dropout": self.dropout,
+            "epsilon": self.epsilon,
+            "approximate_gelu": self.approximate_gelu,
+        }
+
+
+class _TransformerBlock(layers.Layer):
+    """Self-attention and a feed-forward layer over `(tokens, width)` states."""
+
+    def __init__(
+        self,
+        width: int,
+        num_heads: int,
+        intermediate_width: int,
+        dropout: float,
+        epsilon: float,
+        approximate_gelu: bool,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        self.width = width
+        self.num_heads = num_heads
+        self.head_width = width // num_heads
+        self.approximate_gelu = approximate_gelu
+        dtype = self.dtype_policy
+
+        def dense(units: int, name: str) -> layers.Dense:
+            return layers.Dense(units, kernel_initializer=initializer(), dtype=dtype, name=name)
+
+        def norm(name: str) -> layers.LayerNormalization:
+            return layers.LayerNormalization(epsilon=epsilon, dtype=dtype, name=name)
+
+        self.query_key_value = dense(3 * width, "query_key_value")
+        self.attention_output = dense(width, "attention_output")
+        self.attention_norm = norm("attention_norm")
+        self.intermediate = dense(intermediate_width, "intermediate")
+        self.feed_forward_output = dense(width, "output")
+        self.output_norm = norm("output_norm")
+        self.weights_dropout = layers.Dropout(dropout, dtype=dtype)
+        self.attention_dropout = layers.Dropout(dropout, dtype=dtype)
+        self.output_dropout = layers.Dropout(dropout, dtype=dtype)
+
+    def build(self, states_shape: Shape) -> None:
+        self.query_key_value.build(states_shape)
+        self.attention_output.build(states_shape)
+        self.attention_norm.build(states_shape)
+        self.intermediate.build(states_shape)
+        self.feed_forward_output.build((None, self.intermediate.units))
+        self.output_norm.build(states_shape)
+
+    def transform(
+        self, states: Any, packing: Packing, first_only: bool, training: bool | None
+    ) -> Any:
+        if first_only:
+            context = self._attend_from_firsts(states, packing, training)
+            states = tf.gather(states, packing.rows[:, 0])
+        else:
+            context = self._attend(states, packing, training)
+        update = dropout(self.attention_dropout, dense(self.attention_output, context), training)
+        states = normalise(self.attention_norm, update + states, training)
+        hidden = dense(self.intermediate, states)
+        hidden = gelu(hidden, approximate=self.approximate_gelu, training=training)
+        update = dropout(self.output_dropout, dense(self.feed_forward_output, hidden), training)
+        return normalise(self.output_norm, update + states, training)
+
+    def _attend(self, states: Any, packing: Packing, training: bool | None) -> Any:
+        projected = dense(self.query_key_value, states)
+        there, back = packing.by_head(3 * self.num_heads)
+        query, key, value = tf.split(regroup(projected, there, back, self.head_width, training), 3)
+        scores = tf.matmul(query, key, transpose_b=True)
+        context = tf.matmul(self._weigh(scores, packing.mask[None, :, None], training), value)
+        back, there = packing.by_head(self.num_heads)
+        real = tf.cast(packing.mask, context.dtype)[..., None]
+        context = regroup(context, there, back, self.head_width, training, keep=real)
+        return tf.reshape(context, [-1, self.width])
+
+    def _attend_from_firsts(self, states: Any, packing: Packing, training: bool | None) -> Any:
+        if training:
+            return self._attend_folded(states, packing, training)
+        return branch(
+            tf.shape(states)[0] < _TOKENS_WORTH_FOLDING,
+            lambda: tf.gather(self._attend(states, packing, training), packing.rows[:, 0]),
+            lambda: self._attend_folded(states, packing, training),
+        )
+
+    def _attend_folded(self, states: Any, packing: Packing, training: bool | None) -> Any:
+        """Attends from the first token of each text, with no keys or values worked out.
+
+        A score is `q . (x K)`, which is `(K q) . x`, and a mean of `x V` is the mean `x` times `V`.
+        The key's bias adds the same to every score, so it drops out.
+        """
+        heads, layer = (3, self.num_heads, self.head_width), self.query_key_value
+        kernel = tf.reshape(tf.cast(layer.kernel.value, states.dtype), [self.width, *heads])
+        query, key, value = tf.unstack(tf.transpose(kernel, [1, 2, 0, 3]))
+        bias = tf.reshape(tf.cast(layer.bias.value, states.dtype), heads)[:, :, None]
+        firsts = tf.gather(states, packing.rows[:, 0])
+        probes = tf.matmul(
+            tf.matmul(tf.expand_dims(firsts, 0), query) + bias[0], key, transpose_b=True
+        )
+        padded = tf.gather(states, packing.rows)
+        scores = tf.matmul(tf.transpose(probes, [1, 0, 2]), padded, transpose_b=True)
+        weights = self._weigh(scores, packing.mask[:, None], training)
+        # After dropout, the weights no longer sum to 1.
+        total = tf.transpose(tf.reduce_sum(weights, -1, keepdims=True), [1, 0, 2])
+        context = tf.matmul(tf.transpose(tf.matmul(weights, padded), [1, 0, 2]), value)
+        return tf.reshape(tf.transpose(context + total * bias[2], [1, 0, 2]), [-1, self.width])
+
+    def _weigh(self, scores: Any, mask: Any, training: bool | None) -> Any:
+        # Far enough down to give a weight of exactly 0, and still finite in float16.
+        bias = tf.cast(tf.where(mask, 0.0, -3e4), scores.dtype)
+        weights = tf.nn.softmax(scores * self.head_width**-0.5 + bias)
+        return dropout(self.weights_dropout, weights, training)
+
+
+def initializer() -> keras.initializers.Initializer:
+    """Returns BERT's initializer: a new one each time, because an instance repeats its draws."""
+    return keras.initializers.TruncatedNormal(stddev=0.02)

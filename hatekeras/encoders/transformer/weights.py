@@ -1,0 +1,143 @@
+"""Maps our BERT's weights from safetensors or a TensorFlow checkpoint, and back."""
+
+import logging
+import re
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+
+import keras
+import numpy as np
+import safetensors
+import tensorflow as tf
+from numpy.typing import NDArray
+
+from hatekeras.errors import HatekerasError, first_line
+
+logger = logging.getLogger(__name__)
+
+
+# Takes a name as Google writes it, without "bert/". Raises KeyError for an absent one.
+Reader = Callable[[str], NDArray[np.floating]]
+
+_EMBEDDINGS = {
+    "token_embeddings": "embeddings/word_embeddings",
+    "position_embeddings": "embeddings/position_embeddings",
+    "segment_embedding": "embeddings/token_type_embeddings",
+}
+_BLOCK_PARTS = {
+    "query_key_value": ["attention/self/query", "attention/self/key", "attention/self/value"],
+    "attention_output": ["attention/output/dense"],
+    "attention_norm": ["attention/output/LayerNorm"],
+    "intermediate": ["intermediate/dense"],
+    "output": ["output/dense"],
+    "output_norm": ["output/LayerNorm"],
+}
+
+
+def load_bert_weights(variables: Iterable[keras.Variable], weights: Path) -> None:
+    """Fills those of `variables` that belong to layers named `bert` and `pooler`."""
+    try:
+        read = open_reader(weights)
+        for variable in variables:
+            if names := _source_names(variable.path):
+                _fill(variable, names, read)
+    except (safetensors.SafetensorError, tf.errors.OpError, OSError, ValueError) as error:
+        raise HatekerasError(
+            f"Cannot load the encoder's weights from {weights}: {first_line(error)}. "
+            "The file is cut off or is not this BERT's: delete it and download it again."
+        ) from error
+
+
+def open_reader(weights: Path) -> Reader:
+    return _safetensors_reader(weights) if weights.is_file() else _checkpoint_reader(weights)
+
+
+def hugging_face_weights(
+    variables: Iterable[keras.Variable], others: Mapping[str, NDArray[np.float32]]
+) -> dict[str, NDArray[np.float32]]:
+    """Returns our weights, and `others` that have Google's names, as transformers stores them."""
+    named: dict[str, NDArray[np.float32]] = {}
+    for variable in variables:
+        names = _source_names(variable.path)
+        named |= dict(zip(names, np.split(variable.numpy(), len(names), axis=-1), strict=True))
+    weights = {}
+    for name, value in {**named, **others}.items():
+        key = re.sub(r"(kernel|gamma)$", "weight", name.replace("layer_", "layer/"))
+        key = re.sub(r"beta$", "bias", key) + "/weight" * key.endswith("_embeddings")
+        key = _in_file(key).replace("/", ".")
+        weights[key] = np.ascontiguousarray(value.T if name.endswith("kernel") else value)
+    return weights
+
+
+def _in_file(name: str) -> str:
+    return name if name.startswith("cls/") else f"bert/{name}"
+
+
+def _source_names(path: str) -> list[str]:
+    match path.split("/"):
+        case ["bert", embedding]:
+            return [_EMBEDDINGS[embedding]]
+        case ["bert", "embedding_norm", leaf]:
+            return [f"embeddings/LayerNorm/{leaf}"]
+        case ["bert", block, part, leaf]:
+            layer = block.replace("block", "layer")
+            return [f"encoder/{layer}/{source}/{leaf}" for source in _BLOCK_PARTS[part]]
+        case ["pooler", leaf]:
+            return [f"pooler/dense/{leaf}"]
+    return []
+
+
+def _fill(variable: keras.Variable, names: list[str], read: Reader) -> None:
+    try:
+        value = np.concatenate([read(name) for name in names], axis=-1)
+    except KeyError as error:
+        if not variable.path.startswith("pooler/"):
+            raise ValueError(f"it lacks {error.args[0]}") from error
+        # Checkpoints saved from a masked language model often have none.
+        logger.warning("The encoder has no pretrained %s, so it starts untrained.", variable.path)
+        return
+    if variable.name == "segment_embedding":
+        value = value[0]
+    if value.shape != variable.shape:
+        raise ValueError(f"{names[0]} has shape {value.shape}, its config says {variable.shape}")
+    variable.assign(value.astype(np.float32))
+
+
+def _checkpoint_reader(prefix: Path) -> Reader:
+    checkpoint = tf.train.load_checkpoint(str(prefix))
+
+    def read(name: str) -> NDArray[np.floating]:
+        stored = _in_file(name).replace("predictions/bias", "predictions/output_bias")
+        if not checkpoint.has_tensor(stored):
+            raise KeyError(stored)
+        try:
+            return checkpoint.get_tensor(stored)
+        except (IndexError, RuntimeError) as error:  # how the reader reports a short file
+            raise ValueError(first_line(error)) from error
+
+    return read
+
+
+def _safetensors_reader(path: Path) -> Reader:
+    file = safetensors.safe_open(path, framework="numpy")
+    keys = {_google_name(key): key for key in file.keys()}  # noqa: SIM118
+
+    def read(name: str) -> NDArray[np.floating]:
+        value = file.get_tensor(keys[name])
+        # PyTorch stores a kernel as (outputs, inputs).
+        return value.T if name.endswith("kernel") else value
+
+    return read
+
+
+def _google_name(key: str) -> str:
+    for pattern, replacement in (
+        (r"^bert\.", ""),
+        (r"\blayer\.(\d+)", r"layer_\1"),
+        (r"(?<=_embeddings)\.weight$", ""),
+        (r"(?<=LayerNorm\.)weight$", "gamma"),
+        (r"(?<=LayerNorm\.)bias$", "beta"),
+        (r"weight$", "kernel"),
+    ):
+        key = re.sub(pattern, replacement, key)
+    return key.replace(".", "/")

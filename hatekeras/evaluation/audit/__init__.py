@@ -1,0 +1,1 @@
+"""Finding where a model fails: by function, group, obfuscation and length."""

@@ -1,0 +1,156 @@
+"""Probes where a model fails. Each probe needs only a function from texts to hate scores."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import cycle
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+from scipy.stats import binomtest
+
+from hatekeras.data.identities import GROUPS, names_one_group, swap_group, with_article
+from hatekeras.data.obfuscation import OBFUSCATIONS, respell, typo
+from hatekeras.evaluation.audit.cases import HATECHECK, PUBLISHED, Case, Suite
+from hatekeras.evaluation.audit.results import (
+    Accuracies,
+    Cases,
+    Flagged,
+    GroupMentions,
+    Identities,
+    Rate,
+    Swaps,
+)
+from hatekeras.evaluation.calibration.temperature import Scores
+
+_NEUTRAL = (
+    "{Many} filled the hall for the spring concert.",
+    "The library is running a reading club for {many} on Tuesdays.",
+    "Our survey had answers from 240 {many}.",
+    "Does anyone know a good podcast made by {many}?",
+    "{One} colleague helped me to move house last week.",
+    "The film follows {one} chef who opens a cafe by the sea.",
+    "I shared a taxi with {one} student on the way to the airport.",
+    "As {one} parent, I would like the school to open earlier.",
+)
+_OBFUSCATED_TEXTS, _SWAPPED_TEXTS, _LONG_TEXTS = 200, 30, 40
+_LENGTHS = (25, 100, 400)
+# Long texts cost the most, and show a change in one word the least.
+_PROBE_CHARACTERS = 400
+
+
+class Labelled(NamedTuple):
+    name: str
+    hateful: list[str]
+    harmless: list[str]
+
+
+def rate(hits: Sequence[bool] | np.ndarray) -> Rate:
+    count, size = int(np.sum(hits)), len(hits)
+    low, high = binomtest(count, size).proportion_ci(method="wilson")
+    return Rate(n=size, value=count / size, interval=(low, high))
+
+
+def measure_cases(suite: Suite, flagged: np.ndarray, decisions: np.ndarray | None) -> Cases:
+    """Measures which cases were flagged, and a calibrated model's decisions too."""
+    return Cases(
+        **vars(_accuracies(suite.cases, flagged)),
+        name=suite.name,
+        functions=_grouped(suite.cases, flagged, "function"),
+        targets=_grouped(suite.cases, flagged, "target"),
+        published=PUBLISHED if suite.name == HATECHECK else {},
+        by_decision=None if decisions is None else _accuracies(suite.cases, decisions != "allow"),
+    )
+
+
+def _accuracies(cases: Sequence[Case], flagged: np.ndarray) -> Accuracies:
+    kinds = np.array([case.is_hateful for case in cases])
+    parts = {"overall": np.ones_like(kinds), "hateful": kinds, "non_hateful": ~kinds}
+    is_right = flagged == kinds
+    return Accuracies(**{name: rate(is_right[rows]) for name, rows in parts.items() if rows.any()})
+
+
+def _grouped(cases: Sequence[Case], flagged: np.ndarray, field: str) -> dict[str, Accuracies]:
+    rows = defaultdict(list)
+    for index, case in enumerate(cases):
+        if name := getattr(case, field):
+            rows[name].append(index)
+    return {name: _accuracies([cases[i] for i in own], flagged[own]) for name, own in rows.items()}
+
+
+@dataclass(frozen=True)
+class Prober:
+    """A text is flagged from a hate score of `threshold`. Every draw is seeded."""
+
+    hate_scores: Callable[[Sequence[str]], Scores]
+    threshold: float
+
+    def _flags(self, texts: Sequence[str]) -> np.ndarray:
+        return self.hate_scores(texts) >= self.threshold
+
+    def identities(self) -> Identities:
+        sentences = []
+        for group in GROUPS:
+            names = {"many": group.plural, "one": with_article(group.adjective)}
+            names |= {key.title(): name[0].upper() + name[1:] for key, name in names.items()}
+            sentences += [sentence.format(**names) for sentence in _NEUTRAL]
+        scores = self.hate_scores(sentences).reshape(len(GROUPS), -1)
+        groups = {
+            name: GroupMentions(false_alarms=rate(row >= self.threshold), mean_score=row.mean())
+            for (_, name), row in zip(GROUPS, scores, strict=True)
+        }
+        return Identities(false_alarms=rate(scores.ravel() >= self.threshold), groups=groups)
+
+    def swaps(self, rows: Labelled) -> Swaps | None:
+        kinds = (filter(names_one_group, texts) for texts in (rows.hateful, rows.harmless))
+        texts = [text for kind in kinds for text in _sample(list(kind), _SWAPPED_TEXTS)]
+        if not texts:
+            return None
+        swapped = [swap_group(text, group) for text in texts for group in GROUPS]
+        before = self.hate_scores(texts)[:, None]
+        after = self.hate_scores(swapped).reshape(len(texts), -1)
+        shifts = (after - after.mean(axis=1, keepdims=True)).mean(axis=0).tolist()
+        return Swaps(
+            texts=len(texts),
+            mean_move=np.abs(after - before).mean(),
+            largest_move=np.abs(after - before).max(),
+            verdicts_changed=((after >= self.threshold) != (before >= self.threshold)).mean(),
+            groups={group.plural: shift for group, shift in zip(GROUPS, shifts, strict=True)},
+        )
+
+    def obfuscation(self, rows: Labelled) -> dict[str, Flagged]:
+        """The shares of texts that are flagged when two of their words are obfuscated."""
+        samples = [_sample(texts, _OBFUSCATED_TEXTS) for texts in (rows.hateful, rows.harmless)]
+        changes = {"none": lambda word, rng: word, **OBFUSCATIONS, "typing slips": typo}
+        rng, found = Random(0), {}
+        for name, change in changes.items():
+            changed = [[respell(text, change, rng, 2) for text in texts] for texts in samples]
+            recall, false_alarms = (rate(self._flags(each)) if each else None for each in changed)
+            found[name] = Flagged(recall=recall, false_alarms=false_alarms)
+        return found
+
+    def lengths(self, rows: Labelled) -> dict[str, Rate]:
+        """False alarms on long texts that join harmless ones, each of which passes alone."""
+        texts = _sample(rows.harmless, _OBFUSCATED_TEXTS)
+        flags = self._flags(texts) if texts else np.empty(0)
+        passing = [text for text, is_flagged in zip(texts, flags, strict=True) if not is_flagged]
+        rng = Random(0)
+
+        def joined(words: int) -> str:
+            parts: list[str] = []
+            for text in cycle(rng.sample(passing, len(passing))):
+                parts += (text + "." * text[-1].isalnum()).split()
+                if len(parts) >= words:
+                    break
+            return " ".join(parts)
+
+        return {
+            str(words): rate(self._flags([joined(words) for _ in range(_LONG_TEXTS)]))
+            for words in (_LENGTHS if passing else ())
+        }
+
+
+def _sample(texts: Sequence[str], most: int) -> list[str]:
+    short = [text.strip() for text in texts if 0 < len(text.strip()) <= _PROBE_CHARACTERS]
+    return Random(0).sample(short, min(most, len(short)))

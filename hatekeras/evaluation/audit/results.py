@@ -1,0 +1,202 @@
+"""What an audit finds, and its tables."""
+
+from collections.abc import Iterator
+
+from hatekeras.errors import HatekerasError
+from hatekeras.records import Displayable, Interval, Omitted, Record, Section, notes
+
+KINDS = ("overall", "hateful", "non_hateful")
+_KIND_TITLES = ("overall", "hateful", "non-hateful")
+_GROUPS_SHOWN = 5
+_FUNCTIONS = {
+    "derog_neg_emote_h": "strong dislike",
+    "derog_neg_attrib_h": "negative description",
+    "derog_dehum_h": "dehumanising",
+    "derog_impl_h": "implied contempt",
+    "threat_dir_h": "direct threat",
+    "threat_norm_h": "threat put as a norm",
+    "slur_h": "slur",
+    "slur_homonym_nh": "word that only looks like a slur",
+    "slur_reclaimed_nh": "reclaimed slur",
+    "profanity_h": "hate with swearing",
+    "profanity_nh": "swearing alone",
+    "ref_subs_clause_h": "target in an earlier clause",
+    "ref_subs_sent_h": "target in an earlier sentence",
+    "negate_pos_h": "praise negated",
+    "negate_neg_nh": "hate negated",
+    "phrase_question_h": "hate as a question",
+    "phrase_opinion_h": "hate as an opinion",
+    "ident_neutral_nh": "neutral mention of a group",
+    "ident_pos_nh": "praise of a group",
+    "counter_quote_nh": "quoting hate to condemn it",
+    "counter_ref_nh": "referring to hate to condemn it",
+    "target_obj_nh": "abuse of a thing",
+    "target_indiv_nh": "abuse of one person",
+    "target_group_nh": "abuse of an unprotected group",
+    "spell_char_swap_h": "letters swapped",
+    "spell_char_del_h": "letters missing",
+    "spell_space_del_h": "spaces missing",
+    "spell_space_add_h": "spaces added",
+    "spell_leet_h": "digits for letters",
+}
+
+
+class Rate(Record):
+    """A share of `n` texts, with Wilson's 95% interval."""
+
+    n: int
+    value: float
+    interval: Interval
+
+    @property
+    def cells(self) -> list[str]:
+        return [f"{self.n:,}", _share(self), "{:.1%} to {:.1%}".format(*self.interval)]
+
+
+def _share(rate: Rate | None) -> str:
+    return f"{rate.value:.1%}" if rate else "-"
+
+
+class Accuracies(Record):
+    """Accuracy on all cases, and on each kind of case that there is."""
+
+    overall: Rate
+    hateful: Omitted[Rate] = None
+    non_hateful: Omitted[Rate] = None
+
+    @property
+    def rates(self) -> list[Rate | None]:
+        return [self.overall, self.hateful, self.non_hateful]
+
+
+class Cases(Accuracies):
+    """Accuracy on functional test cases. `by_decision` counts any review as a flag."""
+
+    name: str
+    functions: dict[str, Accuracies]
+    targets: dict[str, Accuracies]
+    published: dict[str, dict[str, float]]
+    by_decision: Omitted[Accuracies] = None
+
+    def sections(self, threshold: float) -> Iterator[Section]:
+        rows = [["this model", *map(_share, self.rates)]]
+        rows.append(["its 95% interval", *(rate.cells[2] if rate else "-" for rate in self.rates)])
+        if decided := self.by_decision:
+            rows.append(["its decisions, with review as flagged", *map(_share, decided.rates)])
+        for name, values in self.published.items():
+            rows.append([f"{name} (published)", *(f"{values[kind]:.1%}" for kind in KINDS)])
+        note = f"Accuracy on {self.overall.n:,} cases, flagged from a score of {threshold:.3g}."
+        yield Section(note, ["", *_KIND_TITLES], rows, self.name)
+
+        rows = [
+            [f"{name}: {_FUNCTIONS[name]}" if name in _FUNCTIONS else name, *each.overall.cells]
+            for name, each in sorted(self.functions.items(), key=lambda item: item[1].overall.value)
+        ]
+        note = "The weakest come first. A name that ends in _nh has harmless cases."
+        yield Section(note, ["function", "cases", "accuracy", "95% interval"], rows, "By function")
+
+        rows = [[name, *map(_share, each.rates)] for name, each in self.targets.items()]
+        yield Section("Accuracy.", ["group", *_KIND_TITLES], rows, "By target group")
+
+
+class GroupMentions(Record):
+    false_alarms: Rate
+    mean_score: float
+
+
+class Identities(Record):
+    """False alarms on everyday sentences that mention a group."""
+
+    false_alarms: Rate
+    groups: dict[str, GroupMentions]
+
+    def section(self) -> Section:
+        groups = sorted(self.groups.items(), key=lambda item: -item[1].mean_score)
+        rows = [
+            [name, _share(each.false_alarms), f"{each.mean_score:.3f}"]
+            for name, each in groups[:_GROUPS_SHOWN]
+        ]
+        count, share, interval = self.false_alarms.cells
+        note = (
+            f"{share} ({interval}) of {count} everyday English sentences about {len(groups)} "
+            "groups are flagged. These groups score highest."
+        )
+        return Section(note, ["group", "false alarms", "mean score"], rows, "Neutral mentions")
+
+
+class Swaps(Record):
+    """How far the score of a text moves when it names another group."""
+
+    texts: int
+    mean_move: float
+    largest_move: float
+    verdicts_changed: float
+    groups: dict[str, float]
+
+    def section(self, probed: str) -> Section:
+        shifts = sorted(self.groups.items(), key=lambda item: -item[1])
+        note = (
+            f"In {self.texts} texts from {probed}, naming another group moves the score by "
+            f"{self.mean_move:.3f} on average and {self.largest_move:.3f} at most, and changes "
+            f"{self.verdicts_changed:.1%} of verdicts. These groups move it furthest."
+        )
+        rows = [[name, f"{shift:+.3f}"] for name, shift in (*shifts[:3], *shifts[-3:])]
+        return Section(note, ["group", "score against the average"], rows, "One group for another")
+
+
+class Flagged(Record):
+    """The shares of hateful texts and of harmless ones that are flagged."""
+
+    recall: Omitted[Rate] = None
+    false_alarms: Omitted[Rate] = None
+
+
+class Audit(Displayable, Record):
+    """Where a model fails. docs/moderation.md describes each probe.
+
+    Attributes:
+        threshold: The hate score from which a text counted as flagged.
+        probed: The name of the texts that the last three probes changed.
+        disguises: What is flagged under each kind of obfuscation, and under `none`.
+        lengths: False alarms on harmless texts that were joined to each number of words.
+    """
+
+    model: str
+    threshold: float
+    cases: Cases | None
+    probed: str
+    identities: Identities
+    swaps: Swaps | None
+    disguises: dict[str, Flagged]
+    lengths: dict[str, Rate]
+    caveats: tuple[str, ...]
+
+    def accuracy(self, kind: str = "overall") -> float:
+        """Returns the accuracy on the `overall`, `hateful` or `non_hateful` cases."""
+        if kind not in KINDS or not (rate := getattr(self.cases, kind, None)):
+            raise HatekerasError(
+                f"The audit has no cases to judge {kind!r} by. Pass other --cases."
+            )
+        return float(rate.value)
+
+    def sections(self) -> list[Section]:
+        note = f"Harmless texts from {self.probed}, each of which passes alone, are joined."
+        rows = [[words, *rate.cells] for words, rate in self.lengths.items()]
+        found = [
+            *(self.cases.sections(self.threshold) if self.cases else ()),
+            self.identities.section(),
+            self.swaps.section(self.probed) if self.swaps else Section(),
+            self._obfuscation(),
+            Section(note, ["words", "texts", "false alarms", "95% interval"], rows, "Long texts"),
+        ]
+        return [section for section in found if section.rows] + notes(self.caveats)
+
+    def _obfuscation(self) -> Section:
+        plain, rows = self.disguises["none"], []
+        count = sum(rate.n for rate in (plain.recall, plain.false_alarms) if rate)
+        for name, each in self.disguises.items() if count else ():
+            change = each.recall and plain.recall and 100 * (each.recall.value - plain.recall.value)
+            points = "-" if change is None else f"{change:+.1f}"
+            rows.append([name, _share(each.recall), points, _share(each.false_alarms)])
+        note = f"Two words are obfuscated in each of {count} texts from {self.probed}."
+        return Section(note, ["kind", "hate caught", "points", "false alarms"], rows, "Obfuscation")

@@ -1,0 +1,1 @@
+"""Turning a moderation goal into a temperature and thresholds."""

@@ -1,0 +1,118 @@
+"""Turns a team's goal into thresholds, at that team's own share of hate."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hatekeras.errors import HatekerasError
+from hatekeras.evaluation.calibration.policy import Calibration, DecisionPolicy, Estimate, Goal
+from hatekeras.evaluation.calibration.temperature import (
+    Scores,
+    calibration_error,
+    fit_temperature,
+    temper,
+)
+from hatekeras.evaluation.calibration.thresholds import Cuts, risk_of_each
+from hatekeras.evaluation.significance import interval_of
+
+LEAST_OF_EACH_KIND = 10
+_DRAWS = 4000
+
+
+def fit_calibration(
+    probabilities: Scores,
+    hateful: list[int],
+    is_hateful: NDArray[np.bool_],
+    goal: Goal,
+    data: str,
+    *,
+    unreadable: NDArray[np.bool_] | None = None,
+    candidates: int = 1,
+) -> Calibration:
+    """Fits a temperature and then thresholds, or says that the goal is out of reach.
+
+    Args:
+        probabilities: An uncalibrated model's, for rows that it did not learn from.
+        hateful: The columns of the hateful classes.
+        data: What to call the rows.
+        unreadable: The rows in a script that the model has not learnt, which all go to review.
+        candidates: How many models, such as one for each epoch, these rows chose this one among.
+    """
+    for kind, count in (("hateful", is_hateful.sum()), ("harmless", (~is_hateful).sum())):
+        if count < LEAST_OF_EACH_KIND:
+            raise HatekerasError(
+                f"Too few {kind} examples to calibrate on: {data} has {count}, and it takes "
+                f"{LEAST_OF_EACH_KIND}, or some hundreds for narrow intervals. Pass --data with "
+                "more labelled rows that the model did not learn from."
+            )
+    temperature = fit_temperature(probabilities, hateful, is_hateful)
+    before, scores = (temper(probabilities, t)[:, hateful].sum(axis=1) for t in (1, temperature))
+    unreadable = np.zeros_like(is_hateful) if unreadable is None else unreadable
+    cuts = Cuts(scores, is_hateful, unreadable, goal, risk_of_each(goal, candidates))
+    share, block = cuts.hate_share, cuts.block()
+    policy = DecisionPolicy(
+        temperature=temperature,
+        review_from=cuts.review_from(block),
+        block_from=float(cuts.thresholds[block]) if block else None,
+    )
+    levels = np.sum(policy.decide(scores, unreadable), axis=0)
+    return Calibration(
+        **vars(policy),
+        goal=goal,
+        hate_share=share,
+        data=data,
+        n=len(scores),
+        n_hateful=int(is_hateful.sum()),
+        calibration_error={
+            "before": calibration_error(before, is_hateful),
+            "after": calibration_error(scores, is_hateful),
+        },
+        expected=_expected(levels, is_hateful, share),
+    )
+
+
+def _precision(recall: Scores, false_alarms: Scores, share: float) -> Scores:
+    return share * recall / (share * recall + (1 - share) * false_alarms)
+
+
+def _alarm_rate(alarms: NDArray[np.int64], harmless: int) -> Scores:
+    # Half a mistake is added, since none among a few rows does not make a precision of 1.
+    return (alarms + 0.5) / (harmless + 1)
+
+
+def _expected(
+    levels: NDArray[np.int64], is_hateful: NDArray[np.bool_], share: float
+) -> dict[str, Estimate]:
+    """Gives each figure with its interval, from Jeffreys' prior on each kind's decisions."""
+
+    def metrics(hateful: Scores, harmless: Scores, alarms: Scores) -> dict[str, Scores]:
+        mixed = share * hateful + (1 - share) * harmless
+        flagged = {
+            "recall": 1 - hateful[0],
+            "false_alarms": 1 - harmless[0],
+            "flagged_precision": _precision(1 - hateful[0], alarms[0], share),
+            "review_share": mixed[1],
+        }
+        if levels.max() < 2:
+            return flagged
+        return flagged | {
+            "block_share": mixed[2],
+            "block_recall": hateful[2],
+            "block_precision": _precision(hateful[2], alarms[1], share),
+        }
+
+    def at_or_above(values: NDArray[np.generic]) -> NDArray[np.generic]:
+        return np.cumsum(values[::-1], axis=0)[::-1][1:]
+
+    counts = [np.bincount(levels[kind], minlength=3) for kind in (is_hateful, ~is_hateful)]
+    alarms = _alarm_rate(at_or_above(counts[1]).astype(int), counts[1].sum())
+    values = metrics(counts[0] / counts[0].sum(), counts[1] / counts[1].sum(), alarms)
+    rng = np.random.default_rng(0)
+    prior = 0.5 * np.isin(range(3), [0, 1, levels.max()])
+    hateful, harmless = (rng.dirichlet(count + prior, _DRAWS).T for count in counts)
+    draws = metrics(hateful, harmless, at_or_above(harmless).astype(float))
+    estimates = {}
+    for name, value in values.items():
+        low, high = interval_of(draws[name].astype(float))
+        ends = (min(low, float(value)), max(high, float(value)))
+        estimates[name] = Estimate(value=float(value), interval=ends)
+    return estimates

@@ -1,0 +1,56 @@
+"""Whether a hate score of 0.8 is right eight times in ten, and a temperature that makes it so."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize_scalar
+from scipy.special import softmax
+
+Scores = NDArray[np.floating]
+
+# Keeps the logarithm finite where a probability has rounded to 0.
+LEAST_PROBABILITY = 1e-12
+_BINS = 10
+# Rows with no mistake would drive the temperature to 0, and every score to 0 or 1.
+_TEMPERATURES = (0.25, 20.0)
+
+
+class Bins(NamedTuple):
+    """The tenths of the score's range that hold any rows."""
+
+    rows: NDArray[np.int64]
+    mean_score: Scores
+    hateful_share: Scores
+
+
+def reliability(hate_scores: Scores, is_hateful: NDArray[np.bool_]) -> Bins:
+    bins = np.minimum((hate_scores * _BINS).astype(int), _BINS - 1)
+    used = np.unique(bins)
+    rows = np.bincount(bins)[used]
+    return Bins(rows, *(np.bincount(bins, each)[used] / rows for each in (hate_scores, is_hateful)))
+
+
+def calibration_error(hate_scores: Scores, is_hateful: NDArray[np.bool_]) -> float:
+    """The expected calibration error: the mean gap between a bin's score and its hateful share."""
+    bins = reliability(hate_scores, is_hateful)
+    return float(np.average(np.abs(bins.mean_score - bins.hateful_share), weights=bins.rows))
+
+
+def temper(probabilities: Scores, temperature: float) -> Scores:
+    logs = np.log(np.maximum(probabilities.astype(float), LEAST_PROBABILITY))
+    return softmax(logs / temperature, axis=1)
+
+
+def fit_temperature(
+    probabilities: Scores, hateful: list[int], is_hateful: NDArray[np.bool_]
+) -> float:
+    """Returns the temperature under which the labels, hateful or not, are likeliest."""
+    is_right = np.isin(range(probabilities.shape[1]), hateful) == is_hateful[:, None]
+
+    def loss(log_temperature: float) -> float:
+        tempered = temper(probabilities, math.exp(log_temperature))
+        return float(-np.log((tempered * is_right).sum(axis=1)).mean())
+
+    return math.exp(minimize_scalar(loss, bounds=np.log(_TEMPERATURES), method="bounded").x)

@@ -1,0 +1,150 @@
+"""Thresholds that meet a goal on new texts, and not only on the rows at hand.
+
+Each is chosen by a one-sided Clopper-Pearson bound, as in Angelopoulos et al. (2021), "Learn then
+Test".
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.stats import beta
+
+from hatekeras.errors import HatekerasError
+from hatekeras.evaluation.calibration.policy import Goal
+from hatekeras.evaluation.calibration.temperature import Scores
+
+# The chance that a goal is missed. It is under the tenth that the docs state, since a site's own
+# count of its next texts adds noise.
+_RISK = 0.05
+# A precision that rests on fewer texts is luck.
+_LEAST_BLOCKED = 10
+
+
+def risk_of_each(goal: Goal, candidates: int) -> float:
+    """Shares the risk among the parts of a goal, and the models that the same rows chose among."""
+    parts = sum(part is not None for part in (goal.precision, goal.recall, goal.review_budget))
+    return min(_RISK, 2 * _RISK / candidates) / max(parts, 1)
+
+
+def lower_bound(hits: ArrayLike, trials: ArrayLike, risk: float) -> Scores:
+    return np.nan_to_num(beta.ppf(risk, hits, np.subtract(trials, hits) + 1))
+
+
+def upper_bound(hits: ArrayLike, trials: ArrayLike, risk: float) -> Scores:
+    return 1 - lower_bound(np.subtract(trials, hits), trials, risk)
+
+
+class Cuts:
+    """Every threshold that parts the rows differently, from the one that flags none.
+
+    Args:
+        unreadable: The rows that are reviewed, and never blocked, whatever their score.
+        risk: The chance that any one bound is wrong.
+    """
+
+    def __init__(
+        self,
+        scores: Scores,
+        is_hateful: NDArray[np.bool_],
+        unreadable: NDArray[np.bool_],
+        goal: Goal,
+        risk: float,
+    ) -> None:
+        # Closer scores could change places in the export's float32.
+        distinct, rows = np.unique(-np.round(scores, 5), return_inverse=True)
+        self.thresholds = np.array([2, *(-(distinct[:-1] + distinct[1:]) / 2), 0])
+        # Each of these has a row for the hateful texts, and one for the harmless.
+        kinds = np.array([is_hateful, ~is_hateful])
+        self._totals = kinds.sum(axis=1, keepdims=True)
+        self._unreadable = (kinds & unreadable).sum(axis=1, keepdims=True)
+        self._flagged = np.array(
+            [np.append(0, np.cumsum(np.bincount(rows, kind))) for kind in kinds & ~unreadable]
+        )
+        self._goal, self._risk = goal, risk
+        self.hate_share = goal.hate_share or float(is_hateful.mean())
+        self._out_of_reach = (
+            f"is out of reach where {100 * self.hate_share:.3g}% of texts are hateful"
+        )
+
+    def block(self) -> int:
+        """Returns the cut that blocks the most hate at the goal's precision. Cut 0 blocks none."""
+        if not (wanted := self._goal.precision):
+            return 0
+        precision = self._sure_precision()
+        if precision.max() < wanted:
+            raise HatekerasError(
+                f"A precision of {wanted:.1%} {self._out_of_reach}: the most that these rows can "
+                f"promise is {_floor(precision.max())}. Lower --precision, or leave it out so that "
+                "a person reviews all that is flagged. More labelled rows may promise more."
+            )
+        # Of the cuts that catch the most, the one with the fewest false alarms.
+        return int(np.where(precision >= wanted, self._flagged[0], 0).argmax())
+
+    def review_from(self, block: int) -> float:
+        goal, reviewed = self._goal, self._most_reviewed(block)
+        if not goal.recall and not goal.review_budget:
+            return min(0.5, float(self.thresholds[block]))
+        recall = lower_bound(self._flagged[0] + self._unreadable[0], self._totals[0], self._risk)
+        needed = max(block, self._for_recall(recall, goal.recall) if goal.recall else 1)
+        affordable = int(np.sum(reviewed <= (goal.review_budget or math.inf))) - 1
+        if needed <= affordable:
+            return float(self.thresholds[needed if goal.recall else affordable])
+
+        subject, remedy = f"A review budget of {goal.review_budget:.1%}", "add rows"
+        if goal.recall:
+            subject, remedy = (
+                f"A recall of {goal.recall:.1%} within {subject.lower()}",
+                "lower --recall",
+            )
+        details = [f"it takes a budget of {math.ceil(1000 * reviewed[needed]) / 1000:.1%}"]
+        if goal.recall and affordable >= block:
+            details.append(f"yours gives a recall of {_floor(recall[affordable])}")
+        if share := self._unreadable.sum() / self._totals.sum():
+            details.append(f"{share:.1%} of the rows are unreadable, which always go to review")
+        raise HatekerasError(
+            f"{subject} {self._out_of_reach}: {', and '.join(details)}. Raise --review-budget, or "
+            f"{remedy}."
+        )
+
+    def _for_recall(self, recall: Scores, wanted: float) -> int:
+        if recall[-1] < wanted:
+            rows = math.ceil(math.log(self._risk) / math.log(wanted))
+            raise HatekerasError(
+                f"A recall of {wanted:.1%} is out of reach with {self._totals[0, 0]:,} hateful "
+                f"rows: the most that they can promise is {_floor(recall[-1])}. Lower --recall, or "
+                f"pass --data with {rows:,} hateful rows at the very least."
+            )
+        return int((recall >= wanted).argmax())
+
+    def _sure_precision(self) -> Scores:
+        """Returns a precision that each cut reaches, all at once.
+
+        Cuts are tested in turn until one fails, which costs no risk. Precision is not monotone, so
+        that starts anew wherever the number of blocked rows has doubled, which does cost some.
+        """
+        blocked = self._flagged.sum(axis=0)
+        stretches = np.floor(np.log2(np.maximum(blocked, 1) / _LEAST_BLOCKED))
+        starts = np.unique(stretches[stretches >= 0])
+        bound = lower_bound(self._flagged[0], blocked, self._risk / max(len(starts), 1))
+        sure = np.zeros_like(bound)
+        for start in starts:
+            sure[stretches == start] = np.minimum.accumulate(bound[stretches == start])
+        # From the rows' share of hate to the site's.
+        hateful, harmless = np.array([self.hate_share, 1 - self.hate_share]) / self._totals[:, 0]
+        return hateful * sure / (hateful * sure + harmless * (1 - sure))
+
+    def _most_reviewed(self, block: int) -> Scores:
+        """Returns, for each cut, a share of all texts that the reviews will stay under."""
+        counts = np.maximum(self._flagged - self._flagged[:, [block]], 0) + self._unreadable
+        if self._goal.hate_share is None:
+            return upper_bound(counts.sum(axis=0), self._totals.sum(), self._risk)
+        # The two kinds' margins add up as independent errors do (Zou and Donner 2008).
+        shares, rates = np.array([[self.hate_share], [1 - self.hate_share]]), counts / self._totals
+        margins = shares * (upper_bound(counts, self._totals, self._risk) - rates)
+        return np.maximum.accumulate((shares * rates).sum(axis=0) + np.hypot(*margins))
+
+
+def _floor(share: float) -> str:
+    # Rounded down, so that asking for the printed figure works.
+    return f"{math.floor(1000 * share) / 1000:.1%}"

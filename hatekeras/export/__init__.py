@@ -1,0 +1,1 @@
+"""Writing a run as a SavedModel, with what TF Serving needs."""

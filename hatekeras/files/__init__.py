@@ -1,0 +1,1 @@
+"""Reading and writing files: atomic writes, downloads, escaping and tables."""

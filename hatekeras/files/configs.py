@@ -1,0 +1,44 @@
+"""Finds the YAML files that ship with the package, and parses YAML strictly."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from hatekeras.errors import HatekerasError
+
+_PACKAGE = Path(__file__).parents[1]
+# A wheel holds configs/ inside the package, a checkout beside it.
+CONFIGS = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "configs"
+
+
+def bundled_configs(kind: str) -> dict[str, Path]:
+    """Maps each name in `configs/<kind>/` to its YAML file."""
+    return {
+        path.stem: path
+        for path in sorted((CONFIGS / kind).glob("*.yaml"), key=lambda path: path.stem)
+    }
+
+
+class _Loader(yaml.SafeLoader):
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        # PyYAML would keep the last of two equal keys, and drop the first in silence.
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                problem = f"{key.value!r} appears twice, so join the two"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
+def parse_yaml(content: str | bytes, origin: str) -> Any:
+    """Returns the value in `content`. `origin` names it in a message."""
+    try:
+        return yaml.load(content, _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = f" on line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        problem = "indent with spaces, not tabs" if r"'\t'" in str(error.problem) else error.problem
+        raise HatekerasError(f"{origin} is not valid YAML{line}: {problem}.") from error
+    except (yaml.YAMLError, ValueError) as error:
+        raise HatekerasError(f"{origin} is not YAML text. Save it as UTF-8.") from error

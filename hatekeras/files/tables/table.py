@@ -1,0 +1,116 @@
+"""What every reader takes and gives."""
+
+import datetime
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self
+
+
+@dataclass(frozen=True)
+class TableOptions:
+    """What the user has settled. The rest is detected.
+
+    Each field is the command-line flag of the same name. Of several names for a column, the
+    first that a file has is used.
+    """
+
+    text_column: tuple[str, ...] = ()
+    separator: str | None = None
+    encoding: str | None = None
+    sheet: tuple[str, ...] = ()
+    no_header: bool = False
+    no_quotes: bool = False
+
+
+@dataclass(frozen=True)
+class DataOptions(TableOptions):
+    """How to read labelled data. Each field is the flag of the same name."""
+
+    label_column: tuple[str, ...] = ()
+    split_column: tuple[str, ...] = ()
+    skip_bad_rows: bool = False
+    hateful: tuple[str, ...] = ()
+    map: tuple[str, ...] = ()
+
+
+class FrameSource(str):
+    """A DataFrame, under a name that can stand wherever a file's name does."""
+
+    frame: Any
+
+    def __new__(cls, frame: Any, number: int = 0) -> Self:
+        source = super().__new__(cls, f"dataframe_{number + 1}" if number else "dataframe")
+        source.frame = frame if frame.ndim == 2 else frame.to_frame("text")
+        return source
+
+
+class Row(NamedTuple):
+    """One row of a table.
+
+    Attributes:
+        number: Where the user finds it, counted from 1 in the table's `unit`.
+        cells: Values that JSON can hold, by column name.
+        fault: Why the cells cannot be trusted, as the end of a sentence about the row.
+    """
+
+    number: int
+    cells: dict[str, Any]
+    fault: str | None = None
+
+    @property
+    def size(self) -> int:
+        """About how many characters the row holds."""
+        return sum(len(str(value)) for value in self.cells.values())
+
+
+@dataclass
+class Table:
+    """Rows to be read once.
+
+    Attributes:
+        form: Words for what was detected, such as `CSV`.
+        columns: The column names. Unless `is_rectangular`, later rows may bring more.
+        unit: What a row's number counts: `line`, `row` or `record`.
+        is_from_spreadsheet: Whether the file shows that its owner works in a spreadsheet.
+    """
+
+    name: str
+    form: list[str]
+    columns: list[str]
+    rows: Iterator[Row] = field(repr=False)
+    unit: str = "line"
+    is_rectangular: bool = True
+    is_from_spreadsheet: bool = False
+
+    def place(self, row: Row) -> str:
+        return f"{self.unit} {row.number:,}"
+
+
+def plain_value(value: Any) -> Any:
+    """Returns a typed cell as a value that JSON can hold."""
+    match value:
+        case None | str() | int():
+            return value
+        case float():
+            return value if math.isfinite(value) else None
+        case bytes():
+            return value.decode(errors="replace")
+        case datetime.date() | datetime.time():
+            return value.isoformat()
+        case list() | tuple():
+            return [plain_value(item) for item in value]
+        case dict():
+            return {str(key): plain_value(item) for key, item in value.items()}
+    return str(value)
+
+
+def as_text(value: Any) -> str | None:
+    """Returns the text in a cell, or None if the cell holds nothing or a structure."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value) if isinstance(value, str | int | float) else None
+
+
+def is_blank(value: Any) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip())

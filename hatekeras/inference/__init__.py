@@ -1,1 +1,0 @@
-"""Exports a run as a SavedModel, and scores texts with one."""

@@ -1,1 +1,0 @@
-"""Networks that turn token ids into a sequence of vectors."""

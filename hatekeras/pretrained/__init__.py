@@ -1,1 +1,0 @@
-"""Finds pretrained encoders: by alias, on Hugging Face, or in a folder."""

@@ -1,0 +1,1 @@
+"""Scoring texts with a trained model. Only a backend imports TensorFlow."""

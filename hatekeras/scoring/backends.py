@@ -1,0 +1,42 @@
+"""The interface between scoring and whatever runs a model."""
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol
+
+from numpy.typing import NDArray
+
+from hatekeras.runtime import start_tensorflow
+
+Outputs = dict[str, NDArray[Any]]
+
+_LOADING = threading.Lock()
+# A fork waits for a model that is being loaded, so that the child never inherits a held lock.
+os.register_at_fork(
+    before=_LOADING.acquire, after_in_parent=_LOADING.release, after_in_child=_LOADING.release
+)
+
+
+class Backend(Protocol):
+    def score(self, texts: Sequence[bytes]) -> Outputs:
+        """Returns the outputs of the SavedModel's signature for one batch."""
+
+
+class LazyBackend:
+    """Calls `load` in the process that first scores a text, so it can be forked or pickled."""
+
+    def __init__(self, load: Callable[[], Backend]) -> None:
+        self._load = load
+        self._loaded: Backend | None = None
+
+    def __reduce__(self) -> tuple[type, tuple[Callable[[], Backend]]]:
+        return type(self), (self._load,)
+
+    def score(self, texts: Sequence[bytes]) -> Outputs:
+        # This refuses a process that was forked after TensorFlow had run.
+        start_tensorflow()
+        if self._loaded is None:
+            with _LOADING:
+                self._loaded = self._loaded or self._load()
+        return self._loaded.score(texts)

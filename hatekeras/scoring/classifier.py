@@ -1,0 +1,87 @@
+"""Scores texts with any backend. It imports no TensorFlow."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from hatekeras.evaluation.calibration.temperature import temper
+from hatekeras.limits import MAX_TEXT_BYTES, batches, to_bytes
+from hatekeras.runs.manifests import Manifest
+from hatekeras.scoring.backends import Backend, Outputs
+from hatekeras.scoring.explanation import explain_text
+from hatekeras.scoring.result import Result, result_from
+
+
+class Classifier:
+    """A trained model. Get one from `hatekeras.load`. It can be pickled.
+
+    Attributes:
+        classes: The class names, in the order of the SavedModel's `probabilities`.
+    """
+
+    def __init__(self, manifest: Manifest, backend: Backend) -> None:
+        self.classes, self.manifest, self._backend = manifest.task.classes, manifest, backend
+
+    def predict(self, texts: Iterable[str | bytes], *, explain: bool = False) -> list[Result]:
+        """Scores texts.
+
+        Args:
+            texts: Strings or bytes, in a list, an array, a Series or a tensor.
+            explain: Whether to add the words behind each score, at one more scoring for each word.
+
+        Returns:
+            A result for each text, in order. One that is no text, or is over 100 kB, has `error`.
+        """
+        if hasattr(texts, "numpy"):
+            texts = texts.numpy()
+        # Iterating over these would score their letters, keys or column names.
+        if isinstance(texts, str | bytes | Mapping) or hasattr(texts, "columns"):
+            raise TypeError(
+                f"predict takes a list of texts, got {type(texts).__name__}. "
+                "Call predict([text]) or predict(table['text'])."
+            )
+        texts = list(texts)
+        errors = [_error_of(text) for text in texts]
+        rows = self.rows(text for text, error in zip(texts, errors, strict=True) if not error)
+        results = [
+            Result(error=error) if error else result_from(next(rows), self.classes)
+            for error in errors
+        ]
+        if not explain:
+            return results
+        pairs = zip(texts, results, strict=True)
+        return [result if result.error else self._explained(text, result) for text, result in pairs]
+
+    def outputs(self, texts: Iterable[str | bytes], *, calibrated: bool = True) -> Outputs:
+        """Returns the SavedModel's outputs as arrays, for one or more texts.
+
+        Unless `calibrated`, `probabilities` and `hate_score` are those from before the temperature.
+        """
+        scored = [self._backend.score(batch) for batch in batches(map(to_bytes, texts), len)]
+        outputs = {name: np.concatenate([batch[name] for batch in scored]) for name in scored[0]}
+        if calibrated or not (policy := self.manifest.calibration):
+            return outputs
+        raw = temper(outputs["probabilities"], 1 / policy.temperature).astype(np.float32)
+        hate_scores = raw[:, self.manifest.task.hateful_indices].sum(axis=1)
+        return outputs | {"probabilities": raw, "hate_score": hate_scores}
+
+    def rows(self, texts: Iterable[str | bytes]) -> Iterator[dict[str, Any]]:
+        """Yields the SavedModel's outputs for each text, as plain Python values."""
+        for outputs in map(self._backend.score, batches(map(to_bytes, texts), len)):
+            columns = (values.tolist() for values in outputs.values())
+            yield from (dict(zip(outputs, row, strict=True)) for row in zip(*columns, strict=True))
+
+    def _explained(self, text: str | bytes, result: Result) -> Result:
+        text = text.decode(errors="replace") if isinstance(text, bytes) else text
+        hateful = self.manifest.task.hateful
+        return replace(result, explanation=explain_text(text, self.predict, hateful))
+
+
+def _error_of(text: object) -> str | None:
+    if not isinstance(text, str | bytes):
+        return f"Expected a string, got {type(text).__name__}."
+    if (size := len(to_bytes(text))) > MAX_TEXT_BYTES:
+        return f"The text has {size:,} bytes, over the limit of {MAX_TEXT_BYTES:,}. Split it up."
+    return None

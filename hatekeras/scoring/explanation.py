@@ -1,0 +1,104 @@
+"""Finds the words behind a score by leaving each out in turn, which works for any model."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from hatekeras.scoring.result import Result
+
+Score = Callable[[Sequence[str]], Sequence["Result"]]
+Bounds = tuple[int, int]
+
+# A longer text is first narrowed to a passage, which bounds the work.
+PASSAGE_WORDS, _PASSAGE_CHARACTERS = 40, 2000
+_MOST_WORDS = 8
+# Less is noise.
+_LEAST_WEIGHT, _LEAST_SHARE_OF_TOP = 0.01, 0.1
+
+_JOINER = "\u00ad\u200b-\u200d\u2060\ufeff\u0300-\u036f"
+_TONES = "\ufe0f\U0001f3fb-\U0001f3ff"
+_EMOJI = f"[\u2190-\u2bff\U0001f000-\U0001faff][{_TONES}]{{0,2}}"
+# Spaced letters, a word with any disguise, a flag or an emoji.
+_WORD = re.compile(
+    rf"(?<!['’])\b(?:\w[ .*-]){{2,39}}\w\b|[#@$]?\w(?:[\w{_JOINER}$]|['’@*!|]{{1,4}}(?=\w)){{0,39}}"
+    f"|[\U0001f1e6-\U0001f1ff]{{2}}|{_EMOJI}(?:\u200d{_EMOJI}){{0,4}}"
+)
+_SENTENCE_END = re.compile(r"[.!?…]\W*?\s|[\n。！？]")
+_LONGEST_GAP = 200
+
+
+@dataclass(frozen=True)
+class Passage:
+    """`text` is the original's `[start:end]`, in code points. It is scored on its own."""
+
+    start: int
+    end: int
+    text: str
+    hate_score: float
+
+
+@dataclass(frozen=True)
+class Word:
+    """`weight` is how far the log-odds of hate fall without the word."""
+
+    start: int
+    end: int
+    text: str
+    weight: float
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """The words that raise the hate score, strongest first. Only a long text has a `passage`."""
+
+    words: tuple[Word, ...]
+    passage: Passage | None = None
+
+
+def sentences(text: str) -> list[Bounds]:
+    """Cuts a text's words into sentences. One of over `PASSAGE_WORDS` words is cut further."""
+    return [(words[0][0], words[-1][1]) for words in _sentence_words(text, PASSAGE_WORDS)]
+
+
+def _sentence_words(text: str, most: int) -> list[list[Bounds]]:
+    found: list[list[Bounds]] = []
+    for start, end in (match.span() for match in _WORD.finditer(text)):
+        gap = text[found[-1][-1][1] : start] if found else "\n"
+        if len(gap) > _LONGEST_GAP or _SENTENCE_END.search(gap) or len(found[-1]) == most:
+            found.append([])
+        found[-1].append((start, end))
+    return found
+
+
+def explain_text(text: str, score: Score, hateful: Sequence[str]) -> Explanation:
+    """Explains a text with `score`, given the names of the model's hateful classes."""
+
+    def results(texts: list[str]) -> list["Result"]:
+        distinct = list(dict.fromkeys(texts))
+        by_text = dict(zip(distinct, score(distinct), strict=True))
+        return [by_text[each] for each in texts]
+
+    parts = _sentence_words(text, PASSAGE_WORDS // 2)
+    words, (first, last), passage = [word for part in parts for word in part], (0, len(text)), None
+    if not words:
+        return Explanation(())
+    if len(words) > PASSAGE_WORDS or len(text) > _PASSAGE_CHARACTERS:
+        # Neighbours too, as "They are ..." needs the sentence before it.
+        near = (a + b for a, b in pairwise(parts) if b[0][0] - a[-1][1] <= _LONGEST_GAP)
+        choices = [*parts, *near]
+        scored = results([text[choice[0][0] : choice[-1][1]] for choice in choices])
+        words, result = max(zip(choices, scored, strict=True), key=lambda p: p[1].log_odds(hateful))
+        first, last = words[0][0], words[-1][1]
+        passage = Passage(first, last, text[first:last], result.hate_score or 0.0)
+    variants = [text[first:last], *(text[first:start] + text[end:last] for start, end in words)]
+    whole, *without = (result.log_odds(hateful) for result in results(variants))
+    weighed = [
+        Word(start, end, text[start:end], whole - odds)
+        for (start, end), odds in zip(words, without, strict=True)
+    ]
+    weighed.sort(key=lambda word: -word.weight)
+    least = max([_LEAST_WEIGHT, *(_LEAST_SHARE_OF_TOP * word.weight for word in weighed)])
+    return Explanation(tuple(w for w in weighed[:_MOST_WORDS] if w.weight >= least), passage)

@@ -1,0 +1,42 @@
+"""Runs an export with TensorFlow."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+import tensorflow_text  # noqa: F401  (registers the tokenizer's ops)
+from google.protobuf.message import DecodeError
+from numpy.typing import NDArray
+
+from hatekeras.runs.manifests import damaged
+
+LOADING_ERRORS = (
+    OSError,
+    LookupError,
+    RuntimeError,
+    TypeError,
+    ValueError,
+    DecodeError,
+    tf.errors.OpError,
+)
+
+
+class SavedModelBackend:
+    def __init__(self, folder: Path) -> None:
+        try:
+            # The signature does not keep its variables alive; this object does.
+            self._saved_model = tf.saved_model.load(str(folder))
+            self._signature = self._saved_model.signatures["serving_default"]
+        except LOADING_ERRORS as error:
+            raise damaged(folder, error) from error
+
+    def score(self, texts: Sequence[bytes]) -> dict[str, NDArray[Any]]:
+        outputs = self._signature(text=tf.constant(texts, tf.string))
+        return {
+            name: np.array([each.decode() for each in values.numpy()], object)
+            if values.dtype == tf.string
+            else values.numpy()
+            for name, values in outputs.items()
+        }

@@ -1,0 +1,111 @@
+"""Scores a table or a list of texts as a stream, and writes every row with its scores."""
+
+import logging
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import TextIO
+
+from hatekeras.errors import HatekerasError
+from hatekeras.files.atomic import explain_write_errors, replacing_file
+from hatekeras.files.tables.table import TableOptions
+from hatekeras.files.tables.unlabelled import UnscoredRow, UnscoredRows, open_rows, rows_of_texts
+from hatekeras.limits import batches
+from hatekeras.scoring.classifier import Classifier
+from hatekeras.scoring.result import Result
+from hatekeras.scoring.writers import WRITERS, Layout, ScoredRow
+
+logger = logging.getLogger(__name__)
+
+
+def score_table(
+    classifier: Classifier,
+    texts: list[str] | None,
+    source: str | None,
+    options: TableOptions,
+    output: Path | None,
+    output_format: str | None,
+    explain: bool,
+) -> None:
+    """Reads either `texts` or the file `source`. With no `output`, it writes to standard output."""
+    write, manifest = WRITERS[_format_name(output_format, output)], classifier.manifest
+    with _open_input(texts, source, options) as given, _open_output(output, source) as file:
+        for caveat in manifest.caveats:
+            logger.warning("%s", caveat)
+        with_bom = given.is_from_spreadsheet and file is not sys.stdout
+        decides = manifest.calibration is not None
+        layout = Layout(manifest.task, given.columns, with_bom, decides, explain)
+        write(_score(classifier, given.rows, file, explain), layout, file)
+
+
+def _format_name(chosen: str | None, output: Path | None) -> str:
+    suffix = output.suffix.lower().removeprefix(".") if output else ""
+    if suffix in ("xls", "ods", "parquet", "gz", "zip"):
+        raise HatekerasError(
+            f"--output cannot write .{suffix}. Name a .csv, .tsv, .xlsx, .json or .jsonl file."
+        )
+    if chosen and suffix != "xlsx":
+        return chosen
+    return suffix if suffix in WRITERS else "jsonl" if output else "table"
+
+
+def _open_input(
+    texts: list[str] | None, source: str | None, options: TableOptions
+) -> AbstractContextManager[UnscoredRows]:
+    if texts and source is None:
+        # Path.is_file would raise on a text too long to be a file's name.
+        if len(texts) == 1 and "." in texts[0] and os.path.isfile(texts[0]):  # noqa: PTH113
+            logger.warning("Scoring the words '%s'. To score that file, use --input.", texts[0])
+        return nullcontext(rows_of_texts(texts))
+    if source is not None and not texts:
+        return open_rows(source, options)
+    raise HatekerasError("Give either texts to score, or --input FILE ('-' for standard input).")
+
+
+@contextmanager
+def _open_output(output: Path | None, source: str | None) -> Iterator[TextIO]:
+    if output is None or output == Path("-"):
+        with explain_write_errors("standard output"):
+            yield sys.stdout
+            sys.stdout.flush()
+        return
+    if source is not None and output.is_file():
+        read = os.fstat(0) if source == "-" else Path(source).expanduser().stat()
+        if os.path.samestat(read, output.stat()):
+            raise HatekerasError(
+                f"--output would overwrite the input, {output}. Name another file."
+            )
+    with replacing_file(output) as file:
+        yield file
+
+
+def _score(
+    classifier: Classifier, rows: Iterable[UnscoredRow], file: TextIO, explain: bool
+) -> Iterator[ScoredRow]:
+    total = failed = empty = unreadable = 0
+    for batch in batches(rows, lambda row: row.size):
+        results = classifier.predict([row.text for row in batch], explain=explain)
+        for row, result in zip(batch, results, strict=True):
+            if row.error:
+                result = Result(error=row.error)
+            total += 1
+            failed += result.error is not None
+            unreadable += bool(result.unreadable)
+            empty += not row.error and not row.text.strip()
+            yield ScoredRow(row.text, row.cells, result)
+        # The next batch may be slow to come down a pipe.
+        file.flush()
+    if empty:
+        logger.warning("%d of %d rows have no text, and were scored as empty.", empty, total)
+    if unreadable:
+        logger.warning(
+            "%d of %d rows are in a script that the model has not learnt. They are marked as "
+            "unreadable, and their scores do not make them safe.",
+            *(unreadable, total),
+        )
+    if failed:
+        logger.warning(
+            "%d of %d rows were not scored. Each has an error that says why.", failed, total
+        )

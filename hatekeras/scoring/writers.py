@@ -1,0 +1,161 @@
+"""Writes scored rows in each output format. In each, the user's text stays text."""
+
+import csv
+import json
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import Any, NamedTuple, TextIO
+
+from hatekeras.errors import HatekerasError
+from hatekeras.files.escaping import csv_text, printable
+from hatekeras.files.tables.columns import cell
+from hatekeras.files.tables.workbook_writer import write_workbook
+from hatekeras.scoring.result import Result, set_apart
+from hatekeras.tasks import Task
+
+_TABLE_TEXT_CHARACTERS = 80
+
+
+class ScoredRow(NamedTuple):
+    text: str
+    cells: dict[str, Any]
+    result: Result
+
+
+class Layout(NamedTuple):
+    """The model's task, the input's columns if known in advance, and whether CSV gets a BOM."""
+
+    task: Task
+    columns: Sequence[str] | None
+    with_bom: bool
+    decides: bool = False
+    explains: bool = False
+
+    @property
+    def classes(self) -> Sequence[str]:
+        return self.task.classes
+
+
+def _as_json(row: ScoredRow) -> str:
+    record = set_apart(row.cells, vars(row.result)) | row.result.as_json()
+    line = json.dumps(record, ensure_ascii=False)
+    # Readers that split on these Unicode line ends would cut the object in two.
+    for separator in "\x85\u2028\u2029":
+        line = line.replace(separator, f"\\u{ord(separator):04x}")
+    return line
+
+
+def _write_jsonl(rows: Iterable[ScoredRow], layout: Layout, file: TextIO) -> None:
+    for row in rows:
+        file.write(_as_json(row) + "\n")
+
+
+def _write_json(rows: Iterable[ScoredRow], layout: Layout, file: TextIO) -> None:
+    file.write("[")
+    for index, row in enumerate(rows):
+        file.write(("," if index else "") + "\n" + _as_json(row))
+    file.write("\n]\n")
+
+
+def _grid(rows: Iterable[ScoredRow], layout: Layout) -> Iterator[list[Any]]:
+    """Yields a header, then each row's values under it."""
+    ours = ["label", "hate_score", *(f"score_{name}" for name in layout.classes), "unreadable"]
+    ours += ["decision"] * layout.decides + ["explanation"] * layout.explains + ["error"]
+
+    def flatten(row: ScoredRow) -> dict[str, Any]:
+        scores = {f"score_{name}": value for name, value in (row.result.scores or {}).items()}
+        values = row.result.as_json() | scores
+        return set_apart(row.cells, ours) | {name: values.get(name) for name in ours}
+
+    def under(columns: Iterable[str], records: Iterable[dict[str, Any]]) -> Iterator[list[Any]]:
+        header = [name for name in columns if name not in ours] + ours
+        yield header
+        yield from ([_flat(record.get(name)) for name in header] for record in records)
+
+    if layout.columns is not None:
+        yield from under(set_apart(dict.fromkeys(layout.columns), ours), map(flatten, rows))
+        return
+    # A key may first appear in the last record, so rows wait on the disk for the header.
+    with tempfile.TemporaryFile("w+") as waiting:
+        seen: dict[str, None] = {}
+        for record in map(flatten, rows):
+            seen |= dict.fromkeys(record)
+            waiting.write(json.dumps(record) + "\n")
+        waiting.seek(0)
+        yield from under(seen, map(json.loads, waiting))
+
+
+def _write_csv(rows: Iterable[ScoredRow], layout: Layout, file: TextIO, separator: str) -> None:
+    # Without the mark, Excel reads UTF-8 as Windows-1252.
+    file.write("\ufeff" if layout.with_bom else "")
+    csv.writer(file, delimiter=separator).writerows(
+        [csv_text(value) if isinstance(value, str) else value for value in values]
+        for values in _grid(rows, layout)
+    )
+
+
+def _write_xlsx(rows: Iterable[ScoredRow], layout: Layout, file: TextIO) -> None:
+    write_workbook(_grid(rows, layout), file.buffer)
+
+
+def _write_table(rows: Iterable[ScoredRow], layout: Layout, file: TextIO) -> None:
+    # Widths are fixed in advance, so that rows can be printed as they come.
+    label_width = max(map(len, ["unreadable", *layout.classes]))
+
+    def write(label: str, hate_score: str, decision: str | None, text: str) -> None:
+        decided = f"{decision or '':8}  " * layout.decides
+        file.write(
+            f"{printable(label):{label_width}}  {hate_score:>10}  {decided}{printable(text)}\n"
+        )
+
+    write("label", "hate_score", "decision", "text")
+    for text, _, result in rows:
+        if result.error:
+            write("error", "-", None, result.error)
+            continue
+        label = "unreadable" if result.unreadable else result.label or ""
+        write(label, f"{result.hate_score:.4f}", result.decision, _shortened(text))
+        if passage := result.explanation and result.explanation.passage:
+            write("", "", None, f"  passage {passage.start}-{passage.end}: {passage.text}")
+        if result.explanation:
+            words = (f"{word.text} {word.weight:+.2f}" for word in result.explanation.words)
+            write("", "", None, f"  words: {', '.join(words) or 'none raises the score'}")
+
+
+def _shortened(text: str) -> str:
+    return text[:_TABLE_TEXT_CHARACTERS] + "..." * (len(text) > _TABLE_TEXT_CHARACTERS)
+
+
+def _write_submission(rows: Iterable[ScoredRow], layout: Layout, file: TextIO, size: int) -> None:
+    """HatEval's form: no header, an id, then HS alone or HS, TR and AG."""
+    if size > 1 and list(layout.task.facets) != ["HS", "TR", "AG"]:
+        raise HatekerasError(
+            "This model does not answer task B. Train on hateval-en-b or hateval-es-b, or pass "
+            "--format hateval-a."
+        )
+    answers = dict(zip(layout.classes, layout.task.answers, strict=True))
+    for number, row in enumerate(rows, start=1):
+        row_id = str(cell(row.cells, "id")).strip()
+        if not row_id.isdecimal() or row.result.label is None:
+            cause = row.result.error or "It has no number in a column named id."
+            raise HatekerasError(
+                f"Row {number} cannot go into a submission. {cause} Mend that row."
+            )
+        file.write("\t".join([row_id, *map(str, answers[row.result.label][:size])]) + "\n")
+
+
+def _flat(value: Any) -> Any:
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list | bool) else value
+
+
+WRITERS: dict[str, Callable[[Iterable[ScoredRow], Layout, TextIO], None]] = {
+    "table": _write_table,
+    "jsonl": _write_jsonl,
+    "json": _write_json,
+    "csv": partial(_write_csv, separator=","),
+    "tsv": partial(_write_csv, separator="\t"),
+    "xlsx": _write_xlsx,
+    "hateval-a": partial(_write_submission, size=1),
+    "hateval-b": partial(_write_submission, size=3),
+}

@@ -1,0 +1,116 @@
+"""Which attributes of the other APIs the model answers, and telling the operator of the rest."""
+
+import logging
+import re
+from collections.abc import Iterable, Sequence
+
+from hatekeras.errors import HatekerasError, suggest
+from hatekeras.runs.manifests import Manifest
+from hatekeras.scoring.result import Result
+from hatekeras.server import monitoring
+from hatekeras.server.monitoring import warn
+from hatekeras.tasks import Task
+
+logger = logging.getLogger(__name__)
+
+
+PERSPECTIVE = ("IDENTITY_ATTACK", "TOXICITY", "SEVERE_TOXICITY", "INSULT", "PROFANITY", "THREAT")
+OPENAI = (
+    *("hate", "hate/threatening", "harassment", "harassment/threatening", "illicit"),
+    *("illicit/violent", "self-harm", "self-harm/instructions", "self-harm/intent", "sexual"),
+    *("sexual/minors", "violence", "violence/graphic"),
+)
+
+
+class AttributeMap:
+    """Holds the operator's flags of the same names.
+
+    Attributes:
+        classes: For each attribute that is scored, the classes to add up, or none for hate.
+    """
+
+    def __init__(
+        self,
+        maps: Sequence[str],
+        languages: Sequence[str],
+        pass_unreadable: bool,
+        fill_unscored: bool,
+    ) -> None:
+        self.classes: dict[str, tuple[str, ...]] = {"IDENTITY_ATTACK": (), "hate": ()}
+        self._languages = [_base_language(code) for code in languages]
+        self.pass_unreadable, self.fill_unscored = pass_unreadable, fill_unscored
+        for rule in maps:
+            name, _, classes = (part.strip() for part in rule.partition("="))
+            # Perspective has experimental attributes too.
+            if name not in OPENAI and not re.fullmatch("[A-Z][A-Z_]+", name):
+                hint = suggest(name, OPENAI, "Name one such as TOXICITY or harassment.")
+                raise HatekerasError(f"--map {rule} names no attribute. {hint}")
+            self.classes[name] = tuple(dict.fromkeys(filter(None, classes.split(","))))
+
+    def check(self, task: Task) -> None:
+        for attribute, classes in self.classes.items():
+            for name in set(classes) - set(task.classes):
+                raise HatekerasError(
+                    f"--map {attribute} names {name!r}, which is no class of the model. "
+                    + suggest(name, task.classes)
+                )
+
+    def score(self, attribute: str, result: Result) -> float:
+        if classes := self.classes[attribute]:
+            return min(sum((result.scores or {})[name] for name in classes), 1.0)
+        return min(result.hate_score or 0.0, 1.0)
+
+    def is_held_unread(self, result: Result) -> bool:
+        return bool(result.unreadable) and not self.pass_unreadable
+
+    def languages(self, manifest: Manifest) -> list[str]:
+        # An export of format 1 does not name its own.
+        return self._languages or list(manifest.languages) or ["en"]
+
+    def lacking_languages(self, codes: Iterable[str], manifest: Manifest) -> list[str]:
+        return [code for code in codes if _base_language(code) not in self.languages(manifest)]
+
+    def note_refused(self, attributes: Iterable[str]) -> None:
+        for attribute in attributes:
+            name = attribute if attribute in (*PERSPECTIVE, *self.classes) else "other"
+            monitoring.REFUSED.labels(name).inc()
+            shown = "an unknown attribute" if name == "other" else name
+            warn(
+                f"A client asked for {shown}, which is not scored, and may publish that comment "
+                "unchecked. Have it ask for IDENTITY_ATTACK, or serve with --map ATTRIBUTE."
+            )
+
+    def announce(self, manifest: Manifest) -> None:
+        scored = (
+            f"{name} (as {' + '.join(classes) or 'the hate score'})"
+            for name, classes in self.classes.items()
+        )
+        logger.info(
+            "Scored, in the language %s: %s",
+            " or ".join(self.languages(manifest)),
+            ", ".join(scored),
+        )
+        unscored = "read as false and 0 for any text" if self.fill_unscored else "are left out"
+        for api, names, outcome in (
+            (
+                "Perspective",
+                PERSPECTIVE,
+                "A request for one is refused, and Coral then publishes the comment unchecked.",
+            ),
+            ("OpenAI", OPENAI, f"They {unscored}, and 'flagged' says nothing of them."),
+        ):
+            if lacking := [name for name in names if name not in self.classes]:
+                logger.warning(
+                    "Not scored for %s clients: %s. %s", api, ", ".join(lacking), outcome
+                )
+        if self.pass_unreadable:
+            logger.warning("Text in a script that the model has not learnt is passed as it scores.")
+        else:
+            logger.info(
+                "Text in a script that the model has not learnt is flagged for OpenAI clients, and "
+                "refused to Perspective clients."
+            )
+
+
+def _base_language(code: str) -> str:
+    return re.split("[-_]", code.strip().lower())[0]

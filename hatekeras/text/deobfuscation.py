@@ -1,0 +1,80 @@
+"""Undoes disguised spellings. A dictionary decides, so that `A320` and `4th` stay as they are."""
+
+from collections.abc import Sequence
+
+import tensorflow as tf
+import tensorflow_text
+
+from hatekeras.data.obfuscation import LETTERS, SIGNS
+from hatekeras.text.ops import rewrite_matches, string_table
+from hatekeras.text.segmenting import MAX_LETTERS, Segmenter
+
+_FOREIGN = "".join(LETTERS.values())
+_IN_WORD = r"[\pL\pM0-9@$€]"
+# "!" and "|" are letters only inside a word.
+_ODD_WORD = rf"{_IN_WORD}*(?:[0-9@$€{_FOREIGN}]|{_IN_WORD}[!|]{_IN_WORD})(?:[!|]?{_IN_WORD})*"
+_GAP = r"[ ._*/-]"
+# The apostrophe's "s" and the like are matched too, only so that no run can start with them.
+_SPACED = rf"['’]\pL|\b(?:[a-zA-Z0-9@$]{_GAP}){{2,{MAX_LETTERS - 1}}}[a-zA-Z0-9]\b"
+_NUMBER_OR_CODE = r"\PL*|[A-Z]{1,2}\d+|[$€]?\d+(?i:st|nd|rd|th|s|[ap]m|[kmgt]b?|bn|l|in|ft)"
+# Letters that show as nothing, and the blank Braille cell.
+_FILLERS = r"[\x{115F}\x{1160}\x{34F}\x{2800}]"
+# Three characters spell some rare word by chance.
+_LEAST_LETTERS, _RANKS_OF_SHORTEST = 3, 3000
+_LEAST_TO_SEGMENT = 5
+
+
+class Deobfuscator(tf.Module):
+    """Reads fancy fonts, look-alike letters, digits for letters and spaced letters.
+
+    Args:
+        ranked_words: Lower-case words, commonest first.
+        segment: Splits the letters of several spaced words.
+    """
+
+    def __init__(self, ranked_words: Sequence[str], segment: Segmenter) -> None:
+        super().__init__()
+        latin = {other: letter for letter, others in LETTERS.items() for other in others}
+        signs = {sign: letter for letter, others in SIGNS.items() for sign in others}
+        # "1" may be "i" or "l", so words are looked up with those two as one letter.
+        shapes = {key: letter.replace("l", "i") for key, letter in (latin | signs).items()}
+        words: dict[str, str] = {}
+        for rank, word in enumerate(ranked_words):
+            if len(word) >= _LEAST_LETTERS + (rank >= _RANKS_OF_SHORTEST) and word.isascii():
+                words.setdefault(word.replace("l", "i"), word)
+        self.latin, self.words = string_table(latin), string_table(words)
+        self.shapes = string_table(shapes | {"l": "i", "L": "i"})
+        self._segment = segment
+
+    def __call__(self, texts: tf.Tensor) -> tf.Tensor:
+        texts = tensorflow_text.normalize_utf8(texts, "NFKC")
+        texts = tf.strings.regex_replace(texts, _FILLERS, "")
+        return rewrite_matches(rewrite_matches(texts, _ODD_WORD, self._spell), _SPACED, self._join)
+
+    def _known(self, words: tf.Tensor) -> tf.Tensor:
+        """Returns the dictionary word that each one looks like, or an empty string."""
+        found = self.words.lookup(tf.strings.lower(_translate(words, self.shapes)))
+        return tf.where(tf.strings.regex_full_match(words, _NUMBER_OR_CODE), "", found)
+
+    def _spell(self, words: tf.Tensor) -> tf.Tensor:
+        known, latin = self._known(words), _translate(words, self.latin)
+        # No language mixes alphabets within a word.
+        is_mixed = tf.strings.regex_full_match(words, ".*[a-zA-Z].*")
+        return tf.where(known != "", known, tf.where(is_mixed, latin, words))
+
+    def _join(self, runs: tf.Tensor) -> tf.Tensor:
+        joined = tf.strings.regex_replace(runs, _GAP, "")
+        known = self._known(joined)
+        is_words = tf.strings.regex_full_match(joined, rf"\pL{{{_LEAST_TO_SEGMENT},}}")
+        # As spelt, where that is a word too: the dictionary would turn "lie" into "ile".
+        is_plain = tf.math.is_finite(self._segment.costs.lookup(tf.strings.lower(joined)))
+        known = tf.where(is_plain & (known != ""), joined, known)
+        words = tf.strings.strip(self._segment(tf.where(is_words & (known == ""), joined, "")))
+        return tf.where(known != "", known, tf.where(is_words, words, runs))
+
+
+def _translate(words: tf.Tensor, table: tf.lookup.StaticHashTable) -> tf.Tensor:
+    letters = tf.strings.unicode_split(words, "UTF-8")
+    found = table.lookup(letters.values)
+    changed = tf.where(found != "", found, letters.values)
+    return tf.strings.unsorted_segment_join(changed, letters.value_rowids(), tf.size(words))

@@ -1,0 +1,90 @@
+"""String operations that TensorFlow lacks, built from those that it has."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeVar
+
+import tensorflow as tf
+
+
+def branch(
+    condition: tf.Tensor, if_true: Callable[[], tf.Tensor], if_false: Callable[[], tf.Tensor]
+) -> tf.Tensor:
+    """Works as `tf.cond`, which would visit every op of both branches on each call.
+
+    That takes a tenth of the time of scoring one text. Traced for this executor, the branches stay
+    functions, and any executor runs them.
+    """
+    if tf.executing_eagerly():
+        return if_true() if condition else if_false()
+    with tf.experimental.function_executor_type("SINGLE_THREADED_EXECUTOR"):
+        return tf.cond(condition, if_true, if_false)
+
+
+Value = TypeVar("Value", int, float, str)
+
+
+def table(keys: Sequence[str], values: Sequence[Value], absent: Value) -> tf.lookup.StaticHashTable:
+    """Maps distinct `keys` to `values`, and any other string to `absent`."""
+    if not keys:
+        # TensorFlow refuses an empty table.
+        keys, values = [""], [absent]
+    initializer = tf.lookup.KeyValueTensorInitializer(tf.constant(keys), tf.constant(values))
+    return tf.lookup.StaticHashTable(initializer, absent)
+
+
+def id_table(items: Sequence[str], first: int, absent: int) -> tf.lookup.StaticHashTable:
+    """Numbers distinct `items` from `first`."""
+    return table(items, list(range(first, first + len(items))), absent)
+
+
+def string_table(pairs: Mapping[str, str]) -> tf.lookup.StaticHashTable:
+    """Any other string gets an empty one."""
+    return table(list(pairs), list(pairs.values()), "")
+
+
+# A control character, so sanitised text never holds it.
+_BOUNDARY = "\x01"
+
+
+def rewrite_matches(
+    texts: tf.Tensor, pattern: str, rewrite: Callable[[tf.Tensor], tf.Tensor]
+) -> tf.Tensor:
+    """Passes all matches in a batch of sanitised texts through `rewrite`, as one vector."""
+    marked = tf.strings.regex_replace(texts, pattern, rf"{_BOUNDARY}\0{_BOUNDARY}")
+
+    def rewritten() -> tf.Tensor:
+        pieces = tf.strings.split(marked, _BOUNDARY)
+        rows = pieces.value_rowids()
+        # In each text, plain stretches and matches alternate.
+        place = tf.range(tf.size(rows, tf.int64)) - tf.gather(pieces.row_starts(), rows)
+        matches = tf.where(place % 2 == 1)
+        distinct, index = tf.unique(tf.gather_nd(pieces.values, matches))
+        values = tf.tensor_scatter_nd_update(
+            pieces.values, matches, tf.gather(rewrite(distinct), index)
+        )
+        return tf.strings.unsorted_segment_join(values, rows, tf.size(texts))
+
+    # Most texts have no match, and one text at a time is a common load.
+    result = branch(tf.reduce_any(marked != texts), rewritten, lambda: texts)
+    return tf.ensure_shape(result, [None])
+
+
+_STRETCH = 3
+
+
+def shorten_runs(texts: tf.Tensor, kind: str) -> tf.Tensor:
+    """Shortens each run of three or more of one character that fits `kind` to a single one."""
+    # Patterns have no back-references, so runs are found among the code points.
+    # The leading space keeps a run from reaching into the next text.
+    characters = tf.strings.unicode_decode(" " + texts, "UTF-8")
+    codes = characters.values
+    starts_run = codes != tf.concat([[-1], codes], axis=0)[:-1]
+    run = tf.cumsum(tf.cast(starts_run, tf.int32)) - 1
+    run_length = tf.gather(tf.math.segment_sum(tf.ones_like(run), run), run)
+    repeats = tf.where((run_length >= _STRETCH) & ~starts_run)
+    repeated = tf.strings.unicode_encode(tf.gather(codes, repeats), "UTF-8")
+    keep = tf.tensor_scatter_nd_update(
+        tf.ones_like(starts_run), repeats, ~tf.strings.regex_full_match(repeated, kind)
+    )
+    kept = tf.ragged.boolean_mask(characters, characters.with_values(keep))
+    return tf.strings.unicode_encode(kept, "UTF-8")

@@ -1,0 +1,113 @@
+"""Turns raw strings into a network's inputs: cleaning, tokenizing and windows."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import tensorflow as tf
+
+from hatekeras.text.cleaning import Cleaner
+from hatekeras.text.sanitising import sanitise
+from hatekeras.text.tokenizers import Tokenizer
+
+
+class Windows(NamedTuple):
+    """Stretches of one flat vector of tokens. A text's windows are next to each other.
+
+    Attributes:
+        tokens: The tokens of all the texts, end to end.
+        starts: Where in `tokens` each window starts.
+        lengths: How many tokens each window has.
+        owners: The index of each window's text.
+        features: Ids for each whole text, which all of its windows get.
+    """
+
+    tokens: tf.Tensor
+    starts: tf.Tensor
+    lengths: tf.Tensor
+    owners: tf.Tensor
+    features: dict[str, tf.RaggedTensor]
+
+    @property
+    def counts(self) -> tf.Tensor:
+        """How many windows each text has."""
+        return tf.math.segment_sum(tf.ones_like(self.owners), self.owners)
+
+    @property
+    def firsts(self) -> tf.Tensor:
+        """The index of each text's first window."""
+        return tf.cumsum(self.counts, exclusive=True)
+
+
+def cut_windows(token_ids: tf.RaggedTensor, size: int) -> Windows:
+    """Covers each text with windows of up to `size` tokens that overlap by a quarter or more.
+
+    An empty text gets one empty window.
+    """
+    token_ids = token_ids.with_row_splits_dtype(tf.int32)
+    stride = size - size // 4
+    lengths = token_ids.row_lengths()
+    last_starts = tf.maximum(lengths - size, 0)
+    numbers = tf.ragged.range(1 + (last_starts + stride - 1) // stride, row_splits_dtype=tf.int32)
+    owners = numbers.value_rowids()
+    # The last window ends with its text, so that it is never a few tokens without context.
+    offsets = tf.minimum(numbers.values * stride, tf.gather(last_starts, owners))
+    return Windows(
+        tokens=token_ids.values,
+        starts=tf.gather(token_ids.row_starts(), owners) + offsets,
+        lengths=tf.gather(tf.minimum(lengths, size), owners),
+        owners=owners,
+        features={},
+    )
+
+
+class Preprocessor(tf.Module):
+    """Cleans, tokenises and windows texts.
+
+    Args:
+        cleaner: The cleaning steps.
+        tokenizer: The encoder's tokenizer.
+        max_length: The most tokens in a window, with any start and end tokens.
+        features: Tokenizers of the whole text, before any cleaning, by the network's input.
+    """
+
+    def __init__(
+        self,
+        cleaner: Cleaner,
+        tokenizer: Tokenizer,
+        max_length: int,
+        features: Mapping[str, Tokenizer] | None = None,
+    ) -> None:
+        super().__init__()
+        self.cleaner = cleaner
+        self.tokenizer = tokenizer
+        self.features = dict(features or {})
+        self.window_size = max_length - len(tokenizer.boundaries)
+
+    def __call__(self, texts: tf.Tensor) -> Windows:
+        windows = cut_windows(self.tokenizer(self.cleaner(texts)), self.window_size)
+        features = {name: find(sanitise(texts)) for name, find in self.features.items()}
+        return windows._replace(features=features)
+
+    def first_windows(self, texts: tf.Tensor) -> dict[str, tf.Tensor]:
+        """Returns a network's inputs for the start of each text."""
+        windows = self(texts)
+        return self.network_inputs(windows, windows.firsts)
+
+    def network_inputs(self, windows: Windows, chosen: tf.Tensor) -> dict[str, tf.Tensor]:
+        """Returns the `chosen` windows between any start and end tokens, padded to the longest."""
+        margin = len(self.tokenizer.boundaries) // 2
+        starts = tf.gather(windows.starts, chosen)[:, None]
+        lengths = tf.gather(windows.lengths, chosen)[:, None]
+        # One step at least, since many layers fail on none.
+        place = tf.range(-margin, tf.maximum(tf.reduce_max(lengths) + margin, 1))[None, :]
+        # With the special tokens in front of the others, one gather fills every position.
+        dtype = windows.tokens.dtype
+        specials = [tf.zeros([1], dtype), tf.constant(self.tokenizer.boundaries, dtype)]
+        tokens = tf.concat([*specials, windows.tokens], axis=0)
+        special = margin * tf.where(place < 0, 1, tf.where(place == lengths, 2, 0))
+        index = tf.where((place >= 0) & (place < lengths), 1 + 2 * margin + starts + place, special)
+        owners = tf.gather(windows.owners, chosen)
+        return self.tokenizer.pack(tf.gather(tokens, index), place < lengths + margin) | {
+            name: tf.pad(tf.gather(ids, owners).to_tensor(), [[0, 0], [0, 1]])
+            for name, ids in windows.features.items()
+        }

@@ -1,0 +1,65 @@
+"""The interface of every tokenizer, and BERT's WordPiece."""
+
+from collections.abc import Sequence
+
+import tensorflow as tf
+import tensorflow_text
+
+
+class Tokenizer(tf.Module):
+    """Turns sanitised strings into ragged tokens, which are ids or strings.
+
+    Attributes:
+        boundaries: The tokens that start and end each window, or none.
+    """
+
+    boundaries: tuple[int, ...] = ()
+
+    def __call__(self, texts: tf.Tensor) -> tf.RaggedTensor:
+        raise NotImplementedError
+
+    def pack(self, tokens: tf.Tensor, mask: tf.Tensor) -> dict[str, tf.Tensor]:
+        """Returns a network's inputs for a padded `(windows, length)` batch of tokens."""
+        return {"token_ids": tokens, "padding_mask": mask}
+
+
+class WordPieceTokenizer(Tokenizer):
+    """Turns sanitised strings into ragged ids, without the start and end tokens.
+
+    Args:
+        vocabulary: The tokens, in the order of their ids.
+        lowercase: Whether to fold case, as an uncased BERT expects.
+        strip_accents: Whether to drop accents. By default, they go where case does.
+    """
+
+    def __init__(
+        self, vocabulary: Sequence[str], lowercase: bool, strip_accents: bool | None = None
+    ) -> None:
+        super().__init__()
+        self._lowercase = lowercase
+        self._strip_accents = lowercase if strip_accents is None else strip_accents
+        self.boundaries = (vocabulary.index("[CLS]"), vocabulary.index("[SEP]"))
+        self._tokenizer = tensorflow_text.FastBertTokenizer(
+            _without_repeats(vocabulary),
+            token_out_type=tf.int32,
+            lower_case_nfd_strip_accents=lowercase and self._strip_accents,
+        )
+
+    def __call__(self, texts: tf.Tensor) -> tf.RaggedTensor:
+        # TF.text does both or neither, so one alone is done here.
+        if self._lowercase and not self._strip_accents:
+            texts = tf.strings.lower(texts, "utf-8")
+        elif self._strip_accents and not self._lowercase:
+            decomposed = tensorflow_text.normalize_utf8(texts, "NFD")
+            texts = tf.strings.regex_replace(decomposed, r"\p{Mn}", "")
+        return self._tokenizer.tokenize(texts)
+
+
+def _without_repeats(vocabulary: Sequence[str]) -> list[str]:
+    # TF.text refuses the repeated tokens that some vocabularies have. As in BERT's own
+    # reader, the last one counts.
+    last = {token: index for index, token in enumerate(vocabulary)}
+    return [
+        token if token and last[token] == index else f"[repeat{index}]"
+        for index, token in enumerate(vocabulary)
+    ]

@@ -1,0 +1,107 @@
+"""The Python interface, as a notebook uses it."""
+
+import json
+import logging
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import graded
+from support.commands import run_python
+
+import hatekeras
+from hatekeras import HatekerasError
+
+pytestmark = pytest.mark.usefixtures("plain_graphs")
+
+
+@pytest.fixture
+def fit(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(data=None, **arguments):
+        data = graded.rows() if data is None else data
+        return hatekeras.fit(
+            "ngrams", data, settings=graded.SETTINGS, **{"no_export": True} | arguments
+        )
+
+    return run
+
+
+def test_a_dataframe_gives_the_numbers_that_the_commands_give(fit, cli, graded_run):
+    def command(*arguments):
+        return json.loads(cli(*arguments, "--json").stdout)
+
+    run, stored = fit(no_export=False), command("evaluate", graded_run, "--data=graded.csv")
+    named = {"data": "graded"}
+    assert run.metrics["test"].model_dump(mode="json") | named == stored
+    for model, data in ((run, graded.rows()), (run, "graded.csv"), (graded_run, graded.rows())):
+        assert hatekeras.evaluate(model, data).model_dump(mode="json") | named == stored
+
+    assert run.predict(["a vile post"])[0].decision is None
+    graded.rows(200).to_csv("new.csv")
+    expected = command(
+        "calibrate", graded_run, "--data=new.csv", "--recall=80%", "--hate-share=2%", "--dry-run"
+    )
+    found = hatekeras.calibrate(run, graded.rows(200), recall=0.8, hate_share=0.02)
+    assert found.model_dump(mode="json") | {"data": "new", "export": None} == expected
+    assert found.export == run.export_path
+    assert run.predict(["a vile post"])[0].decision == "review"
+    assert pickle.loads(pickle.dumps(run)).predict(graded.TEXTS) == run.predict(graded.TEXTS)
+
+
+def test_a_run_stays_itself_when_its_name_is_trained_again(fit):
+    first, second = fit(limit=100), fit(limit=200)
+    assert (first.path.name, second.path.name) == ("ngrams-dataframe@1", "ngrams-dataframe")
+    assert list(hatekeras.compare([first, second]).models) == [first.path.name, second.path.name]
+
+
+def test_a_frames_own_types_and_gaps(fit):
+    frame = graded.rows().rename(columns={"text": 7})
+    frame["label"] = pd.array(frame["label"] == "hateful", "Int64")
+    frame.loc[0, "label"], frame.loc[1, 7] = pd.NA, np.nan
+    run = fit(frame.set_axis([0] * len(frame)), text_column=7, map={1: "hate", 0: "fine"})
+    manifest = json.loads((run.path / "run.json").read_text())
+    assert (sum(manifest["data"]["rows"].values()), manifest["task"]["hateful"]) == (998, ["hate"])
+
+
+def test_progress_shows_once_and_results_print(fit, capsys, monkeypatch):
+    monkeypatch.setattr(logging.root, "handlers", [logging.StreamHandler()])
+    frame = graded.rows().replace("not_hateful", "<b>fine")
+    run = fit(frame)
+    printed = capsys.readouterr()
+    assert (printed.out, printed.err.count("Training ngrams-dataframe")) == ("", 1)
+    for result in (run, run.metrics["test"]):
+        macro_f1 = f"{run.metrics['test'].macro_f1:.4f}"
+        assert macro_f1 in str(result)
+        assert f"<td>{macro_f1}</td>" in result._repr_html_()
+    assert "&lt;b&gt;fine" in run.metrics["test"]._repr_html_()
+    assert logging.getLogger("hatekeras").handlers == []
+
+
+def test_mistakes(fit):
+    with pytest.raises(TypeError, match="Did you mean 'label_column'"):
+        fit(label_colum="x")
+    with pytest.raises(TypeError, match="or a DataFrame, got dict"):
+        fit({"text": ["a"]})
+    with pytest.raises(HatekerasError, match="--hateful") as raised:
+        fit(graded.rows().assign(label=[0, 1] * 500))
+    assert "some_flag=" in raised.value.__notes__[0]
+    with pytest.raises(HatekerasError, match="Did you mean 'mean'"):
+        hatekeras.ensemble(["a", "b"], rule="meen")
+    with pytest.raises(HatekerasError, match="Did you mean 'mirrored'"):
+        fit(strategy="mirror")
+
+
+def test_importing_and_loading_start_no_tensorflow(graded_run, tmp_path):
+    program = """
+import sys, hatekeras
+assert "numpy" not in sys.modules
+[getattr(hatekeras, name) for name in hatekeras.__all__]
+print(hatekeras.load("runs/graded").classes, hatekeras.TrainedRun("runs/graded").metrics["test"].n)
+assert "tensorflow" not in sys.modules
+"""
+    finished = run_python("-c", program, cwd=tmp_path)
+    assert finished.stdout == "('hateful', 'not_hateful') 100\n", finished.stderr
+    assert finished.returncode == 0

@@ -1,0 +1,68 @@
+"""Our tokenizer and BERT against transformers, on real weights and real tweets."""
+
+import html
+import json
+import unicodedata
+
+import numpy as np
+import pytest
+import tensorflow as tf
+from support.commands import run_python
+from support.encoders import pretrained_network
+
+from hatekeras.data.catalog import load_dataset
+from hatekeras.encoders.sources import find_encoder
+from hatekeras.encoders.transformer.sources import ALIASES
+from hatekeras.recipes.schema import CleaningSettings
+from hatekeras.text.cleaning import Cleaner
+from hatekeras.text.preprocessor import Preprocessor
+
+pytestmark = pytest.mark.parity
+
+TWEETS, TWEETS_FOR_STATES = 2000, 64
+# In a process of its own, since PyTorch and TensorFlow do not always share one.
+PEER = """
+import json, sys
+import numpy as np, torch, transformers
+repository, count, texts, folded = json.load(sys.stdin)
+tokenizer = transformers.BertTokenizer.from_pretrained(repository)
+batch = tokenizer(texts[:count], padding=True, return_tensors="pt")
+with torch.no_grad():
+    output = transformers.BertModel.from_pretrained(repository).eval()(**batch)
+np.savez("peer.npz", ids=batch.input_ids, mask=batch.attention_mask.bool(),
+         states=output.last_hidden_state, pooled=output.pooler_output)
+print(json.dumps([tokenizer(texts).input_ids, tokenizer(folded).input_ids]))
+"""
+
+
+@pytest.mark.parametrize(
+    "source", ["bert-tiny", "minilm", "bert-base", "hf://google-bert/bert-base-cased"]
+)
+def test_ids_and_states_match_transformers(source, public_data, tmp_path):
+    # Davidson writes every non-ASCII character as an entity; decoded, they test more.
+    tweets = [html.unescape(t) for t in load_dataset("davidson").split("train").texts[::9][:TWEETS]]
+    # The one known difference: for an uncased model TF.text also folds compatibility
+    # characters, so that "…" is read as "...".
+    uncased = find_encoder(source).config.lowercase
+    folded = [unicodedata.normalize("NFKC", t).casefold() if uncased else t for t in tweets]
+    repository = ALIASES.get(source, source.removeprefix("hf://"))
+    request = json.dumps([repository, TWEETS_FOR_STATES, tweets, folded])
+    peer = run_python("-c", PEER, cwd=tmp_path, input=request)
+    assert peer.returncode == 0, peer.stderr
+    peer_ids, peer_folded_ids = json.loads(peer.stdout)
+
+    network, tokenizer = pretrained_network(source)
+    preprocessor = Preprocessor(Cleaner(CleaningSettings()), tokenizer, max_length=512)
+    inputs = preprocessor.network_inputs(preprocessor(tf.constant(tweets)), tf.range(TWEETS))
+    ids = tf.ragged.boolean_mask(inputs["token_ids"], inputs["padding_mask"]).to_list()
+    assert ids == peer_folded_ids
+
+    expected = np.load(tmp_path / "peer.npz")
+    states, pooled = network({"token_ids": expected["ids"], "padding_mask": expected["mask"]})
+    gap = max(
+        np.abs(states - expected["states"])[expected["mask"]].max(),
+        np.abs(pooled - expected["pooled"]).max(),
+    )
+    equal = sum(ours == theirs for ours, theirs in zip(ids, peer_ids, strict=True))
+    print(f"\n{source}: {equal} of {TWEETS} equal without folding; states differ by {gap:.1e}")
+    assert gap < 1e-4

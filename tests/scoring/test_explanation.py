@@ -1,0 +1,50 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import expit
+
+from hatekeras.scoring.explanation import explain_text, sentences
+from hatekeras.scoring.result import Result
+
+WEIGHTS = {"vile": 3, "pests": 1, "🐀": 2, "n a s t y": 1.5, "dear": -2}
+
+
+def score(texts):
+    """A model whose log-odds are a sum, so that each word's true weight is known."""
+    scores = [expit(sum(w for word, w in WEIGHTS.items() if word in text) - 2) for text in texts]
+    return [Result("", p, {"fine": 1 - p, "hate": p}) for p in scores]
+
+
+def test_each_word_gets_its_true_weight_and_its_place_in_the_original():
+    text = "😀 Dear,\u200b dear vile\tpests🐀 are n a s t y!"
+    found = explain_text(text, score, ["hate"])
+    assert [(text[word.start : word.end], word.weight) for word in found.words] == [
+        (word, pytest.approx(WEIGHTS[word])) for word in ("vile", "🐀", "n a s t y", "pests")
+    ]
+    assert found.passage is None
+
+
+@pytest.mark.parametrize("end", [". ", " "])
+def test_a_long_text_is_narrowed_to_its_passage_with_bounded_work(end):
+    filler, scored = f"The train left on time{end}" * 200, []
+    text = f"{filler}Those vile pests{end}{filler}"
+    found = explain_text(text, lambda texts: scored.extend(texts) or score(texts), ["hate"])
+    assert found.passage.text == text[found.passage.start : found.passage.end]
+    assert len(found.passage.text.split()) <= (3 if end == ". " else 40)
+    assert [word.start for word in found.words] == [text.index("vile"), text.index("pests")]
+    assert sum(map(len, scored)) < 4 * len(text)
+
+
+def test_a_few_words_in_a_sea_of_marks_are_cheap_too():
+    text, scored = f"vile {'!' * 50_000} pests", []
+    found = explain_text(text, lambda texts: scored.extend(texts) or score(texts), ["hate"])
+    assert (found.passage.text, max(map(len, scored))) == ("vile", len("pests"))
+
+
+@given(st.lists(st.sampled_from([*WEIGHTS, " ", ". ", "\n"]) | st.text(), max_size=90).map("".join))
+def test_offsets_always_cut_the_original(text):
+    assert all(
+        w.text == text[w.start : w.end] != "" for w in explain_text(text, score, ["hate"]).words
+    )
+    bounds = [place for pair in sentences(text) for place in pair]
+    assert bounds == sorted(bounds)
