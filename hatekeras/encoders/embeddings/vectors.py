@@ -1,13 +1,13 @@
-"""Word vectors in a text file: word2vec's, GloVe's or fastText's."""
+"""Word vectors in the file formats of word2vec, GloVe and fastText."""
 
 import codecs
-import gzip
 import itertools
 import json
-import re
+import tempfile
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -28,6 +28,7 @@ from hatekeras.encoders.base import (
 from hatekeras.encoders.embeddings.learnt import WORDS_FILE, word_encoder
 from hatekeras.encoders.recurrent import lstm
 from hatekeras.errors import HatekerasError, first_line
+from hatekeras.files.tables.streams import open_stream
 from hatekeras.limits import MAX_LINE_CHARACTERS
 from hatekeras.recipes.schema import EncoderSettings, EncoderType
 from hatekeras.text.words import FIRST_WORD_ID, WordTokenizer
@@ -35,7 +36,9 @@ from hatekeras.text.words import FIRST_WORD_ID, WordTokenizer
 VECTORS = "vectors.txt"
 HASHTAG_LSTM = "lstm.safetensors"
 _HASHTAG_UNITS = 128
-_REMEDY = "Give a whole text file with a word and its numbers on each line, not a .bin file."
+_REMEDY = (
+    "Give a whole UTF-8 text file with a word and its numbers on each line, or word2vec's .bin."
+)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -92,10 +95,9 @@ def open_vectors(source: Path, most: int) -> PretrainedVectors:
     """Reads the first `most` words of a file, or of a folder from `pretrain`."""
     path = source / VECTORS if source.is_dir() else source
     try:
-        found = _read(path, most)
-        vectors = np.stack(list(found.values()))
+        words, vectors = _read(path, most)
         known: dict[str, Any] = {
-            "vocabulary": tuple(found),
+            "vocabulary": words,
             "weight_bytes": vectors.nbytes,
             "vectors": vectors,
         }
@@ -108,51 +110,43 @@ def open_vectors(source: Path, most: int) -> PretrainedVectors:
     return PretrainedVectors(**known)
 
 
-def write_vectors(folder: Path, words: Iterable[str], vectors: NDArray[np.float32]) -> None:
-    with (folder / VECTORS).open("w", encoding="utf-8") as file:
-        file.write(f"{len(vectors)} {vectors.shape[1]}\n")
-        for word, vector in zip(words, vectors, strict=True):
-            file.write(f"{word} {' '.join(f'{value:.7g}' for value in vector.tolist())}\n")
+def write_vectors(folder: Path, words: Sequence[str], vectors: NDArray[np.float32]) -> None:
+    from gensim.models import KeyedVectors
+
+    keyed = KeyedVectors(vectors.shape[1])
+    keyed.add_vectors(list(words), vectors)
+    # It writes the words in the order of their counts.
+    keyed.expandos["count"] = np.arange(len(words), 0, -1)
+    keyed.save_word2vec_format(str(folder / VECTORS))
 
 
-def _read(path: Path, most: int) -> dict[str, NDArray[np.float32]]:
-    rows = _rows(path)
-    first = next(rows, None)
-    if first is None:
-        raise ValueError("it is empty")
-    has_header = len(first[1]) == 2 and all(map(str.isdecimal, first[1]))
-    promised, width = map(int, first[1]) if has_header else (0, len(first[1]) - 1)
-    found: dict[str, NDArray[np.float32]] = {}
-    count = 0
-    for number, cells in itertools.chain([] if has_header else [first], rows):
-        count += 1
-        # Some of GloVe's words have spaces in them. A word that is a space leaves no cell.
-        word, numbers = " ".join(cells[:-width]), cells[-width:]
-        try:
-            vector = np.array(numbers, np.float32)
-        except ValueError:
-            vector = np.array([np.nan], np.float32)
-        if not width or len(vector) != width or not np.isfinite(vector).all():
-            raise ValueError(f"line {number} is not a word and {width or 'its'} numbers")
-        if word:
-            found.setdefault(word, vector)
-        if len(found) == most:
-            return found
-    if count < promised or not found:
-        raise ValueError(f"it ends after {count:,} words, so it is cut off")
-    return found
+def _read(path: Path, most: int) -> tuple[tuple[str, ...], NDArray[np.float32]]:
+    from gensim.models import KeyedVectors
 
-
-def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
-    with path.open("rb") as file:
-        opener = gzip.open if file.read(2) == b"\x1f\x8b" else open
-    with opener(path, "rb") as file:
-        is_wide = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-    with opener(
-        path, "rt", encoding="utf-16" if is_wide else "utf-8-sig", errors="replace"
-    ) as text:
-        lines = iter(lambda: text.readline(MAX_LINE_CHARACTERS), "")
-        for number, line in enumerate(lines, start=1):
-            # Not split(), which would also cut a word at a no-break space.
-            if cells := re.findall(r"[^ \t\n]+", line):
-                yield number, cells
+    load = partial(KeyedVectors.load_word2vec_format, limit=most, unicode_errors="replace")
+    if ".bin" in path.suffixes:
+        keyed = load(str(path.resolve()), binary=True)
+    else:
+        with open_stream(str(path)) as stream, tempfile.NamedTemporaryFile() as copy:
+            lines = filter(
+                bytes.strip, iter(partial(stream.file.readline, MAX_LINE_CHARACTERS), b"")
+            )
+            first = next(lines, b"").removeprefix(codecs.BOM_UTF8).split()
+            if len(first) < 2:
+                raise ValueError("it has no vectors")
+            has_header = len(first) == 2 and b"".join(first).isdigit()
+            width = int(first[1]) if has_header else len(first) - 1
+            copy.write(b" ".join(first) + b"\n")
+            # gensim fails on GloVe's few words that hold a space. No text is split into those.
+            for cells in map(bytes.split, itertools.islice(lines, most)):
+                word = "\N{NO-BREAK SPACE}".encode().join(cells[:-width])
+                if len(cells) < width:
+                    raise ValueError("a line has too few numbers")
+                copy.write(b" ".join([word, *cells[-width:]]) + b"\n")
+            copy.flush()
+            keyed = load(copy.name, no_header=not has_header)
+    rows = {word: row for word, row in keyed.key_to_index.items() if word}
+    vectors = keyed.vectors[list(rows.values())]
+    if not vectors.size or not np.isfinite(vectors).all():
+        raise ValueError("it has no vectors, or one that is not finite")
+    return tuple(rows), vectors
