@@ -4,6 +4,15 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
+KNOWN_ATTRIBUTES = (
+    "toxicity",
+    "severe_toxicity",
+    "insult",
+    "profanity",
+    "threat",
+    "identity_attack",
+)
+
 
 class Task(BaseModel):
     """Ordered class names, and which of them are hateful.

@@ -75,7 +75,11 @@ def inspect(
     protocol = flags.pop("protocol", "standard")
     corpus = load_data([*(sources or ()), *data], data_options(flags), protocol)
     findings = inspection.inspect(corpus, compared, terms)
-    print(json.dumps(findings, indent=2) if as_json else as_text(inspection_sections(findings)))
+    print(
+        json.dumps(findings.model_dump(mode="json"), indent=2)
+        if as_json
+        else as_text(inspection_sections(findings))
+    )
 
 
 def models(as_json: AsJson = False) -> None:

@@ -76,14 +76,17 @@ def show(result: Any, as_json: bool = False) -> None:
 
 READING = {
     "text_column": Flag(list[str], "NAME", "The column of texts.  [default: by its name]"),
-    "separator": Flag(str, "MARK", "The mark between cells, or 'tab'.  [default: detected]"),
+    "separator": Flag(str, "MARK", "The mark between cells, 'tab' or 'none'.  [default: detected]"),
     "encoding": Flag(str, "NAME", "The file's encoding, such as cp1251.  [default: detected]"),
     "sheet": Flag(list[str], "NAME", "The sheet of a workbook.  [default: the one with texts]"),
     "no_header": switch("The first row is data, and the columns are named 1, 2 and so on."),
     "no_quotes": switch("Quotes are ordinary characters."),
+    "backslash_quotes": switch('A quote in a cell is written \\", as Spark writes it.'),
 }
 LABELLED = READING | {
-    "label_column": Flag(list[str], "NAME", "The column of labels.  [default: by its name]"),
+    "label_column": Flag(
+        list[str], "NAME", "A column of labels. May be repeated.  [default: by its name]"
+    ),
     "split_column": Flag(list[str], "NAME", "The column of splits, or 'none'.  [default: split]"),
     "skip_bad_rows": switch("Leave out malformed rows, and count them."),
     "hateful": Flag(list[str], "CLASS", "A hateful class. May be repeated.  [default: by name]"),

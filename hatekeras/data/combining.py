@@ -48,6 +48,10 @@ def concatenate(parts: Sequence[Corpus]) -> Corpus:
         texts=np.concatenate([part.texts for part in parts]),
         labels=np.concatenate([part.labels for part in parts]),
         splits=np.concatenate([part.splits for part in parts]),
+        attributes={
+            name: np.concatenate([part.attribute(name) for part in parts])
+            for name in joined("attributes")
+        },
         citation="; ".join(dict.fromkeys(part.citation for part in parts if part.citation)),
         licence="; ".join(
             f"{part.name}: {part.licence}" if len(parts) > 1 else part.licence

@@ -1,9 +1,9 @@
-"""Labelled texts with their split roles."""
+"""Labelled texts with their splits."""
 
 import hashlib
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -36,6 +36,7 @@ class Corpus:
         licence: The terms of use.
         caveats: What must be said beside any figure from this data.
         unsplit_sources: The user's files that mark no row as held out. Their roles are ours.
+        attributes: For each attribute, each row's share from 0 to 1, or NaN for no label.
         kept_out: Named datasets whose texts must not be trained on, though some are in here.
         is_tested_on_dev: Whether the published dev split serves as the test split.
     """
@@ -46,6 +47,7 @@ class Corpus:
     texts: NDArray[np.object_]
     labels: NDArray[np.int64]
     splits: NDArray[np.object_]
+    attributes: Mapping[str, NDArray[np.float32]] = field(default_factory=dict)
     citation: str = ""
     licence: str = ""
     caveats: tuple[str, ...] = ()
@@ -63,6 +65,7 @@ class Corpus:
             texts=self.texts[rows],
             labels=self.labels[rows],
             splits=self.splits[rows],
+            attributes={name: shares[rows] for name, shares in self.attributes.items()},
         )
 
     def split(self, split: str) -> Self:
@@ -95,11 +98,14 @@ class Corpus:
     def is_hateful(self) -> NDArray[np.bool_]:
         return np.isin(self.labels, self.task.hateful_indices)
 
+    def attribute(self, name: str) -> NDArray[np.float32]:
+        return self.attributes.get(name, np.full(len(self), np.nan, np.float32))
+
     def class_counts(self) -> NDArray[np.int64]:
         return np.bincount(self.labels, minlength=len(self.task.classes))
 
     def fingerprint(self) -> str:
-        """Returns a digest that changes with any id, text, label, role or class name."""
+        """Returns a digest that changes with any id, text, label, split or class name."""
         digest = hashlib.sha256(json.dumps(self.task.classes).encode())
         for row in zip(self.ids, self.texts, self.labels.tolist(), self.splits, strict=True):
             digest.update(json.dumps(row).encode())

@@ -5,15 +5,77 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
-from typing import Any
 from unicodedata import category
 
 import numpy as np
 
 from hatekeras.data.corpus import SPLITS, Corpus, sources_of
-from hatekeras.data.terms import TermCounts, shifting_terms, telling_terms
+from hatekeras.data.terms import TellingTerm, TermCounts, Usage, shifting_terms, telling_terms
+from hatekeras.records import Record
+from hatekeras.tasks import Task
 
-Inspection = dict[str, Any]
+
+class Summary(Record):
+    n: int
+    classes: dict[str, int]
+    words: dict[str, int]
+    empty: int
+
+
+class AttributeCount(Record):
+    labelled: int
+    positive: int
+
+
+class Duplicates(Record):
+    texts: int
+    extra_rows: int
+
+
+class Conflict(Record):
+    text: str
+    labels: dict[str, int]
+
+
+class Conflicts(Record):
+    texts: int
+    rows: int
+    examples: list[Conflict]
+
+
+class Overlap(Record):
+    split: str
+    also_in: str
+    rows: int
+
+
+class Shift(Record):
+    term: str
+    first: Usage
+    second: Usage
+
+
+class Inspection(Record):
+    """What `data inspect --json` prints. `hateful` is None while no class is known to be."""
+
+    data: str
+    task: Task
+    n: int
+    rows: int
+    classes: dict[str, int]
+    hateful: int | None
+    attributes: dict[str, AttributeCount]
+    splits: dict[str, Summary]
+    sources: dict[str, Summary]
+    duplicates: Duplicates
+    conflicts: Conflicts
+    overlap: list[Overlap]
+    compared: tuple[str, str]
+    telling_terms: dict[str, list[TellingTerm]]
+    shifts: list[Shift]
+    caveats: tuple[str, ...]
+    warnings: tuple[str, ...] = ()
+
 
 _MOST_TERMS = 10
 _MOST_EXAMPLES = 5
@@ -22,11 +84,11 @@ _FEW_ROWS = 10
 
 
 def inspect(corpus: Corpus, compared: Sequence[str] = (), terms: Sequence[str] = ()) -> Inspection:
-    """Returns what `data inspect --json` prints.
+    """Counts the classes, and looks for flaws.
 
     Args:
         corpus: The data.
-        compared: Two split roles. By default, the first and the last that there are.
+        compared: Two splits. By default, the first and the last that there are.
         terms: More terms to compare. Several joined by commas count as one.
     """
     splits = [split for split in SPLITS if split in corpus.splits]
@@ -34,42 +96,50 @@ def inspect(corpus: Corpus, compared: Sequence[str] = (), terms: Sequence[str] =
     before, after = TermCounts(corpus.split(first)), TermCounts(corpus.split(second))
     sources = sources_of(corpus.ids)
     asked = [*terms, *(shifting_terms(before, after, _MOST_TERMS) if first != second else ())]
-    findings: Inspection = {
-        "data": corpus.name,
-        "task": corpus.task.model_dump(mode="json"),
-        "n": len(corpus),
-        "splits": {split: _summary(corpus.split(split)) for split in splits},
-        "sources": {
-            name: _summary(corpus.take(sources == name)) for name in dict.fromkeys(sources)
+    duplicates, conflicts, overlap = _repeats(corpus, splits)
+    findings = Inspection(
+        data=corpus.name,
+        task=corpus.task,
+        n=len(corpus),
+        rows=len(corpus),
+        classes=_summary(corpus).classes,
+        hateful=int(corpus.is_hateful.sum()) if corpus.task.hateful else None,
+        attributes={
+            name: AttributeCount(labelled=np.isfinite(shares).sum(), positive=(shares >= 0.5).sum())
+            for name, shares in corpus.attributes.items()
         },
-        **_repeats(corpus, splits),
-        "compared": [first, second],
-        "telling_terms": telling_terms(before, _MOST_TERMS),
-        "shifts": [
-            {
-                "term": term,
-                "first": before.usage(before.of_any(term.casefold().split(","))),
-                "second": after.usage(after.of_any(term.casefold().split(","))),
-            }
+        splits={split: _summary(corpus.split(split)) for split in splits},
+        sources={name: _summary(corpus.take(sources == name)) for name in dict.fromkeys(sources)},
+        duplicates=duplicates,
+        conflicts=conflicts,
+        overlap=overlap,
+        compared=(first, second),
+        telling_terms=telling_terms(before, _MOST_TERMS),
+        shifts=[
+            Shift(
+                term=term,
+                first=before.usage(before.of_any(term.casefold().split(","))),
+                second=after.usage(after.of_any(term.casefold().split(","))),
+            )
             for term in dict.fromkeys(asked)
         ],
-        "caveats": list(corpus.caveats),
-    }
-    return findings | {"warnings": list(_serious(findings))}
+        caveats=corpus.caveats,
+    )
+    return findings.model_copy(update={"warnings": tuple(_serious(findings))})
 
 
-def _summary(rows: Corpus) -> dict[str, Any]:
+def _summary(rows: Corpus) -> Summary:
     words = [len(text.split()) for text in rows.texts]
     median, long, longest = np.percentile(words, [50, 95, 100], method="nearest").tolist()
-    return {
-        "n": len(rows),
-        "classes": dict(zip(rows.task.classes, rows.class_counts().tolist(), strict=True)),
-        "words": {"median": median, "95th_percentile": long, "max": longest},
-        "empty": words.count(0),
-    }
+    return Summary(
+        n=len(rows),
+        classes=dict(zip(rows.task.classes, rows.class_counts().tolist(), strict=True)),
+        words={"median": median, "95th_percentile": long, "max": longest},
+        empty=words.count(0),
+    )
 
 
-def _repeats(corpus: Corpus, splits: Sequence[str]) -> Inspection:
+def _repeats(corpus: Corpus, splits: Sequence[str]) -> tuple[Duplicates, Conflicts, list[Overlap]]:
     groups = defaultdict(list)
     for row, key in enumerate(corpus.duplicate_keys):
         groups[key].append(row)
@@ -85,68 +155,59 @@ def _repeats(corpus: Corpus, splits: Sequence[str]) -> Inspection:
         counts = Counter(corpus.splits[rows])
         for earlier, later in combinations(splits, 2):
             overlap[earlier, later] += counts[later] if counts[earlier] else 0
-    return {
-        "duplicates": {
-            "texts": len(repeated),
-            "extra_rows": sum(map(len, repeated)) - len(repeated),
-        },
-        "conflicts": {
-            "texts": len(conflicts),
-            "rows": sum(map(len, conflicts)),
-            "examples": [
-                {
-                    "text": corpus.texts[rows[0]],
-                    "labels": Counter(corpus.task.classes[label] for label in corpus.labels[rows]),
-                }
-                for rows in conflicts[:_MOST_EXAMPLES]
-            ],
-        },
-        "overlap": [
-            {"split": later, "also_in": earlier, "rows": overlap[earlier, later]}
-            for earlier, later in combinations(splits, 2)
-        ],
-    }
+    examples = [
+        Conflict(
+            text=corpus.texts[rows[0]],
+            labels=Counter(corpus.task.classes[label] for label in corpus.labels[rows]),
+        )
+        for rows in conflicts[:_MOST_EXAMPLES]
+    ]
+    return (
+        Duplicates(texts=len(repeated), extra_rows=sum(map(len, repeated)) - len(repeated)),
+        Conflicts(texts=len(conflicts), rows=sum(map(len, conflicts)), examples=examples),
+        [Overlap(split=b, also_in=a, rows=overlap[a, b]) for a, b in combinations(splits, 2)],
+    )
 
 
 def _serious(findings: Inspection) -> Iterator[str]:
     """Yields a sentence for each finding that would make a model's figures misleading."""
-    sizes, conflicts = findings["splits"], findings["conflicts"]
-    if conflicts["rows"] >= _SERIOUS_SHARE * findings["n"]:
+    sizes, conflicts = findings.splits, findings.conflicts
+    if conflicts.rows >= _SERIOUS_SHARE * findings.n:
         yield (
-            f"Conflicting labels: {conflicts['rows']:,} rows share {conflicts['texts']:,} text(s) "
+            f"Conflicting labels: {conflicts.rows:,} rows share {conflicts.texts:,} text(s) "
             "and disagree about them."
         )
-    for overlap in findings["overlap"]:
-        size = sizes[overlap["split"]]["n"]
-        if overlap["also_in"] == "train" and overlap["rows"] >= _SERIOUS_SHARE * size:
+    for overlap in findings.overlap:
+        size = sizes[overlap.split].n
+        if overlap.also_in == "train" and overlap.rows >= _SERIOUS_SHARE * size:
             yield (
-                f"Overlap between splits: {overlap['rows']:,} of {size:,} {overlap['split']} rows "
+                f"Overlap between splits: {overlap.rows:,} of {size:,} {overlap.split} rows "
                 "are duplicates of training rows, so they are no fair test."
             )
-    counts = sizes.get("validation", {}).get("classes", {})
+    counts = sizes["validation"].classes if "validation" in sizes else {}
     if few := [f"{count} {name!r}" for name, count in counts.items() if count < _FEW_ROWS]:
         yield f"Validation has few rows of a class ({', '.join(few)}), so its figures are rough."
-    for name, terms in findings["telling_terms"].items():
+    for name, terms in findings.telling_terms.items():
         for term in terms[:1]:
-            if term["coverage"] >= 0.5 and term["precision"] >= 0.98 and term["rows"] >= _FEW_ROWS:
+            if term.coverage >= 0.5 and term.precision >= 0.98 and term.rows >= _FEW_ROWS:
                 yield (
-                    f"The term {term['term']!r} gives the class {name!r} away: it is in "
-                    f"{term['coverage']:.0%} of that class, and hardly elsewhere."
+                    f"The term {term.term!r} gives the class {name!r} away: it is in "
+                    f"{term.coverage:.0%} of that class, and hardly elsewhere."
                 )
-    first, second = findings["compared"]
-    for shift in filter(_is_serious_shift, findings["shifts"][:3]):
+    first, second = findings.compared
+    for shift in filter(_is_serious_shift, findings.shifts[:3]):
         yield (
-            f"Rows with {shift['term']!r} are {shift['first']['hate_rate']:.0%} hateful in {first} "
-            f"and {shift['second']['hate_rate']:.0%} in {second}, of which they are "
-            f"{shift['second']['share']:.0%}: the two were labelled or collected differently."
+            f"Rows with {shift.term!r} are {shift.first.hate_rate:.0%} hateful in {first} "
+            f"and {shift.second.hate_rate:.0%} in {second}, of which they are "
+            f"{shift.second.share:.0%}: the two were labelled or collected differently."
         )
 
 
-def _is_serious_shift(shift: dict[str, Any]) -> bool:
-    before, after = shift["first"], shift["second"]
-    if before["hate_rate"] is None or after["hate_rate"] is None:
+def _is_serious_shift(shift: Shift) -> bool:
+    before, after = shift.first, shift.second
+    if before.hate_rate is None or after.hate_rate is None:
         return False
     # No rate's standard error is more than that of a fair coin.
-    error = 0.5 * math.sqrt(1 / before["rows"] + 1 / after["rows"])
-    change = abs(after["hate_rate"] - before["hate_rate"])
-    return after["share"] >= 0.05 and change >= max(0.2, 4 * error)
+    error = 0.5 * math.sqrt(1 / before.rows + 1 / after.rows)
+    change = abs(after.hate_rate - before.hate_rate)
+    return after.share >= 0.05 and change >= max(0.2, 4 * error)

@@ -1,21 +1,25 @@
 """Reads a user's table of texts and labels as a corpus."""
 
+import functools
+import itertools
 import logging
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
 
-from hatekeras.data import labels
+from hatekeras.data import annotations, label_columns, labels, votes
+from hatekeras.data.annotations import Layout
 from hatekeras.data.corpus import Corpus
+from hatekeras.data.label_columns import Choice
+from hatekeras.data.votes import Column, Reading, Shares
 from hatekeras.errors import HatekerasError, quoted
 from hatekeras.files.tables import columns
 from hatekeras.files.tables.decoding import OVERLONG
-from hatekeras.files.tables.delimited import PLAIN_LINES
 from hatekeras.files.tables.opening import announce, open_table
-from hatekeras.files.tables.table import DataOptions, Row, Table, as_text, is_blank
+from hatekeras.files.tables.table import PLAIN_LINES, DataOptions, Row, Table, is_blank
 from hatekeras.limits import (
     MAX_CLASSES,
     MAX_LABELLED_CHARACTERS,
@@ -53,52 +57,120 @@ def split_in_name(source: str) -> str | None:
 
 def read_labelled_file(source: str, name: str, options: DataOptions) -> Corpus:
     """Returns the rows that have a text and a label. With no split column, all are `train`."""
+    table, rows, text_column = _read_whole(source, options)
+    layout = annotations.unpack(table, rows, text_column)
+    split_column = None
+    if options.split_column != ("none",):
+        split_column = columns.find_column(table, columns.SPLIT, options.split_column)
+    texts = [columns.text_of(columns.cell(row.cells, text_column)) or "" for row in rows]
+    left_out = _unusable(table, rows, texts, options)
+    # Each group is the rows that rate one text.
+    by_rater = annotations.has_row_for_each_rater(table, layout)
+    groups = defaultdict(list)
+    for index, row in enumerate(rows):
+        if index not in left_out:
+            split = str(split_column and columns.cell(row.cells, split_column))
+            groups[(texts[index], split) if by_rater else index].append(index)
+
+    @functools.cache
+    def read(column: str) -> Column:
+        cells = ([columns.cell(rows[i].cells, column) for i in group] for group in groups.values())
+        return Column(column, [annotations.ballots(columns.Gathered(each)) for each in cells])
+
+    choice = label_columns.choose(table, layout, options.label_column, read)
+    if text_column in choice.names:
+        raise HatekerasError(f"{text_column!r} cannot be both --text-column and --label-column.")
+    reading, attributes = _read_labels(choice, layout, read, options)
+    firsts = np.array([group[0] for group in groups.values()], dtype=int)
+    names = np.array(reading.classes, dtype=object)
+    is_labelled = (names != votes.NO_LABEL) & (names != votes.TIE)
+    left_out |= dict(zip(firsts[~is_labelled], map(str.lower, names[~is_labelled]), strict=True))
+    kept = firsts[is_labelled].tolist()
+    if set(table.columns) >= _FEEDBACK_COLUMNS:
+        # The server appends, so a moderator's last verdict on a text is the one that stands.
+        last = {texts[index]: label for index, label in zip(kept, names[is_labelled], strict=True)}
+        is_reversed = is_labelled & (names != [last.get(texts[index]) for index in firsts])
+        left_out |= dict.fromkeys(firsts[is_reversed], "having a later verdict")
+        kept = firsts[(is_labelled := is_labelled & ~is_reversed)].tolist()
+    if not kept:
+        reasons = ", ".join(f"{n:,} for {why}" for why, n in Counter(left_out.values()).items())
+        raise HatekerasError(
+            f"Every row of {table.name} is left out: {reasons}. The text was sought in "
+            f"{text_column!r} and the label in {quoted(choice.names)}: if that is wrong, pass "
+            "--text-column or --label-column."
+        )
+    counts = Counter(names[is_labelled])
+    if len(counts) > MAX_CLASSES:
+        raise votes.too_many_classes(read(choice.names[0]))
+    classes = labels.in_order(counts)
+    hateful = reading.hateful or labels.infer_hateful(classes, choice.names[0].rpartition(".")[2])
+    task = Task(classes=classes, hateful=tuple(each for each in hateful if each in classes))
+
+    table.form += [f"laid out like {layout.name}'s"] * bool(layout.name)
+    findings = {
+        "text in": repr(text_column),
+        "labels in": " ".join(filter(None, [quoted(choice.names), reading.rule])),
+        "attributes": quoted(attributes),
+        "splits in": split_column and repr(split_column),
+        f"{len(kept):,} rows:": ", ".join(f"{counts[each]:,} {each!r}" for each in classes),
+    }
+    announce(table, findings)
+    _report(table, rows, left_out)
+    splits = [_split(table, rows[i], split_column) if split_column else "train" for i in kept]
+    if set(map(columns.fold, table.columns)) >= _HATECHECK_COLUMNS:
+        splits = ["test"] * len(kept)
+    return Corpus(
+        name=name,
+        task=task,
+        ids=np.array([f"{name}:{index}" for index in kept], dtype=object),
+        texts=np.array([texts[index] for index in kept], dtype=object),
+        labels=np.array([classes.index(each) for each in names[is_labelled]]),
+        splits=np.array(splits, dtype=object),
+        attributes={
+            key: shares[is_labelled].astype(np.float32) for key, shares in attributes.items()
+        },
+        unsplit_sources=() if {"validation", "test"} & set(splits) else (name,),
+    )
+
+
+def _read_whole(source: str, options: DataOptions) -> tuple[Table, list[Row], str]:
     with open_table(source, options) as table:
         rows = list(_bounded(table))
     if not rows:
         raise HatekerasError(f"{table.name} has no rows. Give a table of texts and labels.")
-    if not table.is_rectangular:
-        table.columns = list(dict.fromkeys(key for row in rows for key in row.cells))
     if PLAIN_LINES in table.form:
         raise HatekerasError(
             f"{table.name} reads as plain lines, with no labels. Give a table with a header such "
             "as text,label, or name its columns with --text-column and --label-column."
         )
-    text_column = columns.require_column(table, columns.TEXT, options.text_column)
-    label_column = columns.require_column(table, columns.LABEL, options.label_column)
-    if text_column == label_column:
-        raise HatekerasError(f"{text_column!r} cannot be both --text-column and --label-column.")
-    split_column = None
-    if options.split_column != ("none",):
-        split_column = columns.find_column(table, columns.SPLIT, options.split_column)
+    if not table.is_rectangular:
+        table.columns = list(dict.fromkeys(key for row in rows for key in row.cells))
+    table.rows = iter(rows)
+    return table, rows, columns.text_column(table, options.text_column, is_labelled=True)
 
-    kept, left_out = _usable(table, rows, text_column, label_column, options)
-    task, indices = _classes(table, list(kept.values()), label_column)
-    counts = zip(task.classes, np.bincount(indices), strict=True)
-    findings = {
-        "text in": repr(text_column),
-        "labels in": repr(label_column),
-        "splits in": split_column and repr(split_column),
-        f"{len(kept):,} rows:": ", ".join(f"{count:,} {name!r}" for name, count in counts),
-    }
-    announce(table, findings)
-    _report(table, left_out)
 
-    splits = [
-        _split(table, row, split_column) if split_column else "train" for row in kept.values()
-    ]
-    if set(map(columns.fold, table.columns)) >= _HATECHECK_COLUMNS:
-        splits = ["test"] * len(kept)
-    texts = [as_text(columns.cell(row.cells, text_column)) for row in kept.values()]
-    return Corpus(
-        name=name,
-        task=task,
-        ids=np.array([f"{name}:{index}" for index in kept], dtype=object),
-        texts=np.array(texts, dtype=object),
-        labels=np.array(indices),
-        splits=np.array(splits, dtype=object),
-        unsplit_sources=() if {"validation", "test"} & set(splits) else (name,),
-    )
+def _read_labels(
+    choice: Choice, layout: Layout, read: Callable[[str], Column], options: DataOptions
+) -> tuple[Reading, dict[str, Shares]]:
+    chosen = list(map(read, choice.names))
+    main = chosen[0]
+    if choice.form == "raters":
+        rows = zip(*(column.rows for column in chosen), strict=True)
+        main = Column(main.name, [list(itertools.chain(*row)) for row in rows])
+    if choice.form == "counts":
+        reading = votes.read_counts(chosen)
+    elif choice.form == "total":
+        reading = votes.read_votes_of_total(*chosen)
+    elif main.name in choice.attributes and main.is_yes_or_no and main.numbers is not None:
+        reading = votes.read_shares(main.numbers, main.name, "with 0.5 or more as hateful")
+    else:
+        reading = votes.read_classes(main, options.hateful)
+    if layout.name == "Prodigy" and main.name != "accept":
+        answers = {"1": main.name, "0": f"not_{main.name}"}
+        classes = [answers.get(each, each) for each in reading.classes]
+        reading = Reading(classes, "as accepted or rejected")
+    others = [*[main] * main.has_sets, *map(read, choice.attributes)]
+    return reading, {name: shares for other in others for name, shares in other.shares().items()}
 
 
 def _bounded(table: Table) -> Iterator[Row]:
@@ -115,69 +187,31 @@ def _bounded(table: Table) -> Iterator[Row]:
         yield row
 
 
-def _usable(
-    table: Table, rows: list[Row], text_column: str, label_column: str, options: DataOptions
-) -> tuple[dict[int, Row], dict[str, list[Row]]]:
-    """Returns the usable rows by their position, and the others by what is wrong with them."""
-    kept: dict[int, Row] = {}
-    left_out: dict[str, list[Row]] = defaultdict(list)
-    for index, row in enumerate(rows):
-        text = as_text(columns.cell(row.cells, text_column)) or ""
+def _unusable(
+    table: Table, rows: list[Row], texts: list[str], options: DataOptions
+) -> dict[int, str]:
+    """Returns what is wrong with each row that has no usable text, by its position."""
+    left_out = {}
+    for index, (row, text) in enumerate(zip(rows, texts, strict=True)):
         if row.fault and not options.skip_bad_rows:
             raise HatekerasError(
                 f"{table.name}: {table.place(row)} {row.fault}, or pass --skip-bad-rows to leave "
                 f"out all such rows ({sum(bool(row.fault) for row in rows):,} of {len(rows):,})."
             )
         if row.fault:
-            left_out["being malformed"].append(row)
+            left_out[index] = "being malformed"
         elif is_blank(text):
-            left_out["having no text"].append(row)
+            left_out[index] = "having no text"
         elif len(text.encode(errors="surrogatepass")) > MAX_TEXT_BYTES:
-            left_out[f"having a text of over {MAX_TEXT_BYTES:,} bytes"].append(row)
-        elif labels.class_name(label := columns.cell(row.cells, label_column)) is None:
-            is_list = isinstance(label, list) and len(label) > 1
-            left_out["having several labels" if is_list else "having no label"].append(row)
-        else:
-            kept[index] = row
-    if set(table.columns) >= _FEEDBACK_COLUMNS:
-        # The server appends, so a moderator's last verdict on a text is the one that stands.
-        last = {row.cells.get("text"): row.cells.get("label") for row in kept.values()}
-        for index, row in list(kept.items()):
-            if row.cells.get("label") != last[row.cells.get("text")]:
-                left_out["having a later verdict"].append(kept.pop(index))
-    if not kept:
-        reasons = ", ".join(f"{len(found):,} for {why}" for why, found in left_out.items())
-        raise HatekerasError(
-            f"Every row of {table.name} is left out: {reasons}. The text was sought in "
-            f"{text_column!r} and the label in {label_column!r}: if that is wrong, pass "
-            "--text-column or --label-column."
-        )
-    return kept, left_out
+            left_out[index] = f"having a text of over {MAX_TEXT_BYTES:,} bytes"
+    return left_out
 
 
-def _report(table: Table, left_out: dict[str, list[Row]]) -> None:
-    for why, rows in left_out.items():
-        places = ", ".join(table.place(row) for row in rows[:5]) + ", ..." * (len(rows) > 5)
-        logger.warning("Rows of %s left out for %s: %d (%s)", table.name, why, len(rows), places)
-
-
-def _classes(table: Table, rows: list[Row], column: str) -> tuple[Task, list[int]]:
-    names = [str(labels.class_name(columns.cell(row.cells, column))) for row in rows]
-    names = labels.joined_yes_and_no(names)
-    spellings = Counter(names)
-    keys = {name: labels.class_key(name) for name in spellings}
-    # Of a class's spellings, the commonest comes last and so names it.
-    by_key = {keys[name]: name for name in sorted(spellings, key=lambda n: (spellings[n], n))}
-    if len(by_key) > MAX_CLASSES:
-        raise HatekerasError(
-            f"Column {column!r} of {table.name} has {len(by_key):,} different values, such as "
-            f"{quoted(list(spellings)[:3])}, over the limit of {MAX_CLASSES} classes. Name the "
-            "column of labels with --label-column, or turn scores into classes first."
-        )
-    classes = labels.in_order(by_key.values())
-    indices = {name: classes.index(by_key[key]) for name, key in keys.items()}
-    task = Task(classes=classes, hateful=labels.infer_hateful(classes, column))
-    return task, [indices[name] for name in names]
+def _report(table: Table, rows: list[Row], left_out: dict[int, str]) -> None:
+    for why in dict.fromkeys(left_out.values()):
+        found = [rows[index] for index, reason in left_out.items() if reason == why]
+        places = ", ".join(table.place(row) for row in found[:5]) + ", ..." * (len(found) > 5)
+        logger.warning("Rows of %s left out for %s: %d (%s)", table.name, why, len(found), places)
 
 
 def _split(table: Table, row: Row, column: str) -> str:

@@ -1,7 +1,10 @@
 """Turns labels as people write them into classes, and reads what their names mean."""
 
+import functools
+import math
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from enum import Enum, auto
@@ -14,13 +17,26 @@ _NO_LABEL = {"", "na", "n/a", "#n/a", "nan", "null", "<na>", r"\n", "?"}
 _NUMBER = re.compile(r"[-+]?(\d{1,30}([.,]\d{0,30})?|\.\d{1,30})(e[-+]?\d{1,2})?")
 _NEGATION = re.compile(r"(?:not|non|no|kein|sin)(.+)")
 _FREE_OF = re.compile(r"hate(?:free|less)")
-_HATE = re.compile(r"(?:is|identity)?(?:hate(?:ful)?(?:speech|content)?|hatred|odio|hass|haine)|hs")
+_HATE = re.compile(
+    r"(?:is|identity)?(?:hate(?:ful)?(?:speech|content)?|hatred|odio|hass|haine)|hs|identityattack"
+)
 _KINDS_OF_HATE = re.compile(
     r"(?:racis|sexis|ableis|misogyn|antisemit|bigot|(?:homo|trans|xeno|islamo)phob)\w{0,5}"
 )
-_OFFENSIVE = re.compile(r"(?:is)?(?:offen[sc]|toxic|abus|insult|profan).*|off")
+_OFFENSIVE = re.compile(
+    r"(?:is)?(?:offen[sc]|(?:severe)?toxic|abus|insult|profan|obscen|threat).*|off"
+)
 _BENIGN = re.compile(r"neither|none|not|normal|neutral|ok|okay|fine|clean|safe|benign|harmless")
+_ATTRIBUTES = {
+    "toxic": "toxicity",
+    "is_toxic": "toxicity",
+    "target": "toxicity",
+    "severe_toxic": "severe_toxicity",
+    "obscene": "profanity",
+    "identity_hate": "identity_attack",
+}
 _YES_AND_NO = (("1", "0"), ("true", "false"), ("yes", "no"), ("y", "n"))
+_DIGITS = {name: digit for pair in _YES_AND_NO for name, digit in zip(pair, "10", strict=True)}
 
 
 class Meaning(Enum):
@@ -32,12 +48,13 @@ class Meaning(Enum):
     NEGATED = auto()
 
 
-def class_name(label: Any) -> str | None:
-    """Returns a label in lower case, with `1.0` as `1`, or None for one that marks a gap."""
-    # Labelling tools write a list, even of one label.
-    label = label[0] if isinstance(label, list) and len(label) == 1 else label
+HATE = (Meaning.HATEFUL, Meaning.KIND_OF_HATE)
+
+
+@functools.lru_cache(maxsize=4096)
+def _plain(text: str) -> str | None:
     # Through bytes, because a lone surrogate could not be stored with the model.
-    text = (as_text(label) or "").encode(errors="replace").decode()
+    text = text.encode(errors="replace").decode()
     visible = (c for c in unicodedata.normalize("NFKC", text) if unicodedata.category(c) != "Cf")
     name = " ".join("".join(visible).casefold().replace("\0", " ").split())
     name = re.sub(r"(?<=\w)\.$", "", name)
@@ -46,11 +63,25 @@ def class_name(label: Any) -> str | None:
     return None if name in _NO_LABEL else name
 
 
-def joined_yes_and_no(names: list[str]) -> list[str]:
-    """Reads a column that mixes `1`, `true` and `yes`, and their opposites, as `1` and `0`."""
-    digits = {name: digit for pair in _YES_AND_NO for name, digit in zip(pair, "10", strict=True)}
-    is_mixed = len(set(names)) > 2 and digits.keys() >= set(names)
-    return [digits[name] for name in names] if is_mixed else names
+def class_name(label: Any) -> str | None:
+    """Returns a label in lower case, with `1.0` as `1`, or None for one that marks a gap."""
+    return _plain(as_text(label) or "")
+
+
+def spellings(counts: Counter[str]) -> dict[str, str]:
+    """Maps each label to the commonest spelling of its class."""
+    # A column may mix 1, true and yes.
+    if len(counts) > 2 and _DIGITS.keys() >= counts.keys():
+        return {name: _DIGITS[name] for name in counts}
+    keys = {name: class_key(name) for name in counts}
+    by_key = {keys[name]: name for name in sorted(counts, key=lambda name: (counts[name], name))}
+    return {name: by_key[key] for name, key in keys.items()}
+
+
+def number(name: str) -> float:
+    """Returns the number that a class name such as `0.5`, `50%` or `yes` stands for, or NaN."""
+    digits = _DIGITS.get(name, name).removesuffix("%").strip().replace(",", ".")
+    return float(digits) / (100 if "%" in name else 1) if _NUMBER.fullmatch(digits) else math.nan
 
 
 def class_key(label: Any) -> str:
@@ -85,6 +116,16 @@ def meaning(name: str) -> Meaning | None:
     return Meaning.NEGATED if negated and meaning(negated[1]) else None
 
 
+def is_harmless(name: str) -> bool:
+    return meaning(name) in (Meaning.BENIGN, Meaning.NEGATED) or name == "other"
+
+
+def attribute_name(name: str) -> str:
+    """Returns a column's or a label's name as an attribute's: `Obscene` is `profanity`."""
+    plain = re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
+    return _ATTRIBUTES.get(plain, plain)
+
+
 def infer_hateful(classes: Sequence[str], column: str = "") -> tuple[str, ...]:
     """Returns the hateful classes where the names make that plain, and else none.
 
@@ -97,20 +138,16 @@ def infer_hateful(classes: Sequence[str], column: str = "") -> tuple[str, ...]:
     def named(*wanted: Meaning) -> tuple[str, ...]:
         return tuple(name for name in classes if meanings[name] in wanted)
 
-    hateful = named(Meaning.HATEFUL, Meaning.KIND_OF_HATE)
+    hateful = named(*HATE)
     # "hate_race" is hateful, and "hate_overturned" is not.
     if any("hate" in name and sense is None for name, sense in meanings.items()):
         return ()
     # A name that we do not know may be one more kind of hate.
     if hateful and (named(Meaning.HATEFUL) or None not in meanings.values()):
         return hateful
-    if len(classes) == 2 and len(named(Meaning.BENIGN, Meaning.NEGATED)) == 1:
+    if len(classes) == 2 and sum(map(is_harmless, classes)) == 1:
         return named(Meaning.OFFENSIVE)
     is_yes_or_no = any(set(classes) <= set(pair) for pair in _YES_AND_NO)
-    if is_yes_or_no and meaning(column) in (
-        Meaning.HATEFUL,
-        Meaning.KIND_OF_HATE,
-        Meaning.OFFENSIVE,
-    ):
+    if is_yes_or_no and meaning(column) in (*HATE, Meaning.OFFENSIVE):
         return tuple(name for name in classes if name in ("1", "true", "yes", "y"))
     return ()

@@ -19,7 +19,7 @@ from hatekeras.data.combining import (
 from hatekeras.data.corpus import Corpus
 from hatekeras.data.entries import dataset_names
 from hatekeras.data.labelled_files import read_labelled_file, source_name, split_in_name
-from hatekeras.data.labels import find_class
+from hatekeras.data.labels import attribute_name, find_class
 from hatekeras.data.splits import complete_splits
 from hatekeras.errors import HatekerasError, quoted, suggest
 from hatekeras.files.tables.table import DataOptions, FrameSource
@@ -108,7 +108,9 @@ def _with_hateful(parts: Sequence[Corpus], given: Sequence[str]) -> list[Corpus]
     hateful = set()
     for value in given:
         for label in [value] if find_class(value, classes) else value.split(","):
-            if not (name := find_class(label, classes)):
+            name = find_class(label, classes)
+            # Where a row may have several labels, the flag chose among them as they were read.
+            if not name and not any(attribute_name(label) in part.attributes for part in parts):
                 data = "+".join(part.name for part in parts)
                 hint = suggest(label, classes, f"The classes are {quoted(classes)}.")
                 raise HatekerasError(f"--hateful {label} names no class of '{data}'. {hint}")

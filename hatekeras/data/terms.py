@@ -5,18 +5,35 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hatekeras.data.corpus import Corpus
+from hatekeras.records import Record
 
 _LINK = re.compile(r"https?://\S+")
 _TERM = re.compile(r"[#@]?\w+")
 _LEAST_ROWS = 5
 # How far a term's hate rate must lie from its split's, for a model to lean on it.
 _LEAST_PULL = 0.2
+
+
+class Usage(Record):
+    """How many rows of a split hold a term, and the share of those that are hateful."""
+
+    rows: int
+    share: float
+    hate_rate: float | None
+
+
+class TellingTerm(Record):
+    """`precision` is the share of its rows in a class, and `coverage` their share of the class."""
+
+    term: str
+    rows: int
+    precision: float
+    coverage: float
 
 
 class TermCounts:
@@ -50,12 +67,12 @@ class TermCounts:
         hateful = self.rows.task.hateful_indices
         return float(counts[hateful].sum() / counts.sum()) if hateful and counts.any() else None
 
-    def usage(self, counts: NDArray[np.int64]) -> dict[str, Any]:
+    def usage(self, counts: NDArray[np.int64]) -> Usage:
         rows = int(counts.sum())
-        return {"rows": rows, "share": rows / len(self.rows), "hate_rate": self.hate_rate(counts)}
+        return Usage(rows=rows, share=rows / len(self.rows), hate_rate=self.hate_rate(counts))
 
 
-def telling_terms(counts: TermCounts, most: int) -> dict[str, list[dict[str, Any]]]:
+def telling_terms(counts: TermCounts, most: int) -> dict[str, list[TellingTerm]]:
     """Lists for each class the terms that correlate most with it."""
     terms = list(counts.common)
     table = np.array(list(counts.common.values()), float).reshape(len(terms), len(counts.totals))
@@ -64,12 +81,12 @@ def telling_terms(counts: TermCounts, most: int) -> dict[str, list[dict[str, Any
     correlation = (size * table - rows * counts.totals) / np.maximum(spread, 1)
     return {
         name: [
-            {
-                "term": terms[row],
-                "rows": int(rows[row, 0]),
-                "precision": table[row, label] / rows[row, 0],
-                "coverage": table[row, label] / counts.totals[label],
-            }
+            TellingTerm(
+                term=terms[row],
+                rows=int(rows[row, 0]),
+                precision=table[row, label] / rows[row, 0],
+                coverage=table[row, label] / counts.totals[label],
+            )
             for row in np.argsort(-correlation[:, label], kind="stable")[:most]
             if correlation[row, label] > 0
         ]
@@ -81,8 +98,8 @@ def shifting_terms(first: TermCounts, second: TermCounts, most: int) -> list[str
     """Lists the terms that tell of hate in `first`, by how much they would mislead in `second`."""
     usual = first.hate_rate(first.totals)
     harm = {}
-    for term in first.common.keys() & second.common.keys() if usual is not None else ():
-        before, after = first.usage(first.common[term]), second.usage(second.common[term])
-        if abs(before["hate_rate"] - usual) >= _LEAST_PULL:
-            harm[term] = after["share"] * abs(after["hate_rate"] - before["hate_rate"])
+    for term in first.common.keys() & second.common.keys():
+        before, after = first.hate_rate(first.common[term]), second.usage(second.common[term])
+        if usual is not None and abs((before or 0) - usual) >= _LEAST_PULL:
+            harm[term] = after.share * abs((after.hate_rate or 0) - (before or 0))
     return sorted(harm, key=lambda term: (-harm[term], term))[:most]

@@ -17,3 +17,8 @@ def csv_text(text: str) -> str:
     """Puts `'` before a text that a spreadsheet would run as a formula."""
     is_formula = text.lstrip().startswith(_FORMULA_STARTS) and not _NEGATIVE_NUMBER.fullmatch(text)
     return f"'{text}" if is_formula else text
+
+
+def encodable(text: str) -> str:
+    """Writes a lone surrogate, which JSON may hold and UTF-8 may not, as an escape."""
+    return text.encode(errors="backslashreplace").decode()

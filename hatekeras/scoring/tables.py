@@ -1,12 +1,17 @@
 """Scores a table or a list of texts as a stream, and writes every row with its scores."""
 
+import bz2
+import gzip
+import io
 import logging
+import lzma
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
-from typing import TextIO
+from typing import Any, BinaryIO, TextIO
 
 from hatekeras.errors import HatekerasError
 from hatekeras.files.atomic import explain_write_errors, replacing_file
@@ -18,6 +23,14 @@ from hatekeras.scoring.result import Result
 from hatekeras.scoring.writers import WRITERS, Layout, ScoredRow
 
 logger = logging.getLogger(__name__)
+
+_BINARY = ("xlsx", "parquet")
+_PACKERS: dict[str, Callable[[BinaryIO], Any]] = {
+    # With no name, which would be that of the unfinished file.
+    "gz": lambda file: gzip.GzipFile("", "wb", fileobj=file),
+    "bz2": partial(bz2.open, mode="wb"),
+    "xz": partial(lzma.open, mode="wb"),
+}
 
 
 def score_table(
@@ -41,12 +54,15 @@ def score_table(
 
 
 def _format_name(chosen: str | None, output: Path | None) -> str:
-    suffix = output.suffix.lower().removeprefix(".") if output else ""
-    if suffix in ("xls", "ods", "parquet", "gz", "zip"):
+    suffixes = output.name.lower().split(".")[1:] if output else []
+    is_packed = bool(suffixes) and suffixes[-1] in _PACKERS
+    suffix = (["", "", *suffixes])[-1 - is_packed]
+    if suffix in ("xls", "ods", "zip") or (is_packed and suffix in _BINARY):
         raise HatekerasError(
-            f"--output cannot write .{suffix}. Name a .csv, .tsv, .xlsx, .json or .jsonl file."
+            f"--output cannot write {output}. Name a .xlsx or .parquet file, or a .csv, .tsv, "
+            ".json or .jsonl file, which may end in .gz, .bz2 or .xz."
         )
-    if chosen and suffix != "xlsx":
+    if chosen and suffix not in _BINARY:
         return chosen
     return suffix if suffix in WRITERS else "jsonl" if output else "table"
 
@@ -78,7 +94,12 @@ def _open_output(output: Path | None, source: str | None) -> Iterator[TextIO]:
                 f"--output would overwrite the input, {output}. Name another file."
             )
     with replacing_file(output) as file:
-        yield file
+        if pack := _PACKERS.get(output.suffix.lower()[1:]):
+            packed = pack(file.buffer)
+            with io.TextIOWrapper(packed, file.encoding, file.errors, newline="") as text:
+                yield text
+        else:
+            yield file
 
 
 def _score(

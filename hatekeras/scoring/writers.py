@@ -8,9 +8,10 @@ from functools import partial
 from typing import Any, NamedTuple, TextIO
 
 from hatekeras.errors import HatekerasError
-from hatekeras.files.escaping import csv_text, printable
+from hatekeras.files.escaping import csv_text, encodable, printable
 from hatekeras.files.tables.columns import cell
 from hatekeras.files.tables.workbook_writer import write_workbook
+from hatekeras.limits import batches
 from hatekeras.scoring.result import Result, set_apart
 from hatekeras.tasks import Task
 
@@ -99,6 +100,24 @@ def _write_xlsx(rows: Iterable[ScoredRow], layout: Layout, file: TextIO) -> None
     write_workbook(_grid(rows, layout), file.buffer)
 
 
+def _write_parquet(rows: Iterable[ScoredRow], layout: Layout, file: TextIO) -> None:
+    """Scores are numbers. The input's cells are strings, since a later row may change a type."""
+    import pyarrow.parquet
+
+    grid = _grid(rows, layout)
+    numbers = {"hate_score", *(f"score_{name}" for name in layout.classes)}
+    types = {
+        name: pyarrow.float64() if name in numbers else pyarrow.string() for name in next(grid)
+    }
+    with pyarrow.parquet.ParquetWriter(file.buffer, schema := pyarrow.schema(types)) as writer:
+        for batch in batches(grid, lambda values: len(str(values))):
+            columns = {
+                name: [v if v is None or name in numbers else encodable(str(v)) for v in values]
+                for name, values in zip(types, zip(*batch, strict=True), strict=True)
+            }
+            writer.write_table(pyarrow.table(columns, schema))
+
+
 def _write_table(rows: Iterable[ScoredRow], layout: Layout, file: TextIO) -> None:
     # Widths are fixed in advance, so that rows can be printed as they come.
     label_width = max(map(len, ["unreadable", *layout.classes]))
@@ -156,6 +175,7 @@ WRITERS: dict[str, Callable[[Iterable[ScoredRow], Layout, TextIO], None]] = {
     "csv": partial(_write_csv, separator=","),
     "tsv": partial(_write_csv, separator="\t"),
     "xlsx": _write_xlsx,
+    "parquet": _write_parquet,
     "hateval-a": partial(_write_submission, size=1),
     "hateval-b": partial(_write_submission, size=3),
 }

@@ -198,7 +198,7 @@ def _fitted_together(plan: Plan) -> Plan:
 
 def _warn_about(corpus: Corpus) -> None:
     # Not against the test split, whose labels must not steer what the user tries next.
-    warnings = inspect(corpus, compared=("train", "validation"))["warnings"]
+    warnings = inspect(corpus, compared=("train", "validation")).warnings
     for warning in warnings:
         logger.warning("%s", warning)
     if warnings:

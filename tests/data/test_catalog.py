@@ -38,7 +38,7 @@ def test_davidsons_split_never_changes(public_data):
 
 
 @pytest.mark.parametrize(
-    ("name", "splits"),
+    ("name", "sizes"),
     [
         ("hateval-en", {"train": (3783, 9000), "validation": (427, 1000), "test": (1252, 2970)}),
         ("hateval-es", {"train+validation": (1857, 4500), "test": (222, 500)}),

@@ -6,7 +6,7 @@ from hatekeras.data.labels import class_key, class_name, infer_hateful
 @pytest.mark.parametrize(
     "spellings",
     [
-        ["Hate", "hate ", "HATE", "hate.", ["hate"], "\u00a0hate\u200b"],
+        ["Hate", "hate ", "HATE", "hate.", "\u00a0hate\u200b"],
         [1, 1.0, "1", "1.0", " 1,0", "+1", "1e0"],
         [0, "0.0", "-0"],
         [10, "10.00"],

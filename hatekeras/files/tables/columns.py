@@ -1,11 +1,12 @@
 """Knows the usual names of columns, and picks the one that plays a part."""
 
+import itertools
 import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from hatekeras.errors import HatekerasError, quoted, suggest
-from hatekeras.files.tables.table import Table, TableOptions
+from hatekeras.files.tables.table import Table, TableOptions, as_text
 
 
 class Part(NamedTuple):
@@ -30,14 +31,17 @@ TEXT = _part(
     "messagetext body content posttext postbody texts sentence testcase texto comentario "
     "commentaire texte kommentar",
     "post posts review msg",
+    "posttokens tokens",
 )
 LABEL = _part(
     "label",
     "label",
     "labels class labelgold goldlabel verdict classification annotation etiqueta clase klasse",
     "hs hate hateful hatespeech ishate ishateful ishatespeech decision",
+    "identityhate identityattack",
     "category toxic istoxic offensive isoffensive abusive flagged",
     "target",
+    "toxicity choice choices cats",
 )
 SPLIT = _part("split", "split")
 _OTHER_NAMES = frozenset(
@@ -60,49 +64,120 @@ def count_known(cells: Iterable[Any], options: TableOptions) -> int:
     return len(known.intersection(map(fold, cells)))
 
 
+def has_text(record: dict[str, Any], options: TableOptions) -> bool:
+    names = {fold(name.rpartition(".")[2]) for name in options.text_column} or TEXT.names
+    paths = nested_paths(record).items()
+    return any(fold(p.rpartition(".")[2]) in names and text_of(v) is not None for p, v in paths)
+
+
 def find_column(table: Table, part: Part, named: Sequence[str]) -> str | None:
     """Returns the column that plays `part`: the one `named`, or else one with a usual name."""
     for name in named:
-        if name in table.columns or (
-            not table.is_rectangular and name.split(".")[0] in table.columns
-        ):
-            return name
-    for rank in [{fold(name)} for name in named] or part.ranks:
-        # A repeated name was numbered when the header was read.
-        found = [name for name in table.columns if fold(re.sub(r" \(\d+\)$", "", name)) in rank]
-        if len(found) > 1 and (table.is_rectangular or len(set(map(fold, found))) > 1):
-            raise HatekerasError(
-                f"{table.name} has several columns that could hold the {part.noun}: "
-                f"{quoted(found)}. Choose one with --{part.noun}-column."
-            )
-        if found:
-            return found[0]
+        if found := named_column(table, part, name):
+            return found
     if named:
         listed = f"Its columns are {quoted(table.columns)}."
         raise HatekerasError(
             f"{table.name} has no column {quoted(named)} for --{part.noun}-column. "
             f"{suggest(named[0], table.columns, listed)}"
         )
+    paths = table.columns
+    if part is TEXT and not table.is_rectangular:
+        nested = (path for row in table.first_rows() for path in nested_paths(row.cells))
+        paths = list(dict.fromkeys([*paths, *nested]))
+    return usual_column(table, part, paths)
+
+
+def named_column(table: Table, part: Part, name: str) -> str | None:
+    if name in table.columns or name.split(".")[0] in table.columns:
+        return name
+    return _only(table, part, [column for column in table.columns if _bare(column) == fold(name)])
+
+
+def usual_column(table: Table, part: Part, among: Sequence[str]) -> str | None:
+    """Returns the column whose name ranks first. One at the top level wins over a nested one."""
+    for is_nested, rank in itertools.product((False, True), part.ranks):
+        names = [name for name in among if is_nested == (name not in table.columns)]
+        found = [n for n in names if _bare(n.rpartition(".")[2] if is_nested else n) in rank]
+        if found:
+            return _only(table, part, found)
     return None
 
 
-def require_column(table: Table, part: Part, named: Sequence[str]) -> str:
-    if (column := find_column(table, part, named)) is not None:
+def _bare(name: str) -> str:
+    # A repeated name was numbered when the header was read.
+    return fold(re.sub(r" \(\d+\)$", "", name))
+
+
+def _only(table: Table, part: Part, found: Sequence[str]) -> str | None:
+    if len(found) > 1 and (table.is_rectangular or len(set(map(fold, found))) > 1):
+        raise HatekerasError(
+            f"{table.name} has several columns that could hold the {part.noun}: "
+            f"{quoted(found)}. Choose one with --{part.noun}-column."
+        )
+    return found[0] if found else None
+
+
+def text_column(table: Table, named: Sequence[str], is_labelled: bool = False) -> str:
+    """Returns the column of texts, or refuses with the flags that would read the table."""
+    if (column := find_column(table, TEXT, named)) is not None:
         return column
-    if part is TEXT and table.columns == ["1"]:
+    if table.columns == ["1"]:
         return "1"
+    rows = [nested_paths(row.cells) for row in table.first_rows()]
+    values = {
+        name: [text_of(row.get(name)) or "" for row in rows]
+        for name in (rows[0] if rows else table.columns)
+    }
+    longest = max(values, key=lambda name: sum(len(text.split()) for text in values[name]))
+    advice = f"Name one with --text-column, such as {quoted([longest])}."
+    if table.is_rectangular and table.columns[0] != "1" and longest in table.columns:
+        flags = f"--no-header --text-column {table.columns.index(longest) + 1}"
+        if is_labelled and (others := [name for name in table.columns if name != longest]):
+            fewest = min(others, key=lambda name: len(set(values.get(name, ()))))
+            flags += f" --label-column {table.columns.index(fewest) + 1}"
+        advice = f"Name one with --text-column, or if the file has no header, pass {flags}."
     raise HatekerasError(
-        f"{table.name} has no {part.noun} column with a usual name. Its columns are "
-        f"{quoted(table.columns)}. Name one with --{part.noun}-column. If the file has no header, "
-        "add --no-header, and the columns are named 1, 2 and so on."
+        f"{table.name} has no text column with a usual name. Its columns are "
+        f"{quoted(values)}. {advice}"
     )
 
 
+class Gathered(list[Any]):
+    """The values that a dotted path found in a list of records, such as each rater's label."""
+
+
 def cell(cells: dict[str, Any], column: str) -> Any:
-    """Returns a row's value. In JSON, a key's case may vary, and `a.b` reaches inside `a`."""
+    """Returns a row's value. A key's case may vary, and `a.b` or `a.0` reaches inside `a`."""
     if column in cells:
         return cells[column]
     outer, _, inner = column.partition(".")
-    if inner and isinstance(cells.get(outer), dict):
-        return cell(cells[outer], inner)
+    if inner and isinstance(cells.get(outer), dict | list):
+        return _inside(cells[outer], inner)
     return next((value for name, value in cells.items() if fold(name) == fold(column)), None)
+
+
+def _inside(value: Any, path: str) -> Any:
+    if not isinstance(value, list):
+        return cell(value, path) if isinstance(value, dict) else None
+    if path.partition(".")[0].isdecimal():
+        return cell({str(index): item for index, item in enumerate(value)}, path)
+    return Gathered(found for item in value if (found := _inside(item, path)) is not None)
+
+
+def nested_paths(cells: dict[str, Any]) -> dict[str, Any]:
+    """Returns a row's values, with those of an object in it as `outer.inner`."""
+    paths: dict[str, Any] = {}
+    for name, value in cells.items():
+        is_object = isinstance(value, dict) and value
+        paths |= {f"{name}.{key}": v for key, v in value.items()} if is_object else {name: value}
+    return paths
+
+
+def text_of(value: Any) -> str | None:
+    """Returns a cell as one text: tokens are joined by spaces, and a message's parts by nothing."""
+    if not isinstance(value, list):
+        return as_text(value)
+    parts = [as_text(item.get("text") if isinstance(item, dict) else item) for item in value]
+    joint = "" if any(isinstance(item, dict) for item in value) else " "
+    return None if None in parts else joint.join(map(str, parts))

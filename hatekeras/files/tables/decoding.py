@@ -1,111 +1,70 @@
-"""Turns a stream into lines of text, in whichever encoding it was saved."""
+"""Turns a stream into lines of text, strictly."""
 
 import codecs
 import io
+import math
 import re
 from collections.abc import Iterator
+
+import charset_normalizer
 
 from hatekeras.errors import HatekerasError
 from hatekeras.files.tables.streams import Stream
 from hatekeras.limits import MAX_LINE_CHARACTERS
 
-_WHAT_IS_READ = "Give CSV, TSV, xlsx, JSON, JSON Lines, Parquet or plain lines, gzipped or not."
-_BINARY_STARTS = (b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"SQLite format")
-_ARCHIVE_STARTS = re.compile(rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc|Rar!\x1a")
-_STRAY = re.compile("[\udc80-\udcff]")
-_LENIENT = "hatekeras-windows-1252"
-_OTHER_SCRIPTS = ["cp1251", "cp1253", "cp1255", "cp1256", "cp932", "cp949", "gb18030", "big5"]
-_NAMES = {"utf-8-sig": "UTF-8 with a BOM", "cp1252": "Windows-1252"}
+OVERLONG = f"has over {MAX_LINE_CHARACTERS:,} characters, the limit for a line. Split it up"
+# Nearly any byte is valid Windows-1252. This is how UTF-8 and other scripts look when read as it.
+_GARBLED = re.compile(r"[ÃÂ][\xa0-\xbf]|â€|ðŸ|(?:([À-ÿ])(?!\1)){4}")
 
 
-def detect_encoding(stream: Stream, named: str | None) -> str:
-    """Returns the stream's codec, and refuses one that is not text."""
-    head = stream.head
+def encoding_of(stream: Stream, named: str | None) -> str:
     if named:
-        return _checked(named)
-    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if _ARCHIVE_STARTS.match(head) or head[257:263] in (b"ustar\0", b"ustar "):
-        raise HatekerasError(f"{stream.name} is an archive. Unpack it, and name the file inside.")
-    # Without its mark, UTF-16 shows as a NUL in every other byte. Other scripts have few, but
-    # their spaces and line ends do.
-    for encoding, high, low in (("utf-16-le", 1, 0), ("utf-16-be", 0, 1)):
-        nuls = head[high::2].count(0)
-        if nuls > max(len(head) // 40, 2) + 4 * head[low::2].count(0):
-            return encoding
-    controls = sum(byte < 9 or 13 < byte < 27 for byte in head)
-    if head.startswith(_BINARY_STARTS) or controls > max(len(head) // 20, 8):
-        raise HatekerasError(f"{stream.name} is a binary file, not a table. {_WHAT_IS_READ}")
-    if head.startswith(codecs.BOM_UTF8):
-        return "utf-8-sig"
-    return _eight_bit_encoding(stream)
+        try:
+            "a".encode(named)
+        except (LookupError, ValueError) as error:
+            raise HatekerasError(f"--encoding {named} is no text encoding. Try utf-8.") from error
+        return codecs.lookup(named).name
+    head = stream.head
+    # The head of a long file may end within a character.
+    while len(head) > 4000 and (len(head) % 2 or not head[-2:].isascii()):
+        head = head[:-1]
+    known = ["utf_8", "utf_16", "utf_32", "cp1252"]
+    matches = charset_normalizer.from_bytes(head, cp_isolation=known, threshold=math.inf)
+    # Not best(), which takes the valid UTF-8 of "h@t€" for Windows-1252.
+    names = [match.encoding for match in matches if match.encoding != "cp1252" or match.chaos < 0.2]
+    found = min(names, key="cp1252".__eq__, default="utf_8")
+    if found not in ("utf_16", "utf_32") and head.count(0) > len(head) / 5:
+        raise _not_text(stream, 1, "text")
+    return codecs.lookup(found).name
 
 
-def encoding_name(encoding: str) -> str:
-    return _NAMES.get(encoding, encoding.upper())
-
-
-def _checked(encoding: str) -> str:
-    try:
-        "a".encode(encoding)
-    except (LookupError, ValueError) as error:
-        raise HatekerasError(
-            f"--encoding {encoding} is no text encoding. Try utf-8, cp1250 or shift_jis."
-        ) from error
-    return codecs.lookup(encoding).name
-
-
-def _eight_bit_encoding(stream: Stream) -> str:
-    text = codecs.getincrementaldecoder("utf-8")("surrogateescape").decode(stream.head)
-    stray = len(_STRAY.findall(text))
-    if stray <= len(re.findall("[^\0-\x7f\udc80-\udcff]", text)):
-        return "utf-8"
-    # In Western languages, accented letters stand among plain ones. Other scripts come in runs.
-    in_runs = sum(
-        map(len, re.findall(rb"[\xa1-\xff]{3,}|(?:[\x81-\x9f][\x40-\xfc]){3,}", stream.head))
-    )
-    if in_runs < max(stray / 2, 12):
-        return "cp1252"
-
-    import charset_normalizer
-
-    sample = stream.head.rpartition(b"\n")[0] or stream.head
-    guess = charset_normalizer.from_bytes(sample, cp_isolation=_OTHER_SCRIPTS).best()
-    raise HatekerasError(
-        f"{stream.name} is in neither UTF-8, UTF-16 nor Windows-1252. Save it as UTF-8, or name "
-        f"its encoding, perhaps with --encoding {guess.encoding if guess else 'cp1251'}."
-    )
-
-
-def _decode_as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    """Reads bytes that are not UTF-8 as Windows wrote them, so that no line is refused."""
-    assert isinstance(error, UnicodeDecodeError)
-    if error.encoding != "utf-8":
-        return "\N{REPLACEMENT CHARACTER}", error.end
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error(_LENIENT, _decode_as_windows_1252)
-
-
-def read_lines(stream: Stream, encoding: str) -> Iterator[str]:
+def read_lines(stream: Stream, encoding: str, is_guess: bool) -> Iterator[str]:
     """Yields each line with its end. One past the limit comes in pieces, and is never held."""
-    # Lines that are UTF-8 stay so, as a file may have been joined from both encodings.
-    codec, errors = ("utf-8", "surrogateescape") if encoding == "cp1252" else (encoding, _LENIENT)
-    file = io.TextIOWrapper(stream.file, codec, errors=errors, newline="")
+    file, number = io.TextIOWrapper(stream.file, encoding, newline=""), 1
     try:
         while line := file.readline(MAX_LINE_CHARACTERS + 2):
-            if encoding == "cp1252" and _STRAY.search(line):
-                # The whole line, since the end of „Spaß“ is UTF-8 by chance.
-                line = line.encode(errors=errors).decode("cp1252", "replace")
+            if is_guess and encoding == "cp1252" and _GARBLED.search(line):
+                raise _not_text(stream, number, "in the encoding of the other lines")
             # Files joined with `cat` have a byte order mark at each joint.
             yield line if is_overlong(line) else line.lstrip("\ufeff")
+            number += line.endswith(("\n", "\r"))
     except UnicodeError as error:
-        raise HatekerasError(
-            f"{stream.name} is not in {encoding}. Leave out --encoding."
-        ) from error
+        if isinstance(error, UnicodeDecodeError):
+            before = error.object[: error.start].decode(error.encoding, "replace")
+            number += count_line_ends(before)
+        raise _not_text(stream, number, encoding.upper()) from error
+
+
+def _not_text(stream: Stream, line: int, expected: str) -> HatekerasError:
+    return HatekerasError(
+        f"{stream.name}: line {line:,} is not {expected}. Mend that line, or name the file's "
+        "encoding, such as --encoding cp1252, cp1251 or utf-16-le. If it is a binary file, export "
+        "it as CSV, xlsx, JSON or Parquet."
+    )
+
+
+def count_line_ends(text: str) -> int:
+    return text.count("\n") + text.count("\r") - text.count("\r\n")
 
 
 def is_overlong(line: str) -> bool:
@@ -115,12 +74,6 @@ def is_overlong(line: str) -> bool:
 def whole_lines(lines: Iterator[str]) -> Iterator[str | None]:
     """Yields each line without its end, or None for one past the limit."""
     for line in lines:
-        if not is_overlong(line):
-            yield line.rstrip("\r\n")
-            continue
-        yield None
-        while not line.endswith(("\r", "\n")):
+        yield None if (is_long := is_overlong(line)) else line.rstrip("\r\n")
+        while is_long and not line.endswith(("\r", "\n")):
             line = next(lines, "\n")
-
-
-OVERLONG = f"has over {MAX_LINE_CHARACTERS:,} characters, the limit for a line. Split it up"

@@ -1,132 +1,116 @@
-"""Reads CSV and TSV, and tells them from plain lines."""
+"""Streams the rows of CSV and TSV through pandas."""
 
 import csv
+import io
 import itertools
-import re
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from typing import Literal, NamedTuple
+import logging
+from collections.abc import Iterator
+
+import pandas as pd
 
 from hatekeras.errors import HatekerasError
-from hatekeras.files.tables import grids
-from hatekeras.files.tables.columns import count_known
-from hatekeras.files.tables.decoding import OVERLONG, is_overlong, whole_lines
-from hatekeras.files.tables.quoting import NO_SEPARATOR, split_rows
-from hatekeras.files.tables.streams import Stream
-from hatekeras.files.tables.table import Row, Table, TableOptions
+from hatekeras.files.tables import headers
+from hatekeras.files.tables.decoding import OVERLONG, count_line_ends, is_overlong
+from hatekeras.files.tables.dialects import SEPARATORS, Split, find_quoting, without_backslashes
+from hatekeras.files.tables.headers import GridRow
+from hatekeras.files.tables.table import Table, TableOptions
 
-PLAIN_LINES = "plain lines"
-_TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".psv")
-_FORMS = {"\t": "TSV", ",": "CSV", ";": "CSV with semicolons", "|": "CSV with bars"}
-_EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;]*\r?\n?', re.IGNORECASE)
+logger = logging.getLogger(__name__)
 
-
-class _Reading(NamedTuple):
-    """The first lines as one separator splits them. `header` indexes `rows` and `ends`."""
-
-    separator: str
-    rows: list[list[str]]
-    ends: list[int]
-    header: int | None
+# Half a batch of texts, so that a slow pipe is not kept waiting.
+_ROWS_AT_ONCE = 512
 
 
-def read_text(
-    stream: Stream, sample: list[str], rest: Iterator[str], options: TableOptions
+def read_delimited(
+    name: str, sample: list[str], rest: Iterator[str] | None, split: Split, options: TableOptions
 ) -> Table:
-    """Reads a text file that is not JSON, given its first lines and the rest."""
-    separators, first_number = [*_FORMS, NO_SEPARATOR], 1
-    if hint := _EXCEL_HINT.fullmatch(sample[0] if sample else ""):
-        separators, first_number, sample = [hint[1]], 2, sample[1:]
-    if options.separator:
-        separators = [_checked(options.separator)]
-    readings = [_try(separator, sample, options) for separator in separators]
+    """Reads a table given its first lines, and the rest if there are more."""
+    form, skipped = [SEPARATORS.get(split.separator, "a table")], 0
+    header = [str(number + 1) for number in range(headers.usual_width(split.rows)[0])]
+    if not options.no_header:
+        index = headers.choose_header(name, split.rows, options)
+        skipped, header = split.ends[index], split.rows[index]
+        form += [f"header on line {split.ends[index - 1] + 1}"] if index else []
+    body = sample[skipped:]
+    quoting = "unquoted" if options.no_quotes else "backslashed" * options.backslash_quotes
+    quoting = quoting or find_quoting(body, split.separator, len(header), rest is None)
+    form += [f"{quoting} cells"] * (quoting != "doubled")
+    lines: Iterator[str] = itertools.chain(body, rest or ())
+    lines = without_backslashes(lines) if quoting == "backslashed" else lines
+    is_padded = bool(skipped) and f"{split.separator} " in sample[skipped - 1]
+    grid = _rows(_Feed(name, lines, skipped), split.separator, len(header), quoting, is_padded)
+    every_row = [] if rest else list(grid)
+    columns = headers.name_columns(name, header, [row.cells for row in every_row])
+    rows = headers.name_cells(name, every_row or grid, header, columns)
+    return Table(name, form, list(columns.values()), rows)
 
-    is_named_table = stream.suffix in _TABLE_SUFFIXES or len(separators) == 1
-    is_table = is_named_table or bool(options.text_column)
-    if not is_table:
-        readings = [r for r in readings if not options.no_header and _shows_table(r, options)]
-    if not readings or not any(line.strip() for line in sample):
-        rows = _plain_rows(itertools.chain(sample, rest))
-        return Table(stream.name, [PLAIN_LINES], ["text"], rows)
-    if is_overlong(sample[-1]):
-        raise HatekerasError(f"{stream.name}: line {len(sample) + first_number - 1} {OVERLONG}.")
 
-    reading = max(readings, key=lambda reading: _merit(reading, options))
-    form = [_FORMS.get(reading.separator, "a table")]
-    if options.no_header:
-        skipped, header = 0, grids.numbered_header(grids.usual_width(reading.rows))
-    else:
-        index = grids.choose_header(stream.name, reading.rows, reading.header, options)
-        skipped, header = reading.ends[index], reading.rows[index]
-        if index:
-            form.append(f"header on line {reading.ends[index - 1] + first_number}")
-    lines = itertools.chain(sample[skipped:], rest)
-    grid = split_rows(
-        *(stream.name, lines, first_number + skipped),
-        *(reading.separator, len(header)),
-        quotes=not options.no_quotes,
-        padded=bool(skipped) and f"{reading.separator} " in sample[skipped - 1],
+class _Feed(io.TextIOBase):
+    """Gives pandas the lines, and notes the last that left a quote open."""
+
+    def __init__(self, name: str, lines: Iterator[str], skipped: int) -> None:
+        self.name, self.lines, self.number, self.open_quote = name, lines, skipped, 0
+
+    def __iter__(self) -> Iterator[str]:  # type: ignore[override]
+        # pandas guesses at an index from its first two rows, and skips them if they are bad.
+        yield from ("\n", "\n")
+        for line in self.lines:
+            self.number += 1
+            if is_overlong(line):
+                raise HatekerasError(f"{self.name}: line {self.number:,} {OVERLONG}.")
+            self.open_quote = self.number if line.count('"') % 2 else self.open_quote
+            yield line
+
+
+def _rows(feed: _Feed, mark: str, width: int, quoting: str, is_padded: bool) -> Iterator[GridRow]:
+    number, endings = feed.number + 1, set[str]()
+    chunks = pd.read_csv(
+        feed,
+        # The C engine drops stray quotes, cuts a cell at a NUL, and cannot keep a row too wide.
+        engine="python",
+        sep=mark,
+        quoting=csv.QUOTE_NONE if quoting == "unquoted" else csv.QUOTE_MINIMAL,
+        skipinitialspace=is_padded,
+        skip_blank_lines=False,
+        names=range(width + 1),
+        on_bad_lines=lambda cells: [*cells[:width], mark.join(cells[width:])],
+        dtype=object,
+        na_filter=False,
+        chunksize=_ROWS_AT_ONCE,
     )
-    is_short = len(sample) + first_number <= grids.SAMPLE_ROWS and sum(map(len, sample)) < 10**6
-    every_row = list(grid) if is_short else None
-    columns = grids.name_columns(stream.name, header, every_row)
-    rows = grids.name_cells(stream.name, every_row or grid, header, columns, reading.separator)
-    return Table(stream.name, form, list(columns.values()), rows)
+    rows = (row for chunk in chunks for row in chunk.to_numpy().tolist())
+    try:
+        for row in itertools.islice(rows, 2, None):
+            *cells, extra = (value if isinstance(value, str) else "" for value in row)
+            fault, breaks = None, count_line_ends(joined := mark.join([*cells, extra]))
+            if extra.strip(f"{mark} "):
+                cells[-1] += mark + extra
+                fault = (
+                    f"has {width + 1 + extra.count(mark)} cells under a header of {width}, so a "
+                    f"text there probably holds {mark!r} without quotes around it. Quote that text"
+                )
+            if breaks and _joins_rows(joined, mark, width, endings):
+                logger.warning(
+                    "%s: lines %d to %d are one row, as the first opens a quote that the last "
+                    "closes. If they are separate rows, mend those quotes or pass --no-quotes.",
+                    *(feed.name, number, number + breaks),
+                )
+            if len(endings) < 50 and width > 1 and cells[-1]:
+                endings.add(cells[-1])
+            yield GridRow(number, cells if isinstance(row[0], str) else (), fault)
+            number += 1 + breaks
+    except csv.Error as error:
+        line = feed.open_quote if feed.open_quote >= number else feed.number
+        raise HatekerasError(
+            f"{feed.name}: line {line:,} opens a quote that is not closed properly, so the file "
+            "may be cut off. Mend that line, or pass --no-quotes if the file uses no quoting, or "
+            '--backslash-quotes if it writes a quote in a cell as \\".'
+        ) from error
 
 
-def _checked(separator: str) -> str:
-    separator = "\t" if separator.lower() in (r"\t", "tab") else separator
-    if len(separator) != 1 or separator in '"\\\r\n ':
-        raise HatekerasError(f"--separator got {separator!r}. Give one mark such as ';', or 'tab'.")
-    return separator
-
-
-def _try(separator: str, sample: Sequence[str], options: TableOptions) -> _Reading:
-    quoting: Literal[0, 3] = csv.QUOTE_NONE if options.no_quotes else csv.QUOTE_MINIMAL
-    reader = csv.reader(sample, delimiter=separator, quoting=quoting, skipinitialspace=True)
-    rows, ends = [], []
-    with suppress(csv.Error):
-        for cells in reader:
-            rows.append(cells)
-            ends.append(reader.line_num)
-    header = None if options.no_header else grids.find_header(rows, options)
-    return _Reading(separator, rows, ends, header)
-
-
-def _shows_table(reading: _Reading, options: TableOptions) -> bool:
-    """Whether a file that does not call itself a table starts as no run of sentences would."""
-    if not any(map(grids.filled, reading.rows)):
-        return False
-    index = grids.guess_header(reading.rows) if reading.header is None else reading.header
-    header, below = reading.rows[index], reading.rows[index + 1 :]
-    is_first = not any(map(grids.filled, reading.rows[:index]))
-    if reading.separator == NO_SEPARATOR:
-        return reading.header is not None and is_first and bool(below)
-    if len(header) < 2:
-        return False
-    if is_first and count_known(header, options) > 1:
-        return True
-    if reading.header is not None:
-        return grids.fits(len(header), below)
-    are_names = all(re.fullmatch(r"[^\W\d]\w*", cell) for cell in header)
-    are_names &= len(header) > 2 or count_known(header, options) > 0
-    return is_first and are_names and len(below) > 2 and grids.fits(len(header), below)
-
-
-def _merit(reading: _Reading, options: TableOptions) -> tuple[int, ...]:
-    if not any(map(grids.filled, reading.rows)):
-        return (-1,)
-    if reading.header is None:
-        # With no names to go by, a separator is believed only if it splits the rows alike.
-        width = grids.usual_width(reading.rows)
-        is_whole = reading.separator == NO_SEPARATOR
-        return (0, is_whole or (width > 1 and grids.fits(width, reading.rows)), not is_whole)
-    header = reading.rows[reading.header]
-    # One name with no separator in its line heads a single column, whose texts may hold commas.
-    is_split_or_whole = len(header) > 1 or reading.separator == NO_SEPARATOR
-    return (1, count_known(header, options), grids.filled(header), is_split_or_whole)
-
-
-def _plain_rows(lines: Iterator[str]) -> Iterator[Row]:
-    for number, line in enumerate(whole_lines(lines), start=1):
-        yield Row(number, {"text": line}, OVERLONG if line is None else None)
+def _joins_rows(row: str, mark: str, width: int, endings: set[str]) -> bool:
+    """Whether a row of several lines starts with a line that looks like a whole row."""
+    first = row.splitlines()[0].split(mark)
+    return (len(first) >= width and first[-1] in endings) or (
+        mark == "\t" and row.count(mark) > width
+    )

@@ -1,39 +1,56 @@
 """Works out what a file is from its content, and hands it to the right reader."""
 
+import itertools
 import logging
+import shutil
 import tempfile
+import zipfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from hatekeras.errors import HatekerasError, first_line
 from hatekeras.files.atomic import explain_write_errors
-from hatekeras.files.tables.decoding import detect_encoding, encoding_name, is_overlong, read_lines
-from hatekeras.files.tables.delimited import read_text
-from hatekeras.files.tables.grids import SAMPLE_ROWS
+from hatekeras.files.tables.decoding import (
+    OVERLONG,
+    encoding_of,
+    is_overlong,
+    read_lines,
+    whole_lines,
+)
+from hatekeras.files.tables.dialects import find_split
+from hatekeras.files.tables.headers import name_columns
 from hatekeras.files.tables.records import read_json
-from hatekeras.files.tables.streams import Stream, open_stream
-from hatekeras.files.tables.table import FrameSource, Row, Table, TableOptions, plain_value
+from hatekeras.files.tables.streams import Stream, check_unpacked_size, open_stream, stream_of
+from hatekeras.files.tables.table import (
+    PLAIN_LINES,
+    FrameSource,
+    Row,
+    Table,
+    TableOptions,
+    plain_value,
+)
 
 logger = logging.getLogger(__name__)
 
-
-_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_PARQUET_START = b"PAR1\x15"
-_SAMPLE_CHARACTERS = 4_000_000
+_SAMPLE_CHARACTERS = 1_000_000
+# Fewer than a batch of texts, so that a slow pipe is not kept waiting.
+_SAMPLE_LINES_OF_PIPE = 200
+_ENCODINGS = {"cp1252": "Windows-1252"}
 
 
 @contextmanager
 def open_table(source: str, options: TableOptions) -> Iterator[Table]:
     """Opens a file, or standard input for `-`. Text and Parquet are streamed."""
-    if isinstance(source, FrameSource):
-        frame = source.frame.astype(object).where(source.frame.notna(), None).rename(columns=str)
-        rows = (Row(n, plain_value(cells)) for n, cells in enumerate(frame.to_dict("records"), 1))
-        yield Table(source, ["a DataFrame"], list(frame.columns), rows, "row")
-        return
-    with open_stream(source) as stream, _open(stream, options) as table:
-        if stream.is_gzip:
-            table.form.insert(0, "gzip")
-        yield table
+    with ExitStack() as stack:
+        if isinstance(source, FrameSource):
+            frame = (
+                source.frame.astype(object).where(source.frame.notna(), None).rename(columns=str)
+            )
+            rows = itertools.starmap(Row, enumerate(plain_value(frame.to_dict("records")), 1))
+            yield Table(source, ["a DataFrame"], list(frame.columns), rows, "row")
+        else:
+            yield _read(stack.enter_context(open_stream(source)), options, stack)
 
 
 def announce(table: Table, findings: Mapping[str, str | None]) -> None:
@@ -42,46 +59,79 @@ def announce(table: Table, findings: Mapping[str, str | None]) -> None:
     logger.info("%s: %s; %s", table.name, ", ".join(table.form), found)
 
 
-@contextmanager
-def _open(stream: Stream, options: TableOptions) -> Iterator[Table]:
-    # These two libraries take long to import.
-    if stream.head.startswith(_WORKBOOK_STARTS):
-        from hatekeras.files.tables.workbooks import read_workbook
+def _read(stream: Stream, options: TableOptions, stack: ExitStack) -> Table:
+    if not stream.head.startswith((b"PAR1\x15", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        return _read_text(stream, options)
+    # These formats have their index at the end.
+    if (path := stream.path) is None:
+        path = Path(stack.enter_context(tempfile.TemporaryDirectory()), "table")
+        with explain_write_errors(path), path.open("wb") as copy:
+            shutil.copyfileobj(stream.file, copy)
+    if stream.head.startswith(b"PAR1"):
+        rows = _parquet_rows(stream.name, path)
+        return Table(stream.name, ["Parquet"], list(next(rows).cells), rows, "row")
+    if zipfile.is_zipfile(path) and (inner := _unzipped(stream.name, path, stack)):
+        return _read_text(inner, options)
+    from hatekeras.files.tables.workbooks import read_workbook
 
-        with _on_disk(stream) as path:
-            yield read_workbook(stream.name, path, options)
-    elif stream.head.startswith(_PARQUET_START):
-        from hatekeras.files.tables.parquet import read_parquet
-
-        with _on_disk(stream) as path:
-            yield read_parquet(stream.name, path)
-    else:
-        yield _text_table(stream, options)
+    return read_workbook(stream.name, path, options)
 
 
-def _text_table(stream: Stream, options: TableOptions) -> Table:
-    encoding = detect_encoding(stream, options.encoding)
-    lines = read_lines(stream, encoding)
+def _unzipped(name: str, path: Path, stack: ExitStack) -> Stream | None:
+    """Returns the one file in a zip archive, or None for a workbook."""
+    try:
+        archive = stack.enter_context(zipfile.ZipFile(path))
+        check_unpacked_size(name, path.stat().st_size, sum(m.file_size for m in archive.infolist()))
+        names = [n for n in archive.namelist() if not n.startswith("__MACOSX") and n[-1:] != "/"]
+        if any(member.startswith("xl/") or member == "content.xml" for member in names):
+            return None
+        (only,) = names
+        return stream_of(stack.enter_context(archive.open(only)).readinto, name, only, False)  # type: ignore[attr-defined]
+    except (zipfile.BadZipFile, RuntimeError, ValueError) as error:
+        raise HatekerasError(
+            f"{name} is a zip archive that is damaged, has a password or holds several files. "
+            "Unpack it, and name the file inside."
+        ) from error
+
+
+def _parquet_rows(name: str, path: Path) -> Iterator[Row]:
+    """Yields the header as row 0, and then the rows. pandas could only read the file whole."""
+    import pyarrow.parquet
+
+    try:
+        with pyarrow.parquet.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
+            columns = list(name_columns(name, file.schema_arrow.names).values())
+            batches = ([c.to_pylist() for c in batch.columns] for batch in file.iter_batches(1024))
+            rows = (row for batch in batches for row in zip(*batch, strict=True))
+            for number, values in enumerate(itertools.chain([columns], rows)):
+                yield Row(number, dict(zip(columns, map(plain_value, values), strict=True)))
+    except (pyarrow.ArrowException, OSError, ValueError) as error:
+        raise HatekerasError(
+            f"{name} is cut off or is not Parquet ({first_line(error)}). Export it again."
+        ) from error
+
+
+def _read_text(stream: Stream, options: TableOptions) -> Table:
+    encoding = encoding_of(stream, options.encoding)
+    lines, rest = read_lines(stream, encoding, is_guess=not options.encoding), None
     sample, size = [], 0
     for line in lines:
         sample.append(line)
         size += len(line)
-        if len(sample) == SAMPLE_ROWS or size > _SAMPLE_CHARACTERS or is_overlong(line):
+        if size > _SAMPLE_CHARACTERS or (stream.is_pipe and len(sample) == _SAMPLE_LINES_OF_PIPE):
+            rest = lines
             break
-    table = read_json(stream, sample, lines, options) or read_text(stream, sample, lines, options)
-    table.form.insert(1, encoding_name(encoding))
-    table.is_from_spreadsheet = encoding != "utf-8"
+    table = read_json(stream, sample, lines, options)
+    if not table and (
+        split := find_split([*itertools.filterfalse(is_overlong, sample)], stream.suffix, options)
+    ):
+        from hatekeras.files.tables.delimited import read_delimited
+
+        table = read_delimited(stream.name, sample, rest, split, options)
+    if not table:
+        numbered = enumerate(whole_lines(itertools.chain(sample, lines)), start=1)
+        rows = (Row(n, {"text": line}, OVERLONG if line is None else None) for n, line in numbered)
+        table = Table(stream.name, [PLAIN_LINES], ["text"], rows)
+    table.form.insert(1, _ENCODINGS.get(encoding, encoding.upper()))
+    table.is_from_spreadsheet = encoding != "utf-8" or stream.head.startswith(b"\xef\xbb\xbf")
     return table
-
-
-@contextmanager
-def _on_disk(stream: Stream) -> Iterator[Path]:
-    """Yields a file with the stream's bytes, for a format whose index is at its end."""
-    if stream.path:
-        yield stream.path
-        return
-    with tempfile.NamedTemporaryFile() as copy:
-        with explain_write_errors(copy.name):
-            copy.writelines(iter(lambda: stream.file.read(1 << 20), b""))
-            copy.flush()
-        yield Path(copy.name)

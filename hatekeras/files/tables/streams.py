@@ -1,98 +1,89 @@
-"""Opens a file or standard input, unpacks gzip, and lets the start be looked at."""
+"""Opens a file or standard input, and unpacks it if it is compressed."""
 
+import bz2
 import gzip
 import io
+import lzma
+import re
 import sys
+import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from hatekeras.errors import HatekerasError, first_line
 from hatekeras.limits import MAX_PACKING_RATIO, PACKING_ALLOWANCE_BYTES
 
-_GZIP_START = b"\x1f\x8b"
+UNPACKING_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+_UNPACKERS: dict[bytes, Callable[[Any], Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh\d1AY": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+}
 _HEAD_BYTES = 1 << 16
-# Fewer than a batch of texts can have, so that a slow pipe is not kept waiting.
-_LEAST_HEAD_BYTES = 256
 
 
-@dataclass(frozen=True)
-class Stream:
-    """Unread bytes.
-
-    Attributes:
-        name: What to call them in a message.
-        suffix: The file's suffix in lower case, under any `.gz`.
-        head: The first bytes, which `file` also gives.
-        path: A file with these very bytes, if there is one.
-    """
+class Stream(NamedTuple):
+    """Unread bytes, of which `head` is the start. `path` is a file that holds them as they are."""
 
     name: str
     suffix: str
     head: bytes
-    file: io.BufferedReader
+    file: "io.BufferedReader[Any]"
     path: Path | None
-    is_gzip: bool
+    is_pipe: bool
 
 
-class _Replay(io.RawIOBase):
-    """Reads a head from `file`, then gives the head again and the rest."""
+class _Counted(io.RawIOBase):
+    """Counts the bytes read, so that an archive is refused as soon as it passes the limit."""
 
-    def __init__(self, file: Any, name: str, check: Callable[[int], None] | None = None) -> None:
-        self.count = 0
-        self._file, self._name, self._check = file, name, check
-        self.head = b""
-        while len(self.head) < _LEAST_HEAD_BYTES and (more := self._read(_HEAD_BYTES)):
-            self.head += more
-        self._unread = self.head
+    def __init__(self, fill: Callable[[Any], int], name: str, packed: "_Counted | None") -> None:
+        self._fill, self._name, self._packed, self.count = fill, name, packed, 0
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        chunk = self._unread[: len(buffer)] or self._read(len(buffer))
-        self._unread = self._unread[len(chunk) :]
-        buffer[: len(chunk)] = chunk
-        return len(chunk)
-
-    def _read(self, size: int) -> bytes:
         try:
-            chunk = self._file.read1(size)
-        except (OSError, EOFError, zlib.error) as error:
+            self.count += (size := self._fill(buffer))
+        except UNPACKING_ERRORS as error:
             raise HatekerasError(
                 f"{self._name} is cut off or damaged ({first_line(error)}). Get it again."
             ) from error
-        self.count += len(chunk)
-        if self._check:
-            self._check(self.count)
-        return chunk
+        check_unpacked_size(self._name, (self._packed or self).count, self.count)
+        return size
 
 
 @contextmanager
 def open_stream(source: str) -> Iterator[Stream]:
     """Opens a path, or standard input for `-`."""
-    path = Path(source).expanduser()
-    name = "Standard input" if source == "-" else source
+    path, name = Path(source).expanduser(), "Standard input" if source == "-" else source
     with ExitStack() as stack:
         try:
-            file = sys.stdin.buffer if source == "-" else stack.enter_context(path.open("rb"))
+            file: Any = sys.stdin.buffer if source == "-" else stack.enter_context(path.open("rb"))
         except OSError as error:
             raise HatekerasError(
-                f"Cannot read {source}: {error.strerror}. Check the path."
+                f"Cannot read {name}: {error.strerror}. Check the path."
             ) from error
-        is_file = source != "-" and path.is_file()
-        raw = packed = _Replay(file, name)
-        if is_gzip := packed.head.startswith(_GZIP_START):
-            unpacked = gzip.GzipFile(fileobj=io.BufferedReader(packed))
-            raw = _Replay(
-                unpacked, name, lambda size: check_unpacked_size(name, packed.count, size)
-            )
-        suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-        seekable = path if is_file and not is_gzip else None
-        yield Stream(name, suffix, raw.head, io.BufferedReader(raw, _HEAD_BYTES), seekable, is_gzip)
+        is_pipe = source == "-" or not path.is_file()
+        # readinto1 gives what a slow pipe has so far.
+        stream = stream_of(file.readinto1, name, path.name, is_pipe)
+        for start, unpack in _UNPACKERS.items():
+            if re.match(start, stream.head):
+                unpacked = stack.enter_context(unpack(stream.file))
+                yield stream_of(unpacked.readinto, name, path.name, is_pipe, stream.file.raw)
+                return
+        yield stream if is_pipe else stream._replace(path=path)
+
+
+def stream_of(
+    fill: Callable[[Any], int], name: str, file_name: str, is_pipe: bool, packed: Any = None
+) -> Stream:
+    file = io.BufferedReader(_Counted(fill, name, packed), _HEAD_BYTES)
+    suffix = Path(re.sub(r"\.(gz|bz2|xz)$", "", file_name.lower())).suffix
+    return Stream(name, suffix, file.peek(), file, None, is_pipe)
 
 
 def check_unpacked_size(name: str, packed: int, unpacked: int) -> None:

@@ -1,18 +1,23 @@
 """What every reader takes and gives."""
 
 import datetime
+import itertools
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+PLAIN_LINES = "plain lines"
 
 
 @dataclass(frozen=True)
 class TableOptions:
     """What the user has settled. The rest is detected.
 
-    Each field is the command-line flag of the same name. Of several names for a column, the
-    first that a file has is used.
+    Each field is the command-line flag of the same name. Of several names for the text or
+    split column, the first that a file has is used.
     """
 
     text_column: tuple[str, ...] = ()
@@ -21,6 +26,7 @@ class TableOptions:
     sheet: tuple[str, ...] = ()
     no_header: bool = False
     no_quotes: bool = False
+    backslash_quotes: bool = False
 
 
 @dataclass(frozen=True)
@@ -43,6 +49,9 @@ class FrameSource(str):
         source = super().__new__(cls, f"dataframe_{number + 1}" if number else "dataframe")
         source.frame = frame if frame.ndim == 2 else frame.to_frame("text")
         return source
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return str.__new__, (type(self), str(self)), vars(self)
 
 
 class Row(NamedTuple):
@@ -83,6 +92,12 @@ class Table:
     is_rectangular: bool = True
     is_from_spreadsheet: bool = False
 
+    def first_rows(self, count: int = 200) -> list[Row]:
+        """Returns the rows that come next, and leaves them to be read."""
+        rows = list(itertools.islice(self.rows, count))
+        self.rows = itertools.chain(rows, self.rows)
+        return rows
+
     def place(self, row: Row) -> str:
         return f"{self.unit} {row.number:,}"
 
@@ -98,6 +113,8 @@ def plain_value(value: Any) -> Any:
             return value.decode(errors="replace")
         case datetime.date() | datetime.time():
             return value.isoformat()
+        case np.ndarray() | np.generic():
+            return plain_value(value.tolist())
         case list() | tuple():
             return [plain_value(item) for item in value]
         case dict():

@@ -6,9 +6,8 @@ from typing import Any, NamedTuple
 
 from hatekeras.errors import quoted
 from hatekeras.files.tables import columns
-from hatekeras.files.tables.delimited import PLAIN_LINES
 from hatekeras.files.tables.opening import announce, open_table
-from hatekeras.files.tables.table import Row, Table, TableOptions, as_text
+from hatekeras.files.tables.table import PLAIN_LINES, Row, Table, TableOptions
 
 
 class UnscoredRow(NamedTuple):
@@ -35,7 +34,7 @@ def rows_of_texts(texts: Iterable[str]) -> UnscoredRows:
 @contextmanager
 def open_rows(source: str, options: TableOptions) -> Iterator[UnscoredRows]:
     with open_table(source, options) as table:
-        column = columns.require_column(table, columns.TEXT, options.text_column)
+        column = columns.text_column(table, options.text_column)
         announce(table, {"text in": "each line" if PLAIN_LINES in table.form else repr(column)})
         yield UnscoredRows(
             (_unscored(table, row, column) for row in table.rows),
@@ -45,7 +44,7 @@ def open_rows(source: str, options: TableOptions) -> Iterator[UnscoredRows]:
 
 
 def _unscored(table: Table, row: Row, column: str) -> UnscoredRow:
-    text, fault = as_text(columns.cell(row.cells, column)), row.fault
+    text, fault = columns.text_of(columns.cell(row.cells, column)), row.fault
     if text is None and not fault:
         fault = f"has no text under {column!r}. Its columns are {quoted(row.cells)}"
     error = fault and f"{table.place(row).capitalize()} {fault}."

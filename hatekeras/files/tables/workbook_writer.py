@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from hatekeras.errors import HatekerasError
+from hatekeras.files.escaping import encodable
 
 # Excel keeps 15 digits, so a longer number, such as a tweet's id, goes in as text.
 _LARGEST_EXACT = 10**15
@@ -38,7 +39,7 @@ def _write(sheet: Any, row: int, column: int, value: Any) -> int:
         return 0
     if isinstance(value, float) or (isinstance(value, int) and abs(value) < _LARGEST_EXACT):
         return sheet.write_number(row, column, value)
-    text = str(value).encode(errors="backslashreplace").decode()
+    text = encodable(str(value))
     if text.startswith("<r>") and text.endswith("</r>"):
         # XlsxWriter would take this for markup of its own, and write it unescaped.
         return sheet.write_rich_string(row, column, text[0], text[1], text[2:])

@@ -2,7 +2,9 @@ import bz2
 import datetime
 import gzip
 import io
+import lzma
 import zipfile
+from functools import partial
 
 import openpyxl
 import pandas as pd
@@ -22,10 +24,11 @@ def workbook(**sheets):
     return file.getvalue()
 
 
-def zipped(name, content):
+def zipped(name, content, *others):
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr(name, content)
+        for each in (name, *others):
+            archive.writestr(each, content)
     return file.getvalue()
 
 
@@ -58,6 +61,15 @@ def test_two_sheets_of_texts_need_a_choice(read):
     assert read(content, "a.xlsx", sheet=("april",))[0].text == "b"
 
 
+@pytest.mark.parametrize(
+    "pack", [gzip.compress, bz2.compress, lzma.compress, partial(zipped, "a.csv")]
+)
+def test_compressed_files_open_whatever_their_name(read, pack):
+    assert [row.cells for row in read(pack(b"id,text\n007,NA"), "a")] == [
+        {"id": "007", "text": "NA"}
+    ]
+
+
 def test_parquets_types_become_plain_values(read):
     frame = pd.DataFrame({"text": [b"a", None], "n": [1.5, None], "at": pd.Timestamp("2026-03-01")})
     first, second = read(gzip.compress(frame.to_parquet()), "a.parquet.gz")
@@ -70,19 +82,22 @@ def test_parquets_types_become_plain_values(read):
     [
         (lambda: bytes(range(256)) * 4, "binary file"),
         (lambda: bytes(4000), "binary file"),
-        (lambda: b"%PDF-1.7 text", "binary file"),
-        (lambda: bz2.compress(b"text\na"), "Unpack it"),
-        (lambda: zipped("a.csv", "text\na"), "Unpack it"),
+        (lambda: b"%PDF-1.7\n%\x90\x8d\xff", "binary file"),
+        (lambda: bz2.compress(b"text\na")[:-9], "cut off"),
+        (lambda: zipped("a.csv", "text\na", "b.csv"), "several files. Unpack it"),
         (lambda: gzip.compress(b"text\n" + b"a\n" * 999)[:-12], "cut off"),
         (lambda: workbook(posts=TABLE)[:-99], "cut off"),
         (lambda: PARQUET[:-9], "cut off"),
         (lambda: zipped("xl/a.xml", bytes(60_000_000)), "over 200 times its own size"),
         (lambda: gzip.compress(b"a" * 60_000_000), "over 200 times its own size"),
         (far_cell, "reaches XFD1048576"),
-        (lambda: ("text\n" + "привет, как дела у вас\n" * 9).encode("cp1251"), "--encoding cp1251"),
+        (
+            lambda: ("text\n" + "привет, как дела у вас\n" * 9).encode("cp1251"),
+            "line 2.*--encoding",
+        ),
         (
             lambda: ("text\n" + "今日は晴れです、ありがとう\n" * 9).encode("cp932"),
-            "--encoding cp932",
+            "line 2.*--encoding",
         ),
     ],
     ids=range(13),

@@ -34,7 +34,7 @@ def texts(rows):
         'id,text\n1,"café, “olé”"\n\ufeffid,text\n2,NA\n',
         ',id,text\n,1,"café, “olé”"\n,2,NA\n',
         "id\ttext\r\n1\tcafé, “olé”\r\n2\tNA\r\n".encode("utf-16"),
-        BODY.encode("utf-16-be"),
+        ("\ufeff" + BODY).encode("utf-16-be"),
         BODY.encode("cp1252"),
     ],
 )
@@ -52,12 +52,12 @@ def test_saved_forms_give_the_clean_rows(read, content, name):
         ),
         ('id\ttext\n1\t"two\nlines"\n2\t"a\tb"\n', ["two\nlines", "a\tb"]),
         ('id,text\n1,"Hi" he said\n2,b\n', ['"Hi" he said', "b"]),
-        ('"id","text"\n"1","say "no" now"\n', ['say "no" now']),
         ('id,text\n1,"say \\"no\\", now"\n', ['say "no", now']),
         ('id, text\n1, "a, b"\n', ["a, b"]),
         ('id, text\n1, "a"\n2, b\n', ["a", "b"]),
-        ('id,text\n1, "a, b"\n2, c\n', ["a, b", " c"]),
-        ('text\na, b\n\n"c\nd"\n"e" f\n\n\n', ["a, b", "", "c\nd", '"e" f']),
+        ('text\na, b\n\n"c\nd"\n\n\n', ["a, b", "", "c\nd"]),
+        ('text\na, b\n"e" f\n', ["a, b", '"e" f']),
+        ('id,text\n1,"say \\"no\\""\n2,C:\\dir\n', ['say "no"', "C:\\dir"]),
         ('text\na\n""\n', ["a", ""]),
         ("id,text\n1,a\x00b\n2\n", ["a\x00b", ""]),
     ],
@@ -71,6 +71,46 @@ def test_a_stray_quote_past_the_sample(read):
     lines[400], lines[500] = '400\t"post', '500\tpost"'
     rows = read("id\ttext\n" + "\n".join(lines), "a.tsv")
     assert [row.cells["id"] for row in rows] == [str(number) for number in range(600)]
+
+
+def test_quoting_that_shows_only_far_down_needs_its_flag(read):
+    start = "id,text\n" + f"1,{'a' * 999}\n" * 1100
+    for line, flag, text in (
+        ('2,"say \\"no\\""', "backslash_quotes", 'say "no"'),
+        ('2,"Hi" he said', "no_quotes", '"Hi" he said'),
+    ):
+        with pytest.raises(HatekerasError, match=f"line 1,102 .*--{flag.replace('_', '-')}"):
+            read(start + line)
+        assert read(start + line, **{flag: True})[-1].text == text
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("before", [1, 40, 9000])
+@pytest.mark.parametrize(
+    ("usual", "stray"),
+    [("it\u2019s a fine day", b"caf\xe9"), ("a fine day", "привет, как дела".encode("cp1251"))],
+)
+def test_bytes_of_another_encoding_are_never_garbled(read, usual, stray, before, end):
+    content = end.join(["text", *[usual] * before, ""]).encode() + stray
+    with pytest.raises(HatekerasError, match=f"line {before + 2:,} is not UTF-8"):
+        read(content, encoding="utf-8")
+    with pytest.raises(HatekerasError, match="--encoding"):
+        read(content)
+
+
+@pytest.mark.parametrize("text", ["h@t€ y0u!!!", "NA€", "é" * 40_000, "aé" * 40_000], ids=range(4))
+def test_valid_utf_8_is_utf_8(read, text):
+    assert texts(read(f"text\n{text}\n")) == [text]
+
+
+@pytest.mark.parametrize("options", [{}, {"no_header": True}])
+def test_tabs_on_every_line_are_never_scored_as_text(read, options):
+    content = '"Guten Tag, sagte er\tOTHER\tOTHER\nSo ein Unsinn\tOFFENSE\tINSULT\n'
+    with pytest.raises(HatekerasError, match="--text-column"):
+        read(content, "a.txt", **options)
+    rows = read(content, "a.txt", no_header=True, text_column=("1",))
+    assert texts(rows) == ['"Guten Tag, sagte er', "So ein Unsinn"]
+    assert texts(read(content, "a.txt", separator="none")) == content.splitlines()
 
 
 def test_a_row_with_too_many_cells_is_marked_and_kept(read):
@@ -112,14 +152,16 @@ def test_one_line_says_what_was_detected(read, caplog):
         ("comment,message\na,b\n", {}, "'comment', 'message'. Choose one with --text-column"),
         ("text,Text\na,b\n", {}, "several columns"),
         ("text,text\na,b\n", {}, r"'text', 'text \(2\)'"),
-        ("first post\nsecond post\n", {}, "add --no-header"),
+        ("first post\nsecond post\n", {}, "pass --no-header --text-column 1"),
+        ('"id","text"\n"1","say "no" now"\n', {}, "line 2 opens a quote"),
+        (BODY.encode("utf-16-be"), {}, "--encoding.*utf-16"),
         (BODY, {"text_column": ("txet",)}, "Did you mean 'text'"),
         (BODY, {"separator": "::"}, "Give one mark"),
         (BODY, {"encoding": "base64"}, "no text encoding"),
         ("text\n" + "x" * 2 * MAX_LINE_CHARACTERS, {}, "line 2 has over 1,000,000 characters"),
         ("text\n" + "a\n" * 300 + "x" * 2 * MAX_LINE_CHARACTERS, {}, "line 302 has over"),
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_an_ambiguous_table_gets_the_cause_and_the_flag(read, content, options, message):
     with pytest.raises(HatekerasError, match=message):

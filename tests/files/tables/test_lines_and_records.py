@@ -18,9 +18,10 @@ RECORDS = [{"id": 1, "Body": "a"}, {"id": 2, "Body": "b"}]
 )
 def test_every_saved_form_gives_the_same_texts(read, encoding, end):
     records = [json.dumps({"text": text}, ensure_ascii=False) for text in TEXTS]
+    named = encoding if encoding.endswith(("le", "be")) else None
     for lines in (TEXTS, records):
         for last in ("", end):
-            rows = read((end.join(lines) + last).encode(encoding), "a.txt")
+            rows = read((end.join(lines) + last).encode(encoding), "a.txt", encoding=named)
             assert [row.text for row in rows] == TEXTS
 
 
@@ -62,7 +63,6 @@ def test_an_empty_file_has_no_rows(read, name):
         json.dumps({"message": "success", "data": RECORDS}),
         json.dumps({"id": [1, 2], "Body": ["a", "b"]}),
         json.dumps([["id", "Body"], [1, "a"], [2, "b"]]),
-        "\n".join(json.dumps(record, indent=2) for record in RECORDS),
         "\n\n".join(map(json.dumps, RECORDS)),
     ],
 )
@@ -92,7 +92,8 @@ def test_a_bad_record_gets_an_error_and_the_rest_go_on(read):
         ('[{"text": "a"},\n{"text": "b', "not valid JSON.*line 2"),
         ('{"remark": "hello"}\n', "'remark'. Name one with --text-column"),
         ('{"a": [{"text": "x"}], "b": [{"text": "y"}]}', "no single list of records"),
-        ('{"text": ["a", "b"], "label": [1]}', "differ in length"),
+        ('{"text": ["a", "b"], "label": [1]}', "same length"),
+        ('{\n"text": "a"\n}\n{\n"text": "b"\n}', "one record a line"),
     ],
 )
 def test_other_json_is_refused_not_misread(read, content, message):
@@ -118,3 +119,12 @@ def test_flags_reach_into_other_json(read):
         read('{"post": {"text": "a"}}\n' * 2, "a.jsonl", text_column=("post.text",))[1].text == "a"
     )
     assert read('[[1, "a"]]', "a.json", no_header=True, text_column=("2",))[0].text == "a"
+
+
+def test_a_text_in_parts_is_joined(read):
+    parts = ["so ", {"type": "bold", "text": "very"}, " good"]
+    chat = {"name": "chat", "messages": [{"id": 1, "text": ""}, {"id": 2, "text": parts}]}
+    assert [row.text for row in read(json.dumps(chat), "a.json")] == ["", "so very good"]
+    assert read('{"tokens": ["so", "good"]}\n' * 2, "a.jsonl")[0].text == "so good"
+    tasks = json.dumps([{"id": 1, "data": {"comment": "a"}}])
+    assert read(tasks, "a.json")[0].text == "a"

@@ -51,9 +51,9 @@ def test_delimited(read, data, encoding, separator, end, quoting, blank_lines, p
     writer.writeheader()
     writer.writerows(records)
     content = file.getvalue().encode(encoding)
-    # Some runs of Windows-1252 bytes are UTF-8 too, such as those of é““, and are read as that.
-    assume(encoding != "cp1252" or content.decode(errors="ignore").isascii())
-    rows = read(gzip.compress(content), "a.csv.gz") if packed else read(content)
+    # Western text is recognised, but a jumble of symbols needs the flag.
+    options = {"encoding": encoding} if encoding == "cp1252" else {}
+    rows = read(*((gzip.compress(content), "a.csv.gz") if packed else [content]), **options)
     assert [(row.cells, row.error) for row in rows] == [(record, None) for record in records]
 
 

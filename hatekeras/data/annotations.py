@@ -1,0 +1,106 @@
+"""Reads the exports of labelling tools, and files with a row for each rater, as plain rows."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from hatekeras.data.labels import class_name
+from hatekeras.files.tables.columns import Gathered, cell, fold
+from hatekeras.files.tables.table import Row, Table
+
+_RATER_COLUMNS = {
+    f"{who}{what}"
+    for who in ("annotator", "rater", "worker", "labeler", "labeller", "coder")
+    for what in ("", "id", "name")
+}
+_LABEL_STUDIO_COLUMNS = {
+    *("id", "annotationid", "annotator", "createdat", "updatedat", "leadtime", "agreement")
+}
+
+
+class Layout(NamedTuple):
+    """The tool or dataset that a file is laid out like, and the columns that hold its labels."""
+
+    name: str = ""
+    label_columns: tuple[str, ...] = ()
+
+
+def unpack(table: Table, rows: list[Row], text_column: str) -> Layout:
+    """Recognises an export, and adds a cell to each row for each question that raters answered."""
+    present = set(table.columns)
+    if present >= {"data", "annotations"}:
+        return Layout("Label Studio", _added(table, rows, map(_label_studio, rows)))
+    if {"annotationid", "leadtime"} <= set(map(fold, present)):
+        others = [c for c in table.columns if fold(c) not in _LABEL_STUDIO_COLUMNS]
+        return Layout("Label Studio", tuple(name for name in others if name != text_column))
+    answers = {str(row.cells.get("answer")) for row in rows} - {"None"}
+    if answers and answers <= {"accept", "reject", "ignore"} and {"label", "accept"} & present:
+        found = [_prodigy(row) for row in rows]
+        return Layout("Prodigy", _added(table, rows, iter(found), replaced="label"))
+    if present >= {"post_tokens", "annotators"}:
+        return Layout("HateXplain", ("annotators.label",))
+    return Layout()
+
+
+def _added(
+    table: Table, rows: list[Row], answers: Iterator[dict[str, Any]], replaced: str = ""
+) -> tuple[str, ...]:
+    questions: dict[str, None] = {}
+    for row, answered in zip(rows, answers, strict=True):
+        for name in (replaced, "accept") if replaced else ():
+            row.cells.pop(name, None)
+        row.cells.update(answered)
+        questions |= dict.fromkeys(answered)
+    kept = (name for name in table.columns if name != replaced)
+    table.columns = list(dict.fromkeys([*kept, *questions]))
+    return tuple(questions)
+
+
+def _label_studio(row: Row) -> dict[str, Any]:
+    annotations = [a for a in _records(row.cells.get("annotations")) if not a.get("was_cancelled")]
+    answers: dict[str, Gathered] = defaultdict(Gathered)
+    for annotation in [a for a in annotations if a.get("ground_truth")] or annotations:
+        for result in _records(annotation.get("result")):
+            if (choices := cell(result, "value.choices")) is not None:
+                answers[str(result.get("from_name"))].append(choices)
+    return dict(answers)
+
+
+def _prodigy(row: Row) -> dict[str, Any]:
+    """A binary task asks about its `label`. A choice task lists what was chosen in `accept`."""
+    answer = row.cells.get("answer")
+    if "accept" in row.cells:
+        return {"accept": row.cells["accept"] if answer == "accept" else None}
+    question = class_name(row.cells.get("label"))
+    return {question: {"accept": 1, "reject": 0}.get(str(answer))} if question else {}
+
+
+def _records(value: Any) -> list[dict[str, Any]]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def has_row_for_each_rater(table: Table, layout: Layout) -> bool:
+    return layout.name == "Prodigy" or not _RATER_COLUMNS.isdisjoint(map(fold, table.columns))
+
+
+def ballots(value: Any) -> list[tuple[str, ...]]:
+    """Returns the labels that each rater gave in a cell. One who gave none has an empty tuple."""
+    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
+        # A list or an object that was saved in a cell of CSV.
+        try:
+            value = ast.literal_eval(value.strip())
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            return [(name,)] if (name := class_name(value)) else []
+    if isinstance(value, Gathered):
+        return [ballot for each in value for ballot in ballots(each)]
+    if isinstance(value, dict) and "choices" in value:
+        return ballots(value["choices"])
+    if isinstance(value, dict):
+        if not value or not all(isinstance(score, int | float) for score in value.values()):
+            return []
+        value = [name for name, score in value.items() if score >= 0.5]
+    if isinstance(value, list):
+        names = tuple(filter(None, map(class_name, value)))
+        return [names] if names or not value else []
+    return [(name,)] if (name := class_name(value)) else []

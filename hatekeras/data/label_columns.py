@@ -1,0 +1,143 @@
+"""Chooses the columns that hold a table's labels."""
+
+import re
+import shlex
+from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from hatekeras.data.annotations import Layout
+from hatekeras.data.labels import HATE, Meaning, attribute_name, meaning
+from hatekeras.data.votes import Column
+from hatekeras.errors import HatekerasError, quoted
+from hatekeras.files.tables import columns
+from hatekeras.files.tables.columns import LABEL, fold
+from hatekeras.files.tables.table import Table
+from hatekeras.tasks import KNOWN_ATTRIBUTES
+
+_OUR_OUTPUT = re.compile(r"label|decision|hate_score|scores|attributes|(score|attribute)_.*")
+_RATER = re.compile(r"(rater|annotator|coder|judge)(\d+|[a-h])(label)?|(label|vote|annotation)\d+")
+_TOTALS = {
+    *("count", "total", "votes", "totalvotes"),
+    *(n + who for n in ("", "n", "num") for who in ("raters", "annotators", "votes")),
+}
+
+
+class Choice(NamedTuple):
+    """The columns that give a row's class, and those that are attributes.
+
+    Attributes:
+        form: `labels` for one column, `raters` for a column a rater, `counts` for a column of
+            votes a class, and `total` for a column of votes and one of how many were cast.
+    """
+
+    names: tuple[str, ...]
+    form: Literal["labels", "raters", "counts", "total"] = "labels"
+    attributes: tuple[str, ...] = ()
+
+
+def choose(
+    table: Table, layout: Layout, named: Sequence[str], read: Callable[[str], Column]
+) -> Choice:
+    """Takes the columns `named` that the table has, or else goes by the columns' names."""
+    if not named:
+        return _unasked(table, layout, read)
+    found = (columns.named_column(table, LABEL, name) for name in named)
+    names = tuple(dict.fromkeys(filter(None, found)))
+    if not names:
+        columns.find_column(table, LABEL, named)
+    if _are_raters(names, read):
+        return Choice(names, "raters")
+    if len(names) == 2 and fold(names[1]) in _TOTALS:
+        return Choice(names, "total")
+    if _are_counts(names, read):
+        return Choice(names, "counts")
+    main = names[0]
+    if read(main).is_yes_or_no and meaning(main) is not Meaning.HATEFUL:
+        hate = (name for name in names if meaning(name) in HATE)
+        main = min(hate, key=lambda name: meaning(name) is not Meaning.HATEFUL, default=main)
+    return Choice((main,), attributes=_attributes(main, names))
+
+
+def _unasked(table: Table, layout: Layout, read: Callable[[str], Column]) -> Choice:
+    among = list(layout.label_columns or table.columns)
+    is_scored = "hate_score" in among and "label" in among
+    if is_scored:
+        among = [name for name in among if not _OUR_OUTPUT.fullmatch(name)]
+    main = among[0] if len(layout.label_columns) == 1 else _usual(table, among, is_scored)
+    if main is None and is_scored:
+        raise HatekerasError(
+            f"The column 'label' of {table.name} stands beside 'hate_score', so it is a model's "
+            "answer and cannot measure one. Add a column 'verdict' with people's labels. If "
+            "people wrote or corrected 'label', pass --label-column label."
+        )
+    raters = tuple(name for name in among if _RATER.fullmatch(fold(name)))
+    if main is None and _are_raters(raters, read):
+        return Choice(raters, "raters")
+    if main is None:
+        raise _no_labels(table, layout, among)
+    if main in (classes := tuple(filter(meaning, among))) and _are_counts(classes, read):
+        return Choice(classes, "counts")
+    totals = [name for name in among if fold(name) in _TOTALS]
+    if len(totals) == 1 and meaning(main) and read(main).are_votes_of(read(totals[0])):
+        return Choice((main, totals[0]), "total")
+
+    kinds = [n for n in among if layout.name == "Prodigy" or _is_attribute(n, among)]
+    kinds = [
+        name for name in dict.fromkeys([main, *kinds]) if name == main or read(name).is_yes_or_no
+    ]
+    if len(kinds) > 1 and attribute_name(main) == "toxicity":
+        flags = " ".join(f"--label-column {shlex.quote(name)}" for name in kinds)
+        raise HatekerasError(
+            f"{table.name} has a column for each of {quoted(kinds)}, and none for hate. Name that "
+            f"one with --label-column. To count {main!r} as hate, pass {flags}."
+        )
+    return Choice((main,), attributes=_attributes(main, kinds))
+
+
+def _usual(table: Table, among: Sequence[str], is_scored: bool) -> str | None:
+    main = columns.usual_column(table, LABEL, among)
+    # predict keeps the labels of its input under these names.
+    kept = [name for name in ("input_label", "input_decision") if is_scored and name in among]
+    return main or next(iter(kept), None)
+
+
+def _no_labels(table: Table, layout: Layout, among: Sequence[str]) -> HatekerasError:
+    if layout.label_columns:
+        flags = " or ".join(f"--label-column {shlex.quote(name)}" for name in among[:12])
+        return HatekerasError(f"{table.name} has several sets of labels. Choose with {flags}.")
+    return HatekerasError(
+        f"{table.name} has no label column with a usual name. Its columns are {quoted(among)}. "
+        "Name one with --label-column, where a dot reaches into a record: review.label."
+    )
+
+
+def _is_attribute(name: str, among: Sequence[str]) -> bool:
+    # Civil Comments calls toxicity "target".
+    is_toxicity = fold(name) == "target" and "severetoxicity" in map(fold, among)
+    return is_toxicity or attribute_name(name) in (*KNOWN_ATTRIBUTES, "sexual_explicit")
+
+
+def _attributes(main: str, names: Sequence[str]) -> tuple[str, ...]:
+    """Beside others, a column such as `identity_hate` is an attribute as well as the class."""
+    is_kept = len(names) > 1 and attribute_name(main) in KNOWN_ATTRIBUTES
+    return tuple(name for name in names if name != main or is_kept)
+
+
+def _are_counts(names: Sequence[str], read: Callable[[str], Column]) -> bool:
+    """Whether there is a column of numbers for each class, the harmless one among them."""
+    senses = [meaning(name) for name in names]
+    has_both = not set(senses).isdisjoint(HATE) and {Meaning.BENIGN, Meaning.NEGATED} & set(senses)
+    numbers = [column for name in names if has_both and (column := read(name).numbers) is not None]
+    if len(numbers) < len(names):
+        return False
+    # Several yeses in a row are answers to separate questions.
+    return bool(np.nanmax(numbers) > 1 or np.nansum(numbers, axis=0).max() < 1.05)
+
+
+def _are_raters(names: Sequence[str], read: Callable[[str], Column]) -> bool:
+    """Whether the columns are numbered as raters are, and choose from the same labels."""
+    if len(names) < 2 or not all(_RATER.fullmatch(fold(name)) for name in names):
+        return False
+    return len(set.intersection(*(read(name).labels for name in names))) > 1

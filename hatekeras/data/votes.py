@@ -1,0 +1,174 @@
+"""Works out what a column of labels says of each row: a class, a share of votes or a set."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hatekeras.data import labels
+from hatekeras.data.labels import HATE, Meaning, attribute_name, class_key, meaning
+from hatekeras.errors import HatekerasError, quoted
+from hatekeras.limits import MAX_CLASSES
+
+# The labels that one rater gave one row.
+Ballot = tuple[str, ...]
+Shares = NDArray[np.float64]
+# In place of a class. No label can be spelt with a capital.
+NO_LABEL, TIE = "Having no label", "A tie between raters"
+_JOINED = re.compile(r"\s*[,;|#]\s*")
+
+
+class Reading(NamedTuple):
+    """Each row's class, or why it has none, and the rule in a few words.
+
+    Attributes:
+        hateful: The hateful classes, if the rule decides them.
+    """
+
+    classes: list[str]
+    rule: str = ""
+    hateful: tuple[str, ...] | None = None
+
+
+class Column:
+    """One column's ballots, row by row."""
+
+    def __init__(self, name: str, rows: list[list[Ballot]]) -> None:
+        self.name, self.rows = name, rows
+        if any(len(set(ballot)) < len(ballot) for row in rows for ballot in row):
+            # A list that repeats a label holds a vote for each rater.
+            self.rows = [[(label,) for ballot in row for label in ballot] for row in rows]
+        seen = self._labels()
+        joined = {label: tuple(filter(None, _JOINED.split(label))) for label in seen}
+        # "hate, insult" is two labels only in a column that also has one of them alone.
+        if any(len(parts) > 1 and not seen.isdisjoint(parts) for parts in joined.values()):
+            self._rename(joined)
+        if meaning(name) and {"-1", "0"} <= seen and all(-1 <= labels.number(n) <= 1 for n in seen):
+            # Jigsaw marks so the rows that were not rated.
+            self.rows = [[b for b in row if b != ("-1",)] for row in self.rows]
+        self._rename({label: (name,) for label, name in labels.spellings(self._counts()).items()})
+        self.labels = self._labels()
+
+    def _counts(self) -> Counter[str]:
+        return Counter(label for row in self.rows for ballot in row for label in ballot)
+
+    def _labels(self) -> set[str]:
+        return set(self._counts())
+
+    def _rename(self, new: dict[str, Ballot]) -> None:
+        if any(names != (old,) for old, names in new.items()):
+            self.rows = [[sum((new[n] for n in b), ()) for b in row] for row in self.rows]
+
+    @cached_property
+    def numbers(self) -> Shares | None:
+        """Each row's mean over its raters, with NaN for a gap. None if a label is no number."""
+        values = {label: labels.number(label) for label in self.labels}
+        if not values or np.isnan(list(values.values())).any() or self.has_sets:
+            return None
+        rows = ([values[label] for ballot in row for label in ballot] for row in self.rows)
+        return np.array([sum(row) / len(row) if row else np.nan for row in rows])
+
+    @cached_property
+    def is_yes_or_no(self) -> bool:
+        """Whether it answers one question, with a yes, a no or a share."""
+        return self.numbers is not None and all(0 <= labels.number(n) <= 1 for n in self.labels)
+
+    @cached_property
+    def has_sets(self) -> bool:
+        """Whether a rater could choose several labels, or none for a harmless text."""
+        sizes = {len(ballot) for row in self.rows for ballot in row}
+        are_all_bad = all(meaning(label) in (*HATE, Meaning.OFFENSIVE) for label in self.labels)
+        return max(sizes, default=0) > 1 or (sizes == {0, 1} and are_all_bad)
+
+    def are_votes_of(self, total: Self) -> bool:
+        votes, cast = self.numbers, total.numbers
+        if votes is None or cast is None or self.is_yes_or_no:
+            return False
+        return not (votes > cast).any() and not (votes < 0).any()
+
+    def shares(self) -> dict[str, Shares]:
+        """Returns the column as attributes: itself, or one for each label that it holds."""
+        if self.is_yes_or_no and self.numbers is not None:
+            return {attribute_name(self.name): self.numbers}
+        if len(self.labels) > MAX_CLASSES:
+            raise too_many_classes(self)
+        named = (label for label in sorted(self.labels) if not labels.is_harmless(label))
+        prefix = f"{self.name}_" * (self.numbers is not None)
+        return {attribute_name(prefix + label): self.share_of({label}) for label in named}
+
+    def share_of(self, chosen: set[str]) -> Shares:
+        # Where there is a label for harmless texts, one with no label was never rated.
+        counts_empty = self.has_sets and not any(map(labels.is_harmless, self.labels))
+        rows = ([not chosen.isdisjoint(b) for b in row if b or counts_empty] for row in self.rows)
+        return np.array([sum(row) / len(row) if row else np.nan for row in rows])
+
+
+def read_classes(column: Column, hateful: Sequence[str]) -> Reading:
+    """Reads the one column that gives the classes. `hateful` is the flag's values."""
+    if column.has_sets:
+        return _read_sets(column, hateful)
+    if column.numbers is not None and any(labels.number(n) % 1 for n in column.labels):
+        if column.is_yes_or_no:
+            return read_shares(column.numbers, column.name, "as shares, with 0.5 or more as a yes")
+        if len(column.labels) > 10:
+            raise too_many_classes(column)
+    votes = [Counter(label for ballot in row for label in ballot) for row in column.rows]
+    has_raters = any(row.total() > 1 for row in votes)
+    return Reading(list(map(majority, votes)), "by the raters' majority" * has_raters)
+
+
+def read_shares(shares: Shares, name: str, rule: str) -> Reading:
+    is_known = meaning(name) in (*HATE, Meaning.OFFENSIVE)
+    yes, no = ("hateful", "not_hateful") if is_known else ("1", "0")
+    classes = [NO_LABEL if np.isnan(share) else yes if share >= 0.5 else no for share in shares]
+    return Reading(classes, rule, (yes,) if is_known else ())
+
+
+def read_counts(columns: Sequence[Column]) -> Reading:
+    names = [str(labels.class_name(column.name)) for column in columns]
+    counts = np.nan_to_num(np.array([column.numbers for column in columns]).T)
+    votes = (+Counter(dict(zip(names, row, strict=True))) for row in counts.tolist())
+    return Reading(list(map(majority, votes)), "as each class's votes, of which the most win")
+
+
+def read_votes_of_total(votes: Column, total: Column) -> Reading:
+    if votes.numbers is None or total.numbers is None or (votes.numbers > total.numbers).any():
+        raise HatekerasError(
+            f"The column {votes.name!r} does not count votes out of {total.name!r}. Give "
+            "--label-column only the column of labels."
+        )
+    shares = votes.numbers / np.where(total.numbers > 0, total.numbers, np.nan)
+    return read_shares(shares, votes.name, "as votes of a total, with half or more as a yes")
+
+
+def majority(votes: Counter[str]) -> str:
+    leaders = votes.most_common(2)
+    if len(leaders) == 2 and leaders[0][1] == leaders[1][1]:
+        return TIE
+    return leaders[0][0] if leaders else NO_LABEL
+
+
+def _read_sets(column: Column, hateful: Sequence[str]) -> Reading:
+    asked = {class_key(part) for value in hateful for part in (value, *value.split(","))}
+    chosen = {label for label in column.labels if class_key(label) in asked}
+    chosen = chosen or {label for label in column.labels if meaning(label) in HATE}
+    if not chosen:
+        raise HatekerasError(
+            f"A row of the column {column.name!r} may have several of the labels "
+            f"{quoted(sorted(column.labels))}. Name each that is hateful with --hateful."
+        )
+    rule = f"as sets, which are hateful with {quoted(sorted(chosen))}"
+    return read_shares(column.share_of(chosen), "hate", rule)
+
+
+def too_many_classes(column: Column) -> HatekerasError:
+    return HatekerasError(
+        f"The column {column.name!r} has {len(column.labels):,} different values, such as "
+        f"{quoted(sorted(column.labels)[:3])}. They are neither shares from 0 to 1 nor within the "
+        f"limit of {MAX_CLASSES} classes and 10 grades. Name the column of labels with "
+        "--label-column, or turn scores into classes first."
+    )
