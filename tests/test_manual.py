@@ -124,7 +124,7 @@ def test_the_python_reference_runs_and_is_whole(
     functions = [getattr(hatekeras, name) for name in hatekeras.__all__]
     for function in filter(inspect.isfunction, functions):
         names = [function.__name__, *inspect.signature(function).parameters]
-        unnamed = {name for name in names if not re.search(rf"`[\w.*]*\b{name}\b", page)}
+        unnamed = {name for name in names if not re.search(rf"`[\w.*(, ]*\b{name}\b", page)}
         assert unnamed <= {"reading", "others"}
 
 

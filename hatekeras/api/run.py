@@ -13,7 +13,6 @@ from hatekeras.errors import HatekerasError
 from hatekeras.evaluation.comparison import Comparison
 from hatekeras.evaluation.metrics import Metrics
 from hatekeras.records import Displayable, Section, notes
-from hatekeras.reports.page import write_report
 from hatekeras.runs.exports import find_model, newest_export_of
 from hatekeras.runs.members import find_member
 from hatekeras.runs.run import Run, find_by_id
@@ -44,6 +43,8 @@ class TrainedRun(Displayable):
 
     @classmethod
     def of_new_run(cls, run: Run, workdir: Path, no_export: bool = False) -> Self:
+        from hatekeras.reports.page import write_report
+
         write_report(run)
         if not no_export:
             export_new_run(run, workdir)

@@ -108,9 +108,8 @@ def ensemble(runs: Runs, as_json: AsJson = False, **flags: Any) -> None:
 def export(run: OneRun, **flags: Any) -> None:
     """Export a run as the next version of its SavedModel."""
     folder = hatekeras.TrainedRun(run).export(**flags)
-    print(folder)
-    if flags["serving_config"]:
-        print(folder.parents[1] / "models.config", folder.parents[1] / "batching.config", sep="\n")
+    configs = ("models.config", "batching.config") if flags["serving_config"] else ()
+    print(folder, *(folder.parents[1] / name for name in configs), sep="\n")
 
 
 @with_flags(

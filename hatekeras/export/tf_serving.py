@@ -31,7 +31,7 @@ num_batch_threads { value: 2 }
 """
 
 
-def write_configs(base: Path) -> None:
+def write_configs(base: Path) -> tuple[Path, Path]:
     """Adds an export to the files beside it. What the user has set in them is kept."""
     models, batching = base.parent / "models.config", base.parent / "batching.config"
     config = ModelServerConfig()
@@ -57,6 +57,7 @@ def write_configs(base: Path) -> None:
     if not batching.exists():
         with replacing_file(batching) as file:
             file.write(BATCHING)
+    return models, batching
 
 
 def read_signatures(folder: Path) -> dict[str, Any]:

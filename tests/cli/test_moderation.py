@@ -204,7 +204,7 @@ def test_a_student_learns_its_teachers_scores_and_no_held_out_text(cli, graded_r
     mixed = [f"{first} {second}" for first in graded.HATE_SHARES for second in graded.HATE_SHARES]
     extra = [*graded.rows().text, *(f"{text} x{n}" for text in mixed for n in range(20))]
     (tmp_path / "extra.txt").write_text("\n".join(extra))
-    flags = ["--model=cnn0", "--texts=extra.txt", "--epochs=1", "--set=training.learning_rate=0.01"]
+    flags = ["--model=cnn0", "--texts=extra.txt", "--epochs=3", "--set=training.learning_rate=0.01"]
     finished = cli("distill", graded_run, *flags, "--set=head.dropout=0")
     assert finished.returncode == 0, finished.stderr
     student, teacher = Run.open(graded_run.with_name("cnn0-graded")), Run.open(graded_run)

@@ -37,14 +37,14 @@ def write_bert(folder, length=None, positions=512):
         call.get_concrete_function(
             {name: tf.TensorSpec([None, length], tf.int32) for name in names}, training
         )
-    root = tf.train.PretrainedEncoder(module=module, trainable_variables=module.weights)
+    root = tf.train.Checkpoint(module=module, trainable_variables=module.weights)
     root.__call__ = call
     tf.saved_model.save(root, str(folder))
     return str(folder)
 
 
 def write_preprocessor(folder, with_tokenize=True):
-    root = tf.train.PretrainedEncoder()
+    root = tf.train.Checkpoint()
     root.pieces = tensorflow_text.BertTokenizer(
         _write_vocabulary(folder), lower_case=True, token_out_type=tf.int32
     )

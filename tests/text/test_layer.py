@@ -35,8 +35,8 @@ def test_a_model_that_holds_it_trains_saves_and_exports(layer, tmp_path):
     reloaded = keras.saving.load_model(tmp_path / "model.keras")
     np.testing.assert_array_equal(reloaded.predict(tf.constant(RAW), verbose=0), expected)
     model.export(tmp_path / "export", verbose=False)
-    served = tf.saved_model.load(tmp_path / "export").serve(tf.constant(RAW))
-    np.testing.assert_allclose(served, expected, atol=1e-6)
+    served = tf.saved_model.load(tmp_path / "export")
+    np.testing.assert_allclose(served.serve(tf.constant(RAW)), expected, atol=1e-6)
 
 
 @pytest.mark.parametrize("steps", ["lowercase", ["lower"], ["mend_spelling"]])
