@@ -4,11 +4,15 @@ import json
 import select
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import openpyxl
+import pandas as pd
 import pytest
 from support.commands import refusal, run_python, snapshot
+
+import hatekeras
 
 LOOKS_LIKE_DATA = ["NA", "null", "None", "12", "<b>[red]x[/red]</b>", "one\ntwo", "ñ\u2028😡"]
 
@@ -175,3 +179,18 @@ def test_a_late_failure_leaves_the_earlier_output(
     finished = cli("predict", trained.export, "--input", "in.csv", "--output", output)
     assert message in refusal(finished)
     assert snapshot(tmp_path) == before
+
+
+@pytest.mark.parametrize("name", ["a.parquet", "a.csv.gz", "a.csv.bz2", "a.jsonl.xz"])
+def test_pandas_reads_packed_output(cli, graded_run, tmp_path, name):
+    (tmp_path / "in.csv").write_text("id,text\nx007,NA\nx008,é\n")
+    assert cli("predict", graded_run, "--input", "in.csv", "--output", name).returncode == 0
+    readers = {
+        "parquet": pd.read_parquet,
+        "csv": partial(pd.read_csv, keep_default_na=False),
+        "jsonl": partial(pd.read_json, lines=True),
+    }
+    frame = readers[name.split(".")[1]](tmp_path / name)
+    assert frame[["id", "text"]].to_numpy().tolist() == [["x007", "NA"], ["x008", "é"]]
+    expected = hatekeras.load(graded_run).outputs(["NA", "é"])["hate_score"]
+    assert frame["hate_score"].tolist() == pytest.approx(expected)
