@@ -1,4 +1,4 @@
-"""Failures that the user can mend. Each message gives the cause and the remedy."""
+"""Errors that the user can fix. Each message gives the cause and the remedy."""
 
 import difflib
 import importlib.util
@@ -6,23 +6,23 @@ from collections.abc import Iterable
 
 
 class HatekerasError(Exception):
-    """A mistake in the input, or a fault of the surroundings, as opposed to a bug."""
+    """A problem with the input or the environment, as opposed to a bug."""
 
 
 class UnavailableError(HatekerasError):
-    """A download failed. A default may be replaced after this; a named thing never is."""
+    """A dataset or encoder is unavailable. Only a default may fall back to another one."""
 
 
 class HeldError(HatekerasError):
-    """A run was not exported, because a server would take it up and should not."""
+    """A run was not exported, because it is unfit to serve and a server would load it."""
 
 
 class DivergedError(HatekerasError):
-    """The loss turned NaN, as it would again from any checkpoint."""
+    """The loss became NaN. Resuming from a checkpoint would diverge again."""
 
 
 def suggest(name: str, known: Iterable[str], otherwise: str = "") -> str:
-    """Returns a sentence with the known name nearest to `name`; else `otherwise`, or all names."""
+    """Suggests the known name closest to `name`. If none is close, `otherwise` or all names."""
     names = sorted(known)
     if nearest := difflib.get_close_matches(name.lower(), names, n=1):
         return f"Did you mean '{nearest[0]}'?"
@@ -30,7 +30,7 @@ def suggest(name: str, known: Iterable[str], otherwise: str = "") -> str:
 
 
 def first_line(error: BaseException) -> str:
-    """Returns the gist of another library's error, to quote inside one of our messages."""
+    """Returns the first line of another library's error, to quote in one of our messages."""
     lines = str(error).strip().splitlines()
     return lines[0][:200].rstrip(". ") if lines else type(error).__name__
 

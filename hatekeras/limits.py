@@ -7,10 +7,10 @@ MAX_TEXT_BYTES = 100_000
 # Room for a text at the limit with every byte written as a JSON escape, and for other keys.
 MAX_LINE_CHARACTERS = 1_000_000
 MAX_COLUMNS = 20_000
-# An archive may unpack to the allowance, or to this many times its size if that is more.
+# An archive may unpack to the larger of the allowance and this multiple of its own size.
 MAX_PACKING_RATIO = 200
 PACKING_ALLOWANCE_BYTES = 50_000_000
-# These are read whole.
+# Limits on inputs that are held in memory all at once.
 MAX_DOCUMENT_BYTES = 200_000_000
 MAX_WORKBOOK_BYTES = 500_000_000
 MAX_SHEET_CELLS = 30_000_000
@@ -18,7 +18,7 @@ MAX_LABELLED_ROWS = 5_000_000
 MAX_LABELLED_CHARACTERS = 2_000_000_000
 MAX_AUDIT_CASES = 200_000
 MAX_CLASSES = 100
-# Of one request to the server.
+# Limits on one request to the server.
 MAX_BODY_BYTES = 1_000_000
 MAX_REQUEST_TEXTS = 1_000
 MAX_EXPLAINED_TEXTS = 16
@@ -35,7 +35,7 @@ def to_bytes(text: str | bytes) -> bytes:
 
 
 def batches(items: Iterable[Item], size_of: Callable[[Item], int]) -> Iterator[list[Item]]:
-    """Groups items in order, closing a batch when it has many of them or they are large."""
+    """Groups items in order into batches that are bounded in count and in total size."""
     batch: list[Item] = []
     size = 0
     for item in items:

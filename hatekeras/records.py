@@ -34,7 +34,7 @@ class Section(NamedTuple):
 
 
 class Displayable:
-    """Gives a result its text for `print`, and its HTML for a notebook."""
+    """A mixin that renders a result's `sections` as text for `print` and as HTML for a notebook."""
 
     def sections(self) -> Iterable[Section]:
         raise NotImplementedError

@@ -11,7 +11,7 @@ from hatekeras.errors import HatekerasError, first_line
 
 StrategyName = Literal["auto", "single", "mirrored", "multi-worker"]
 
-# Whether TensorFlow's threads were running in the parent of this process. A fork copies none.
+# True in a child forked after TensorFlow started: a fork does not copy its thread pools.
 _has_lost_threads = False
 
 
@@ -25,7 +25,7 @@ os.register_at_fork(after_in_child=_note_fork)
 
 
 def start_tensorflow() -> None:
-    """Imports TensorFlow. Call it first: the settings are read once, at the import.
+    """Imports TensorFlow. Call this first, as TensorFlow reads its environment only on import.
 
     A variable that the user has set is kept, so `TF_CPP_MIN_LOG_LEVEL=0` shows every message.
 
@@ -41,14 +41,14 @@ def start_tensorflow() -> None:
     if "tensorflow" in sys.modules:
         return
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
-    # Else the first process takes all of a GPU's memory.
+    # Otherwise the first process takes all of a GPU's memory.
     os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
     if os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") == "0":
         return
     with _stderr_discarded():
         import tensorflow as tf
 
-        # The search for GPUs is the other source of messages.
+        # GPU discovery also logs, so it runs while stderr is discarded.
         tf.config.list_physical_devices()
     tf.get_logger().setLevel("ERROR")
 
@@ -69,7 +69,7 @@ def start_keras() -> None:
 
 @contextmanager
 def os_errors() -> Iterator[None]:
-    """Turns TensorFlow's failure to write a file into the system's error."""
+    """Re-raises TensorFlow's file-writing errors as `OSError`."""
     import tensorflow as tf
 
     try:
@@ -81,7 +81,7 @@ def os_errors() -> Iterator[None]:
 
 @contextmanager
 def _stderr_discarded() -> Iterator[None]:
-    # The C++ code writes to the descriptor before it reads any log level.
+    # TensorFlow's C++ code writes to descriptor 2 before it reads the log level.
     sys.stderr.flush()
     original = os.dup(2)
     sink = os.open(os.devnull, os.O_WRONLY)

@@ -40,8 +40,8 @@ def add_scores(
 ) -> DataFrame:
     """Returns `frame` with the columns that `predict --format jsonl` adds.
 
-    A null or oversized text gets an `error` and null scores. A column that has one of our names is
-    kept as `input_<name>`.
+    A null or oversized text gets an `error` and null scores. An input column with the name of a
+    result column is kept as `input_<name>`.
 
     Args:
         frame: Any DataFrame with a column of texts.
@@ -67,7 +67,7 @@ def add_scores(
             yield pd.DataFrame(map(vars, results), columns=list(_TYPES))
 
     schema = ", ".join(f"{name} {kind}" for name, kind in _TYPES.items())
-    # Spark's names ignore case.
+    # Spark's column names are case-insensitive.
     ours = {name for name in frame.columns if name.lower() in _TYPES}
     names = list(set_apart(dict.fromkeys(frame.columns), ours))
     renamed = frame.toDF(*names)
@@ -82,7 +82,7 @@ def add_scores(
 @functools.cache
 def _send(context: SparkContext, folder: Path, run_id: str) -> str:
     """Ships an export once, and returns the name under which executors unpack it."""
-    # Executors that join later still fetch it from here.
+    # The archive must last until exit, because executors that join later fetch it too.
     staging = tempfile.mkdtemp()
     atexit.register(shutil.rmtree, staging, ignore_errors=True)
     archive = shutil.make_archive(f"{staging}/hatekeras-{uuid.uuid4().hex}", "zip", folder)
@@ -92,7 +92,7 @@ def _send(context: SparkContext, folder: Path, run_id: str) -> str:
 
 @functools.lru_cache(maxsize=2)
 def _load(archive: str) -> "Classifier":
-    # Each task has a process of its own, and all of them together share the machine's cores.
+    # Each task is a separate process, so TensorFlow must not take all of the machine's cores.
     if task := TaskContext.get():
         os.environ.setdefault("TF_NUM_INTRAOP_THREADS", str(task.cpus()))
     return hatekeras.load(SparkFiles.get(archive))

@@ -27,7 +27,7 @@ SETTING_ARGUMENTS = {
 
 
 def public(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
-    """Shows a function's progress, and tells a Python caller how to read a flag in an error."""
+    """Decorates a public function to log its progress and to explain CLI flags in its errors."""
 
     @functools.wraps(function)
     def call(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Returned:
@@ -42,7 +42,7 @@ def public(function: Callable[Arguments, Returned]) -> Callable[Arguments, Retur
 
 
 def sources_in(data: Data) -> list[str]:
-    """Lists the datasets in `data`: names, paths, and DataFrames under names of their own."""
+    """Lists the sources in `data` as strings: names, paths, and a `FrameSource` per DataFrame."""
     given: Sequence[Any] = (
         () if data is None else data if isinstance(data, list | tuple) else [data]
     )
@@ -58,7 +58,7 @@ def sources_in(data: Data) -> list[str]:
 
 
 def data_options(reading: Mapping[str, Any]) -> DataOptions:
-    """Takes one value where a flag may be repeated, and a dictionary for `map`."""
+    """Builds `DataOptions`. A repeatable option may be a single value, and `map` may be a dict."""
     defaults, options = vars(DataOptions()), {}
     for name, value in reading.items():
         if name not in defaults:
@@ -72,14 +72,14 @@ def data_options(reading: Mapping[str, Any]) -> DataOptions:
 
 
 def overrides(settings: Mapping[str, Any] | None, **flags: Any) -> dict[str, Any]:
-    """Joins `settings` with the arguments that are short for one, such as `epochs`."""
+    """Merges `settings` with the arguments that are shorthand for a setting, such as `epochs`."""
     given = {SETTING_ARGUMENTS[name]: value for name, value in flags.items() if value is not None}
     joined = {**(settings or {}), **given}
     return {key: os.fspath(v) if isinstance(v, os.PathLike) else v for key, v in joined.items()}
 
 
 def parse_share(value: float | str, flag: str) -> float:
-    """Takes `0.9` or `90%`. A bare number over 1 can only be a percentage."""
+    """Parses `0.9` or `90%` as a fraction. A bare number over 1 is read as a percentage."""
     try:
         share = float(str(value).strip().removesuffix("%"))
     except ValueError:

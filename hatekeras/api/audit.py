@@ -40,10 +40,10 @@ def audit(
 
     Args:
         model: A run or an export.
-        data: Labelled texts for the probes to change, as in `fit`. By default, the cases.
+        data: Labelled texts for the probes to perturb, as in `fit`. By default, the cases.
         cases: Test cases in HateCheck's layout, or `"none"`.
         split: The split of `data` to use.
-        threshold: The hate score from which a text is flagged. By default 0.5, or a tuned one.
+        threshold: The lowest hate score that flags a text. By default the tuned one, or else 0.5.
         **reading: How to read `data`, as in `fit`.
 
     Returns:
@@ -68,7 +68,7 @@ def audit(
         learnt, suite = len(suite.cases) - len(unseen.cases), unseen
         caveats.append(f"Cases left out because the model learnt from their text: {learnt:,}.")
     rows, classifier = _probed_rows(found, suite, corpus, split), open_model(found)
-    # A tuned threshold belongs to the scores from before any calibration.
+    # A tuned threshold applies to uncalibrated scores.
     score = partial(
         classifier.outputs, calibrated=threshold is not None or manifest.threshold is None
     )
@@ -117,7 +117,7 @@ def _probed_rows(
         kinds = (rows.texts[kind].tolist() for kind in (rows.is_hateful, ~rows.is_hateful))
         return Labelled(rows.name if split == "all" else f"{rows.name} {split}", *kinds)
     name, cases = suite or ("", [])
-    # These are obfuscated already.
+    # HateCheck's `spell_` cases are already obfuscated.
     plain = [case for case in cases if not case.function.startswith("spell_")]
     return Labelled(name, *([c.text for c in plain if c.is_hateful is k] for k in (True, False)))
 

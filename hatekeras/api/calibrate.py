@@ -31,7 +31,7 @@ _SPLITS = ("calibration", "validation")
 
 
 class AppliedCalibration(Calibration):
-    """A calibration, and the folder of the export that decides by it, if one was written."""
+    """A calibration, and the folder of the export that applies it, if one was written."""
 
     export: Path | None
 
@@ -60,16 +60,16 @@ def calibrate(
     Args:
         run: The run to calibrate.
         data: Labelled rows, as in `fit`. By default, the run's own validation rows.
-        precision: The least share of blocked texts that are hateful. Without it, none is blocked.
-        recall: The least share of hateful texts that are reviewed or blocked.
-        review_budget: The most of all texts that go to review.
+        precision: The minimum share of blocked texts that are hateful. If None, nothing is blocked.
+        recall: The minimum share of hateful texts that are reviewed or blocked.
+        review_budget: The maximum share of all texts that go to review.
         hate_share: The share of hate in your traffic. By default, that of the rows.
         split: The split of `data` to use.
-        dry_run: Whether to write nothing.
+        dry_run: Whether to return the result without storing or exporting it.
         **reading: How to read `data`, as in `fit`.
 
     Returns:
-        The temperature, the thresholds, what they did on the rows, and the new export.
+        The temperature, the thresholds, their metrics on the rows, and the new export.
 
     Example:
         >>> hatekeras.calibrate(run, data=frame, recall=0.8, hate_share=0.02).review_from
@@ -141,7 +141,7 @@ def _scored(run: Run, corpus: Corpus, split: str | None) -> Predictions:
 
 
 def _training_data(run: Run, goal: Goal) -> Corpus | None:
-    """A run of format 1 does not say which of its rows are unreadable, so they are read again."""
+    """Reloads the data of a format 1 run, which does not record which rows are unreadable."""
     data = run.manifest.data
     with suppress(HatekerasError):
         if "-" not in data.sources:
@@ -157,7 +157,7 @@ def _training_data(run: Run, goal: Goal) -> Corpus | None:
 
 
 def _candidates(run: Run) -> int:
-    """Counts the models that the validation rows chose among."""
+    """Counts the models (one per epoch) that were compared on the validation split."""
     if ensemble := run.manifest.ensemble:
         return sum(_candidates(find_member(run, member)) for member in ensemble.members)
     return len(run.manifest.history)

@@ -10,7 +10,7 @@ from hatekeras.runs.members import open_alike, read_aligned
 
 @public
 def compare(runs: Sequence[Place]) -> Comparison:
-    """Sets runs side by side, from their stored predictions.
+    """Compares runs by their stored predictions.
 
     Args:
         runs: Two or more runs with the same data and splits.

@@ -55,14 +55,14 @@ def distill(
     checkpoint_minutes: float = 3,
     **reading: Any,
 ) -> TrainedRun | Any:
-    """Trains a small, fast student on the scores of a run. Other arguments are as in `fit`.
+    """Distills a run into a small, fast student. Other arguments are as in `fit`.
 
     Args:
         run: The teacher, which may be an ensemble.
         model: The student's recipe.
         texts: More texts to learn from, which need no labels: names, paths or DataFrames.
-        variants: How many altered copies of each text to learn from.
-        data: The teacher's own data, if it has moved or was an earlier process's DataFrame.
+        variants: How many augmented copies of each text to learn from.
+        data: The teacher's training data, if it has moved or was a DataFrame in another process.
         **reading: How to read `texts`.
 
     Returns:
@@ -86,7 +86,7 @@ def distill(
 
 
 def _inherited_settings(teacher: Run) -> dict[str, Any]:
-    """A student splits the data as its teacher did, and cleans texts in the same way."""
+    """Returns the settings that give a student its teacher's splits and text cleaning."""
     recipe = teacher.manifest.recipe
     steps = CleaningSettings.model_fields if recipe else ()
     return {f"text.{step}": getattr(teacher.recipe.text, step) for step in steps} | {
@@ -99,7 +99,7 @@ def _inherited_settings(teacher: Run) -> dict[str, Any]:
 def _plan_student(
     teacher: Run, recipe: Recipe, data: Sequence[str], name: str, workdir: Path
 ) -> Plan:
-    """Returns a plan on the teacher's own rows. `data` says where they are, if they have moved."""
+    """Returns a plan on the teacher's training data. `data` locates it if it has moved."""
     training = recipe.training
     if training.folds > 1 or training.solver != "adamw" or recipe.text.min_words:
         raise HatekerasError(
@@ -159,7 +159,7 @@ def _with_teacher_scores(
 
 
 def _unseen(corpus: Corpus, texts: Iterable[str]) -> list[str]:
-    """Leaves out repeats, and any text that the student may be measured on."""
+    """Drops duplicates, and any text that the student may be evaluated on."""
     forbidden = set(corpus.take(corpus.splits != "train").duplicate_keys)
     forbidden = forbidden.union(*map(texts_kept_out, corpus.kept_out))
     return [text for text in dict.fromkeys(texts) if duplicate_key(text) not in forbidden]

@@ -46,10 +46,10 @@ def ensemble(
         ablate: Whether to search for the best subset of the members.
         beam: The width of that search.
         tune_threshold: Whether to choose the threshold with the best macro-F1 on validation.
-        no_export: Whether to store the run alone.
+        no_export: Whether to store the run without exporting it.
 
     Returns:
-        The ensemble's run, whose `comparison` sets it beside its members.
+        The ensemble's run. Its `comparison` compares it with its members.
 
     Example:
         >>> hatekeras.ensemble([first, second], rule="mean").comparison

@@ -64,7 +64,7 @@ def evaluate(model: Place, data: Data, *, split: str | None = None, **reading: A
 
 
 def _without_learnt(run: Run, rows: Corpus) -> Corpus:
-    """A split that was given as the test stays whole, so that its figures can be compared."""
+    """Drops training texts from unsplit sources. A given test split is kept, for comparability."""
     learnt = run.has_learnt(rows.texts) & np.isin(sources_of(rows.ids), rows.unsplit_sources)
     if learnt.all():
         raise HatekerasError(

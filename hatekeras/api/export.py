@@ -1,4 +1,4 @@
-"""Exports runs for the other functions. TensorFlow starts only when there is one to write."""
+"""Exports runs for the public functions, starting TensorFlow only when an export is written."""
 
 import logging
 from pathlib import Path
@@ -23,7 +23,7 @@ def export(
 
 
 def export_if_fit(run: Run, workdir: Path, calibration: Calibration | None = None) -> Path | None:
-    """Exports a run, or warns of why it should not go live and returns None."""
+    """Exports a run. If it is unfit to serve, logs why and returns None."""
     try:
         return export(run, workdir, calibration)
     except HeldError as error:
@@ -32,7 +32,7 @@ def export_if_fit(run: Run, workdir: Path, calibration: Calibration | None = Non
 
 
 def export_new_run(run: Run, workdir: Path) -> Path | None:
-    """Exports a run that was just stored, unless an earlier process got that far."""
+    """Exports a run that was just stored, unless an earlier process already exported it."""
     if existing := exports_of(run, versions(base_folder(workdir, run.manifest.name))):
         return existing[-1].folder
     try:

@@ -44,16 +44,16 @@ def fit(
         name: The name of the run and of its export. By default, `<recipe>-<data>`.
         workdir: The folder for `runs/` and `saved_models/`.
         encoder: An encoder to use in place of the recipe's.
-        epochs: The most epochs to train.
-        limit: The most training rows to use, for a quick trial.
+        epochs: The maximum number of epochs.
+        limit: The maximum number of training rows, for a quick trial.
         seed: The seed of the weights and of the order of rows. It never changes the splits.
         settings: Changes to the recipe, such as `{"training.batch_size": 16}`.
         protocol: `zhou` tests on the dev split, and `mitre` adds a calibration split.
         paper: Whether to use the paper's own training settings.
-        strategy: The devices to train on.
-        resume: Whether to go on from the last checkpoint.
+        strategy: The distribution strategy: `auto`, `single`, `mirrored` or `multi-worker`.
+        resume: Whether to resume from the last checkpoint.
         checkpoint_minutes: The time between checkpoints.
-        no_export: Whether to store the run alone.
+        no_export: Whether to store the run without exporting it.
         **reading: How to read `data`, such as `text_column`, `label_column`, `hateful` and `map`.
 
     Returns:

@@ -39,7 +39,7 @@ def open_model(found: Export | Run) -> Classifier:
     manifest = found.manifest
     if isinstance(found, Run):
         manifest = found.manifest.for_export(standing_calibration(found))
-    # The process may change its folder before it scores.
+    # The working directory may change before the model is lazily loaded.
     found = replace(found, folder=found.folder.absolute())
     return Classifier(manifest, LazyBackend(partial(_saved_model, found)))
 

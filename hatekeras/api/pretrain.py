@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class Method(NamedTuple):
-    """`learn` is a function in `hatekeras.pretraining`. The dictionaries hold defaults."""
+    """A pre-training method: its function in `hatekeras.pretraining`, and its default settings."""
 
     summary: str
     learn: str
@@ -129,7 +129,7 @@ def pretrain(
 
 
 def _with_inputs(options: dict[str, Any], workdir: Path) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Opens what the options name. Returns the options with its digests, and what was opened."""
+    """Loads the inputs that `options` name. Returns options with their digests, and the inputs."""
     from hatekeras.data.loading import load_data
     from hatekeras.data.readiness import ready_for_training
     from hatekeras.encoders.sources import find_encoder, find_vectors

@@ -51,7 +51,7 @@ class TrainedRun(Displayable):
         return cls(run.folder)
 
     def _stored(self) -> Run:
-        """Finds the run again: training under its name moves it to `NAME@1`."""
+        """Finds the run by its id, since a later run of the same name moves it to `NAME@1`."""
         moved = self._place.parent.glob(f"{self._place.name}@*")
         if run := find_by_id(
             chain([self._run.folder, self._place], moved), self._run.manifest.run_id

@@ -39,10 +39,10 @@ def tune(
     """Searches a recipe's settings on the validation split. Other arguments are as in `fit`.
 
     Args:
-        search: Ranges such as `head.dropout=0.0:0.5`. By default, the rate, the dropout and the
-            class weights.
+        search: Ranges such as `head.dropout=0.0:0.5`. By default, the learning rate, the dropout
+            and the class weights.
         trials: How many trials to run in all.
-        resume: Whether to go on with a stored search.
+        resume: Whether to resume a stored search.
 
     Returns:
         Each trial's score, and the file of the best recipe, which `fit` takes.

@@ -1,1 +1,1 @@
-"""Predictions on labelled data, and the figures drawn from them."""
+"""Predictions on labelled data, and the metrics computed from them."""

@@ -1,4 +1,4 @@
-"""Sets several models' predictions for the same rows side by side."""
+"""Compares several models' predictions for the same rows."""
 
 from collections.abc import Iterator, Mapping
 
@@ -25,7 +25,7 @@ class ServingCost(Record):
 
 
 class AblationStep(Record):
-    """The best set of an ensemble's members that has one size."""
+    """The best subset of an ensemble's members for one subset size."""
 
     members: tuple[str, ...]
     score: float
@@ -43,8 +43,8 @@ class Comparison(Displayable, Record):
     """Models on the same data, side by side.
 
     Attributes:
-        metric: The metric that `best` and `gains` go by.
-        best: The model that is best on validation, an ensemble aside.
+        metric: The metric used for `best` and `gains`.
+        best: The best model on validation, not counting a challenger such as an ensemble.
         models: Accuracy and macro-F1, by model and then by split.
         gains: The lead over `best`, by model and then by split.
     """
@@ -95,7 +95,7 @@ class Comparison(Displayable, Record):
 
 
 def compare_predictions(models: BySplit, challenger: str | None = None) -> Comparison:
-    """Compares models. If one is a `challenger`, such as their ensemble, only it gets a gain."""
+    """Compares models with the best one. Given a `challenger`, only its gain is computed."""
     validation = models["validation"]
     rivals = [name for name in validation if name != challenger]
     best = max(rivals, key=lambda name: main_metric(validation[name]))

@@ -11,7 +11,7 @@ from hatekeras.records import Record
 
 
 class Diversity(Record):
-    """A Q is None where it is undefined, as it is if a model always gives the same answer."""
+    """Yule's Q for two models. It is None if undefined, as when a model's answer is constant."""
 
     pair: tuple[str, str]
     q_correctness: float | None
@@ -39,7 +39,7 @@ def q_of_correctness(first: Predictions, second: Predictions) -> float | None:
 
 
 def q_of_predictions(first: Predictions, second: Predictions) -> float | None:
-    """Zhou's Q, over answers of hateful and not. It rises with accuracy, whatever the mistakes."""
+    """Zhou's Q, over hateful and non-hateful predictions. Accuracy alone makes it rise."""
     hateful = first.task.hateful_indices
     return _q(np.isin(first.predicted, hateful), np.isin(second.predicted, hateful))
 

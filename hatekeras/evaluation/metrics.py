@@ -12,7 +12,7 @@ from hatekeras.records import Displayable, Interval, Omitted, Record, Section, n
 from hatekeras.tasks import Task
 
 TITLES = {"accuracy": "accuracy", "macro_f1": "macro-F1"}
-# A smaller source would pick the epoch by chance.
+# A smaller source's macro-F1 is too noisy to choose the best epoch by.
 _LEAST_ROWS_OF_A_SOURCE = 100
 
 
@@ -102,7 +102,7 @@ class Metrics(Displayable, Record):
 
 
 def compute_metrics(predictions: Predictions, data: str, caveats: Sequence[str] = ()) -> Metrics:
-    """Measures the predictions for the dataset named `data`. The caveats go with the result."""
+    """Computes the metrics for the dataset named `data`, and attaches `caveats` to them."""
     task, confusion = predictions.task, predictions.confusion
     support, resamples = confusion.sum(axis=1), scores_of(resampled(confusion))
     constant_answers = np.outer(support, np.arange(len(support)) == support.argmax())
@@ -162,7 +162,7 @@ def paper_metrics(predictions: Predictions) -> dict[str, tuple[float, Interval]]
 
 
 def _two_sided(confusions: Counts, task: Task, yes: Sequence[str]) -> Counts:
-    """Adds confusion matrices up to two classes: those in `yes`, and the others before them."""
+    """Collapses confusion matrices to 2x2: index 1 is the classes in `yes`, and 0 the rest."""
     sides = np.eye(2, dtype=int)[np.isin(task.classes, yes).astype(int)]
     return sides.T @ confusions @ sides
 

@@ -22,11 +22,11 @@ class Predictions:
     """Probabilities (rows, classes) beside each row's id and true label. Holds no text.
 
     Attributes:
-        split: A split role, or `OUT_OF_FOLD` for training rows scored by a model that lacked them.
-        seen: Whether the model was trained on the row's text, as it may be on a duplicate.
-        threshold: If given, the hate score from which the answer is a hateful class.
-        unreadable: Whether the model has not learnt the row's script. Format 1 did not store it.
-        answers: The classes that an export gave, which then count in place of the threshold.
+        split: A split's name, or `OUT_OF_FOLD` for training rows scored while they were held out.
+        seen: Whether the row's text, or a duplicate of it, was in the training data.
+        threshold: If given, the hate score at or above which a hateful class is predicted.
+        unreadable: Whether the row's script is unknown to the model. None for runs of format 1.
+        answers: The class indices that an export predicted. If given, they override `threshold`.
     """
 
     task: Task
@@ -108,7 +108,7 @@ def best_threshold(predictions: Predictions) -> float:
     is_hateful = predictions.is_hateful
     if len(scores) < 2:
         return 0.5
-    # Of each kind, how many rows lie at or below each score but the highest.
+    # The hateful and the harmless rows at or below each distinct score but the highest.
     missed, passed = (np.cumsum(np.bincount(rows, kind))[:-1] for kind in (is_hateful, ~is_hateful))
     caught = is_hateful.sum() - missed
     wrong = missed + (~is_hateful).sum() - passed

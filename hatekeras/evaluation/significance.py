@@ -29,7 +29,7 @@ class Gain(Record):
 def scores_of(confusions: Counts) -> dict[str, NDArray[np.float64]]:
     """Computes `accuracy` and the macro averages, for one confusion matrix or a stack of them."""
     right = np.diagonal(confusions, axis1=-2, axis2=-1)
-    # As in scikit-learn, a class that is neither true nor predicted of any row does not count.
+    # As in scikit-learn, a class that is absent from both labels and predictions is skipped.
     classes = np.sum(confusions.sum(axis=-1) + confusions.sum(axis=-2) > 0, axis=-1)
     means = {f"macro_{k}": each.sum(axis=-1) / classes for k, each in by_class(confusions).items()}
     return {"accuracy": right.sum(axis=-1) / confusions.sum(axis=(-2, -1)), **means}
@@ -47,8 +47,8 @@ def by_class(confusions: Counts) -> dict[str, NDArray[np.float64]]:
 
 
 def resampled(counts: Counts) -> Counts:
-    """Returns a stack of bootstrap resamples, given how many rows there are of each kind."""
-    # Drawing rows with replacement is the same as drawing their kinds from a multinomial.
+    """Returns a stack of bootstrap resamples of a table of counts, such as a confusion matrix."""
+    # Drawing rows with replacement is the same as drawing the counts from a multinomial.
     shares = counts.ravel() / counts.sum()
     draws = np.random.default_rng(0).multinomial(counts.sum(), shares, _RESAMPLES)
     return draws.reshape(-1, *counts.shape)
@@ -60,7 +60,7 @@ def interval_of(values: NDArray[np.float64]) -> Interval:
 
 
 def paired_difference(first: Predictions, second: Predictions, metric: str = "") -> Gain:
-    """Returns the lead of `first`, by default in the task's main metric."""
+    """Returns the gain of `first` over `second`, by default in the task's main metric."""
     size, metric = len(first.task.classes), metric or first.task.main_metric
     rows = np.stack([first.labels, first.predicted, second.predicted], axis=1)
     kinds, counts = np.unique(rows, axis=0, return_counts=True)

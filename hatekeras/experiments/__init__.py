@@ -1,1 +1,1 @@
-"""The papers' experiments: what to train, and the tables that come of it."""
+"""The papers' experiments: the runs to train, and the tables of their results."""

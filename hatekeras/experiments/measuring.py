@@ -32,7 +32,7 @@ _LISTED_FEATURES = 23
 
 @dataclass(frozen=True)
 class _Trial:
-    """One system with one seed. `predictions` are by split role."""
+    """One system with one seed. `predictions` is keyed by split."""
 
     predictions: dict[str, Predictions]
     runs: list[Run]
@@ -45,7 +45,7 @@ class _Trial:
 
 
 def measure(plan: ExperimentPlan) -> Results:
-    """Returns the figures of every system whose runs are there for all seeds."""
+    """Returns the metrics of every system that has a finished run for each seed."""
     experiment, stored = plan.experiment, plan.stored_runs()
     at_paper_scale = load_experiment(experiment.name, "paper")
     rows, datasets, not_run = [], {}, {}
@@ -168,7 +168,7 @@ def _rows(
                 details=_details(experiment, name, key, first),
             )
         )
-    # Of those that tie, the first is the simplest.
+    # On a tie `max` returns the first row, which is the simplest system.
     max(rows, key=lambda row: row.held_out["validation"]).selected = True
     return rows
 

@@ -1,4 +1,4 @@
-"""Says which of an experiment's runs are there, which can be trained, and which cannot."""
+"""Works out which of an experiment's runs exist, which can be trained, and which cannot."""
 
 import logging
 from collections.abc import Collection
@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class ExperimentPlan:
-    """By dataset and by model, `steps` has one for each seed, and `left_out` has the reason."""
+    """Keyed by dataset, then model: `steps` has a step per seed, `left_out` why there is none."""
 
     experiment: Experiment
     workdir: Path
@@ -34,7 +34,7 @@ class ExperimentPlan:
         return runs
 
     def pending(self, datasets: Collection[str] = ()) -> list[PartStep | ModelStep]:
-        """Lists what these datasets lack, or else all of them, with the first seed first."""
+        """Lists the steps still to run for `datasets` (by default all), ordered by seed."""
         runs = self.stored_runs()
         chosen = [of for name, of in self.steps.items() if name in datasets or not datasets]
         steps = [step for of in chosen for seeds in of.values() for step in seeds]
@@ -47,7 +47,7 @@ class ExperimentPlan:
 
 
 def find_run(step: ModelStep, runs: list[Run]) -> Run | None:
-    """Returns the newest run that fits. No figure has a say, or trying again could raise one."""
+    """Returns the newest matching run, not the best, so that retraining cannot cherry-pick."""
     return max(filter(step.is_done_by, runs), key=lambda run: run.manifest.created, default=None)
 
 

@@ -1,4 +1,4 @@
-"""Trains what an experiment lacks, measures it, and writes its tables."""
+"""Trains an experiment's missing runs, measures all of them, and writes its tables."""
 
 import logging
 from collections.abc import Sequence

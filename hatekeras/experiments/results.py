@@ -1,4 +1,4 @@
-"""An experiment's figures, as its JSON file holds them. It holds no text of any dataset."""
+"""An experiment's metrics, as stored in its JSON file. They include no dataset's texts."""
 
 import json
 from typing import Any, Literal
@@ -18,15 +18,15 @@ class Lead(Gain):
 
 
 class Row(BaseModel):
-    """One system on one dataset. Figures and the ends of intervals are means over the seeds.
+    """One system on one dataset. Metrics and interval bounds are means over the seeds.
 
     Attributes:
-        system: Its title. `key` is its name in the experiment's file.
-        selected: Whether it has the dataset's best main figure on validation.
+        system: The system's title. `key` is its name in the experiment's YAML file.
+        selected: Whether it has the dataset's best main metric on validation.
         spreads: Standard deviations over the seeds, if there are several.
-        held_out: The main figure on `validation`, and on any `calibration` rows.
-        footnotes: Its stand-ins and departures.
-        details: What single tables show, of the first seed.
+        held_out: The main metric on the `validation` split, and on any `calibration` split.
+        footnotes: How it differs from the paper's system, such as by a stand-in encoder.
+        details: Extra data for particular tables, such as the confusion matrix, of the first seed.
     """
 
     model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
@@ -52,7 +52,7 @@ class Row(BaseModel):
 
 
 class Results(BaseModel):
-    """`datasets` has each one's caveats and majority baseline, and `not_run` has reasons."""
+    """All results. `datasets` has caveats and baselines; `not_run` says why a system is absent."""
 
     format_version: Literal[1] = 1
     experiment: Paper
@@ -66,19 +66,19 @@ class Results(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _migrated(cls, content: Any) -> Any:
-        # The first release said in a caveat alone that a dataset was tested on its dev split.
+        # Older files lack `tested_on_dev`, and record that fact only in a caveat.
         for dataset in content["datasets"].values():
             said = any("plays the test role" in caveat for caveat in dataset.get("caveats", ()))
             dataset.setdefault("tested_on_dev", said)
         return content
 
     def to_json(self) -> str:
-        # Fewer digits, so that a committed file changes only when a figure does.
+        # Round, so that a committed file changes only when a metric really does.
         rounded = json.loads(self.model_dump_json(), parse_float=lambda text: round(float(text), 6))
         return json.dumps(rounded, indent=1) + "\n"
 
     def over(self, earlier: "Results") -> "Results":
-        """Returns these figures, with the earlier ones of the datasets that they lack."""
+        """Returns these results, plus the `earlier` results of the datasets that these lack."""
         if (self.scale, self.seeds) != (earlier.scale, earlier.seeds):
             raise HatekerasError(
                 f"The earlier figures are of scale {earlier.scale} with --seeds {earlier.seeds}. "

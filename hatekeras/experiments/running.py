@@ -1,4 +1,4 @@
-"""Runs each step in a process of its own, so that its peak memory is its own and is given back."""
+"""Runs each step in a subprocess, so that its peak memory is measured alone and then freed."""
 
 import logging
 import signal
@@ -42,10 +42,10 @@ def run_steps(steps: Steps, workdir: Path) -> None:
 
 
 def _run(arguments: Sequence[str]) -> int:
-    """Returns the command's exit status. A signal to stop is passed on, and waited out."""
+    """Returns the command's exit status. On a stop signal, terminates it, waits and exits."""
     stopped_by: list[int] = []
     command = [sys.executable, "-m", "hatekeras", *arguments]
-    # In a group of its own, it gets Ctrl-C once. A second one would cost it its checkpoint.
+    # A separate process group gets only our signal. A second one would abort its checkpoint.
     with subprocess.Popen(
         command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, process_group=0
     ) as process:

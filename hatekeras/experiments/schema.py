@@ -1,6 +1,6 @@
 """An experiment, as configs/experiments/ describes it.
 
-A file gives the paper's own protocol. Its section `cpu` changes that, and `smoke` changes `cpu`.
+A file gives the paper's protocol. Its `cpu` section overrides that, and `smoke` overrides `cpu`.
 """
 
 from typing import Any, Literal, get_args
@@ -12,14 +12,14 @@ from hatekeras.runs.manifests import Ensemble
 
 Paper = Literal["zhou", "mnassri", "mitre"]
 Scale = Literal["paper", "cpu", "smoke"]
-# `main` is the figure that a dataset's systems are chosen by.
+# `main` stands for the dataset's main metric, which selects its best system.
 Figure = Literal["main", "accuracy", "macro_f1", "macro_precision", "hateful_f1"]
-# In a table, this stands for the system that validation chose.
+# In a table, this key stands for the system that is best on validation.
 SELECTED = "selected"
 
 
 class Part(Settings):
-    """Something pre-trained. With no `command`, it needs a corpus that only the user can have."""
+    """A pretrained part. Without a `command`, the user must make it from their own corpus."""
 
     title: str
     command: str | None = None
@@ -27,7 +27,7 @@ class Part(Settings):
 
 
 class Training(Settings):
-    """`pace` is the minutes that 1,000 training rows take on 2 cores, over all epochs and folds."""
+    """Training settings. `pace` is minutes per 1,000 rows on 2 cores, for all epochs and folds."""
 
     paper: bool = True
     set: dict[str, Any] = {}
@@ -39,7 +39,7 @@ class System(Settings):
 
     Attributes:
         departure: How it differs from the paper's, beyond what its settings show.
-        against: The model that its gain is measured over. An ensemble's is its best member.
+        against: The model that its gain is measured over. An ensemble uses its best member.
     """
 
     title: str
@@ -52,7 +52,7 @@ class Model(System, Training):
 
 
 class Fusion(System):
-    """With no `members`, it has every model of its dataset."""
+    """An ensemble. If `members` is empty, it combines every model of its dataset."""
 
     how: Ensemble
     members: tuple[str, ...] = ()
@@ -60,16 +60,16 @@ class Fusion(System):
 
 
 class Dataset(Settings):
-    """One dataset's share of an experiment.
+    """The settings of one dataset in an experiment.
 
     Attributes:
-        main: The figure that validation chooses a system by.
-        to_beat: The paper's best value of it.
-        to_beat_on_dev: Replaces that where dev plays the test role, if the paper gives both.
+        main: The metric by which the best system is selected on validation.
+        to_beat: The paper's best value of that metric.
+        to_beat_on_dev: Replaces `to_beat` when dev is the test split, if the paper reports both.
         set: Settings for all of its models.
-        paces: Of models that are slower or faster on it.
-        words: Fill the `{name}` of settings and of parts.
-        trained_on: A dataset of the same texts with finer classes, whose runs serve this one too.
+        paces: By model, a `pace` that replaces the model's own on this dataset.
+        words: The values of the `{name}` placeholders in settings and parts.
+        trained_on: A dataset of the same texts with finer classes, whose runs are reused here.
         only: The models that this scale trains, if not all.
     """
 
@@ -86,7 +86,7 @@ class Dataset(Settings):
 
 
 class Table(Settings):
-    """`rows` has, by dataset and by system, the paper's value of each of `figures`."""
+    """A table of results. `rows` maps dataset, then system, to the paper's values of `figures`."""
 
     title: str
     kind: Literal[
@@ -99,7 +99,7 @@ class Table(Settings):
 
 
 class Experiment(Settings):
-    """`every` is applied to all models, over their own settings."""
+    """One paper's experiment. The settings in `every` override those of each model."""
 
     name: Paper
     scale: Scale

@@ -1,4 +1,4 @@
-"""Turns an experiment into the commands that make its parts and its runs."""
+"""Turns an experiment into `pretrain` and `train` commands."""
 
 import json
 from dataclasses import dataclass
@@ -32,7 +32,7 @@ class PartStep:
 
 @dataclass(frozen=True)
 class ModelStep:
-    """One model on one dataset with one seed. `parts` come in the order of their making."""
+    """One model on one dataset with one seed. `parts` are in dependency order."""
 
     folder: Path
     model: str
@@ -58,7 +58,7 @@ class ModelStep:
         return (*flags, *["--paper"] * self.paper, *changes)
 
     def is_done_by(self, run: Run) -> bool:
-        """Whether a run of any name has these settings and these rows."""
+        """Whether `run`, whatever its name, was trained with this step's settings and data."""
         stored, wanted = run.manifest.recipe, self.recipe
         if stored is None or run.manifest.teacher:
             return False
@@ -121,7 +121,7 @@ def model_step(
     )
 
 
-# Each part's own mark says what this names.
+# Not reported as changed settings: the seed varies, and a pretrained part has its own footnote.
 _NAMED_ELSEWHERE = {"features.names", "training.seed"}
 
 

@@ -18,7 +18,7 @@ _TITLES = {
 
 
 class _Entry(NamedTuple):
-    """A system in a table, beside the paper's figures and the dataset's other rows."""
+    """A system's row in a table, with the paper's metrics and the dataset's other rows."""
 
     row: Row
     published: tuple[float | None, ...]
@@ -174,7 +174,7 @@ def _features(entry: _Entry, table: Table) -> Lines:
 
 
 def _members(entry: _Entry, table: Table) -> Lines:
-    """MITRE's Table 3. The table's last row is the ensemble, whose findings the others show."""
+    """MITRE's Table 3. The last row is the ensemble, whose details give each member's influence."""
     row, main = entry.row, entry.dataset.main
     ensemble = entry.others.get(list(table.rows[row.dataset])[-1])
     flips = without = ""

@@ -52,7 +52,7 @@ def staging_folder(parent: Path) -> Iterator[Path]:
 
 
 def flush_folder(folder: Path) -> None:
-    """Puts a folder's files on the disk, so that a crash after a rename finds them whole."""
+    """Syncs a folder's files to disk, so that they survive a crash right after a rename."""
     for path in folder.rglob("*"):
         if path.is_file():
             with path.open("rb") as file:
@@ -60,7 +60,7 @@ def flush_folder(folder: Path) -> None:
 
 
 def rename_if_free(folder: Path, target: Path) -> bool:
-    """Renames `folder`, unless `target` is taken, as it may be by another process."""
+    """Renames `folder` to `target`. Returns False if it is taken, as by another process."""
     try:
         folder.rename(target)
     except OSError as error:
@@ -71,7 +71,7 @@ def rename_if_free(folder: Path, target: Path) -> bool:
 
 
 def put_in_place(staged: Path, folder: Path) -> None:
-    """Renames a finished folder. One that is in its way is kept as `NAME@1`, then `NAME@2`."""
+    """Renames `staged` to `folder`. An existing `folder` is kept as `NAME@1`, then `NAME@2`."""
     flush_folder(staged)
     while not rename_if_free(staged, folder):
         numbers = [path.name.rpartition("@")[2] for path in folder.parent.glob(f"{folder.name}@*")]
@@ -84,7 +84,7 @@ def put_in_place(staged: Path, folder: Path) -> None:
 def replacing_file(path: Path, *, private: bool = False) -> Iterator[TextIO]:
     """Yields a text file that replaces `path` only if the block succeeds.
 
-    A `private` one is for its owner alone. Any other keeps the mode of the file that it replaces.
+    Only the owner can read a `private` file. Any other keeps the mode of the file it replaces.
     """
     with explain_write_errors(path):
         # A rename would destroy a device, a pipe, or the file that a descriptor is open on.
@@ -110,7 +110,7 @@ def _append_text(path: Path) -> TextIO:
 
 
 def require_room(folder: Path, size: int) -> None:
-    """Fails now, and not after the work, if `folder` cannot take `size` more bytes."""
+    """Raises before the work starts if the disk of `folder` lacks `size` free bytes."""
     with staging_folder(folder) as probe:
         free = shutil.disk_usage(probe).free
     if free < size:
@@ -121,7 +121,7 @@ def require_room(folder: Path, size: int) -> None:
 
 
 def copy_folder(source: Path, target: Path, mode: int = 0o777) -> None:
-    """Copies the content of files alone. Unlike `copytree`, it fails with the system's error."""
+    """Copies file contents without metadata. Unlike `copytree`, it keeps a failure's errno."""
     target.mkdir(mode)
     for path in source.iterdir():
         (copy_folder if path.is_dir() else shutil.copyfile)(path, target / path.name)
@@ -133,7 +133,7 @@ def checksum(path: Path) -> str:
 
 
 def make_private(folder: Path) -> None:
-    """Keeps a folder, and the files that lie right in it, for their owner alone."""
+    """Restricts a folder, and the files directly in it, to their owner."""
     folder.chmod(0o700)
     for path in folder.iterdir():
         if path.is_file():

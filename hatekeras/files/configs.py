@@ -22,7 +22,7 @@ def bundled_configs(kind: str) -> dict[str, Path]:
 
 class _Loader(yaml.SafeLoader):
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        # PyYAML would keep the last of two equal keys, and drop the first in silence.
+        # PyYAML would silently keep only the last of two duplicate keys.
         seen = set()
         for key, _ in node.value:
             if str(key.value) in seen:
@@ -33,7 +33,7 @@ class _Loader(yaml.SafeLoader):
 
 
 def parse_yaml(content: str | bytes, origin: str) -> Any:
-    """Returns the value in `content`. `origin` names it in a message."""
+    """Parses YAML. `origin` is what an error message calls the source."""
     try:
         return yaml.load(content, _Loader)
     except yaml.MarkedYAMLError as error:

@@ -19,7 +19,7 @@ from hatekeras.files.atomic import explain_write_errors, rename_if_free, staging
 logger = logging.getLogger(__name__)
 
 
-# Short, so that a blocked host costs seconds before a default is replaced.
+# Short, so that a blocked host delays the fallback to the next default by only seconds.
 CONNECT_SECONDS = 4
 SILENCE_SECONDS = 10
 
@@ -39,7 +39,7 @@ def find_local(name: str) -> Path | None:
 
 
 def mirrored(name: str, url: str) -> str:
-    """Returns the address to ask for a file: under `$HATEKERAS_MIRROR`, if that is set."""
+    """Returns the URL to download a file from, under `$HATEKERAS_MIRROR` if that is set."""
     is_on_this_machine = urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
     mirror = os.environ.get("HATEKERAS_MIRROR")
     return f"{mirror.rstrip('/')}/{name}" if mirror and not is_on_this_machine else url
@@ -106,7 +106,7 @@ def _cause(error: Exception) -> str:
 
 
 def fetch_folder(name: str, url: str) -> Path:
-    """Returns the content of a zip or tar archive. `name` is its path, as for `fetch`."""
+    """Returns the folder that a zip or tar archive is unpacked to. `name` is as for `fetch`."""
     folder = cache_folder() / re.sub(r"\.(zip|tgz|tar|tar\.gz)$", "", name)
     if folder.is_dir():
         return folder

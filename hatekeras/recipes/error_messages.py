@@ -1,4 +1,4 @@
-"""Puts a recipe's validation error into words, with the nearest right name."""
+"""Turns a recipe's validation error into a message that suggests the closest valid name."""
 
 import difflib
 import re
@@ -9,13 +9,13 @@ from pydantic import ValidationError
 from hatekeras.errors import suggest
 from hatekeras.recipes.schema import Recipe, Settings
 
-# Read by the loader, so they never reach the schema when spelt right.
+# The loader consumes these keys, so only their misspellings reach the schema.
 _LOADER_KEYS = ("extends", "paper")
 
 
 def explain_mistake(error: ValidationError, tree: dict[Any, Any]) -> str:
     """Describes the first mistake in `tree`, the raw settings that raised `error`."""
-    # A misspelt key also makes its setting go missing, and is the better thing to report.
+    # A misspelt key also causes a "missing" error, but the misspelling is the one to report.
     mistake = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
     location = [str(part) for part in mistake["loc"]]
     if location[0] == "head":
@@ -54,7 +54,7 @@ def _suggest_setting(setting: str, tree: dict[Any, Any]) -> str:
     section, _, leaf = setting.rpartition(".")
     by_leaf = {name.rpartition(".")[2]: name for name in known}
     siblings = {name.rpartition(".")[2]: name for name in known if name.startswith(f"{section}.")}
-    # The right section with a wrong leaf, then the right leaf in a wrong section.
+    # Look for a misspelt key in this section first, then for a key put in the wrong section.
     for candidates in (siblings, by_leaf):
         if nearest := difflib.get_close_matches(leaf.lower(), candidates, n=1):
             in_section = [name for name in known if name.endswith(nearest[0])]
@@ -66,7 +66,7 @@ def _suggest_setting(setting: str, tree: dict[Any, Any]) -> str:
 
 
 def _setting_names(tree: dict[Any, Any]) -> list[str]:
-    """Lists every dotted name that is valid beside the types that `tree` has chosen."""
+    """Lists every valid dotted setting name, given the section types that `tree` selects."""
     names = list(_LOADER_KEYS)
     for section, field in Recipe.model_fields.items():
         variants = [

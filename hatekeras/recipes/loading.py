@@ -122,8 +122,8 @@ def _read(path: Path) -> Tree:
 
 
 def merged(base: Tree, changes: Tree, section: str = "") -> Tree:
-    """Returns `base` with `changes`, section by section."""
-    # One head's settings mean nothing to another.
+    """Returns `base` with `changes` merged in recursively."""
+    # Each head type has its own settings, so changing the type discards the old ones.
     if (
         section == "head"
         and "type" in changes

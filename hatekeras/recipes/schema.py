@@ -1,8 +1,8 @@
 """The settings of a recipe.
 
 A stored recipe must keep its meaning, so a default here never changes, and a new setting's
-default is the behaviour from before it existed. Where that behaviour was a fault, the migration of
-stored runs fills it in instead. Tuned values belong in configs/models/.
+default is the behaviour from before it existed. If that behaviour was a bug, runs/migrations.py
+sets it for stored runs instead. Tuned values belong in configs/models/.
 """
 
 from typing import Annotated, Literal, Self
@@ -10,7 +10,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, model_validator
 
 Fraction = Annotated[float, Field(ge=0, lt=1)]
-# A word or an n-gram that fewer distinct texts hold could give one of them away.
+# A word or n-gram found in fewer distinct texts than this could leak one of those texts.
 PRIVATE_TEXTS = 5
 
 
@@ -63,7 +63,7 @@ Lengths = tuple[Annotated[int, Field(ge=1, le=16)], ...]
 
 
 class EncoderSettings(Settings):
-    """The source decides the type, which is filled in when a run is planned."""
+    """The encoder's settings. `type` is inferred from the source when the plan is made."""
 
     type: EncoderType | None = None
     source: str | None = Field(None, min_length=1)
@@ -81,7 +81,7 @@ class EncoderSettings(Settings):
 
     @property
     def sources(self) -> tuple[str, ...]:
-        """What to try, in turn."""
+        """The encoder sources to try, in order."""
         return (self.source,) if self.source else self.default_sources
 
     @model_validator(mode="after")
@@ -140,7 +140,7 @@ HeadSettings = (
 
 
 class FeatureSettings(Settings):
-    """What is drawn from the whole text, and joined to the head's vector."""
+    """Extra features computed from the whole text and concatenated with the head's output."""
 
     names: str | None = Field(None, min_length=1)
     names_dropout: Fraction = 0.0
@@ -191,7 +191,7 @@ class SamplingSettings(Settings):
 
 
 class AugmentationSettings(Settings):
-    """The share of training texts that get each change, drawn anew in each epoch."""
+    """The share of training texts that get each augmentation, sampled again in each epoch."""
 
     identity_swaps: Fraction = 0.0
     disguises: Fraction = 0.0
@@ -216,7 +216,7 @@ class Recipe(Settings):
 
     @property
     def lists_rare_words(self) -> bool:
-        """Whether the model would hold words that only a few of its training texts have."""
+        """Whether the model's vocabularies would keep words found in only a few training texts."""
         has_lists = (
             self.text.needs_dictionary
             or self.encoder.type in ("words", "ngrams")

@@ -1,1 +1,1 @@
-"""What people read: tables, progress and scored rows."""
+"""Output for people: HTML reports, tables and training progress."""

@@ -30,7 +30,7 @@ def write_page(path: Path, template: str, *, private: bool = False, **values: An
     return path
 
 
-# By the column's title.
+# One row's cells, keyed by column title.
 Cells = dict[str, str]
 
 
@@ -42,7 +42,7 @@ class Grid:
 
     @property
     def header(self) -> list[str]:
-        """The columns that some row fills."""
+        """The titles of the columns that are non-empty in at least one row."""
         titles = dict.fromkeys(title for row in sorted(self.rows, key=len)[::-1] for title in row)
         return [title for title in titles if any(row.get(title) for row in self.rows)]
 
@@ -59,7 +59,7 @@ class Grid:
 
 @dataclass(frozen=True)
 class Document:
-    """Rows refer to `footnotes` by their numbers, from 1."""
+    """A page of tables, whose rows refer to `footnotes` by number, counting from 1."""
 
     title: str
     notes: list[str]
@@ -88,5 +88,5 @@ class Document:
 
 
 def _escaped(text: str) -> str:
-    # A cell may hold a piece of a tweet. An underscore inside a word means nothing to Markdown.
+    # A cell may quote a tweet. An underscore inside a word needs no escaping in Markdown.
     return re.sub(r"[\\`*|<>\[\]&~$]|\b_|_\b", r"\\\g<0>", printable(text))

@@ -1,4 +1,4 @@
-"""Writes a run's report.html: one file, with no script and nothing to fetch."""
+"""Writes a run's report.html as one self-contained file with no JavaScript."""
 
 from dataclasses import replace
 from pathlib import Path

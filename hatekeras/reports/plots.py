@@ -1,4 +1,4 @@
-"""Draws a report's plots as SVG. No text of the user's goes into them."""
+"""Draws a report's plots as SVG. They contain no user-supplied text."""
 
 import io
 from collections.abc import Mapping, Sequence
@@ -27,7 +27,7 @@ def _svg(axes: Axes) -> str:
     if axes.get_legend_handles_labels()[0]:
         axes.legend(frameon=False, fontsize=9)
     file = io.StringIO()
-    # The salt makes the ids, and so the file, the same each time.
+    # A fixed salt makes the SVG's ids, and so the file, reproducible.
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "report"}):
         unsaid = dict.fromkeys(("Date", "Creator", "Format", "Type"))
         axes.figure.savefig(file, format="svg", metadata=unsaid)  # type: ignore[union-attr]

@@ -27,7 +27,7 @@ class _StandardError(logging.Handler):
 
 @contextmanager
 def logging_to_stderr() -> Iterator[None]:
-    """Shows each of our messages once, unless the program has set our logger up itself."""
+    """Prints the `hatekeras` logger to stderr, unless the caller has configured that logger."""
     ours = logging.getLogger("hatekeras")
     if ours.handlers or ours.level:
         yield
@@ -50,7 +50,7 @@ def format_duration(seconds: float) -> str:
 
 
 class StepProgress:
-    """A bar with the time left on a terminal, and a line each minute in a log file."""
+    """Shows the time left: as a bar on a terminal, and otherwise as a log line each minute."""
 
     def __init__(self, steps_per_epoch: int, epochs: int, done: int = 0) -> None:
         self._steps_per_epoch = steps_per_epoch

@@ -1,4 +1,4 @@
-"""How far one network's training has come, in a file that is replaced whole or not at all."""
+"""Training checkpoints: the trainer state and arrays of one network, written atomically."""
 
 import errno
 import hashlib
@@ -25,12 +25,12 @@ DEFAULT_MINUTES = 3.0
 
 @dataclass
 class TrainerState:
-    """What the loop has done.
+    """The progress of the training loop, as stored in a checkpoint.
 
     Attributes:
-        step: The steps taken in this stage.
-        loss_sum: Over this epoch's steps so far.
-        history: Each finished epoch's figures.
+        step: The train steps taken in this stage.
+        loss_sum: The sum of the losses of this epoch's steps so far.
+        history: The metrics of each finished epoch.
     """
 
     stage: int = 0
@@ -43,11 +43,11 @@ class TrainerState:
 
 
 class Checkpoints:
-    """Reads and writes the checkpoint at `path`. With no path, it keeps nothing.
+    """Reads and writes the checkpoint at `path`. With no path, it saves nothing.
 
     Args:
         events_folder: Where TensorBoard's files go.
-        minutes: How often one is due. None for a worker that only reads.
+        minutes: The time between checkpoints. None for a worker that only reads.
     """
 
     def __init__(
@@ -86,7 +86,7 @@ class Checkpoints:
         self._written_at = time.monotonic()
 
     def read(self) -> tuple[TrainerState, dict[str, list[np.ndarray]]]:
-        """Returns what was last written, or the start."""
+        """Returns the saved trainer state and arrays, or a fresh state without a checkpoint."""
         if self._path is None or not self._path.exists():
             return TrainerState(), {}
         try:
@@ -109,7 +109,7 @@ class Checkpoints:
 
 
 def seconds_behind(path: Path) -> float:
-    """Returns how much training a checkpoint holds, or 0 if it cannot be read."""
+    """Returns the seconds of training that a checkpoint holds, or 0 if it cannot be read."""
     try:
         with safetensors.safe_open(path, "numpy") as file:
             return float(json.loads(file.metadata()["progress"])["seconds"])

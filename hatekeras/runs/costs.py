@@ -37,7 +37,7 @@ class Cost(Record):
 
     @classmethod
     def of_ensemble(cls, started: float, members: Sequence[Self]) -> Self:
-        """Members are trained one after another, and each of them scores every text."""
+        """Sums the members' costs: they are trained in sequence, and each scores every text."""
         speed = 1 / sum(1 / member.texts_per_second for member in members)
         cost = cls.since(started, sum(member.parameters for member in members), speed)
         seconds = round(sum(member.seconds for member in members), 1)

@@ -1,4 +1,4 @@
-"""Where exports lie: `saved_models/NAME/<version>/`, as TF Serving expects."""
+"""Finds and publishes exports in `saved_models/NAME/<version>/`, TF Serving's layout."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -31,7 +31,7 @@ class Export:
             self.manifest.checked(self.folder, name)
 
     def find_run(self) -> Run | None:
-        """Returns the run that this came from, if it still lies beside `saved_models/`."""
+        """Returns the run that was exported, if it is still in `runs/` beside `saved_models/`."""
         runs = self.folder.resolve().parent.parent.parent / "runs"
         return find_by_id(runs.glob("*/"), self.manifest.run_id)
 
@@ -49,7 +49,7 @@ def versions(base: Path) -> list[Path]:
 def publish(staged: Path) -> Path:
     """Makes a staged folder the next version by one rename, since a server may be watching."""
     flush_folder(staged)
-    # A number that was served once must never mean another model.
+    # Withdrawn versions count too, so that a version number is never reused for another model.
     names = (path.name.removeprefix(_WITHDRAWN) for path in staged.parent.glob("*/"))
     number = 1 + max((int(name) for name in names if name.isdecimal()), default=0)
     while not rename_if_free(staged, staged.with_name(str(number))):
@@ -58,7 +58,7 @@ def publish(staged: Path) -> Path:
 
 
 def find_model(model: Path) -> Export | Run:
-    """Returns the export that MODEL means, or the run itself if it has none."""
+    """Resolves a model's path to an export, or to the run itself if it has no export."""
     model = model.expanduser()
     remedy = "Give a run (runs/NAME), an export (saved_models/NAME) or one of its versions."
     if not model.exists():
@@ -80,12 +80,12 @@ def find_model(model: Path) -> Export | Run:
 
 
 def _looks_like_model(folder: Path) -> bool:
-    # Unlike is_file, glob passes over a folder that cannot be read.
+    # Unlike is_file, glob skips an unreadable folder without raising.
     return any(folder.glob(RUN_MANIFEST)) or any(folder.glob(f"*/{MANIFEST_PATH}"))
 
 
 def newest_export_of(run: Run) -> Export | None:
-    """Returns the run's highest version. A damaged one above it is an error: it may be newer."""
+    """Returns the run's newest export. A damaged higher version raises, as it may be the run's."""
     for folder in reversed(versions(base_folder(run.workdir, run.manifest.name))):
         # The newest version may come from a later run of the same name.
         if (export := Export.open(folder)).manifest.run_id == run.manifest.run_id:
@@ -94,7 +94,7 @@ def newest_export_of(run: Run) -> Export | None:
 
 
 def readable(folders: Iterable[Path]) -> Iterator[Export]:
-    """Opens each folder that has a whole manifest."""
+    """Opens each folder as an export, skipping any whose manifest cannot be read."""
     for folder in folders:
         with suppress(HatekerasError):
             yield Export.open(folder)

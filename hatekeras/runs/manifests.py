@@ -24,7 +24,7 @@ Stored = TypeVar("Stored")
 
 
 class StandIn(Record):
-    """A default that could not be had, and what was used in its place."""
+    """A default encoder or dataset that was unavailable, and the fallback that was used."""
 
     kind: Literal["encoder", "dataset"]
     wanted: str
@@ -37,10 +37,10 @@ class StandIn(Record):
 
 
 class Member(Record):
-    """A run that an ensemble uses, or that a student learnt from.
+    """A reference to another run: a member of an ensemble, or a student's teacher.
 
     Attributes:
-        path: Its folder, from the one that holds the ensemble's.
+        path: The run's folder, relative to the `runs/` folder of the ensemble or student.
         digest: Changes with any of its settings, weights, assets or predictions.
     """
 
@@ -64,18 +64,18 @@ class Ensemble(Record):
 
 
 class Manifest(Record):
-    """What runs and exports both say of themselves.
+    """The metadata that runs and exports have in common.
 
     Attributes:
         run_id: Ties an export to its run, wherever either is moved.
-        caveats: What must be said beside any of the model's figures.
-        protocol: How named datasets were split for it, and so are when it is evaluated.
-        threshold: If given, the uncalibrated hate score from which the label is a hateful class.
-        scripts: The writing systems that it has learnt. Text in others is marked.
+        caveats: The warnings to show beside any of the model's metrics.
+        protocol: How named datasets were split for training. Evaluation splits them the same way.
+        threshold: If given, the lowest uncalibrated hate score that gives a hateful label.
+        scripts: The writing systems it was trained on. Text in any other is marked `unreadable`.
         languages: The codes of the languages of its training texts, commonest first.
         is_demonstration: Whether it learnt from the bundled sample.
-        created: When the run was finished. An export of format 1 does not say.
-        calibration: Only an export has it here. A run keeps it in a file of its own.
+        created: When the run finished. It is empty in an export of format 1.
+        calibration: Set only for an export. A run stores its own in calibration.json.
         checksums: The SHA-256 of each file that scores depend on, by its path in the folder.
     """
 
@@ -105,8 +105,8 @@ class Manifest(Record):
         return manifest
 
     def checked(self, folder: Path, name: str) -> Path:
-        """Returns the path of one of the model's files, unless it has changed."""
-        # A vocabulary that is cut short still loads, and would change the scores in silence.
+        """Returns the path of one of the model's files, after verifying its checksum."""
+        # A truncated vocabulary still loads, and would silently change the scores.
         try:
             if checksum(folder / name) != self.checksums.get(name):
                 raise ValueError("its checksum is not the recorded one")
@@ -150,7 +150,7 @@ class Findings(Record):
 
 
 class RunManifest(Manifest):
-    """run.json. docs/formats.md describes each field. It has a recipe or an ensemble."""
+    """The content of run.json (see docs/formats.md). It has either a recipe or an ensemble."""
 
     created: str = Field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
     recipe: Recipe | None = None

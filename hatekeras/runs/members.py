@@ -13,7 +13,7 @@ from hatekeras.runs.run import Run, find_by_id
 
 
 def open_alike(folders: Sequence[str | os.PathLike[str]]) -> dict[str, Run]:
-    """Opens runs that were measured on the same rows, each under a name of its own."""
+    """Opens runs that have the same classes, rows and splits, keyed by a unique name."""
     if isinstance(folders, str | os.PathLike) or not folders:
         raise TypeError(f"Expected a list of runs, got {folders!r}.")
     runs = [Run.open(Path(folder).expanduser()) for folder in folders]
@@ -49,7 +49,7 @@ def _split(run: Run) -> str:
 
 
 def read_aligned(runs: dict[str, Run], split: str) -> dict[str, Predictions]:
-    """Returns each run's predictions for a role, with their rows in one order."""
+    """Returns each run's predictions for a split, with the rows in the same order."""
     aligned: dict[str, Predictions] = {}
     for name, run in runs.items():
         if not run.has_predictions(split):
@@ -72,7 +72,7 @@ def read_aligned(runs: dict[str, Run], split: str) -> dict[str, Predictions]:
 def read_shared(
     runs: dict[str, Run], needed: str | None = None
 ) -> dict[str, dict[str, Predictions]]:
-    """Reads each role for which all runs have predictions of the same rows, and `needed`."""
+    """Reads each split in which all runs scored the same rows, plus the split `needed`."""
     splits = [r for r in (*SPLITS, OUT_OF_FOLD) if all(m.has_predictions(r) for m in runs.values())]
     if OUT_OF_FOLD in splits:
         sizes = {len(run.read_predictions(OUT_OF_FOLD).ids) for run in runs.values()}
@@ -86,7 +86,7 @@ def refer_to(run: Run, name: str, runs_folder: Path) -> Member:
 
 
 def find_member(ensemble: Run, member: Member) -> Run:
-    """Returns a member as it was when the ensemble was built. Training again only moves it."""
+    """Finds an ensemble's member by run id, even if renamed, and checks that it is unchanged."""
     runs_folder = ensemble.folder.resolve().parent
     recorded = Path(os.path.normpath(runs_folder / member.path))
     places = [recorded, *recorded.parent.glob("*/"), *runs_folder.glob("*/")]
@@ -106,5 +106,5 @@ def find_member(ensemble: Run, member: Member) -> Run:
 
 
 def _digest(run: Run) -> str:
-    # Of the file as it is stored, so that a later release's schema does not change it.
+    # Hash the stored bytes, so that a later release's schema does not change the digest.
     return hashlib.sha256(run.manifest_path.read_bytes()).hexdigest()

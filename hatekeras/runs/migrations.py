@@ -9,7 +9,7 @@ def migrate(content: dict[str, Any]) -> dict[str, Any]:
 
 
 def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
-    # An export told of its stand-ins in its caveats alone.
+    # A format 1 export records its stand-ins only as sentences in its caveats.
     caveats = content.get("caveats", [])
     pattern = r"The (encoder|dataset) '(.*)' is a stand-in for '(.*)'\."
     stand_ins = [
@@ -24,7 +24,7 @@ def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
     if recipe := content.get("recipe"):
         recipe["text"] |= {"train_on_first_window": True, "min_texts": 1}
     if content.get("calibration") and content.get("threshold") is not None:
-        # It was stored on the calibrated scale, by the formula for two classes.
+        # Format 1 stores the threshold after two-class temperature scaling, so undo that.
         temperature = content["calibration"]["temperature"]
         hateful, rest = (p**temperature for p in (content["threshold"], 1 - content["threshold"]))
         content["threshold"] = hateful / (hateful + rest)

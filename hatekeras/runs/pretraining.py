@@ -17,7 +17,7 @@ RECORD = "pretraining.json"
 
 
 class PartRecord(Displayable, Record):
-    """pretraining.json. `identity` is all that decided the result."""
+    """The content of pretraining.json. `identity` holds every input that affects the result."""
 
     folder: Path = Field(exclude=True)
     format_version: Literal[1] = 1
@@ -47,7 +47,7 @@ def read_record(folder: Path) -> PartRecord | None:
 
 
 def locate(source: str, workdir: Path) -> str:
-    """Looks for `pretrained/NAME` in the workdir first, and says how to make one that is absent."""
+    """Resolves `pretrained/NAME`, in the workdir first. Raises with a remedy if it is missing."""
     parent, _, name = source.partition("/")
     if parent != PARTS_FOLDER or not name:
         return source

@@ -1,4 +1,4 @@
-"""Decides whether a run may become the version that servers take up."""
+"""Decides whether a run may be exported as the version that servers load."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -30,7 +30,7 @@ def standing_calibration(run: Run, workdir: Path | None = None) -> Calibration |
 def require_fit_to_serve(
     run: Run, workdir: Path, calibration: Calibration | None, *, force: bool = False
 ) -> list[str]:
-    """Raises `HeldError` if exporting `run` would leak texts, or replace a better-founded model.
+    """Raises `HeldError` if exporting `run` would leak texts or downgrade the served model.
 
     With `force`, it returns those reasons instead.
     """

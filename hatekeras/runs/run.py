@@ -1,4 +1,4 @@
-"""A run's folder: everything that training gave."""
+"""Reads and writes a run's folder, which holds everything that training produced."""
 
 import json
 import re
@@ -39,7 +39,7 @@ _METRICS = TypeAdapter(dict[str, Metrics])
 
 
 def check_name(name: str) -> None:
-    """Refuses a name that would not do as one folder and as a model's name in a URL."""
+    """Raises unless `name` is valid both as a folder's name and as a model's name in a URL."""
     if not re.fullmatch(r"\w[\w.-]{0,99}", name):
         raise HatekerasError(
             f"{name!r} cannot name a run. Pass --name with up to 100 letters, digits, '_', '-' "
@@ -124,7 +124,7 @@ class Run:
 
     @property
     def is_archived(self) -> bool:
-        """Whether training again has moved it to `NAME@1`."""
+        """Whether a later run of the same name has moved this one to `NAME@<number>`."""
         return bool(re.fullmatch(r".+@\d+", self.folder.resolve().name))
 
     @property

@@ -1,4 +1,4 @@
-"""Training that has not finished: `.NAME.unfinished/<id>/`, beside where NAME will be."""
+"""Unfinished runs, which keep their checkpoints in `.NAME.unfinished/<id>/` beside `NAME`."""
 
 import json
 import logging
@@ -22,13 +22,13 @@ logger = logging.getLogger(__name__)
 _IDENTITY = "attempt.json"
 _FORMAT_VERSION = 1
 
-# Everything that decides the result, as JSON would hold it.
+# Every input that affects the result, as JSON values. A resumed run must have the same ones.
 Identity = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
 class UnfinishedRun:
-    """One try at training. `minutes` is None on a worker that writes nothing."""
+    """A run that is in progress or was interrupted. `minutes` is None on a read-only worker."""
 
     folder: Path
     minutes: float | None
@@ -47,7 +47,7 @@ class UnfinishedRun:
 
     @property
     def seconds(self) -> float:
-        """How much training its checkpoints hold."""
+        """The seconds of training that its checkpoints hold."""
         return sum(map(seconds_behind, self.folder.glob("*.safetensors")))
 
 
@@ -63,9 +63,9 @@ def unfinished_run(
     resume: bool = False,
     minutes: float | None = DEFAULT_MINUTES,
 ) -> Iterator[UnfinishedRun]:
-    """Holds the name of `target`, the folder to be made, against other processes.
+    """Yields a new or resumed unfinished run for the folder `target`, and locks that name.
 
-    If the block succeeds, every attempt at that name is deleted. If not, checkpoints are kept.
+    If the block succeeds, all unfinished runs of that name are deleted. If not, checkpoints stay.
     """
     parent, is_writer = _parent(target), minutes is not None
     with locked(parent, target.name) if is_writer else nullcontext():
@@ -95,7 +95,7 @@ def unfinished_run(
                 shutil.rmtree(unfinished.folder, ignore_errors=True)
             raise
         for folder in parent.glob("*/"):
-            # First, so that a kill cannot leave an attempt with only some of its checkpoints.
+            # Unlink this first, so that a kill cannot leave a resumable run that lacks checkpoints.
             with suppress(OSError):
                 (folder / _IDENTITY).unlink()
             shutil.rmtree(folder, ignore_errors=True)
@@ -147,7 +147,7 @@ def _furthest(candidates: list[UnfinishedRun], identity: Identity, name: str) ->
 
 @contextmanager
 def locked(folder: Path, name: str) -> Iterator[None]:
-    """Holds a folder against other processes. The system frees the lock of one that is killed."""
+    """Locks a folder against other processes. The OS releases the lock of a killed process."""
     lock = FileLock(folder / "lock", blocking=False)
     with explain_write_errors(folder.parent):
         try:

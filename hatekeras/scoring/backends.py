@@ -24,7 +24,7 @@ class Backend(Protocol):
 
 
 class LazyBackend:
-    """Calls `load` in the process that first scores a text, so it can be forked or pickled."""
+    """Defers `load` until the first `score`, so that the backend can be forked or pickled."""
 
     def __init__(self, load: Callable[[], Backend]) -> None:
         self._load = load
@@ -34,7 +34,7 @@ class LazyBackend:
         return type(self), (self._load,)
 
     def score(self, texts: Sequence[bytes]) -> Outputs:
-        # This refuses a process that was forked after TensorFlow had run.
+        # This raises in a process that was forked after TensorFlow had run.
         start_tensorflow()
         if self._loaded is None:
             with _LOADING:

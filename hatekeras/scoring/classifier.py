@@ -29,10 +29,10 @@ class Classifier:
 
         Args:
             texts: Strings or bytes, in a list, an array, a Series or a tensor.
-            explain: Whether to add the words behind each score, at one more scoring for each word.
+            explain: Whether to add the words behind each score. It costs an extra scoring per word.
 
         Returns:
-            A result for each text, in order. One that is no text, or is over 100 kB, has `error`.
+            A result for each text, in order. A non-string, or a text over 100 kB, gets an `error`.
         """
         if hasattr(texts, "numpy"):
             texts = texts.numpy()
@@ -57,7 +57,7 @@ class Classifier:
     def outputs(self, texts: Iterable[str | bytes], *, calibrated: bool = True) -> Outputs:
         """Returns the SavedModel's outputs as arrays, for one or more texts.
 
-        Unless `calibrated`, `probabilities` and `hate_score` are those from before the temperature.
+        If `calibrated` is false, temperature scaling is undone in `probabilities` and `hate_score`.
         """
         scored = [self._backend.score(batch) for batch in batches(map(to_bytes, texts), len)]
         outputs = {name: np.concatenate([batch[name] for batch in scored]) for name in scored[0]}

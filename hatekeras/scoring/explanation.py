@@ -15,13 +15,13 @@ Bounds = tuple[int, int]
 # A longer text is first narrowed to a passage, which bounds the work.
 PASSAGE_WORDS, _PASSAGE_CHARACTERS = 40, 2000
 _MOST_WORDS = 8
-# Less is noise.
+# A word below this weight, or below this share of the top weight, is not reported.
 _LEAST_WEIGHT, _LEAST_SHARE_OF_TOP = 0.01, 0.1
 
 _JOINER = "\u00ad\u200b-\u200d\u2060\ufeff\u0300-\u036f"
 _TONES = "\ufe0f\U0001f3fb-\U0001f3ff"
 _EMOJI = f"[\u2190-\u2bff\U0001f000-\U0001faff][{_TONES}]{{0,2}}"
-# Spaced letters, a word with any disguise, a flag or an emoji.
+# Matches spaced-out letters, a possibly obfuscated word, a flag or an emoji.
 _WORD = re.compile(
     rf"(?<!['’])\b(?:\w[ .*-]){{2,39}}\w\b|[#@$]?\w(?:[\w{_JOINER}$]|['’@*!|]{{1,4}}(?=\w)){{0,39}}"
     f"|[\U0001f1e6-\U0001f1ff]{{2}}|{_EMOJI}(?:\u200d{_EMOJI}){{0,4}}"
@@ -32,7 +32,7 @@ _LONGEST_GAP = 200
 
 @dataclass(frozen=True)
 class Passage:
-    """`text` is the original's `[start:end]`, in code points. It is scored on its own."""
+    """The slice `[start:end]` of the input, in code points, with its own hate score."""
 
     start: int
     end: int
@@ -42,7 +42,7 @@ class Passage:
 
 @dataclass(frozen=True)
 class Word:
-    """`weight` is how far the log-odds of hate fall without the word."""
+    """A word of the input. `weight` is how far the log-odds of hate fall when it is removed."""
 
     start: int
     end: int
@@ -59,7 +59,7 @@ class Explanation:
 
 
 def sentences(text: str) -> list[Bounds]:
-    """Cuts a text's words into sentences. One of over `PASSAGE_WORDS` words is cut further."""
+    """Returns the bounds of each sentence. One of over `PASSAGE_WORDS` words is split further."""
     return [(words[0][0], words[-1][1]) for words in _sentence_words(text, PASSAGE_WORDS)]
 
 
@@ -86,7 +86,7 @@ def explain_text(text: str, score: Score, hateful: Sequence[str]) -> Explanation
     if not words:
         return Explanation(())
     if len(words) > PASSAGE_WORDS or len(text) > _PASSAGE_CHARACTERS:
-        # Neighbours too, as "They are ..." needs the sentence before it.
+        # Also try adjacent pairs of sentences, as "They are ..." depends on the one before it.
         near = (a + b for a, b in pairwise(parts) if b[0][0] - a[-1][1] <= _LONGEST_GAP)
         choices = [*parts, *near]
         scored = results([text[choice[0][0] : choice[-1][1]] for choice in choices])

@@ -1,4 +1,4 @@
-"""What scoring one text gives."""
+"""The result of scoring one text."""
 
 import math
 from collections.abc import Container, Mapping, Sequence
@@ -17,7 +17,7 @@ class Result:
         label: The likeliest class.
         hate_score: The probability of the hateful classes together.
         scores: Each class's probability, by name.
-        unreadable: Whether the model has not learnt its script, so the scores mean little.
+        unreadable: Whether the text is in a script that the model was not trained on.
         decision: `allow`, `review` or `block`, from a calibrated model.
         explanation: The words behind the score, if they were asked for.
         error: Why the text was not scored.
@@ -32,7 +32,7 @@ class Result:
     error: str | None = None
 
     def log_odds(self, hateful: Container[str]) -> float:
-        # From both sides, since a float32 hate score near 1 has no digits left.
+        # Sum each side separately: `1 - hate_score` has no float32 precision left near 1.
         sides = [LEAST_PROBABILITY, LEAST_PROBABILITY]
         for name, probability in (self.scores or {}).items():
             sides[name in hateful] += probability
@@ -53,7 +53,7 @@ def result_from(row: Mapping[str, Any], classes: Sequence[str]) -> Result:
 
 
 def set_apart(cells: dict[str, Any], ours: Container[str]) -> dict[str, Any]:
-    """Renames each input column that has the name of one of ours to `input_<name>`."""
+    """Renames each input column whose name is in `ours` to `input_<name>`."""
     renamed = {}
     for name, value in cells.items():
         if name in ours:

@@ -28,7 +28,7 @@ from hatekeras.version import __version__
 
 logger = logging.getLogger(__name__)
 
-# Longer than a load balancer's minute, so that we never close a connection as it is reused.
+# Longer than a load balancer's usual 60 s, so that we never close a connection it is reusing.
 _SECONDS_KEPT_ALIVE = 75
 
 
@@ -84,7 +84,7 @@ def serve(
         raise HatekerasError("--backend takes TF Serving's REST address, such as http://HOST:8501.")
     # A long text's ops would otherwise take every thread, and short ones would wait for it.
     os.environ.setdefault("TF_NUM_INTEROP_THREADS", str((os.cpu_count() or 1) + 4))
-    # oneDNN keeps a kernel for each shape of batch that it meets, up to 330 MB for each thread.
+    # oneDNN caches a kernel for each batch shape, which takes up to 330 MB per thread.
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
 
     with bind(host, port, may_be_public=bool(api_key) or no_api_key) as bound:
@@ -97,7 +97,7 @@ def serve(
         for caveat in source.engine.manifest.caveats:
             logger.warning("%s", caveat)
         attributes.announce(source.engine.manifest)
-        # TF Serving has other machines' cores, which one call at a time would leave idle.
+        # A remote TF Serving has its own cores, and needs concurrent calls to keep them busy.
         queues = Queues(max_queue, threads=4 if backend else 1)
         _run(Service(source, queues, attributes, corrections, timeout), api_key, bound)
 

@@ -1,4 +1,4 @@
-"""Which attributes of the other APIs the model answers, and telling the operator of the rest."""
+"""Maps Perspective and OpenAI attributes to the model's scores, and warns of unscored ones."""
 
 import logging
 import re
@@ -23,10 +23,10 @@ OPENAI = (
 
 
 class AttributeMap:
-    """Holds the operator's flags of the same names.
+    """The attribute settings of `hatekeras serve`. The arguments are that command's flags.
 
     Attributes:
-        classes: For each attribute that is scored, the classes to add up, or none for hate.
+        classes: For each scored attribute, the classes to sum. An empty tuple means the hate score.
     """
 
     def __init__(
@@ -64,7 +64,7 @@ class AttributeMap:
         return bool(result.unreadable) and not self.pass_unreadable
 
     def languages(self, manifest: Manifest) -> list[str]:
-        # An export of format 1 does not name its own.
+        # An export of format 1 does not record its languages.
         return self._languages or list(manifest.languages) or ["en"]
 
     def lacking_languages(self, codes: Iterable[str], manifest: Manifest) -> list[str]:

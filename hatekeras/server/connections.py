@@ -41,13 +41,13 @@ _MOST_CONNECTIONS = 10_000
 
 
 def _most_connections() -> int:
-    """Leaves descriptors free for the next model, the feedback file and a backend."""
+    """Returns a connection limit that leaves descriptors for models, feedback and a backend."""
     descriptors = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
     return min(_MOST_CONNECTIONS, descriptors // 2) if descriptors > 0 else _MOST_CONNECTIONS
 
 
 class Connection(H11Protocol):
-    """uvicorn times a connection only between requests, and any byte stops even that clock."""
+    """Aborts stalled clients. uvicorn has only a keep-alive timeout, which any byte cancels."""
 
     _deadline: asyncio.TimerHandle | None = None
     _waiting_since = 0.0
@@ -78,7 +78,7 @@ class Connection(H11Protocol):
 
     @property
     def _is_waiting(self) -> bool:
-        """Whether it is the client's turn."""
+        """Whether the connection is waiting for the client to send or to read."""
         cycle = self.cycle
         return cycle is None or cycle.response_complete or cycle.more_body or self.flow.write_paused
 
@@ -90,14 +90,14 @@ class Connection(H11Protocol):
         self._waiting_since = time.monotonic()
 
     def _stop_waiting_if_busy(self) -> None:
-        """A request's body and its scoring have time limits of their own."""
+        """Cancels the deadline during a request, whose body and scoring have their own timeouts."""
         is_busy = self.cycle is not None and not self.cycle.response_complete
         if self._deadline and is_busy and not self.flow.write_paused:
             self._deadline.cancel()
 
 
 def without_accept_errors(record: logging.LogRecord) -> bool:
-    """A filter for asyncio's log, which has a traceback for each connection that it cannot take."""
+    """A log filter that turns asyncio's out-of-descriptors tracebacks into one warning."""
     error = record.exc_info[1] if record.exc_info else None
     if getattr(error, "errno", None) not in (errno.EMFILE, errno.ENFILE):
         return True

@@ -1,4 +1,4 @@
-"""What scores a batch: a SavedModel in this process, or TF Serving."""
+"""The engines that score a batch: a SavedModel in this process, or a remote TF Serving."""
 
 import base64
 import json
@@ -64,7 +64,7 @@ class LocalEngine:
 
 
 class RemoteEngine:
-    """Calls the model of the export's name at `url`, whichever version is served there."""
+    """Calls TF Serving at `url` by the export's name, whichever version is served there."""
 
     def __init__(self, export: Export, url: str) -> None:
         self.manifest, self.version = export.manifest, _version_of(export)
@@ -103,7 +103,7 @@ class RemoteEngine:
         except urllib3.exceptions.ReadTimeoutError:
             raise ApiError(504, f"The backend did not answer in {seconds:.0f} seconds.") from None
         except urllib3.exceptions.HTTPError as error:
-            # It may have closed an idle connection just as we took it.
+            # Retry once: the backend may have closed an idle connection just as we reused it.
             if again and isinstance(error, urllib3.exceptions.ProtocolError):
                 return self._call(suffix, body, seconds, again=False)
             raise ApiError(503, "The backend cannot be reached.") from None
@@ -114,7 +114,7 @@ class RemoteEngine:
         return content
 
 
-# A sum of float32 may pass 1 by a rounding.
+# A float32 sum can exceed 1 by a rounding error.
 _Probability = Annotated[float, Field(ge=0, le=1.0001)]
 
 

@@ -1,4 +1,4 @@
-"""A request that gets no scores, and the shape in which each API says so."""
+"""API errors, and the JSON format in which each API reports them."""
 
 from typing import Any
 
@@ -28,7 +28,7 @@ _PREFIXES = {
 
 
 class ApiError(Exception):
-    """`reason` is for the operator, where the status alone does not tell it."""
+    """An HTTP error. `reason` labels it in monitoring where the status alone is ambiguous."""
 
     def __init__(self, status: int, message: str, reason: str | None = None) -> None:
         super().__init__(message)

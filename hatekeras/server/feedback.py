@@ -34,11 +34,11 @@ class Feedback:
                 )
 
     def _open(self) -> BinaryIO:
-        # Users' texts are for the operator alone. Opened each time, so that it can be rotated.
+        # Owner-only, as it holds users' texts. Reopened for each write, so that it can be rotated.
         return os.fdopen(os.open(self.path, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600), "a+b", 0)
 
     def forbid(self, text: str) -> None:
-        """Notes a text that came with doNotStore, since a correction of it may not say so again."""
+        """Remembers a text sent with doNotStore, as a later correction of it may omit the flag."""
         self._private[_digest(text)] = None
         if len(self._private) > _MOST_REMEMBERED:
             self._private.popitem(last=False)
@@ -50,7 +50,7 @@ class Feedback:
         record = {
             "format_version": FORMAT_VERSION,
             "text": text,
-            # That a text is an insult, or is none, does not say whether it is hateful.
+            # Other attributes, such as INSULT, do not say whether the text is hateful.
             "label": HATEFUL_OR_NOT.classes[value >= 0.5] if attribute == HATE_ATTRIBUTE else None,
             "attribute": attribute,
             "value": value,

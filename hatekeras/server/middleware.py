@@ -1,4 +1,4 @@
-"""What every request passes first: the key, the size limit and a strict reading of its JSON."""
+"""Middleware that checks each request's API key, body size and JSON, and counts responses."""
 
 import asyncio
 import codecs
@@ -62,7 +62,7 @@ class Middleware:
             reason = error.reason
             await error.response(scope["path"])(scope, receive, send_counted)
         except Exception as error:
-            # Its message might quote a text, so only its kind and its place are logged.
+            # The message might quote a user's text, so only the type and the location are logged.
             place = traceback.extract_tb(error.__traceback__)[-1]
             logger.error("%s at %s:%s", type(error).__name__, place.filename, place.lineno)
             failure = ApiError(500, "The server has a fault. Its log says where.")
@@ -78,10 +78,10 @@ class Middleware:
         async def replay() -> Message:
             return {"type": "http.request", "body": body}
 
-        # `curl -d` calls its JSON a form, and TF Serving takes it all the same.
+        # `curl -d` sends JSON with a form's content type, which TF Serving accepts too.
         headers = [pair for pair in request.scope["headers"] if pair[0] != b"content-type"]
         headers.append((b"content-type", b"application/json"))
-        # With the body read, the only message left is that the client has gone.
+        # Once the body is read, the only ASGI message left is the client's disconnect.
         gone = asyncio.ensure_future(request.receive())
         CLIENT_GONE.set(gone)
         try:
@@ -91,7 +91,7 @@ class Middleware:
 
     def _require_key(self, request: Request) -> None:
         if self._key is None:
-            # Or any page that the operator visits could write to the feedback file.
+            # Without this check, any web page that the operator visits could write feedback.
             if _is_from_another_site(request):
                 raise ApiError(403, "A page of another site needs a key. Serve with --api-key.")
             return

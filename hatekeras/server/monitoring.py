@@ -1,4 +1,4 @@
-"""What the server counts and warns of. Neither holds anything that a client wrote."""
+"""The server's Prometheus metrics and warnings. Neither contains any text from a client."""
 
 import logging
 import time
@@ -31,7 +31,7 @@ _warned: dict[str, float] = {}
 
 
 def warn(message: str) -> None:
-    """Repeats a warning once a minute at most. It must hold nothing that a client wrote."""
+    """Logs each message at most once a minute. It must contain no text from a client."""
     now = time.monotonic()
     if message not in _warned or now - _warned[message] >= _SECONDS_BETWEEN_WARNINGS:
         _warned[message] = now

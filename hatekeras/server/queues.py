@@ -12,12 +12,12 @@ from hatekeras.server import monitoring
 from hatekeras.server.engines import Engine, Row, Text
 from hatekeras.server.errors import ApiError
 
-# A call cannot be interrupted, so each size of request has a queue and threads of its own.
-# Each has its largest request in characters, its share of --max-queue, and its least threads:
-# while one small batch is in an op that uses a single core, a second has the rest.
+# A model call cannot be interrupted, so each request size has its own queue and threads.
+# Values: (largest request in characters, share of --max-queue, minimum threads). "short" has two
+# threads, so that a second batch can use the other cores while the first is in a single-core op.
 _QUEUES = {"short": (2_000, 1, 2), "medium": (21_000, 1 / 4, 1), "long": (math.inf, 1 / 16, 1)}
 _BATCH_CHARACTERS = 6_000
-# What even an empty text costs.
+# The fixed cost of scoring a text, in characters.
 _CHARACTERS_OF_A_TEXT = 10
 
 
@@ -42,7 +42,7 @@ class Queues:
         ]
 
     def submit(self, engine: Engine, texts: Sequence[Text]) -> Future[list[Row]]:
-        """Takes one or more texts. Cancelling the future drops those that are still waiting."""
+        """Queues one or more texts. Cancelling the future drops those that are still waiting."""
         job, cost = _Job(engine, texts), _cost(texts)
         next(queue for largest, queue in self._queues if cost <= largest).add(job)
         return job.future
@@ -65,7 +65,7 @@ class _Queue:
         job.future.add_done_callback(self._drop_if_cancelled)
 
     def _drop_if_cancelled(self, future: Future[list[Row]]) -> None:
-        """Frees the place of a request that nobody waits for."""
+        """Removes a cancelled request, so that it no longer counts against the queue's limit."""
         if future.cancelled():
             with self._changed:
                 self._jobs = deque(job for job in self._jobs if job.future is not future)
@@ -74,7 +74,7 @@ class _Queue:
         while True:
             if batch := self._take():
                 self._score(batch)
-            # Or an idle thread would keep a replaced model in memory.
+            # Otherwise an idle thread would keep a replaced model in memory.
             del batch
 
     def _take(self) -> list[tuple[_Job, int]]:

@@ -26,7 +26,7 @@ CLIENT_GONE: ContextVar[asyncio.Future[Any]] = ContextVar("client_gone")
 
 
 class Body(BaseModel):
-    """Types are not coerced. Unknown keys are passed over, as newer clients may send them."""
+    """A strictly typed request body. Unknown keys are ignored, as newer clients may send them."""
 
     model_config = ConfigDict(strict=True, allow_inf_nan=False)
 
@@ -47,7 +47,7 @@ def require_sizes(texts: Sequence[str], most_bytes: int = MAX_TEXT_BYTES) -> Non
 
 
 def is_flagged(result: Result, engine: Engine) -> bool:
-    """Whether the scores call for action: a calibrated model's review, or else a hateful label."""
+    """Whether a text reaches the review threshold or, if uncalibrated, has a hateful label."""
     if result.decision and not result.unreadable:
         return result.decision != "allow"
     if policy := engine.manifest.calibration:

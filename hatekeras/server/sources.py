@@ -25,7 +25,7 @@ Check = Callable[[Task], None]
 
 
 class Source(ABC):
-    """A request takes `engine` once, so one version scores all of it."""
+    """Holds the current engine. A request reads `engine` once, so one version scores it all."""
 
     engine: Engine
     is_ready = True
@@ -60,7 +60,7 @@ class LocalSource(Source):
 
     def look(self) -> None:
         if self._has_replaced:
-            # A look later, when the last request has let go: a loaded model is full of cycles.
+            # A model has reference cycles. Collect one poll later, once requests have released it.
             self._has_replaced = False
             gc.collect()
         folders = [] if is_run(self._model) else versions(self._model)[::-1]
@@ -92,7 +92,7 @@ class LocalSource(Source):
 
 
 class RemoteSource(Source):
-    """TF Serving picks the version. Its classes are read from the same version on this disk."""
+    """Follows TF Serving's current version, and reads that version's manifest from local disk."""
 
     def __init__(self, model: Path, check: Check, url: str) -> None:
         self._export, self._check, self._url = require_export(model), check, url

@@ -36,7 +36,7 @@ _NEUTRAL = (
 )
 _OBFUSCATED_TEXTS, _SWAPPED_TEXTS, _LONG_TEXTS = 200, 30, 40
 _LENGTHS = (25, 100, 400)
-# Long texts cost the most, and show a change in one word the least.
+# Longer texts are skipped: they are slow to score, and one changed word barely moves them.
 _PROBE_CHARACTERS = 400
 
 
@@ -53,7 +53,7 @@ def rate(hits: Sequence[bool] | np.ndarray) -> Rate:
 
 
 def measure_cases(suite: Suite, flagged: np.ndarray, decisions: np.ndarray | None) -> Cases:
-    """Measures which cases were flagged, and a calibrated model's decisions too."""
+    """Computes accuracy on the cases from `flagged`, and from a calibrated model's `decisions`."""
     return Cases(
         **vars(_accuracies(suite.cases, flagged)),
         name=suite.name,
@@ -81,7 +81,7 @@ def _grouped(cases: Sequence[Case], flagged: np.ndarray, field: str) -> dict[str
 
 @dataclass(frozen=True)
 class Prober:
-    """A text is flagged from a hate score of `threshold`. Every draw is seeded."""
+    """Runs the probes with fixed seeds. A hate score at or above `threshold` flags a text."""
 
     hate_scores: Callable[[Sequence[str]], Scores]
     threshold: float
@@ -131,7 +131,7 @@ class Prober:
         return found
 
     def lengths(self, rows: Labelled) -> dict[str, Rate]:
-        """False alarms on long texts that join harmless ones, each of which passes alone."""
+        """The false alarm rate on long texts made by joining harmless, unflagged texts."""
         texts = _sample(rows.harmless, _OBFUSCATED_TEXTS)
         flags = self._flags(texts) if texts else np.empty(0)
         passing = [text for text, is_flagged in zip(texts, flags, strict=True) if not is_flagged]

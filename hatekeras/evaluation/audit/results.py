@@ -58,7 +58,7 @@ def _share(rate: Rate | None) -> str:
 
 
 class Accuracies(Record):
-    """Accuracy on all cases, and on each kind of case that there is."""
+    """Accuracy on all cases, and on the hateful and the non-hateful ones if there are any."""
 
     overall: Rate
     hateful: Omitted[Rate] = None
@@ -155,10 +155,10 @@ class Audit(Displayable, Record):
     """Where a model fails. docs/moderation.md describes each probe.
 
     Attributes:
-        threshold: The hate score from which a text counted as flagged.
-        probed: The name of the texts that the last three probes changed.
+        threshold: The hate score at or above which a text counted as flagged.
+        probed: The name of the data behind `swaps`, `disguises` and `lengths`.
         disguises: What is flagged under each kind of obfuscation, and under `none`.
-        lengths: False alarms on harmless texts that were joined to each number of words.
+        lengths: The false alarm rate on concatenated harmless texts, by length in words.
     """
 
     model: str

@@ -1,4 +1,4 @@
-"""Turns a team's goal into thresholds, at that team's own share of hate."""
+"""Fits a temperature and thresholds that meet a moderation goal at a given share of hate."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,14 +28,14 @@ def fit_calibration(
     unreadable: NDArray[np.bool_] | None = None,
     candidates: int = 1,
 ) -> Calibration:
-    """Fits a temperature and then thresholds, or says that the goal is out of reach.
+    """Fits a temperature and then thresholds. Raises `HatekerasError` if the goal cannot be met.
 
     Args:
-        probabilities: An uncalibrated model's, for rows that it did not learn from.
+        probabilities: An uncalibrated model's probabilities for held-out rows.
         hateful: The columns of the hateful classes.
-        data: What to call the rows.
+        data: The name of the rows, for messages and the result.
         unreadable: The rows in a script that the model has not learnt, which all go to review.
-        candidates: How many models, such as one for each epoch, these rows chose this one among.
+        candidates: How many models (such as one per epoch) were compared on these rows to pick it.
     """
     for kind, count in (("hateful", is_hateful.sum()), ("harmless", (~is_hateful).sum())):
         if count < LEAST_OF_EACH_KIND:
@@ -75,14 +75,14 @@ def _precision(recall: Scores, false_alarms: Scores, share: float) -> Scores:
 
 
 def _alarm_rate(alarms: NDArray[np.int64], harmless: int) -> Scores:
-    # Half a mistake is added, since none among a few rows does not make a precision of 1.
+    # Add half a false alarm, so that seeing none in a few rows does not give a precision of 1.
     return (alarms + 0.5) / (harmless + 1)
 
 
 def _expected(
     levels: NDArray[np.int64], is_hateful: NDArray[np.bool_], share: float
 ) -> dict[str, Estimate]:
-    """Gives each figure with its interval, from Jeffreys' prior on each kind's decisions."""
+    """Estimates each metric with an interval, using a Jeffreys prior on the decision counts."""
 
     def metrics(hateful: Scores, harmless: Scores, alarms: Scores) -> dict[str, Scores]:
         mixed = share * hateful + (1 - share) * harmless

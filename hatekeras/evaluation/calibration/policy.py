@@ -19,11 +19,11 @@ _TITLES = {
 
 
 class DecisionPolicy(Record):
-    """A temperature, and two thresholds on the tempered hate score.
+    """A temperature, and two thresholds on the temperature-scaled hate score.
 
     Attributes:
-        review_from: The score from which a text goes to a person.
-        block_from: The score from which a text is blocked. If it is None, none is.
+        review_from: The score at or above which a text goes to human review.
+        block_from: The score at or above which a text is blocked. None blocks nothing.
     """
 
     temperature: float
@@ -31,10 +31,10 @@ class DecisionPolicy(Record):
     block_from: float | None
 
     def decide(self, hate_scores: Any, unreadable: Any, truncated: Any = False) -> tuple[Any, Any]:
-        """Returns whether each text is held back, and whether it is blocked.
+        """Returns whether each text is held (reviewed or blocked), and whether it is blocked.
 
-        A text that the model could not read in full is never allowed, and an unreadable one is
-        never blocked. The arguments may be NumPy arrays or tensors, so an export runs this code.
+        A truncated or unreadable text is never allowed, and an unreadable one is never blocked.
+        The arguments may be NumPy arrays or tensors, because an export traces this same code.
         """
         block_from = math.inf if self.block_from is None else self.block_from
         is_held = (hate_scores >= self.review_from) | unreadable | truncated
@@ -42,7 +42,7 @@ class DecisionPolicy(Record):
 
 
 class Goal(Record):
-    """What a team asks of the decisions. Each field is an argument of `calibrate`."""
+    """The targets that the decisions must meet. Each field is an argument of `calibrate`."""
 
     precision: float | None = None
     recall: float | None = None
@@ -56,7 +56,7 @@ class Estimate(Record):
 
 
 class Calibration(Displayable, DecisionPolicy):
-    """A policy, with its goal and what it did on the rows. docs/formats.md describes each field."""
+    """A fitted policy with its goal and expected metrics. docs/formats.md describes each field."""
 
     goal: Goal
     hate_share: float

@@ -1,4 +1,4 @@
-"""Whether a hate score of 0.8 is right eight times in ten, and a temperature that makes it so."""
+"""Measures the calibration of hate scores, and corrects it by temperature scaling."""
 
 import math
 from typing import NamedTuple
@@ -13,12 +13,12 @@ Scores = NDArray[np.floating]
 # Keeps the logarithm finite where a probability has rounded to 0.
 LEAST_PROBABILITY = 1e-12
 _BINS = 10
-# Rows with no mistake would drive the temperature to 0, and every score to 0 or 1.
+# Bounded, as perfectly classified rows would drive the temperature to 0 and scores to 0 or 1.
 _TEMPERATURES = (0.25, 20.0)
 
 
 class Bins(NamedTuple):
-    """The tenths of the score's range that hold any rows."""
+    """The non-empty bins of a reliability diagram, each a tenth of the score's range."""
 
     rows: NDArray[np.int64]
     mean_score: Scores
@@ -46,7 +46,7 @@ def temper(probabilities: Scores, temperature: float) -> Scores:
 def fit_temperature(
     probabilities: Scores, hateful: list[int], is_hateful: NDArray[np.bool_]
 ) -> float:
-    """Returns the temperature under which the labels, hateful or not, are likeliest."""
+    """Returns the temperature that maximises the likelihood of the binary hateful labels."""
     is_right = np.isin(range(probabilities.shape[1]), hateful) == is_hateful[:, None]
 
     def loss(log_temperature: float) -> float:

@@ -14,15 +14,15 @@ from hatekeras.errors import HatekerasError
 from hatekeras.evaluation.calibration.policy import Goal
 from hatekeras.evaluation.calibration.temperature import Scores
 
-# The chance that a goal is missed. It is under the tenth that the docs state, since a site's own
-# count of its next texts adds noise.
+# The allowed chance of missing a goal. It is below the 10% that the docs state, because a site
+# measures the goal on a finite sample of new texts, which adds sampling error.
 _RISK = 0.05
-# A precision that rests on fewer texts is luck.
+# Precision is not estimated from fewer blocked texts than this.
 _LEAST_BLOCKED = 10
 
 
 def risk_of_each(goal: Goal, candidates: int) -> float:
-    """Shares the risk among the parts of a goal, and the models that the same rows chose among."""
+    """Divides the risk among the goal's targets and the models that were compared on these rows."""
     parts = sum(part is not None for part in (goal.precision, goal.recall, goal.review_budget))
     return min(_RISK, 2 * _RISK / candidates) / max(parts, 1)
 
@@ -36,7 +36,7 @@ def upper_bound(hits: ArrayLike, trials: ArrayLike, risk: float) -> Scores:
 
 
 class Cuts:
-    """Every threshold that parts the rows differently, from the one that flags none.
+    """The candidate thresholds ("cuts"), one between each two distinct scores, highest first.
 
     Args:
         unreadable: The rows that are reviewed, and never blocked, whatever their score.
@@ -51,7 +51,7 @@ class Cuts:
         goal: Goal,
         risk: float,
     ) -> None:
-        # Closer scores could change places in the export's float32.
+        # Round, because closer scores could swap order in the export's float32.
         distinct, rows = np.unique(-np.round(scores, 5), return_inverse=True)
         self.thresholds = np.array([2, *(-(distinct[:-1] + distinct[1:]) / 2), 0])
         # Each of these has a row for the hateful texts, and one for the harmless.
@@ -118,10 +118,10 @@ class Cuts:
         return int((recall >= wanted).argmax())
 
     def _sure_precision(self) -> Scores:
-        """Returns a precision that each cut reaches, all at once.
+        """Returns a lower bound on each cut's precision. The bounds hold simultaneously.
 
-        Cuts are tested in turn until one fails, which costs no risk. Precision is not monotone, so
-        that starts anew wherever the number of blocked rows has doubled, which does cost some.
+        Fixed-sequence testing needs no multiplicity correction. As precision is not monotone, the
+        sequence restarts whenever the blocked count doubles, and the restarts share the risk.
         """
         blocked = self._flagged.sum(axis=0)
         stretches = np.floor(np.log2(np.maximum(blocked, 1) / _LEAST_BLOCKED))
@@ -130,21 +130,21 @@ class Cuts:
         sure = np.zeros_like(bound)
         for start in starts:
             sure[stretches == start] = np.minimum.accumulate(bound[stretches == start])
-        # From the rows' share of hate to the site's.
+        # Reweight from the share of hate in these rows to the share in the site's traffic.
         hateful, harmless = np.array([self.hate_share, 1 - self.hate_share]) / self._totals[:, 0]
         return hateful * sure / (hateful * sure + harmless * (1 - sure))
 
     def _most_reviewed(self, block: int) -> Scores:
-        """Returns, for each cut, a share of all texts that the reviews will stay under."""
+        """Returns, for each cut, an upper bound on the share of all texts that go to review."""
         counts = np.maximum(self._flagged - self._flagged[:, [block]], 0) + self._unreadable
         if self._goal.hate_share is None:
             return upper_bound(counts.sum(axis=0), self._totals.sum(), self._risk)
-        # The two kinds' margins add up as independent errors do (Zou and Donner 2008).
+        # The hateful and harmless margins combine as independent errors (Zou and Donner 2008).
         shares, rates = np.array([[self.hate_share], [1 - self.hate_share]]), counts / self._totals
         margins = shares * (upper_bound(counts, self._totals, self._risk) - rates)
         return np.maximum.accumulate((shares * rates).sum(axis=0) + np.hypot(*margins))
 
 
 def _floor(share: float) -> str:
-    # Rounded down, so that asking for the printed figure works.
+    # Rounded down, so that a goal set to the printed value can be met.
     return f"{math.floor(1000 * share) / 1000:.1%}"

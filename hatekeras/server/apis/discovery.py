@@ -6,7 +6,7 @@ _METHODS = {"analyze": "AnalyzeComment", "suggestscore": "SuggestCommentScore"}
 
 
 def discovery_document(root_url: str) -> dict[str, Any]:
-    """The clients send any JSON they are given, so the fields are left to /openapi.json."""
+    """Returns the discovery document. Its schemas are empty, as the clients do not validate."""
     schemas = [f"{name}{part}" for name in _METHODS.values() for part in ("Request", "Response")]
     methods = {
         method: {

@@ -1,4 +1,4 @@
-"""Our own endpoint, the page that calls it, and what an operator's tools ask for."""
+"""The native /v1/classify endpoint, its web page, the health checks and Prometheus metrics."""
 
 import base64
 import hashlib
@@ -80,7 +80,7 @@ def routes(service: Service) -> APIRouter:
 
 
 def _policy(html: str) -> str:
-    """Lets the page run its own script and no other."""
+    """Returns a Content-Security-Policy that allows only the page's own script."""
     (script,) = re.findall("<script>(.*)</script>", html, re.DOTALL)
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return (

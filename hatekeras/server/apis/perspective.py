@@ -25,7 +25,7 @@ Probability = Annotated[float, Field(ge=0, le=1)]
 
 
 class _Message(Body):
-    """As in any Google API, a name may be in snake case, and null is as good as absent."""
+    """As in any Google API, a field's name may be in snake case, and null counts as absent."""
 
     model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True)
 
@@ -44,13 +44,13 @@ class TextEntry(_Message):
 
 class _CommentRequest(_Message):
     comment: TextEntry
-    # Perspective takes a lone string for a list, and some clients send one.
+    # Perspective accepts a single string in place of a list, and some clients send one.
     languages: Annotated[list[str], Field(max_length=_MOST_ITEMS)] | str = Field([])
     do_not_store: bool = False
     client_token: str = ""
 
     def echo(self, service: Service, languages_key: str) -> dict[str, Any]:
-        """Returns what every answer repeats, unless the comment cannot be taken."""
+        """Checks the comment's size and languages, and returns the fields that responses echo."""
         require_sizes([self.comment.text], _MOST_BYTES)
         codes = [self.languages] if isinstance(self.languages, str) else self.languages
         attributes, manifest = service.attributes, service.source.engine.manifest
@@ -112,7 +112,7 @@ def routes(service: Service) -> APIRouter:
         if not scored:
             monitoring.note_unchecked("attribute")
         (result,) = await service.judge(engine, [text])
-        # Hate that was found still counts, or a line in another script would hide it.
+        # A flagged text is still scored, or adding a line in another script would hide the hate.
         if attributes.is_held_unread(result) and not is_flagged(result, engine):
             raise ApiError(
                 400,
@@ -181,7 +181,7 @@ def _probability(value: float) -> dict[str, Any]:
 
 
 def _spans(text: str) -> list[Bounds]:
-    """Cuts all of a text at the starts of its sentences."""
+    """Splits a text at the starts of its sentences, into spans that cover all of it."""
     starts = [0, *(start for start, _ in sentences(text)[1:])]
     return list(zip(starts, [*starts[1:], len(text)], strict=True))
 
