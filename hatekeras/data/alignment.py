@@ -13,7 +13,7 @@ logger = logging.getLogger(__name__)
 
 
 def align(corpus: Corpus, task: Task) -> Corpus:
-    """Returns `corpus` under `task`, or under `HATEFUL_OR_NOT` if only that can be compared."""
+    """Relabels `corpus` with the classes of `task`, or as hateful or not if they differ."""
     own = corpus.task
     if renamed := _matched(own, task):
         if changed := {old: new for old, new in renamed.items() if old != new}:
@@ -24,7 +24,7 @@ def align(corpus: Corpus, task: Task) -> Corpus:
 
 
 def align_all(parts: Sequence[Corpus], task: Task) -> list[Corpus]:
-    """Aligns each part. If one can only be read as hateful or not, all are."""
+    """Aligns each part. If any must be reduced to hateful or not, all of them are."""
     aligned = [align(part, task) for part in parts]
     if all(part.task == task for part in aligned):
         return aligned
@@ -53,10 +53,10 @@ def _as_hateful_or_not(corpus: Corpus, task: Task) -> Corpus:
 
 
 def _matched(own: Task, task: Task) -> dict[str, str]:
-    """Pairs every class with one of the model's, by name or else by meaning, or returns nothing."""
+    """Maps each class to one of the model's, by name or else by meaning. Empty if any fails."""
     renamed = {}
     for name in own.classes:
-        # Beside "hate" alone, a label such as "ok" covers offensive texts too.
+        # Meanings need equal class counts: in binary data, "ok" also covers offensive texts.
         sense = meaning(name) if len(own.classes) == len(task.classes) else None
         alike = [other for other in task.classes if sense and meaning(other) is sense]
         is_certain = len(alike) == 1 and sense is not Meaning.KIND_OF_HATE
@@ -68,7 +68,7 @@ def _matched(own: Task, task: Task) -> dict[str, str]:
 
 
 def _may_be_hateful(name: str, match: str, task: Task) -> bool:
-    # A bare number that is hateful in the data and not in the model means another thing there.
+    # A label like "1" that is hateful in the data but not in the model is a different class.
     return match in task.hateful or meaning(name) is not None
 
 

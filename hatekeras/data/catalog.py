@@ -22,12 +22,12 @@ from hatekeras.recipes.schema import Protocol
 logger = logging.getLogger(__name__)
 
 
-# An id, a text, a class index and a role.
+# An id, a text, a class index and a split.
 _Row = tuple[str, str, int, str]
 
 
 def load_dataset(name: str, protocol: Protocol = "standard") -> Corpus:
-    """Returns a named dataset with every row that it has, split into its roles."""
+    """Returns all rows of a named dataset, each assigned to a split."""
     entry = read_entry(name)
     if entry.merge:
         return complete_splits(_merged(name, entry), "mitre" if protocol == "mitre" else "standard")
@@ -36,12 +36,12 @@ def load_dataset(name: str, protocol: Protocol = "standard") -> Corpus:
 
 
 def load_as_published(name: str) -> Corpus:
-    """Returns a dataset that is no merge, with only the splits that its authors made."""
+    """Returns a dataset with only the splits that its authors made. Not for merged datasets."""
     return _as_published(name, read_entry(name))
 
 
 def published_file(name: str, split: str) -> Path:
-    """Returns the table of one split, for its other columns."""
+    """Returns the path of a split's file, for reading columns that a `Corpus` lacks."""
     entry = read_entry(name)
     forms = next(forms for each, forms in entry.splits.items() if each == split)
     return _obtain(name, entry, forms)[1][0]
@@ -126,7 +126,7 @@ def _read(entry: DatasetEntry, split: str, form: Form, paths: list[Path]) -> lis
             raise HatekerasError(f"It has {len(records):,} rows.")
     except HatekerasError as error:
         if form.url and paths[0].is_relative_to(cache_folder()):
-            # With no checksum to catch it, a bad download would be used for ever.
+            # Delete it, or a bad download with no checksum would stay cached for ever.
             paths[0].unlink()
         raise HatekerasError(
             f"{paths[0]} is not the published file. {error} Get it from {form.url or entry.source}"
@@ -174,12 +174,12 @@ def _join_labels(entry: DatasetEntry, rows: list[dict[str, str]], path: Path) ->
 
 
 def _lines(path: Path) -> list[str]:
-    # Not splitlines(), which also splits at characters that tweets hold.
+    # Not splitlines(), which also splits at characters that occur inside tweets.
     return path.read_text("utf-8-sig", errors="replace").removesuffix("\n").split("\n")
 
 
 def with_finer_classes(rows: Corpus) -> Corpus:
-    """Returns `rows` under the finer classes, or with a caveat where those are not to be had."""
+    """Relabels `rows` with the dataset's finer classes, or adds a caveat if they are missing."""
     entry = read_entry(rows.name) if rows.name in dataset_names() else None
     if entry is None or entry.finer is None or rows.task != entry.task:
         return rows

@@ -1,4 +1,4 @@
-"""Says when two texts are the same."""
+"""Detects duplicate texts."""
 
 import hashlib
 import html
@@ -22,5 +22,5 @@ def digest(text: str) -> str:
 
 
 def key_hashes(duplicate_keys: Iterable[str]) -> NDArray[np.uint64]:
-    """Returns 64 bits for each key, so that a run can know its texts without holding them."""
+    """Returns a 64-bit hash of each key, so that a run can recognise texts it does not store."""
     return np.array([int(digest(key)[:16], 16) for key in duplicate_keys], "<u8")

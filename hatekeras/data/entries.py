@@ -20,7 +20,7 @@ class File(Settings):
 
 
 class Form(File):
-    """One form in which a split is handed out.
+    """One file format in which a split is distributed.
 
     Attributes:
         labels: A file with the labels: one a line, or `id,label` lines.
@@ -48,7 +48,7 @@ class DatasetEntry(BaseModel):
 
     Attributes:
         source: Where its authors publish it, or take requests for it.
-        test_caveat: What to say where the published test split is used.
+        test_caveat: A caveat that applies when the published test split is used.
         splits: The forms of each split, best first. `all` is a file with every split.
         optional: The splits that may be absent.
         bundled: The table that ships beside the entry, in place of `splits`.
@@ -93,7 +93,7 @@ def read_entry(name: str) -> DatasetEntry:
 
 
 def availability(entry: DatasetEntry) -> Literal["present", "download", "request"]:
-    """Says, with no network, what it takes to get the splits that a dataset needs."""
+    """Says, offline, whether the dataset is present or must be downloaded or requested."""
     needs = {availability(read_entry(name)) for name in entry.merge}
     for split, forms in entry.splits.items():
         if not any(form.is_local for form in forms):

@@ -29,7 +29,7 @@ GROUPS = _groups(
 )
 
 _PLURALS = "|".join([*(group.plural for group in GROUPS), "blacks", "whites", "gays"])
-# "Black" and "Indian" name people only before such a noun.
+# Adjectives such as "black" and "Indian" refer to people only before one of these nouns.
 _PEOPLE = "men|women|man|woman|person|folks?|guys?|girls?|boys?|kids|children|community"
 _ADJECTIVES = "|".join(group.adjective for group in GROUPS)
 _MENTION = re.compile(
@@ -43,13 +43,13 @@ def with_article(word: str) -> str:
 
 
 def names_one_group(text: str) -> bool:
-    """Whether a swap is safe. With two groups in a text, it could change who attacks whom."""
+    """Whether a text names exactly one group. With two, a swap could change who attacks whom."""
     found = re.finditer(rf"\b(?:{_ADJECTIVES}) (?:{_PEOPLE})\b|{_MENTION.pattern}", text, re.I)
     return len({match[0].lower() for match in found}) == 1
 
 
 def swap_group(text: str, group: Group) -> str:
-    """Puts `group` in the place of the one that a text names."""
+    """Replaces the group that a text names with `group`."""
 
     def rename(match: re.Match[str]) -> str:
         if match["adjective"]:

@@ -13,7 +13,7 @@ _NO_LANGUAGE = "zxx"
 
 
 def languages_of(texts: Iterable[str]) -> tuple[str, ...]:
-    """Returns the ISO 639 codes of the languages of a tenth of the texts, commonest first."""
+    """Returns the ISO 639 codes that cover 10% or more of identified texts, commonest first."""
     identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
     guesses = (identifier.classify(_NOT_PROSE.sub(" ", text)) for text in texts)
     counts = Counter(code for code, confidence in guesses if confidence >= _LEAST_CONFIDENCE)

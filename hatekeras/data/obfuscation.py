@@ -1,4 +1,4 @@
-"""Obfuscation and typos: changes to how a word is spelt, and not to what it says."""
+"""Obfuscation and typos, which change a word's spelling but not its meaning."""
 
 import re
 from collections.abc import Callable
@@ -73,7 +73,7 @@ def _replacing(table: dict[str, str]) -> Change:
 
 
 def typo(word: str, rng: Random) -> str:
-    """Leaves out, doubles or turns round some letters, as a hurried hand does."""
+    """Drops, repeats or transposes a letter, as a typing mistake would."""
     place = rng.randrange(1, len(word) - 1)
     first, second = word[place], word[place + 1]
     typed = rng.choice([second, first * rng.randint(2, 4) + second, second + first])

@@ -1,4 +1,4 @@
-"""Checks, before any training, that a corpus can be learnt from."""
+"""Checks that a corpus is suitable for training, before training starts."""
 
 import logging
 from itertools import compress
@@ -15,7 +15,7 @@ logger = logging.getLogger(__name__)
 
 
 def ready_for_training(corpus: Corpus) -> Corpus:
-    """Refuses a corpus that cannot be trained on, and leaves out the rows that must not be."""
+    """Rejects a corpus that is unfit for training, and drops texts of its `kept_out` datasets."""
     classes, hateful = corpus.task.classes, corpus.task.hateful
     sources = sources_of(corpus.ids)
     for source in dict.fromkeys(sources):
@@ -69,7 +69,7 @@ def _require_every_split(corpus: Corpus) -> None:
 def without_held_out_copies(corpus: Corpus) -> Corpus:
     """Leaves out the training rows of users' files whose text is also in a held-out split.
 
-    A published dataset keeps them, so that its figures can be set beside other people's.
+    A published dataset keeps them, so that its metrics stay comparable with published results.
     """
     is_training = corpus.splits == "train"
     held_out = set(compress(corpus.duplicate_keys, ~is_training))

@@ -1,4 +1,4 @@
-"""Assigns split roles, and picks subsets.
+"""Assigns rows to splits and folds, and picks subsets.
 
 Rows are ordered by a hash, not by a random generator, so that a split depends on the dataset
 alone: not on a model's seed, the order of the rows or a library's version.
@@ -31,7 +31,7 @@ def assign_splits(
     labels: NDArray[np.int64],
     shares: Mapping[str, float] = _TEST_AND_VALIDATION,
 ) -> NDArray[np.object_]:
-    """Gives each role its share of each class, and `train` the rest. Duplicates stay together."""
+    """Gives each split its share of each class, and `train` the rest. Duplicates stay together."""
     duplicates: dict[str, list[int]] = defaultdict(list)
     for row, text in enumerate(texts):
         duplicates[digest(duplicate_key(text))].append(row)
@@ -48,7 +48,7 @@ def assign_splits(
                 np.subtract.at(room, labels[rows], 1)
                 break
 
-    # A small class's share rounds to nothing, or is less than any of its groups of duplicates.
+    # A small class may have missed a split, so give that split its smallest group of duplicates.
     for split in shares:
         for label in np.setdiff1d(labels, labels[splits == split]):
             spare = [
@@ -60,10 +60,10 @@ def assign_splits(
 
 
 def complete_splits(corpus: Corpus, protocol: Protocol, *, is_published: bool = False) -> Corpus:
-    """Makes the validation and test splits that a dataset does not bring, and says so.
+    """Creates the held-out splits that a dataset lacks.
 
     A published dataset with no test split is tested on dev, as papers do. A user's validation
-    rows stay what they are.
+    rows remain the validation split.
     """
     given = set(corpus.splits)
     if "train" not in given:
@@ -98,7 +98,7 @@ def complete_splits(corpus: Corpus, protocol: Protocol, *, is_published: bool = 
 
 
 def assign_folds(rows: Corpus, count: int) -> NDArray[np.int64]:
-    """Numbers each row's fold from 0. Folds have the class shares, and keep duplicates together."""
+    """Returns each row's fold, from 0. Folds are stratified, and keep duplicates together."""
     splits = assign_splits(rows.texts, rows.labels, {str(n): 1 / count for n in range(1, count)})
     folds = np.where(splits == "train", "0", splits).astype(int)
     for label, name in enumerate(rows.task.classes):
@@ -110,8 +110,8 @@ def assign_folds(rows: Corpus, count: int) -> NDArray[np.int64]:
 
 
 def stratified_subset(corpus: Corpus, size: int) -> Corpus:
-    """Returns `size` rows with the corpus's class shares, one of each class coming first."""
-    # The name of a user's file has no say, so that its rows give the same subset in a DataFrame.
+    """Returns a stratified sample of `size` rows, starting with one row of each class."""
+    # Ignore a user's file name, so that the same rows in a DataFrame give the same subset.
     named = tuple(f"{name}:" for name in dataset_names())
     keys = (i if i.startswith(named) else i.rpartition(":")[2] for i in corpus.ids)
     order = np.argsort(list(map(digest, keys)), kind="stable")
@@ -126,7 +126,7 @@ def stratified_subset(corpus: Corpus, size: int) -> Corpus:
 def select_rows(
     corpus: Corpus, split: str | None, preferred: Sequence[str] = ("test", "validation")
 ) -> tuple[str, Corpus]:
-    """With no `split`, takes the first `preferred` one, and all of any file with no split."""
+    """Selects `split`, or by default the first `preferred` one plus all rows of unsplit files."""
     if split not in (None, "all"):
         return split, corpus.split(split)
     is_unsplit = np.isin(sources_of(corpus.ids), corpus.unsplit_sources)

@@ -18,12 +18,12 @@ from hatekeras.recipes.schema import EncoderSettings, EncoderType
 from hatekeras.text.counting import Split
 from hatekeras.text.tokenizers import Tokenizer
 
-# Counts the tokens that a splitter finds in the training texts, less those that few texts hold.
+# Counts the tokens that a splitter finds in the training texts, except those in too few texts.
 CountTokens = Callable[[Split], Counter[str]]
 
 
 class Encoded(NamedTuple):
-    """What every encoder gives a head. A part that the head leaves unused gets no weights."""
+    """An encoder's outputs. Layers whose output the head does not use stay out of the model."""
 
     sequence: keras.KerasTensor
     mask: keras.KerasTensor
@@ -38,7 +38,7 @@ class Encoder(NamedTuple):
     """A built encoder.
 
     Attributes:
-        pretrained: The layers whose weights come from a checkpoint.
+        pretrained: The layers that have pretrained weights.
         resources: TensorFlow objects that an export must hold, besides the weights.
     """
 
@@ -51,7 +51,7 @@ class Encoder(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class PretrainedEncoder(ABC):
-    """An encoder's files, as they are found before training. Each kind of encoder subclasses it.
+    """A pretrained encoder's files, before anything is built. Each kind has a subclass.
 
     Attributes:
         type: The kind's name, which a run stores in its recipe.
@@ -68,7 +68,7 @@ class PretrainedEncoder(ABC):
 
     @abstractmethod
     def write_assets(self, settings: EncoderSettings, count: CountTokens, assets: Path) -> None:
-        """Writes the files that `build` needs. A run keeps the folder `assets`."""
+        """Writes the files that `build` needs into `assets`, a folder that the run stores."""
 
     @staticmethod
     @abstractmethod
@@ -79,7 +79,7 @@ class PretrainedEncoder(ABC):
         """Copies the pretrained values, if there are any, into a network's weights."""
 
     def max_tokens(self, settings: EncoderSettings, wanted: int) -> int:
-        """Returns the longest input that the encoder reads, or `wanted` if it reads that many."""
+        """Returns `wanted`, or the encoder's maximum input length if that is smaller."""
         return wanted
 
     @property
@@ -94,7 +94,7 @@ class PretrainedEncoder(ABC):
 def _pieces(value: object) -> Iterator[bytes]:
     match value:
         case Path():
-            # A TensorFlow checkpoint is the start of its files' names.
+            # A TensorFlow checkpoint's path is a prefix that its files share.
             files = (
                 value.rglob("*") if value.is_dir() else value.parent.glob(f"{escape(value.name)}*")
             )
@@ -115,7 +115,7 @@ def token_encoder(
     encode: Callable[[keras.KerasTensor, keras.KerasTensor], Encoded],
     pretrained: Sequence[keras.Layer] = (),
 ) -> Encoder:
-    """Builds an encoder whose inputs are token ids and their mask, which `encode` is given."""
+    """Builds an encoder by calling `encode` on new inputs for token ids and their mask."""
     token_ids, mask = keras.Input((None,), dtype="int32", name="token_ids"), mask_input()
     inputs = {"token_ids": token_ids, "padding_mask": mask}
     return Encoder(tokenizer, inputs, encode(token_ids, mask), pretrained)

@@ -1,4 +1,4 @@
-"""DeepMoji's network (Felbo et al. 2017) at any size, and its two files."""
+"""DeepMoji's network (Felbo et al. 2017) at any size, and its weights and vocabulary files."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -111,7 +111,7 @@ def write_deepmoji(folder: Path, vocabulary: Sequence[str], layers: Layers) -> N
 
 @keras.saving.register_keras_serializable(package="hatekeras")
 def keras_2_hard_sigmoid(values: Any) -> Any:
-    """DeepMoji's gates. Keras 3's function of that name has another slope."""
+    """The activation of DeepMoji's LSTM gates. Keras 3's `hard_sigmoid` has another slope."""
     return ops.clip(0.2 * values + 0.5, 0.0, 1.0)
 
 

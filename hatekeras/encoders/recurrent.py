@@ -1,4 +1,4 @@
-"""Keras's LSTMs, as every head and encoder here needs them."""
+"""Keras LSTMs that support masking and export to a CPU, for the heads and encoders."""
 
 from typing import Any
 
@@ -11,18 +11,18 @@ def lstm(units: int, name: str, **options: Any) -> layers.LSTM:
 
 
 def _with_masking(layer: layers.Layer) -> layers.Layer:
-    # It does apply the mask, but unless told so it warns that it does not.
+    # The layer applies the mask, but without this flag Keras warns that the mask is lost.
     layer.supports_masking = True
     return layer
 
 
 def both_ways(units: int, name: str, **options: Any) -> layers.Bidirectional:
-    """Returns a layer that gives the `2 * units` states of each step."""
+    """Returns a bidirectional LSTM that outputs `2 * units` values at each step."""
     ahead, behind = (
         lstm(units, way, return_sequences=True, go_backwards=way == "behind", **options)
         for way in ("ahead", "behind")
     )
     layer = layers.Bidirectional(ahead, backward_layer=behind, name=name)
-    # It runs a copy of the first.
+    # `Bidirectional` copies the forward layer, and the copy loses the flag.
     _with_masking(layer.forward_layer)
     return _with_masking(layer)

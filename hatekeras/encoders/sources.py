@@ -1,4 +1,4 @@
-"""Turns what `--encoder` takes into a checkpoint on the disk."""
+"""Resolves the value of `--encoder` to a pretrained encoder on the disk."""
 
 import re
 from dataclasses import replace
@@ -33,10 +33,10 @@ _KINDS = (
     *(PretrainedBert, PretrainedDeepMoji, PretrainedElmo, PretrainedHashtags, PretrainedHubBert),
     *(PretrainedHubElmo, PretrainedVectors, LearntNgrams, LearntWords),
 )
-# By the `encoder.type` of a run's recipe.
+# Keyed by the `encoder.type` of a run's recipe.
 ENCODERS: dict[str | None, type[PretrainedEncoder]] = {kind.type: kind for kind in _KINDS}
 _NAMES = [*ALIASES, *_WITHOUT_FILES, "elmo-small", "deepmoji"]
-# Such a file is a part of an encoder's folder.
+# A file with one of these suffixes is part of an encoder's folder, not word vectors.
 _WEIGHTS_FILES = (".safetensors", ".hdf5", ".json", ".pb", ".index")
 _PLAIN = EncoderSettings(source="words")
 
@@ -47,7 +47,7 @@ def find_encoder(
     """Opens an alias, `hf://owner/name`, a TF Hub handle, a folder or a file of word vectors.
 
     Raises:
-        UnavailableError: If it has to be downloaded and cannot be, or has yet to be pre-trained.
+        UnavailableError: If a download fails, or the encoder has not been pre-trained yet.
     """
     source = locate(source, workdir)
     encoder = _open(source, settings)

@@ -27,7 +27,7 @@ class BertTokenizer:
         """Returns `token_ids` and `padding_mask`, each `(texts, longest)`.
 
         A list gives NumPy arrays. A string tensor, as in `tf.data`, gives tensors, and a scalar
-        one gives them without the batch axis.
+        tensor gives them without the batch axis.
         """
         if tf.is_tensor(texts):
             return self._of_tensor(texts)
@@ -54,11 +54,11 @@ def load_bert(
 
     Args:
         source: An alias such as `minilm`, `hf://owner/name`, or a folder.
-        max_length: The most tokens of a text, with its start and end. The rest are cut off.
-        dropout: The rate inside the layer.
+        max_length: The most tokens per text, including [CLS] and [SEP]. The rest are cut off.
+        dropout: The dropout rate inside the layer.
 
     Raises:
-        HatekerasError: If `source` cannot be had, or is no BERT checkpoint.
+        HatekerasError: If `source` is unavailable, or is not a pretrained BERT.
     """
     encoder = find_encoder(source)
     if not isinstance(encoder, PretrainedBert):

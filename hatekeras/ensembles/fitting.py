@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 
 
 class Fitted(NamedTuple):
-    """`members` are those that were kept, and `predictions` are by split role."""
+    """A fitted ensemble. `members` are those kept, and `predictions` are keyed by split."""
 
     ensemble: Ensemble
     members: list[str]

@@ -30,7 +30,7 @@ def combine(
         runs: The members by name, from `open_alike`.
         ensemble: The rule and its options.
         name: The new run's name.
-        workdir: Where `runs/` lies.
+        workdir: The folder that contains `runs/`.
         beam: If given, members are dropped by an ablation search of this width.
     """
     started = time.monotonic()

@@ -1,4 +1,4 @@
-"""An ensemble as one graph. Stored predictions go through the same layer as an export."""
+"""An ensemble as one graph. Stored predictions and exports use the same fusion layer."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -45,7 +45,7 @@ def fuse(layer: keras.Layer, members: Sequence[Predictions]) -> Predictions:
 
 @dataclass(eq=False)
 class EnsembleModel(Scorer):
-    """Each member reads the raw text in its own way, and `fusion` joins their answers."""
+    """Each member preprocesses the raw text itself, and `fusion` combines their outputs."""
 
     task: Task
     members: Sequence[Scorer]

@@ -61,7 +61,7 @@ class Stacker:
         return max(candidates, key=Stacker.score)
 
     def score(self) -> float:
-        """Returns the task's main figure, cross-validated."""
+        """Returns the task's main metric, cross-validated."""
         return main_metric(self.cross_validated().take(self.usable))
 
     def cross_validated(self) -> Predictions:
@@ -97,7 +97,7 @@ class Stacker:
     ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         classes = len(self.task.classes)
         if self.ensemble.learner == "least-squares":
-            # A member's probabilities sum to 1 only up to rounding, which must not be fitted.
+            # A member's probabilities sum to 1, so `rcond` keeps lstsq from fitting rounding error.
             centred = features - features.mean(axis=0)
             targets = np.eye(classes)[labels]
             kernel = np.linalg.lstsq(centred, targets - targets.mean(axis=0), rcond=1e-5)[0]
@@ -106,13 +106,13 @@ class Stacker:
         weights = class_weights(np.bincount(labels), fitted["class_weight_power"])
         learner = LogisticRegression(C=fitted["c"], solver="newton-cholesky")
         learner.fit(features, labels, sample_weight=weights[labels])
-        # For two classes it gives one row, which is the second's against a first of zeros.
+        # For two classes, scikit-learn returns only the second's row. The first's is zero.
         missing = classes - len(learner.coef_)
         kernel = np.pad(learner.coef_, [(missing, 0), (0, 0)])
         return kernel, np.pad(learner.intercept_, (missing, 0))
 
     def influence(self) -> list[Influence]:
-        """Measures, as MITRE does, what changes without each member, before and after a refit."""
+        """Measures, as MITRE does, the effect of removing each member, with and without a refit."""
         layer, everyone = self.fit(), range(len(self.members))
         kernel, decided = layer.kernel.numpy(), fuse(layer, self.members).predicted
         found = []

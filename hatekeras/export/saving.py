@@ -29,9 +29,9 @@ _TOLERANCE = 1e-4
 def export_run(
     run: Run, workdir: Path, calibration: Calibration | None = None, *, force: bool = False
 ) -> Export:
-    """Exports to `workdir/saved_models/NAME/<version>`, which appears only once it is checked.
+    """Exports to `workdir/saved_models/NAME/<version>`, which appears only once verified.
 
-    The model is rebuilt from the run's files, so an export also proves that those are whole.
+    The model is rebuilt from the run's files, so an export also checks that they are intact.
     With no `calibration`, the run's own is used, if it has one.
 
     Raises:
@@ -41,7 +41,7 @@ def export_run(
     check = partial(require_fit_to_serve, run, workdir, manifest.calibration, force=force)
     for reason in check():
         logger.warning("Exporting by force. %s", reason)
-    # It is checked again at the end, since another process may publish a version meanwhile.
+    # The check runs again before publishing, as another process may publish in between.
     return write_export(run, manifest, workdir, check)
 
 
@@ -54,7 +54,7 @@ def write_export(
     with staging_folder(base_folder(workdir, manifest.name)) as staged:
         with os_errors():
             _save(model, staged)
-            # Not of the warm-up requests, which an operator may replace.
+            # Take checksums before adding the warm-up requests, which an operator may replace.
             manifest = manifest.with_checksums(staged)
             (staged / MANIFEST_PATH).parent.mkdir()
             write_warmup(staged, manifest.name)

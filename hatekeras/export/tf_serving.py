@@ -32,7 +32,7 @@ num_batch_threads { value: 2 }
 
 
 def write_configs(base: Path) -> tuple[Path, Path]:
-    """Adds an export to the files beside it. What the user has set in them is kept."""
+    """Adds the model at `base` to TF Serving's config files, keeping the user's settings."""
     models, batching = base.parent / "models.config", base.parent / "batching.config"
     config = ModelServerConfig()
     if models.exists():
@@ -71,7 +71,7 @@ def read_signatures(folder: Path) -> dict[str, Any]:
 
 
 WARMUP_PATH = Path("assets.extra/tf_serving_warmup_requests")
-# Between them they take every branch of the graph, several windows included.
+# Together these texts exercise every branch of the graph, including multiple windows.
 PROBE_TEXTS = (
     "Good morning, everyone.",
     "",

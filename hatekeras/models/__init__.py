@@ -1,1 +1,1 @@
-"""Encoders, heads and outputs, and the model that a recipe makes of them."""
+"""Heads, outputs and features, and their assembly into the model that a recipe describes."""

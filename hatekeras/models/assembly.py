@@ -40,11 +40,11 @@ def write_assets(
     rows: Corpus,
     assets: Path,
 ) -> None:
-    """Fills a folder with everything, weights aside, that rebuilds the model offline.
+    """Writes every file except the weights that is needed to rebuild the model offline.
 
     Args:
         names: The vectors of `features.names`.
-        rows: The rows that word lists are drawn from, under the classes that the network learns.
+        rows: The rows to build vocabularies from, labelled with the network's classes.
     """
     length = recipe.text.max_length
     if (most := encoder.max_tokens(recipe.encoder, length)) < length:
@@ -103,7 +103,7 @@ def _cleaner(recipe: Recipe, assets: Path) -> Cleaner:
 
 
 def with_weights(recipe: Recipe, task: Task, assets: Path, weights: Weights) -> TextModel:
-    """Returns the model that `TextModel.named_weights` came from, with a network for each fold."""
+    """Builds a network for each fold and loads `weights`, keyed as in `named_weights`."""
     folds = [build_model(recipe, task, assets) for _ in range(recipe.training.folds)]
     model = TextModel.averaging(folds)
     if set(model.named_weights) != set(weights):

@@ -1,4 +1,4 @@
-"""Vectors drawn from the whole text, beside the encoder's: mentioned names and common n-grams."""
+"""Whole-text features that are joined to the head's vector: mentioned names and n-grams."""
 
 import json
 from collections.abc import Iterator
@@ -66,9 +66,9 @@ def _names(settings: FeatureSettings, pieces: list[str], width: int) -> Feature:
 
 
 def _indicators(tokenizer: NgramTokenizer, kind: str, units: int) -> Feature:
-    """A dense layer over indicators is the sum of the rows of those that are present."""
+    """Computes a dense layer over n-gram indicators, as a sum of embedding rows."""
     ids = keras.Input((None,), dtype="int32", name=f"{kind}_ids")
     embedding = layers.Embedding(tokenizer.size, units, name=kind)
-    # The padding's row serves as the bias.
+    # The embedding of the padding id serves as the bias.
     bias = embedding(ops.zeros_like(ids[:, 0]))
     return Feature(tokenizer, ids, ops.relu(masked_sum(embedding(ids), ids > 0) + bias))

@@ -1,7 +1,7 @@
 """Outputs: from a head's vector to the log of each class's probability.
 
-Logs keep the loss exact where a probability would round to zero. They are float32 under any
-precision.
+Log probabilities keep the loss exact where a probability would round to zero. They are float32
+under any dtype policy.
 """
 
 from collections.abc import Callable
@@ -18,7 +18,7 @@ def _softmax_output(settings: OutputSettings, vector: KerasTensor, task: Task) -
 
 
 def _sigmoid_output(settings: OutputSettings, vector: KerasTensor, task: Task) -> KerasTensor:
-    """One unit for two classes. For more, each class against the rest, as in scikit-learn."""
+    """Uses one unit for two classes, and one-vs-rest for more, as in scikit-learn."""
     logits = layers.Dense(task.sigmoid_units, dtype="float32", name="classes")(vector)
     if task.sigmoid_units == 1:
         logits = ops.concatenate([-logits, logits], axis=-1)

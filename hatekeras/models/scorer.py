@@ -1,4 +1,4 @@
-"""The one scoring path: what any model gives for raw strings."""
+"""Scores raw strings, with the same code for every kind of model."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -39,7 +39,7 @@ class Scorer(ABC):
 
     @cached_property
     def score(self) -> tf.types.experimental.PolymorphicFunction:
-        """The serving signature. Exports hold this very graph."""
+        """The serving signature. Exports contain this same graph."""
         return tf.function(self._score, input_signature=[TEXT_SPEC], autograph=False)
 
     def hate_scores(self, probabilities: tf.Tensor) -> tf.Tensor:
@@ -54,7 +54,7 @@ class Scorer(ABC):
 
     def _score(self, text: tf.Tensor) -> dict[str, tf.Tensor]:
         probabilities = tf.ensure_shape(self.probabilities(text), [None, len(self.task.classes)])
-        # A temperature can reorder the hate scores of three classes, so no threshold survives it.
+        # Apply the threshold first: with three classes, a temperature can reorder hate scores.
         answers = self._answers(probabilities)
         if self.policy:
             logs = tf.math.log(tf.maximum(probabilities, LEAST_PROBABILITY))
@@ -78,7 +78,7 @@ ScoringFunction = Callable[..., Mapping[str, tf.Tensor]]
 def score_batches(
     score: ScoringFunction, texts: Iterable[str | bytes]
 ) -> Iterator[dict[str, NDArray[Any]]]:
-    """Yields the outputs of `score`, the Keras model's or a SavedModel's, batch by batch."""
+    """Yields the outputs of a Keras model's or a SavedModel's `score`, batch by batch."""
     for batch in batches(map(to_bytes, texts), len):
         outputs = score(text=tf.constant(batch, tf.string))
         yield {name: value.numpy() for name, value in outputs.items()}

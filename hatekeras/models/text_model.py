@@ -13,23 +13,23 @@ from hatekeras.models.scorer import Scorer
 from hatekeras.tasks import Task
 from hatekeras.text.preprocessor import Preprocessor, Windows
 
-# Bounds the memory of a call, however many texts it brings and however long they are.
+# Bounds a call's memory, regardless of the number and length of its texts.
 _TOKENS_AT_ONCE = 1536
-# While one group is in an op that uses a single core, the other has the rest.
+# Two groups run at once, so that the other cores have work during single-threaded ops.
 _GROUPS_AT_ONCE = 2
-# What an empty window counts as, for its start and end.
+# Added to each window's length, for its start and end tokens.
 _LEAST_WINDOW_COST = 2
 
 
 @dataclass(eq=False)
 class TextModel(Scorer):
-    """A text front end, and the networks that map its windows to log probabilities.
+    """A preprocessor, and the networks that map its windows to log probabilities.
 
     Attributes:
         networks: One network, or one for each fold, whose probabilities are averaged.
-        learnt: The networks' classes. Where these are finer than the task's, they are added up.
-        resources: What the networks use besides their variables.
-        pretrained: The paths of the weights that came from a checkpoint.
+        learnt: The networks' classes. If finer than the task's, their probabilities are summed.
+        resources: TensorFlow objects that the networks use besides their variables.
+        pretrained: The paths of the pretrained weights.
     """
 
     task: Task
@@ -54,7 +54,7 @@ class TextModel(Scorer):
 
     @property
     def named_weights(self) -> dict[str, keras.Variable]:
-        """The weights under the names that a run stores them by."""
+        """The weights, keyed by the names that they have in a stored run."""
         return {
             f"fold_{index}/{weight.path}" if len(self.networks) > 1 else weight.path: weight
             for index, network in enumerate(self.networks)
@@ -62,7 +62,7 @@ class TextModel(Scorer):
         }
 
     def state(self) -> list[Any]:
-        # Not the Keras models themselves, and not `.weights`, which leaves out the dropout seeds.
+        # Use `.variables`, because `.weights` leaves out the dropout seeds.
         variables = [variable.value for network in self.networks for variable in network.variables]
         return [self.preprocessor, *self.resources, *variables]
 
@@ -74,7 +74,7 @@ class TextModel(Scorer):
         return tf.gather(probabilities, chosen)
 
     def worst_windows(self, text: tf.Tensor) -> tf.Tensor:
-        """Returns which of each text's windows gives its scores, counted from 0."""
+        """Returns the index, within each text, of its window with the highest hate score."""
         windows = self.preprocessor(text)
         scores = self.hate_scores(self._score_windows(windows))
         return _first_highest(scores, windows.owners) - windows.firsts
@@ -90,7 +90,7 @@ class TextModel(Scorer):
         return probabilities @ tf.reshape(belongs, [len(self.learnt.classes), -1])
 
     def _score_windows(self, windows: Windows) -> tf.Tensor:
-        # Windows of like length go together, so that attention sees little padding.
+        # Group windows of similar length, so that attention sees little padding.
         order = tf.argsort(windows.lengths, stable=True)
         filled = tf.cumsum(tf.gather(windows.lengths, order) + _LEAST_WINDOW_COST, exclusive=True)
         sizes = tf.unique_with_counts(filled // _TOKENS_AT_ONCE).count
@@ -105,7 +105,7 @@ class TextModel(Scorer):
             ]
             return index + 1, done.write(index, self._in_task(average(folds)))
 
-        # With no texts the loop never runs, which spares layers that fail on an empty batch.
+        # With no texts the loop never runs. That matters, as some layers fail on an empty batch.
         groups = tf.TensorArray(
             tf.float32, tf.size(sizes), infer_shape=False, element_shape=[None, classes]
         )
@@ -119,7 +119,7 @@ class TextModel(Scorer):
 
 
 def _first_highest(scores: tf.Tensor, owners: tf.Tensor) -> tf.Tensor:
-    """Returns the index of each owner's highest score."""
+    """Returns the index of each text's highest-scoring window, the first in a tie."""
     beaten = scores < tf.gather(tf.math.segment_max(scores, owners), owners)
     indices = tf.where(beaten, tf.size(scores), tf.range(tf.size(scores)))
     return tf.math.segment_min(indices, owners)

@@ -1,4 +1,4 @@
-"""Further pre-training of a BERT: masked words, and whether a text is by a given author."""
+"""Continues a BERT's pre-training with masked language modelling and author matching."""
 
 import json
 from collections.abc import Sequence
@@ -34,7 +34,7 @@ _SEGMENTS = "embeddings/token_type_embeddings"
 
 
 class PretrainingBert(keras.Model):
-    """Heads that the checkpoint lacks start untrained."""
+    """BERT with its pre-training heads. Those missing from the encoder's files start untrained."""
 
     def __init__(self, encoder: PretrainedBert) -> None:
         super().__init__()
@@ -52,7 +52,7 @@ class PretrainingBert(keras.Model):
         for layer in (self.bert, self.pooler, self.match, self.word_dense, self.word_norm):
             layer.build((None, width))
         self.word_bias = self.add_weight(shape=(config.vocab_size,), initializer="zeros")
-        # What the second segment's embedding adds to the first's.
+        # The second segment's embedding minus the first's.
         self.second_segment = self.add_weight(shape=(width,), initializer="zeros")
         self.built = True
 
@@ -76,7 +76,7 @@ class PretrainingBert(keras.Model):
         }
 
     def call(self, inputs: Any, places: Any, training: bool | None = None) -> Any:
-        """Returns logits of the words at `places`, and of each row's match."""
+        """Returns the token logits at `places`, and each row's author-matching logits."""
         packing = Packing.of(inputs["padding_mask"])
         ids, is_second = (
             tf.gather_nd(inputs[name], packing.places) for name in ("token_ids", "is_second")
@@ -113,7 +113,7 @@ _DRAWS_FOR_A_STRANGER = 100
 
 
 class MaskedWords(PretrainingObjective):
-    """A record is a text, with its author's description or screen name if those are matched."""
+    """The masked-LM objective. With `--match`, records add the author's description or name."""
 
     def __init__(self, job: Job, encoder: PretrainedBert, network: PretrainingBert) -> None:
         super().__init__(job.texts, job.settings)
@@ -146,10 +146,10 @@ class MaskedWords(PretrainingObjective):
         is_real = ids != _UNMASKED
         is_second = is_real & (np.arange(ids.shape[1]) > [[len(parts[0])] for parts in rows])
         is_word = is_real & (ids != self._start) & (ids != self._end)
-        # At least one word of each row, as its lowest draw always counts.
+        # The lowest draw is always chosen, so that each row has at least one masked token.
         draws = np.where(is_word, rng.random(ids.shape), 1)
         chosen = is_word & (draws <= np.maximum(draws.min(axis=1, keepdims=True), _MASKED_SHARE))
-        # As in BERT: eight in ten are hidden, one is swapped and one is kept.
+        # As in BERT: 80% become [MASK], 10% become a random token and 10% stay unchanged.
         fate = rng.random(ids.shape)
         swapped = rng.integers(self._size, size=ids.shape)
         shown = np.select([fate < 0.8, fate < 0.9], [self._mask, swapped], ids)
@@ -176,7 +176,7 @@ class MaskedWords(PretrainingObjective):
         metrics = guessed(word_logits, tf.gather_nd(words, places))
         metrics = mean_by_row(metrics, places[:, 0], tf.size(is_own))
         if self._matches:
-            # BERT's class 0 is "belongs together".
+            # In BERT's next-sentence head, class 0 means that the segments match.
             match = guessed(match_logits, 1 - is_own)
             metrics["log_likelihood"] += match["log_likelihood"]
             metrics["match_accuracy"] = match["accuracy"]

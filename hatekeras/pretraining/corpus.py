@@ -38,7 +38,7 @@ class Texts(NamedTuple):
 
     @property
     def min_texts(self) -> int:
-        """How many distinct texts must hold a word for it to be stored."""
+        """How many distinct texts must contain a word for it to enter a stored vocabulary."""
         return PRIVATE_TEXTS if self.is_private else 1
 
 
@@ -48,10 +48,10 @@ def read_texts(
     beside: Sequence[str] = (),
     limit: int | None = None,
 ) -> Texts:
-    """Spools every source, and holds some texts out.
+    """Copies every source to temporary files, and holds out some texts for validation.
 
     Args:
-        beside: The names that one more column may have, if each text needs one.
+        beside: The accepted names of an extra column to read with each text, if any.
         limit: The most rows to read of each source.
     """
     named = [source for source in sources if source in dataset_names()]
@@ -72,7 +72,7 @@ def records_of(
     beside: Sequence[str] = (),
     limit: int | None = None,
 ) -> Iterator[TextRecord]:
-    """Streams tables, and the training texts of named datasets that no other one holds out."""
+    """Streams tables and named datasets' training texts, except those a dataset holds out."""
     named = [source for source in sources if source in dataset_names()]
     if named and beside:
         raise HatekerasError(
@@ -89,7 +89,7 @@ def records_of(
 
 
 def hold_out(records: Iterable[TextRecord]) -> Texts:
-    """Splits by a hash, so that no copy of a held-out text is learnt from."""
+    """Splits by a hash, so that no duplicate of a held-out text is trained on."""
     texts = Texts(Spool(), Spool())
     held_keys: set[str] = set()
     with explain_write_errors(tempfile.gettempdir()):
@@ -138,7 +138,7 @@ def _of_dataset(name: str, kept_out: set[str]) -> Iterator[TextRecord]:
     rows = _with_own_splits(name).split("train")
     for text, label, key in zip(rows.texts, rows.labels, rows.duplicate_keys, strict=True):
         if key not in kept_out and text.strip():
-            # Where no class is hateful, the label is the emoji that was cut from the text.
+            # A dataset with no hateful class is labelled by emoji, so put the emoji back.
             yield [text if rows.task.hateful else f"{text} {rows.task.classes[label]}"]
 
 

@@ -92,7 +92,7 @@ class _NextAndLastWord(PretrainingObjective):
         return mean_by_row(metrics, places[:, 0], tf.shape(targets)[0])
 
     def word_shares(self, size: int) -> tuple[np.ndarray, float]:
-        """Returns the log share of each word, and the held-out likelihood of guessing by those."""
+        """Returns unigram log probabilities, and their held-out log-likelihood as a baseline."""
         counts = np.ones(size)
         for batch in itertools.islice(self.batches(0, 0), _COUNTED_BATCHES):
             np.add.at(counts, batch.targets[batch.inputs["padding_mask"]], 1)
@@ -107,14 +107,14 @@ def learn_elmo(job: Job, checkpoints: Checkpoints) -> Outcome:
     strategy = make_strategy(job.strategy)
     options = _options(job.options["width"], job.options["units"])
     texts = cleaned((text for (text,) in job.texts.training), Cleaner(CleaningSettings()))
-    # These words are only what the network predicts, and are not stored.
+    # This vocabulary is only for the softmax and is not stored, so rare words cannot leak.
     counts = Counter(itertools.chain.from_iterable(tokens_of(texts, WordSplitter())))
     words = WordTokenizer(commonest(counts, job.options["vocabulary"], 2))
     with building(job.settings, strategy):
         network = _LanguageModels(ElmoConfig.model_validate(options), words.size)
     objective = _NextAndLastWord(job, network, words)
     logs, by_frequency = objective.word_shares(words.size)
-    # Starting from the words' frequencies spares the LSTMs learning them.
+    # Initialise the bias to the unigram frequencies, so that the LSTMs need not learn them.
     network.softmax.bias.assign(logs)
 
     def write(folder: Path) -> None:

@@ -1,4 +1,4 @@
-"""Trains DeepMoji's network to guess the emoji that was taken out of a text."""
+"""Trains DeepMoji's network to predict the emoji that was removed from a text."""
 
 import itertools
 import logging
@@ -26,7 +26,7 @@ from hatekeras.training.strategies import building, make_strategy
 logger = logging.getLogger(__name__)
 
 _EMOJI = re.compile("[\u2600-\u27bf\u2b50\U0001f300-\U0001faff]")
-# Skin tones and the marks that ask for a picture.
+# Variation selectors and skin tones.
 _MODIFIERS = re.compile("[\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]")
 _CLASSES, _VOCABULARY, _MOST_WORDS, _DROPOUT = 64, 50_000, 64, 0.2
 _SPECIAL = ["CUSTOM_MASK", "CUSTOM_UNKNOWN", "CUSTOM_AT", "CUSTOM_URL", "CUSTOM_NUMBER"]
@@ -61,7 +61,7 @@ def learn_emoji(job: Job, checkpoints: Checkpoints) -> Outcome:
 
 
 def _taken_out(texts: Spool, cleaner: Cleaner) -> Iterator[list[str]]:
-    """Yields a text with no emoji, once beside each different one that it had."""
+    """Yields `[text without emoji, emoji]` for each distinct emoji of each text."""
     for text in cleaned((text for (text,) in texts), cleaner):
         text = _MODIFIERS.sub("", text)
         if rest := _EMOJI.sub(" ", text).strip():

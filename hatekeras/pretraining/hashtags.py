@@ -65,7 +65,7 @@ def learn_hashtags(
 
 
 def choose_tags(labelled: Corpus, vectors: PretrainedVectors) -> list[str]:
-    """Returns the commonest tags of the hateful rows and of the others, and their neighbours."""
+    """Returns the top hashtags of hateful and of other rows, plus their nearest neighbours."""
     is_hateful = np.isin(labelled.labels, labelled.task.hateful_indices)
     seeds: list[str] = []
     for side in (is_hateful, ~is_hateful):
@@ -88,7 +88,7 @@ def choose_tags(labelled: Corpus, vectors: PretrainedVectors) -> list[str]:
 
 
 def masked(texts: Spool, tags: Sequence[str]) -> Spool:
-    """Makes an example for each tag of a text, from which all of `tags` are removed."""
+    """Makes one example for each of `tags` in a text, with all of `tags` removed from it."""
     classes, examples = {tag: index for index, tag in enumerate(tags)}, Spool()
     counts: Counter[str] = Counter()
     for words in words_of(text for (text,) in texts):

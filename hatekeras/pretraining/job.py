@@ -1,4 +1,4 @@
-"""What every method shares: its settings, its checkpoints, and a folder that appears whole."""
+"""Runs any pre-training method, with checkpoints, and writes its output folder atomically."""
 
 import logging
 from collections.abc import Callable, Mapping
@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Job:
-    """What the user asked for. `options` are the method's own."""
+    """A pre-training request. `options` are specific to the method."""
 
     kind: str
     folder: Path
@@ -31,7 +31,7 @@ class Job:
 
 
 class Outcome(NamedTuple):
-    """What a method gives: held-out figures, each epoch's record, and how to write its files."""
+    """A method's held-out metrics, per-epoch history, and a function that writes its files."""
 
     metrics: dict[str, float]
     history: list[dict[str, float]]

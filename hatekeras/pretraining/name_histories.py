@@ -1,4 +1,4 @@
-"""Reads the names that each user has held."""
+"""Reads the history of each user's screen names, to train vectors of name pieces."""
 
 import itertools
 import re
@@ -17,9 +17,9 @@ _USER_COLUMNS = ("user_id", "author_id", "user", "author", "id")
 
 
 def read_histories(sources: Sequence[str], options: TableOptions, limit: int | None) -> Texts:
-    """Returns a record for each user with two pieces or more: the user, then the pieces."""
+    """Returns a `[user, *pieces]` record for each user with at least two name pieces."""
     options = replace(options, text_column=options.text_column or _NAME_COLUMNS)
-    # A user's rows may lie anywhere, so they are grouped on the disk.
+    # A user's rows may be anywhere in the input, so SQLite groups them on the disk.
     with closing(sqlite3.connect("")) as database:
         database.execute("CREATE TABLE held (pieces, user)")
         for source in sources:

@@ -1,4 +1,4 @@
-"""A lesson over a spooled corpus."""
+"""Pre-training objectives, over a corpus kept on the disk."""
 
 import math
 from abc import abstractmethod
@@ -27,7 +27,7 @@ Inputs = dict[str, tf.Tensor]
 
 
 class PretrainingObjective(Objective):
-    """Subclasses set `network`, and say how records become tensors and how those are scored."""
+    """Subclasses set `network`, and implement `encode` and `measure`."""
 
     monitor = "log_likelihood"
 
@@ -41,7 +41,7 @@ class PretrainingObjective(Objective):
 
     @abstractmethod
     def measure(self, inputs: Inputs, targets: Any, training: bool) -> dict[str, tf.Tensor]:
-        """Returns `log_likelihood` and any other figures, for each row."""
+        """Returns `log_likelihood` and any other metrics, for each row."""
 
     def batches(self, epoch: int, first: int) -> Iterator[Batch]:
         seed, size = [self.settings.seed, epoch], self.settings.batch_size
@@ -68,7 +68,7 @@ class PretrainingObjective(Objective):
         write: Callable[[Path], None],
         **known: float,
     ) -> Outcome:
-        """Trains, and gives the held-out figures before and after, beside any `known` ones."""
+        """Trains, and returns the held-out metrics before and after, plus `known` baselines."""
         before = {f"{name}_before": value for name, value in self.validate().items()}
         history = fit(self, strategy, checkpoints).history
         return Outcome(dict(sorted((self.validate() | before | known).items())), history, write)
@@ -108,7 +108,7 @@ class Labelling(PretrainingObjective):
 
     @property
     def majority(self) -> float:
-        """The held-out accuracy of always giving the commonest answer."""
+        """The held-out accuracy of always predicting the majority class."""
         labels = [label for _, label in self.texts.held_out]
         return float(np.bincount(labels).max() / len(labels))
 
@@ -124,7 +124,7 @@ def guessed(logits: tf.Tensor, targets: tf.Tensor) -> dict[str, tf.Tensor]:
 def mean_by_row(
     metrics: dict[str, tf.Tensor], rows: tf.Tensor, count: tf.Tensor
 ) -> dict[str, tf.Tensor]:
-    """Averages figures of single tokens over the row that each belongs to."""
+    """Averages per-token metrics over each row."""
     return {
         name: tf.math.unsorted_segment_mean(values, rows, count) for name, values in metrics.items()
     }

@@ -16,7 +16,7 @@ _PLACE = struct.Struct("<QI")
 
 
 class Spool:
-    """A list of values that JSON can hold, in temporary files which vanish with it."""
+    """An append-only list of JSON values, kept in temporary files that are deleted with it."""
 
     def __init__(self, records: Iterable[Any] = ()) -> None:
         self._data, self._places = (tempfile.TemporaryFile() for _ in range(2))  # noqa: SIM115
@@ -51,7 +51,7 @@ class Spool:
         return map(self.__getitem__, range(len(self)))
 
     def shuffled(self, seed: Sequence[int], start: int, stop: int) -> list[Any]:
-        """Returns a stretch of the order that `seed` picks."""
+        """Returns records `start` to `stop` of the permutation that `seed` determines."""
         # A step that shares no factor with the length visits each record once.
         rng, count = np.random.default_rng(seed), len(self)
         offset, step = int(rng.integers(count)), int(count * rng.uniform(0.3, 0.45))

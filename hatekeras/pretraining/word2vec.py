@@ -87,7 +87,7 @@ def _skip_gram(job: Job, checkpoints: Checkpoints, training: Spool, held_out: Sp
 
 
 class _Counted:
-    """Reports each sentence that gensim reads. It refuses a plain generator."""
+    """Advances the progress bar for each sentence. It is a class, as gensim rejects generators."""
 
     def __init__(self, sentences: Spool, advance: Callable[[], None]) -> None:
         self._sentences, self._advance = sentences, advance
@@ -99,7 +99,7 @@ class _Counted:
 
 
 def _neighbour_accuracy(model: Word2Vec, held_out: Spool) -> float:
-    """How often a word's next one outscores the next word of a pair drawn at random."""
+    """How often the true next word scores higher than one from a random held-out pair."""
     index = model.wv.key_to_index
     known = ([index[word] for word in words if word in index] for words in held_out)
     pairs = np.array([pair for ids in known for pair in itertools.pairwise(ids)], int).reshape(

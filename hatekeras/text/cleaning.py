@@ -1,4 +1,4 @@
-"""The cleaning steps, in an order in which none defeats another."""
+"""The cleaning steps, ordered so that none removes what a later one needs."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
@@ -16,15 +16,15 @@ from hatekeras.text.spelling import SpellingMender
 
 Step = Callable[[tf.Tensor], tf.Tensor]
 
-# Only a link's own characters, so that words which follow with no space survive.
+# Matches only URL characters, so that other text right after a link is kept.
 URL = r"(?i:https?://|\bwww\.|\bpic\.twitter\.com/)[-\w.~:/?#@!$&*+,;=%]*"
 _EMAIL = r"\b[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
-# Times, dates and percentages too, but not the digits inside a word.
+# Also matches times, dates and percentages, but not digits inside a word.
 _NUMBER = r"\b\d+(?:[.,:/-]\d+)*(?:%|(?i: ?[ap]m|st|nd|rd|th)?\b)"
 _MENTION = r"\B@[\pL\pN_]+"
 _EMOJI = r"[\p{So}\x{1F000}-\x{1FAFF}\x{FE0E}\x{FE0F}\x{20E3}]"
 _FACE = r"(?:>?[:;=]['\-^]?(?:[()\[\]/\\|*$@]+|[DPpOo3]+)|[(][-']?[:;]|</?3+|[xX]D+|[-^Oo]_+[-^Oo])"
-# Faces count only as words of their own: "note:Dave" and "x<3" hold none.
+# An emoticon must stand between spaces, so "note:Dave" and "x<3" do not match.
 _EMOTICONS = rf"(?:^| )(?:{_FACE}+(?: |$))+"
 _PUNCTUATION = r"[^\pL\pM\pN]+"
 
@@ -34,7 +34,7 @@ class Cleaner(tf.Module):
 
     Args:
         settings: Which steps run.
-        words: The dictionary for hashtags, disguises and spelling, commonest word first.
+        words: The dictionary for hashtags, deobfuscation and spelling, commonest word first.
         emoji: The name of each emoji.
         pairs: Words that often follow one another, for spelling.
     """

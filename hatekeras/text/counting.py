@@ -1,4 +1,4 @@
-"""Builds a vocabulary from texts, without what only a few of them hold."""
+"""Builds a vocabulary from texts, leaving out tokens that occur in only a few of them."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -16,11 +16,11 @@ _MOST_COUNTED = 10_000_000
 def count_tokens(
     texts: Iterable[str], tokens: Iterable[Sequence[str]], min_texts: int
 ) -> Counter[str]:
-    """Counts the tokens that `min_texts` distinct texts hold. Copies and retweets are one text.
+    """Counts the tokens found in at least `min_texts` texts. Duplicates count as one text.
 
     Args:
         texts: The raw texts.
-        tokens: Each one's tokens.
+        tokens: The tokens of each text.
     """
     counts: Counter[str] = Counter()
     holders: dict[str, tuple[int, ...]] = {}

@@ -1,4 +1,4 @@
-"""Puts each emoji's English name in its place, since a vocabulary has no token for it."""
+"""Replaces each emoji with its English name, since most vocabularies lack emoji."""
 
 import re
 from collections.abc import Mapping
@@ -13,7 +13,7 @@ _UNSEEN = "\ufe0e\ufe0f\u20e3\u200d\U000e0020-\U000e007f"
 
 
 def emoji_names() -> dict[str, str]:
-    """Returns Unicode's short names. A run keeps them, as new releases add to them."""
+    """Returns Unicode's short names. A run stores them, as they vary with `emoji`'s version."""
     names: dict[str, str] = {}
     for sequence, entry in sorted(emoji.EMOJI_DATA.items(), key=lambda item: len(item[0])):
         seen = re.sub(f"[{_UNSEEN}]", "", sequence)
@@ -23,7 +23,7 @@ def emoji_names() -> dict[str, str]:
 
 
 class EmojiNamer(tf.Module):
-    """Names the longest sequence at each place. Three or more of one emoji count as one."""
+    """Replaces emoji with names, longest match first. Three or more repeats count as one."""
 
     def __init__(self, names: Mapping[str, str]) -> None:
         super().__init__()

@@ -17,13 +17,13 @@ _DEFAULT_STEPS = ("unescape_html", "drop_urls", "drop_mentions", "split_hashtags
 class TextCleaner(keras.layers.Layer):
     """Cleans raw strings with the steps that the recipes use.
 
-    It needs the TensorFlow backend, and works in a model or in `tf.data`. Whatever the steps,
+    It needs the TensorFlow backend, and works in a model or in `tf.data`. With any `steps`,
     invalid UTF-8 and control characters become spaces, and a text is cut off at 100 kB.
 
     Args:
         steps: The names of the steps, from docs/recipes.md. They always run in that page's order.
         vocabulary: Lower-case words, commonest first. `split_hashtags` needs them to split a tag
-            that has no capitals, and `undo_disguises` and `mend_spelling` to know a word.
+            that has no capitals, and `undo_disguises` and `mend_spelling` to recognise words.
 
     Input shape:
         Strings of any shape.

@@ -1,4 +1,4 @@
-"""Finds known pieces of names in the mentions of a text."""
+"""Finds known substrings of user names in a text's @-mentions."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from hatekeras.text.tokenizers import Tokenizer
 from hatekeras.text.words import WordSplitter
 
 SHORTEST_PIECE = 3
-# Twitter's names have 15 characters at most. The limits bound the work on any other text.
+# Twitter names have at most 15 characters. These limits bound the work on other kinds of text.
 _LONGEST_NAME, _MOST_MENTIONS = 20, 16
 _SPANS = [
     (start, length)
@@ -30,7 +30,7 @@ class NamePieces(Tokenizer):
         words = WordSplitter()(tf.strings.regex_replace(texts, r"\b@", " "))
         is_mention = tf.strings.regex_full_match(words, "@.+")
         mentions = tf.ragged.boolean_mask(words, is_mention)[:, :_MOST_MENTIONS]
-        # A span past the end of a name takes in spaces, which no piece has.
+        # A span past the end of a name includes padding spaces, so it matches no piece.
         names = tf.strings.lower(mentions.values, "utf-8") + " " * _LONGEST_NAME
         names = tf.tile(names[:, None], [1, len(_SPANS)])
         starts, lengths = (

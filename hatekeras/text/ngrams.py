@@ -1,4 +1,4 @@
-"""Which n-grams a text has."""
+"""Extracts the word, skip and character n-grams of texts."""
 
 from collections.abc import Sequence
 
@@ -11,14 +11,14 @@ from hatekeras.text.words import WordSplitter
 
 
 class NgramSplitter(tf.Module):
-    """Gives each text's n-grams as strings, each after a mark of its kind: `w:`, `s:` or `c:`.
+    """Returns each text's n-grams as strings, prefixed with their kind: `w:`, `s:` or `c:`.
 
     Words are lower-cased, and any link is the word `<url>`. Characters stay as they are.
 
     Args:
         words: The lengths of word n-grams.
         characters: The lengths of character n-grams.
-        skip: Pairs of words with from 1 to this many between them count too.
+        skip: Also gives skip-bigrams, the pairs of words with 1 to `skip` words between them.
     """
 
     def __init__(self, words: Sequence[int], characters: Sequence[int] = (), skip: int = 0) -> None:
@@ -39,7 +39,7 @@ class NgramSplitter(tf.Module):
 
 
 class NgramTokenizer(Tokenizer):
-    """Gives the id, from 1, of each known n-gram that a text has, once."""
+    """Returns the ids, counted from 1, of the distinct known n-grams in each text."""
 
     def __init__(self, known: Sequence[str], split: NgramSplitter) -> None:
         super().__init__()

@@ -9,10 +9,10 @@ import tensorflow as tf
 def branch(
     condition: tf.Tensor, if_true: Callable[[], tf.Tensor], if_false: Callable[[], tf.Tensor]
 ) -> tf.Tensor:
-    """Works as `tf.cond`, which would visit every op of both branches on each call.
+    """Like `tf.cond`, but avoids visiting every op of the untaken branch on each call.
 
-    That takes a tenth of the time of scoring one text. Traced for this executor, the branches stay
-    functions, and any executor runs them.
+    Those visits take a tenth of the time to score one text. Tracing for the single-threaded
+    executor keeps the branches as functions, which any executor can then run.
     """
     if tf.executing_eagerly():
         return if_true() if condition else if_false()
@@ -38,7 +38,7 @@ def id_table(items: Sequence[str], first: int, absent: int) -> tf.lookup.StaticH
 
 
 def string_table(pairs: Mapping[str, str]) -> tf.lookup.StaticHashTable:
-    """Any other string gets an empty one."""
+    """Maps the keys of `pairs` to their values, and any other string to an empty one."""
     return table(list(pairs), list(pairs.values()), "")
 
 
@@ -55,7 +55,7 @@ def rewrite_matches(
     def rewritten() -> tf.Tensor:
         pieces = tf.strings.split(marked, _BOUNDARY)
         rows = pieces.value_rowids()
-        # In each text, plain stretches and matches alternate.
+        # In each text, unmatched pieces and matches alternate.
         place = tf.range(tf.size(rows, tf.int64)) - tf.gather(pieces.row_starts(), rows)
         matches = tf.where(place % 2 == 1)
         distinct, index = tf.unique(tf.gather_nd(pieces.values, matches))
@@ -64,7 +64,7 @@ def rewrite_matches(
         )
         return tf.strings.unsorted_segment_join(values, rows, tf.size(texts))
 
-    # Most texts have no match, and one text at a time is a common load.
+    # Most texts have no match, so single-text requests usually skip the rewrite.
     result = branch(tf.reduce_any(marked != texts), rewritten, lambda: texts)
     return tf.ensure_shape(result, [None])
 
@@ -73,8 +73,8 @@ _STRETCH = 3
 
 
 def shorten_runs(texts: tf.Tensor, kind: str) -> tf.Tensor:
-    """Shortens each run of three or more of one character that fits `kind` to a single one."""
-    # Patterns have no back-references, so runs are found among the code points.
+    """Collapses three or more repeats of a character that matches the regex `kind` to one."""
+    # RE2 has no back-references, so runs are found by comparing code points.
     # The leading space keeps a run from reaching into the next text.
     characters = tf.strings.unicode_decode(" " + texts, "UTF-8")
     codes = characters.values

@@ -11,14 +11,14 @@ from hatekeras.text.tokenizers import Tokenizer
 
 
 class Windows(NamedTuple):
-    """Stretches of one flat vector of tokens. A text's windows are next to each other.
+    """Windows, as slices of one flat vector of tokens. A text's windows are consecutive.
 
     Attributes:
         tokens: The tokens of all the texts, end to end.
         starts: Where in `tokens` each window starts.
         lengths: How many tokens each window has.
         owners: The index of each window's text.
-        features: Ids for each whole text, which all of its windows get.
+        features: Feature ids of each whole text, which all of its windows share.
     """
 
     tokens: tf.Tensor
@@ -49,7 +49,7 @@ def cut_windows(token_ids: tf.RaggedTensor, size: int) -> Windows:
     last_starts = tf.maximum(lengths - size, 0)
     numbers = tf.ragged.range(1 + (last_starts + stride - 1) // stride, row_splits_dtype=tf.int32)
     owners = numbers.value_rowids()
-    # The last window ends with its text, so that it is never a few tokens without context.
+    # Align the last window with the text's end, so that it is never a short fragment.
     offsets = tf.minimum(numbers.values * stride, tf.gather(last_starts, owners))
     return Windows(
         tokens=token_ids.values,
@@ -67,7 +67,7 @@ class Preprocessor(tf.Module):
         cleaner: The cleaning steps.
         tokenizer: The encoder's tokenizer.
         max_length: The most tokens in a window, with any start and end tokens.
-        features: Tokenizers of the whole text, before any cleaning, by the network's input.
+        features: Tokenizers of the whole uncleaned text, keyed by the network's input name.
     """
 
     def __init__(
@@ -94,11 +94,11 @@ class Preprocessor(tf.Module):
         return self.network_inputs(windows, windows.firsts)
 
     def network_inputs(self, windows: Windows, chosen: tf.Tensor) -> dict[str, tf.Tensor]:
-        """Returns the `chosen` windows between any start and end tokens, padded to the longest."""
+        """Returns the `chosen` windows as a padded batch, with any start and end tokens added."""
         margin = len(self.tokenizer.boundaries) // 2
         starts = tf.gather(windows.starts, chosen)[:, None]
         lengths = tf.gather(windows.lengths, chosen)[:, None]
-        # One step at least, since many layers fail on none.
+        # At least one time step, since many layers fail on a zero-length sequence.
         place = tf.range(-margin, tf.maximum(tf.reduce_max(lengths) + margin, 1))[None, :]
         # With the special tokens in front of the others, one gather fills every position.
         dtype = windows.tokens.dtype

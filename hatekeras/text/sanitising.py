@@ -17,7 +17,7 @@ def sanitise(texts: tf.Tensor) -> tf.Tensor:
 
 
 def drop_invisible(texts: tf.Tensor) -> tf.Tensor:
-    """Deletes zero-width and private-use characters; makes controls and odd spaces plain."""
+    """Deletes zero-width and private-use characters. Controls and separators become spaces."""
     texts = tf.strings.regex_replace(texts, r"[\p{Cf}\p{Co}]", "")
-    # NUL is among these: several ops would drop everything after it.
+    # This includes NUL, after which several ops would drop the rest of the text.
     return tf.strings.regex_replace(texts, r"[\p{Cc}\p{Z}\x{FFFD}]+", " ")

@@ -1,4 +1,4 @@
-"""Finds the writing systems that a model has learnt, and the texts that are in others."""
+"""Finds the writing systems of the training data, and flags texts written in other ones."""
 
 from collections.abc import Sequence
 
@@ -13,12 +13,12 @@ _SCRIPTS = (
     *("Han", "Hiragana", "Katakana", "Hangul"),
 )
 _LEAST_SHARE_LEARNT = 0.02
-# A text is unreadable from this share of its letters, or from about a sentence of them.
+# A text is unreadable once this share or this number of its letters are in other scripts.
 _FOREIGN_SHARE, _FOREIGN_LETTERS = 0.25, 20
 
 
 def learnt_scripts(texts: Sequence[bytes]) -> tuple[str, ...]:
-    """Names the scripts of training texts. With none, no text is ever marked."""
+    """Names the scripts common in `texts`. An empty result turns off `is_unreadable`."""
     sample = sanitise(tf.constant(texts, tf.string))
     counts = {name: int(tf.reduce_sum(_count(sample, rf"\P{{{name}}}"))) for name in _SCRIPTS}
     letters = int(tf.reduce_sum(_count(sample, r"\PL")))
@@ -31,7 +31,7 @@ def is_unreadable(texts: tf.Tensor, scripts: Sequence[str]) -> tf.Tensor:
     if not scripts:
         return tf.zeros_like(texts, tf.bool)
     texts, own = sanitise(texts), "".join(rf"\p{{{name}}}" for name in scripts)
-    # Look-alike letters inside a word of our own are a disguise, not another language.
+    # Look-alike letters inside a word of a known script are obfuscation, not another language.
     alike = rf"[{own}\p{{Cyrillic}}\p{{Greek}}\p{{Armenian}}]*"
     foreign = _count(texts, rf"{alike}[{own}]{alike}|[\PL\p{{Common}}]+")
     share = _FOREIGN_SHARE * tf.cast(_count(texts, r"\PL+"), tf.float32)

@@ -13,7 +13,7 @@ from hatekeras.text.ops import rewrite_matches, table
 # A longer run of letters is left whole, which bounds the search.
 MAX_LETTERS = 40
 _MAX_WORDS = 40_000
-# Costs are negative log probabilities. These make a name cheaper whole than in scraps.
+# Costs are negative log probabilities. These keep an unknown name whole instead of splitting it.
 _UNKNOWN_WORD_COST = 8.0
 _UNKNOWN_LETTER_COST = 2.0
 
@@ -22,15 +22,15 @@ def rank_words(texts: Collection[str], vocabulary: Sequence[str], min_texts: int
     """Builds the dictionary, with the commonest word first.
 
     Args:
-        texts: The training texts, which bring the slang.
-        vocabulary: An encoder's tokens, commonest first, which bring the ordinary words.
-        min_texts: How many distinct texts must hold a word that the vocabulary lacks.
+        texts: The training texts, which supply slang.
+        vocabulary: An encoder's tokens, commonest first, which supply ordinary words.
+        min_texts: How many distinct texts must contain a word that the vocabulary lacks.
     """
     proses = (re.sub(r"[#@&]\w+|https?://\S+|['’]", "", text.lower()) for text in texts)
     counts = count_tokens(texts, (re.findall(r"[^\W\d_]+", prose) for prose in proses), min_texts)
     total = counts.total()
     shares = Counter({word: count / total for word, count in counts.items() if count > 1})
-    # A vocabulary lists every letter first, whatever its frequency.
+    # Skip single letters, which a vocabulary lists first regardless of their frequency.
     words = (token.lower() for token in vocabulary if token.isalpha() and len(token) > 1)
     for rank, word in enumerate(dict.fromkeys(words), start=1):
         shares[word] += _zipf_share(rank)  # type: ignore[assignment]
@@ -46,7 +46,7 @@ def cost_of_rank(rank: int) -> float:
 
 
 class Segmenter(tf.Module):
-    """Puts a space before each of the likeliest dictionary words in each run.
+    """Splits each run of letters into its likeliest words, putting a space before each.
 
     Args:
         ranked_words: Lower-case words, commonest first. Zipf's law gives their probabilities.
@@ -62,7 +62,7 @@ class Segmenter(tf.Module):
         lengths = tf.strings.length(runs, "UTF8_CHAR")
         searched = tf.where(lengths <= MAX_LETTERS, lengths, 0)
         letters = tf.strings.unicode_split(tf.where(searched > 0, runs, ""), "UTF-8").to_tensor()
-        # Column `j` is the word from letter `j` to the one that the search has reached.
+        # Column `j` is the substring from letter `j` up to the search's current position.
         words = letters[:, :0]
         costs = tf.zeros([tf.size(runs), 1])
         splits = tf.fill([tf.size(runs), 1], "")

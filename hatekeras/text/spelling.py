@@ -1,4 +1,4 @@
-"""Mends words that are one slip away from a common one."""
+"""Corrects words that are one typo away from a common word."""
 
 import math
 import re
@@ -12,17 +12,17 @@ from hatekeras.text.counting import count_tokens
 from hatekeras.text.ops import branch, rewrite_matches, string_table
 from hatekeras.text.segmenting import Segmenter, cost_of_rank
 
-# Whole words in any script are matched, so that no piece of one is taken for a word.
+# Matches whole words in any script, so that part of a word is never corrected by itself.
 _WORD = r"[\pL\pM\pN][\pL\pM\pN*]{2,}[\pL\pM\pN]"
 _MENDABLE = r"[a-z*]{4,20}"
 _INFLECTED = r"^(\w{3,}?)(?:s|ed|ing|er|ly)$"
-# A rarer word is likelier to be a name's chance neighbour than what was meant.
+# Only common words are corrections: a rare match is more often a name's chance near-miss.
 _COMMON_WORDS = 12_000
 _COMMON_PAIRS = 40_000
 
 
 def common_pairs(texts: Collection[str], min_texts: int) -> list[str]:
-    """Lists words that follow one another in `min_texts` distinct texts, commonest pair first."""
+    """Lists the word bigrams found in at least `min_texts` distinct texts, commonest first."""
 
     def pairs(text: str) -> list[str]:
         phrases = re.findall(r"\b[a-z]+(?: [a-z]+)+\b", text.lower())
@@ -33,13 +33,13 @@ def common_pairs(texts: Collection[str], min_texts: int) -> list[str]:
 
 
 class SpellingMender(tf.Module):
-    """Reads a starred, missing, stretched or turned letter, or a missing space.
+    """Corrects a starred, missing, repeated or transposed letter, or a missing space.
 
     A word of the dictionary is never changed, with or without an ending such as `s` or `ing`.
 
     Args:
         ranked_words: Lower-case words, commonest first.
-        pairs: From `common_pairs`. Only these are told apart, or `winking` would be `win king`.
+        pairs: From `common_pairs`. Only these are split, so `winking` is not made `win king`.
         segmenter: Holds each word's cost.
     """
 
@@ -69,8 +69,8 @@ class SpellingMender(tf.Module):
         return tf.ensure_shape(branch(tf.size(places) > 0, mended, lambda: words), [None])
 
     def _likeliest(self, words: tf.Tensor) -> tf.Tensor:
-        """Returns each word's commonest reading, or an empty string."""
-        # Each row is one place in one word, past its first letter.
+        """Returns each word's most frequent correction, or an empty string."""
+        # Each row is one position in one word, after its first letter.
         cuts = tf.ragged.range(1, tf.strings.length(words))
         owners, cut = cuts.value_rowids(), cuts.values
         word = tf.gather(words, owners)

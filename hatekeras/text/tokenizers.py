@@ -29,7 +29,7 @@ class WordPieceTokenizer(Tokenizer):
     Args:
         vocabulary: The tokens, in the order of their ids.
         lowercase: Whether to fold case, as an uncased BERT expects.
-        strip_accents: Whether to drop accents. By default, they go where case does.
+        strip_accents: Whether to drop accents. Defaults to `lowercase`.
     """
 
     def __init__(
@@ -46,7 +46,7 @@ class WordPieceTokenizer(Tokenizer):
         )
 
     def __call__(self, texts: tf.Tensor) -> tf.RaggedTensor:
-        # TF.text does both or neither, so one alone is done here.
+        # TF.text lower-cases and strips accents only together, so either alone is done here.
         if self._lowercase and not self._strip_accents:
             texts = tf.strings.lower(texts, "utf-8")
         elif self._strip_accents and not self._lowercase:
@@ -56,8 +56,8 @@ class WordPieceTokenizer(Tokenizer):
 
 
 def _without_repeats(vocabulary: Sequence[str]) -> list[str]:
-    # TF.text refuses the repeated tokens that some vocabularies have. As in BERT's own
-    # reader, the last one counts.
+    # TF.text rejects the duplicate tokens that some vocabularies have. As in BERT's own
+    # reader, the last occurrence wins.
     last = {token: index for index, token in enumerate(vocabulary)}
     return [
         token if token and last[token] == index else f"[repeat{index}]"

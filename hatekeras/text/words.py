@@ -30,8 +30,8 @@ class WordTokenizer(Tokenizer):
     """Gives each word's id: 0 is padding, 1 is any unknown word, and `words` follow.
 
     Args:
-        split: Gives the words of texts.
-        phrases: Whether to join up to four words, where `words` has them joined by `_`.
+        split: Splits texts into words.
+        phrases: Whether to merge up to four words into a phrase that `words` lists, as `a_b`.
     """
 
     def __init__(
@@ -64,7 +64,7 @@ class WordTokenizer(Tokenizer):
 
 
 class DeepMojiSplitter(WordSplitter):
-    """Gives lower-case words, with DeepMoji's marks for mentions, links and numbers."""
+    """Gives lower-case words, with DeepMoji's placeholders for mentions, links and numbers."""
 
     def __call__(self, texts: tf.Tensor) -> tf.RaggedTensor:
         words = super().__call__(tf.strings.lower(texts, "utf-8"))
@@ -75,7 +75,7 @@ class DeepMojiSplitter(WordSplitter):
 
 
 class CharacterTokenizer(WordSplitter):
-    """Spells each word in ELMo's alphabet: a start, its first UTF-8 bytes, an end, and filling."""
+    """Encodes each word as ELMo's character ids: start, leading UTF-8 bytes, end, padding."""
 
     def __init__(self, characters_per_word: int) -> None:
         super().__init__()

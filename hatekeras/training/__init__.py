@@ -1,1 +1,1 @@
-"""From a recipe and a dataset to a run."""
+"""Trains a recipe on a dataset, and stores the result as a run."""

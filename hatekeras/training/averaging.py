@@ -7,15 +7,15 @@ from contextlib import contextmanager
 import keras
 import numpy as np
 
-# Weights move little in a step, and a pass over them is not free.
+# Weights change little in one step, and each update reads all of them.
 _STEPS_BETWEEN_UPDATES = 10
 
 
 class WeightAverage:
-    """Exponential, and empty where `steps` is 0.
+    """An exponential moving average of a network's weights. It is off when `steps` is 0.
 
     Args:
-        steps: After so many, a step's share has fallen to 1/e.
+        steps: The time constant: a step's contribution falls to 1/e after this many steps.
         arrays: The average so far, from a checkpoint.
     """
 
@@ -29,7 +29,7 @@ class WeightAverage:
         if not self.arrays:
             self.arrays = self._network.get_weights()
             return
-        # As in Adam, the correction keeps the first weights from counting for more than their time.
+        # Bias correction, as in Adam, so that the earliest weights are not over-represented.
         share = math.expm1(-_STEPS_BETWEEN_UPDATES / self._steps) / math.expm1(-step / self._steps)
         self.arrays = [
             mean + share * (weight.numpy() - mean) if weight.trainable else mean
@@ -38,7 +38,7 @@ class WeightAverage:
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
-        """Gives the network the average for the length of the block."""
+        """Swaps the averaged weights into the network for the duration of the block."""
         if not self.arrays:
             yield
             return

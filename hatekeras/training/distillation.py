@@ -1,4 +1,4 @@
-"""What a student learns from: texts, and its teacher's scores for them."""
+"""The data for distillation: texts, and the teacher's probabilities for them."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,14 +11,14 @@ from hatekeras.data.corpus import Corpus
 from hatekeras.data.identities import swap_at_random
 from hatekeras.runs.run import Run
 
-# Short variants teach the most for the teacher's time.
+# Short variants give the student the most for the time that the teacher spends scoring.
 _MOST_WORDS = 20
 _CHANGED_SHARE = 0.15
 
 
 @dataclass(frozen=True, eq=False)
 class Distillation:
-    """`rows` have the teacher's answers as their labels. The first `originals` are no variants."""
+    """`rows` carry the teacher's labels. The first `originals` are real, the rest variants."""
 
     teacher: Run
     rows: Corpus
@@ -27,9 +27,9 @@ class Distillation:
 
 
 def make_variants(texts: Sequence[str], copies: int, rng: Random) -> Iterator[str]:
-    """Yields altered texts, whose meaning may change: the teacher says how.
+    """Yields augmented texts for the teacher to label. Their meaning may change.
 
-    On its own training rows, a teacher gives little but their labels.
+    They are needed because, on its own training rows, a teacher mostly repeats the labels.
     """
 
     def stretch(text: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""Writes figures as TensorBoard's event files."""
+"""Writes metrics to TensorBoard event files."""
 
 from collections.abc import Mapping
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Chooses the rows that are worth training on."""
+"""Drops training rows that are too short after cleaning."""
 
 import logging
 

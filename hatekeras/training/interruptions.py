@@ -1,4 +1,4 @@
-"""Puts off Ctrl-C and SIGTERM until a checkpoint has been written."""
+"""Defers Ctrl-C and SIGTERM until a checkpoint has been written."""
 
 import logging
 import signal
@@ -9,7 +9,7 @@ logger = logging.getLogger(__name__)
 
 
 class Interruptions:
-    """Notes the first signal for `obey`. A second one acts at once."""
+    """Records the first signal, for `obey` to raise later. A second signal acts at once."""
 
     def __init__(self) -> None:
         self.pending: int | None = None

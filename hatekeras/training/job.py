@@ -57,7 +57,7 @@ def train(plan: Plan, unfinished: UnfinishedRun, strategy: tf.distribute.Strateg
 
 
 def validation_score(plan: Plan, strategy: tf.distribute.Strategy) -> float:
-    """Trains, and returns the monitored figure that a run would have. No other split is scored."""
+    """Trains, and returns the monitored validation metric. No other split is scored."""
     with assets_of(plan) as assets:
         models = _train_folds(plan, assets, lambda fold: Checkpoints(), strategy).models
         rows = plan.corpus.split("validation")
@@ -117,7 +117,7 @@ def _train_folds(
             )
             state = fit(objective, strategy, checkpoints(fold))
         if strategy.num_replicas_in_sync > 1 or recipe.training.precision != "float32":
-            # The figures must be the export's, which is float32 on one device.
+            # Rebuild in float32 on one device, so that the metrics match the export's.
             weights, model = model.network.get_weights(), build_model(recipe, model.task, assets)
             model.network.set_weights(weights)
         trained.outcomes.append(state)
@@ -130,7 +130,7 @@ def _store(
     plan: Plan, trained: _Trained, assets: Path, unfinished: UnfinishedRun, started: float
 ) -> Run:
     model = TextModel.averaging(trained.models) if len(trained.models) > 1 else trained.models[0]
-    # The test split is scored this once, and no choice looks at it.
+    # The test split is scored only here, and no decision depends on it.
     held_out, texts_per_second = _score_held_out(model, plan.corpus, trained.rows)
     threshold = _threshold(plan, held_out[0])
     parameters = sum(network.count_params() for network in model.networks)
@@ -180,7 +180,7 @@ def _out_of_fold(rows: Corpus, trained: _Trained) -> Predictions:
 def start_model(
     plan: Plan, assets: Path, strategy: tf.distribute.Strategy, fold: int = 0
 ) -> TextModel:
-    """Returns the model with its pretrained encoder, and other weights as the seed draws them."""
+    """Builds the model and loads its pretrained weights. The seed initialises the rest."""
     with building(plan.recipe.training, strategy, fold):
         model = build_model(plan.recipe, plan.corpus.task, assets)
     plan.encoder.load_weights(model.network.weights)
@@ -190,12 +190,12 @@ def start_model(
 
 
 def _folds(plan: Plan, training: Corpus) -> Iterator[tuple[Corpus, np.ndarray]]:
-    """Yields the rows that each network learns from, and which of the plan's rows it lacks."""
+    """Yields each fold's training rows, and a held-out mask over `plan.training_rows`."""
     count, everything = plan.recipe.training.folds, plan.training_rows
     if count == 1:
         yield training, np.zeros(len(everything), bool)
         return
-    # Short texts have folds too, so that members with other cleaning score the same rows.
+    # Dropped short texts get folds too, so that members with different cleaning share folds.
     numbers = assign_folds(everything, count)
     for fold in range(count):
         logger.info("Fold %d/%d", fold + 1, count)

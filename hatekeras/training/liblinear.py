@@ -1,4 +1,4 @@
-"""Fits the n-gram model with Liblinear, in place of the loop."""
+"""Fits the n-gram model with Liblinear instead of the training loop."""
 
 import logging
 import time
@@ -54,7 +54,7 @@ def fit_liblinear(
 
 
 def presence(model: TextModel, texts: Sequence[str] | NDArray[Any], count: int) -> sparse.csr_array:
-    """Returns which features each text has, from the ops of the export. Column 0 stays empty."""
+    """Returns binary n-gram features, from the same ops as the export. Column 0 is unused."""
 
     def find(text: tf.Tensor) -> dict[str, tf.Tensor]:
         ids = model.preprocessor.tokenizer(model.preprocessor.cleaner(text))

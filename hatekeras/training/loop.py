@@ -1,4 +1,4 @@
-"""The one training loop."""
+"""The training loop, shared by classification, distillation and pre-training."""
 
 import logging
 import math
@@ -34,7 +34,7 @@ def fit(
 ) -> TrainerState:
     """Trains a network that was built in the strategy's scope, and leaves it at its best epoch.
 
-    It goes on from the checkpoint, if there is one.
+    It resumes from the checkpoint, if there is one.
     """
     with explain_device_errors(), Interruptions() as interruptions:
         return _Loop(objective, strategy, checkpoints, interruptions).run()
@@ -187,7 +187,7 @@ def stages_of(objective: Objective) -> list[tuple[str, list[keras.Variable]]]:
         return [everything]
     layers: dict[str, list[keras.Variable]] = defaultdict(list, {"the new layers": []})
     for weight in weights:
-        # A BERT is one Keras layer, whose blocks thaw one by one after its embeddings.
+        # BERT is one Keras layer, so split it into its embeddings and individual blocks.
         name = re.split(r"/(?!block_)", weight.path)[0]
         layers[name if weight.path in objective.pretrained else "the new layers"].append(weight)
     stages = [stage for stage in layers.items() if stage[1]]

@@ -1,4 +1,4 @@
-"""What the training loop learns: the interface, classification and distillation."""
+"""Training objectives: the interface, classification and distillation."""
 
 import math
 from abc import ABC, abstractmethod
@@ -31,11 +31,11 @@ class Batch(NamedTuple):
 
 
 class Objective(ABC):
-    """A network, the examples that it learns from, and how it is judged.
+    """A network, with its training batches, its loss and its validation metrics.
 
     Attributes:
-        pretrained: The paths of the weights that came from a checkpoint.
-        monitor: The figure of `validate` that picks the best epoch. Higher is better.
+        pretrained: The paths of the pretrained weights.
+        monitor: The metric from `validate` that picks the best epoch. Higher is better.
     """
 
     network: keras.Model
@@ -46,7 +46,7 @@ class Objective(ABC):
 
     @abstractmethod
     def batches(self, epoch: int, first: int) -> Iterator[Batch]:
-        """Yields an epoch's batches from number `first`. The seed and the epoch fix them."""
+        """Yields an epoch's batches from index `first`, determined by the seed and epoch."""
 
     @abstractmethod
     def losses(self, inputs: dict[str, tf.Tensor], targets: Any) -> tf.Tensor:
@@ -54,7 +54,7 @@ class Objective(ABC):
 
     @abstractmethod
     def validate(self) -> dict[str, float]:
-        """Returns figures on held-out rows."""
+        """Returns metrics on held-out rows."""
 
 
 class ClassificationObjective(Objective):
@@ -81,7 +81,7 @@ class ClassificationObjective(Objective):
             yield Batch(inputs, tf.constant(targets), tf.constant(targets @ self._class_weights))
 
     def _inputs(self, texts: tf.Tensor) -> dict[str, tf.Tensor]:
-        """Gives a long text's most hateful window, since that is the one that it is scored by."""
+        """Encodes texts. A long one trains on its most hateful window, which gives its score."""
         numbers = np.zeros(len(texts), np.int32)
         with tf.device("CPU:0"):
             inputs, counts = self._encode(texts, numbers)
@@ -112,7 +112,7 @@ class ClassificationObjective(Objective):
 
 
 class DistillationObjective(ClassificationObjective):
-    """Learns a teacher's probabilities, with both sides softened (Hinton et al. 2015)."""
+    """Matches a teacher's probabilities at a raised temperature (Hinton et al. 2015)."""
 
     _TEMPERATURE = 3.0
 
@@ -121,7 +121,7 @@ class DistillationObjective(ClassificationObjective):
     ) -> None:
         super().__init__(model, distillation.rows, validation, recipe)
         self._targets = temper(distillation.probabilities, self._TEMPERATURE).astype(np.float32)
-        # The teacher's scores have weighed the classes already.
+        # The teacher's probabilities already reflect its class weights.
         self._class_weights = np.ones_like(self._class_weights)
 
     def losses(self, inputs: dict[str, tf.Tensor], targets: tf.Tensor) -> tf.Tensor:

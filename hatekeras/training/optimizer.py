@@ -8,7 +8,7 @@ import tensorflow as tf
 from hatekeras.recipes.schema import TrainingSettings
 
 _BETA_1, _BETA_2, _EPSILON = 0.9, 0.999, 1e-6
-# A share of each weight. At the usual rates it builds up in 10 to 50 steps.
+# Weight decay is deferred until it reaches this fraction, typically after 10 to 50 steps.
 _LEAST_DECAY = 1e-5
 _FIRST_SCALE, _STEPS_TO_GROW = 2.0**10, 2000.0
 
@@ -23,13 +23,13 @@ def rate_share(step: tf.Tensor, settings: TrainingSettings, total_steps: int) ->
 
 
 class AdamW(tf.Module):
-    """Gives the results of `keras.optimizers.AdamW`, which makes several passes over each weight.
+    """Matches `keras.optimizers.AdamW`, without its several passes over each weight.
 
     Make it in the strategy's scope. Each replica then applies the same gradients to its own copy.
 
     Args:
-        weights: What to train.
-        pretrained: The paths of those that get `pretrained_learning_rate`.
+        weights: The variables to train.
+        pretrained: The paths of the weights that use `pretrained_learning_rate`.
     """
 
     def __init__(
@@ -57,10 +57,10 @@ class AdamW(tf.Module):
         return [self.steps, self.undecayed, self.units, *self.means, *self.squares]
 
     def apply(self, gradients: Sequence[tf.Tensor], factor: tf.Tensor | float = 1.0) -> None:
-        """Takes a step on `factor` times the gradients, without a pass that multiplies them.
+        """Applies the gradients scaled by `factor`, without an extra pass to multiply them.
 
-        The moments are stored divided by the same running means of `factor` and of its square,
-        which only changes the op's four constants.
+        The moments are stored divided by `units`, the running means of `factor` and its square,
+        so the scaling only changes the fused op's betas, epsilon and learning rate.
         """
         step = self.steps.read_value()
         share = rate_share(step, self._settings, self._total_steps)
@@ -87,7 +87,7 @@ class AdamW(tf.Module):
         tf.raw_ops.AssignVariableOp(resource=self.steps.handle, value=step + 1)
 
     def _decay(self, share: tf.Tensor) -> None:
-        """Saves the decay up until it is worth a pass over the weights."""
+        """Accumulates weight decay, and applies it once it is worth a pass over the weights."""
         owed, strength = self.undecayed + share, self._settings.weight_decay
 
         def pay() -> tf.Tensor:
@@ -113,7 +113,7 @@ class LossScale:
         return self.state[0].read_value()
 
     def apply_if_finite(self, norm: tf.Tensor, apply: Callable[[], None]) -> None:
-        """Skips a step that overflowed and halves the scale. A long run of good ones doubles it."""
+        """On overflow, skips the step and halves the scale. Many finite steps double it."""
         scale, good_steps = (variable.read_value() for variable in self.state)
         is_finite = tf.math.is_finite(norm)
         tf.cond(is_finite, apply, lambda: None)

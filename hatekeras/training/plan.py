@@ -1,4 +1,4 @@
-"""Settles what a run will use: its data, its encoder and its name."""
+"""Makes a run's plan: resolves its data, its encoder and its name."""
 
 import json
 import logging
@@ -37,7 +37,7 @@ logger = logging.getLogger(__name__)
 
 _DEFAULT_DATASETS = ("davidson", "sample")
 _NO_OPTIONS = DataOptions()
-# The head's weights, the graph and the vocabularies.
+# Disk space for the head's weights, the graph and the vocabularies.
 _SPARE_BYTES = 30_000_000
 _MOST_NAME_PIECES = 2_000_000
 
@@ -46,7 +46,7 @@ Found = TypeVar("Found")
 
 @dataclass(frozen=True)
 class Plan:
-    """Everything that training needs. `recipe` names the encoder that is really used."""
+    """Everything that training needs. `recipe` names the encoder in use after any fallback."""
 
     name: str
     workdir: Path
@@ -72,7 +72,7 @@ class Plan:
 
     @cached_property
     def learnt_rows(self) -> Corpus:
-        """The training rows, under the classes that the network learns."""
+        """The training rows, labelled with the classes that the network learns."""
         rows = self.training_rows
         return with_finer_classes(rows) if self.recipe.data.finer_classes else rows
 
@@ -82,13 +82,13 @@ class Plan:
 
     @property
     def vocabulary_rows(self) -> Corpus:
-        """The rows that word lists come from. A text's variants would pass for distinct texts."""
+        """The rows for vocabularies. Distillation variants are left out, as they skew counts."""
         rows = self.learnt_rows
         return rows.take(np.arange(self.distillation.originals)) if self.distillation else rows
 
     @cached_property
     def inputs(self) -> dict[str, str]:
-        """A digest of each thing that is learnt from, beyond the dataset."""
+        """A digest of each training input other than the dataset."""
         inputs = {"encoder's files": self.encoder.digest}
         if self.names:
             inputs["vectors of names"] = self.names.digest
@@ -140,7 +140,7 @@ def make_plan(
     corpus = (
         load(*data) if data else _first_available("dataset", _DEFAULT_DATASETS, load, stand_ins)[1]
     )
-    # Only now, so that a mistake in the data is reported at once.
+    # Start Keras only now, so that a data error is reported without waiting for the import.
     start_keras()
     from hatekeras.encoders.sources import find_encoder, find_vectors
 
@@ -151,8 +151,8 @@ def make_plan(
         stand_ins,
     )
 
-    # Each fold is in a checkpoint, the run and its export. A checkpoint in mid-training holds four
-    # times the weights, and two exist while one replaces the other.
+    # Each fold is stored in a checkpoint, the run and the export. A mid-training checkpoint is four
+    # times the size of the weights, and two exist while one replaces the other.
     copies = max(3 * recipe.training.folds, 7 + recipe.training.folds)
     for folder in ("runs", "saved_models"):
         require_room(workdir / folder, copies * encoder.weight_bytes + _SPARE_BYTES)
@@ -174,7 +174,7 @@ def make_plan(
 
 
 def _fitted_together(plan: Plan) -> Plan:
-    """Refuses parts that cannot go together, and gives Liblinear a column for each sigmoid."""
+    """Rejects incompatible settings. For Liblinear, sets the width to the number of sigmoids."""
     recipe, task = plan.recipe, plan.learnt_rows.task
     output, head = recipe.output, recipe.head
     if output.type == "adapter" and output.strict and len(set(task.answers)) < len(task.classes):
@@ -197,7 +197,7 @@ def _fitted_together(plan: Plan) -> Plan:
 
 
 def _warn_about(corpus: Corpus) -> None:
-    # Not against the test split, whose labels must not steer what the user tries next.
+    # Leave out the test split, whose labels must not influence what the user tries next.
     warnings = inspect(corpus, compared=("train", "validation")).warnings
     for warning in warnings:
         logger.warning("%s", warning)

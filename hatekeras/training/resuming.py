@@ -1,4 +1,4 @@
-"""Takes a plan to a stored run, going on from whatever an earlier process finished."""
+"""Trains a plan to a stored run, resuming from whatever an earlier process finished."""
 
 import logging
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ def trained_run(
 ) -> Iterator[Run | None]:
     """Yields the stored run, or None on a worker that is not the chief.
 
-    The run's name stays locked until the block ends, so that is the place to export it.
+    The run's name stays locked until the block ends, so export the run inside the block.
     """
     stores = is_chief(strategy)
     if resume and is_run(plan.folder) and not is_unfinished(plan.folder):

@@ -1,4 +1,4 @@
-"""Deals training rows into each epoch's batches, and augments their texts."""
+"""Samples training rows into each epoch's batches, and augments their texts."""
 
 import math
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from hatekeras.recipes.schema import AugmentationSettings, Recipe
 
 
 class Sampler:
-    """A row with a share of 0.5 is seen in every other epoch. The seed fixes all orders."""
+    """Draws seeded batches. A row whose sampling share is 0.5 appears in every other epoch."""
 
     def __init__(self, rows: Corpus, recipe: Recipe) -> None:
         sampling, self._seed = recipe.sampling, recipe.training.seed
@@ -30,14 +30,14 @@ class Sampler:
         self.steps_per_epoch = math.ceil(self._rows_per_epoch / self._batch_size)
 
     def batches(self, epoch: int, first: int) -> Iterator[tuple[list[int], list[str]]]:
-        """Yields each batch's rows, and their texts with noise, from batch number `first`."""
+        """Yields each batch's row indices and augmented texts, starting at batch `first`."""
         order, size, pooled = self._order(epoch), self._batch_size, self._pooled
         for number in range(first - first % pooled, self.steps_per_epoch, pooled):
             rng = Random(f"{self._seed} {epoch} {number}")
             rows = order[number * size : (number + pooled) * size].tolist()
             texts = {row: self._augment(self._texts[row], rng) for row in rows}
             if pooled > 1:
-                # Attention pads to a batch's longest text.
+                # Sort by length, since attention pads to a batch's longest text.
                 rows.sort(key=lambda row: len(texts[row].encode(errors="replace")))
             batches = [rows[start : start + size] for start in range(0, len(rows), size)]
             rng.shuffle(batches)
@@ -45,13 +45,13 @@ class Sampler:
                 yield batch, [texts[row] for row in batch]
 
     def _order(self, epoch: int) -> NDArray[np.int64]:
-        # The rows that are due come first, and then those that nearly are.
+        # Each row gains its share per epoch and is due at 1. Take the rows that are most due.
         overdue = (self._phases + epoch * self._shares) % 1 + self._shares
         drawn = np.argsort(-overdue, kind="stable")[: self._rows_per_epoch]
         return np.random.default_rng([self._seed, epoch]).permutation(np.sort(drawn))
 
 
-# With emoji and rare words, a word is up to two tokens, and the text must stay in its window.
+# Words per token of `max_length`. A word can take two tokens, and the text must fit one window.
 _WINDOW_SHARE = 0.6
 
 
@@ -73,7 +73,7 @@ class Augmentation:
         return self._surround(text, rng) if surroundings < shares.surroundings else text
 
     def _surround(self, text: str, rng: Random) -> str:
-        """Sets a text among harmless ones, as one sentence stands in a long comment."""
+        """Surrounds a text with harmless ones, to mimic one sentence in a long comment."""
         parts, room = [text], self._most_words - len(text.split())
         for _ in range(8):
             other = self._harmless[rng.randrange(len(self._harmless))]

@@ -1,4 +1,4 @@
-"""One optimizer step, which gives the same result on any number of replicas."""
+"""The train step, which gives the same result on any number of replicas."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -72,7 +72,7 @@ class TrainStep:
         return loss
 
     def _seed_dropout(self, number: tf.Tensor, replica: tf.Tensor) -> None:
-        # So that a checkpoint needs no random state, and replicas do not drop the same units.
+        # Reseed on each step, so that checkpoints need no random state and replicas' masks differ.
         key = tf.stack([self._settings.seed * 2**16 + tf.cast(replica, tf.int64), number])
         most = 2**31 - _DRAWS_PER_STEP
         states = tf.random.stateless_uniform([len(self._seeds), 2], key, 0, most, tf.int32)
@@ -98,9 +98,9 @@ class TrainStep:
         return loss, gradients
 
     def _gradients(self, batch: Batch, part: tf.Tensor, parts: int) -> tuple[tf.Tensor, list[Any]]:
-        """Returns what one of `parts` shares of the batch adds to its mean loss and gradients."""
+        """Returns one micro-batch's contribution to the batch's mean loss and its gradients."""
         size = tf.size(batch.weights)
-        # A share with no row of its own repeats one at no weight, as layers fail on none.
+        # Layers fail on an empty batch, so an empty micro-batch repeats a row with zero weight.
         rows = tf.range(tf.minimum(part, size - 1), size, parts)
         share = tf.nest.map_structure(lambda values: tf.gather(values, rows), batch)
         weights = share.weights * tf.cast(part < size, tf.float32) / tf.cast(size, tf.float32)
@@ -118,7 +118,7 @@ def any_size(values: tf.Tensor) -> tf.TensorSpec:
 
 
 def _without_repeats(gradient: Any) -> Any:
-    # An embedding's gradient holds a row once for each use, which would spoil its norm.
+    # An embedding's sparse gradient repeats a row for each use. Sum those for a correct norm.
     if not isinstance(gradient, tf.IndexedSlices):
         return gradient
     rows, places = tf.unique(gradient.indices)

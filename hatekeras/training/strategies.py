@@ -1,4 +1,4 @@
-"""Chooses the devices to train on, and keeps workers in step."""
+"""Chooses the devices to train on, and keeps workers synchronised."""
 
 import json
 import logging
@@ -69,7 +69,7 @@ def building(
 
 
 def agree_on(strategy: tf.distribute.Strategy, metrics: dict[str, float]) -> dict[str, float]:
-    """Gives every worker the first one's figures, so that rounding cannot stop one early."""
+    """Broadcasts the first worker's metrics, so that all workers stop early at the same epoch."""
     return dict(zip(metrics, _of_each_worker(strategy, list(metrics.values()))[0], strict=True))
 
 
@@ -106,7 +106,7 @@ def explain_device_errors() -> Iterator[None]:
 
 
 def is_chief(strategy: StrategyName) -> bool:
-    """Whether this process stores the run. Refuses a `TF_CONFIG` that could never connect."""
+    """Whether this process stores the run. Rejects an invalid strategy or `TF_CONFIG`."""
     if strategy not in (names := get_args(StrategyName)):
         raise HatekerasError(f"There is no strategy {strategy!r}. {suggest(strategy, names)}")
     if strategy != "multi-worker":

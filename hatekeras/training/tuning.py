@@ -1,4 +1,4 @@
-"""Searches a recipe's settings with Optuna, by the validation split alone."""
+"""Tunes a recipe's hyperparameters with Optuna, scoring only the validation split."""
 
 import logging
 import re
@@ -84,7 +84,7 @@ def _distribution(values: str) -> distributions.BaseDistribution:
 
 
 def extremes(space: Space) -> Iterable[dict[str, Any]]:
-    """Yields each choice and each end of a range, so that a bad one is refused before any trial."""
+    """Yields every choice and range endpoint, so that they can be validated before any trial."""
     for name, searched in space.items():
         ends = getattr(searched, "choices", None) or (vars(searched)["low"], vars(searched)["high"])
         yield from (_as_overrides({name: value}) for value in ends)
@@ -100,7 +100,7 @@ def _as_overrides(values: Mapping[str, Any]) -> dict[str, Any]:
 def run_search(
     plan_with: Callable[[Mapping[str, Any]], Plan], space: Space, trials: int, *, resume: bool
 ) -> Search:
-    """Runs trials until `trials` have ended."""
+    """Runs trials until the study has `trials` completed ones."""
     base = plan_with({})
     folder = base.workdir / "tuning" / base.name
     identity = {
@@ -116,7 +116,7 @@ def run_search(
 
         strategy = make_strategy("auto")
         while (done := len(study.get_trials(states=[TrialState.COMPLETE]))) < trials:
-            # Seeded by the count, so that a resumed search draws what an unbroken one would.
+            # Seed by the trial count, so that resuming does not change the sampled settings.
             seed = base.recipe.training.seed + done
             study.sampler = optuna.samplers.TPESampler(seed=seed, n_startup_trials=_RANDOM_TRIALS)
             trial = study.ask(space)
@@ -129,7 +129,7 @@ def run_search(
             study.tell(trial, score)
         best = plan_with(_as_overrides(study.best_params)).recipe.model_dump(mode="json")
         best["name"] += "_tuned"
-        # A limit only made the search quick.
+        # The row limit was only there to speed up the search.
         best["training"]["limit"] = None
         with replacing_file(folder / BEST) as file:
             yaml.safe_dump(best, file, sort_keys=False, allow_unicode=True)

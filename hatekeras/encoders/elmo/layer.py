@@ -21,9 +21,9 @@ class ElmoEncoder(layers.Layer):
 
     Args:
         character_width: The size of a character's embedding.
-        characters_per_word: The length of a word's spelling.
-        filters: The width and the number of each kind of filter over the characters.
-        activation: What follows the filters' max pooling.
+        characters_per_word: The number of character ids per word.
+        filters: The kernel size and filter count of each character convolution.
+        activation: The activation after the convolutions' max pooling.
         num_highways: The number of highway layers over a word.
         num_layers: The number of LSTMs in each direction.
         units: The size of an LSTM's cell.
@@ -38,7 +38,7 @@ class ElmoEncoder(layers.Layer):
 
     Output shape:
         A list of `num_layers + 1` tensors `(batch, length, 2 * width)`, with the forward half
-        first. The first holds each word's own vector twice.
+        first. The first tensor holds each word's context-free vector twice.
     """
 
     def __init__(
@@ -84,7 +84,7 @@ class ElmoEncoder(layers.Layer):
         return [states[:, 1:-1] for states in self.with_boundaries(character_ids, padding_mask)]
 
     def with_boundaries(self, character_ids: Any, padding_mask: Any) -> list[Any]:
-        """Returns the states with those of each sequence's start and end, so two steps more."""
+        """Like `call`, but keeps the start and end tokens' states, so it has two more steps."""
         padding_mask = tf.cast(padding_mask, tf.bool)
         lengths = tf.math.count_nonzero(padding_mask, axis=1, dtype=tf.int32) + 2
         words = self._embed(tf.cast(character_ids, tf.int32), padding_mask, lengths)
@@ -104,7 +104,7 @@ class ElmoEncoder(layers.Layer):
         filling = [NO_CHARACTER] * (self.characters_per_word - 3)
         marks = [[WORD_START, mark, WORD_END, *filling] for mark in (SENTENCE_START, SENTENCE_END)]
         spellings = tf.concat([marks, tf.boolean_mask(character_ids, padding_mask)], axis=0)
-        # The characters cost more than the LSTMs, so each different word is read once.
+        # The character CNN costs more than the LSTMs, so it runs once per distinct word.
         distinct, word_of = tf.raw_ops.UniqueV2(x=spellings, axis=[0])
         counted = tf.cumsum(tf.reshape(tf.cast(padding_mask, tf.int32), [-1]))
         rows = tf.pad(1 + tf.reshape(counted, tf.shape(padding_mask)), [[0, 0], [1, 1]])
@@ -193,7 +193,7 @@ class _ProjectedLstm(layers.Layer):
     def call(self, inputs: Any) -> Any:
         from_input, from_output = ops.split(self.kernel, 2)
         projection = ops.convert_to_tensor(self.projection)
-        # The inputs' part of the gates needs no loop.
+        # The input projection has no recurrence, so it is computed for all steps at once.
         steps = tf.transpose(ops.matmul(inputs, from_input) + self.bias, [1, 0, 2])
 
         def advance(state: tuple[Any, Any], step: Any) -> tuple[Any, Any]:

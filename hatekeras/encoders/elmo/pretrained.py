@@ -70,7 +70,7 @@ class PretrainedElmo(PretrainedEncoder):
                 for variable in weights:
                     if name := allenai_name(variable.path):
                         value = file[name][...]
-                        # A filter is stored as one row of a 2D convolution's.
+                        # AllenAI stores each 1D kernel as a 2D kernel of height 1.
                         variable.assign(value[0] if value.ndim == 4 else value)
         except (OSError, KeyError, ValueError) as error:
             raise HatekerasError(

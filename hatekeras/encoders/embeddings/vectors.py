@@ -67,7 +67,7 @@ class PretrainedVectors(PretrainedEncoder):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class PretrainedHashtags(PretrainedVectors):
-    """The tuned vectors of the hashtag network, and its LSTM's weights by their paths."""
+    """The hashtag network's fine-tuned vectors, and its LSTM weights keyed by variable path."""
 
     type = "hashtags"
 
@@ -115,7 +115,7 @@ def write_vectors(folder: Path, words: Sequence[str], vectors: NDArray[np.float3
 
     keyed = KeyedVectors(vectors.shape[1])
     keyed.add_vectors(list(words), vectors)
-    # It writes the words in the order of their counts.
+    # gensim writes words by descending count, so these counts keep the given order.
     keyed.expandos["count"] = np.arange(len(words), 0, -1)
     keyed.save_word2vec_format(str(folder / VECTORS))
 
@@ -137,7 +137,7 @@ def _read(path: Path, most: int) -> tuple[tuple[str, ...], NDArray[np.float32]]:
             has_header = len(first) == 2 and b"".join(first).isdigit()
             width = int(first[1]) if has_header else len(first) - 1
             copy.write(b" ".join(first) + b"\n")
-            # gensim fails on GloVe's few words that hold a space. No text is split into those.
+            # gensim fails on GloVe's few words that contain a space. They never match a token.
             for cells in map(bytes.split, itertools.islice(lines, most)):
                 word = "\N{NO-BREAK SPACE}".encode().join(cells[:-width])
                 if len(cells) < width:

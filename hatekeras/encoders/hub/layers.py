@@ -23,7 +23,7 @@ def load_module(folder: Path) -> Any:
 
 
 def _call_once(call: Callable[[], Any]) -> Any:
-    """A module that was loaded in a strategy's scope has variables only inside `strategy.run`."""
+    """Runs `call` in `strategy.run`, which a module loaded in a strategy's scope requires."""
     strategy = tf.distribute.get_strategy()
     return strategy.experimental_local_results(strategy.run(call))[0]
 
@@ -33,12 +33,12 @@ class HubBert(keras.layers.Layer):
 
     Args:
         module: The loaded module. Its trainable variables become this layer's, with no copy.
-        full_length: The length to pad to, if the module turns out to take no other.
+        full_length: The length to pad to, if the module accepts only one fixed length.
     """
 
     def __init__(self, module: Any, full_length: int, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        # In a closure, where Keras does not look for state to track.
+        # A closure hides the module from Keras's attribute tracking.
         self._run = lambda *arguments, **keywords: module(*arguments, **keywords)
         self._takes_training, self._fixed_length = self._probe(full_length)
         with keras.name_scope(self.name, caller=self):
@@ -71,14 +71,14 @@ class HubBert(keras.layers.Layer):
             return None
 
     def max_tokens(self, most: int) -> int:
-        """Returns the longest input that the module takes, or `most` if it takes that."""
+        """Returns the longest input length that the module accepts, up to `most`."""
         if self._fixed_length:
             return min(self._fixed_length, most)
 
         def fails(length: int) -> bool:
             return self._try(length, self._takes_training) is None
 
-        # By doubling first, since a length far past the limit could use up the memory.
+        # Double before bisecting, since a length far past the limit could exhaust the memory.
         works = 2
         while works < most and not fails(longer := min(2 * works, most)):
             works = longer
@@ -130,15 +130,15 @@ class HubElmo(keras.layers.Layer):
         return [keras.KerasTensor((*words.shape, self.width)) for _ in range(3)]
 
 
-# Few enough words that their pieces fit in one sequence of a preprocessor.
+# A generous estimate, so that a chunk of words fits in the preprocessor's fixed length.
 _TOKENS_PER_WORD = 8
 
 
 class HubTokenizer(Tokenizer):
-    """Gives all of a text's ids, where the preprocessor alone would cut it at a fixed length.
+    """Tokenizes whole texts with a TF Hub preprocessor, which would otherwise truncate them.
 
     Attributes:
-        length: That length.
+        length: The preprocessor's fixed sequence length.
     """
 
     def __init__(self, preprocessor: Any) -> None:

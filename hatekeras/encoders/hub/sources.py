@@ -43,7 +43,7 @@ def open_module(source: str, preprocessor: str | None) -> PretrainedEncoder:
     """Opens a BERT or `elmo/3`, which are told apart by the names in their graphs."""
     folder = _resolve(source)
     graph = (folder / _GRAPH).read_bytes()
-    # A run holds the module, and the weights that were trained from it.
+    # A run stores both the module and its fine-tuned weights.
     size = 2 * sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
     if b"\x12\x0aVariableV2" in graph:
         raise HatekerasError(
@@ -115,13 +115,13 @@ def _archive_name(handle: str) -> str:
 
 @contextmanager
 def _hub_settings() -> Iterator[None]:
-    """Left alone, tensorflow-hub trusts a cache in /tmp, and waits for ever for a silent host."""
+    """Gives tensorflow-hub our cache and a timeout. It defaults to /tmp and no timeout."""
     cache, timeout = cache_folder() / "tfhub", socket.getdefaulttimeout()
     is_ours = not os.environ.get(_CACHE_VARIABLE)
     with explain_write_errors(cache), os_errors():
         cache.mkdir(parents=True, exist_ok=True)
         with FileLock(cache / "download"):
-            # Its own lock outlives a killed process, and would then stop us for ten minutes.
+            # A killed process leaves tensorflow-hub's lock, which blocks for ten minutes.
             for lock in cache.glob("*.lock"):
                 lock.unlink()
             os.environ.update({_CACHE_VARIABLE: str(cache)} if is_ours else {})

@@ -1,4 +1,4 @@
-"""BERT (Devlin et al. 2019), computed without its padding."""
+"""BERT (Devlin et al. 2019), implemented to skip computation on padding."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from hatekeras.text.ops import branch
 
 Shape = tuple[int | None, ...]
 
-# Folding rearranges a kernel on each call, which a few tokens do not repay.
+# `_attend_folded` transposes a kernel on each call, which pays off only from this many tokens.
 _TOKENS_WORTH_FOLDING = 200
 
 
@@ -19,7 +19,7 @@ _TOKENS_WORTH_FOLDING = 200
 class BertEncoder(layers.Layer):
     """BERT's embeddings and transformer blocks, for single-segment input.
 
-    The real tokens of a batch travel as one `(tokens, width)` matrix, and are spread out to
+    A batch's real tokens are packed into one `(tokens, width)` matrix, and are padded to
     `(batch, length)` only for attention. Shapes then depend on the data, so this layer needs
     the TensorFlow backend and does not compile with XLA.
 
@@ -30,8 +30,8 @@ class BertEncoder(layers.Layer):
         num_heads: The number of attention heads, which must divide `width`.
         intermediate_width: The size of a block's feed-forward layer.
         max_length: The number of position embeddings.
-        dropout: The rate on the states and on the attention weights.
-        epsilon: The constant of layer normalisation.
+        dropout: The dropout rate on the states and on the attention weights.
+        epsilon: The epsilon of layer normalisation.
         approximate_gelu: Use the tanh GELU of Google's code, not the erf one of transformers.
 
     Call arguments:
@@ -233,9 +233,9 @@ class _TransformerBlock(layers.Layer):
         )
 
     def _attend_folded(self, states: Any, packing: Packing, training: bool | None) -> Any:
-        """Attends from the first token of each text, with no keys or values worked out.
+        """Attends from each text's first token only, without computing keys or values.
 
-        A score is `q . (x K)`, which is `(K q) . x`, and a mean of `x V` is the mean `x` times `V`.
+        A score `q . (x K)` equals `(K q) . x`, and `V` can be applied after averaging the `x`.
         The key's bias adds the same to every score, so it drops out.
         """
         heads, layer = (3, self.num_heads, self.head_width), self.query_key_value
@@ -255,7 +255,7 @@ class _TransformerBlock(layers.Layer):
         return tf.reshape(tf.transpose(context + total * bias[2], [1, 0, 2]), [-1, self.width])
 
     def _weigh(self, scores: Any, mask: Any, training: bool | None) -> Any:
-        # Far enough down to give a weight of exactly 0, and still finite in float16.
+        # Negative enough to give a weight of exactly 0, yet finite in float16.
         bias = tf.cast(tf.where(mask, 0.0, -3e4), scores.dtype)
         weights = tf.nn.softmax(scores * self.head_width**-0.5 + bias)
         return dropout(self.weights_dropout, weights, training)

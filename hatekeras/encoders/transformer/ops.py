@@ -22,7 +22,7 @@ def dense(layer: layers.Dense, states: tf.Tensor) -> tf.Tensor:
 
 
 def dropout(layer: layers.Dropout, values: tf.Tensor, training: bool | None) -> tf.Tensor:
-    """Applies the layer with 16 random bits a value, where Keras draws 32."""
+    """Applies dropout with 16 random bits per value, which is faster than Keras's 32."""
     if not training or not layer.rate:
         return values
     seed, size = tf.cast(layer.seed_generator.next(), tf.int32), tf.size(values)
@@ -33,7 +33,7 @@ def dropout(layer: layers.Dropout, values: tf.Tensor, training: bool | None) -> 
 
 
 def _with_gradient(function: WithGradient, values: tf.Tensor, training: bool | None) -> tf.Tensor:
-    # An export cannot hold a gradient of our own, and needs none.
+    # A SavedModel cannot hold these custom gradients, and inference does not need them.
     return tf.custom_gradient(function)(values) if training else function(values)[0]
 
 
@@ -72,12 +72,12 @@ def normalise(
 
 
 class Packing(NamedTuple):
-    """Where the real tokens of a batch lie, as rows of one matrix and in `(batch, length)`.
+    """Indices between a padded `(batch, length)` layout and a matrix of the real tokens.
 
     Attributes:
         mask: `(batch, length)`, true at the real tokens.
         places: `(tokens, 2)`, the text and the position of each row.
-        rows: `(batch, length)`, the row of each position. Padding repeats a real one.
+        rows: `(batch, length)`, the row of each position. Padding points at a real token's row.
     """
 
     mask: tf.Tensor
@@ -111,12 +111,12 @@ def regroup(
     training: bool | None,
     keep: tf.Tensor | None = None,
 ) -> tf.Tensor:
-    """Moves vectors of `width` to the places `there`: a padding and a transpose in one copy.
+    """Gathers vectors of `width` at the indices `there`, to pad and transpose in one copy.
 
     Args:
-        back: Where each vector went, which turns the gradient into one copy too. That holds as
+        back: The inverse indices, which make the gradient a single gather too. This is valid as
             long as no gradient reaches the padding.
-        keep: If given, multiplies the gradient, to clear what it holds at the padding.
+        keep: If given, a mask that zeroes the gradient at the padding.
     """
 
     def move(vectors: tf.Tensor, indices: tf.Tensor) -> tf.Tensor:

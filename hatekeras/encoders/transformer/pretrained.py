@@ -30,7 +30,7 @@ _GELU_NAMES = {"gelu": False, "gelu_new": True, "gelu_pytorch_tanh": True, "gelu
 
 
 class BertConfig(BaseModel):
-    """What it takes to rebuild a BERT and its tokenizer. Runs store it."""
+    """The settings needed to rebuild a BERT and its tokenizer. Runs store them."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -55,7 +55,7 @@ class BertConfig(BaseModel):
 
     @property
     def weight_bytes(self) -> int:
-        """About how much the float32 matrices take."""
+        """The approximate size of the float32 weight matrices."""
         block_rows = 4 * self.hidden_size + 2 * self.intermediate_size
         rows = self.vocab_size + self.max_position_embeddings + self.num_hidden_layers * block_rows
         return 4 * rows * self.hidden_size
@@ -119,7 +119,7 @@ def open_bert(folder: Path) -> PretrainedBert:
         folder = inner[0].parent
     weights = _find_weights(folder)
     try:
-        # Not splitlines(): some tokens are characters that it would take for line ends.
+        # Not splitlines(), which would treat some one-character tokens as line ends.
         vocabulary = (folder / "vocab.txt").read_text("utf-8-sig").removesuffix("\n").split("\n")
         config = _read_config(folder, vocabulary, from_google=weights.suffix != ".safetensors")
         if missing := [token for token in SPECIAL_TOKENS if token not in vocabulary]:
@@ -144,7 +144,7 @@ def _find_weights(folder: Path) -> Path:
     if (folder / "model.safetensors").is_file():
         return folder / "model.safetensors"
     if indexes := list(folder.glob("*.index")):
-        # Of model.ckpt-900 and model.ckpt-1000, the later one.
+        # Compare lengths first, so that model.ckpt-1000 comes after model.ckpt-900.
         return max(indexes, key=lambda path: (len(path.name), path.name)).with_suffix("")
     raise HatekerasError(
         f"{folder} holds no encoder. A BERT needs vocab.txt, and either config.json with "

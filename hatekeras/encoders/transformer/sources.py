@@ -44,11 +44,11 @@ def fetch_alias(alias: str) -> Path:
 
 
 def fetch_repository(repository: str) -> Path:
-    """Returns the folder of `owner/name`. A whole copy in the cache spares the network."""
+    """Returns the folder of `owner/name`, downloading only if the cached copy is incomplete."""
     with explain_write_errors(HF_HUB_CACHE):
         try:
             return _cached_folder(repository) or _download(repository)
-        # The client's transport, and so the classes of its errors, change between releases.
+        # huggingface_hub's HTTP library, and so its exception types, vary between releases.
         except Exception as error:
             if isinstance(error, OSError) and error.errno in (*OUT_OF_ROOM, errno.EACCES):
                 raise
@@ -65,7 +65,7 @@ def _cached_folder(repository: str) -> Path | None:
 
 
 def _download(repository: str) -> Path:
-    # A download retries for half a minute; one request tells at once whether it can work.
+    # A download retries for half a minute, so one metadata request checks first.
     weights = hub.get_hf_file_metadata(
         hub.hf_hub_url(repository, _WEIGHTS), timeout=CONNECT_SECONDS
     )

@@ -1,4 +1,4 @@
-"""Maps our BERT's weights from safetensors or a TensorFlow checkpoint, and back."""
+"""Loads BERT's weights from safetensors or a TensorFlow checkpoint, and converts them back."""
 
 import logging
 import re
@@ -16,7 +16,7 @@ from hatekeras.errors import HatekerasError, first_line
 logger = logging.getLogger(__name__)
 
 
-# Takes a name as Google writes it, without "bert/". Raises KeyError for an absent one.
+# Reads a weight by Google's name for it, without "bert/". Raises KeyError if it is absent.
 Reader = Callable[[str], NDArray[np.floating]]
 
 _EMBEDDINGS = {
@@ -55,7 +55,7 @@ def open_reader(weights: Path) -> Reader:
 def hugging_face_weights(
     variables: Iterable[keras.Variable], others: Mapping[str, NDArray[np.float32]]
 ) -> dict[str, NDArray[np.float32]]:
-    """Returns our weights, and `others` that have Google's names, as transformers stores them."""
+    """Converts `variables` and `others` (keyed by Google's names) to transformers' format."""
     named: dict[str, NDArray[np.float32]] = {}
     for variable in variables:
         names = _source_names(variable.path)
@@ -93,7 +93,7 @@ def _fill(variable: keras.Variable, names: list[str], read: Reader) -> None:
     except KeyError as error:
         if not variable.path.startswith("pooler/"):
             raise ValueError(f"it lacks {error.args[0]}") from error
-        # Checkpoints saved from a masked language model often have none.
+        # Weights saved from a masked language model often have no pooler.
         logger.warning("The encoder has no pretrained %s, so it starts untrained.", variable.path)
         return
     if variable.name == "segment_embedding":
