@@ -152,8 +152,8 @@ def _with_teacher_scores(
     if not rows.class_counts().all():
         absent = rows.task.classes[rows.class_counts().argmin()]
         raise HatekerasError(
-            f"{teacher.folder} answers {absent!r} for none of these texts, so it cannot teach that "
-            "class. Train it for longer, or give more --texts."
+            f"{teacher.folder} answers {absent!r} for none of these texts, so a student cannot "
+            "learn that class. Train it for longer, or give more --texts."
         )
     return replace(plan, distillation=Distillation(teacher, rows, probabilities, originals))
 

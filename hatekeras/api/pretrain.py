@@ -112,6 +112,11 @@ def pretrain(
     from hatekeras.pretraining.name_histories import read_histories
     from hatekeras.runs.run import check_name
 
+    if options.get("match") not in _MATCHED_COLUMNS:
+        known = filter(None, _MATCHED_COLUMNS)
+        raise HatekerasError(
+            f"--match got {options['match']!r}. {suggest(str(options['match']), known)}"
+        )
     check_name(method if name is None else name)
     sources, reading, root = sources_in(corpus), data_options(others), Path(workdir).expanduser()
     if method == "names":

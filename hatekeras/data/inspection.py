@@ -186,7 +186,7 @@ def _serious(findings: Inspection) -> Iterator[str]:
             )
     counts = sizes["validation"].classes if "validation" in sizes else {}
     if few := [f"{count} {name!r}" for name, count in counts.items() if count < _FEW_ROWS]:
-        yield f"Validation has few rows of a class ({', '.join(few)}), so its figures are rough."
+        yield f"Validation has few rows of a class ({', '.join(few)}), so its metrics are rough."
     for name, terms in findings.telling_terms.items():
         for term in terms[:1]:
             if term.coverage >= 0.5 and term.precision >= 0.98 and term.rows >= _FEW_ROWS:

@@ -71,7 +71,7 @@ def complete_splits(corpus: Corpus, protocol: Protocol, *, is_published: bool = 
     if "validation" in given and (protocol == "zhou" or (is_published and "test" not in given)):
         why = "under Zhou's protocol" if protocol == "zhou" else "as it has no test split here"
         caveat = (
-            f"The dev split of '{corpus.name}' plays the test role, {why}, "
+            f"The dev split of '{corpus.name}' serves as the test split, {why}, "
             "and validation is cut from its training split."
         )
         logger.info("%s", caveat)

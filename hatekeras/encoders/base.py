@@ -95,9 +95,8 @@ def _pieces(value: object) -> Iterator[bytes]:
     match value:
         case Path():
             # A TensorFlow checkpoint's path is a prefix that its files share.
-            files = (
-                value.rglob("*") if value.is_dir() else value.parent.glob(f"{escape(value.name)}*")
-            )
+            pattern = escape(value.name) + "*" * (not value.exists())
+            files = value.rglob("*") if value.is_dir() else value.parent.glob(pattern)
             yield from (checksum(path).encode() for path in sorted(files) if path.is_file())
         case np.ndarray():
             yield value.tobytes()

@@ -43,7 +43,7 @@ def combine(
     if ensemble.fit_on == "validation" or is_searched or ensemble.tune_threshold:
         caveats.append(
             "The ensemble's settings or members were chosen on the validation rows, so its "
-            "validation figures are a little high."
+            "validation metrics are a little high."
         )
     manifest = _manifest(members, ensemble, name, workdir, caveats, started)
     manifest = manifest.model_copy(update={"threshold": predictions["validation"].threshold})

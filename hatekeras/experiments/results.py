@@ -81,7 +81,7 @@ class Results(BaseModel):
         """Returns these results, plus the `earlier` results of the datasets that these lack."""
         if (self.scale, self.seeds) != (earlier.scale, earlier.seeds):
             raise HatekerasError(
-                f"The earlier figures are of scale {earlier.scale} with --seeds {earlier.seeds}. "
+                f"The earlier results are of scale {earlier.scale} with --seeds {earlier.seeds}. "
                 "Run the same, or delete them."
             )
         versions = {"versions": earlier.versions} if earlier.versions != self.versions else {}

@@ -30,9 +30,9 @@ def write_report(run: Run) -> Path:
         metrics=run.read_metrics(),
         duration=format_duration(manifest.cost.seconds),
         curves={
-            title: plots.learning_curve(history, figure, title)
-            for figure, title in _CURVES.items()
-            if history and figure in history[0]
+            title: plots.learning_curve(history, metric, title)
+            for metric, title in _CURVES.items()
+            if history and metric in history[0]
         },
         plots=_score_plots(run.read_predictions("test"), calibration),
         mistakes=_mistakes(run),

@@ -74,7 +74,7 @@ def test_a_split_column_is_honoured_and_completed(save, given, protocol, test_to
     corpus = load(save(in_splits(*given), header=WITH_SPLIT), protocol=protocol)
     assert tuple(len(corpus.split(split)) for split in ("train", "validation", "test")) == sizes
     assert {text.split()[0] for text in corpus.split("test").texts} == {test_topic}
-    assert any("plays the test role" in c for c in corpus.caveats) == (test_topic in ("dev", "val"))
+    assert any("serves as the test" in c for c in corpus.caveats) == (test_topic in ("dev", "val"))
 
 
 def test_an_unknown_split_is_named(save):
