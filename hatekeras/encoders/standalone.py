@@ -8,7 +8,6 @@ import tensorflow as tf
 from hatekeras.encoders.sources import find_encoder
 from hatekeras.encoders.transformer.layer import BertEncoder
 from hatekeras.encoders.transformer.pretrained import PretrainedBert
-from hatekeras.encoders.transformer.weights import load_bert_weights
 from hatekeras.errors import HatekerasError
 from hatekeras.limits import to_bytes
 from hatekeras.recipes.schema import CleaningSettings
@@ -20,7 +19,7 @@ class BertTokenizer:
     """Turns texts into the two arrays that `BertEncoder` takes."""
 
     def __init__(self, encoder: PretrainedBert, max_length: int) -> None:
-        pieces = encoder.config.tokenizer(encoder.vocabulary)
+        pieces = encoder.config.tokenizer(encoder.subwords or encoder.vocabulary)
         self._preprocessor = Preprocessor(Cleaner(CleaningSettings()), pieces, max_length)
 
     def __call__(self, texts: Iterable[str] | tf.Tensor) -> dict[str, Any]:
@@ -62,10 +61,12 @@ def load_bert(
     """
     encoder = find_encoder(source)
     if not isinstance(encoder, PretrainedBert):
-        raise HatekerasError(f"{source} is not a BERT checkpoint. Give one such as 'minilm'.")
+        raise HatekerasError(
+            f"{source} is not a pretrained transformer. Give one such as 'minilm'."
+        )
     if not 8 <= max_length <= (most := encoder.config.max_position_embeddings):
         raise ValueError(f"max_length must be from 8 to {most}. Received: {max_length}")
     layer = encoder.config.layer(dropout)
     layer.build((None, None))
-    load_bert_weights(layer.weights, encoder.weights)
+    encoder.load_weights(layer.weights)
     return BertTokenizer(encoder, max_length), layer

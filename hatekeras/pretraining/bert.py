@@ -102,7 +102,9 @@ class PretrainingBert(keras.Model):
         (folder / "tokenizer_config.json").write_text(
             json.dumps({"do_lower_case": config.lowercase, "strip_accents": config.strip_accents})
         )
-        settings = config.model_dump(exclude={"approximate_gelu", "lowercase", "strip_accents"})
+        settings = config.model_dump(
+            exclude={"approximate_gelu", "lowercase", "strip_accents", "exact_wordpiece"}
+        )
         activation = "gelu_new" if config.approximate_gelu else "gelu"
         settings |= {"model_type": "bert", "hidden_act": activation, "type_vocab_size": 2}
         (folder / "config.json").write_text(json.dumps(settings, indent=2))

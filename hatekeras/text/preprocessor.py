@@ -6,7 +6,7 @@ from typing import NamedTuple
 import tensorflow as tf
 
 from hatekeras.text.cleaning import Cleaner
-from hatekeras.text.sanitising import sanitise
+from hatekeras.text.sanitising import sanitise, valid_utf8
 from hatekeras.text.tokenizers import Tokenizer
 
 
@@ -84,7 +84,10 @@ class Preprocessor(tf.Module):
         self.window_size = max_length - len(tokenizer.boundaries)
 
     def __call__(self, texts: tf.Tensor) -> Windows:
-        windows = cut_windows(self.tokenizer(self.cleaner(texts)), self.window_size)
+        # With no cleaning asked for, a published model sees the text as its authors' code does.
+        is_raw = self.tokenizer.reads_raw_text and not self.cleaner.steps
+        cleaned = valid_utf8(texts) if is_raw else self.cleaner(texts)
+        windows = cut_windows(self.tokenizer(cleaned), self.window_size)
         features = {name: find(sanitise(texts)) for name, find in self.features.items()}
         return windows._replace(features=features)
 

@@ -11,9 +11,13 @@ def is_too_long(texts: tf.Tensor) -> tf.Tensor:
 
 def sanitise(texts: tf.Tensor) -> tf.Tensor:
     """Cuts texts to the size limit, and leaves valid UTF-8 with no control characters."""
+    return drop_invisible(valid_utf8(texts))
+
+
+def valid_utf8(texts: tf.Tensor) -> tf.Tensor:
+    """Cuts texts to the size limit, and turns each invalid byte into a space."""
     texts = tf.strings.substr(texts, 0, MAX_TEXT_BYTES)
-    texts = tf.strings.unicode_transcode(texts, "UTF-8", "UTF-8", replacement_char=ord(" "))
-    return drop_invisible(texts)
+    return tf.strings.unicode_transcode(texts, "UTF-8", "UTF-8", replacement_char=ord(" "))
 
 
 def drop_invisible(texts: tf.Tensor) -> tf.Tensor:

@@ -11,9 +11,11 @@ class Tokenizer(tf.Module):
 
     Attributes:
         boundaries: The tokens that start and end each window, or none.
+        reads_raw_text: Whether it handles control characters and spacing as its authors' code does.
     """
 
     boundaries: tuple[int, ...] = ()
+    reads_raw_text = False
 
     def __call__(self, texts: tf.Tensor) -> tf.RaggedTensor:
         raise NotImplementedError
@@ -30,28 +32,40 @@ class WordPieceTokenizer(Tokenizer):
         vocabulary: The tokens, in the order of their ids.
         lowercase: Whether to fold case, as an uncased BERT expects.
         strip_accents: Whether to drop accents. Defaults to `lowercase`.
+        exact: Whether to give transformers' ids for any text. Otherwise an uncased tokenizer also
+            folds compatibility characters, and so reads a full-width or a bold letter.
     """
 
     def __init__(
-        self, vocabulary: Sequence[str], lowercase: bool, strip_accents: bool | None = None
+        self,
+        vocabulary: Sequence[str],
+        lowercase: bool,
+        strip_accents: bool | None = None,
+        exact: bool = False,
     ) -> None:
         super().__init__()
-        self._lowercase = lowercase
+        self._lowercase, self.reads_raw_text = lowercase, exact
         self._strip_accents = lowercase if strip_accents is None else strip_accents
+        self._folds = lowercase and self._strip_accents and not exact
         self.boundaries = (vocabulary.index("[CLS]"), vocabulary.index("[SEP]"))
         self._tokenizer = tensorflow_text.FastBertTokenizer(
             _without_repeats(vocabulary),
             token_out_type=tf.int32,
-            lower_case_nfd_strip_accents=lowercase and self._strip_accents,
+            lower_case_nfd_strip_accents=self._folds,
         )
 
     def __call__(self, texts: tf.Tensor) -> tf.RaggedTensor:
-        # TF.text lower-cases and strips accents only together, so either alone is done here.
-        if self._lowercase and not self._strip_accents:
-            texts = tf.strings.lower(texts, "utf-8")
-        elif self._strip_accents and not self._lowercase:
+        if self.reads_raw_text:
+            texts = tf.strings.regex_replace(texts, r"[\t\n\r\p{Z}]", " ")
+            texts = tf.strings.regex_replace(texts, r"[\p{C}\x{FFFD}]", "")
+        # TF.text lower-cases and strips accents only together with its folding.
+        if self._strip_accents and not self._folds:
             decomposed = tensorflow_text.normalize_utf8(texts, "NFD")
             texts = tf.strings.regex_replace(decomposed, r"\p{Mn}", "")
+        if self._lowercase and not self._folds:
+            # transformers does not give a final sigma its own form.
+            texts = tf.strings.regex_replace(texts, "Σ", "σ") if self.reads_raw_text else texts
+            texts = tf.strings.lower(texts, "utf-8")
         return self._tokenizer.tokenize(texts)
 
 

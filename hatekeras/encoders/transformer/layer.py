@@ -1,12 +1,23 @@
 """BERT (Devlin et al. 2019), implemented to skip computation on padding."""
 
+from functools import partial
 from typing import Any
 
 import keras
 import tensorflow as tf
 from keras import layers
 
-from hatekeras.encoders.transformer.ops import Packing, dense, dropout, gelu, normalise, regroup
+from hatekeras.encoders.transformer.ops import (
+    LORA_WEIGHTS,
+    LowRankDense,
+    Packing,
+    dense,
+    dropout,
+    gelu,
+    kernel_of,
+    normalise,
+    regroup,
+)
 from hatekeras.text.ops import branch
 
 Shape = tuple[int | None, ...]
@@ -33,6 +44,7 @@ class BertEncoder(layers.Layer):
         dropout: The dropout rate on the states and on the attention weights.
         epsilon: The epsilon of layer normalisation.
         approximate_gelu: Use the tanh GELU of Google's code, not the erf one of transformers.
+        lora_rank: If not 0, only an update of this rank to each dense layer is trained.
 
     Call arguments:
         token_ids: Integers of shape `(batch, length)`.
@@ -55,6 +67,7 @@ class BertEncoder(layers.Layer):
         dropout: float = 0.1,
         epsilon: float = 1e-12,
         approximate_gelu: bool = False,
+        lora_rank: int = 0,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
@@ -71,6 +84,7 @@ class BertEncoder(layers.Layer):
         self.dropout = dropout
         self.epsilon = epsilon
         self.approximate_gelu = approximate_gelu
+        self.lora_rank = lora_rank
         self.supports_jit = False
 
         dtype = self.dtype_policy
@@ -84,6 +98,7 @@ class BertEncoder(layers.Layer):
                 dropout,
                 epsilon,
                 approximate_gelu,
+                lora_rank,
                 dtype=dtype,
                 name=f"block_{index}",
             )
@@ -99,6 +114,8 @@ class BertEncoder(layers.Layer):
         self.segment_embedding = add_embeddings("segment_embedding")
         for layer in (self.norm, *self.blocks):
             layer.build((None, self.width))
+        for weight in self.weights if self.lora_rank else ():
+            weight.trainable = weight.name in LORA_WEIGHTS
 
     def call(
         self,
@@ -150,6 +167,7 @@ class BertEncoder(layers.Layer):
             "dropout": self.dropout,
             "epsilon": self.epsilon,
             "approximate_gelu": self.approximate_gelu,
+            "lora_rank": self.lora_rank,
         }
 
 
@@ -164,6 +182,7 @@ class _TransformerBlock(layers.Layer):
         dropout: float,
         epsilon: float,
         approximate_gelu: bool,
+        lora_rank: int,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
@@ -174,7 +193,8 @@ class _TransformerBlock(layers.Layer):
         dtype = self.dtype_policy
 
         def dense(units: int, name: str) -> layers.Dense:
-            return layers.Dense(units, kernel_initializer=initializer(), dtype=dtype, name=name)
+            kind = partial(LowRankDense, rank=lora_rank) if lora_rank else layers.Dense
+            return kind(units, kernel_initializer=initializer(), dtype=dtype, name=name)
 
         def norm(name: str) -> layers.LayerNormalization:
             return layers.LayerNormalization(epsilon=epsilon, dtype=dtype, name=name)
@@ -239,7 +259,7 @@ class _TransformerBlock(layers.Layer):
         The key's bias adds the same to every score, so it drops out.
         """
         heads, layer = (3, self.num_heads, self.head_width), self.query_key_value
-        kernel = tf.reshape(tf.cast(layer.kernel.value, states.dtype), [self.width, *heads])
+        kernel = tf.reshape(tf.cast(kernel_of(layer), states.dtype), [self.width, *heads])
         query, key, value = tf.unstack(tf.transpose(kernel, [1, 2, 0, 3]))
         bias = tf.reshape(tf.cast(layer.bias.value, states.dtype), heads)[:, :, None]
         firsts = tf.gather(states, packing.rows[:, 0])

@@ -5,7 +5,7 @@ Keras's own layers give the same values. docs/performance.md says what each choi
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import tensorflow as tf
 from keras import layers
@@ -14,9 +14,42 @@ Gradient = Callable[[tf.Tensor], tf.Tensor]
 WithGradient = Callable[[tf.Tensor], tuple[tf.Tensor, Gradient]]
 
 
+LORA_WEIGHTS = ("lora_down", "lora_up")
+
+
+class LowRankDense(layers.Dense):
+    """A dense layer, plus an update `down @ up` of low rank (Hu et al. 2021).
+
+    Keras's `enable_lora` adds the update to the kernel in each step, so its gradient costs as much
+    as that of a trainable kernel. `dense` never forms the sum.
+    """
+
+    def __init__(self, units: int, rank: int, **kwargs: Any) -> None:
+        super().__init__(units, **kwargs)
+        self.rank = rank
+
+    def build(self, input_shape: Any) -> None:
+        super().build(input_shape)
+        down, up = LORA_WEIGHTS
+        self.down = self.add_weight(
+            shape=(input_shape[-1], self.rank), initializer="he_uniform", name=down
+        )
+        self.up = self.add_weight(shape=(self.rank, self.units), initializer="zeros", name=up)
+
+
+def kernel_of(layer: layers.Dense) -> tf.Tensor:
+    is_adapted = isinstance(layer, LowRankDense)
+    return (
+        layer.kernel.value + layer.down.value @ layer.up.value if is_adapted else layer.kernel.value
+    )
+
+
 def dense(layer: layers.Dense, states: tf.Tensor) -> tf.Tensor:
     """Applies a layer with no activation to `(tokens, width)` states."""
     product = tf.matmul(states, tf.cast(layer.kernel.value, states.dtype))
+    if isinstance(layer, LowRankDense):
+        down, up = (tf.cast(each.value, states.dtype) for each in (layer.down, layer.up))
+        product += tf.matmul(tf.matmul(states, down), up)
     # The extra axis keeps TensorFlow from swapping in its fused kernel, which is a fifth slower.
     return tf.squeeze(tf.expand_dims(product, 0) + tf.cast(layer.bias.value, states.dtype), 0)
 

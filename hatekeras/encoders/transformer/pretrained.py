@@ -1,6 +1,5 @@
-"""A pretrained BERT in a folder, in Hugging Face's layout or in Google's."""
+"""A pretrained transformer in a folder, in Hugging Face's layout or in Google's."""
 
-import json
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 import keras
+from google.protobuf.message import DecodeError
 from pydantic import BaseModel, ConfigDict, PositiveInt, ValidationError, model_validator
 
 from hatekeras.encoders.base import (
@@ -19,12 +19,17 @@ from hatekeras.encoders.base import (
     token_encoder,
     write_list,
 )
+from hatekeras.encoders.transformer.families import FAMILIES, ModelType, unsupported
 from hatekeras.encoders.transformer.layer import BertEncoder, initializer
+from hatekeras.encoders.transformer.sources import CONVERT_TO_SAFETENSORS
+from hatekeras.encoders.transformer.vocabularies import read_json, read_vocabulary
 from hatekeras.encoders.transformer.weights import load_bert_weights
 from hatekeras.errors import HatekerasError, first_line
 from hatekeras.recipes.schema import EncoderSettings
-from hatekeras.text.tokenizers import WordPieceTokenizer
+from hatekeras.text.subwords import END, START, UNKNOWN, Subwords, SubwordTokenizer
+from hatekeras.text.tokenizers import Tokenizer, WordPieceTokenizer
 
+_SUBWORDS = "subwords.json"
 SPECIAL_TOKENS = ("[CLS]", "[SEP]", "[UNK]")
 _GELU_NAMES = {"gelu": False, "gelu_new": True, "gelu_pytorch_tanh": True, "gelu_fast": True}
 
@@ -46,6 +51,8 @@ class BertConfig(BaseModel):
     lowercase: bool
     # As in transformers, None strips accents where the text is lower-cased.
     strip_accents: bool | None = None
+    model_type: ModelType = "bert"
+    exact_wordpiece: bool = False
 
     @model_validator(mode="after")
     def _check_heads(self) -> Self:
@@ -60,7 +67,7 @@ class BertConfig(BaseModel):
         rows = self.vocab_size + self.max_position_embeddings + self.num_hidden_layers * block_rows
         return 4 * rows * self.hidden_size
 
-    def layer(self, dropout: float) -> BertEncoder:
+    def layer(self, dropout: float, lora_rank: int = 0) -> BertEncoder:
         return BertEncoder(
             vocabulary_size=self.vocab_size,
             width=self.hidden_size,
@@ -71,42 +78,65 @@ class BertConfig(BaseModel):
             dropout=dropout,
             epsilon=self.layer_norm_eps,
             approximate_gelu=self.approximate_gelu,
+            lora_rank=lora_rank,
             name="bert",
         )
 
-    def tokenizer(self, vocabulary: Sequence[str]) -> WordPieceTokenizer:
-        return WordPieceTokenizer(vocabulary, self.lowercase, self.strip_accents)
+    def tokenizer(self, vocabulary: Sequence[str] | Subwords) -> Tokenizer:
+        if isinstance(vocabulary, Subwords):
+            return SubwordTokenizer(vocabulary)
+        settings = (self.lowercase, self.strip_accents, self.exact_wordpiece)
+        return WordPieceTokenizer(vocabulary, *settings)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class PretrainedBert(PretrainedEncoder):
-    """`weights` is a `.safetensors` file, or the prefix of a TensorFlow checkpoint."""
+    """A transformer of one of `FAMILIES`.
+
+    Attributes:
+        weights: A `.safetensors` file, or the prefix of a TensorFlow checkpoint.
+        subwords: Its tokenizer's pieces, unless that is WordPiece over `vocabulary`.
+        is_classifier: Whether it was published with a head for classifying texts.
+    """
 
     type = "bert"
 
     config: BertConfig
     weights: Path
+    subwords: Subwords | None = None
+    is_classifier: bool = False
 
     def write_assets(self, settings: EncoderSettings, count: CountTokens, assets: Path) -> None:
         (assets / "bert.json").write_text(self.config.model_dump_json(indent=2))
-        write_list(assets / "vocab.txt", self.vocabulary)
+        if self.subwords:
+            (assets / _SUBWORDS).write_text(self.subwords.model_dump_json(), encoding="utf-8")
+        else:
+            write_list(assets / "vocab.txt", self.vocabulary)
 
     @staticmethod
-    def build(settings: EncoderSettings, assets: Path) -> Encoder:
+    def build(settings: EncoderSettings, assets: Path, lora_rank: int = 0) -> Encoder:
         config = BertConfig.model_validate_json((assets / "bert.json").read_bytes())
-        bert = config.layer(settings.dropout)
+        bert, family = config.layer(settings.dropout, lora_rank), FAMILIES[config.model_type]
         pooler = keras.layers.Dense(
-            config.hidden_size, activation="tanh", kernel_initializer=initializer(), name="pooler"
+            config.hidden_size,
+            family.pooler_activation,
+            kernel_initializer=initializer(),
+            name="pooler",
         )
 
         def encode(ids: keras.KerasTensor, mask: keras.KerasTensor) -> Encoded:
             return Encoded(bert(ids, mask), mask, pooler(bert(ids, mask, first_only=True)))
 
-        tokenizer = config.tokenizer(read_list(assets / "vocab.txt"))
+        pieces = assets / _SUBWORDS
+        tokenizer = config.tokenizer(
+            Subwords.model_validate_json(pieces.read_bytes())
+            if pieces.exists()
+            else read_list(assets / "vocab.txt")
+        )
         return token_encoder(tokenizer, encode, [bert, pooler])
 
     def load_weights(self, weights: Sequence[keras.Variable]) -> None:
-        load_bert_weights(weights, self.weights)
+        load_bert_weights(weights, self.weights, FAMILIES[self.config.model_type])
 
     def max_tokens(self, settings: EncoderSettings, wanted: int) -> int:
         return min(wanted, self.config.max_position_embeddings)
@@ -119,20 +149,38 @@ def open_bert(folder: Path) -> PretrainedBert:
         folder = inner[0].parent
     weights = _find_weights(folder)
     try:
-        # Not splitlines(), which would treat some one-character tokens as line ends.
-        vocabulary = (folder / "vocab.txt").read_text("utf-8-sig").removesuffix("\n").split("\n")
-        config = _read_config(folder, vocabulary, from_google=weights.suffix != ".safetensors")
-        if missing := [token for token in SPECIAL_TOKENS if token not in vocabulary]:
-            raise ValueError(f"vocab.txt lacks {missing[0]}")
-        if len(vocabulary) > config.vocab_size:
-            raise ValueError(f"vocab.txt has more than the model's {config.vocab_size} tokens")
-    except (OSError, ValueError) as error:
+        is_google = weights.suffix != ".safetensors"
+        name = (
+            "bert_config.json"
+            if is_google and any(folder.glob("bert_config.json"))
+            else "config.json"
+        )
+        settings = read_json(folder / name)
+        if (model_type := settings.get("model_type", "bert")) not in FAMILIES:
+            raise ValueError(unsupported(model_type))
+        vocabulary = read_vocabulary(folder)
+        subwords = vocabulary if isinstance(vocabulary, Subwords) else None
+        tokens = vocabulary.pieces if isinstance(vocabulary, Subwords) else tuple(vocabulary)
+        config = _read_config(folder, settings, tokens, is_google)
+        if missing := [
+            t for t in ((START, END, UNKNOWN) if subwords else SPECIAL_TOKENS) if t not in tokens
+        ]:
+            raise ValueError(f"its vocabulary lacks {missing[0]}")
+        if len(tokens) > config.vocab_size:
+            raise ValueError(f"its vocabulary has more than the model's {config.vocab_size} tokens")
+    except (OSError, ValueError, KeyError, TypeError, DecodeError) as error:
         raise HatekerasError(
-            f"{folder} is not a usable BERT: {_cause(error)}. "
+            f"{folder} is not a usable transformer: {_cause(error)}. "
             "Download it again, or choose another encoder, such as 'minilm'."
         ) from error
-    tokens, size = tuple(vocabulary), config.weight_bytes
-    return PretrainedBert(config=config, weights=weights, weight_bytes=size, vocabulary=tokens)
+    return PretrainedBert(
+        config=config,
+        weights=weights,
+        weight_bytes=config.weight_bytes,
+        vocabulary=subwords.words if subwords else tokens,
+        subwords=subwords,
+        is_classifier="SequenceClassification" in str(settings.get("architectures")),
+    )
 
 
 def is_uncased(vocabulary: Iterable[str]) -> bool:
@@ -146,6 +194,8 @@ def _find_weights(folder: Path) -> Path:
     if indexes := list(folder.glob("*.index")):
         # Compare lengths first, so that model.ckpt-1000 comes after model.ckpt-900.
         return max(indexes, key=lambda path: (len(path.name), path.name)).with_suffix("")
+    if any(folder.glob("pytorch_model*.bin")):
+        raise HatekerasError(f"{folder} has no model.safetensors. {CONVERT_TO_SAFETENSORS}")
     raise HatekerasError(
         f"{folder} holds no encoder. A BERT needs vocab.txt, and either config.json with "
         "model.safetensors, or bert_config.json with bert_model.ckpt.*. An ELMo needs "
@@ -153,37 +203,33 @@ def _find_weights(folder: Path) -> Path:
     )
 
 
-def _read_config(folder: Path, vocabulary: list[str], *, from_google: bool) -> BertConfig:
-    google_config = folder / "bert_config.json"
-    use_google = from_google and google_config.exists()
-    settings = _read_json(google_config if use_google else folder / "config.json")
-    if settings.get("model_type", "bert") != "bert":
-        raise ValueError(f"its model_type is {settings['model_type']!r}")
+def _read_config(
+    folder: Path, settings: dict[str, Any], vocabulary: Sequence[str], from_google: bool
+) -> BertConfig:
+    family = FAMILIES[settings.get("model_type", "bert")]
+    settings = {family.settings.get(name, name): value for name, value in settings.items()}
     activation = str(settings.get("hidden_act", "gelu"))
     if activation not in _GELU_NAMES:
         raise ValueError(f"its activation is {activation!r}, and only GELU is supported")
 
     tokenizer_config = folder / "tokenizer_config.json"
-    tokenizer = _read_json(tokenizer_config) if tokenizer_config.exists() else {}
+    tokenizer = read_json(tokenizer_config) if tokenizer_config.exists() else {}
     derived = {
         "lowercase": tokenizer.get("do_lower_case", is_uncased(vocabulary)),
         "strip_accents": tokenizer.get("strip_accents"),
         # In Google's code, "gelu" is the tanh approximation.
         "approximate_gelu": from_google or _GELU_NAMES[activation],
+        "max_position_embeddings": settings["max_position_embeddings"] - family.unused_positions,
+        "exact_wordpiece": settings.get("model_type") == "distilbert",
     }
     return BertConfig.model_validate(settings | derived)
-
-
-def _read_json(path: Path) -> dict[str, Any]:
-    try:
-        return dict(json.loads(path.read_bytes()))
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"{path.name} is not a JSON object") from error
 
 
 def _cause(error: Exception) -> str:
     if isinstance(error, FileNotFoundError):
         return f"it has no {Path(error.filename).name}"
+    if isinstance(error, KeyError):
+        return f"its settings lack {error}"
     if isinstance(error, ValidationError):
         mistake = error.errors()[0]
         return " ".join(["in its config,", *map(str, mistake["loc"]), mistake["msg"].lower()])

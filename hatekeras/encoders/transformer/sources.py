@@ -1,16 +1,14 @@
-"""Downloads a BERT's files from Hugging Face, or finds them in its cache."""
+"""Downloads a transformer's files from Hugging Face, or finds them in its cache."""
 
-import errno
 import logging
+from contextlib import suppress
 from pathlib import Path
 
-import huggingface_hub as hub
-from huggingface_hub.constants import HF_HUB_CACHE
-from huggingface_hub.errors import HfHubHTTPError
-
-from hatekeras.errors import UnavailableError, first_line
-from hatekeras.files.atomic import OUT_OF_ROOM, explain_write_errors
-from hatekeras.files.downloads import CONNECT_SECONDS, fetch_folder
+from hatekeras.encoders.transformer import vocabularies
+from hatekeras.encoders.transformer.families import FAMILIES, unsupported
+from hatekeras.errors import HatekerasError, UnavailableError
+from hatekeras.files import hugging_face
+from hatekeras.files.downloads import fetch_folder
 
 logger = logging.getLogger(__name__)
 
@@ -22,11 +20,18 @@ ALIASES = {
     "bert-base": "google-bert/bert-base-uncased",
     "bert-large": "google-bert/bert-large-uncased",
     "bert-multilingual": "google-bert/bert-base-multilingual-cased",
+    "roberta-base": "FacebookAI/roberta-base",
+    "distilroberta": "distilbert/distilroberta-base",
+    "xlm-roberta-base": "FacebookAI/xlm-roberta-base",
+    "minilm-multilingual": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
 }
 # Google's own release of Small BERT, whose repository may have no safetensors file.
 _SMALL_BERT = "https://storage.googleapis.com/bert_models/2020_02_20/uncased_L-4_H-512_A-8.zip"
-_WEIGHTS = "model.safetensors"
-_REQUIRED = ("config.json", "vocab.txt", _WEIGHTS)
+_WEIGHTS, _CONFIG = "model.safetensors", "config.json"
+CONVERT_TO_SAFETENSORS = (
+    "Weights in any other form can run code, so they are not read. If you trust the model, save "
+    "it again with transformers' save_pretrained, and name that folder."
+)
 
 
 def fetch_alias(alias: str) -> Path:
@@ -43,38 +48,33 @@ def fetch_alias(alias: str) -> Path:
             ) from hub_error
 
 
-def fetch_repository(repository: str) -> Path:
+def fetch_repository(repository: str, revision: str | None = None) -> Path:
     """Returns the folder of `owner/name`, downloading only if the cached copy is incomplete."""
-    with explain_write_errors(HF_HUB_CACHE):
-        try:
-            return _cached_folder(repository) or _download(repository)
-        # huggingface_hub's HTTP library, and so its exception types, vary between releases.
-        except Exception as error:
-            if isinstance(error, OSError) and error.errno in (*OUT_OF_ROOM, errno.EACCES):
-                raise
-            raise UnavailableError(
-                f"Cannot download hf://{repository}: {_cause(error)}. Check the name and the "
-                f"connection, or put its {', '.join(_REQUIRED)} in a folder and pass "
-                "--encoder FOLDER."
-            ) from error
+    weights = hugging_face.cached(repository, _WEIGHTS, revision)
+    if (
+        weights
+        and weights.with_name(_CONFIG).exists()
+        and any(map(Path.exists, map(weights.with_name, vocabularies.FILES)))
+    ):
+        return weights.parent
+    if hugging_face.size_of(repository, _CONFIG, revision) is None:
+        raise hugging_face.no_such_model(repository)
+    small = [_CONFIG, "tokenizer_config.json", *vocabularies.FILES]
+    folder = hugging_face.download(repository, small, revision)
+    with suppress(ValueError):
+        model_type = vocabularies.read_json(folder / _CONFIG).get("model_type", "bert")
+        if model_type not in FAMILIES:
+            raise HatekerasError(
+                f"hf://{repository} cannot be used: {unsupported(model_type)}. Choose a model of "
+                "one of those types."
+            )
+    if (size := hugging_face.size_of(repository, _WEIGHTS, revision)) is None:
+        raise UnavailableError(f"hf://{repository} has no {_WEIGHTS}. {CONVERT_TO_SAFETENSORS}")
+    logger.info("Downloading hf://%s (%.0f MB)", repository, size / 1e6)
+    return hugging_face.download(repository, [*small, _WEIGHTS], revision)
 
 
-def _cached_folder(repository: str) -> Path | None:
-    paths = [hub.try_to_load_from_cache(repository, name) for name in _REQUIRED]
-    return Path(str(paths[0])).parent if all(isinstance(path, str) for path in paths) else None
-
-
-def _download(repository: str) -> Path:
-    # A download retries for half a minute, so one metadata request checks first.
-    weights = hub.get_hf_file_metadata(
-        hub.hf_hub_url(repository, _WEIGHTS), timeout=CONNECT_SECONDS
-    )
-    logger.info("Downloading hf://%s (%.0f MB)", repository, (weights.size or 0) / 1e6)
-    files = [*_REQUIRED, "tokenizer_config.json"]
-    return Path(hub.snapshot_download(repository, allow_patterns=files))
-
-
-def _cause(error: Exception) -> str:
-    if isinstance(error, HfHubHTTPError) and error.response is not None:
-        return f"the server answered {error.response.status_code}"
-    return first_line(error)
+def repository_of(source: str) -> str | None:
+    """Returns the `owner/name` of an alias or of `hf://owner/name`, and None for anything else."""
+    is_address = source.startswith(hugging_face.PREFIX)
+    return source.removeprefix(hugging_face.PREFIX) if is_address else ALIASES.get(source)

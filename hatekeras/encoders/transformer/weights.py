@@ -11,6 +11,8 @@ import safetensors
 import tensorflow as tf
 from numpy.typing import NDArray
 
+from hatekeras.encoders.transformer.families import FAMILIES, Family
+from hatekeras.encoders.transformer.ops import LORA_WEIGHTS
 from hatekeras.errors import HatekerasError, first_line
 
 logger = logging.getLogger(__name__)
@@ -34,13 +36,15 @@ _BLOCK_PARTS = {
 }
 
 
-def load_bert_weights(variables: Iterable[keras.Variable], weights: Path) -> None:
+def load_bert_weights(
+    variables: Iterable[keras.Variable], weights: Path, family: Family = FAMILIES["bert"]
+) -> None:
     """Fills those of `variables` that belong to layers named `bert` and `pooler`."""
     try:
-        read = open_reader(weights)
+        read = open_reader(weights, family)
         for variable in variables:
             if names := _source_names(variable.path):
-                _fill(variable, names, read)
+                _fill(variable, names, read, family)
     except (safetensors.SafetensorError, tf.errors.OpError, OSError, ValueError) as error:
         raise HatekerasError(
             f"Cannot load the encoder's weights from {weights}: {first_line(error)}. "
@@ -48,8 +52,10 @@ def load_bert_weights(variables: Iterable[keras.Variable], weights: Path) -> Non
         ) from error
 
 
-def open_reader(weights: Path) -> Reader:
-    return _safetensors_reader(weights) if weights.is_file() else _checkpoint_reader(weights)
+def open_reader(weights: Path, family: Family = FAMILIES["bert"]) -> Reader:
+    return (
+        _safetensors_reader(weights, family) if weights.is_file() else _checkpoint_reader(weights)
+    )
 
 
 def hugging_face_weights(
@@ -79,7 +85,7 @@ def _source_names(path: str) -> list[str]:
             return [_EMBEDDINGS[embedding]]
         case ["bert", "embedding_norm", leaf]:
             return [f"embeddings/LayerNorm/{leaf}"]
-        case ["bert", block, part, leaf]:
+        case ["bert", block, part, leaf] if leaf not in LORA_WEIGHTS:
             layer = block.replace("block", "layer")
             return [f"encoder/{layer}/{source}/{leaf}" for source in _BLOCK_PARTS[part]]
         case ["pooler", leaf]:
@@ -87,17 +93,23 @@ def _source_names(path: str) -> list[str]:
     return []
 
 
-def _fill(variable: keras.Variable, names: list[str], read: Reader) -> None:
+def _fill(variable: keras.Variable, names: list[str], read: Reader, family: Family) -> None:
+    if variable.name == "segment_embedding" and not family.has_segments:
+        variable.assign(np.zeros(variable.shape, np.float32))
+        return
     try:
         value = np.concatenate([read(name) for name in names], axis=-1)
     except KeyError as error:
         if not variable.path.startswith("pooler/"):
             raise ValueError(f"it lacks {error.args[0]}") from error
         # Weights saved from a masked language model often have no pooler.
-        logger.warning("The encoder has no pretrained %s, so it starts untrained.", variable.path)
+        if variable.name == "kernel":
+            logger.warning("The encoder has no pretrained pooler, so that starts untrained.")
         return
     if variable.name == "segment_embedding":
         value = value[0]
+    if variable.name == "position_embeddings":
+        value = value[family.unused_positions :]
     if value.shape != variable.shape:
         raise ValueError(f"{names[0]} has shape {value.shape}, its config says {variable.shape}")
     variable.assign(value.astype(np.float32))
@@ -118,9 +130,11 @@ def _checkpoint_reader(prefix: Path) -> Reader:
     return read
 
 
-def _safetensors_reader(path: Path) -> Reader:
+def _safetensors_reader(path: Path, family: Family) -> Reader:
     file = safetensors.safe_open(path, framework="numpy")
-    keys = {_google_name(key): key for key in file.keys()}  # noqa: SIM118
+    # Where two weights get one name, the classifier's comes last and wins.
+    names = sorted(file.keys(), key=lambda key: key.startswith("classifier"))
+    keys = {_google_name(key, family): key for key in names}
 
     def read(name: str) -> NDArray[np.floating]:
         value = file.get_tensor(keys[name])
@@ -130,9 +144,9 @@ def _safetensors_reader(path: Path) -> Reader:
     return read
 
 
-def _google_name(key: str) -> str:
+def _google_name(key: str, family: Family) -> str:
     for pattern, replacement in (
-        (r"^bert\.", ""),
+        *family.weights,
         (r"\blayer\.(\d+)", r"layer_\1"),
         (r"(?<=_embeddings)\.weight$", ""),
         (r"(?<=LayerNorm\.)weight$", "gamma"),

@@ -1,0 +1,65 @@
+"""Reads the vocabulary of a transformer, from whichever of its tokenizer's files a folder has."""
+
+import base64
+import json
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from hatekeras.text.subwords import END, START, UNKNOWN, Subwords, sentencepiece_model
+
+FILES = ("vocab.txt", "tokenizer.json", "vocab.json", "merges.txt", "sentencepiece.bpe.model")
+_SPECIAL = (START, "<pad>", END, UNKNOWN, "<mask>")
+
+
+def read_vocabulary(folder: Path) -> list[str] | Subwords:
+    """Returns WordPiece's tokens, or the pieces of another tokenizer. Raises ValueError."""
+    wordpiece, whole, pieces, merges, sentencepiece = (folder / name for name in FILES)
+    if whole.exists() and not wordpiece.exists():
+        return _from_tokenizers(read_json(whole))
+    if pieces.exists():
+        lines = merges.read_text("utf-8").split("\n")
+        return _bpe(read_json(pieces), (n for n in lines if n and not n.startswith("#version")))
+    if sentencepiece.exists():
+        model = sentencepiece_model(sentencepiece.read_bytes())
+        # XLM-R has four special tokens of its own in place of SentencePiece's three.
+        scored = [(name, 0.0) for name in _SPECIAL[:4]]
+        scored += [(each.piece, each.score) for each in model.pieces[3:]]
+        charsmap = base64.b64encode(model.normalizer_spec.precompiled_charsmap).decode()
+        return _unigram(scored, charsmap)
+    # Not splitlines(), which would treat some one-character tokens as line ends.
+    return wordpiece.read_text("utf-8-sig").removesuffix("\n").split("\n")
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{path.name} is not a JSON object") from error
+
+
+def _from_tokenizers(tokenizer: Mapping[str, Any]) -> list[str] | Subwords:
+    model = tokenizer["model"]
+    if isinstance(model["vocab"], list):
+        normalizer = tokenizer["normalizer"] or {}
+        steps = normalizer.get("normalizers", [normalizer])
+        return _unigram(model["vocab"], "".join(s.get("precompiled_charsmap", "") for s in steps))
+    if "merges" not in model:
+        return sorted(model["vocab"], key=model["vocab"].get)
+    splitter = tokenizer["pre_tokenizer"] or {}
+    if splitter.get("type") != "ByteLevel" or splitter.get("add_prefix_space"):
+        raise ValueError("its BPE does not split texts as RoBERTa's does")
+    return _bpe(model["vocab"], model["merges"])
+
+
+def _bpe(ids: Mapping[str, int], merges: Iterable[str | list[str]]) -> Subwords:
+    made = ["".join(merge).replace(" ", "") for merge in merges]
+    scores = {piece: -rank for rank, piece in reversed(list(enumerate(made, start=1)))}
+    pieces = tuple(sorted(ids, key=ids.__getitem__))
+    listed = tuple(0 if len(piece) == 1 else scores.get(piece) for piece in pieces)
+    return Subwords(kind="bpe", pieces=pieces, scores=listed)
+
+
+def _unigram(scored: Iterable[tuple[str, float]], charsmap: str) -> Subwords:
+    pieces, scores = zip(*((p, None if p in _SPECIAL else s) for p, s in scored), strict=True)
+    return Subwords(kind="unigram", pieces=pieces, scores=scores, charsmap=charsmap)

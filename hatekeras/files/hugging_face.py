@@ -1,0 +1,69 @@
+"""Downloads a repository's JSON, vocabularies and safetensors from Hugging Face. Never code."""
+
+import errno
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import huggingface_hub as hub
+from huggingface_hub import constants
+from huggingface_hub.errors import HfHubHTTPError, HFValidationError
+
+from hatekeras.errors import UnavailableError, first_line
+from hatekeras.files.atomic import OUT_OF_ROOM, explain_write_errors
+from hatekeras.files.downloads import CONNECT_SECONDS
+
+logger = logging.getLogger(__name__)
+
+PREFIX = "hf://"
+
+
+def cached(repository: str, name: str, revision: str | None = None) -> Path | None:
+    with _explained(repository):
+        path = hub.try_to_load_from_cache(repository, name, revision=revision)
+    return Path(path) if isinstance(path, str) else None
+
+
+def size_of(repository: str, name: str, revision: str | None = None) -> int | None:
+    """Returns a file's size, or None if there is none. Unlike a download, it fails at once."""
+    with _explained(repository):
+        try:
+            url = hub.hf_hub_url(repository, name, revision=revision)
+            return hub.get_hf_file_metadata(url, timeout=CONNECT_SECONDS).size or 0
+        except HfHubHTTPError as error:
+            # Hugging Face answers 401 for a repository that does not exist.
+            if error.response is not None and error.response.status_code in (401, 403, 404):
+                return None
+            raise
+
+
+def download(repository: str, names: Sequence[str], revision: str | None = None) -> Path:
+    """Returns a folder, named after the commit, with those of `names` that the repository has."""
+    with _explained(repository):
+        return Path(hub.snapshot_download(repository, revision=revision, allow_patterns=[*names]))
+
+
+def no_such_model(repository: str) -> UnavailableError:
+    return UnavailableError(
+        f"Cannot download hf://{repository}: Hugging Face has no model of that name, or it is "
+        "private. Check the name, or set HF_TOKEN."
+    )
+
+
+@contextmanager
+def _explained(repository: str) -> Iterator[None]:
+    with explain_write_errors(constants.HF_HUB_CACHE):
+        try:
+            yield
+        except HFValidationError as error:
+            raise no_such_model(repository) from error
+        # huggingface_hub's HTTP library, and so its exception types, vary between releases.
+        except Exception as error:
+            if isinstance(error, OSError) and error.errno in (*OUT_OF_ROOM, errno.EACCES):
+                raise
+            raise UnavailableError(
+                f"Cannot download hf://{repository}: the connection to Hugging Face failed "
+                f"({first_line(error)}). Try again, or put the model's files in a folder and name "
+                "that."
+            ) from error
