@@ -111,9 +111,9 @@ def _our_training(setting: Setting, batch_size: int) -> Work:
     import tensorflow as tf
 
     from hatekeras.recipes.loading import load_recipe
-    from hatekeras.training.job import start_model
     from hatekeras.training.objectives import ClassificationObjective
     from hatekeras.training.plan import make_plan
+    from hatekeras.training.starting import start_model
     from hatekeras.training.step import TrainStep
 
     overrides = {"encoder.source": setting.encoder, "training.epochs": 1000}

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from hatekeras.api.ensemble import ensemble
     from hatekeras.api.evaluate import evaluate
     from hatekeras.api.fit import fit
+    from hatekeras.api.import_model import import_model
     from hatekeras.api.load import load
     from hatekeras.api.pretrain import pretrain
     from hatekeras.api.run import TrainedRun
@@ -31,6 +32,7 @@ __all__ = [
     "ensemble",
     "evaluate",
     "fit",
+    "import_model",
     "load",
     "pretrain",
     "tune",

@@ -15,6 +15,7 @@ from pyspark import SparkContext, SparkFiles, TaskContext
 from pyspark.sql import DataFrame, functions
 
 import hatekeras
+from hatekeras.api.locating import locate
 from hatekeras.errors import HatekerasError, quoted, suggest
 from hatekeras.runs.exports import require_export
 from hatekeras.scoring.result import Result, set_apart
@@ -32,6 +33,7 @@ _TYPES = {
     "decision": "string",
     "error": "string",
 }
+_OF_ATTRIBUTES = {"attributes": "map<string, float>", "decided_by": "string"}
 _NULL = Result(error="The text is null.")
 
 
@@ -51,7 +53,8 @@ def add_scores(
     Raises:
         HatekerasError: If the model or the column is not there.
     """
-    export = require_export(Path(model))
+    export = require_export(locate(model))
+    types = _TYPES | (_OF_ATTRIBUTES if export.manifest.task.attributes else {})
     if text_column not in frame.columns:
         hint = suggest(text_column, frame.columns, f"Its columns are {quoted(frame.columns)}.")
         raise HatekerasError(f"The DataFrame has no column {text_column!r} of texts. {hint}")
@@ -64,11 +67,11 @@ def add_scores(
             is_null = texts.isna()
             scored = iter(_load(archive).predict(map(bytes, texts[~is_null])))
             results = [_NULL if absent else next(scored) for absent in is_null]
-            yield pd.DataFrame(map(vars, results), columns=list(_TYPES))
+            yield pd.DataFrame(map(vars, results), columns=list(types))
 
-    schema = ", ".join(f"{name} {kind}" for name, kind in _TYPES.items())
+    schema = ", ".join(f"{name} {kind}" for name, kind in types.items())
     # Spark's column names are case-insensitive.
-    ours = {name for name in frame.columns if name.lower() in _TYPES}
+    ours = {name for name in frame.columns if name.lower() in types}
     names = list(set_apart(dict.fromkeys(frame.columns), ours))
     renamed = frame.toDF(*names)
     name = names[frame.columns.index(text_column)]

@@ -1,8 +1,9 @@
 """What a model predicts."""
 
+from collections.abc import Iterable
 from typing import Self
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 KNOWN_ATTRIBUTES = (
     "toxicity",
@@ -23,6 +24,7 @@ class Task(BaseModel):
     Attributes:
         hateful: Empty while it is not known which are. A model's task always has some.
         facets: Yes-or-no questions that the classes answer, each with its classes for yes.
+        attributes: Yes-or-no questions beside the classes, each with a probability of its own.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -30,6 +32,7 @@ class Task(BaseModel):
     classes: tuple[str, ...]
     hateful: tuple[str, ...]
     facets: dict[str, tuple[str, ...]] = {}
+    attributes: tuple[str, ...] = Field((), exclude_if=lambda names: not names)
 
     @model_validator(mode="after")
     def _check_classes(self) -> Self:
@@ -39,6 +42,26 @@ class Task(BaseModel):
             if not set(names) <= set(self.classes):
                 raise ValueError(f"the classes {names} must be among {self.classes}")
         return self
+
+    def with_attributes(self, names: Iterable[str]) -> Self:
+        """Gives the task these attributes: the known ones in their order, then others by letter."""
+        rank = {name: index for index, name in enumerate(KNOWN_ATTRIBUTES)}
+        ordered = sorted(set(names), key=lambda name: (rank.get(name, len(rank)), name))
+        return self.model_copy(update={"attributes": tuple(ordered)})
+
+    def columns_for(self, other: Self) -> list[int] | None:
+        """Returns the index here of each of `other`'s classes, or None if the classes differ."""
+        if (self.classes, self.hateful) == (other.classes, other.hateful):
+            return list(range(len(self.classes)))
+        if len(self.classes) == len(other.classes) == 2:
+            return [0, 1] if self.hateful_indices == other.hateful_indices else [1, 0]
+        return None
+
+    @property
+    def sides(self) -> tuple[int, int]:
+        """The index of the first class that is not hateful, and of the first that is."""
+        harmless = next(i for i, name in enumerate(self.classes) if name not in self.hateful)
+        return harmless, self.hateful_indices[0]
 
     @property
     def main_metric(self) -> str:

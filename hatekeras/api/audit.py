@@ -3,11 +3,11 @@
 import logging
 from functools import partial
 from itertools import compress
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hatekeras.api.arguments import Data, Place, data_options, public, sources_in
 from hatekeras.api.load import open_model
+from hatekeras.api.locating import locate
 from hatekeras.data.alignment import align
 from hatekeras.data.corpus import Corpus
 from hatekeras.data.loading import load_data
@@ -39,7 +39,7 @@ def audit(
     """Shows where a model fails, and adds that to its run's report.
 
     Args:
-        model: A run or an export.
+        model: Anything that `load` takes.
         data: Labelled texts for the probes to perturb, as in `fit`. By default, the cases.
         cases: Test cases in HateCheck's layout, or `"none"`.
         split: The split of `data` to use.
@@ -58,7 +58,7 @@ def audit(
         raise HatekerasError(f"{flag} needs --data. Name labelled texts, or leave it out.")
     if threshold is not None and not 0 <= threshold <= 1:
         raise HatekerasError(f"--threshold got {threshold}. Give a hate score from 0 to 1.")
-    found = find_model(Path(model))
+    found = find_model(locate(model))
     manifest, run = found.manifest, run_of(found)
     suite = None if source == "none" else load_suite(source, options)
     corpus = load_data(sources, options, manifest.protocol, manifest.task) if sources else None
@@ -114,6 +114,7 @@ def _probed_rows(
         if (run := run_of(found)) and (learnt := run.has_learnt(rows.texts)).any():
             logger.info("Rows left out because the model learnt from their text: %d", learnt.sum())
             rows = rows.take(~learnt)
+        rows = rows.labelled
         kinds = (rows.texts[kind].tolist() for kind in (rows.is_hateful, ~rows.is_hateful))
         return Labelled(rows.name if split == "all" else f"{rows.name} {split}", *kinds)
     name, cases = suite or ("", [])

@@ -7,14 +7,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from hatekeras.api.arguments import Data, Place, data_options, parse_share, public, sources_in
 from hatekeras.api.export import export_if_fit
 from hatekeras.api.load import open_model
-from hatekeras.data.alignment import align
+from hatekeras.api.locating import open_run, own_run
+from hatekeras.data.alignment import keeping_classes
 from hatekeras.data.corpus import Corpus
 from hatekeras.data.loading import load_data
 from hatekeras.data.splits import select_rows
-from hatekeras.errors import HatekerasError
+from hatekeras.errors import HatekerasError, suggest
 from hatekeras.evaluation.calibration.fitting import fit_calibration
 from hatekeras.evaluation.calibration.policy import Calibration, Goal
 from hatekeras.evaluation.predictions import Predictions
@@ -22,7 +25,9 @@ from hatekeras.records import Section
 from hatekeras.reports.page import write_report
 from hatekeras.runs.exports import newest_export_of
 from hatekeras.runs.members import find_member
+from hatekeras.runs.rollout import standing_calibration
 from hatekeras.runs.run import Run
+from hatekeras.scoring.backends import all_probabilities
 
 logger = logging.getLogger(__name__)
 
@@ -49,7 +54,9 @@ def calibrate(
     recall: float | str | None = None,
     review_budget: float | str | None = None,
     hate_share: float | str | None = None,
+    attribute: str | None = None,
     split: str | None = None,
+    name: str | None = None,
     dry_run: bool = False,
     **reading: Any,
 ) -> AppliedCalibration:
@@ -58,13 +65,15 @@ def calibrate(
     Each share is a number such as `0.9`, or a string such as `"90%"`.
 
     Args:
-        run: The run to calibrate.
+        run: The run to calibrate. A packed run or `hf://…` is first copied into `runs/`.
         data: Labelled rows, as in `fit`. By default, the run's own validation rows.
         precision: The minimum share of blocked texts that are hateful. If None, nothing is blocked.
         recall: The minimum share of hateful texts that are reviewed or blocked.
         review_budget: The maximum share of all texts that go to review.
         hate_share: The share of hate in your traffic. By default, that of the rows.
+        attribute: The attribute to set thresholds for, in place of hate. The others' are kept.
         split: The split of `data` to use.
+        name: A name for a calibrated copy, which leaves the run itself as it is.
         dry_run: Whether to return the result without storing or exporting it.
         **reading: How to read `data`, as in `fit`.
 
@@ -80,10 +89,20 @@ def calibrate(
     sources, options = sources_in(data), data_options(reading)
     if split and not sources:
         raise HatekerasError("--split needs --data. Name the rows, or leave it out.")
-    stored = Run.open(Path(run).expanduser())
+    stored = open_run(run)
     protocol, task = stored.manifest.protocol, stored.manifest.task
+    if attribute is not None and attribute not in task.attributes:
+        hint = suggest(attribute, task.attributes) if task.attributes else "Leave it out."
+        raise HatekerasError(f"--attribute {attribute} is not one that the model scores. {hint}")
+    if not (sources or stored.is_measured):
+        raise HatekerasError(
+            f"{stored.manifest.name} has no rows of its own. Name labelled ones with --data."
+        )
     corpus = load_data(sources, options, protocol, task) if sources else None
-    calibration, export = _calibration(stored, goal, corpus, split), None
+    calibration, export = _calibration(stored, goal, corpus, split, attribute), None
+    if not dry_run:
+        stored = own_run(run, Path(), name)
+    calibration = calibration.keeping(standing_calibration(stored))
     if not dry_run:
         export = export_if_fit(stored, stored.workdir, calibration)
         stored.add(calibration)
@@ -102,41 +121,58 @@ def _goal(**given: float | str | None) -> Goal:
     return Goal(**shares)
 
 
-def _calibration(run: Run, goal: Goal, corpus: Corpus | None, split: str | None) -> Calibration:
-    task, data = run.manifest.task, run.manifest.data
-    rows = run.read_predictions(next(filter(run.has_predictions, _SPLITS)))
-    name = f"{data.name} {rows.split}"
-    if corpus is None and rows.unreadable is None:
-        corpus = _training_data(run, goal)
-    if corpus is not None:
-        is_same = run.is_trained_on(corpus)
-        corpus, is_own = corpus.renamed(data.name) if is_same else corpus, is_same and not split
-        if not is_own or rows.unreadable is None:
-            rows = _scored(run, corpus, rows.split if is_own else split)
-            name = corpus.name if rows.split == "all" else f"{corpus.name} {rows.split}"
-
+def _calibration(
+    run: Run, goal: Goal, corpus: Corpus | None, split: str | None, attribute: str | None
+) -> Calibration:
+    rows, name = _held_out_rows(run, goal, corpus, split)
     if rows.seen.any():
         logger.info("Rows left out because the model learnt from their text: %d", rows.seen.sum())
     rows = rows.take(~rows.seen)
-    chose_the_model = not set(rows.ids).isdisjoint(run.read_predictions("validation").ids)
-    return fit_calibration(
-        rows.probabilities,
-        task.hateful_indices,
-        rows.is_hateful,
-        goal,
-        name,
-        unreadable=rows.unreadable,
-        candidates=_candidates(run) if chose_the_model else 1,
+    is_validation = run.is_measured and not set(rows.ids).isdisjoint(
+        run.read_predictions("validation").ids
     )
+    if attribute:
+        rows = rows.take(np.isfinite(rows.attribute(attribute)[1]))
+        scores, shares = rows.attribute(attribute)
+        sides = (np.stack([1 - scores, scores], axis=1), [1], shares >= 0.5)
+    else:
+        rows = rows.take(rows.labels >= 0)
+        sides = (rows.probabilities, rows.task.hateful_indices, rows.is_hateful)
+    candidates = _candidates(run) if is_validation else 1
+    try:
+        found = fit_calibration(
+            *sides, goal, name, unreadable=rows.unreadable, candidates=candidates
+        )
+    except HatekerasError as error:
+        meant = f" Here a text counts as hateful if it is labelled {attribute!r}." * bool(attribute)
+        raise HatekerasError(f"{error}{meant}") from error
+    return found.model_copy(update={"attribute": attribute})
+
+
+def _held_out_rows(
+    run: Run, goal: Goal, corpus: Corpus | None, split: str | None
+) -> tuple[Predictions, str]:
+    """Returns the run's own stored predictions where they will do, and the rows' name."""
+    data = run.manifest.data
+    is_same = corpus is None or run.is_trained_on(corpus)
+    if is_same and not split and run.is_measured:
+        rows = run.read_predictions(split := next(filter(run.has_predictions, _SPLITS)))
+        corpus = None if rows.unreadable is not None else corpus or _training_data(run, goal)
+        if corpus is None:
+            return rows, f"{data.name} {split}"
+    assert corpus is not None
+    corpus = corpus.renamed(data.name) if is_same else corpus
+    rows = _scored(run, corpus, split)
+    return rows, corpus.name if rows.split == "all" else f"{corpus.name} {rows.split}"
 
 
 def _scored(run: Run, corpus: Corpus, split: str | None) -> Predictions:
-    split, rows = select_rows(align(corpus, run.manifest.task), split, _SPLITS)
+    split, rows = select_rows(keeping_classes(corpus, run.manifest.task), split, _SPLITS)
     if split == "test":
         logger.warning("After this, those rows are no longer a fair test of the decisions.")
     outputs = open_model(newest_export_of(run) or run).outputs(rows.texts, calibrated=False)
     seen, unreadable = run.has_learnt(rows.texts), outputs["unreadable"]
-    predictions = Predictions.of_split(rows, outputs["probabilities"])
+    predictions = Predictions.of_split(rows, all_probabilities(outputs))
     return replace(predictions, split=split, seen=seen, unreadable=unreadable)
 
 

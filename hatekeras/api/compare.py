@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 
 from hatekeras.api.arguments import Place, public
+from hatekeras.api.locating import open_run
+from hatekeras.api.members import known_sources, with_predictions
 from hatekeras.errors import HatekerasError
 from hatekeras.evaluation.comparison import COMPARED_SPLITS, Comparison, compare_predictions
-from hatekeras.runs.members import open_alike, read_aligned
+from hatekeras.files.tables.table import DataOptions
+from hatekeras.runs.members import read_aligned
 
 
 @public
@@ -21,7 +24,8 @@ def compare(runs: Sequence[Place]) -> Comparison:
     Example:
         >>> hatekeras.compare([first, second]).best
     """
-    if len(opened := open_alike(runs)) < 2:
+    frames = known_sources(runs)
+    if len(opened := with_predictions(list(map(open_run, runs)), frames, DataOptions())) < 2:
         raise HatekerasError("Give two or more runs to compare. For one, use 'hatekeras evaluate'.")
     found = compare_predictions({split: read_aligned(opened, split) for split in COMPARED_SPLITS})
     costs = {name: run.manifest.cost.serving for name, run in opened.items()}

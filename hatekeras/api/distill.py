@@ -14,13 +14,14 @@ import numpy as np
 from hatekeras.api.arguments import Data, Place, data_options, overrides, public, sources_in
 from hatekeras.api.fit import train_plan
 from hatekeras.api.load import open_model
+from hatekeras.api.locating import is_cached, open_run
 from hatekeras.api.run import TrainedRun
 from hatekeras.data.corpus import Corpus
 from hatekeras.data.duplicates import duplicate_key
 from hatekeras.data.entries import dataset_names
 from hatekeras.data.readiness import texts_kept_out
 from hatekeras.errors import HatekerasError, quoted
-from hatekeras.files.tables.table import TableOptions
+from hatekeras.files.tables.table import DataOptions, TableOptions
 from hatekeras.limits import MAX_LABELLED_ROWS
 from hatekeras.pretraining.corpus import records_of
 from hatekeras.recipes.loading import load_recipe
@@ -29,6 +30,7 @@ from hatekeras.reports.progress import tracked
 from hatekeras.runs.exports import newest_export_of
 from hatekeras.runs.run import Run, default_name
 from hatekeras.runtime import StrategyName
+from hatekeras.scoring.backends import all_probabilities
 from hatekeras.training.distillation import Distillation, make_variants
 from hatekeras.training.plan import Plan, make_plan
 
@@ -58,12 +60,13 @@ def distill(
     """Distills a run into a small, fast student. Other arguments are as in `fit`.
 
     Args:
-        run: The teacher, which may be an ensemble.
+        run: The teacher, which may be an ensemble, a packed run or `hf://…`.
         model: The student's recipe.
         texts: More texts to learn from, which need no labels: names, paths or DataFrames.
         variants: How many augmented copies of each text to learn from.
         data: The teacher's training data, if it has moved or was a DataFrame in another process.
-        **reading: How to read `texts`.
+            For an imported or packed teacher, the labelled rows to learn and be measured on.
+        **reading: How to read `texts`, and such a teacher's `data`.
 
     Returns:
         The student's run, which is measured on the teacher's splits.
@@ -71,16 +74,15 @@ def distill(
     Example:
         >>> hatekeras.distill(run, texts="unlabelled.csv").metrics["test"].macro_f1
     """
-    teacher, options = Run.open(Path(run).expanduser()), data_options(reading)
+    teacher, options = open_run(run), data_options(reading)
     changes = overrides(settings, encoder=encoder, epochs=epochs, limit=limit, seed=seed)
     recipe = load_recipe(os.fspath(model), _inherited_settings(teacher) | changes)
     name = name or default_name(recipe.name, teacher.manifest.name)
     if name == teacher.manifest.name:
         raise HatekerasError(f"{name!r} is the teacher's name. Give the student another --name.")
     sources = sources_in(data) or list(getattr(run, "_sources", ()))
-    plan = _plan_student(
-        teacher, recipe, sources, name, Path(workdir or teacher.workdir).expanduser()
-    )
+    folder = Path(workdir or ("." if is_cached(teacher) else teacher.workdir)).expanduser()
+    plan = _plan_student(teacher, recipe, sources, name, folder, options)
     plan = _with_teacher_scores(plan, teacher, sources_in(texts), options, variants)
     return train_plan(plan, strategy, resume, checkpoint_minutes, no_export=False)
 
@@ -97,7 +99,12 @@ def _inherited_settings(teacher: Run) -> dict[str, Any]:
 
 
 def _plan_student(
-    teacher: Run, recipe: Recipe, data: Sequence[str], name: str, workdir: Path
+    teacher: Run,
+    recipe: Recipe,
+    data: Sequence[str],
+    name: str,
+    workdir: Path,
+    options: DataOptions,
 ) -> Plan:
     """Returns a plan on the teacher's training data. `data` locates it if it has moved."""
     training = recipe.training
@@ -106,20 +113,29 @@ def _plan_student(
             "A student is one network that learns by gradients from every text. Choose a --model "
             "with training.solver=adamw, training.folds=1 and text.min_words=0."
         )
-    stored = teacher.manifest.data
+    stored, task = teacher.manifest.data, teacher.manifest.task
+    if not teacher.is_measured:
+        if not data:
+            raise HatekerasError(
+                f"{teacher.manifest.name} has no rows of its own. Name labelled ones with --data."
+            )
+        return make_plan(recipe, data, name, workdir, options, task)
     remedy = f"Pass the data that it was trained on, {quoted(stored.sources)}, with --data."
     try:
-        plan = make_plan(recipe, data or stored.sources, name, workdir, stored.options)
+        plan = make_plan(recipe, data or stored.sources, name, workdir, stored.options, task)
     except HatekerasError as error:
         if data or all(s in dataset_names() or Path(s).exists() for s in stored.sources):
             raise
         raise HatekerasError(f"The data of {teacher.folder} is not here. {remedy}") from error
-    if not teacher.is_trained_on(plan.corpus):
+    loaded = plan.loaded or plan.corpus
+    if not teacher.is_trained_on(loaded):
         raise HatekerasError(
             f"These are not the rows of {teacher.folder}, so the student could be tested on what "
             f"its teacher learnt. {remedy} New texts go in --texts."
         )
-    return replace(plan, corpus=plan.corpus.renamed(stored.name))
+    return replace(
+        plan, corpus=plan.corpus.renamed(stored.name), loaded=loaded.renamed(stored.name)
+    )
 
 
 def _with_teacher_scores(
@@ -141,12 +157,16 @@ def _with_teacher_scores(
     )
     classifier = open_model(newest_export_of(teacher) or teacher)
     logger.info("%s scores %s texts for the student", teacher.manifest.name, f"{len(texts):,}")
-    probabilities = classifier.outputs(tracked(texts), calibrated=False)["probabilities"]
+    probabilities = all_probabilities(classifier.outputs(tracked(texts), calibrated=False))
+    task = teacher.manifest.task
+    classes, attributes = np.hsplit(probabilities, [len(task.classes)])
     rows = replace(
         plan.corpus,
         ids=np.array([f"taught:{row}" for row in range(len(texts))], dtype=object),
         texts=np.array(texts, dtype=object),
-        labels=probabilities.argmax(axis=1),
+        labels=classes.argmax(axis=1),
+        attributes=dict(zip(task.attributes, attributes.T, strict=True)),
+        is_coarse=False,
         splits=np.full(len(texts), "train", dtype=object),
     )
     if not rows.class_counts().all():

@@ -3,15 +3,17 @@
 import math
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
-from hatekeras.api.arguments import Place, public
+from hatekeras.api.arguments import Data, Place, data_options, public, sources_in
+from hatekeras.api.locating import own_run
+from hatekeras.api.members import known_sources, with_predictions
 from hatekeras.api.run import TrainedRun
 from hatekeras.errors import HatekerasError
 from hatekeras.recipes.error_messages import explain_mistake
 from hatekeras.runs.manifests import Ensemble
-from hatekeras.runs.members import open_alike
 from hatekeras.runs.run import check_name, default_name
 from hatekeras.runtime import start_keras
 
@@ -21,6 +23,7 @@ def ensemble(
     runs: Sequence[Place],
     rule: str,
     *,
+    data: Data = None,
     name: str | None = None,
     workdir: Place = ".",
     weights: Sequence[float] | None = None,
@@ -31,12 +34,14 @@ def ensemble(
     beam: int | None = None,
     tune_threshold: bool = False,
     no_export: bool = False,
+    **reading: Any,
 ) -> TrainedRun:
     """Combines runs from their stored predictions, and exports them as one model.
 
     Args:
-        runs: The members, which must have the same data and splits.
+        runs: The members, which must have the same data and splits, unless imported or packed.
         rule: `mean`, `max`, `product`, `vote` or `stack`.
+        data: The rows to score such a member on. By default, those of the other members.
         name: The new run's name. By default, `<rule>-<data>`.
         workdir: The folder for `runs/` and `saved_models/`.
         weights: For `mean`, a weight for each member.
@@ -47,6 +52,7 @@ def ensemble(
         beam: The width of that search.
         tune_threshold: Whether to choose the threshold with the best macro-F1 on validation.
         no_export: Whether to store the run without exporting it.
+        **reading: How to read `data`, as in `fit`.
 
     Returns:
         The ensemble's run. Its `comparison` compares it with its members.
@@ -66,7 +72,10 @@ def ensemble(
     except ValidationError as error:
         raise HatekerasError(f"The ensemble's {explain_mistake(error, given)}") from error
 
-    members = open_alike(runs)
+    folder = Path(workdir).expanduser()
+    frames = known_sources(runs)
+    opened = [own_run(run, folder) for run in runs]
+    members = with_predictions(opened, sources_in(data) or frames, data_options(reading))
     name = name or default_name(rule, next(iter(members.values())).manifest.data.name)
     check_name(name)
     if name in members:
@@ -74,10 +83,9 @@ def ensemble(
     start_keras()
     from hatekeras.ensembles.job import combine
 
-    folder = Path(workdir).expanduser()
     run, comparison = combine(members, settings, name, folder, beam or (1 if ablate else None))
     trained = TrainedRun.of_new_run(run, folder, no_export)
-    trained.comparison, trained._sources = comparison, getattr(runs[0], "_sources", ())
+    trained.comparison, trained._sources = comparison, sources_in(data) or frames
     return trained
 
 

@@ -2,22 +2,23 @@
 
 import logging
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from hatekeras.api.arguments import Data, Place, data_options, public, sources_in
 from hatekeras.api.load import open_model
-from hatekeras.data.alignment import align
+from hatekeras.api.locating import locate
+from hatekeras.data.alignment import keeping_classes
 from hatekeras.data.corpus import Corpus, sources_of
 from hatekeras.data.loading import load_data
 from hatekeras.data.splits import select_rows
-from hatekeras.errors import HatekerasError
+from hatekeras.errors import HatekerasError, quoted
 from hatekeras.evaluation.metrics import Metrics, compute_metrics
 from hatekeras.evaluation.predictions import Predictions
 from hatekeras.runs.exports import find_model, run_of
 from hatekeras.runs.run import Run
+from hatekeras.scoring.backends import all_probabilities
 
 logger = logging.getLogger(__name__)
 
@@ -27,7 +28,7 @@ def evaluate(model: Place, data: Data, *, split: str | None = None, **reading: A
     """Measures a model on labelled data.
 
     Args:
-        model: A run or an export.
+        model: Anything that `load` takes.
         data: A dataset's name, a table's path, a DataFrame, or a list of them.
         split: The split to measure, or `all`. By default it is `test`. For a new table with no
             splits, it is every row that the model did not learn from.
@@ -39,27 +40,31 @@ def evaluate(model: Place, data: Data, *, split: str | None = None, **reading: A
     Example:
         >>> hatekeras.evaluate(run, data=frame).macro_f1
     """
-    found = find_model(Path(model))
+    found = find_model(locate(model))
     task, run = found.manifest.task, run_of(found)
     corpus = load_data(sources_in(data), data_options(reading), found.manifest.protocol, task)
     if split is None and run and run.is_trained_on(corpus):
         split = "test"
-    chosen, rows = select_rows(align(corpus, task), split)
+    chosen, rows = select_rows(keeping_classes(corpus, task), split)
+    if not (rows.class_counts().any() or np.isfinite(rows.attribute_labels).any()):
+        raise HatekerasError(
+            f"'{rows.name}' labels only {quoted(rows.attributes)}, which the model does not score. "
+            "Give data that labels hate."
+        )
     if split is None and run:
         rows = _without_learnt(run, rows)
     _warn_if_seen(run, rows)
 
     outputs = open_model(found).outputs(rows.texts)
-    probabilities, caveats = outputs["probabilities"], [*found.manifest.caveats, *rows.caveats]
-    answers = np.array([task.classes.index(label) for label in outputs["label"]])
-    if rows.task != task:
-        hate_scores = outputs["hate_score"]
-        probabilities = np.stack([1 - hate_scores, hate_scores], axis=1)
-        answers = np.isin(answers, task.hateful_indices).astype(int)
-        if len(task.classes) > 2 and found.manifest.threshold is None:
-            answers = (hate_scores > 0.5).astype(int)
-            caveats.append("A text counts as predicted hateful when its hate score is over 0.5.")
-    predictions = replace(Predictions.of_split(rows, probabilities), split=chosen, answers=answers)
+    caveats = [*found.manifest.caveats, *rows.caveats]
+    if rows.is_coarse and found.manifest.threshold is None:
+        caveats.append("A text counts as predicted hateful when its hate score is over 0.5.")
+    predictions = replace(
+        Predictions.of_split(rows, all_probabilities(outputs)),
+        split=chosen,
+        answers=np.array([task.classes.index(label) for label in outputs["label"]]),
+        threshold=found.manifest.threshold,
+    )
     return compute_metrics(predictions, rows.name, caveats)
 
 
@@ -85,5 +90,5 @@ def _warn_if_seen(run: Run | None, rows: Corpus) -> None:
             *(f"{seen:,}", f"{len(rows):,}"),
             " For the rows that it never saw, pass --split test." if "train" in rows.splits else "",
         )
-    elif not run and "train" in rows.splits and not rows.unsplit_sources:
+    elif not (run and run.is_measured) and "train" in rows.splits and not rows.unsplit_sources:
         logger.warning("A model that learnt from these rows will look better here than it is.")

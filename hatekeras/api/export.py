@@ -5,8 +5,10 @@ from pathlib import Path
 
 from hatekeras.errors import HatekerasError, HeldError
 from hatekeras.evaluation.calibration.policy import Calibration
+from hatekeras.reports.card import model_card
 from hatekeras.runs.exports import base_folder, versions
-from hatekeras.runs.rollout import exports_of
+from hatekeras.runs.packed import packed_manifest, write_packed
+from hatekeras.runs.rollout import exports_of, leaks, standing_calibration
 from hatekeras.runs.run import Run
 from hatekeras.runtime import start_keras
 
@@ -41,3 +43,16 @@ def export_new_run(run: Run, workdir: Path) -> Path | None:
         raise HatekerasError(
             f"{error} The run itself is saved: finish with 'hatekeras export {run.folder}'."
         ) from error
+
+
+def pack(run: Run, workdir: Path, *, force: bool = False) -> Path:
+    manifest = packed_manifest(run, standing_calibration(run))
+    if (reasons := list(leaks(run))) and not force:
+        raise HeldError(f"{run.folder} was not packed. {' '.join(reasons)} Or pass --force.")
+    weights = run.read_weights()
+    if run.recipe.training.lora_rank and not manifest.base:
+        start_keras()
+        from hatekeras.models.assembly import restore_model
+
+        weights = {name: w.numpy() for name, w in restore_model(run).named_weights.items()}
+    return write_packed(run, manifest, weights, model_card(manifest), workdir)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hatekeras.api.arguments import Data, Place, data_options, overrides, public, sources_in
+from hatekeras.errors import HatekerasError
 from hatekeras.recipes.loading import load_recipe
 from hatekeras.runtime import StrategyName
 
@@ -18,9 +19,10 @@ from hatekeras.recipes.schema import Protocol
 
 @public
 def fit(
-    model: Place,
+    model: Place | None = None,
     data: Data = None,
     *,
+    start_from: Place | None = None,
     name: str | None = None,
     workdir: Place = ".",
     encoder: Place | None = None,
@@ -41,6 +43,8 @@ def fit(
     Args:
         model: A bundled recipe's name, or a YAML file.
         data: A dataset's name, a table's path, a DataFrame, or a list of them.
+        start_from: A trained model to adapt to `data`. `model` may then be left out, or gives
+            only the way of training.
         name: The name of the run and of its export. By default, `<recipe>-<data>`.
         workdir: The folder for `runs/` and `saved_models/`.
         encoder: An encoder to use in place of the recipe's.
@@ -66,12 +70,23 @@ def fit(
     changes = overrides(
         settings, encoder=encoder, epochs=epochs, limit=limit, seed=seed, protocol=protocol
     )
-    recipe = load_recipe(os.fspath(model), changes, paper=paper)
+    job = (sources_in(data), name, Path(workdir).expanduser(), data_options(reading))
+    if start_from is not None:
+        from hatekeras.api.locating import open_run
+        from hatekeras.training.adapting import adapted_recipe, plan_adaptation
 
-    from hatekeras.training.plan import make_plan
+        other = None if model is None else load_recipe(os.fspath(model), paper=paper)
+        start = open_run(start_from)
+        plan = plan_adaptation(start, adapted_recipe(start, other, changes), *job)
+    elif model is not None:
+        recipe = load_recipe(os.fspath(model), changes, paper=paper)
+        from hatekeras.training.plan import make_plan
 
-    folder = Path(workdir).expanduser()
-    plan = make_plan(recipe, sources_in(data), name, folder, data_options(reading))
+        plan = make_plan(recipe, *job)
+    else:
+        raise HatekerasError(
+            "Name a recipe with --model, such as bert_cnn, or a model with --from."
+        )
     return train_plan(plan, strategy, resume, checkpoint_minutes, no_export)
 
 

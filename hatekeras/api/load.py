@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from hatekeras.api.arguments import Place
+from hatekeras.api.locating import locate
 from hatekeras.runs.exports import Export, find_model
 from hatekeras.runs.rollout import standing_calibration
 from hatekeras.runs.run import Run
@@ -18,12 +19,14 @@ logger = logging.getLogger(__name__)
 
 
 def load(model: Place) -> Classifier:
-    """Opens a trained model for scoring. It needs no network.
+    """Opens a trained model for scoring.
 
-    TensorFlow starts at the first `predict`, so a process may load a model and then fork.
+    TensorFlow starts at the first `predict`, so a process may load a model and then fork. The
+    exception is the first ever use of a packed run or `hf://…`, which is exported to the cache.
 
     Args:
-        model: A run, an export's base folder (which means its newest version), or one version.
+        model: A run, an export (which means its newest version), one version, a packed run, or
+            `hf://owner/name`.
 
     Returns:
         A classifier, whose `predict` takes a list of texts.
@@ -31,7 +34,7 @@ def load(model: Place) -> Classifier:
     Example:
         >>> hatekeras.load("saved_models/site").predict(["have a nice day"])[0].hate_score
     """
-    return open_model(find_model(Path(model)))
+    return open_model(find_model(locate(model)))
 
 
 def open_model(found: Export | Run) -> Classifier:

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Self
 
 from hatekeras.api.arguments import Place
-from hatekeras.api.export import export, export_new_run
+from hatekeras.api.export import export, export_new_run, pack
 from hatekeras.api.load import open_model
-from hatekeras.errors import HatekerasError
+from hatekeras.api.locating import own_run
+from hatekeras.errors import HatekerasError, quoted
 from hatekeras.evaluation.comparison import Comparison
 from hatekeras.evaluation.metrics import Metrics
 from hatekeras.records import Displayable, Section, notes
@@ -26,7 +27,8 @@ class TrainedRun(Displayable):
     """A stored run. It can be passed wherever a model's path can, and it prints its metrics.
 
     Args:
-        path: The run's folder, such as `runs/NAME`.
+        path: The run's folder, such as `runs/NAME`. A packed run or `hf://owner/name` is first
+            copied into `runs/`.
 
     Attributes:
         comparison: For an ensemble that was just made, how it compares with its members.
@@ -35,7 +37,7 @@ class TrainedRun(Displayable):
     comparison: Comparison | None = None
 
     def __init__(self, path: Place) -> None:
-        self._run = Run.open(Path(path).expanduser())
+        self._run = own_run(path, Path())
         self._place = self._run.folder.absolute()
         self._classifier: tuple[Path, Classifier] | None = None
         # The DataFrames that it was trained on, which `distill` needs again.
@@ -83,7 +85,12 @@ class TrainedRun(Displayable):
         return self._classifier[1].predict(texts, explain=explain)
 
     def export(
-        self, workdir: Place | None = None, *, force: bool = False, serving_config: bool = False
+        self,
+        workdir: Place | None = None,
+        *,
+        force: bool = False,
+        serving_config: bool = False,
+        packed: bool = False,
     ) -> Path:
         """Exports the run as the next version of its SavedModel.
 
@@ -91,11 +98,16 @@ class TrainedRun(Displayable):
             workdir: Where `saved_models/` goes. By default, it is beside `runs/`.
             force: Whether to export it even over a newer or a calibrated model.
             serving_config: Whether to write TF Serving's two configuration files too.
+            packed: Whether to write a small folder to share, `packed/NAME`, instead.
 
         Returns:
-            The new version's folder.
+            The new version's folder, or the packed run's.
         """
         run = self._stored()
+        if packed and serving_config:
+            raise HatekerasError("TF Serving cannot run a packed run. Leave out --serving-config.")
+        if packed:
+            return pack(run, Path(workdir or run.workdir).expanduser(), force=force)
         folder = export(run, Path(workdir or run.workdir).expanduser(), force=force)
         if serving_config:
             from hatekeras.export.tf_serving import write_configs
@@ -112,7 +124,8 @@ class TrainedRun(Displayable):
     def sections(self) -> Iterator[Section]:
         yield from self.comparison.sections() if self.comparison else self._results()
         yield Section(f"Run:    {self.path}")
-        yield Section(f"Report: {self.path / 'report.html'}")
+        if (report := self.path / "report.html").exists():
+            yield Section(f"Report: {report}")
         if folder := self.export_path:
             yield Section(f"Export: {folder}")
 
@@ -128,9 +141,14 @@ class TrainedRun(Displayable):
         if manifest.threshold is not None:
             note = "It was chosen on validation, which flatters those metrics."
             yield Section(f"Threshold: {manifest.threshold:.4f}. {note}")
+        if not self.metrics:
+            task = manifest.task
+            yield Section(f"Classes: {quoted(task.classes)}. Hateful: {quoted(task.hateful)}.")
+            yield Section(f"Attributes: {quoted(task.attributes) or 'none'}.")
         with suppress(HatekerasError):
-            if manifest.teacher:
-                yield _against_teacher(run, find_member(run, manifest.teacher))
+            teacher = manifest.teacher and find_member(run, manifest.teacher)
+            if teacher and teacher.is_measured and self.metrics["test"].n:
+                yield _against_teacher(run, teacher)
         yield from notes(manifest.caveats)
 
 

@@ -15,10 +15,13 @@ from hatekeras.runtime import StrategyName
 
 Command = Callable[..., None]
 
-Model = Annotated[Path, Argument(metavar="MODEL", help="A run, an export, or one version of it.")]
-OneRun = Annotated[Path, Argument(metavar="RUN", help="A run's folder, such as runs/NAME.")]
-Runs = Annotated[list[Path], Argument(metavar="RUN", help="Runs' folders, such as runs/NAME.")]
+Model = Annotated[
+    str, Argument(metavar="MODEL", help="A run, an export, a packed run or hf://owner/name.")
+]
+OneRun = Annotated[str, Argument(metavar="RUN", help="A run's folder, such as runs/NAME.")]
+Runs = Annotated[list[str], Argument(metavar="RUN", help="Runs' folders, such as runs/NAME.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+_OTHER_SPELLINGS = {"settings": "--set", "start_from": "--from"}
 REQUIRED = inspect.Parameter.empty
 
 
@@ -33,7 +36,7 @@ class Flag(NamedTuple):
     envvar: str | None = None
 
     def parameter(self, name: str) -> inspect.Parameter:
-        flag = "--set" if name == "settings" else f"--{name.replace('_', '-')}"
+        flag = _OTHER_SPELLINGS.get(name, f"--{name.replace('_', '-')}")
         least, most = self.limits
         option = Option(
             flag, metavar=self.metavar, help=self.help, min=least, max=most, envvar=self.envvar
@@ -87,6 +90,9 @@ LABELLED = READING | {
     "label_column": Flag(
         list[str], "NAME", "A column of labels. May be repeated.  [default: by its name]"
     ),
+    "attribute_column": Flag(
+        list[str], "NAME", "A column of one attribute's labels. May be repeated."
+    ),
     "split_column": Flag(list[str], "NAME", "The column of splits, or 'none'.  [default: split]"),
     "skip_bad_rows": switch("Leave out malformed rows, and count them."),
     "hateful": Flag(list[str], "CLASS", "A hateful class. May be repeated.  [default: by name]"),
@@ -108,7 +114,8 @@ TRAINING = {
 ENCODER = Flag(
     str,
     "SOURCE",
-    "bert-tiny, bert-small, minilm, bert-base, bert-large, bert-multilingual, elmo-small, "
+    "bert-tiny, bert-small, minilm, bert-base, bert-large, bert-multilingual, roberta-base, "
+    "distilroberta, xlm-roberta-base, minilm-multilingual, elmo-small, "
     "deepmoji, words, ngrams, hf://owner/name, a TF Hub handle, a folder or a file of word "
     "vectors.  [default: the recipe's]",
 )

@@ -65,7 +65,9 @@ def evaluate(model: Model, as_json: AsJson = False, **flags: Any) -> None:
     review_budget=Flag(str, "SHARE", "Of all texts, how many people can review."),
     hate_share=Flag(str, "SHARE", "Of your texts, how many are hateful.  [default: the rows']"),
     data=datasets("Labelled rows, in place of the run's validation rows."),
+    attribute=Flag(str, "NAME", "Set this attribute's thresholds, in place of hate's."),
     split=_SPLIT,
+    name=Flag(str, "NAME", "Calibrate a copy of this name."),
     dry_run=switch("Print the same results, and write nothing."),
     **LABELLED,
 )
@@ -130,8 +132,9 @@ def serve(model: Model, **flags: Any) -> None:
     """Serve the APIs of Perspective, OpenAI and TF Serving."""
     for module in ("fastapi", "uvicorn", "prometheus_client"):
         require_extra(module, "serve")
+    from hatekeras.api.locating import locate
     from hatekeras.server import app
     from hatekeras.server.attributes import AttributeMap
 
     names = ("map", "language", "pass_unreadable", "fill_unscored")
-    app.serve(model.expanduser(), AttributeMap(*(flags.pop(name, ()) for name in names)), **flags)
+    app.serve(locate(model), AttributeMap(*(flags.pop(name, ()) for name in names)), **flags)

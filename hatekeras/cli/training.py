@@ -12,7 +12,6 @@ from hatekeras.cli.flags import (
     LABELLED,
     NO_EXPORT,
     PROTOCOL,
-    READING,
     REQUIRED,
     SETTINGS,
     TRAINING,
@@ -39,7 +38,13 @@ _RECIPE = {
 }
 
 
-@with_flags(**_RECIPE, **TRAINING, no_export=NO_EXPORT, **LABELLED)
+@with_flags(
+    **_RECIPE | {"model": _RECIPE["model"]._replace(default=None)},
+    start_from=Flag(str, "MODEL", "Adapt this trained model. --model may then be left out."),
+    **TRAINING,
+    no_export=NO_EXPORT,
+    **LABELLED,
+)
 def train(**flags: Any) -> None:
     """Train a recipe, store the run and export it."""
     show(hatekeras.fit(**flags))
@@ -61,11 +66,11 @@ def tune(**flags: Any) -> None:
     model=Flag(str, "RECIPE|FILE.yaml", "student is a bert-tiny, and cnn0 a TextCNN.", "student"),
     texts=datasets("More texts, which need no labels."),
     variants=Flag(int, "N", "Altered copies of each text to learn from.", 4, (0, 100)),
-    data=datasets("The teacher's data, if its files have moved."),
+    data=datasets("The teacher's data, if it has moved, or labelled rows for one that has none."),
     name=Flag(str, "NAME", "[default: <recipe>-<teacher>]"),
     workdir=Flag(Path, "DIR", "Where runs/ goes.  [default: the teacher's]"),
     encoder=ENCODER,
-    **SETTINGS | TRAINING | READING,
+    **SETTINGS | TRAINING | LABELLED,
 )
 def distill(run: OneRun, **flags: Any) -> None:
     """Train a small, fast student on the scores of a run."""
@@ -84,6 +89,8 @@ def distill(run: OneRun, **flags: Any) -> None:
     beam=Flag(int, "N", "The search's width.  [default: 1]", limits=(1, 100)),
     tune_threshold=switch("Choose the threshold for macro-F1 on validation."),
     no_export=NO_EXPORT,
+    data=datasets("The rows to score an imported or packed member on.  [default: the others']"),
+    **LABELLED,
 )
 def ensemble(runs: Runs, as_json: AsJson = False, **flags: Any) -> None:
     """Combine runs, and export them as one model."""
@@ -104,12 +111,28 @@ def ensemble(runs: Runs, as_json: AsJson = False, **flags: Any) -> None:
     workdir=Flag(Path, "DIR", "Where saved_models/ goes.  [default: beside runs/]"),
     force=switch("Export it even over a newer or a calibrated model."),
     serving_config=switch("Write TF Serving's model and batching configs too."),
+    packed=switch("Write packed/NAME instead: a small folder to share."),
 )
 def export(run: OneRun, **flags: Any) -> None:
     """Export a run as the next version of its SavedModel."""
     folder = hatekeras.TrainedRun(run).export(**flags)
     configs = ("models.config", "batching.config") if flags["serving_config"] else ()
     print(folder, *(folder.parents[1] / name for name in configs), sep="\n")
+
+
+@with_flags(
+    name=Flag(str, "NAME", "[default: the last part of the source]"),
+    workdir=WORKDIR,
+    labels=Flag(str, "NAME,NAME,...", "A name for each of its outputs.  [default: its own]"),
+    hateful=LABELLED["hateful"],
+    activation=Flag(Literal["softmax", "sigmoid"], None, "One label a text, or several."),
+    no_export=NO_EXPORT,
+)
+def import_model(
+    source: Annotated[str, Argument(metavar="hf://owner/name|FOLDER")], **flags: Any
+) -> None:
+    """Make a run from a published classifier."""
+    show(hatekeras.import_model(source, **flags))
 
 
 @with_flags(

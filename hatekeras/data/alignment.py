@@ -15,12 +15,23 @@ logger = logging.getLogger(__name__)
 def align(corpus: Corpus, task: Task) -> Corpus:
     """Relabels `corpus` with the classes of `task`, or as hateful or not if they differ."""
     own = corpus.task
+    if not corpus.class_counts().any():
+        return replace(corpus, task=task)
     if renamed := _matched(own, task):
         if changed := {old: new for old, new in renamed.items() if old != new}:
             logger.info("Labels read as the model's classes: %s", _listed(changed))
         return corpus.relabel(task, renamed)
 
     return _as_hateful_or_not(corpus, task)
+
+
+def keeping_classes(corpus: Corpus, task: Task) -> Corpus:
+    """Returns `corpus` under `task`, with coarse labels if they say only hateful or not."""
+    aligned = align(corpus, task)
+    if aligned.task == task:
+        return aligned
+    sides = dict(zip(aligned.task.classes, (task.classes[i] for i in task.sides), strict=True))
+    return replace(aligned.relabel(task, sides), is_coarse=True)
 
 
 def align_all(parts: Sequence[Corpus], task: Task) -> list[Corpus]:

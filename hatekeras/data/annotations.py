@@ -14,6 +14,8 @@ _RATER_COLUMNS = {
     for who in ("annotator", "rater", "worker", "labeler", "labeller", "coder")
     for what in ("", "id", "name")
 }
+FEEDBACK = "the server"
+_FEEDBACK_COLUMNS = {"format_version", "text", "label", "attribute", "value", "time"}
 _LABEL_STUDIO_COLUMNS = {
     *("id", "annotationid", "annotator", "createdat", "updatedat", "leadtime", "agreement")
 }
@@ -24,6 +26,7 @@ class Layout(NamedTuple):
 
     name: str = ""
     label_columns: tuple[str, ...] = ()
+    attribute_columns: tuple[str, ...] = ()
 
 
 def unpack(table: Table, rows: list[Row], text_column: str) -> Layout:
@@ -38,6 +41,8 @@ def unpack(table: Table, rows: list[Row], text_column: str) -> Layout:
     if answers and answers <= {"accept", "reject", "ignore"} and {"label", "accept"} & present:
         found = [_prodigy(row) for row in rows]
         return Layout("Prodigy", _added(table, rows, iter(found), replaced="label"))
+    if present >= _FEEDBACK_COLUMNS:
+        return Layout(FEEDBACK, ("label",), _latest_feedback(table, rows))
     if present >= {"post_tokens", "annotators"}:
         return Layout("HateXplain", ("annotators.label",))
     return Layout()
@@ -74,6 +79,21 @@ def _prodigy(row: Row) -> dict[str, Any]:
         return {"accept": row.cells["accept"] if answer == "accept" else None}
     question = class_name(row.cells.get("label"))
     return {question: {"accept": 1, "reject": 0}.get(str(answer))} if question else {}
+
+
+def _latest_feedback(table: Table, rows: list[Row]) -> tuple[str, ...]:
+    """The server appends, so a moderator's last verdict on a text is the one that stands."""
+    latest: dict[tuple[str, str], Any] = {}
+    names: dict[str, None] = {}
+    for row in reversed(rows):
+        given = row.cells.get("attributes")
+        names |= dict.fromkeys(given := given if isinstance(given, dict) else {})
+        for name, value in {**given, "label": row.cells.get("label")}.items():
+            if value is not None:
+                stands = latest.setdefault((str(row.cells.get("text")), name), value) == value
+                row.cells[name] = value if stands else None
+    table.columns += [name for name in names if name not in table.columns]
+    return tuple(names)
 
 
 def _records(value: Any) -> list[dict[str, Any]]:

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from hatekeras.data.combining import concatenate
-from hatekeras.data.corpus import Corpus
+from hatekeras.data.corpus import UNLABELLED, Corpus
 from hatekeras.data.entries import DatasetEntry, File, Form, dataset_names, read_entry
 from hatekeras.data.splits import assign_splits, complete_splits
 from hatekeras.errors import HatekerasError, UnavailableError, quoted
@@ -22,8 +22,8 @@ from hatekeras.recipes.schema import Protocol
 logger = logging.getLogger(__name__)
 
 
-# An id, a text, a class index and a split.
-_Row = tuple[str, str, int, str]
+# An id, a text, a class index, a split, and each attribute's share.
+_Row = tuple[str, str, int, str, list[float]]
 
 
 def load_dataset(name: str, protocol: Protocol = "standard") -> Corpus:
@@ -82,7 +82,7 @@ def _as_published(name: str, entry: DatasetEntry, *, skip_test: bool = False) ->
             continue
         records += _read(entry, split, form, paths)
         caveats += [entry.test_caveat] if entry.test_caveat and split == "test" else []
-    ids, texts, labels, splits = zip(*records, strict=True)
+    ids, texts, labels, splits, shares = zip(*records, strict=True)
     if len(set(ids)) < len(ids):
         raise HatekerasError(f"Ids repeat in the files of '{name}'. Get them from {entry.source}")
     return Corpus(
@@ -92,6 +92,7 @@ def _as_published(name: str, entry: DatasetEntry, *, skip_test: bool = False) ->
         texts=np.array(texts, dtype=object),
         labels=np.array(labels),
         splits=np.array(splits, dtype=object),
+        attributes=dict(zip(entry.attributes, np.array(shares, np.float32).T, strict=True)),
         citation=entry.citation,
         licence=entry.licence,
         caveats=tuple(caveats),
@@ -135,18 +136,29 @@ def _read(entry: DatasetEntry, split: str, form: Form, paths: list[Path]) -> lis
 
 
 def _records(entry: DatasetEntry, split: str, form: Form, paths: list[Path]) -> Iterator[_Row]:
-    rows = _rows(entry, form, paths[0])
+    rows = [row for path in paths[: 1 + len(form.more)] for row in _rows(entry, form, path)]
     if form.labels:
-        _join_labels(entry, rows, paths[1])
+        _join_labels(entry, rows, paths[-1])
     for index, cells in enumerate(rows):
-        value = "".join(str(cell(cells, column)).strip() for column in entry.label_columns)
-        if (label := entry.labels.get(value, value)) not in entry.task.classes:
-            raise HatekerasError(f"Its row {index + 1} has the label {quoted([value])}.")
+        shares = {
+            name: max(float(cell(cells, column)) for column in columns) / entry.raters
+            for name, columns in entry.attributes.items()
+        }
+        label = (
+            entry.task.sides[shares[entry.hateful_from] >= 0.5]
+            if entry.hateful_from
+            else UNLABELLED
+        )
+        if entry.label_columns:
+            value = "".join(str(cell(cells, column)).strip() for column in entry.label_columns)
+            if (name := entry.labels.get(value, value)) not in entry.task.classes:
+                raise HatekerasError(f"Its row {index + 1} has the label {quoted([value])}.")
+            label = entry.task.classes.index(name)
         position = index if split == "all" else f"{split}-{index}"
         row_id = (entry.id_column and cell(cells, entry.id_column)) or position
         given = cell(cells, entry.split_column) if entry.split_column else split
         given = {"all": "train", "dev": "validation"}.get(given, given)
-        yield str(row_id), cell(cells, entry.text_column), entry.task.classes.index(label), given
+        yield str(row_id), cell(cells, entry.text_column), label, given, [*shares.values()]
 
 
 def _rows(entry: DatasetEntry, form: Form, path: Path) -> list[dict[str, str]]:

@@ -15,6 +15,8 @@ from hatekeras.errors import HatekerasError, suggest
 from hatekeras.tasks import Task
 
 SPLITS = ("train", "validation", "calibration", "test")
+# The label of a row that has only attributes.
+UNLABELLED = -1
 
 
 def sources_of(ids: Iterable[str]) -> NDArray[np.object_]:
@@ -39,6 +41,7 @@ class Corpus:
         attributes: For each attribute, each row's share from 0 to 1, or NaN for no label.
         kept_out: Named datasets whose texts must not be trained on, though some are in here.
         is_tested_on_dev: Whether the published dev split serves as the test split.
+        is_coarse: Whether a label says only hateful or not, and stands for any class of its side.
     """
 
     name: str
@@ -54,6 +57,7 @@ class Corpus:
     unsplit_sources: tuple[str, ...] = ()
     kept_out: tuple[str, ...] = ()
     is_tested_on_dev: bool = False
+    is_coarse: bool = False
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -79,7 +83,7 @@ class Corpus:
     def relabel(self, task: Task, renamed: Mapping[str, str]) -> Self:
         """Moves the rows to `task`, where each class has the name in `renamed`, or its own."""
         indices = [task.classes.index(renamed.get(name, name)) for name in self.task.classes]
-        return replace(self, task=task, labels=np.array(indices)[self.labels])
+        return replace(self, task=task, labels=np.array([*indices, UNLABELLED])[self.labels])
 
     def renamed(self, name: str) -> Self:
         """Gives the sources the names in `name`, where `+` joins several, if it has as many."""
@@ -102,7 +106,28 @@ class Corpus:
         return self.attributes.get(name, np.full(len(self), np.nan, np.float32))
 
     def class_counts(self) -> NDArray[np.int64]:
-        return np.bincount(self.labels, minlength=len(self.task.classes))
+        return np.bincount(self.labels[self.labels >= 0], minlength=len(self.task.classes))
+
+    @property
+    def labelled(self) -> Self:
+        """The rows that have a class."""
+        return self.take(self.labels >= 0) if UNLABELLED in self.labels else self
+
+    @property
+    def attribute_labels(self) -> NDArray[np.float32]:
+        """`(rows, attributes)` shares, in the order of the task's attributes."""
+        columns = [self.attribute(name) for name in self.task.attributes]
+        return np.array(columns, np.float32).reshape(len(columns), len(self)).T
+
+    @property
+    def has_attribute(self) -> NDArray[np.bool_]:
+        positive = (shares >= 0.5 for shares in self.attributes.values())
+        return np.any([np.zeros(len(self), bool), *positive], axis=0)
+
+    @property
+    def strata(self) -> NDArray[np.int64]:
+        """The groups to keep in proportion: each class, and other rows by their attributes."""
+        return np.where(self.labels >= 0, self.labels, len(self.task.classes) + self.has_attribute)
 
     def fingerprint(self) -> str:
         """Returns a digest that changes with any id, text, label, split or class name."""
@@ -114,5 +139,7 @@ class Corpus:
 
 def class_weights(counts: NDArray[np.int64], power: float) -> NDArray[np.float32]:
     """Returns `n / (k * n_c)` raised to `power`, scaled so that the mean row weighs 1."""
-    weights = (counts.sum() / (len(counts) * np.maximum(counts, 1))) ** power
-    return (weights / np.average(weights, weights=counts)).astype(np.float32)
+    weights = (max(counts.sum(), 1) / (len(counts) * np.maximum(counts, 1))) ** power
+    return (weights / np.average(weights, weights=counts if counts.any() else None)).astype(
+        np.float32
+    )

@@ -23,12 +23,14 @@ class Form(File):
     """One file format in which a split is distributed.
 
     Attributes:
+        more: Further files with the same columns.
         labels: A file with the labels: one a line, or `id,label` lines.
         plain_lines: Whether each line is a text.
         no_quotes: Whether quotes are ordinary characters.
         rows: The row counts that a file with no known checksum may have.
     """
 
+    more: tuple[File, ...] = ()
     labels: File | None = None
     plain_lines: bool = False
     no_quotes: bool = False
@@ -36,7 +38,7 @@ class Form(File):
 
     @property
     def files(self) -> list[File]:
-        return [self, self.labels] if self.labels else [self]
+        return [self, *self.more, *([self.labels] if self.labels else [])]
 
     @property
     def is_local(self) -> bool:
@@ -55,6 +57,9 @@ class DatasetEntry(BaseModel):
         merge: The datasets that are pooled, in place of `splits`, each with its class renamings.
         label_columns: The columns whose values, joined, are the keys of `labels`.
         labels: The class of each value that is not itself a class's name.
+        attributes: Each attribute's columns of votes, of which the highest counts.
+        raters: How many votes a row has.
+        hateful_from: The attribute that makes a row hateful, where there are no `label_columns`.
         kept_out: Datasets whose texts occur in this one, and must not be trained on.
         finer: A dataset of the same rows, whose classes divide this one's hateful class.
     """
@@ -77,6 +82,9 @@ class DatasetEntry(BaseModel):
     label_columns: tuple[str, ...] = ("label",)
     split_column: str | None = None
     labels: dict[str, str] = {}
+    attributes: dict[str, tuple[str, ...]] = {}
+    raters: int = 1
+    hateful_from: str | None = None
     kept_out: tuple[str, ...] = ()
     finer: str | None = None
 

@@ -9,7 +9,7 @@ from unicodedata import category
 
 import numpy as np
 
-from hatekeras.data.corpus import SPLITS, Corpus, sources_of
+from hatekeras.data.corpus import SPLITS, UNLABELLED, Corpus, sources_of
 from hatekeras.data.terms import TellingTerm, TermCounts, Usage, shifting_terms, telling_terms
 from hatekeras.records import Record
 from hatekeras.tasks import Task
@@ -149,7 +149,9 @@ def _repeats(corpus: Corpus, splits: Sequence[str]) -> tuple[Duplicates, Conflic
     for row in (row for rows in repeated for row in rows):
         emoji = frozenset(c for c in html.unescape(corpus.texts[row]) if category(c) == "So")
         alike[corpus.duplicate_keys[row], emoji].append(row)
-    conflicts = [rows for rows in alike.values() if len(set(corpus.labels[rows])) > 1]
+    conflicts = [
+        rows for rows in alike.values() if len(set(corpus.labels[rows]) - {UNLABELLED}) > 1
+    ]
     overlap: Counter[tuple[str, str]] = Counter()
     for rows in alike.values():
         counts = Counter(corpus.splits[rows])
@@ -158,7 +160,9 @@ def _repeats(corpus: Corpus, splits: Sequence[str]) -> tuple[Duplicates, Conflic
     examples = [
         Conflict(
             text=corpus.texts[rows[0]],
-            labels=Counter(corpus.task.classes[label] for label in corpus.labels[rows]),
+            labels=Counter(
+                corpus.task.classes[label] for label in corpus.labels[rows] if label >= 0
+            ),
         )
         for rows in conflicts[:_MOST_EXAMPLES]
     ]
@@ -185,7 +189,11 @@ def _serious(findings: Inspection) -> Iterator[str]:
                 "are duplicates of training rows, so they are no fair test."
             )
     counts = sizes["validation"].classes if "validation" in sizes else {}
-    if few := [f"{count} {name!r}" for name, count in counts.items() if count < _FEW_ROWS]:
+    if few := [
+        f"{count} {name!r}"
+        for name, count in counts.items()
+        if count < _FEW_ROWS and findings.classes[name]
+    ]:
         yield f"Validation has few rows of a class ({', '.join(few)}), so its metrics are rough."
     for name, terms in findings.telling_terms.items():
         for term in terms[:1]:

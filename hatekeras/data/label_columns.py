@@ -13,10 +13,12 @@ from hatekeras.data.votes import Column
 from hatekeras.errors import HatekerasError, quoted
 from hatekeras.files.tables import columns
 from hatekeras.files.tables.columns import LABEL, fold
-from hatekeras.files.tables.table import Table
+from hatekeras.files.tables.table import DataOptions, Table
 from hatekeras.tasks import KNOWN_ATTRIBUTES
 
-_OUR_OUTPUT = re.compile(r"label|decision|hate_score|scores|attributes|(score|attribute)_.*")
+_OUR_OUTPUT = re.compile(
+    r"label|decision|decided_by|hate_score|scores|attributes|(score|attribute)_.*"
+)
 _RATER = re.compile(r"(rater|annotator|coder|judge)(\d+|[a-h])(label)?|(label|vote|annotation)\d+")
 _TOTALS = {
     *("count", "total", "votes", "totalvotes"),
@@ -38,11 +40,22 @@ class Choice(NamedTuple):
 
 
 def choose(
-    table: Table, layout: Layout, named: Sequence[str], read: Callable[[str], Column]
+    table: Table, layout: Layout, options: DataOptions, read: Callable[[str], Column]
 ) -> Choice:
-    """Takes the columns `named` that the table has, or else goes by the columns' names."""
-    if not named:
-        return _unasked(table, layout, read)
+    """Takes the columns that the flags name and the table has, or else goes by usual names."""
+    found = (columns.named_column(table, LABEL, name) for name in options.attribute_column)
+    attributes = (*filter(None, found), *layout.attribute_columns)
+    if options.label_column:
+        choice = _asked(table, options.label_column, read)
+    else:
+        among = [name for name in layout.label_columns or table.columns if name not in attributes]
+        if attributes and columns.usual_column(table, LABEL, among) is None:
+            return Choice((), attributes=attributes)
+        choice = _unasked(table, layout, among, read)
+    return choice._replace(attributes=tuple(dict.fromkeys([*choice.attributes, *attributes])))
+
+
+def _asked(table: Table, named: Sequence[str], read: Callable[[str], Column]) -> Choice:
     found = (columns.named_column(table, LABEL, name) for name in named)
     names = tuple(dict.fromkeys(filter(None, found)))
     if not names:
@@ -60,8 +73,9 @@ def choose(
     return Choice((main,), attributes=_attributes(main, names))
 
 
-def _unasked(table: Table, layout: Layout, read: Callable[[str], Column]) -> Choice:
-    among = list(layout.label_columns or table.columns)
+def _unasked(
+    table: Table, layout: Layout, among: list[str], read: Callable[[str], Column]
+) -> Choice:
     is_scored = "hate_score" in among and "label" in among
     if is_scored:
         among = [name for name in among if not _OUR_OUTPUT.fullmatch(name)]
@@ -88,10 +102,13 @@ def _unasked(table: Table, layout: Layout, read: Callable[[str], Column]) -> Cho
         name for name in dict.fromkeys([main, *kinds]) if name == main or read(name).is_yes_or_no
     ]
     if len(kinds) > 1 and attribute_name(main) == "toxicity":
-        flags = " ".join(f"--label-column {shlex.quote(name)}" for name in kinds)
+        flags, apart = (
+            " ".join(f"--{flag}-column {shlex.quote(name)}" for name in kinds)
+            for flag in ("label", "attribute")
+        )
         raise HatekerasError(
-            f"{table.name} has a column for each of {quoted(kinds)}, and none for hate. Name that "
-            f"one with --label-column. To count {main!r} as hate, pass {flags}."
+            f"{table.name} has a column for each of {quoted(kinds)}, and none for hate. To learn "
+            f"hate from other data, pass {apart}. To count {main!r} as hate, pass {flags}."
         )
     return Choice((main,), attributes=_attributes(main, kinds))
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from hatekeras.data import annotations, label_columns, labels, votes
 from hatekeras.data.annotations import Layout
-from hatekeras.data.corpus import Corpus
+from hatekeras.data.corpus import UNLABELLED, Corpus
 from hatekeras.data.label_columns import Choice
 from hatekeras.data.votes import Column, Reading, Shares
 from hatekeras.errors import HatekerasError, quoted
@@ -26,7 +26,7 @@ from hatekeras.limits import (
     MAX_LABELLED_ROWS,
     MAX_TEXT_BYTES,
 )
-from hatekeras.tasks import Task
+from hatekeras.tasks import HATEFUL_OR_NOT, Task
 
 logger = logging.getLogger(__name__)
 
@@ -38,7 +38,6 @@ _SPLIT_NAMES = {
     "calibration": "calibration",
 }
 _HATECHECK_COLUMNS = {"functionality", "testcase", "labelgold"}
-_FEEDBACK_COLUMNS = {"format_version", "text", "label", "attribute", "value", "time"}
 
 
 def source_name(source: str) -> str:
@@ -77,21 +76,16 @@ def read_labelled_file(source: str, name: str, options: DataOptions) -> Corpus:
         cells = ([columns.cell(rows[i].cells, column) for i in group] for group in groups.values())
         return Column(column, [annotations.ballots(columns.Gathered(each)) for each in cells])
 
-    choice = label_columns.choose(table, layout, options.label_column, read)
+    choice = label_columns.choose(table, layout, options, read)
     if text_column in choice.names:
         raise HatekerasError(f"{text_column!r} cannot be both --text-column and --label-column.")
     reading, attributes = _read_labels(choice, layout, read, options)
     firsts = np.array([group[0] for group in groups.values()], dtype=int)
     names = np.array(reading.classes, dtype=object)
-    is_labelled = (names != votes.NO_LABEL) & (names != votes.TIE)
+    has_class = (names != votes.NO_LABEL) & (names != votes.TIE)
+    is_labelled = np.any([has_class, *map(np.isfinite, attributes.values())], axis=0)
     left_out |= dict(zip(firsts[~is_labelled], map(str.lower, names[~is_labelled]), strict=True))
     kept = firsts[is_labelled].tolist()
-    if set(table.columns) >= _FEEDBACK_COLUMNS:
-        # The server appends, so a moderator's last verdict on a text is the one that stands.
-        last = {texts[index]: label for index, label in zip(kept, names[is_labelled], strict=True)}
-        is_reversed = is_labelled & (names != [last.get(texts[index]) for index in firsts])
-        left_out |= dict.fromkeys(firsts[is_reversed], "having a later verdict")
-        kept = firsts[(is_labelled := is_labelled & ~is_reversed)].tolist()
     if not kept:
         reasons = ", ".join(f"{n:,} for {why}" for why, n in Counter(left_out.values()).items())
         raise HatekerasError(
@@ -99,20 +93,23 @@ def read_labelled_file(source: str, name: str, options: DataOptions) -> Corpus:
             f"{text_column!r} and the label in {quoted(choice.names)}: if that is wrong, pass "
             "--text-column or --label-column."
         )
-    counts = Counter(names[is_labelled])
+    counts = Counter(names[has_class])
     if len(counts) > MAX_CLASSES:
         raise votes.too_many_classes(read(choice.names[0]))
-    classes = labels.in_order(counts)
-    hateful = reading.hateful or labels.infer_hateful(classes, choice.names[0].rpartition(".")[2])
-    task = Task(classes=classes, hateful=tuple(each for each in hateful if each in classes))
-
+    task = HATEFUL_OR_NOT
+    if classes := labels.in_order(counts):
+        named = reading.hateful or labels.infer_hateful(classes, choice.names[0].rpartition(".")[2])
+        task = Task(classes=classes, hateful=tuple(each for each in named if each in classes))
+    shown = [f"{counts[each]:,} {each!r}" for each in classes]
+    if without := len(kept) - counts.total():
+        shown.append(f"{without:,} with attributes alone")
     table.form += [f"laid out like {layout.name}'s"] * bool(layout.name)
     findings = {
         "text in": repr(text_column),
         "labels in": " ".join(filter(None, [quoted(choice.names), reading.rule])),
         "attributes": quoted(attributes),
         "splits in": split_column and repr(split_column),
-        f"{len(kept):,} rows:": ", ".join(f"{counts[each]:,} {each!r}" for each in classes),
+        f"{len(kept):,} rows:": ", ".join(shown),
     }
     announce(table, findings)
     _report(table, rows, left_out)
@@ -124,7 +121,9 @@ def read_labelled_file(source: str, name: str, options: DataOptions) -> Corpus:
         task=task,
         ids=np.array([f"{name}:{index}" for index in kept], dtype=object),
         texts=np.array([texts[index] for index in kept], dtype=object),
-        labels=np.array([classes.index(each) for each in names[is_labelled]]),
+        labels=np.array(
+            [classes.index(n) if n in counts else UNLABELLED for n in names[is_labelled]]
+        ),
         splits=np.array(splits, dtype=object),
         attributes={
             key: shares[is_labelled].astype(np.float32) for key, shares in attributes.items()
@@ -152,7 +151,9 @@ def _read_whole(source: str, options: DataOptions) -> tuple[Table, list[Row], st
 def _read_labels(
     choice: Choice, layout: Layout, read: Callable[[str], Column], options: DataOptions
 ) -> tuple[Reading, dict[str, Shares]]:
-    chosen = list(map(read, choice.names))
+    chosen, others = list(map(read, choice.names)), list(map(read, choice.attributes))
+    if not chosen:
+        return Reading([votes.NO_LABEL] * len(others[0].rows)), _as_attributes(others)
     main = chosen[0]
     if choice.form == "raters":
         rows = zip(*(column.rows for column in chosen), strict=True)
@@ -169,8 +170,11 @@ def _read_labels(
         answers = {"1": main.name, "0": f"not_{main.name}"}
         classes = [answers.get(each, each) for each in reading.classes]
         reading = Reading(classes, "as accepted or rejected")
-    others = [*[main] * main.has_sets, *map(read, choice.attributes)]
-    return reading, {name: shares for other in others for name, shares in other.shares().items()}
+    return reading, _as_attributes([*[main] * main.has_sets, *others])
+
+
+def _as_attributes(found: list[Column]) -> dict[str, Shares]:
+    return {name: shares for column in found for name, shares in column.shares().items()}
 
 
 def _bounded(table: Table) -> Iterator[Row]:

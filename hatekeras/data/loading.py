@@ -24,7 +24,7 @@ from hatekeras.data.splits import complete_splits
 from hatekeras.errors import HatekerasError, quoted, suggest
 from hatekeras.files.tables.table import DataOptions, FrameSource
 from hatekeras.recipes.schema import Protocol
-from hatekeras.tasks import Task
+from hatekeras.tasks import HATEFUL_OR_NOT, Task
 
 logger = logging.getLogger(__name__)
 
@@ -79,6 +79,11 @@ def _read(sources: Sequence[str], options: DataOptions, protocol: Protocol) -> l
         parts.append(
             read_labelled_file(source, name, options) if is_file else load_dataset(source, protocol)
         )
+    known = {name for part in parts for name in part.attributes}
+    for column in options.attribute_column:
+        if not any(name.startswith(attribute_name(column)) for name in known):
+            hint = suggest(column, known, "Check its name, and that it holds yes, no or shares.")
+            raise HatekerasError(f"No file has an attribute in the column {column!r}. {hint}")
     return parts
 
 
@@ -90,6 +95,18 @@ def _in_split(part: Corpus, split: str | None) -> Corpus:
 
 
 def _with_shared_classes(
+    parts: Sequence[Corpus], options: DataOptions, task: Task | None
+) -> list[Corpus]:
+    """Gives all parts one task. A part that labels only attributes takes the others'."""
+    with_classes = [part for part in parts if part.class_counts().any()]
+    shared = iter(done := _sharing_classes(with_classes, options, task) if with_classes else [])
+    task = done[0].task if done else task or HATEFUL_OR_NOT
+    return [
+        next(shared) if part.class_counts().any() else replace(part, task=task) for part in parts
+    ]
+
+
+def _sharing_classes(
     parts: Sequence[Corpus], options: DataOptions, task: Task | None
 ) -> list[Corpus]:
     renamings = parse_map(parts, options.map)

@@ -1,6 +1,7 @@
 """Checks that a corpus is suitable for training, before training starts."""
 
 import logging
+from collections.abc import Iterable
 from itertools import compress
 
 import numpy as np
@@ -14,9 +15,12 @@ from hatekeras.errors import HatekerasError, UnavailableError, quoted
 logger = logging.getLogger(__name__)
 
 
-def ready_for_training(corpus: Corpus) -> Corpus:
-    """Rejects a corpus that is unfit for training, and drops texts of its `kept_out` datasets."""
-    classes, hateful = corpus.task.classes, corpus.task.hateful
+def ready_for_training(corpus: Corpus, *, needs_classes: bool = True) -> Corpus:
+    """Rejects a corpus that is unfit for training, and drops texts of its `kept_out` datasets.
+
+    Args:
+        needs_classes: False if the model gets its classes from one that is trained already.
+    """
     sources = sources_of(corpus.ids)
     for source in dict.fromkeys(sources):
         if source == "hatecheck" or (corpus.splits == "test").all():
@@ -24,13 +28,42 @@ def ready_for_training(corpus: Corpus) -> Corpus:
                 f"'{source}' is for testing only: a model that learnt from it could no longer be "
                 "tested by it. Use it with 'hatekeras evaluate', and train on other data."
             )
+    if needs_classes or corpus.class_counts().any():
+        _require_classes(corpus, is_first_model=needs_classes)
+    if empty := [split for split in ("train", "validation", "test") if split not in corpus.splits]:
+        raise HatekerasError(f"'{corpus.name}' has too few rows for a {empty[0]} split. Add rows.")
+    for name in corpus.kept_out:
+        corpus = _keep_out(corpus, name)
+    return corpus
+
+
+def require_positives(rows: Corpus, attributes: Iterable[str]) -> None:
+    """Rejects an attribute that the training rows could not teach."""
+    for name in attributes:
+        shares = rows.attribute(name)
+        for side, found in (("yes", shares >= 0.5), ("no", shares < 0.5)):
+            if not found.any():
+                raise HatekerasError(
+                    f"No training row of '{rows.name}' says {side} for the attribute {name!r}, so "
+                    "it cannot be learnt. Add some, or pass "
+                    f"--set data.without_attributes=[{name}]."
+                )
+
+
+def _require_classes(corpus: Corpus, *, is_first_model: bool) -> None:
+    classes, hateful = corpus.task.classes, corpus.task.hateful
+    if not corpus.class_counts().any():
+        raise HatekerasError(
+            f"'{corpus.name}' labels only {quoted(corpus.attributes)}, and every model scores hate "
+            "too. Add data that labels hate, such as --data mhs, or start --from a trained model."
+        )
     if len(classes) < 2:
         raise HatekerasError(
             f"'{corpus.name}' has only one class, {quoted(classes)}, and training needs two or "
             "more. Add rows of another class, or name the right column with --label-column."
         )
-    _require_every_split(corpus)
-    if not hateful:
+    _require_every_split(corpus, may_lack_classes=not is_first_model)
+    if is_first_model and not hateful:
         raise HatekerasError(
             f"The names of the classes of '{corpus.name}', {quoted(classes)}, do not say which "
             f"are hateful. Name each that is, as in --hateful {quoted(classes[-1:])}."
@@ -40,18 +73,17 @@ def ready_for_training(corpus: Corpus) -> Corpus:
             f"Every class of '{corpus.name}' counts as hateful, so every hate score would be 1. "
             "Add harmless rows, or name fewer classes with --hateful."
         )
-    for name in corpus.kept_out:
-        corpus = _keep_out(corpus, name)
-    return corpus
 
 
-def _require_every_split(corpus: Corpus) -> None:
+def _require_every_split(corpus: Corpus, *, may_lack_classes: bool) -> None:
     counts = {
         split: corpus.take(corpus.splits == split).class_counts()
         for split in ("train", "validation", "test")
     }
     is_split_here = np.isin(sources_of(corpus.ids), corpus.unsplit_sources).all()
     for index, name in enumerate(corpus.task.classes):
+        if may_lack_classes and index not in corpus.labels:
+            continue
         lacking = [split for split, found in counts.items() if not found[index]]
         # The user's own split may leave a class out of a held-out part, but not of train.
         if "train" in lacking or (lacking and is_split_here):
@@ -62,8 +94,6 @@ def _require_every_split(corpus: Corpus) -> None:
                 f"{LEAST_TEXTS_OF_A_CLASS} or more. Add rows, or join it to another class with "
                 f"--map {quoted([name + '=CLASS'])}."
             )
-    if empty := [split for split, found in counts.items() if not found.any()]:
-        raise HatekerasError(f"'{corpus.name}' has too few rows for a {empty[0]} split. Add rows.")
 
 
 def without_held_out_copies(corpus: Corpus) -> Corpus:
@@ -78,9 +108,9 @@ def without_held_out_copies(corpus: Corpus) -> Corpus:
     if not is_copy.any():
         return corpus
     counts = corpus.take(is_training & ~is_copy).class_counts()
-    if not counts.all():
+    if (lost := (counts == 0) & (corpus.class_counts() > 0)).any():
         raise HatekerasError(
-            f"Every training text of class {corpus.task.classes[counts.argmin()]!r} is also a "
+            f"Every training text of class {corpus.task.classes[lost.argmax()]!r} is also a "
             "validation or test text, so none can be learnt from. Give the splits different rows."
         )
     logger.info("Training rows left out because their text is held out: %d", is_copy.sum())

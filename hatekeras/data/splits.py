@@ -93,13 +93,13 @@ def complete_splits(corpus: Corpus, protocol: Protocol, *, is_published: bool = 
     if not absent:
         return corpus
     splits, training = corpus.splits.copy(), corpus.splits == "train"
-    splits[training] = assign_splits(corpus.texts[training], corpus.labels[training], absent)
+    splits[training] = assign_splits(corpus.texts[training], corpus.strata[training], absent)
     return replace(corpus, splits=splits)
 
 
 def assign_folds(rows: Corpus, count: int) -> NDArray[np.int64]:
     """Returns each row's fold, from 0. Folds are stratified, and keep duplicates together."""
-    splits = assign_splits(rows.texts, rows.labels, {str(n): 1 / count for n in range(1, count)})
+    splits = assign_splits(rows.texts, rows.strata, {str(n): 1 / count for n in range(1, count)})
     folds = np.where(splits == "train", "0", splits).astype(int)
     for label, name in enumerate(rows.task.classes):
         if len(set(folds[rows.labels == label])) < count:
@@ -117,8 +117,8 @@ def stratified_subset(corpus: Corpus, size: int) -> Corpus:
     order = np.argsort(list(map(digest, keys)), kind="stable")
     # Spread each class evenly over [0, 1): then every prefix has the right shares.
     position = np.empty(len(corpus))
-    for label in np.unique(corpus.labels):
-        rows = order[corpus.labels[order] == label]
+    for label in np.unique(strata := corpus.strata):
+        rows = order[strata[order] == label]
         position[rows] = np.arange(len(rows)) / len(rows)
     return corpus.take(np.sort(np.argsort(position, kind="stable")[:size]))
 

@@ -40,7 +40,7 @@ class TermCounts:
     """In how many rows of each class each term occurs."""
 
     def __init__(self, rows: Corpus) -> None:
-        self.rows = rows
+        self.rows = rows = rows.labelled
         self.totals = rows.class_counts()
         self._rows = [
             frozenset(_TERM.findall(_LINK.sub(" ", html.unescape(text).casefold())))
@@ -69,7 +69,9 @@ class TermCounts:
 
     def usage(self, counts: NDArray[np.int64]) -> Usage:
         rows = int(counts.sum())
-        return Usage(rows=rows, share=rows / len(self.rows), hate_rate=self.hate_rate(counts))
+        return Usage(
+            rows=rows, share=rows / max(len(self.rows), 1), hate_rate=self.hate_rate(counts)
+        )
 
 
 def telling_terms(counts: TermCounts, most: int) -> dict[str, list[TellingTerm]]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from hatekeras.data.corpus import SPLITS
 from hatekeras.ensembles.fitting import fit_ensemble
+from hatekeras.ensembles.model import joint_task
 from hatekeras.evaluation.comparison import COMPARED_SPLITS, Comparison, compare_predictions
 from hatekeras.evaluation.metrics import compute_metrics
 from hatekeras.evaluation.mistakes import worst_texts
@@ -27,7 +28,7 @@ def combine(
     """Stores the ensemble, and compares it with all of `runs`.
 
     Args:
-        runs: The members by name, from `open_alike`.
+        runs: The members by name, from `name_alike`.
         ensemble: The rule and its options.
         name: The new run's name.
         workdir: The folder that contains `runs/`.
@@ -84,7 +85,8 @@ def _manifest(
     return RunManifest(
         run_id=uuid.uuid4().hex,
         name=name,
-        task=manifests[0].task,
+        origin="ensembled",
+        task=joint_task([manifest.task for manifest in manifests]),
         caveats=tuple(dict.fromkeys([*inherited, *caveats])),
         protocol=manifests[0].protocol,
         scripts=manifests[0].scripts,

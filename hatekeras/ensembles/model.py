@@ -1,5 +1,6 @@
 """An ensemble as one graph. Stored predictions and exports use the same fusion layer."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -33,10 +34,24 @@ def fusion_layer(ensemble: Ensemble, members: int, task: Task) -> keras.Layer:
     return layer
 
 
+def joint_task(tasks: Sequence[Task]) -> Task:
+    """An ensemble has each attribute that a member has, as the mean of those members' scores."""
+    return tasks[0].with_attributes(name for task in tasks for name in task.attributes)
+
+
 def fuse(layer: keras.Layer, members: Sequence[Predictions]) -> Predictions:
     """Returns the ensemble's predictions, given its members' for the same rows."""
+    task = joint_task([member.task for member in members])
+    # For each attribute, `(members that have it, scores and labels, rows)`.
+    found = [
+        np.array([m.attribute(name) for m in members if name in m.task.attributes])
+        for name in task.attributes
+    ]
     return replace(
         members[0],
+        task=task,
+        attribute_scores=np.array([each[:, 0].mean(axis=0) for each in found]).T if found else None,
+        attribute_labels=np.array([each[0, 1] for each in found]).T if found else None,
         probabilities=layer([member.probabilities for member in members]).numpy(),
         seen=np.any([member.seen for member in members], axis=0),
         threshold=None,
@@ -52,7 +67,14 @@ class EnsembleModel(Scorer):
     fusion: keras.Layer
 
     def probabilities(self, text: tf.Tensor) -> tf.Tensor:
-        return self.fusion([member.probabilities(text) for member in self.members])
+        classes, attributes = [], defaultdict(list)
+        for member in self.members:
+            own, others = member.apart(member.probabilities(text))
+            classes.append(tf.gather(own, member.task.columns_for(self.task), axis=1))
+            for index, name in enumerate(member.task.attributes):
+                attributes[name].append(others[:, index : index + 1])
+        means = (tf.reduce_mean(attributes[name], axis=0) for name in self.task.attributes)
+        return tf.concat([self.fusion(classes), *means], axis=1)
 
     def state(self) -> list[Any]:
         own = [variable.value for variable in self.fusion.variables]

@@ -37,7 +37,7 @@ class Stacker:
                 f"was trained on, and that are not the test: {', '.join(FITTING_SPLITS)}."
             )
         self.ensemble, self.members, self.task = ensemble, members, first.task
-        self.usable = ~np.any([member.seen for member in members], axis=0)
+        self.usable = ~np.any([member.seen for member in members], axis=0) & (first.labels >= 0)
         self._counts = np.bincount(first.labels[self.usable], minlength=len(self.task.classes))
         if not self._counts.all():
             raise HatekerasError(

@@ -96,6 +96,9 @@ class Comparison(Displayable, Record):
 
 def compare_predictions(models: BySplit, challenger: str | None = None) -> Comparison:
     """Compares models with the best one. Given a `challenger`, only its gain is computed."""
+    models = {
+        split: {name: each.labelled for name, each in of.items()} for split, of in models.items()
+    }
     validation = models["validation"]
     rivals = [name for name in validation if name != challenger]
     best = max(rivals, key=lambda name: main_metric(validation[name]))

@@ -1,8 +1,11 @@
 """Accuracy, precision, recall and F1, with intervals and the majority baseline."""
 
+import math
 from collections.abc import Iterator, Sequence
+from typing import Annotated, Any
 
 import numpy as np
+from pydantic import BeforeValidator, PlainSerializer
 
 from hatekeras.data.corpus import sources_of
 from hatekeras.evaluation.calibration.temperature import calibration_error
@@ -11,9 +14,27 @@ from hatekeras.evaluation.significance import Counts, by_class, interval_of, res
 from hatekeras.records import Displayable, Interval, Omitted, Record, Section, notes
 from hatekeras.tasks import Task
 
+COMBINED = "combined"
 TITLES = {"accuracy": "accuracy", "macro_f1": "macro-F1"}
 # A smaller source's macro-F1 is too noisy to choose the best epoch by.
 _LEAST_ROWS_OF_A_SOURCE = 100
+
+
+# NaN, and null in JSON, where no row has a class.
+Score = Annotated[
+    float,
+    BeforeValidator(lambda value: math.nan if value is None else value),
+    PlainSerializer(lambda value: None if math.isnan(value) else value, when_used="json"),
+]
+
+
+class AttributeMetrics(Record):
+    """`n` rows have a label, and `positive` of them a share of 0.5 or more."""
+
+    n: int
+    positive: int
+    roc_auc: float | None
+    average_precision: float | None
 
 
 class ClassMetrics(Record):
@@ -33,8 +54,8 @@ class Baseline(Record):
     """The metrics of always answering `label`, the commonest class."""
 
     label: str
-    accuracy: float
-    macro_f1: float
+    accuracy: Score
+    macro_f1: Score
 
 
 class Metrics(Displayable, Record):
@@ -43,11 +64,11 @@ class Metrics(Displayable, Record):
     data: str
     split: str
     n: int
-    accuracy: float
-    macro_f1: float
-    macro_precision: float
-    macro_recall: float
-    ece: float
+    accuracy: Score
+    macro_f1: Score
+    macro_precision: Score
+    macro_recall: Score
+    ece: Score
     intervals: dict[str, Interval]
     per_class: dict[str, ClassMetrics]
     confusion_matrix: list[list[int]]
@@ -55,9 +76,24 @@ class Metrics(Displayable, Record):
     exact_match_ratio: Omitted[float] = None
     facet_f1: Omitted[dict[str, float]] = None
     per_source: Omitted[dict[str, SourceMetrics]] = None
+    attributes: Omitted[dict[str, AttributeMetrics]] = None
     caveats: tuple[str, ...] = ()
 
     def summary(self) -> Iterator[Section]:
+        yield from self._headline() if self.n else ()
+        yield self.attribute_table()
+
+    def attribute_table(self) -> Section:
+        rows = [
+            [name, f"{each.n:,}", f"{each.positive:,}"]
+            + ["-" if v is None else f"{v:.4f}" for v in (each.roc_auc, each.average_precision)]
+            for name, each in (self.attributes or {}).items()
+        ]
+        return Section(
+            "", [f"attribute, in {self.split}", "rows", "yes", "ROC-AUC", "average precision"], rows
+        )
+
+    def _headline(self) -> Iterator[Section]:
         """Yields accuracy and macro-F1 with their intervals, beside the majority baseline."""
         baseline = self.majority_baseline
         rows = [
@@ -93,16 +129,37 @@ class Metrics(Displayable, Record):
 
     def sections(self) -> Iterator[Section]:
         yield from self.summary()
-        yield self.class_table()
-        counts = zip(self.per_class, self.confusion_matrix, strict=True)
-        rows = [[name, *(f"{count:,}" for count in row)] for name, row in counts]
-        yield Section("", ["true \\ predicted", *self.per_class], rows)
-        yield Section(f"Expected calibration error of the hate score: {self.ece:.4f}")
+        if self.n:
+            yield self.class_table()
+            counts = zip(self.per_class, self.confusion_matrix, strict=True)
+            rows = [[name, *(f"{count:,}" for count in row)] for name, row in counts]
+            yield Section("", ["true \\ predicted", *self.per_class], rows)
+            yield Section(f"Expected calibration error of the hate score: {self.ece:.4f}")
         yield from notes(self.caveats)
 
 
 def compute_metrics(predictions: Predictions, data: str, caveats: Sequence[str] = ()) -> Metrics:
     """Computes the metrics for the dataset named `data`, and attaches `caveats` to them."""
+    shared: dict[str, Any] = {
+        "data": data,
+        "split": predictions.split,
+        "caveats": tuple(dict.fromkeys(caveats)),
+    }
+    shared["attributes"], predictions = attribute_metrics(predictions) or None, predictions.labelled
+    if not len(predictions.ids):
+        unknown: dict[str, Any] = dict.fromkeys(["accuracy", "macro_f1"], math.nan)
+        return Metrics(
+            **shared,
+            **unknown,
+            n=0,
+            macro_precision=math.nan,
+            macro_recall=math.nan,
+            ece=math.nan,
+            intervals={},
+            per_class={},
+            confusion_matrix=[],
+            majority_baseline=Baseline(label="", **unknown),
+        )
     task, confusion = predictions.task, predictions.confusion
     support, resamples = confusion.sum(axis=1), scores_of(resampled(confusion))
     constant_answers = np.outer(support, np.arange(len(support)) == support.argmax())
@@ -110,8 +167,7 @@ def compute_metrics(predictions: Predictions, data: str, caveats: Sequence[str] 
     scores = {name: float(value) for name, value in scores_of(confusion).items()}
     facets = {name: _two_sided(confusion, task, yes) for name, yes in task.facets.items()}
     return Metrics(
-        data=data,
-        split=predictions.split,
+        **shared,
         n=support.sum(),
         **scores,
         ece=calibration_error(predictions.hate_scores, predictions.is_hateful),
@@ -127,8 +183,25 @@ def compute_metrics(predictions: Predictions, data: str, caveats: Sequence[str] 
         exact_match_ratio=scores["accuracy"] if facets else None,
         facet_f1={name: scores_of(each)["macro_f1"] for name, each in facets.items()} or None,
         per_source=_by_source(predictions) or None,
-        caveats=tuple(dict.fromkeys(caveats)),
     )
+
+
+def attribute_metrics(predictions: Predictions) -> dict[str, AttributeMetrics]:
+    """Measures each attribute that some row has a label for."""
+    from sklearn.metrics import average_precision_score, roc_auc_score
+
+    metrics = {}
+    for name in predictions.task.attributes:
+        scores, shares = predictions.attribute(name)
+        scores, is_yes = scores[np.isfinite(shares)], shares[np.isfinite(shares)] >= 0.5
+        has_both = 0 < is_yes.sum() < len(is_yes)
+        metrics[name] = AttributeMetrics(
+            n=len(is_yes),
+            positive=is_yes.sum(),
+            roc_auc=roc_auc_score(is_yes, scores) if has_both else None,
+            average_precision=average_precision_score(is_yes, scores) if has_both else None,
+        )
+    return {name: each for name, each in metrics.items() if each.n}
 
 
 def headline_metrics(confusion: Counts) -> dict[str, float]:
@@ -142,7 +215,27 @@ def main_metric(predictions: Predictions) -> float:
 
 
 def monitored_metrics(predictions: Predictions, monitor: str) -> dict[str, float]:
-    """Returns the headline metrics and `monitor`, which may be the mean macro-F1 of the sources."""
+    """Returns the headline metrics and `monitor`, and `COMBINED` if there are attributes.
+
+    That is the mean of `monitor` and of the attributes' mean ROC-AUC, or the one that is defined.
+    """
+    rows = predictions.labelled
+    metrics = _class_metrics(rows, monitor) if len(rows.ids) else {}
+    if not predictions.task.attributes:
+        return metrics
+    if areas := [
+        m.roc_auc for m in attribute_metrics(predictions).values() if m.roc_auc is not None
+    ]:
+        metrics["attribute_auc"] = float(np.mean(areas))
+    parts = [metrics[name] for name in (monitor, "attribute_auc") if name in metrics]
+    return metrics | {COMBINED: float(np.mean(parts or [0]))}
+
+
+def monitor_of(task: Task, monitor: str) -> str:
+    return COMBINED if task.attributes else monitor
+
+
+def _class_metrics(predictions: Predictions, monitor: str) -> dict[str, float]:
     metrics = headline_metrics(predictions.confusion)
     if monitor in metrics:
         return metrics

@@ -12,13 +12,14 @@ _MOST_KEPT, _MOST_CHARACTERS = 100, 600
 
 def worst_rows(predictions: Predictions) -> list[int]:
     """Lists the misclassified rows, lowest probability of the true class first."""
-    rows = np.flatnonzero(predictions.predicted != predictions.labels)
+    rows = np.flatnonzero((predictions.predicted != predictions.labels) & (predictions.labels >= 0))
     given = predictions.probabilities[rows, predictions.labels[rows]]
     return rows[np.argsort(given, kind="stable")].tolist()
 
 
 def worst_texts(predictions: Predictions, texts: Mapping[str, str]) -> dict[str, str]:
     """Returns the truncated texts of the worst rows by id, skipping ids that `texts` lacks."""
+    predictions = predictions.labelled
     ids = [row_id for row_id in predictions.ids[worst_rows(predictions)] if row_id in texts]
     return {
         row_id: texts[row_id][:_MOST_CHARACTERS] + "…" * (len(texts[row_id]) > _MOST_CHARACTERS)

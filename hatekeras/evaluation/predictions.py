@@ -10,9 +10,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from hatekeras.data.corpus import Corpus
+from hatekeras.data.corpus import UNLABELLED, Corpus
 from hatekeras.files.escaping import csv_text
-from hatekeras.tasks import Task
+from hatekeras.tasks import HATEFUL_OR_NOT, Task
 
 OUT_OF_FOLD = "out_of_fold"
 
@@ -27,6 +27,9 @@ class Predictions:
         threshold: If given, the hate score at or above which a hateful class is predicted.
         unreadable: Whether the row's script is unknown to the model. None for runs of format 1.
         answers: The class indices that an export predicted. If given, they override `threshold`.
+        attribute_scores: `(rows, attributes)` probabilities, in the order of the task's attributes.
+        attribute_labels: The true shares, likewise, with NaN for no label.
+        is_coarse: Whether the labels say only hateful or not.
     """
 
     task: Task
@@ -38,31 +41,81 @@ class Predictions:
     threshold: float | None = None
     unreadable: NDArray[np.bool_] | None = None
     answers: NDArray[np.int64] | None = None
+    attribute_scores: NDArray[np.float32] | None = None
+    attribute_labels: NDArray[np.float32] | None = None
+    is_coarse: bool = False
 
     @classmethod
     def of_split(
         cls, rows: Corpus, probabilities: NDArray[np.float32], seen: Container[str] = ()
     ) -> Self:
-        """Pairs rows with their scores. `seen` holds the training texts' duplicate keys."""
+        """Pairs rows with the probabilities of their classes and then of their attributes.
+
+        `seen` holds the training texts' duplicate keys.
+        """
         flags = np.array([key in seen for key in rows.duplicate_keys])
-        return cls(rows.task, rows.splits[0], rows.ids, rows.labels, probabilities, flags)
+        of_classes, of_attributes = np.hsplit(probabilities, [len(rows.task.classes)])
+        found = cls(rows.task, rows.splits[0], rows.ids, rows.labels, of_classes, flags)
+        return replace(
+            found,
+            attribute_scores=of_attributes,
+            attribute_labels=rows.attribute_labels,
+            is_coarse=rows.is_coarse,
+        )
 
     @classmethod
-    def from_csv(cls, content: str, task: Task, split: str) -> Self:
+    def from_csv(cls, content: str, task: Task, split: str, is_coarse: bool = False) -> Self:
         header, *rows = csv.reader(io.StringIO(content, newline=""))
         table = np.array(rows, dtype=object)
-        indices = {csv_text(name): index for index, name in enumerate(task.classes)}
+        indices = {name: index for index, name in _label_names(task, is_coarse).items()}
         labels = np.array([indices[label] for label in table[:, 1]])
-        end = 2 + len(task.classes)
-        probabilities = table[:, 2:end].astype(np.float32)
+        end = 2 + len(task.classes) + 2 * len(task.attributes)
+        probabilities, of_attributes = np.hsplit(
+            table[:, 2:end].astype(np.float32), [len(task.classes)]
+        )
         flags = {name: table[:, header.index(name)] == "1" for name in header[end:]}
-        ids, unreadable = table[:, 0], flags.get("unreadable")
-        return cls(task, split, ids, labels, probabilities, flags["seen"], unreadable=unreadable)
+        return cls(
+            task,
+            split,
+            table[:, 0],
+            labels,
+            probabilities,
+            flags["seen"],
+            unreadable=flags.get("unreadable"),
+            attribute_scores=of_attributes[:, ::2],
+            attribute_labels=of_attributes[:, 1::2],
+            is_coarse=is_coarse,
+        )
 
     def take(self, rows: NDArray[np.integer] | NDArray[np.bool_] | list[int]) -> Self:
         columns = {name: each for name, each in vars(self).items() if isinstance(each, np.ndarray)}
         taken: dict[str, Any] = {name: column[rows] for name, column in columns.items()}
         return replace(self, **taken)
+
+    @property
+    def labelled(self) -> Self:
+        """The rows that have a class, as hateful or not if their labels say no more."""
+        rows = self.take(self.labels >= 0)
+        return rows.hateful_or_not() if self.is_coarse else rows
+
+    def hateful_or_not(self) -> Self:
+        """Joins the classes into two. With no threshold, a hate score over 0.5 is hateful."""
+        scores, is_held = self.hate_scores, np.isin(self.predicted, self.task.hateful_indices)
+        return replace(
+            self,
+            task=HATEFUL_OR_NOT.with_attributes(self.task.attributes),
+            labels=np.where(self.labels >= 0, self.is_hateful, UNLABELLED),
+            probabilities=np.stack([1 - scores, scores], axis=1),
+            answers=(scores > 0.5 if self.threshold is None else is_held).astype(int),
+            is_coarse=False,
+        )
+
+    def attribute(self, name: str) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        """Returns one attribute's scores and true shares."""
+        assert self.attribute_scores is not None
+        assert self.attribute_labels is not None
+        index = self.task.attributes.index(name)
+        return self.attribute_scores[:, index], self.attribute_labels[:, index]
 
     @property
     def hate_scores(self) -> NDArray[np.float32]:
@@ -86,7 +139,8 @@ class Predictions:
     def confusion(self) -> NDArray[np.int64]:
         """The confusion matrix, with true classes as rows and predicted ones as columns."""
         size = len(self.task.classes)
-        return np.bincount(self.labels * size + self.predicted, minlength=size**2).reshape(size, -1)
+        cells = (self.labels * size + self.predicted)[self.labels >= 0]
+        return np.bincount(cells, minlength=size**2).reshape(size, -1)
 
     def write_csv(self, path: Path) -> None:
         flags = {"seen": self.seen}
@@ -95,15 +149,30 @@ class Predictions:
         with path.open("w", encoding="utf-8", newline="") as file:
             writer = csv.writer(file, lineterminator="\n")
             scores = (f"score_{name}" for name in self.task.classes)
-            writer.writerow(["id", "label", *scores, *flags])
+            titles = (f"{kind}_{n}" for n in self.task.attributes for kind in ("attribute", "true"))
+            writer.writerow(["id", "label", *scores, *titles, *flags])
+            names = _label_names(self.task, self.is_coarse)
+            attributes = [
+                column for name in self.task.attributes for column in self.attribute(name)
+            ]
             for index, row_id in enumerate(self.ids):
-                label = csv_text(self.task.classes[self.labels[index]])
+                numbers = [*self.probabilities[index], *(column[index] for column in attributes)]
                 marks = (int(column[index]) for column in flags.values())
-                writer.writerow([row_id, label, *self.probabilities[index], *marks])
+                writer.writerow([row_id, names[self.labels[index]], *numbers, *marks])
+
+
+def _label_names(task: Task, is_coarse: bool) -> dict[int, str]:
+    names = (
+        zip(task.sides, HATEFUL_OR_NOT.classes, strict=True)
+        if is_coarse
+        else enumerate(task.classes)
+    )
+    return {index: csv_text(name) for index, name in names} | {UNLABELLED: ""}
 
 
 def best_threshold(predictions: Predictions) -> float:
     """Returns the threshold with the best macro-F1 of hateful against not. Ties go towards 0.5."""
+    predictions = predictions.labelled
     scores, rows = np.unique(predictions.hate_scores, return_inverse=True)
     is_hateful = predictions.is_hateful
     if len(scores) < 2:

@@ -19,6 +19,7 @@ from hatekeras.runs.manifests import Manifest
 from hatekeras.runs.rollout import require_fit_to_serve, standing_calibration
 from hatekeras.runs.run import Run
 from hatekeras.runtime import os_errors
+from hatekeras.scoring.backends import all_probabilities
 from hatekeras.scoring.saved_model import SavedModelBackend
 
 logger = logging.getLogger(__name__)
@@ -50,7 +51,7 @@ def write_export(
 ) -> Export:
     model = restore_scorer(run)
     model.threshold, model.scripts = manifest.threshold, manifest.scripts
-    model.policy = manifest.calibration
+    model.calibration = manifest.calibration
     with staging_folder(base_folder(workdir, manifest.name)) as staged:
         with os_errors():
             _save(model, staged)
@@ -73,7 +74,7 @@ def _save(model: Scorer, folder: Path) -> None:
 def _verify(folder: Path, model: Scorer, run: Run) -> None:
     expected = probabilities_of(model.score, PROBE_TEXTS)
     exported = SavedModelBackend(folder).score([text.encode() for text in PROBE_TEXTS])
-    difference = np.abs(exported["probabilities"] - expected).max()
+    difference = np.abs(all_probabilities(exported) - expected).max()
     if not difference <= _TOLERANCE:  # also true of NaN
         raise HatekerasError(
             f"The export's scores differ from the Keras model's by {difference:.2g}, so it was "

@@ -12,10 +12,13 @@ from hatekeras.data.corpus import Corpus
 from hatekeras.encoders.base import CountTokens, PretrainedEncoder, read_list, write_list
 from hatekeras.encoders.embeddings.vectors import PretrainedVectors
 from hatekeras.encoders.sources import ENCODERS
+from hatekeras.encoders.transformer.ops import LORA_WEIGHTS
+from hatekeras.encoders.transformer.pretrained import PretrainedBert
 from hatekeras.errors import HatekerasError
+from hatekeras.models.bases import open_base
 from hatekeras.models.features import build_features, write_feature_assets
 from hatekeras.models.heads import HEADS
-from hatekeras.models.outputs import OUTPUTS
+from hatekeras.models.outputs import ATTRIBUTES, OUTPUTS
 from hatekeras.models.text_model import TextModel
 from hatekeras.recipes.schema import CleaningSettings, Recipe
 from hatekeras.runs.run import Run
@@ -53,7 +56,7 @@ def write_assets(
             f"tokens at once. Pass --set text.max_length={most} or less: longer texts are scored "
             "in windows."
         )
-    (assets / _LEARNT_TASK).write_text(rows.task.model_dump_json(), encoding="utf-8")
+    write_learnt_task(rows.task, assets)
     texts, min_texts = rows.texts.tolist(), recipe.text.min_texts
 
     def counter(clean: Cleaner) -> CountTokens:
@@ -71,22 +74,33 @@ def write_assets(
     write_feature_assets(recipe.features, names, counter(Cleaner(CleaningSettings())), assets)
 
 
-def build_model(recipe: Recipe, task: Task, assets: Path) -> TextModel:
+def write_learnt_task(task: Task, assets: Path) -> None:
+    (assets / _LEARNT_TASK).write_text(task.model_dump_json(), encoding="utf-8")
+
+
+def build_model(recipe: Recipe, task: Task, assets: Path, lora_rank: int = 0) -> TextModel:
     """Returns a model of one network, with untrained weights."""
     learnt = Task.model_validate_json((assets / _LEARNT_TASK).read_bytes())
-    encoder = ENCODERS[recipe.encoder.type].build(recipe.encoder, assets)
-    for layer in encoder.pretrained:
-        layer.trainable = not recipe.encoder.frozen
+    if lora_rank:
+        encoder = PretrainedBert.build(recipe.encoder, assets, lora_rank)
+    else:
+        encoder = ENCODERS[recipe.encoder.type].build(recipe.encoder, assets)
+        for layer in encoder.pretrained:
+            layer.trainable = not recipe.encoder.frozen
     vector = HEADS[recipe.head.type](recipe.head, encoder.encoded)
     features = {feature.ids.name: feature for feature in build_features(recipe.features, assets)}
     if features:
         vector = keras.ops.concatenate([vector, *(each.vector for each in features.values())], -1)
     inputs = encoder.inputs | {name: feature.ids for name, feature in features.items()}
     finders = {name: feature.tokenizer for name, feature in features.items()}
+    outputs = OUTPUTS[recipe.output.type](recipe.output, vector, learnt)
+    if task.attributes:
+        logits = keras.layers.Dense(len(task.attributes), dtype="float32", name=ATTRIBUTES)
+        outputs = [outputs, logits(vector)]
     return TextModel(
         task,
         Preprocessor(_cleaner(recipe, assets), encoder.tokenizer, recipe.text.max_length, finders),
-        (keras.Model(inputs, OUTPUTS[recipe.output.type](recipe.output, vector, learnt)),),
+        (keras.Model(inputs, outputs),),
         learnt,
         resources=tuple(encoder.resources),
         pretrained=frozenset(
@@ -102,22 +116,39 @@ def _cleaner(recipe: Recipe, assets: Path) -> Cleaner:
     return Cleaner(recipe.text, words, emoji, pairs)
 
 
-def with_weights(recipe: Recipe, task: Task, assets: Path, weights: Weights) -> TextModel:
-    """Builds a network for each fold and loads `weights`, keyed as in `named_weights`."""
+def with_weights(
+    recipe: Recipe,
+    task: Task,
+    assets: Path,
+    weights: Weights,
+    base: PretrainedEncoder | None = None,
+) -> TextModel:
+    """Builds a network for each fold, and loads `weights`, keyed as in `named_weights`.
+
+    An adapter's updates are added to their kernels. Its `base` has the weights that it lacks.
+    """
     folds = [build_model(recipe, task, assets) for _ in range(recipe.training.folds)]
     model = TextModel.averaging(folds)
-    if set(model.named_weights) != set(weights):
+    named, down, up = model.named_weights, *LORA_WEIGHTS
+    whole = {name for name in weights if not name.endswith(LORA_WEIGHTS)}
+    lacking = (weight.path for name, weight in named.items() if name not in whole)
+    if not whole <= set(named) or not set(lacking) <= (model.pretrained if base else set()):
         raise ValueError("the weights have other names")
-    for name, variable in model.named_weights.items():
-        variable.assign(weights[name])
+    if base:
+        base.load_weights([weight for name, weight in named.items() if name not in whole])
+    for name in whole:
+        named[name].assign(weights[name])
+    for layer in (name.removesuffix(down) for name in weights if name.endswith(down)):
+        named[f"{layer}kernel"].assign_add(weights[layer + down] @ weights[layer + up])
     return model
 
 
 def restore_model(run: Run) -> TextModel:
     """Returns the trained model of a run that is not an ensemble."""
     assets, weights = run.checked_assets(), run.read_weights()
+    base = open_base(run.manifest.adapter_base) if run.manifest.adapter_base else None
     try:
-        return with_weights(run.recipe, run.manifest.task, assets, weights)
+        return with_weights(run.recipe, run.manifest.task, assets, weights, base)
     except (KeyError, ValueError, FileNotFoundError) as error:
         raise HatekerasError(
             f"The files in {run.folder} do not fit its run.json: one of them was changed. "

@@ -6,11 +6,14 @@ under any dtype policy.
 
 from collections.abc import Callable
 
-from keras import KerasTensor, layers, ops
+from keras import KerasTensor, Model, layers, ops
 
 from hatekeras.layers import ConstraintAdapter, DiverseHeads
 from hatekeras.recipes.schema import OutputSettings
 from hatekeras.tasks import Task
+
+# The name of the layer that scores the attributes.
+ATTRIBUTES = "attributes"
 
 
 def _softmax_output(settings: OutputSettings, vector: KerasTensor, task: Task) -> KerasTensor:
@@ -34,15 +37,24 @@ def _diverse_output(settings: OutputSettings, vector: KerasTensor, task: Task) -
     return DiverseHeads(*sizes, dtype="float32", name="diverse")(vector)
 
 
+def apart(outputs: KerasTensor | list[KerasTensor]) -> tuple[KerasTensor, KerasTensor]:
+    """Returns a network's log probabilities of the classes, and its logits of any attributes."""
+    if isinstance(outputs, list | tuple):
+        return outputs[0], outputs[1]
+    return outputs, ops.zeros((ops.shape(outputs)[0], 0), "float32")
+
+
 def probabilities_from(outputs: KerasTensor) -> KerasTensor:
     probabilities = ops.exp(outputs)
     return ops.mean(probabilities, axis=1) if len(outputs.shape) == 3 else probabilities
 
 
-def losses_from(outputs: KerasTensor, targets: KerasTensor, last: layers.Layer) -> KerasTensor:
-    """Returns each row's loss against `(rows, classes)` targets, given a network's last layer."""
-    if isinstance(last, DiverseHeads):
-        return last.penalty(outputs) - ops.sum(targets * ops.mean(outputs, axis=1), axis=-1)
+def losses_from(outputs: KerasTensor, targets: KerasTensor, network: Model) -> KerasTensor:
+    """Returns each row's loss against `(rows, classes)` targets."""
+    if len(outputs.shape) == 3:
+        return network.get_layer("diverse").penalty(outputs) - ops.sum(
+            targets * ops.mean(outputs, axis=1), axis=-1
+        )
     return -ops.sum(targets * outputs, axis=-1)
 
 

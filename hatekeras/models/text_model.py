@@ -8,7 +8,7 @@ import keras
 import tensorflow as tf
 
 from hatekeras.layers import MeanFusion
-from hatekeras.models.outputs import probabilities_from
+from hatekeras.models.outputs import apart, probabilities_from
 from hatekeras.models.scorer import Scorer
 from hatekeras.tasks import Task
 from hatekeras.text.preprocessor import Preprocessor, Windows
@@ -67,17 +67,22 @@ class TextModel(Scorer):
         return [self.preprocessor, *self.resources, *variables]
 
     def probabilities(self, text: tf.Tensor) -> tf.Tensor:
-        """Gives each text the scores of its most hateful window."""
+        """Gives a text the classes of its most hateful window, and each attribute's highest."""
         windows = self.preprocessor(text)
-        probabilities = self._score_windows(windows)
-        chosen = _first_highest(self.hate_scores(probabilities), windows.owners)
-        return tf.gather(probabilities, chosen)
+        classes, attributes = self.apart(self._score_windows(windows))
+        chosen = _first_highest(self.hate_scores(classes), windows.owners)
+        if not self.task.attributes:
+            return tf.gather(classes, chosen)
+        highest = tf.math.segment_max(attributes, windows.owners)
+        return tf.concat([tf.gather(classes, chosen), highest], axis=1)
 
     def worst_windows(self, text: tf.Tensor) -> tf.Tensor:
-        """Returns the index, within each text, of its window with the highest hate score."""
+        """Returns `(texts, 1 + attributes)`: which of a text's windows scores highest on each."""
         windows = self.preprocessor(text)
-        scores = self.hate_scores(self._score_windows(windows))
-        return _first_highest(scores, windows.owners) - windows.firsts
+        classes, attributes = self.apart(self._score_windows(windows))
+        columns = [self.hate_scores(classes), *tf.unstack(attributes, len(self.task.attributes), 1)]
+        worst = [_first_highest(scores, windows.owners) - windows.firsts for scores in columns]
+        return tf.stack(worst, axis=1)
 
     def _in_task(self, probabilities: tf.Tensor) -> tf.Tensor:
         if self.learnt.classes == self.task.classes:
@@ -95,19 +100,21 @@ class TextModel(Scorer):
         filled = tf.cumsum(tf.gather(windows.lengths, order) + _LEAST_WINDOW_COST, exclusive=True)
         sizes = tf.unique_with_counts(filled // _TOKENS_AT_ONCE).count
         starts = tf.cumsum(sizes, exclusive=True)
-        classes, average = len(self.task.classes), MeanFusion(dtype="float32")
+        width, average = len(self.task.classes + self.task.attributes), MeanFusion(dtype="float32")
 
         def score_group(index: tf.Tensor, done: tf.TensorArray) -> tuple[tf.Tensor, tf.TensorArray]:
             chosen = order[starts[index] : starts[index] + sizes[index]]
             inputs = self.preprocessor.network_inputs(windows, chosen)
-            folds = [
-                probabilities_from(network(inputs, training=False)) for network in self.networks
-            ]
-            return index + 1, done.write(index, self._in_task(average(folds)))
+            folds = [apart(network(inputs, training=False)) for network in self.networks]
+            scores = self._in_task(average([probabilities_from(logs) for logs, _ in folds]))
+            if self.task.attributes:
+                attributes = tf.reduce_mean([tf.sigmoid(logits) for _, logits in folds], axis=0)
+                scores = tf.concat([scores, attributes], axis=1)
+            return index + 1, done.write(index, scores)
 
         # With no texts the loop never runs. That matters, as some layers fail on an empty batch.
         groups = tf.TensorArray(
-            tf.float32, tf.size(sizes), infer_shape=False, element_shape=[None, classes]
+            tf.float32, tf.size(sizes), infer_shape=False, element_shape=[None, width]
         )
         probabilities = tf.while_loop(
             lambda index, _: index < tf.size(sizes),

@@ -40,6 +40,10 @@ def load_recipe(
     return _validated(tree, overrides, f"Recipe '{model}'")
 
 
+def changed(recipe: Recipe, overrides: Mapping[str, Any]) -> Recipe:
+    return _validated(recipe.model_dump(mode="json"), overrides, "--set")
+
+
 def _validated(tree: Tree, overrides: Mapping[str, Any] | None, origin: str) -> Recipe:
     # A new type resets its section, so it goes first whatever the order on the command line.
     for key, value in sorted((overrides or {}).items(), key=lambda item: ".type" not in item[0]):

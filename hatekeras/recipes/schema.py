@@ -25,6 +25,7 @@ class DataSettings(Settings):
     default_sources: tuple[str, ...] = ()
     protocol: Protocol = "standard"
     finer_classes: bool = False
+    without_attributes: tuple[str, ...] = ()
 
 
 class CleaningSettings(Settings):
@@ -166,6 +167,8 @@ class TrainingSettings(Settings):
     batch_size: PositiveInt = 32
     learning_rate: float = Field(2e-5, gt=0)
     pretrained_learning_rate: float | None = Field(None, gt=0)
+    lora_rank: int = Field(0, ge=0, le=256)
+    lora_learning_rate: float = Field(5e-4, gt=0)
     warmup: Fraction = 0.1
     schedule: Literal["linear", "constant"] = "linear"
     weight_decay: float = Field(0.01, ge=0)

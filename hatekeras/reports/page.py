@@ -17,7 +17,11 @@ from hatekeras.runs.rollout import standing_calibration
 from hatekeras.runs.run import Run
 
 _MISTAKES_OF_A_CLASS = 8
-_CURVES = {"loss": "training loss", "validation_macro_f1": "validation macro-F1"}
+_CURVES = {
+    "loss": "training loss",
+    "validation_macro_f1": "validation macro-F1",
+    "validation_attribute_auc": "validation ROC-AUC of the attributes",
+}
 
 
 def write_report(run: Run) -> Path:
@@ -34,8 +38,10 @@ def write_report(run: Run) -> Path:
             for metric, title in _CURVES.items()
             if history and metric in history[0]
         },
-        plots=_score_plots(run.read_predictions("test"), calibration),
-        mistakes=_mistakes(run),
+        plots=_score_plots(run.read_predictions("test").labelled, calibration)
+        if run.is_measured
+        else {},
+        mistakes=_mistakes(run) if run.is_measured else [],
         decisions=calibration,
         audit=run.read_audit(),
     )
@@ -45,8 +51,8 @@ def _score_plots(test: Predictions, calibration: Calibration | None) -> dict[str
     if test.is_hateful.all() or not test.is_hateful.any():
         return {}
     versions = {"as trained": test}
-    if calibration:
-        tempered = temper(test.probabilities, calibration.temperature).astype(np.float32)
+    if of_hate := calibration and calibration.of(None):
+        tempered = temper(test.probabilities, of_hate.temperature).astype(np.float32)
         versions["calibrated"] = replace(test, probabilities=tempered)
     curve = plots.precision_recall(test)
     return {
@@ -56,7 +62,7 @@ def _score_plots(test: Predictions, calibration: Calibration | None) -> dict[str
 
 
 def _mistakes(run: Run) -> list[dict[str, Any]]:
-    predictions, texts = run.read_predictions("validation"), run.read_mistakes()
+    predictions, texts = run.read_predictions("validation").labelled, run.read_mistakes()
     rows = [row for row in worst_rows(predictions) if predictions.ids[row] in texts]
     predicted, hate_scores, classes = (
         predictions.predicted,

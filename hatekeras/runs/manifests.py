@@ -1,13 +1,14 @@
 """The JSON files that describe a run and an export."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
 
 from pydantic import Field
 
+from hatekeras.data.corpus import SPLITS, Corpus
 from hatekeras.errors import HatekerasError, first_line
 from hatekeras.evaluation.calibration.policy import Calibration
 from hatekeras.files.atomic import checksum
@@ -34,6 +35,14 @@ class StandIn(Record):
     @property
     def caveat(self) -> str:
         return f"The {self.kind} '{self.used}' is a stand-in for '{self.wanted}'."
+
+
+class Base(Record):
+    """Pretrained weights: `hf://owner/name` at a commit, or a folder, and their file's SHA-256."""
+
+    source: str
+    revision: str | None = None
+    sha256: str
 
 
 class Member(Record):
@@ -133,6 +142,20 @@ class TrainingData(Record):
     options: DataOptions
     fingerprint: str
     rows: dict[str, int]
+    is_coarse: bool = False
+
+    @classmethod
+    def of(cls, corpus: Corpus, sources: Sequence[str], options: DataOptions) -> Self:
+        return cls(
+            name=corpus.name,
+            citation=corpus.citation,
+            licence=corpus.licence,
+            sources=tuple(sources),
+            options=options,
+            fingerprint=corpus.fingerprint(),
+            rows={split: len(corpus.split(split)) for split in SPLITS if split in corpus.splits},
+            is_coarse=corpus.is_coarse,
+        )
 
 
 class InfluentialFeature(Record):
@@ -153,6 +176,9 @@ class RunManifest(Manifest):
     """The content of run.json (see docs/formats.md). It has either a recipe or an ensemble."""
 
     created: str = Field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
+    origin: Literal["trained", "ensembled", "distilled", "adapted", "imported"] = "trained"
+    started_from: str | None = None
+    base: Base | None = None
     recipe: Recipe | None = None
     ensemble: Ensemble | None = None
     teacher: Member | None = None
@@ -163,6 +189,11 @@ class RunManifest(Manifest):
     findings: Findings = Findings()
     cost: Cost
     versions: dict[str, str]
+
+    @property
+    def adapter_base(self) -> Base | None:
+        """The weights that the run does not hold itself, if it is an adapter."""
+        return self.base if self.recipe and self.recipe.training.lora_rank else None
 
     def for_export(self, calibration: Calibration | None) -> Manifest:
         shared = {name: getattr(self, name) for name in Manifest.model_fields}

@@ -12,16 +12,18 @@ from hatekeras.runs.manifests import Member
 from hatekeras.runs.run import Run, find_by_id
 
 
-def open_alike(folders: Sequence[str | os.PathLike[str]]) -> dict[str, Run]:
-    """Opens runs that have the same classes, rows and splits, keyed by a unique name."""
-    if isinstance(folders, str | os.PathLike) or not folders:
-        raise TypeError(f"Expected a list of runs, got {folders!r}.")
-    runs = [Run.open(Path(folder).expanduser()) for folder in folders]
+def name_alike(runs: Sequence[Run]) -> dict[str, Run]:
+    """Checks that runs have the same classes, rows and splits, and gives each a unique name."""
     first = runs[0]
     for index, run in enumerate(runs):
         if any(run.manifest.run_id == other.manifest.run_id for other in runs[:index]):
             raise HatekerasError(f"{run.folder} is given twice. Leave one out.")
-        if run.manifest.task != first.manifest.task:
+        if run.manifest.data.is_coarse:
+            raise HatekerasError(
+                f"The labels of {run.folder} say only hateful or not, so its classes cannot be "
+                "compared. Measure it with 'hatekeras evaluate', or adapt it on finer labels."
+            )
+        if run.manifest.task.with_attributes(()) != first.manifest.task.with_attributes(()):
             raise HatekerasError(
                 f"{run.folder} has {_classes(run)}, and {first.folder} has {_classes(first)}. "
                 "Give runs that were trained on the same data, with the same classes."

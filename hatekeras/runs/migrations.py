@@ -21,6 +21,13 @@ def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
     content = content | {"is_demonstration": is_demonstration}
     content.setdefault("stand_ins", stand_ins)
 
+    content["origin"] = (
+        "ensembled"
+        if content.get("ensemble")
+        else "distilled"
+        if content.get("teacher")
+        else "trained"
+    )
     if recipe := content.get("recipe"):
         recipe["text"] |= {"train_on_first_window": True, "min_texts": 1}
     if content.get("calibration") and content.get("threshold") is not None:

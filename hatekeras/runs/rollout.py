@@ -35,7 +35,7 @@ def require_fit_to_serve(
     With `force`, it returns those reasons instead.
     """
     base = base_folder(workdir, run.manifest.name)
-    reasons = [*_leaks(run), *_regressions(run, calibration, base)]
+    reasons = [*leaks(run), *_regressions(run, calibration, base)]
     if force or not reasons:
         return reasons
     place = f" --workdir {workdir}" * (workdir.resolve() != run.workdir.resolve())
@@ -46,11 +46,11 @@ def require_fit_to_serve(
     raise HeldError(f"{run.folder} is kept, but was not exported. {' '.join(reasons)} {remedy}")
 
 
-def _leaks(run: Run) -> Iterator[str]:
+def leaks(run: Run) -> Iterator[str]:
     manifest = run.manifest
     if manifest.ensemble:
         for member in manifest.ensemble.members:
-            yield from _leaks(find_member(run, member))
+            yield from leaks(find_member(run, member))
         return
     is_public = not manifest.teacher and set(manifest.data.sources) <= set(dataset_names())
     if run.recipe.lists_rare_words and not is_public:

@@ -2,9 +2,10 @@
 
 import json
 import re
+import shutil
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 from pydantic import TypeAdapter
 
 from hatekeras.data.corpus import Corpus
-from hatekeras.data.duplicates import duplicate_key, key_hashes
+from hatekeras.data.duplicates import digest, duplicate_key, key_hashes
 from hatekeras.errors import HatekerasError, suggest
 from hatekeras.evaluation.audit.results import Audit
 from hatekeras.evaluation.calibration.policy import Calibration
@@ -35,6 +36,7 @@ _ASSETS = "assets/"
 _WEIGHTS = "weights.safetensors"
 _LEARNT_FROM = "learnt_from.bin"
 _MISTAKES = "mistakes.json"
+_NO_TEXTS = np.array([], np.uint64)
 _METRICS = TypeAdapter(dict[str, Metrics])
 
 
@@ -69,6 +71,8 @@ def missing_folder(folder: Path, remedy: str) -> HatekerasError:
 class Run:
     folder: Path
     manifest: RunManifest
+    # Predictions by split that were made just now, for a run that stores none.
+    scored: Mapping[str, Predictions] = field(default_factory=dict)
 
     @classmethod
     def open(cls, folder: Path) -> Self:
@@ -89,10 +93,10 @@ class Run:
         *,
         assets: Path | None,
         weights: dict[str, NDArray[np.float32]],
-        predictions: Iterable[Predictions],
         metrics: dict[str, Metrics],
-        learnt_from: NDArray[np.uint64],
-        mistakes: Mapping[str, str],
+        predictions: Iterable[Predictions] = (),
+        learnt_from: NDArray[np.uint64] = _NO_TEXTS,
+        mistakes: Mapping[str, str] | None = None,
         events: Path | None = None,
     ) -> Self:
         """Writes `workdir/runs/NAME` in one step. An earlier run there becomes `NAME@1`."""
@@ -110,11 +114,29 @@ class Run:
             manifest.write(staged / RUN_MANIFEST)
             (staged / "metrics.json").write_bytes(_METRICS.dump_json(metrics, indent=2))
             (staged / _MISTAKES).touch(0o600)
-            (staged / _MISTAKES).write_text(json.dumps(mistakes, indent=2) + "\n")
+            (staged / _MISTAKES).write_text(json.dumps(mistakes or {}, indent=2) + "\n")
             if events and events.is_dir():
                 copy_folder(events, staged / events.name)
             put_in_place(staged, folder)
         return cls(folder, manifest)
+
+    def copied_to(self, workdir: Path, name: str) -> Self:
+        """Returns `workdir/runs/NAME`, which becomes a copy of this run unless it is one."""
+        check_name(name)
+        is_renamed = name != self.manifest.name
+        run_id = (
+            digest(f"{self.manifest.run_id} {name}")[:32] if is_renamed else self.manifest.run_id
+        )
+        folder = workdir / "runs" / name
+        if not find_by_id([folder], run_id):
+            with staging_folder(folder.parent) as staged:
+                shutil.copytree(self.folder, staged, dirs_exist_ok=True)
+                if is_renamed:
+                    self.manifest.model_copy(update={"name": name, "run_id": run_id}).write(
+                        staged / RUN_MANIFEST
+                    )
+                put_in_place(staged, folder)
+        return self.open(folder)
 
     @property
     def workdir(self) -> Path:
@@ -146,12 +168,21 @@ class Run:
     def read_weights(self) -> dict[str, NDArray[np.float32]]:
         return safetensors.numpy.load_file(self._checked(_WEIGHTS))
 
+    @property
+    def is_measured(self) -> bool:
+        """Whether it has its own held-out predictions. An imported or a packed run has none."""
+        return self.has_predictions("validation")
+
     def has_predictions(self, split: str) -> bool:
-        return _predictions_file(split) in self.manifest.checksums
+        return split in self.scored or _predictions_file(split) in self.manifest.checksums
 
     def read_predictions(self, split: str) -> Predictions:
+        if split in self.scored:
+            return self.scored[split]
         content = self._checked(_predictions_file(split)).read_bytes().decode()
-        predictions = Predictions.from_csv(content, self.manifest.task, split)
+        predictions = Predictions.from_csv(
+            content, self.manifest.task, split, self.manifest.data.is_coarse
+        )
         return replace(predictions, threshold=self.manifest.threshold)
 
     def read_learnt_from(self) -> NDArray[np.uint64]:

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
+import numpy as np
 from numpy.typing import NDArray
 
 from hatekeras.runtime import start_tensorflow
@@ -40,3 +41,8 @@ class LazyBackend:
             with _LOADING:
                 self._loaded = self._loaded or self._load()
         return self._loaded.score(texts)
+
+
+def all_probabilities(outputs: Outputs) -> NDArray[np.float32]:
+    """Returns the probabilities of the classes, and beside them those of any attributes."""
+    return np.hstack([outputs[name] for name in ("probabilities", "attributes") if name in outputs])

@@ -19,10 +19,12 @@ class Classifier:
 
     Attributes:
         classes: The class names, in the order of the SavedModel's `probabilities`.
+        attributes: The attributes' names, in the order of its `attributes`.
     """
 
     def __init__(self, manifest: Manifest, backend: Backend) -> None:
         self.classes, self.manifest, self._backend = manifest.task.classes, manifest, backend
+        self.attributes = manifest.task.attributes
 
     def predict(self, texts: Iterable[str | bytes], *, explain: bool = False) -> list[Result]:
         """Scores texts.
@@ -46,7 +48,7 @@ class Classifier:
         errors = [_error_of(text) for text in texts]
         rows = self.rows(text for text, error in zip(texts, errors, strict=True) if not error)
         results = [
-            Result(error=error) if error else result_from(next(rows), self.classes)
+            Result(error=error) if error else result_from(next(rows), self.manifest.task)
             for error in errors
         ]
         if not explain:
@@ -57,15 +59,19 @@ class Classifier:
     def outputs(self, texts: Iterable[str | bytes], *, calibrated: bool = True) -> Outputs:
         """Returns the SavedModel's outputs as arrays, for one or more texts.
 
-        If `calibrated` is false, temperature scaling is undone in `probabilities` and `hate_score`.
+        If `calibrated` is false, temperature scaling is undone in each probability.
         """
         scored = [self._backend.score(batch) for batch in batches(map(to_bytes, texts), len)]
         outputs = {name: np.concatenate([batch[name] for batch in scored]) for name in scored[0]}
-        if calibrated or not (policy := self.manifest.calibration):
-            return outputs
-        raw = temper(outputs["probabilities"], 1 / policy.temperature).astype(np.float32)
-        hate_scores = raw[:, self.manifest.task.hateful_indices].sum(axis=1)
-        return outputs | {"probabilities": raw, "hate_score": hate_scores}
+        calibration, task = self.manifest.calibration, self.manifest.task
+        for policy in calibration.every if calibration and not calibrated else ():
+            if policy.attribute:
+                column = outputs["attributes"][:, task.attributes.index(policy.attribute)]
+                column[:] = temper(np.stack([1 - column, column], 1), 1 / policy.temperature)[:, 1]
+            else:
+                raw = temper(outputs["probabilities"], 1 / policy.temperature).astype(np.float32)
+                outputs |= {"probabilities": raw, "hate_score": raw[:, task.hateful_indices].sum(1)}
+        return outputs
 
     def rows(self, texts: Iterable[str | bytes]) -> Iterator[dict[str, Any]]:
         """Yields the SavedModel's outputs for each text, as plain Python values."""
@@ -76,7 +82,7 @@ class Classifier:
     def _explained(self, text: str | bytes, result: Result) -> Result:
         text = text.decode(errors="replace") if isinstance(text, bytes) else text
         hateful = self.manifest.task.hateful
-        return replace(result, explanation=explain_text(text, self.predict, hateful))
+        return replace(result, explanation=explain_text(text, result, self.predict, hateful))
 
 
 def _error_of(text: object) -> str | None:

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from hatekeras.scoring.result import Result
@@ -52,10 +52,20 @@ class Word:
 
 @dataclass(frozen=True)
 class Explanation:
-    """The words that raise the hate score, strongest first. Only a long text has a `passage`."""
+    """The words that raise the hate score, strongest first. Only a long text has a `passage`.
+
+    `attributes` has the same for each attribute that scores 0.5 or more, or that held the text.
+    """
 
     words: tuple[Word, ...]
     passage: Passage | None = None
+    attributes: dict[str, "Explanation"] | None = None
+
+    def as_json(self) -> dict[str, Any]:
+        found = asdict(replace(self, attributes=None))
+        del found["attributes"]
+        others = {name: each.as_json() for name, each in (self.attributes or {}).items()}
+        return found | ({"attributes": others} if others else {})
 
 
 def sentences(text: str) -> list[Bounds]:
@@ -73,14 +83,24 @@ def _sentence_words(text: str, most: int) -> list[list[Bounds]]:
     return found
 
 
-def explain_text(text: str, score: Score, hateful: Sequence[str]) -> Explanation:
-    """Explains a text with `score`, given the names of the model's hateful classes."""
+def explain_text(text: str, result: "Result", score: Score, hateful: Sequence[str]) -> Explanation:
+    """Explains a text's `result` with `score`, given the names of the model's hateful classes."""
+    known: dict[str, Result] = {}
 
-    def results(texts: list[str]) -> list["Result"]:
-        distinct = list(dict.fromkeys(texts))
-        by_text = dict(zip(distinct, score(distinct), strict=True))
-        return [by_text[each] for each in texts]
+    def results(texts: Sequence[str]) -> list["Result"]:
+        if new := [each for each in dict.fromkeys(texts) if each not in known]:
+            known.update(zip(new, score(new), strict=True))
+        return [known[each] for each in texts]
 
+    found = (result.attributes or {}).items()
+    high = (name for name, value in found if value >= 0.5 or name == result.decided_by)
+    others = {name: _explain(text, results, hateful, name) for name in high}
+    return replace(_explain(text, results, hateful, None), attributes=others or None)
+
+
+def _explain(
+    text: str, results: Score, hateful: Sequence[str], attribute: str | None
+) -> Explanation:
     parts = _sentence_words(text, PASSAGE_WORDS // 2)
     words, (first, last), passage = [word for part in parts for word in part], (0, len(text)), None
     if not words:
@@ -90,11 +110,13 @@ def explain_text(text: str, score: Score, hateful: Sequence[str]) -> Explanation
         near = (a + b for a, b in pairwise(parts) if b[0][0] - a[-1][1] <= _LONGEST_GAP)
         choices = [*parts, *near]
         scored = results([text[choice[0][0] : choice[-1][1]] for choice in choices])
-        words, result = max(zip(choices, scored, strict=True), key=lambda p: p[1].log_odds(hateful))
+        words, result = max(
+            zip(choices, scored, strict=True), key=lambda p: p[1].log_odds(hateful, attribute)
+        )
         first, last = words[0][0], words[-1][1]
         passage = Passage(first, last, text[first:last], result.hate_score or 0.0)
     variants = [text[first:last], *(text[first:start] + text[end:last] for start, end in words)]
-    whole, *without = (result.log_odds(hateful) for result in results(variants))
+    whole, *without = (result.log_odds(hateful, attribute) for result in results(variants))
     weighed = [
         Word(start, end, text[start:end], whole - odds)
         for (start, end), odds in zip(words, without, strict=True)

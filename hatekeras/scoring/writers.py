@@ -5,6 +5,7 @@ import json
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import zip_longest
 from typing import Any, NamedTuple, TextIO
 
 from hatekeras.errors import HatekerasError
@@ -12,6 +13,7 @@ from hatekeras.files.escaping import csv_text, encodable, printable
 from hatekeras.files.tables.columns import cell
 from hatekeras.files.tables.workbook_writer import write_workbook
 from hatekeras.limits import batches
+from hatekeras.scoring.explanation import Explanation
 from hatekeras.scoring.result import Result, set_apart
 from hatekeras.tasks import Task
 
@@ -39,7 +41,8 @@ class Layout(NamedTuple):
 
 
 def _as_json(row: ScoredRow) -> str:
-    record = set_apart(row.cells, vars(row.result)) | row.result.as_json()
+    ours = vars(row.result).keys() - (() if row.result.attributes else ("attributes", "decided_by"))
+    record = set_apart(row.cells, ours) | row.result.as_json()
     line = json.dumps(record, ensure_ascii=False)
     # Readers that split on these Unicode line ends would cut the object in two.
     for separator in "\x85\u2028\u2029":
@@ -62,10 +65,13 @@ def _write_json(rows: Iterable[ScoredRow], layout: Layout, file: TextIO) -> None
 def _grid(rows: Iterable[ScoredRow], layout: Layout) -> Iterator[list[Any]]:
     """Yields a header, then each row's values under it."""
     ours = ["label", "hate_score", *(f"score_{name}" for name in layout.classes), "unreadable"]
-    ours += ["decision"] * layout.decides + ["explanation"] * layout.explains + ["error"]
+    ours += [f"attribute_{name}" for name in layout.task.attributes]
+    ours += ["decision", *["decided_by"] * bool(layout.task.attributes)] * layout.decides
+    ours += ["explanation"] * layout.explains + ["error"]
 
     def flatten(row: ScoredRow) -> dict[str, Any]:
         scores = {f"score_{name}": value for name, value in (row.result.scores or {}).items()}
+        scores |= {f"attribute_{name}": v for name, v in (row.result.attributes or {}).items()}
         values = row.result.as_json() | scores
         return set_apart(row.cells, ours) | {name: values.get(name) for name in ours}
 
@@ -106,6 +112,7 @@ def _write_parquet(rows: Iterable[ScoredRow], layout: Layout, file: TextIO) -> N
 
     grid = _grid(rows, layout)
     numbers = {"hate_score", *(f"score_{name}" for name in layout.classes)}
+    numbers |= {f"attribute_{name}" for name in layout.task.attributes}
     types = {
         name: pyarrow.float64() if name in numbers else pyarrow.string() for name in next(grid)
     }
@@ -122,24 +129,34 @@ def _write_table(rows: Iterable[ScoredRow], layout: Layout, file: TextIO) -> Non
     # Widths are fixed in advance, so that rows can be printed as they come.
     label_width = max(map(len, ["unreadable", *layout.classes]))
 
-    def write(label: str, hate_score: str, decision: str | None, text: str) -> None:
-        decided = f"{decision or '':8}  " * layout.decides
-        file.write(
-            f"{printable(label):{label_width}}  {hate_score:>10}  {decided}{printable(text)}\n"
-        )
+    titles = ["hate_score", *map(printable, layout.task.attributes)]
 
-    write("label", "hate_score", "decision", "text")
+    def write(label: str, scores: Sequence[str], decision: str | None, text: str) -> None:
+        pairs = zip_longest(scores, titles, fillvalue="")
+        numbers = "".join(f"{score:>{max(len(title), 6)}}  " for score, title in pairs)
+        decided = f"{decision or '':8}  " * layout.decides
+        file.write(f"{printable(label):{label_width}}  {numbers}{decided}{printable(text)}\n")
+
+    def explain(found: Explanation, of: str = "") -> None:
+        if passage := found.passage:
+            write("", (), None, f"  passage{of} {passage.start}-{passage.end}: {passage.text}")
+        words = (f"{word.text} {word.weight:+.2f}" for word in found.words)
+        write("", (), None, f"  words{of}: {', '.join(words) or 'none raises the score'}")
+        for name, other in (found.attributes or {}).items():
+            explain(other, f" for {name}")
+
+    write("label", titles, "decision", "text")
     for text, _, result in rows:
         if result.error:
-            write("error", "-", None, result.error)
+            write("error", ["-"], None, result.error)
             continue
         label = "unreadable" if result.unreadable else result.label or ""
-        write(label, f"{result.hate_score:.4f}", result.decision, _shortened(text))
-        if passage := result.explanation and result.explanation.passage:
-            write("", "", None, f"  passage {passage.start}-{passage.end}: {passage.text}")
+        scores = [f"{result.score(name):.4f}" for name in (None, *layout.task.attributes)]
+        write(label, scores, result.decision, _shortened(text))
+        if result.decided_by:
+            write("", (), None, f"  held for: {result.decided_by}")
         if result.explanation:
-            words = (f"{word.text} {word.weight:+.2f}" for word in result.explanation.words)
-            write("", "", None, f"  words: {', '.join(words) or 'none raises the score'}")
+            explain(result.explanation)
 
 
 def _shortened(text: str) -> str:

@@ -3,6 +3,9 @@
 import logging
 import re
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
 
 from hatekeras.errors import HatekerasError, suggest
 from hatekeras.runs.manifests import Manifest
@@ -22,12 +25,48 @@ OPENAI = (
 )
 
 
-class AttributeMap:
-    """The attribute settings of `hatekeras serve`. The arguments are that command's flags.
+# The outputs that answer an OpenAI category, of which the lowest counts. None is the hate score.
+_OPENAI_OUTPUTS = {
+    "hate": (None,),
+    "hate/threatening": (None, "threat"),
+    "harassment": ("insult",),
+    "harassment/threatening": ("threat",),
+    "violence": ("threat",),
+    "sexual": ("sexual_explicit",),
+}
 
-    Attributes:
-        classes: For each scored attribute, the classes to sum. An empty tuple means the hate score.
-    """
+
+def reaches(result: Result, attribute: str | None, manifest: Manifest) -> bool:
+    """Whether an attribute, or hate for None, reaches review or, if uncalibrated, is likely."""
+    if policy := manifest.calibration and manifest.calibration.of(attribute):
+        return bool(policy.decide(np.float32(result.score(attribute)), np.False_)[0])
+    return result.score(attribute) >= 0.5 if attribute else result.label in manifest.task.hateful
+
+
+class Answer(NamedTuple):
+    """How one of a client's names is answered: by the sum of `classes`, or else by `outputs`."""
+
+    classes: tuple[str, ...] = ()
+    outputs: tuple[str | None, ...] = (None,)
+
+    def score(self, result: Result) -> float:
+        if self.classes:
+            return min(sum((result.scores or {})[name] for name in self.classes), 1.0)
+        return min(1.0, *map(result.score, self.outputs))
+
+    def is_reached(self, result: Result, manifest: Manifest) -> bool:
+        if self.classes:
+            return self.score(result) >= 0.5
+        return all(reaches(result, name, manifest) for name in self.outputs)
+
+    def __str__(self) -> str:
+        return " + ".join(self.classes) or " with ".join(
+            n or "the hate score" for n in self.outputs
+        )
+
+
+class AttributeMap:
+    """The attribute settings of `hatekeras serve`. The arguments are that command's flags."""
 
     def __init__(
         self,
@@ -36,7 +75,7 @@ class AttributeMap:
         pass_unreadable: bool,
         fill_unscored: bool,
     ) -> None:
-        self.classes: dict[str, tuple[str, ...]] = {"IDENTITY_ATTACK": (), "hate": ()}
+        self._mapped: dict[str, tuple[str, ...]] = {}
         self._languages = [_base_language(code) for code in languages]
         self.pass_unreadable, self.fill_unscored = pass_unreadable, fill_unscored
         for rule in maps:
@@ -45,20 +84,29 @@ class AttributeMap:
             if name not in OPENAI and not re.fullmatch("[A-Z][A-Z_]+", name):
                 hint = suggest(name, OPENAI, "Name one such as TOXICITY or harassment.")
                 raise HatekerasError(f"--map {rule} names no attribute. {hint}")
-            self.classes[name] = tuple(dict.fromkeys(filter(None, classes.split(","))))
+            self._mapped[name] = tuple(dict.fromkeys(filter(None, classes.split(","))))
 
     def check(self, task: Task) -> None:
-        for attribute, classes in self.classes.items():
-            for name in set(classes) - set(task.classes):
+        for attribute, classes in self._mapped.items():
+            is_attribute = len(classes) == 1 and classes[0] in task.attributes
+            for name in () if is_attribute else set(classes) - set(task.classes):
                 raise HatekerasError(
                     f"--map {attribute} names {name!r}, which is no class of the model. "
                     + suggest(name, task.classes)
                 )
 
-    def score(self, attribute: str, result: Result) -> float:
-        if classes := self.classes[attribute]:
-            return min(sum((result.scores or {})[name] for name in classes), 1.0)
-        return min(result.hate_score or 0.0, 1.0)
+    def answers(self, task: Task) -> dict[str, Answer]:
+        """Returns each name that a model can answer. Perspective's are those in capitals."""
+        answers = {"IDENTITY_ATTACK": Answer()}
+        answers |= {name.upper(): Answer(outputs=(name,)) for name in task.attributes}
+        for name, outputs in _OPENAI_OUTPUTS.items():
+            if set(outputs) <= {None, *task.attributes}:
+                answers[name] = Answer(outputs=outputs)
+        for name, mapped in self._mapped.items():
+            answers[name] = (
+                Answer(mapped) if set(mapped) <= set(task.classes) else Answer(outputs=mapped)
+            )
+        return answers
 
     def is_held_unread(self, result: Result) -> bool:
         return bool(result.unreadable) and not self.pass_unreadable
@@ -72,7 +120,7 @@ class AttributeMap:
 
     def note_refused(self, attributes: Iterable[str]) -> None:
         for attribute in attributes:
-            name = attribute if attribute in (*PERSPECTIVE, *self.classes) else "other"
+            name = attribute if attribute in (*PERSPECTIVE, *self._mapped) else "other"
             monitoring.REFUSED.labels(name).inc()
             shown = "an unknown attribute" if name == "other" else name
             warn(
@@ -81,10 +129,8 @@ class AttributeMap:
             )
 
     def announce(self, manifest: Manifest) -> None:
-        scored = (
-            f"{name} (as {' + '.join(classes) or 'the hate score'})"
-            for name, classes in self.classes.items()
-        )
+        answers = self.answers(manifest.task)
+        scored = (f"{name} (as {answer})" for name, answer in answers.items())
         logger.info(
             "Scored, in the language %s: %s",
             " or ".join(self.languages(manifest)),
@@ -99,7 +145,7 @@ class AttributeMap:
             ),
             ("OpenAI", OPENAI, f"They {unscored}, and 'flagged' says nothing of them."),
         ):
-            if lacking := [name for name in names if name not in self.classes]:
+            if lacking := [name for name in names if name not in answers]:
                 logger.warning(
                     "Not scored for %s clients: %s. %s", api, ", ".join(lacking), outcome
                 )

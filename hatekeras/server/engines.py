@@ -125,6 +125,8 @@ class _Scores(BaseModel):
     hate_score: _Probability
     label: str
     unreadable: bool = False
+    attributes: list[_Probability] = []
+    decided_by: str = ""
     decision: Annotated[str, Field(pattern="^(allow|review|block)$")] = "allow"
 
 
@@ -135,5 +137,10 @@ def _are_scores(rows: Any, texts: Sequence[Text], manifest: Manifest) -> bool:
         parsed = [_Scores.model_validate(row) for row in rows]
     except ValidationError:
         return False
-    classes = manifest.task.classes
-    return all(row.label in classes and len(row.probabilities) == len(classes) for row in parsed)
+    classes, sizes = (
+        manifest.task.classes,
+        (len(manifest.task.classes), len(manifest.task.attributes)),
+    )
+    return all(
+        r.label in classes and (len(r.probabilities), len(r.attributes)) == sizes for r in parsed
+    )

@@ -5,6 +5,7 @@ import json
 import os
 import threading
 from collections import OrderedDict
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import BinaryIO
@@ -46,7 +47,10 @@ class Feedback:
     def is_forbidden(self, text: str) -> bool:
         return _digest(text) in self._private
 
-    def append(self, text: str, attribute: str, value: float) -> None:
+    def append(
+        self, text: str, attribute: str, value: float, attributes: Mapping[str, float] | None = None
+    ) -> None:
+        """Stores a correction. `attributes` are its values for those that the model has."""
         record = {
             "format_version": FORMAT_VERSION,
             "text": text,
@@ -55,6 +59,7 @@ class Feedback:
             "attribute": attribute,
             "value": value,
             "time": datetime.now(UTC).isoformat(timespec="seconds"),
+            **({"attributes": attributes} if attributes else {}),
         }
         with self._lock, self._open() as file:
             size = file.seek(0, os.SEEK_END)

@@ -6,14 +6,13 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from hatekeras.limits import MAX_REQUEST_TEXTS, MAX_TEXT_BYTES
 from hatekeras.scoring.explanation import Explanation, explain_text
 from hatekeras.scoring.result import Result, result_from
 from hatekeras.server import monitoring
-from hatekeras.server.attributes import AttributeMap
+from hatekeras.server.attributes import AttributeMap, reaches
 from hatekeras.server.engines import Engine, Row, Text
 from hatekeras.server.errors import ApiError
 from hatekeras.server.feedback import Feedback
@@ -47,12 +46,10 @@ def require_sizes(texts: Sequence[str], most_bytes: int = MAX_TEXT_BYTES) -> Non
 
 
 def is_flagged(result: Result, engine: Engine) -> bool:
-    """Whether a text reaches the review threshold or, if uncalibrated, has a hateful label."""
-    if result.decision and not result.unreadable:
-        return result.decision != "allow"
-    if policy := engine.manifest.calibration:
-        return bool(policy.decide(result.hate_score, np.False_)[0])
-    return result.label in engine.manifest.task.hateful
+    """Whether a text is held for hate or for a calibrated attribute, whatever its script."""
+    calibration = engine.manifest.calibration
+    calibrated = [each.attribute for each in calibration.every] if calibration else []
+    return any(reaches(result, name, engine.manifest) for name in {None, *calibrated})
 
 
 @dataclass
@@ -77,8 +74,7 @@ class Service:
         raise ApiError(504, message)
 
     async def results(self, engine: Engine, texts: Sequence[str]) -> list[Result]:
-        classes = engine.manifest.task.classes
-        return [result_from(row, classes) for row in await self.rows(engine, texts)]
+        return [result_from(row, engine.manifest.task) for row in await self.rows(engine, texts)]
 
     async def judge(self, engine: Engine, texts: Sequence[str]) -> list[Result]:
         """Scores the texts that a client sent, and counts their verdicts."""
@@ -88,7 +84,9 @@ class Service:
             monitoring.VERDICTS.labels("unreadable" if result.unreadable else verdict).inc()
         return results
 
-    async def explanations(self, engine: Engine, texts: Sequence[str]) -> list[Explanation]:
+    async def explanations(
+        self, engine: Engine, texts: Sequence[str], results: Sequence[Result]
+    ) -> list[Explanation]:
         if self._explaining >= _EXPLAINED_AT_ONCE:
             raise ApiError(429, "Too many explanations are under way. Try again in a second.")
         loop, hateful = asyncio.get_running_loop(), engine.manifest.task.hateful
@@ -98,6 +96,9 @@ class Service:
 
         self._explaining += 1
         try:
-            return [await asyncio.to_thread(explain_text, text, score, hateful) for text in texts]
+            return [
+                await asyncio.to_thread(explain_text, text, result, score, hateful)
+                for text, result in zip(texts, results, strict=True)
+            ]
         finally:
             self._explaining -= 1

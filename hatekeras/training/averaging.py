@@ -1,7 +1,7 @@
 """A moving average of a network's weights, which is steadier than those of any one step."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import keras
@@ -19,21 +19,23 @@ class WeightAverage:
         arrays: The average so far, from a checkpoint.
     """
 
-    def __init__(self, network: keras.Model, steps: float, arrays: list[np.ndarray]) -> None:
-        self._network, self._steps, self.arrays = network, steps, arrays
+    def __init__(
+        self, weights: Sequence[keras.Variable], steps: float, arrays: list[np.ndarray]
+    ) -> None:
+        self._weights, self._steps, self.arrays = weights, steps, arrays
 
     def update(self, step: int) -> None:
         """Call it after each step of a stage, counted from 1."""
         if not self._steps or step % _STEPS_BETWEEN_UPDATES:
             return
         if not self.arrays:
-            self.arrays = self._network.get_weights()
+            self.arrays = values_of(self._weights)
             return
         # Bias correction, as in Adam, so that the earliest weights are not over-represented.
         share = math.expm1(-_STEPS_BETWEEN_UPDATES / self._steps) / math.expm1(-step / self._steps)
         self.arrays = [
-            mean + share * (weight.numpy() - mean) if weight.trainable else mean
-            for mean, weight in zip(self.arrays, self._network.weights, strict=True)
+            mean + share * (weight.numpy() - mean)
+            for mean, weight in zip(self.arrays, self._weights, strict=True)
         ]
 
     @contextmanager
@@ -42,9 +44,17 @@ class WeightAverage:
         if not self.arrays:
             yield
             return
-        own = self._network.get_weights()
-        self._network.set_weights(self.arrays)
+        own = values_of(self._weights)
+        self._assign(self.arrays)
         try:
             yield
         finally:
-            self._network.set_weights(own)
+            self._assign(own)
+
+    def _assign(self, values: list[np.ndarray]) -> None:
+        for weight, value in zip(self._weights, values, strict=True):
+            weight.assign(value)
+
+
+def values_of(weights: Sequence[keras.Variable]) -> list[np.ndarray]:
+    return [weight.numpy() for weight in weights]

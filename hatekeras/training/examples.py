@@ -4,6 +4,7 @@ import logging
 
 import numpy as np
 import tensorflow as tf
+from numpy.typing import NDArray
 
 from hatekeras.data.corpus import Corpus
 from hatekeras.errors import HatekerasError
@@ -13,8 +14,10 @@ from hatekeras.text.preprocessor import Preprocessor
 logger = logging.getLogger(__name__)
 
 
-def drop_short_texts(rows: Corpus, preprocessor: Preprocessor, min_words: int) -> Corpus:
-    """Leaves out rows with fewer than `min_words` words after cleaning."""
+def drop_short_texts(
+    rows: Corpus, preprocessor: Preprocessor, min_words: int, needed: NDArray[np.bool_]
+) -> Corpus:
+    """Leaves out rows with under `min_words` words after cleaning. `needed` classes must remain."""
 
     @tf.function(input_signature=[TEXT_SPEC], autograph=False)
     def measure(text: tf.Tensor) -> dict[str, tf.Tensor]:
@@ -27,8 +30,8 @@ def drop_short_texts(rows: Corpus, preprocessor: Preprocessor, min_words: int) -
             "Training rows left out for having under %d words after cleaning: %d",
             *(min_words, len(rows) - len(kept)),
         )
-    if not kept.class_counts().all():
-        absent = kept.task.classes[kept.class_counts().argmin()]
+    if (lost := (kept.class_counts() == 0) & needed).any():
+        absent = kept.task.classes[lost.argmax()]
         raise HatekerasError(
             f"No training row of class '{absent}' is left. Raise --limit, or lower text.min_words."
         )

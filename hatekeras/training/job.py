@@ -1,10 +1,8 @@
 """Carries out a plan: builds the model, trains it, measures it and stores the run."""
 
 import logging
-import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -18,13 +16,11 @@ from hatekeras.data.languages import languages_of
 from hatekeras.data.splits import assign_folds, stratified_subset
 from hatekeras.encoders.base import read_list
 from hatekeras.encoders.embeddings.learnt import NGRAMS_FILE
-from hatekeras.evaluation.metrics import compute_metrics, monitored_metrics
+from hatekeras.evaluation.metrics import compute_metrics, monitor_of, monitored_metrics
 from hatekeras.evaluation.mistakes import worst_texts
 from hatekeras.evaluation.predictions import OUT_OF_FOLD, Predictions, best_threshold
-from hatekeras.files.atomic import explain_write_errors
 from hatekeras.limits import to_bytes
-from hatekeras.models.assembly import build_model, write_assets
-from hatekeras.models.features import load_names
+from hatekeras.models.assembly import build_model
 from hatekeras.models.scorer import probabilities_of, score_batches
 from hatekeras.models.text_model import TextModel
 from hatekeras.runs.checkpoints import Checkpoints, TrainerState
@@ -37,9 +33,10 @@ from hatekeras.text.scripts import is_unreadable, learnt_scripts
 from hatekeras.training.examples import drop_short_texts
 from hatekeras.training.liblinear import fit_liblinear
 from hatekeras.training.loop import fit
-from hatekeras.training.objectives import ClassificationObjective, DistillationObjective
+from hatekeras.training.objectives import ClassificationObjective, DistillationObjective, Objective
 from hatekeras.training.plan import Plan
-from hatekeras.training.strategies import building
+from hatekeras.training.starting import assets_of, start_model, starting_scores
+from hatekeras.training.targets import targets_of
 
 logger = logging.getLogger(__name__)
 
@@ -65,19 +62,11 @@ def validation_score(plan: Plan, strategy: tf.distribute.Strategy) -> float:
     predictions = Predictions.of_split(rows, probabilities)
     predictions = replace(predictions, threshold=_threshold(plan, predictions))
     monitor = plan.recipe.training.monitor
-    return monitored_metrics(predictions, monitor)[monitor]
+    return monitored_metrics(predictions, monitor)[monitor_of(rows.task, monitor)]
 
 
 def _threshold(plan: Plan, validation: Predictions) -> float | None:
     return best_threshold(validation) if plan.recipe.output.tune_threshold else None
-
-
-@contextmanager
-def assets_of(plan: Plan) -> Iterator[Path]:
-    with tempfile.TemporaryDirectory() as folder:
-        with explain_write_errors(folder):
-            write_assets(plan.recipe, plan.encoder, plan.names, plan.vocabulary_rows, Path(folder))
-        yield Path(folder)
 
 
 class _Trained(NamedTuple):
@@ -95,7 +84,9 @@ def _train_folds(
     strategy: tf.distribute.Strategy,
 ) -> _Trained:
     recipe, model = plan.recipe, start_model(plan, assets, strategy)
-    training = drop_short_texts(plan.learnt_rows, model.preprocessor, recipe.text.min_words)
+    training = drop_short_texts(
+        plan.learnt_rows, model.preprocessor, recipe.text.min_words, _needed_classes(plan)
+    )
     validation = plan.corpus.split("validation")
     logger.info(
         "Training %s on %s: %s rows, and %s for validation. Hateful: %s",
@@ -110,20 +101,33 @@ def _train_folds(
             state, findings = fit_liblinear(model, rows, validation, recipe, names)
             trained.findings.append(findings)
         else:
-            objective = (
-                DistillationObjective(model, plan.distillation, validation, recipe)
-                if plan.distillation
-                else ClassificationObjective(model, rows, validation, recipe)
-            )
-            state = fit(objective, strategy, checkpoints(fold))
+            state = fit(_objective(plan, model, rows), strategy, checkpoints(fold))
         if strategy.num_replicas_in_sync > 1 or recipe.training.precision != "float32":
             # Rebuild in float32 on one device, so that the metrics match the export's.
-            weights, model = model.network.get_weights(), build_model(recipe, model.task, assets)
+            weights, model = (
+                model.network.get_weights(),
+                build_model(recipe, model.task, assets, recipe.training.lora_rank),
+            )
             model.network.set_weights(weights)
         trained.outcomes.append(state)
         trained.models.append(model)
         trained.held_out.append(is_held_out)
     return trained
+
+
+def _needed_classes(plan: Plan) -> np.ndarray:
+    """A new model must see each class. One that is adapted knows those that the data lacks."""
+    counts = plan.learnt_rows.class_counts()
+    return counts > 0 if plan.start else np.ones(len(counts), bool)
+
+
+def _objective(plan: Plan, model: TextModel, rows: Corpus) -> Objective:
+    validation, recipe = plan.corpus.split("validation"), plan.recipe
+    if plan.distillation:
+        return DistillationObjective(model, plan.distillation, validation, recipe)
+    held = starting_scores(plan.start, model, rows) if plan.start else None
+    targets = targets_of(rows, recipe.training.class_weight_power, held)
+    return ClassificationObjective(model, rows, validation, recipe, targets)
 
 
 def _store(
@@ -149,13 +153,17 @@ def _store(
         held_out.append(_out_of_fold(plan.training_rows, trained))
     validation = plan.corpus.split("validation")
     learnt_from = key_hashes(trained.rows.duplicate_keys)
-    if plan.distillation:
-        learnt_from = np.append(learnt_from, plan.distillation.teacher.read_learnt_from())
+    if plan.parent:
+        learnt_from = np.append(learnt_from, plan.parent.read_learnt_from())
     return Run.write(
         plan.workdir,
         manifest,
         assets=assets,
-        weights={name: weight.numpy() for name, weight in model.named_weights.items()},
+        weights={
+            name: weight.numpy()
+            for name, weight in model.named_weights.items()
+            if not plan.base or weight.trainable or weight.path not in model.pretrained
+        },
         predictions=held_out,
         metrics=metrics,
         learnt_from=learnt_from,
@@ -171,22 +179,10 @@ def _unreadable(corpus: Corpus, split: str, manifest: RunManifest) -> np.ndarray
 
 
 def _out_of_fold(rows: Corpus, trained: _Trained) -> Predictions:
-    probabilities = np.zeros((len(rows), len(rows.task.classes)), np.float32)
+    probabilities = np.zeros((len(rows), len(rows.task.classes + rows.task.attributes)), np.float32)
     for model, is_held_out in zip(trained.models, trained.held_out, strict=True):
         probabilities[is_held_out] = probabilities_of(model.score, rows.texts[is_held_out])
     return replace(Predictions.of_split(rows, probabilities), split=OUT_OF_FOLD)
-
-
-def start_model(
-    plan: Plan, assets: Path, strategy: tf.distribute.Strategy, fold: int = 0
-) -> TextModel:
-    """Builds the model and loads its pretrained weights. The seed initialises the rest."""
-    with building(plan.recipe.training, strategy, fold):
-        model = build_model(plan.recipe, plan.corpus.task, assets)
-    plan.encoder.load_weights(model.network.weights)
-    if plan.names:
-        load_names(plan.names, model.network)
-    return model
 
 
 def _folds(plan: Plan, training: Corpus) -> Iterator[tuple[Corpus, np.ndarray]]:
@@ -225,32 +221,34 @@ def _manifest(
     plan: Plan, run_id: str, trained: _Trained, threshold: float | None, cost: Cost
 ) -> RunManifest:
     corpus, outcomes = plan.corpus, trained.outcomes
-    sizes = {split: len(corpus.split(split)) for split in SPLITS if split in corpus.splits}
+    data = TrainingData.of(corpus, plan.sources, plan.options)
+    rows = data.rows | {"train": len(trained.rows)}
     teacher = plan.distillation.teacher if plan.distillation else None
     sample = stratified_subset(trained.rows, _ROWS_FOR_SCRIPTS)
+    scripts = learnt_scripts([to_bytes(text) for text in sample.texts])
+    languages, start = languages_of(sample.texts), plan.start and plan.start.manifest
+    if start:
+        # With no scripts, nothing is unreadable.
+        scripts = scripts and start.scripts and tuple(dict.fromkeys([*start.scripts, *scripts]))
+        languages = tuple(dict.fromkeys([*languages, *start.languages]))
     return RunManifest(
         run_id=run_id,
+        origin="distilled" if teacher else "adapted" if start else "trained",
+        started_from=start.name if start else None,
+        base=plan.base,
         name=plan.name,
         task=corpus.task,
         caveats=plan.caveats,
         protocol=plan.recipe.data.protocol,
-        scripts=learnt_scripts([to_bytes(text) for text in sample.texts]),
-        languages=languages_of(sample.texts),
+        scripts=scripts,
+        languages=languages,
         threshold=threshold,
         recipe=plan.recipe,
         inputs=plan.inputs,
-        stand_ins=(*plan.stand_ins, *(teacher.manifest.stand_ins if teacher else ())),
+        stand_ins=(*plan.stand_ins, *(plan.parent.manifest.stand_ins if plan.parent else ())),
         is_demonstration=plan.is_demonstration,
         teacher=teacher and refer_to(teacher, teacher.manifest.name, plan.folder.parent),
-        data=TrainingData(
-            name=corpus.name,
-            citation=corpus.citation,
-            licence=corpus.licence,
-            sources=plan.sources,
-            options=plan.options,
-            fingerprint=corpus.fingerprint(),
-            rows=sizes | {"train": len(trained.rows)},
-        ),
+        data=data.model_copy(update={"fingerprint": plan.fingerprint, "rows": rows}),
         history=tuple(
             {"fold": fold} | record
             for fold, outcome in enumerate(outcomes, start=1)

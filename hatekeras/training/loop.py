@@ -15,7 +15,7 @@ from hatekeras.errors import DivergedError, HatekerasError
 from hatekeras.recipes.schema import TrainingSettings
 from hatekeras.reports.progress import StepProgress, format_duration
 from hatekeras.runs.checkpoints import Checkpoints, TrainerState
-from hatekeras.training.averaging import WeightAverage
+from hatekeras.training.averaging import WeightAverage, values_of
 from hatekeras.training.events import EventLog
 from hatekeras.training.interruptions import Interruptions
 from hatekeras.training.objectives import Objective
@@ -26,7 +26,11 @@ logger = logging.getLogger(__name__)
 
 
 _STEPS_BETWEEN_EVENTS = 10
-_TITLES = {"macro_f1": "macro-F1", "source_macro_f1": "mean macro-F1 of the sources"}
+_TITLES = {
+    "macro_f1": "macro-F1",
+    "source_macro_f1": "mean macro-F1 of the sources",
+    "attribute_auc": "mean ROC-AUC of the attributes",
+}
 
 
 def fit(
@@ -51,9 +55,11 @@ class _Loop:
         self._objective, self._strategy, self._settings = objective, strategy, objective.settings
         self._checkpoints, self._interruptions = checkpoints, interruptions
         self._state, self._restored = checkpoints.read()
+        # Frozen weights never change, so no checkpoint or copy holds them.
+        self._weights = objective.network.trainable_weights
         self._best = self._restored.pop("best", [])
         self._average = WeightAverage(
-            objective.network,
+            self._weights,
             self._settings.average_epochs * objective.steps_per_epoch,
             self._restored.pop("average", []),
         )
@@ -62,18 +68,17 @@ class _Loop:
         self._ticked = time.monotonic()
 
     def run(self) -> TrainerState:
-        network, state = self._objective.network, self._state
-        stages = stages_of(self._objective)
+        state, stages = self._state, stages_of(self._objective)
         if self._restored:
-            _assign(network.weights, self._restored.pop("weights"))
+            _assign(self._weights, self._restored.pop("weights"))
         while state.stage < len(stages):
             title, weights = stages[state.stage]
             if len(stages) > 1:
                 logger.info("Stage %d/%d: %s", state.stage + 1, len(stages), title)
             self._run_stage(TrainStep(self._objective, self._strategy, weights))
-            network.set_weights(self._best)
+            _assign(self._weights, self._best)
             state.stage, state.step, self._average.arrays = state.stage + 1, 0, []
-        self._checkpoints.write(state, {"weights": network.get_weights()})
+        self._checkpoints.write(state, {"weights": values_of(self._weights)})
         return state
 
     def _run_stage(self, train_step: TrainStep) -> None:
@@ -117,7 +122,7 @@ class _Loop:
         if self._interruptions.pending or self._checkpoints.is_due:
             self._tick()
             arrays = {
-                "weights": self._objective.network.get_weights(),
+                "weights": values_of(self._weights),
                 "best": self._best,
                 "average": self._average.arrays,
                 "optimizer": [variable.numpy() for variable in train_step.variables],
@@ -138,7 +143,7 @@ class _Loop:
         state.loss_sum = 0.0
         state.best_epoch = 1 + int(np.argmax([record[monitor] for record in state.history]))
         if state.best_epoch == epoch:
-            self._best = self._objective.network.get_weights()
+            self._best = values_of(self._weights)
         self._events.write(state.total_steps, measured)
         logger.info(
             "Epoch %d/%d: loss %.4f, validation %s, %s%s",

@@ -9,17 +9,18 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from hatekeras.data.corpus import Corpus, class_weights
+from hatekeras.data.corpus import Corpus
 from hatekeras.evaluation.calibration.temperature import temper
-from hatekeras.evaluation.metrics import monitored_metrics
+from hatekeras.evaluation.metrics import monitor_of, monitored_metrics
 from hatekeras.evaluation.predictions import Predictions
 from hatekeras.limits import to_bytes
-from hatekeras.models.outputs import losses_from
+from hatekeras.models.outputs import apart, losses_from
 from hatekeras.models.scorer import TEXT_SPEC, probabilities_of
 from hatekeras.models.text_model import TextModel
 from hatekeras.recipes.schema import Recipe, TrainingSettings
 from hatekeras.training.distillation import Distillation
 from hatekeras.training.sampling import Sampler
+from hatekeras.training.targets import Targets, targets_of
 
 
 class Batch(NamedTuple):
@@ -58,57 +59,79 @@ class Objective(ABC):
 
 
 class ClassificationObjective(Objective):
+    """Cross-entropy on the classes, plus binary cross-entropy on each labelled attribute."""
+
     def __init__(
-        self, model: TextModel, training: Corpus, validation: Corpus, recipe: Recipe
+        self,
+        model: TextModel,
+        training: Corpus,
+        validation: Corpus,
+        recipe: Recipe,
+        targets: Targets | None = None,
     ) -> None:
         settings = recipe.training
         self._sampler = Sampler(training, recipe)
         self.network, self.pretrained, self.settings = model.network, model.pretrained, settings
         self.steps_per_epoch = self._sampler.steps_per_epoch
-        self.monitor = settings.monitor
+        self.monitor = monitor_of(model.task, settings.monitor)
         self._model, self._validation = model, validation
-        self._targets = np.eye(len(training.task.classes), dtype=np.float32)[training.labels]
-        self._class_weights = class_weights(training.class_counts(), settings.class_weight_power)
+        self._targets = targets or targets_of(training, settings.class_weight_power)
         self._is_cut = recipe.text.train_on_first_window
         numbers = tf.TensorSpec([None], tf.int32)
-        self._encode = tf.function(self._windows, [TEXT_SPEC, numbers], autograph=False)
+        self._encode = tf.function(self._windows, [TEXT_SPEC, numbers, numbers], autograph=False)
         self._find_worst = tf.function(model.worst_windows, [TEXT_SPEC], autograph=False)
 
     def batches(self, epoch: int, first: int) -> Iterator[Batch]:
         for rows, texts in self._sampler.batches(epoch, first):
-            targets = self._targets[rows]
-            inputs = self._inputs(tf.constant([to_bytes(text) for text in texts]))
-            yield Batch(inputs, tf.constant(targets), tf.constant(targets @ self._class_weights))
+            targets = Targets(*(column[rows] for column in self._targets))
+            inputs, targets = self._inputs(tf.constant([to_bytes(text) for text in texts]), targets)
+            # The loss is a mean over texts, however many windows they need.
+            weights = tf.fill([len(targets.weights)], len(targets.weights) / len(rows))
+            yield Batch(dict(inputs), Targets(*map(tf.constant, targets)), weights)
 
-    def _inputs(self, texts: tf.Tensor) -> dict[str, tf.Tensor]:
-        """Encodes texts. A long one trains on its most hateful window, which gives its score."""
-        numbers = np.zeros(len(texts), np.int32)
+    def _inputs(self, texts: tf.Tensor, targets: Targets) -> tuple[dict[str, tf.Tensor], Targets]:
+        """Encodes texts. Each output of a long one trains on the window that gives its score."""
+        owners, worst = (
+            np.arange(len(texts), dtype=np.int32),
+            np.zeros_like(targets.weights, np.int32),
+        )
         with tf.device("CPU:0"):
-            inputs, counts = self._encode(texts, numbers)
+            inputs, counts = self._encode(texts, owners, worst[:, 0])
         is_long = counts.numpy() > 1
         if self._is_cut or not is_long.any():
-            return dict(inputs)
-        numbers[is_long] = self._find_worst(texts[is_long])
+            return inputs, targets
+        worst[is_long] = self._find_worst(texts[is_long])
+        rows, outputs = np.nonzero(targets.weights)
+        owners, numbers = np.unique([rows, worst[rows, outputs]], axis=1).astype(np.int32)
+        targets = Targets(*(column[owners] for column in targets))
+        targets = targets._replace(weights=targets.weights * (worst[owners] == numbers[:, None]))
         with tf.device("CPU:0"):
-            return dict(self._encode(texts, numbers)[0])
+            return self._encode(texts, owners, numbers)[0], targets
 
     def _windows(
-        self, texts: tf.Tensor, numbers: tf.Tensor
+        self, texts: tf.Tensor, owners: tf.Tensor, numbers: tf.Tensor
     ) -> tuple[dict[str, tf.Tensor], tf.Tensor]:
         windows = self._model.preprocessor(texts)
-        chosen = windows.firsts + numbers
+        chosen = tf.gather(windows.firsts, owners) + numbers
         return self._model.preprocessor.network_inputs(windows, chosen), windows.counts
 
-    def losses(self, inputs: dict[str, tf.Tensor], targets: tf.Tensor) -> tf.Tensor:
-        return losses_from(self.network(inputs, training=True), targets, self.network.layers[-1])
+    def losses(self, inputs: dict[str, tf.Tensor], targets: Targets) -> tf.Tensor:
+        logs, logits = apart(self.network(inputs, training=True))
+        losses = targets.weights[:, 0] * self._class_losses(logs, targets.classes)
+        if not self._model.task.attributes:
+            return losses
+        each = tf.nn.sigmoid_cross_entropy_with_logits(targets.attributes, logits)
+        return losses + tf.reduce_sum(targets.weights[:, 1:] * each, axis=1)
+
+    def _class_losses(self, logs: tf.Tensor, targets: tf.Tensor) -> tf.Tensor:
+        return losses_from(logs, targets, self.network)
 
     def validate(self) -> dict[str, float]:
         probabilities = probabilities_of(self._model.score, self._validation.texts)
         if not np.isfinite(probabilities).all():
             return {self.monitor: math.nan}
-        return monitored_metrics(
-            Predictions.of_split(self._validation, probabilities), self.monitor
-        )
+        predictions = Predictions.of_split(self._validation, probabilities)
+        return monitored_metrics(predictions, self.settings.monitor)
 
 
 class DistillationObjective(ClassificationObjective):
@@ -119,11 +142,14 @@ class DistillationObjective(ClassificationObjective):
     def __init__(
         self, model: TextModel, distillation: Distillation, validation: Corpus, recipe: Recipe
     ) -> None:
-        super().__init__(model, distillation.rows, validation, recipe)
-        self._targets = temper(distillation.probabilities, self._TEMPERATURE).astype(np.float32)
+        classes, attributes = np.hsplit(distillation.probabilities, [len(model.task.classes)])
         # The teacher's probabilities already reflect its class weights.
-        self._class_weights = np.ones_like(self._class_weights)
+        weights = np.ones((len(classes), 1 + attributes.shape[1]), np.float32)
+        softened = temper(classes, self._TEMPERATURE).astype(np.float32)
+        super().__init__(
+            model, distillation.rows, validation, recipe, Targets(softened, attributes, weights)
+        )
 
-    def losses(self, inputs: dict[str, tf.Tensor], targets: tf.Tensor) -> tf.Tensor:
-        softened = tf.nn.log_softmax(self.network(inputs, training=True) / self._TEMPERATURE)
-        return self._TEMPERATURE**2 * losses_from(softened, targets, self.network.layers[-1])
+    def _class_losses(self, logs: tf.Tensor, targets: tf.Tensor) -> tf.Tensor:
+        softened = tf.nn.log_softmax(logs / self._TEMPERATURE)
+        return self._TEMPERATURE**2 * losses_from(softened, targets, self.network)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 import keras
 import tensorflow as tf
 
+from hatekeras.encoders.transformer.ops import LORA_WEIGHTS
 from hatekeras.recipes.schema import TrainingSettings
 
 _BETA_1, _BETA_2, _EPSILON = 0.9, 0.999, 1e-6
@@ -44,6 +45,9 @@ class AdamW(tf.Module):
         self._weights = [weight.value for weight in weights]
         gentle = settings.pretrained_learning_rate or settings.learning_rate
         self._rates = [gentle if w.path in pretrained else settings.learning_rate for w in weights]
+        for index, weight in enumerate(weights):
+            if weight.name in LORA_WEIGHTS:
+                self._rates[index] = settings.lora_learning_rate
         self.steps = tf.Variable(0.0, trainable=False)
         self.undecayed = tf.Variable(0.0, trainable=False)
         self.units = tf.Variable([0.0, 0.0], trainable=False)

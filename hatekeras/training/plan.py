@@ -11,19 +11,20 @@ from typing import TYPE_CHECKING, Literal, TypeVar
 
 import numpy as np
 
+from hatekeras.data.alignment import keeping_classes
 from hatekeras.data.catalog import with_finer_classes
 from hatekeras.data.corpus import Corpus
 from hatekeras.data.duplicates import digest
 from hatekeras.data.inspection import inspect
 from hatekeras.data.loading import load_data
-from hatekeras.data.readiness import ready_for_training, without_held_out_copies
+from hatekeras.data.readiness import ready_for_training, require_positives, without_held_out_copies
 from hatekeras.data.splits import stratified_subset
-from hatekeras.errors import HatekerasError, UnavailableError
+from hatekeras.errors import HatekerasError, UnavailableError, quoted, suggest
 from hatekeras.files.atomic import require_room
 from hatekeras.files.tables.table import DataOptions
 from hatekeras.recipes.schema import FeatureSettings, Recipe
-from hatekeras.runs.manifests import StandIn
-from hatekeras.runs.run import check_name, default_name
+from hatekeras.runs.manifests import Base, StandIn
+from hatekeras.runs.run import Run, check_name, default_name
 from hatekeras.runs.unfinished import Identity
 from hatekeras.runtime import start_keras
 from hatekeras.tasks import Task
@@ -46,18 +47,38 @@ Found = TypeVar("Found")
 
 @dataclass(frozen=True)
 class Plan:
-    """Everything that training needs. `recipe` names the encoder in use after any fallback."""
+    """Everything that training needs.
+
+    Attributes:
+        recipe: It names the encoder in use after any fallback.
+        encoder: None if all weights come from `start`.
+        base: What the run will be stored as an adapter on, if anything.
+        start: The trained model that training starts from.
+        loaded: The corpus before it was given a trained model's classes.
+    """
 
     name: str
     workdir: Path
     recipe: Recipe
     corpus: Corpus
-    encoder: "PretrainedEncoder"
+    encoder: "PretrainedEncoder | None"
     stand_ins: tuple[StandIn, ...] = ()
     options: DataOptions = _NO_OPTIONS
     names: "PretrainedVectors | None" = None
     sources: tuple[str, ...] = ()
     distillation: Distillation | None = None
+    base: Base | None = None
+    start: Run | None = None
+    loaded: Corpus | None = None
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return (self.loaded or self.corpus).fingerprint()
+
+    @property
+    def parent(self) -> Run | None:
+        """The model that this one learns from besides its data, and whose caveats it inherits."""
+        return self.distillation.teacher if self.distillation else self.start
 
     @cached_property
     def usable_rows(self) -> Corpus:
@@ -89,7 +110,11 @@ class Plan:
     @cached_property
     def inputs(self) -> dict[str, str]:
         """A digest of each training input other than the dataset."""
-        inputs = {"encoder's files": self.encoder.digest}
+        inputs = {"encoder's files": self.encoder.digest} if self.encoder else {}
+        if self.start:
+            inputs["starting model"] = self.start.manifest.run_id
+        if self.corpus.task.attributes:
+            inputs["attributes' labels"] = digest(self.corpus.attribute_labels.tobytes().hex())
         if self.names:
             inputs["vectors of names"] = self.names.digest
         if self.recipe.data.finer_classes:
@@ -101,17 +126,18 @@ class Plan:
 
     @property
     def identity(self) -> Identity:
-        return identity_of(self.recipe, self.corpus.task, self.corpus.fingerprint(), self.inputs)
+        return identity_of(self.recipe, self.corpus.task, self.fingerprint, self.inputs)
 
     @property
     def is_demonstration(self) -> bool:
-        return _DEFAULT_DATASETS[-1] in self.sources
+        inherited = self.start is not None and self.start.manifest.is_demonstration
+        return inherited or _DEFAULT_DATASETS[-1] in self.sources
 
     @property
     def caveats(self) -> tuple[str, ...]:
-        pretraining = (*self.encoder.caveats, *(self.names.caveats if self.names else ()))
+        pretraining = [note for part in (self.encoder, self.names) if part for note in part.caveats]
         stand_ins = (stand_in.caveat for stand_in in self.stand_ins)
-        inherited = self.distillation.teacher.manifest.caveats if self.distillation else ()
+        inherited = self.parent.manifest.caveats if self.parent else ()
         of_data = (*self.corpus.caveats, *self.learnt_rows.caveats)
         return tuple(dict.fromkeys([*stand_ins, *pretraining, *of_data, *inherited]))
 
@@ -128,21 +154,29 @@ def make_plan(
     name: str | None,
     workdir: Path,
     options: DataOptions = _NO_OPTIONS,
+    task: Task | None = None,
 ) -> Plan:
-    """Gets the dataset and the encoder, and checks that the run can be stored."""
+    """Gets the dataset and the encoder, and checks that the run can be stored.
+
+    Args:
+        task: A teacher's, which the model then has in place of the data's own.
+    """
     check_name(recipe.name if name is None else name)
     stand_ins: list[StandIn] = []
 
     def load(*sources: str) -> Corpus:
-        return ready_for_training(load_data(sources, options, recipe.data.protocol))
+        loaded = load_data(sources, options, recipe.data.protocol, task)
+        return ready_for_training(loaded, needs_classes=task is None)
 
     data = data or recipe.data.default_sources
-    corpus = (
+    loaded = (
         load(*data) if data else _first_available("dataset", _DEFAULT_DATASETS, load, stand_ins)[1]
     )
+    corpus = keeping_classes(loaded, task) if task else with_attributes(loaded, recipe)
     # Start Keras only now, so that a data error is reported without waiting for the import.
     start_keras()
     from hatekeras.encoders.sources import find_encoder, find_vectors
+    from hatekeras.models.bases import base_of
 
     source, encoder = _first_available(
         "encoder",
@@ -151,11 +185,13 @@ def make_plan(
         stand_ins,
     )
 
-    # Each fold is stored in a checkpoint, the run and the export. A mid-training checkpoint is four
-    # times the size of the weights, and two exist while one replaces the other.
-    copies = max(3 * recipe.training.folds, 7 + recipe.training.folds)
-    for folder in ("runs", "saved_models"):
-        require_room(workdir / folder, copies * encoder.weight_bytes + _SPARE_BYTES)
+    if getattr(encoder, "is_classifier", False):
+        logger.warning(
+            "%s is a classifier, and as an encoder its head is dropped. To keep that, use "
+            "'hatekeras train --from %s'.",
+            *(source, source),
+        )
+    require_room_for(recipe, encoder.weight_bytes, workdir)
     settings = recipe.encoder.model_copy(update={"source": source, "type": encoder.type})
     names = recipe.features.names
     plan = Plan(
@@ -168,15 +204,46 @@ def make_plan(
         options=options,
         sources=tuple(data) or (corpus.name,),
         names=find_vectors(names, _MOST_NAME_PIECES, workdir) if names else None,
+        base=base_of(encoder, source) if recipe.training.lora_rank else None,
+        loaded=loaded if task else None,
     )
-    _warn_about(plan.usable_rows)
-    return _fitted_together(plan)
+    return checked(plan)
 
 
-def _fitted_together(plan: Plan) -> Plan:
+def with_attributes(corpus: Corpus, recipe: Recipe, known: Sequence[str] = ()) -> Corpus:
+    """Adds to the task each attribute that the data labels, beside those `known` to the model."""
+    unwanted = recipe.data.without_attributes
+    for name in set(unwanted) - {*corpus.attributes, *known}:
+        hint = suggest(name, [*corpus.attributes, *known], "'hatekeras data inspect' lists them.")
+        raise HatekerasError(f"data.without_attributes names no attribute in {name!r}. {hint}")
+    new = [name for name in corpus.attributes if name not in (*unwanted, *known)]
+    if new and recipe.training.solver == "liblinear":
+        logger.warning("Liblinear learns the classes alone, and not %s.", quoted(new))
+        return corpus
+    require_positives(corpus.split("train"), new)
+    kept = [name for name in known if name not in unwanted]
+    return replace(corpus, task=corpus.task.with_attributes([*kept, *new]))
+
+
+def require_room_for(recipe: Recipe, weight_bytes: int, workdir: Path) -> None:
+    # Each fold is stored in a checkpoint, the run and the export. A mid-training checkpoint is four
+    # times the size of the weights, and two exist while one replaces the other.
+    folds = recipe.training.folds
+    copies = 2 * folds if recipe.training.lora_rank else max(3 * folds, 7 + folds)
+    for folder in ("runs", "saved_models"):
+        require_room(workdir / folder, copies * weight_bytes + _SPARE_BYTES)
+
+
+def checked(plan: Plan) -> Plan:
     """Rejects incompatible settings. For Liblinear, sets the width to the number of sigmoids."""
     recipe, task = plan.recipe, plan.learnt_rows.task
     output, head = recipe.output, recipe.head
+    _warn_about(plan.usable_rows)
+    if recipe.training.lora_rank and (recipe.encoder.type != "bert" or recipe.encoder.frozen):
+        raise HatekerasError(
+            "An adapter needs a transformer that is not frozen, such as --encoder roberta-base. "
+            "Name one, or pass --set training.lora_rank=0."
+        )
     if output.type == "adapter" and output.strict and len(set(task.answers)) < len(task.classes):
         raise HatekerasError(
             f"A strict adapter cannot tell all the classes of '{plan.corpus.name}' apart. "

@@ -58,7 +58,7 @@ _WINDOW_SHARE = 0.6
 class Augmentation:
     def __init__(self, rows: Corpus, recipe: Recipe) -> None:
         self._shares: AugmentationSettings = recipe.noise
-        self._harmless = rows.texts[~rows.is_hateful]
+        self._harmless = rows.texts[~rows.is_hateful & ~rows.has_attribute]
         self._most_words = int(_WINDOW_SHARE * recipe.text.max_length)
 
     def __call__(self, text: str, rng: Random) -> str:
@@ -75,7 +75,7 @@ class Augmentation:
     def _surround(self, text: str, rng: Random) -> str:
         """Surrounds a text with harmless ones, to mimic one sentence in a long comment."""
         parts, room = [text], self._most_words - len(text.split())
-        for _ in range(8):
+        for _ in range(8 if len(self._harmless) else 0):
             other = self._harmless[rng.randrange(len(self._harmless))]
             if (words := len(other.split())) <= room:
                 parts.insert(rng.randint(0, len(parts)), other)

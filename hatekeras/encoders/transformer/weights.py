@@ -52,6 +52,23 @@ def load_bert_weights(
         ) from error
 
 
+def read_classifier(
+    weights: Path, family: Family
+) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """Returns the kernel and the bias of a sequence classifier's last layer."""
+    try:
+        read = open_reader(weights, family)
+        read("pooler/dense/kernel")
+        return read("classifier/kernel").astype(np.float32), read("classifier/bias").astype(
+            np.float32
+        )
+    except (safetensors.SafetensorError, KeyError, OSError, TypeError) as error:
+        raise HatekerasError(
+            f"{weights} is cut off, or lacks a classifier's usual head ({first_line(error)}). "
+            "Download it again, or use it as --encoder."
+        ) from error
+
+
 def open_reader(weights: Path, family: Family = FAMILIES["bert"]) -> Reader:
     return (
         _safetensors_reader(weights, family) if weights.is_file() else _checkpoint_reader(weights)

@@ -2,19 +2,19 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Self
 
-from hatekeras.records import Displayable, Interval, Record, Section
+from hatekeras.records import Displayable, Interval, Omitted, Record, Section
 
 DECISIONS = ("allow", "review", "block")
 _TITLES = {
-    "recall": "hateful texts that are reviewed or blocked",
-    "false_alarms": "harmless texts that are reviewed or blocked",
-    "flagged_precision": "reviewed or blocked texts that are hateful",
+    "recall": "{yes} texts that are reviewed or blocked",
+    "false_alarms": "{no} texts that are reviewed or blocked",
+    "flagged_precision": "reviewed or blocked texts that are {yes}",
     "review_share": "all texts that go to review",
     "block_share": "all texts that are blocked",
-    "block_recall": "hateful texts that are blocked",
-    "block_precision": "blocked texts that are hateful",
+    "block_recall": "{yes} texts that are blocked",
+    "block_precision": "blocked texts that are {yes}",
 }
 
 
@@ -30,14 +30,14 @@ class DecisionPolicy(Record):
     review_from: float
     block_from: float | None
 
-    def decide(self, hate_scores: Any, unreadable: Any, truncated: Any = False) -> tuple[Any, Any]:
+    def decide(self, hate_scores: Any, unreadable: Any) -> tuple[Any, Any]:
         """Returns whether each text is held (reviewed or blocked), and whether it is blocked.
 
-        A truncated or unreadable text is never allowed, and an unreadable one is never blocked.
+        An unreadable text is never allowed and never blocked.
         The arguments may be NumPy arrays or tensors, because an export traces this same code.
         """
         block_from = math.inf if self.block_from is None else self.block_from
-        is_held = (hate_scores >= self.review_from) | unreadable | truncated
+        is_held = (hate_scores >= self.review_from) | unreadable
         return is_held, (hate_scores >= block_from) & ~unreadable
 
 
@@ -65,28 +65,68 @@ class Calibration(Displayable, DecisionPolicy):
     n_hateful: int
     calibration_error: dict[str, float]
     expected: dict[str, Estimate]
+    attribute: Omitted[str] = None
+    others: Omitted[tuple["Calibration", ...]] = None
+
+    def of(self, attribute: str | None) -> "Calibration | None":
+        """Returns the calibration of an attribute, or for None that of the hate score."""
+        return next((each for each in self.every if each.attribute == attribute), None)
+
+    @property
+    def every(self) -> tuple["Calibration", ...]:
+        return (self.model_copy(update={"others": None}), *(self.others or ()))
+
+    def keeping(self, earlier: "Calibration | None") -> Self:
+        """Adds what `earlier` set for the model's other outputs."""
+        kept = [
+            each for each in (earlier.every if earlier else ()) if each.attribute != self.attribute
+        ]
+        return self.model_copy(update={"others": tuple(kept) or None})
 
     def sections(self) -> Iterator[Section]:
+        yield from self._own_sections()
+        for other in self.others or ():
+            block = "never" if other.block_from is None else f"from {other.block_from:.4f}"
+            yield Section(
+                f"As before, {other.attribute or 'hate'} is reviewed from {other.review_from:.4f} "
+                f"and blocked {block}. The strictest decision stands."
+            )
+        if not self.of(None):
+            yield Section("Until hate is calibrated too, a text with a hateful label is reviewed.")
+
+    def _own_sections(self) -> Iterator[Section]:
+        words = {"yes": "hateful", "no": "harmless", "score": "hate"}
+        if self.attribute:
+            words = {"yes": f"'{self.attribute}'", "no": "other", "score": self.attribute}
         error, block, goal = self.calibration_error, self.block_from, self.goal
         yield Section(
-            f"Calibrated on {self.data}: {self.n:,} rows, {self.n_hateful:,} of them hateful. A "
-            f"temperature of {self.temperature:.2f} takes their calibration error from "
-            f"{error['before']:.3f} to {error['after']:.3f}."
+            f"Calibrated on {self.data}: {self.n:,} rows, {self.n_hateful:,} of them "
+            f"{words['yes']}. A temperature of {self.temperature:.2f} takes their calibration "
+            f"error from {error['before']:.3f} to {error['after']:.3f}."
         )
         blocked = "none is blocked" if block is None else f"are blocked from {block:.4f}"
         yield Section(
-            f"Texts go to review from a hate score of {self.review_from:.4f}, and {blocked}."
+            f"Texts go to review when their {words['score']} score reaches {self.review_from:.4f}, "
+            f"and {blocked}."
         )
         if goal.precision or goal.recall or goal.review_budget:
             yield Section("The table is of those rows. On new texts, count on the goal alone.")
         if goal.hate_share is None:
             yield Section(
-                "The table assumes the share of hate in those rows. Most sites have far less, "
-                "which lowers precision: give yours with --hate-share."
+                f"The table assumes the share of {words['score']} in those rows. Most sites have "
+                "far less, which lowers precision: give yours with --hate-share."
             )
-        header = [f"where {100 * self.hate_share:.3g}% are hateful", "expected", "95% interval"]
+        header = [
+            f"where {100 * self.hate_share:.3g}% are {words['yes']}",
+            "expected",
+            "95% interval",
+        ]
         rows = [
-            [_TITLES[name], f"{each.value:.1%}", "{:.1%} to {:.1%}".format(*each.interval)]
+            [
+                _TITLES[name].format(**words),
+                f"{each.value:.1%}",
+                "{:.1%} to {:.1%}".format(*each.interval),
+            ]
             for name, each in self.expected.items()
         ]
         yield Section("", header, rows)

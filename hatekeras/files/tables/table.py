@@ -34,6 +34,7 @@ class DataOptions(TableOptions):
     """How to read labelled data. Each field is the flag of the same name."""
 
     label_column: tuple[str, ...] = ()
+    attribute_column: tuple[str, ...] = ()
     split_column: tuple[str, ...] = ()
     skip_bad_rows: bool = False
     hateful: tuple[str, ...] = ()

@@ -8,6 +8,7 @@ from fastapi.responses import JSONResponse
 
 from hatekeras.scoring.result import Result
 from hatekeras.server.attributes import OPENAI, AttributeMap
+from hatekeras.server.engines import Engine
 from hatekeras.server.errors import ApiError
 from hatekeras.server.service import Body, Service, is_flagged, require_count, require_sizes
 
@@ -29,10 +30,7 @@ def routes(service: Service) -> APIRouter:
             {
                 "id": f"modr-{uuid.uuid4().hex}",
                 "model": f"{engine.manifest.name}/{engine.version}",
-                "results": [
-                    _moderation(result, is_flagged(result, engine), service.attributes)
-                    for result in results
-                ],
+                "results": [_moderation(result, engine, service.attributes) for result in results],
             }
         )
 
@@ -59,16 +57,15 @@ def _part(part: Any) -> str:
     )
 
 
-def _moderation(result: Result, is_hate: bool, attributes: AttributeMap) -> dict[str, Any]:
-    scores = {name: attributes.score(name, result) for name in OPENAI if name in attributes.classes}
-    categories = {
-        name: score >= 0.5 if attributes.classes[name] else is_hate
-        for name, score in scores.items()
-    }
+def _moderation(result: Result, engine: Engine, attributes: AttributeMap) -> dict[str, Any]:
+    answers = attributes.answers(engine.manifest.task)
+    scores = {name: answers[name].score(result) for name in OPENAI if name in answers}
+    categories = {name: answers[name].is_reached(result, engine.manifest) for name in scores}
+    is_held = is_flagged(result, engine) or attributes.is_held_unread(result)
     unscored = [name for name in OPENAI if name not in scores]
     filled = unscored if attributes.fill_unscored else []
     return {
-        "flagged": any(categories.values()) or attributes.is_held_unread(result),
+        "flagged": is_held or any(categories.values()),
         "categories": categories | dict.fromkeys(filled, False),
         "category_scores": scores | dict.fromkeys(filled, 0.0),
         "category_applied_input_types": {

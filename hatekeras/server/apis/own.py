@@ -45,7 +45,9 @@ def routes(service: Service) -> APIRouter:
             raise ApiError(400, f"With 'explain', send {MAX_EXPLAINED_TEXTS} texts at most.")
         results = await service.judge(engine, body.texts)
         if body.explain:
-            pairs = zip(results, await service.explanations(engine, body.texts), strict=True)
+            pairs = zip(
+                results, await service.explanations(engine, body.texts, results), strict=True
+            )
             results = [replace(result, explanation=explanation) for result, explanation in pairs]
         return JSONResponse(
             {

@@ -103,7 +103,8 @@ def routes(service: Service) -> APIRouter:
         if body.do_not_store and service.feedback:
             service.feedback.forbid(text)
         answer = body.echo(service, "languages")
-        scored = [name for name in asked if name in attributes.classes and name.isupper()]
+        answers = attributes.answers(engine.manifest.task)
+        scored = [name for name in asked if name in answers and name.isupper()]
         if lacking := [name for name in asked if name not in scored]:
             attributes.note_refused(lacking)
             if not body.drop_unsupported_attributes:
@@ -126,12 +127,12 @@ def routes(service: Service) -> APIRouter:
         scores: dict[str, Any] = {}
         for name in scored:
             least = asked[name].score_threshold
-            if (value := attributes.score(name, result)) < least:
+            if (value := answers[name].score(result)) < least:
                 continue
             span_scores = [
-                {"begin": begin, "end": end, "score": _probability(attributes.score(name, part))}
+                {"begin": begin, "end": end, "score": _probability(answers[name].score(part))}
                 for (begin, end), part in zip(_in_utf16(text, spans), parts, strict=False)
-                if attributes.score(name, part) >= least
+                if answers[name].score(part) >= least
             ]
             scores[name] = {"summaryScore": _probability(value)}
             if spans:
@@ -147,17 +148,18 @@ def routes(service: Service) -> APIRouter:
                 403, "Corrections are not kept. To keep them, serve with --feedback FILE."
             )
         answer = body.echo(service, "requestedLanguages")
-        scored = [name for name in given if name in attributes.classes and name.isupper()]
+        task = service.source.engine.manifest.task
+        scored = [name for name in given if name in attributes.answers(task) and name.isupper()]
         if not scored:
             attributes.note_refused(given)
             raise _not_scored(given)
         is_kept = not (body.do_not_store or feedback.is_forbidden(text))
         if is_kept:
             name = HATE_ATTRIBUTE if HATE_ATTRIBUTE in scored else scored[0]
+            values = {each: given[each].summary_score.value for each in scored}
+            own = {each: values[each.upper()] for each in task.attributes if each.upper() in values}
             try:
-                await asyncio.to_thread(
-                    feedback.append, text, name, given[name].summary_score.value
-                )
+                await asyncio.to_thread(feedback.append, text, name, values[name], own)
             except OSError as error:
                 warn(f"Cannot write to {feedback.path}: {error.strerror}.")
                 raise ApiError(503, "The correction could not be written. Try again.") from None

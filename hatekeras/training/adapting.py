@@ -1,0 +1,96 @@
+"""Plans training that starts from a trained model."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from hatekeras.data.alignment import keeping_classes
+from hatekeras.data.loading import load_data
+from hatekeras.data.readiness import ready_for_training
+from hatekeras.errors import HatekerasError
+from hatekeras.files.tables.table import DataOptions
+from hatekeras.recipes.loading import changed
+from hatekeras.recipes.schema import Recipe
+from hatekeras.runs.run import Run, check_name, default_name
+from hatekeras.runtime import start_keras
+from hatekeras.training.plan import Plan, checked, require_room_for, with_attributes
+
+# What was chosen for the starting model's own data does not carry over.
+_AFRESH = {
+    "data.default_sources": [],
+    "data.protocol": "standard",
+    "data.without_attributes": [],
+    "text.train_on_first_window": False,
+    "text.min_words": 0,
+    "training.epochs": 3,
+    "training.limit": None,
+    "training.chain_thaw": False,
+    "training.monitor": "macro_f1",
+}
+_FIXED_SECTIONS = ("text", "encoder", "head", "features", "output")
+_FREE_SETTINGS = ("dropout", "frozen", "min_words", "train_on_first_window", "tune_threshold")
+
+
+def adapted_recipe(start: Run, other: Recipe | None, overrides: Mapping[str, Any]) -> Recipe:
+    """Returns `start`'s recipe for new data. `other` gives the way of training, if there is one."""
+    own = start.manifest.recipe
+    if (
+        not own
+        or own.training.folds > 1
+        or own.training.solver != "adamw"
+        or own.data.finer_classes
+    ):
+        raise HatekerasError(
+            f"--from needs one network that learnt its own classes by gradients, and "
+            f"{start.manifest.name} is not. Make one from it with 'hatekeras distill'."
+        )
+    for key in overrides:
+        if key.split(".")[0] in _FIXED_SECTIONS and not key.endswith(_FREE_SETTINGS):
+            raise HatekerasError(
+                f"--from keeps the model's cleaning and layers, so {key} cannot change. "
+                "Leave one of them out."
+            )
+    recipe = changed(own, _AFRESH)
+    if other:
+        ways = {name: getattr(other, name) for name in ("training", "sampling", "noise")}
+        recipe = recipe.model_copy(update=ways)
+    return changed(recipe, overrides)
+
+
+def plan_adaptation(
+    start: Run,
+    recipe: Recipe,
+    data: Sequence[str],
+    name: str | None,
+    workdir: Path,
+    options: DataOptions,
+) -> Plan:
+    manifest = start.manifest
+    if not data:
+        raise HatekerasError("--from needs --data: the rows to adapt the model to.")
+    loaded = load_data(data, options, recipe.data.protocol, manifest.task)
+    loaded = ready_for_training(loaded, needs_classes=False)
+    corpus = with_attributes(
+        keeping_classes(loaded, manifest.task), recipe, manifest.task.attributes
+    )
+    check_name(name := name or default_name(manifest.name, corpus.name))
+    require_room_for(recipe, 4 * manifest.cost.parameters, workdir)
+    # The encoder is still its base if it was imported, or if the same adapter goes on learning.
+    rank = recipe.training.lora_rank
+    base = manifest.base if rank and start.recipe.training.lora_rank in (0, rank) else None
+    start_keras()
+    from hatekeras.models.bases import open_base
+
+    plan = Plan(
+        name=name,
+        workdir=workdir,
+        recipe=recipe,
+        corpus=corpus,
+        encoder=open_base(base) if base else None,
+        options=options,
+        sources=tuple(data),
+        base=base,
+        start=start,
+        loaded=loaded,
+    )
+    return checked(plan)

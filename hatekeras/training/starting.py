@@ -1,0 +1,93 @@
+"""Builds a plan's model with the weights that training starts from."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import tensorflow as tf
+from numpy.typing import NDArray
+from scipy.special import logit
+
+from hatekeras.data.corpus import Corpus
+from hatekeras.files.atomic import explain_write_errors
+from hatekeras.models.assembly import build_model, restore_model, write_assets, write_learnt_task
+from hatekeras.models.features import load_names
+from hatekeras.models.outputs import ATTRIBUTES
+from hatekeras.models.scorer import probabilities_of
+from hatekeras.models.text_model import TextModel
+from hatekeras.reports.progress import tracked
+from hatekeras.runs.run import Run
+from hatekeras.training.plan import Plan
+from hatekeras.training.strategies import building
+
+
+@contextmanager
+def assets_of(plan: Plan) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        assets = Path(folder)
+        with explain_write_errors(folder):
+            if plan.start:
+                shutil.copytree(
+                    plan.start.checked_assets(),
+                    assets,
+                    dirs_exist_ok=True,
+                    copy_function=shutil.copyfile,
+                )
+                write_learnt_task(plan.corpus.task, assets)
+            elif plan.encoder:
+                write_assets(plan.recipe, plan.encoder, plan.names, plan.vocabulary_rows, assets)
+        yield assets
+
+
+def start_model(
+    plan: Plan, assets: Path, strategy: tf.distribute.Strategy, fold: int = 0
+) -> TextModel:
+    """Builds the model and loads the weights that it is given. The seed initialises the rest."""
+    settings, task = plan.recipe.training, plan.corpus.task
+    with building(settings, strategy, fold):
+        model = build_model(plan.recipe, task, assets, settings.lora_rank)
+    if plan.encoder:
+        plan.encoder.load_weights(model.network.weights)
+    if plan.names:
+        load_names(plan.names, model.network)
+    if task.attributes:
+        # Starting at each attribute's base rate saves the steps that a rare one takes to learn it.
+        shares = plan.training_rows.attribute_labels
+        rates = (np.nansum(shares, axis=0) + 1) / (np.isfinite(shares).sum(axis=0) + 2)
+        model.network.get_layer(ATTRIBUTES).bias.assign(logit(rates).astype(np.float32))
+    if plan.start:
+        _copy_weights(plan.start, model, settings.lora_rank)
+    return model
+
+
+def _copy_weights(start: Run, model: TextModel, lora_rank: int) -> None:
+    # An adapter of the same rank goes on learning. Any other is merged first.
+    if start.recipe.training.lora_rank not in (0, lora_rank):
+        weights = {name: w.numpy() for name, w in restore_model(start).named_weights.items()}
+    else:
+        weights = start.read_weights()
+    known = start.manifest.task.attributes
+    for name, weight in model.named_weights.items():
+        if name in weights and name.startswith(f"{ATTRIBUTES}/"):
+            value = weight.numpy()
+            for index, attribute in enumerate(model.task.attributes):
+                if attribute in known:
+                    value[..., index] = weights[name][..., known.index(attribute)]
+            weight.assign(value)
+        elif name in weights:
+            weight.assign(weights[name])
+
+
+def starting_scores(start: Run, model: TextModel, rows: Corpus) -> NDArray[np.float32] | None:
+    """Scores `rows` with a model that is still `start`, unless their labels leave nothing open."""
+    if (rows.labels >= 0).all() and np.isfinite(rows.attribute_labels).all() and not rows.is_coarse:
+        return None
+    scores, known = (
+        probabilities_of(model.score, tracked(rows.texts.tolist())),
+        start.manifest.task.attributes,
+    )
+    is_new = [False] * len(model.task.classes) + [n not in known for n in model.task.attributes]
+    return np.where(is_new, np.float32("nan"), scores)
