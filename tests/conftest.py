@@ -6,6 +6,7 @@ from subprocess import CompletedProcess
 
 import pytest
 from filelock import FileLock
+from huggingface_hub import constants
 from hypothesis import settings
 from hypothesis.internal.conjecture import providers
 
@@ -61,6 +62,15 @@ def mirror(monkeypatch, tmp_path):
         monkeypatch.setenv("HATEKERAS_CACHE", str(tmp_path / "cache"))
         yield server
         server.shutdown()
+
+
+@pytest.fixture
+def hub(mirror, tmp_path, monkeypatch):
+    """Makes the mirror play Hugging Face too, with an empty cache."""
+    template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, mirror.url)
+    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+    monkeypatch.setattr(constants, "ENDPOINT", mirror.url)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
 
 
 @pytest.fixture

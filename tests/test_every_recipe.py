@@ -11,7 +11,7 @@ import pytest
 import tensorflow as tf
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import hub_modules, serving_loader, tiny_elmo, tiny_parts
+from support import hub_modules, serving_loader, tiny_elmo, tiny_families, tiny_parts
 from support.commands import run_python
 from support.encoders import train_run, untrained_model
 from support.stock_ops import foreign_ops
@@ -59,6 +59,7 @@ def train(encoder_folder, tmp_path_factory):
     workdir = tmp_path_factory.mktemp("contract")
     tiny_elmo.write(workdir / "elmo")
     sources = {
+        "roberta": str(tiny_families.write(workdir / "roberta")),
         "bert": str(encoder_folder),
         "elmo": str(workdir / "elmo"),
         "hub_bert": hub_modules.write_bert(workdir / "hub_bert"),
@@ -121,6 +122,11 @@ def scores(classifier, texts):
 def test_every_trainable_weight_moves_and_no_other(train, system):
     plan, run = train(system)
     model, trained = untrained_model(plan), run.read_weights()
+    if plan.recipe.training.lora_rank:
+        # The base is not stored, so it cannot have changed.
+        assert set(trained) == {name for name, w in model.named_weights.items() if w.trainable}
+        assert all((model.named_weights[name].numpy() != trained[name]).any() for name in trained)
+        return
     assert set(model.named_weights) == set(trained)
     is_frozen = plan.recipe.encoder.frozen and "hub_elmo" not in system
     assert bool(model.network.non_trainable_weights) == is_frozen

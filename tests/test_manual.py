@@ -73,7 +73,7 @@ def small_downloads(public_data, encoder_folder, monkeypatch):
 
     monkeypatch.setattr(catalog, "_read", read_some)
     monkeypatch.setattr(
-        "hatekeras.encoders.transformer.sources.fetch_repository", lambda _: encoder_folder
+        "hatekeras.encoders.transformer.sources.fetch_repository", lambda *_: encoder_folder
     )
 
 

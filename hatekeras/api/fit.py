@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING, Any
 from hatekeras.api.arguments import Data, Place, data_options, overrides, public, sources_in
 from hatekeras.errors import HatekerasError
 from hatekeras.recipes.loading import load_recipe
+from hatekeras.recipes.schema import Protocol
 from hatekeras.runtime import StrategyName
 
 if TYPE_CHECKING:
     from hatekeras.api.run import TrainedRun
     from hatekeras.training.plan import Plan
-
-from hatekeras.recipes.schema import Protocol
 
 
 @public

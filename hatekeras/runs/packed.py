@@ -134,10 +134,8 @@ def quantise(weights: Weights) -> dict[str, NDArray[np.generic]]:
             blocks = np.pad(value.ravel(), (0, -value.size % _BLOCK)).reshape(-1, _BLOCK)
             scales = np.maximum(np.abs(blocks).max(axis=1) / 127, 2**-14).astype(np.float16)
             steps = np.clip(np.rint(blocks / scales[:, None]), -127, 127).astype(np.int8)
-            stored[name], stored[name + _SCALES] = (
-                steps.ravel()[: value.size].reshape(value.shape),
-                scales,
-            )
+            stored[name] = steps.ravel()[: value.size].reshape(value.shape)
+            stored[name + _SCALES] = scales
     return stored
 
 
@@ -145,7 +143,6 @@ def dequantise(stored: Mapping[str, NDArray[np.generic]]) -> dict[str, NDArray[n
     weights = {n: v.astype(np.float32) for n, v in stored.items() if not n.endswith(_SCALES)}
     for name, value in weights.items():
         if name + _SCALES in stored:
-            value *= np.repeat(stored[name + _SCALES].astype(np.float32), _BLOCK)[
-                : value.size
-            ].reshape(value.shape)
+            scales = np.repeat(stored[name + _SCALES].astype(np.float32), _BLOCK)
+            value *= scales[: value.size].reshape(value.shape)
     return weights

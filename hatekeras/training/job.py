@@ -104,10 +104,8 @@ def _train_folds(
             state = fit(_objective(plan, model, rows), strategy, checkpoints(fold))
         if strategy.num_replicas_in_sync > 1 or recipe.training.precision != "float32":
             # Rebuild in float32 on one device, so that the metrics match the export's.
-            weights, model = (
-                model.network.get_weights(),
-                build_model(recipe, model.task, assets, recipe.training.lora_rank),
-            )
+            weights = model.network.get_weights()
+            model = build_model(recipe, model.task, assets, recipe.training.lora_rank)
             model.network.set_weights(weights)
         trained.outcomes.append(state)
         trained.models.append(model)

@@ -85,9 +85,7 @@ def starting_scores(start: Run, model: TextModel, rows: Corpus) -> NDArray[np.fl
     """Scores `rows` with a model that is still `start`, unless their labels leave nothing open."""
     if (rows.labels >= 0).all() and np.isfinite(rows.attribute_labels).all() and not rows.is_coarse:
         return None
-    scores, known = (
-        probabilities_of(model.score, tracked(rows.texts.tolist())),
-        start.manifest.task.attributes,
-    )
+    scores = probabilities_of(model.score, tracked(rows.texts.tolist()))
+    known = start.manifest.task.attributes
     is_new = [False] * len(model.task.classes) + [n not in known for n in model.task.attributes]
     return np.where(is_new, np.float32("nan"), scores)

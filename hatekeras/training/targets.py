@@ -41,10 +41,8 @@ def targets_of(rows: Corpus, power: float, held: NDArray[np.float32] | None = No
             on_side = np.isin(task.classes, task.hateful) == rows.is_hateful[:, None]
             classes = on_side * (own + LEAST_PROBABILITY)
             classes /= classes.sum(axis=1, keepdims=True)
-        classes, weights = (
-            np.where(has_class[:, None], classes, own),
-            np.where(has_class, weights, 1),
-        )
+        classes = np.where(has_class[:, None], classes, own)
+        weights = np.where(has_class, weights, 1)
     weights = np.column_stack([weights, np.isfinite(attributes)])
     return Targets(
         *(each.astype(np.float32) for each in (classes, np.nan_to_num(attributes), weights))

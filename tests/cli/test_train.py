@@ -3,7 +3,6 @@ import json
 import shutil
 
 import pytest
-from huggingface_hub import constants
 from support.commands import full_disk, refusal, snapshot
 
 import hatekeras
@@ -26,15 +25,6 @@ def again(encoder_folder, workdir):
         *("train", "--model", "bert_cnn", "--data", "sample", "--encoder", encoder_folder),
         *("--workdir", workdir, *QUICK),
     )
-
-
-@pytest.fixture
-def hub(mirror, tmp_path, monkeypatch):
-    """Makes the mirror play Hugging Face too, with an empty cache."""
-    template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, mirror.url)
-    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
-    monkeypatch.setattr(constants, "ENDPOINT", mirror.url)
-    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
 
 
 def test_the_main_job_learns_and_reports(trained):

@@ -36,7 +36,7 @@ def change_config(folder, **changes):
         (lambda folder: (folder / "vocab.txt").write_text("a\nb"), r"lacks \[CLS\]"),
         (lambda folder: (folder / "model.safetensors").unlink(), "holds no encoder"),
         (lambda folder: (folder / "config.json").write_text("{"), "not a JSON object"),
-        (lambda folder: change_config(folder, model_type="roberta"), "model_type is 'roberta'"),
+        (lambda folder: change_config(folder, model_type="gpt2"), "model_type is 'gpt2'"),
         (lambda folder: change_config(folder, hidden_act="relu"), "only GELU"),
         (lambda folder: change_config(folder, hidden_size=None), "hidden_size"),
     ],

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -15,9 +17,13 @@ def score(texts):
     return [Result("", p, {"fine": 1 - p, "hate": p}) for p in scores]
 
 
+def explain(text, scorer=score):
+    return explain_text(text, score([text])[0], scorer, ["hate"])
+
+
 def test_each_word_gets_its_true_weight_and_its_place_in_the_original():
     text = "😀 Dear,\u200b dear vile\tpests🐀 are n a s t y!"
-    found = explain_text(text, score, ["hate"])
+    found = explain(text)
     assert [(text[word.start : word.end], word.weight) for word in found.words] == [
         (word, pytest.approx(WEIGHTS[word])) for word in ("vile", "🐀", "n a s t y", "pests")
     ]
@@ -28,7 +34,7 @@ def test_each_word_gets_its_true_weight_and_its_place_in_the_original():
 def test_a_long_text_is_narrowed_to_its_passage_with_bounded_work(end):
     filler, scored = f"The train left on time{end}" * 200, []
     text = f"{filler}Those vile pests{end}{filler}"
-    found = explain_text(text, lambda texts: scored.extend(texts) or score(texts), ["hate"])
+    found = explain(text, lambda texts: scored.extend(texts) or score(texts))
     assert found.passage.text == text[found.passage.start : found.passage.end]
     assert len(found.passage.text.split()) <= (3 if end == ". " else 40)
     assert [word.start for word in found.words] == [text.index("vile"), text.index("pests")]
@@ -37,14 +43,24 @@ def test_a_long_text_is_narrowed_to_its_passage_with_bounded_work(end):
 
 def test_a_few_words_in_a_sea_of_marks_are_cheap_too():
     text, scored = f"vile {'!' * 50_000} pests", []
-    found = explain_text(text, lambda texts: scored.extend(texts) or score(texts), ["hate"])
+    found = explain(text, lambda texts: scored.extend(texts) or score(texts))
     assert (found.passage.text, max(map(len, scored))) == ("vile", len("pests"))
 
 
 @given(st.lists(st.sampled_from([*WEIGHTS, " ", ". ", "\n"]) | st.text(), max_size=90).map("".join))
 def test_offsets_always_cut_the_original(text):
-    assert all(
-        w.text == text[w.start : w.end] != "" for w in explain_text(text, score, ["hate"]).words
-    )
+    assert all(w.text == text[w.start : w.end] != "" for w in explain(text).words)
     bounds = [place for pair in sentences(text) for place in pair]
     assert bounds == sorted(bounds)
+
+
+def test_each_likely_attribute_has_words_of_its_own():
+    def both(texts):
+        insults = (expit(4 * ("fool" in text) - 2) for text in texts)
+        pairs = zip(score(texts), insults, strict=True)
+        return [replace(each, attributes={"insult": p, "threat": 0.1}) for each, p in pairs]
+
+    found = explain_text("vile fool", both(["vile fool"])[0], both, ["hate"])
+    assert [word.text for word in found.words] == ["vile"]
+    assert list(found.attributes) == ["insult"]
+    assert [(w.text, round(w.weight, 3)) for w in found.attributes["insult"].words] == [("fool", 4)]

@@ -42,18 +42,20 @@ class FileServer(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
-    def add_repository(self, alias, folder):
+    def add_repository(self, name, folder):
+        name = ALIASES.get(name, name)
         for path in folder.iterdir():
             for revision in ("main", "a" * 40):
-                self.files[f"/{ALIASES[alias]}/resolve/{revision}/{path.name}"] = path.read_bytes()
+                self.files[f"/{name}/resolve/{revision}/{path.name}"] = path.read_bytes()
         listed = [
             {"type": "file", "path": path.name, "size": path.stat().st_size, "oid": "b" * 40}
             for path in folder.iterdir()
         ]
         siblings = [{"rfilename": each["path"]} for each in listed]
-        about = {"id": ALIASES[alias], "sha": "a" * 40, "siblings": siblings}
-        api = f"/api/models/{ALIASES[alias]}"
-        self.files[f"{api}/revision/main"] = json.dumps(about).encode()
+        about = {"id": name, "sha": "a" * 40, "siblings": siblings}
+        api = f"/api/models/{name}"
+        for revision in ("main", "a" * 40):
+            self.files[f"{api}/revision/{revision}"] = json.dumps(about).encode()
         self.files[f"{api}/tree/{'a' * 40}?recursive=true&expand=false"] = json.dumps(
             listed
         ).encode()

@@ -11,6 +11,8 @@ _TEXT_OPS = {
     "FastWordpieceTokenizeWithOffsets",
     "NormalizeUTF8",
     "RegexSplitWithOffsets",
+    "SentencepieceOp",
+    "SentencepieceTokenizeOp",
     "WordpieceTokenizeWithOffsets",
 }
 _NEEDS_MORE = re.compile("PyFunc|^_?Xla|^_?Mkl|^Cudnn|TPU")

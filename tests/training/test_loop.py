@@ -81,7 +81,7 @@ def test_each_epoch_has_every_row_once_in_a_new_order(plan_for):
         [
             (tuple(ids[mask].numpy()), int(np.argmax(target)))
             for inputs, targets, _ in objective.batches(*start)
-            for ids, mask, target in zip(*map(inputs.get, NAMES), targets, strict=True)
+            for ids, mask, target in zip(*map(inputs.get, NAMES), targets.classes, strict=True)
         ]
         for start in ((0, 0), (1, 0), (1, 1))
     )
@@ -126,13 +126,14 @@ def test_the_loss_is_the_class_weighted_cross_entropy(plan_for):
 def test_short_texts_are_judged_after_cleaning(plan_for):
     model, rows = prepare(plan_for(overrides={"training.limit": 12}))
     rows.texts[:3] = ["@ana hello http://t.co/x :)", "#GoodMorning", ""]
-    assert drop_short_texts(rows, model.preprocessor, 2).ids.tolist() == [
+    needed = np.ones(3, bool)
+    assert drop_short_texts(rows, model.preprocessor, 2, needed).ids.tolist() == [
         rows.ids[1],
         *rows.ids[3:],
     ]
-    assert len(drop_short_texts(rows, model.preprocessor, 0)) == 12
+    assert len(drop_short_texts(rows, model.preprocessor, 0, needed)) == 12
     with pytest.raises(HatekerasError, match="No training row of class"):
-        drop_short_texts(rows, model.preprocessor, 99)
+        drop_short_texts(rows, model.preprocessor, 99, needed)
 
 
 def test_early_stopping_restores_the_best_weights(plan_for):

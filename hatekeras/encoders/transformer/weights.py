@@ -59,9 +59,8 @@ def read_classifier(
     try:
         read = open_reader(weights, family)
         read("pooler/dense/kernel")
-        return read("classifier/kernel").astype(np.float32), read("classifier/bias").astype(
-            np.float32
-        )
+        kernel, bias = read("classifier/kernel"), read("classifier/bias")
+        return kernel.astype(np.float32), bias.astype(np.float32)
     except (safetensors.SafetensorError, KeyError, OSError, TypeError) as error:
         raise HatekerasError(
             f"{weights} is cut off, or lacks a classifier's usual head ({first_line(error)}). "
