@@ -40,7 +40,9 @@ PUBLIC_FOLDERS = [
     "hateval",
     "mhs",
     "olid",
+    "told-br",
     "tweeteval",
+    "wikitalk",
 ]
 
 

@@ -10,10 +10,12 @@ from pathlib import Path
 
 import openpyxl
 import pytest
+from support import tiny_families
 from support.commands import parse
 
 import hatekeras
 from hatekeras.data import catalog
+from hatekeras.encoders.transformer.sources import ALIASES
 
 pytestmark = pytest.mark.usefixtures("plain_graphs")
 
@@ -60,7 +62,7 @@ def commands_of(line):
 
 
 @pytest.fixture
-def small_downloads(public_data, encoder_folder, monkeypatch):
+def small_downloads(public_data, encoder_folder, hub, mirror, tmp_path, monkeypatch):
     """Every BERT is the tests' own, and every dataset's file has a thousand rows or so."""
     read = catalog._read
 
@@ -72,9 +74,10 @@ def small_downloads(public_data, encoder_folder, monkeypatch):
         return READ[key]
 
     monkeypatch.setattr(catalog, "_read", read_some)
-    monkeypatch.setattr(
-        "hatekeras.encoders.transformer.sources.fetch_repository", lambda *_: encoder_folder
-    )
+    for alias in ALIASES:
+        mirror.add_repository(alias, encoder_folder)
+    toxic = tiny_families.write(tmp_path / "toxic", "bert", tiny_families.JIGSAW)
+    mirror.add_repository("unitary/toxic-bert", toxic)
 
 
 @pytest.fixture

@@ -91,10 +91,8 @@ class ClassificationObjective(Objective):
 
     def _inputs(self, texts: tf.Tensor, targets: Targets) -> tuple[dict[str, tf.Tensor], Targets]:
         """Encodes texts. Each output of a long one trains on the window that gives its score."""
-        owners, worst = (
-            np.arange(len(texts), dtype=np.int32),
-            np.zeros_like(targets.weights, np.int32),
-        )
+        owners = np.arange(len(texts), dtype=np.int32)
+        worst = np.zeros_like(targets.weights, np.int32)
         with tf.device("CPU:0"):
             inputs, counts = self._encode(texts, owners, worst[:, 0])
         is_long = counts.numpy() > 1
