@@ -16,7 +16,7 @@ os.environ["KERAS_BACKEND"] = "tensorflow"
 start_tensorflow()
 
 import tensorflow as tf  # noqa: E402
-from support import graded, tiny_bert  # noqa: E402
+from support import graded, rude, tiny_bert  # noqa: E402
 from support.commands import run_python  # noqa: E402
 from support.file_server import FileServer  # noqa: E402
 
@@ -159,6 +159,13 @@ def graded_run(made_once, tmp_path):
     """A copy of a run whose score depends on a text's level alone. See `support.graded`."""
     workdir, _ = made_once("graded", graded.train)
     return shutil.copytree(workdir, tmp_path, dirs_exist_ok=True) / "runs" / "graded"
+
+
+@pytest.fixture
+def rude_run(made_once, tmp_path):
+    """A copy of a run that scores hate, insult and threat. See `support.rude`."""
+    workdir, _ = made_once("rude", rude.train)
+    return shutil.copytree(workdir, tmp_path, dirs_exist_ok=True) / "runs" / "rude"
 
 
 @pytest.fixture(scope="module")
