@@ -40,15 +40,18 @@ ANY_TEXT = st.one_of(
 
 MIXED = ["cnn0+bert", "cnn0+elmo", "bert_cnn+words", "bert+hub_bert", "elmo+hub_elmo"]
 ENSEMBLE = ["cnn0", "bert", "elmo"]
+# Each of these has only parts that another system has too.
+SLOW = {"bert_base", "bert_mlp", "cnn1", "cnn2", "student", "deepmoji_thaw", *MIXED[:3]}
 
 pytestmark = pytest.mark.usefixtures("plain_graphs")
 
 
 def spread(*systems):
     """Lets any worker take a system's tests. The ensemble goes with its members."""
+    slow = [pytest.mark.slow]
     groups = ("ensemble" if name in ENSEMBLE else name for name in systems)
     return [
-        pytest.param(name, marks=pytest.mark.xdist_group(group))
+        pytest.param(name, marks=[pytest.mark.xdist_group(group), *slow * (name in SLOW)])
         for name, group in zip(systems, groups, strict=True)
     ]
 

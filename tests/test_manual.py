@@ -98,15 +98,22 @@ def users_files(tmp_path):
     (tmp_path / "comments.txt").write_text("good morning\n")
 
 
-@pytest.mark.parametrize(
-    "pages", [pytest.param(p, id=p[0], marks=pytest.mark.xdist_group(p[0])) for p in SEQUENCES]
-)
+def test_every_command_parses():
+    lines = [line for pages in SEQUENCES for page in pages for line in lines_of(page)]
+    assert len([parse(command) for line in lines for command in commands_of(line)]) > 40
+
+
+def spread(pages):
+    slow = [] if pages[0] in ("README.md", "docs/adapting.md") else [pytest.mark.slow]
+    return pytest.param(pages, id=pages[0], marks=[pytest.mark.xdist_group(pages[0]), *slow])
+
+
+@pytest.mark.parametrize("pages", list(map(spread, SEQUENCES)))
 def test_the_commands_work(pages, cli, small_downloads, users_files, monkeypatch):
     lines = [line for page in pages for line in lines_of(page)]
     uses_export = any(re.search("saved_models|predict|evaluate", line) for line in lines)
     for line in lines:
         for command in commands_of(line):
-            parse(command)
             if ONLY_PARSED.search(" ".join(command)):
                 continue
             command += TINY.get(command[0], [])

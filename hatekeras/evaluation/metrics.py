@@ -217,17 +217,21 @@ def main_metric(predictions: Predictions) -> float:
 def monitored_metrics(predictions: Predictions, monitor: str) -> dict[str, float]:
     """Returns the headline metrics and `monitor`, and `COMBINED` if there are attributes.
 
-    That is the mean of `monitor` and of the attributes' mean ROC-AUC, or the one that is defined.
+    That is the mean of `monitor` and of the attributes' ROC-AUC less their Brier score, or the one
+    that is defined. ROC-AUC alone is content with scores that are in order but all near 0.5.
     """
     rows = predictions.labelled
     metrics = _class_metrics(rows, monitor) if len(rows.ids) else {}
     if not predictions.task.attributes:
         return metrics
+    parts = [metrics[monitor]] if metrics else []
     if areas := [
         m.roc_auc for m in attribute_metrics(predictions).values() if m.roc_auc is not None
     ]:
         metrics["attribute_auc"] = float(np.mean(areas))
-    parts = [metrics[name] for name in (monitor, "attribute_auc") if name in metrics]
+        pairs = map(predictions.attribute, predictions.task.attributes)
+        brier = np.nanmean([(scores - shares) ** 2 for scores, shares in pairs])
+        parts.append(metrics["attribute_auc"] - brier)
     return metrics | {COMBINED: float(np.mean(parts or [0]))}
 
 

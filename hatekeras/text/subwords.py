@@ -95,7 +95,10 @@ class SubwordTokenizer(Tokenizer):
 
     def __call__(self, texts: tf.Tensor) -> tf.RaggedTensor:
         texts = tf.strings.regex_replace(texts, rf"[\x00{_MARK}]", _NUL)
-        words = _gpt2_words(texts) if self._is_bpe else tf.strings.split(texts, " ")
+        if self._is_bpe:
+            words = _gpt2_words(texts)
+        else:
+            words = tf.strings.split(tf.strings.regex_replace(texts, r"\s", " "), " ")
         ids = self._tokenizer.tokenize(words.values)
         return tf.RaggedTensor.from_row_splits(
             ids.values, tf.gather(ids.row_splits, words.row_splits), validate=False

@@ -47,7 +47,8 @@ def test_a_mistake_in_a_recipe_needs_no_slow_library(tmp_path, arguments, messag
         (("predict", "runs/bert_cnn-sampel", "hi"), "Did you mean 'runs/bert_cnn-sample'?"),
         (("predict", "runs", "hi"), "runs is not a model. It holds these: runs/bert_cnn-sample"),
         (("predict", "bert_cnn-sample", "hi"), "Did you mean 'runs/bert_cnn-sample'?"),
-        (("predict", "{encoder}", "hi"), "is not a model. Give a run"),
+        (("predict", "{encoder}", "hi"), "Run 'hatekeras import"),
+        (("predict", "{run}/assets", "hi"), "is not a model. Give a run"),
         (("predict", "a text where the model belongs " * 20), "Check the path"),
         (("predict", "{run}"), "Give either texts"),
         (("predict", "{run}", "--input", "absent.txt"), "No such file"),
@@ -56,7 +57,7 @@ def test_a_mistake_in_a_recipe_needs_no_slow_library(tmp_path, arguments, messag
             "Cannot write to absent/out.csv",
         ),
         (("evaluate", "nothing", "--data", "sample"), "There is no folder nothing"),
-        (("export", "saved_models"), "is not a run"),
+        (("export", "saved_models"), "saved_models is not a model"),
     ],
 )
 def test_other_mistakes_need_no_tensorflow(trained, encoder_folder, arguments, message):

@@ -62,7 +62,7 @@ def test_calibrations_add_up_and_the_cause_is_named(rude_run):
 
 def test_a_student_learns_them(rude_run):
     options = {"model": "cnn0", "variants": 0, "epochs": 6, "settings": rude.SETTINGS}
-    student = hatekeras.distill(rude_run, no_export=True, **options)
+    student = hatekeras.distill(rude_run, **options)
     assert [m.roc_auc for m in student.metrics["test"].attributes.values()] == [1, 1]
 
 
@@ -102,7 +102,7 @@ def test_clients_get_them_with_no_map_and_correct_them(rude_run, tmp_path):
     assert given == pytest.approx(expected.attributes, abs=1e-5)
     flags = [[r.categories.hate, r.categories.harassment, r.categories.violence] for r in found]
     assert flags == np.eye(3, dtype=bool).tolist()
-    corrected = read_labelled_file(str(feedback), DataOptions())
+    corrected = read_labelled_file(str(feedback), "feedback", DataOptions())
     assert {name: shares.tolist() for name, shares in corrected.attributes.items()} == {
         "insult": [0.25]
     }

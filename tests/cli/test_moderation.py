@@ -204,8 +204,9 @@ def test_a_student_learns_its_teachers_scores_and_no_held_out_text(cli, graded_r
     mixed = [f"{first} {second}" for first in graded.HATE_SHARES for second in graded.HATE_SHARES]
     extra = [*graded.rows().text, *(f"{text} x{n}" for text in mixed for n in range(20))]
     (tmp_path / "extra.txt").write_text("\n".join(extra))
-    flags = ["--model=cnn0", "--texts=extra.txt", "--epochs=3", "--set=training.learning_rate=0.01"]
-    finished = cli("distill", graded_run, *flags, "--set=head.dropout=0")
+    flags = ["--model=cnn0", "--texts=extra.txt", "--set=training.learning_rate=0.01"]
+    # Every epoch ties on validation, and the first would be kept before the rate has fallen.
+    finished = cli("distill", graded_run, *flags, "--epochs=1", "--set=head.dropout=0")
     assert finished.returncode == 0, finished.stderr
     student, teacher = Run.open(graded_run.with_name("cnn0-graded")), Run.open(graded_run)
     assert student.manifest.teacher.run_id == teacher.manifest.run_id
@@ -215,6 +216,7 @@ def test_a_student_learns_its_teachers_scores_and_no_held_out_text(cli, graded_r
     own, taught = (
         hatekeras.load(run.folder).outputs(mixed)["hate_score"] for run in (student, teacher)
     )
+    print("CORR", np.corrcoef(own, taught)[0, 1])
     assert np.corrcoef(own, taught)[0, 1] > 0.95
     assert "times as fast" in finished.stdout
 

@@ -109,8 +109,8 @@ def test_where_two_readings_are_plausible_the_flags_given_work(cli, tmp_path, co
     (tmp_path / "a.txt").write_text(content)
     refused = cli("data", "inspect", "a.txt")
     assert refused.returncode == 2
-    flags = shlex.split(re.findall(r"pass (--.*)\.", refused.stderr)[-1])
-    found = json.loads(cli("data", "inspect", "a.txt", "--json", *flags).stdout)
+    for flags in map(shlex.split, re.findall(r"pass (--.*?)\.\s", refused.stderr)):
+        found = json.loads(cli("data", "inspect", "a.txt", "--json", *flags).stdout)
     assert (found["hateful"], found["rows"]) == (1, expected)
     assert sum(found["classes"].values()) == found["rows"]
 

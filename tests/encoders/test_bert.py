@@ -69,7 +69,7 @@ def test_dropout_drops_its_rate_and_keeps_the_mean():
 def test_a_missing_pooler_is_reported_and_a_missing_block_refused(tmp_path, caplog):
     tiny_bert.write_hugging_face(tmp_path, without="pooler")
     pretrained_network(str(tmp_path))
-    assert "no pretrained pooler/kernel" in caplog.text
+    assert "no pretrained pooler" in caplog.text
 
     tiny_bert.write_hugging_face(tmp_path, without="layer.1.")
     with pytest.raises(HatekerasError, match="lacks encoder/layer_1/"):

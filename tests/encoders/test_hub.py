@@ -43,6 +43,7 @@ def test_a_module_of_one_fixed_length_gives_the_same_scores(plan_for, tmp_path):
     np.testing.assert_allclose(fixed, free, atol=1e-6)
 
 
+@pytest.mark.slow
 def test_paper_takes_small_bert_from_tf_hub_and_then_stands_alone(cli, mirror, tmp_path):
     bert = hub_modules.write_bert(tmp_path / "hub" / "bert")
     preprocessor = hub_modules.write_preprocessor(tmp_path / "hub" / "preprocessor")

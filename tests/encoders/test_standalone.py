@@ -28,7 +28,7 @@ def test_the_tokenizer_cuts_and_pads(encoder_folder):
     assert tokenize(["a " * 20, ""])["padding_mask"].sum(axis=1).tolist() == [8, 2]
     with pytest.raises(TypeError, match="list of texts"):
         tokenize("one text")
-    with pytest.raises(HatekerasError, match="not a BERT"):
+    with pytest.raises(HatekerasError, match="not a pretrained transformer"):
         load_bert("words")
 
 

@@ -40,6 +40,7 @@ def predictions_of(row, seed=0):
     return Run.open(Path("runs", row["runs"][seed])).read_predictions("test")
 
 
+@pytest.mark.slow
 def test_zhou_goes_on_after_ctrl_c_and_then_trains_nothing_again(smoke, tmp_path):
     command = ["-m", "hatekeras", "reproduce", "zhou", "--scale=smoke"]
     with running_python(*command, cwd=tmp_path) as process:
@@ -101,6 +102,7 @@ def test_mnassri_uses_runs_of_any_name_and_averages_the_seeds(smoke, cli, tmp_pa
     assert "no finished run" in message
 
 
+@pytest.mark.slow
 def test_mitre_scores_the_official_test_set_and_task_a_from_five_classes(smoke):
     assert list(smoke("mitre", "--data=hateval-es")) == [("hateval-es", "ngrams_c4")]
     assert [path.name for path in Path("runs").iterdir()] == ["mitre-smoke-ngrams_c4-hateval-es-b"]

@@ -43,8 +43,8 @@ def test_the_strictest_decision_stands_and_names_its_cause():
     threat = calibration(0.3, 0.6, attribute="threat")
     expected = {
         "0.9 0.1 1.0 0.2": ("allow", ""),
-        "0.9 0.1 0.0 0.3": ("review", "threat"),
-        "0.4 0.6 0.0 0.3": ("review", "hate"),
+        "0.9 0.1 0.0 0.4": ("review", "threat"),
+        "0.4 0.6 0.0 0.4": ("review", "hate"),
         "0.4 0.6 0.0 0.7": ("block", "threat"),
         "0.1 0.9 0.0 0.4": ("block", "hate"),
     }

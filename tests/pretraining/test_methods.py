@@ -119,7 +119,12 @@ def test_bert_learns_masked_words_and_authors(pretrain):
 
 @pytest.mark.parametrize(
     ("kind", "flags", "file"),
-    [("word2vec", [], None), ("emoji", ["--width=4", "--units=2"], "deepmoji_weights.hdf5")],
+    [
+        ("word2vec", [], None),
+        pytest.param(
+            "emoji", ["--width=4", "--units=2"], "deepmoji_weights.hdf5", marks=pytest.mark.slow
+        ),
+    ],
 )
 def test_resuming(cli, pretrain, monkeypatch, tmp_path, kind, flags, file):
     flags = ["--corpus=tweets.csv", "--epochs=2", "--checkpoint-minutes=0", *flags]

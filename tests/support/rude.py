@@ -8,7 +8,12 @@ import pandas as pd
 import hatekeras
 
 WORDS = {"label": "vermin", "insult": "fool", "threat": "stab"}
-SETTINGS = {"head.filters": 8, "encoder.width": 8, "training.learning_rate": 0.02}
+SETTINGS = {
+    "head.filters": 8,
+    "head.dropout": 0,
+    "encoder.width": 8,
+    "training.learning_rate": 0.02,
+}
 
 
 def rows(*columns, first=0):

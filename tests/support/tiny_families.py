@@ -2,6 +2,8 @@
 
 import json
 import string
+from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 import safetensors.numpy
@@ -49,9 +51,11 @@ def _wordpiece(folder):
 
 
 def _bpe(folder):
-    words = [*_WORDS, *(f"Ġ{word}" for word in _WORDS)]
-    # Each word grows from its end, so that longer pieces are made of shorter ones.
-    merges = dict.fromkeys((w[-n - 1], w[-n:]) for w in words for n in range(1, len(w)))
+    words, merges = [list(start + word) for start in ("", "Ġ") for word in _WORDS], []
+    while pairs := Counter(pair for word in words for pair in pairwise(word)):
+        merges.append(best := max(pairs, key=pairs.get))
+        spaced = (f" {' '.join(word)} " for word in words)
+        words = [w.replace(f" {' '.join(best)} ", f" {''.join(best)} ").split() for w in spaced]
     tokens = [*_SPECIAL, *map(chr, byte_letters()), *map("".join, merges), "<mask>"]
     (folder / "vocab.json").write_text(json.dumps({t: n for n, t in enumerate(tokens)}))
     (folder / "merges.txt").write_text("#version: 0.2\n" + "\n".join(map(" ".join, merges)))
@@ -96,6 +100,8 @@ def write(folder, family="roberta", labels=("not hate", "hate"), **settings):
     folder.mkdir(parents=True, exist_ok=True)
     size = {"roberta": _bpe, "xlm-roberta": _unigram}.get(family, _wordpiece)(folder)
     weights = tiny_bert.random_weights(size)
+    unused, positions = 2 * ("roberta" in family), "embeddings.position_embeddings.weight"
+    weights[positions] = np.pad(weights[positions], ((unused, 0), (0, 0)))
     rng = np.random.default_rng(1)
     kernel = rng.normal(0, 1, (len(labels), WIDTH)).astype(np.float32)
     bias = rng.normal(0, 0.1, len(labels)).astype(np.float32)
@@ -108,7 +114,7 @@ def write(folder, family="roberta", labels=("not hate", "hate"), **settings):
         "architectures": [f"{FAMILIES[family]}ForSequenceClassification"],
         "id2label": dict(enumerate(labels)),
         "vocab_size": size,
-        "max_position_embeddings": POSITIONS,
+        "max_position_embeddings": POSITIONS + unused,
         **dict(zip(sizes, (WIDTH, LAYERS, HEADS, INTERMEDIATE), strict=True)),
     }
     (folder / "config.json").write_text(json.dumps(config | settings))

@@ -28,6 +28,7 @@ def appears(folder, pattern):
     return look
 
 
+@pytest.mark.slow
 def test_training_that_is_stopped_at_any_point_ends_as_an_unbroken_run(cli, command, tmp_path):
     assert cli(*command, "--workdir", "whole").returncode == 0
     whole, work = Run.open(tmp_path / "whole/runs/it"), tmp_path / "work"
@@ -75,6 +76,17 @@ def test_training_that_is_stopped_at_any_point_ends_as_an_unbroken_run(cli, comm
     for fold, expected in ((1, losses[0][:3]), (2, losses[0][3:])):
         events = EventAccumulator(str(resumed.folder / f"tensorboard/fold_{fold}")).Reload()
         assert [event.value for event in events.Scalars("loss")] == pytest.approx(expected)
+
+
+def test_an_adapter_that_is_killed_ends_as_an_unbroken_run(cli, command, tmp_path):
+    command += ["--set=training.lora_rank=2", "--set=training.folds=1", "--no-export", "--resume"]
+    with running_python("-m", "hatekeras", *command, cwd=tmp_path) as process:
+        wait_until(appears(tmp_path, "runs/.it.unfinished/*/fold_1.safetensors"), process)
+    assert not (tmp_path / "runs/it").exists()
+    assert "Resuming" in cli(*command).stderr
+    assert cli(*command, "--workdir=whole").returncode == 0
+    resumed, whole = (Run.open(tmp_path / name) for name in ("runs/it", "whole/runs/it"))
+    assert resumed.manifest.checksums == whole.manifest.checksums
 
 
 def test_other_words_or_weights_make_another_training(plan_for, tmp_path):

@@ -38,7 +38,9 @@ def command(encoder_folder):
     return ["train", *flags, "--limit", 65, *(f"--set={setting}" for setting in settings)]
 
 
-@pytest.mark.parametrize("strategy", ["mirrored", "multi-worker"])
+@pytest.mark.parametrize(
+    "strategy", ["mirrored", pytest.param("multi-worker", marks=pytest.mark.slow)]
+)
 def test_two_replicas_end_with_the_weights_of_one(cli, command, tmp_path, strategy):
     launcher = ["-c", TWO_DEVICES]
     if strategy == "multi-worker":
@@ -58,6 +60,7 @@ def test_two_replicas_end_with_the_weights_of_one(cli, command, tmp_path, strate
         np.testing.assert_allclose(two[name], expected, atol=1e-5, rtol=0)
 
 
+@pytest.mark.slow
 def test_every_gpu_setting_together_gives_an_export_for_a_cpu(command, tmp_path):
     settings = ["training.precision=mixed_float16", "training.accumulation=2", "head.dropout=0.1"]
     settings += ["encoder.dropout=0.1"]
@@ -77,6 +80,7 @@ def test_a_bad_tf_config_is_refused_at_once(cli, command, monkeypatch, config):
     assert "needs TF_CONFIG" in refusal(cli(*command, "--strategy", "multi-worker"))
 
 
+@pytest.mark.slow
 def test_every_kind_of_encoder_trains_on_two_devices(encoder_folder, tmp_path):
     tiny_elmo.write(tmp_path / "elmo")
     tiny_parts.write_vectors(tmp_path / "vectors")

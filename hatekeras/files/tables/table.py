@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
-import numpy as np
-
 PLAIN_LINES = "plain lines"
 
 
@@ -114,7 +112,7 @@ def plain_value(value: Any) -> Any:
             return value.decode(errors="replace")
         case datetime.date() | datetime.time():
             return value.isoformat()
-        case np.ndarray() | np.generic():
+        case _ if hasattr(value, "tolist"):  # NumPy's arrays and scalars
             return plain_value(value.tolist())
         case list() | tuple():
             return [plain_value(item) for item in value]
