@@ -202,11 +202,12 @@ def test_the_report_in_a_browser_hides_mistakes_and_keeps_markup_as_text(cli, tm
 def test_a_student_learns_its_teachers_scores_and_no_held_out_text(cli, graded_run, tmp_path):
     # These have no label, so only the teacher can have given the student their scores.
     mixed = [f"{first} {second}" for first in graded.HATE_SHARES for second in graded.HATE_SHARES]
-    extra = [*graded.rows().text, *(f"{text} x{n}" for text in mixed for n in range(20))]
+    # A word before or after, so that the student learns the pair wherever it stands.
+    forms = [form for n in range(20) for form in (f"{{}} x{n}", f"x{n} {{}}")]
+    extra = [*graded.rows().text, *(form.format(text) for text in mixed for form in forms)]
     (tmp_path / "extra.txt").write_text("\n".join(extra))
-    flags = ["--model=cnn0", "--texts=extra.txt", "--set=training.learning_rate=0.01"]
-    # Every epoch ties on validation, and the first would be kept before the rate has fallen.
-    finished = cli("distill", graded_run, *flags, "--epochs=1", "--set=head.dropout=0")
+    flags = ["--model=cnn0", "--texts=extra.txt", "--epochs=3", "--set=training.learning_rate=0.01"]
+    finished = cli("distill", graded_run, *flags, "--set=head.dropout=0")
     assert finished.returncode == 0, finished.stderr
     student, teacher = Run.open(graded_run.with_name("cnn0-graded")), Run.open(graded_run)
     assert student.manifest.teacher.run_id == teacher.manifest.run_id
@@ -216,7 +217,6 @@ def test_a_student_learns_its_teachers_scores_and_no_held_out_text(cli, graded_r
     own, taught = (
         hatekeras.load(run.folder).outputs(mixed)["hate_score"] for run in (student, teacher)
     )
-    print("CORR", np.corrcoef(own, taught)[0, 1])
     assert np.corrcoef(own, taught)[0, 1] > 0.95
     assert "times as fast" in finished.stdout
 

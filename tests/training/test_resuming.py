@@ -83,7 +83,7 @@ def test_an_adapter_that_is_killed_ends_as_an_unbroken_run(cli, command, tmp_pat
     with running_python("-m", "hatekeras", *command, cwd=tmp_path) as process:
         wait_until(appears(tmp_path, "runs/.it.unfinished/*/fold_1.safetensors"), process)
     assert not (tmp_path / "runs/it").exists()
-    assert "Resuming" in cli(*command).stderr
+    assert "Going on from step" in cli(*command).stderr
     assert cli(*command, "--workdir=whole").returncode == 0
     resumed, whole = (Run.open(tmp_path / name) for name in ("runs/it", "whole/runs/it"))
     assert resumed.manifest.checksums == whole.manifest.checksums
