@@ -13,7 +13,7 @@ import numpy as np
 import hatekeras
 from hatekeras.data.catalog import load_dataset
 
-TEXTS, ROUNDS = 320, 3
+TEXTS, ROUNDS = 320, 9
 # In a process of its own, since PyTorch and TensorFlow do not always share one.
 PEER = """
 import json, sys, time, numpy as np, torch, transformers
