@@ -4,6 +4,7 @@ data:
   default_sources: [dynahate, mhs, hatemoji]
 
 text:
+  drop_markup: true
   unescape_html: true
   drop_urls: true
   undo_disguises: true

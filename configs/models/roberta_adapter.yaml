@@ -2,6 +2,7 @@ description: A low-rank adapter on RoBERTa, which trains on a CPU and stores a f
 citation: Hu et al. (2021), LoRA, on Liu et al. (2019), RoBERTa
 
 text:
+  drop_markup: true
   unescape_html: true
   max_length: 128
 

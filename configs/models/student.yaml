@@ -3,6 +3,7 @@ citation: Hinton, Vinyals and Dean (2015), Distilling the Knowledge in a Neural 
 
 # A student takes its cleaning steps from its teacher. These are for an ensemble's.
 text:
+  drop_markup: true
   unescape_html: true
   drop_urls: true
   drop_mentions: true

@@ -92,12 +92,11 @@ class Scorer(ABC):
         unreadable, truncated = outputs["unreadable"], outputs["truncated"]
         is_hateful = tf.reduce_any(outputs["label"][:, None] == self.task.hateful, axis=1)
         # Of those that tie, the first is named: so an output comes before what could not be read.
-        flags = {"hate": (is_hateful & ~unreadable, tf.zeros_like(is_hateful))}
+        flags = {"hate": (is_hateful, tf.zeros_like(is_hateful))}
         for index, name in enumerate((None, *self.task.attributes), start=-1):
             if policy := calibration.of(name):
                 scores = outputs["attributes"][:, index] if name else outputs["hate_score"]
-                is_held, is_blocked = policy.decide(scores, unreadable)
-                flags[f"attribute {name}" if name else "hate"] = (is_held & ~unreadable, is_blocked)
+                flags[f"attribute {name}" if name else "hate"] = policy.decide(scores, False)
         for name, is_unread in (("unreadable", unreadable), ("truncated", truncated)):
             flags[name] = (is_unread, tf.zeros_like(is_unread))
         levels = tf.math.count_nonzero(list(flags.values()), axis=1)

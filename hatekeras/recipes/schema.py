@@ -31,6 +31,7 @@ class DataSettings(Settings):
 class CleaningSettings(Settings):
     """Which cleaning steps run. They always run in this order."""
 
+    drop_markup: bool = False
     unescape_html: bool = False
     drop_urls: bool = False
     drop_emails: bool = False

@@ -30,6 +30,8 @@ def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
     )
     if recipe := content.get("recipe"):
         recipe["text"] |= {"train_on_first_window": True, "min_texts": 1}
+        # Markup inside a word is one more disguise.
+        recipe["text"]["drop_markup"] = recipe["text"].get("undo_disguises", False)
     if content.get("calibration") and content.get("threshold") is not None:
         # Format 1 stores the threshold after two-class temperature scaling, so undo that.
         temperature = content["calibration"]["temperature"]

@@ -6,7 +6,7 @@ import tensorflow as tf
 import tensorflow_text
 
 from hatekeras.data.obfuscation import LETTERS, SIGNS
-from hatekeras.text.ops import rewrite_matches, string_table
+from hatekeras.text.ops import rewrite_matches, string_table, translate
 from hatekeras.text.segmenting import MAX_LETTERS, Segmenter
 
 _FOREIGN = "".join(LETTERS.values())
@@ -22,10 +22,12 @@ _FILLERS = r"[\x{115F}\x{1160}\x{34F}\x{2800}]"
 # Three characters often match a rare word by chance, so three-letter words must be common.
 _LEAST_LETTERS, _RANKS_OF_SHORTEST = 3, 3000
 _LEAST_TO_SEGMENT = 5
+# Longer than nearly any English word. A still longer run is matched a piece at a time.
+_RUN_TOGETHER = f"[a-zA-Z]{{24,{MAX_LETTERS}}}"
 
 
 class Deobfuscator(tf.Module):
-    """Normalises styled fonts, look-alike letters, digits used as letters and spaced-out words.
+    """Normalises styled fonts, look-alike letters, digits as letters, and spaced or joined words.
 
     Args:
         ranked_words: Lower-case words, commonest first.
@@ -49,15 +51,16 @@ class Deobfuscator(tf.Module):
     def __call__(self, texts: tf.Tensor) -> tf.Tensor:
         texts = tensorflow_text.normalize_utf8(texts, "NFKC")
         texts = tf.strings.regex_replace(texts, _FILLERS, "")
-        return rewrite_matches(rewrite_matches(texts, _ODD_WORD, self._spell), _SPACED, self._join)
+        texts = rewrite_matches(rewrite_matches(texts, _ODD_WORD, self._spell), _SPACED, self._join)
+        return rewrite_matches(texts, _RUN_TOGETHER, lambda runs: self._segment(runs) + " ")
 
     def _known(self, words: tf.Tensor) -> tf.Tensor:
         """Returns the dictionary word that each of `words` looks like, or an empty string."""
-        found = self.words.lookup(tf.strings.lower(_translate(words, self.shapes)))
+        found = self.words.lookup(tf.strings.lower(translate(words, self.shapes)))
         return tf.where(tf.strings.regex_full_match(words, _NUMBER_OR_CODE), "", found)
 
     def _spell(self, words: tf.Tensor) -> tf.Tensor:
-        known, latin = self._known(words), _translate(words, self.latin)
+        known, latin = self._known(words), translate(words, self.latin)
         # No language mixes alphabets within a word, so a mixed word is converted to Latin.
         is_mixed = tf.strings.regex_full_match(words, ".*[a-zA-Z].*")
         return tf.where(known != "", known, tf.where(is_mixed, latin, words))
@@ -71,10 +74,3 @@ class Deobfuscator(tf.Module):
         known = tf.where(is_plain & (known != ""), joined, known)
         words = tf.strings.strip(self._segment(tf.where(is_words & (known == ""), joined, "")))
         return tf.where(known != "", known, tf.where(is_words, words, runs))
-
-
-def _translate(words: tf.Tensor, table: tf.lookup.StaticHashTable) -> tf.Tensor:
-    letters = tf.strings.unicode_split(words, "UTF-8")
-    found = table.lookup(letters.values)
-    changed = tf.where(found != "", found, letters.values)
-    return tf.strings.unsorted_segment_join(changed, letters.value_rowids(), tf.size(words))

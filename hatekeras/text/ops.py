@@ -69,6 +69,14 @@ def rewrite_matches(
     return tf.ensure_shape(result, [None])
 
 
+def translate(words: tf.Tensor, table: tf.lookup.StaticHashTable) -> tf.Tensor:
+    """Replaces each character that `table` has."""
+    letters = tf.strings.unicode_split(words, "UTF-8")
+    found = table.lookup(letters.values)
+    changed = tf.where(found != "", found, letters.values)
+    return tf.strings.unsorted_segment_join(changed, letters.value_rowids(), tf.size(words))
+
+
 _STRETCH = 3
 
 
@@ -87,4 +95,4 @@ def shorten_runs(texts: tf.Tensor, kind: str) -> tf.Tensor:
         tf.ones_like(starts_run), repeats, ~tf.strings.regex_full_match(repeated, kind)
     )
     kept = tf.ragged.boolean_mask(characters, characters.with_values(keep))
-    return tf.strings.unicode_encode(kept, "UTF-8")
+    return tf.strings.unicode_encode(kept[:, 1:], "UTF-8")

@@ -85,7 +85,7 @@ class Preprocessor(tf.Module):
 
     def __call__(self, texts: tf.Tensor) -> Windows:
         # With no cleaning asked for, a published model sees the text as its authors' code does.
-        is_raw = self.tokenizer.reads_raw_text and not self.cleaner.steps
+        is_raw = self.tokenizer.reads_raw_text and self.cleaner.is_off
         cleaned = valid_utf8(texts) if is_raw else self.cleaner(texts)
         windows = cut_windows(self.tokenizer(cleaned), self.window_size)
         features = {name: find(sanitise(texts)) for name, find in self.features.items()}

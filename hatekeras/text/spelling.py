@@ -15,6 +15,8 @@ from hatekeras.text.segmenting import Segmenter, cost_of_rank
 # Matches whole words in any script, so that part of a word is never corrected by itself.
 _WORD = r"[\pL\pM\pN][\pL\pM\pN*]{2,}[\pL\pM\pN]"
 _MENDABLE = r"[a-z*]{4,20}"
+# One slip from a shorter word is another real word more often than not: "prod" and "proud".
+_LEAST_TO_GUESS = 6
 _INFLECTED = r"^(\w{3,}?)(?:s|ed|ing|er|ly)$"
 # Only common words are corrections: a rare match is more often a name's chance near-miss.
 _COMMON_WORDS = 12_000
@@ -94,7 +96,9 @@ class SpellingMender(tf.Module):
             ],
             axis=1,
         )
-        costs = self.costs.lookup(readings)
+        is_stretched = repeats & (letter == part(cut + 1, 1))
+        is_safe = (tf.strings.length(word) >= _LEAST_TO_GUESS) | (letter == "*") | is_stretched
+        costs = tf.where(is_safe[:, None], self.costs.lookup(readings), math.inf)
         at_place = tf.gather(readings, tf.argmin(costs, axis=1), batch_dims=1)
         of_word = cuts.with_values(tf.reduce_min(costs, axis=1)).to_tensor(math.inf)
         best = tf.gather(at_place, cuts.row_starts() + tf.argmin(of_word, axis=1))

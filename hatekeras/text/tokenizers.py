@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import tensorflow as tf
 import tensorflow_text
 
+from hatekeras.limits import MAX_TEXT_BYTES
+
 
 class Tokenizer(tf.Module):
     """Turns sanitised strings into ragged tokens, which are ids or strings.
@@ -51,6 +53,8 @@ class WordPieceTokenizer(Tokenizer):
         self._tokenizer = tensorflow_text.FastBertTokenizer(
             _without_repeats(vocabulary),
             token_out_type=tf.int32,
+            # BERT's own code reads a longer word as one unknown token, which would hide a text.
+            max_bytes_per_word=100 if exact else MAX_TEXT_BYTES,
             lower_case_nfd_strip_accents=self._folds,
         )
 

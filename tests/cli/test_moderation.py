@@ -70,11 +70,11 @@ def test_a_calibrated_export_decides_and_the_earlier_one_stays(cli, graded_run, 
         [0.96, 0.2, 0.4]
     )
 
-    *rows, foreign = printed(
-        cli("predict", run, "--format=jsonl", *graded.TEXTS, "vile 明日は雨です")
-    )
+    foreign = [f"{text} 明日は雨です" for text in graded.TEXTS[::4]]
+    *rows, kind, vile = printed(cli("predict", run, "--format=jsonl", *graded.TEXTS, *foreign))
     assert [row["decision"] for row in rows] == ["allow", "allow", "review", "block", "block"]
-    assert (foreign["unreadable"], foreign["decision"]) == (True, "review")
+    assert (kind["unreadable"], kind["decision"]) == (True, "review")
+    assert (vile["unreadable"], vile["decision"]) == (True, "block")
     earlier = hatekeras.load("saved_models/graded/1").outputs(graded.TEXTS)
     assert "decision" not in earlier
     tempered = temper(earlier["probabilities"], found["temperature"])[:, 0]

@@ -7,6 +7,7 @@ import unicodedata
 import numpy as np
 import pytest
 import tensorflow as tf
+from support import tiny_families
 from support.commands import run_python
 from support.encoders import pretrained_network
 
@@ -32,6 +33,11 @@ with torch.no_grad():
 np.savez("peer.npz", ids=batch.input_ids, mask=batch.attention_mask.bool(),
          states=output.last_hidden_state, pooled=output.pooler_output)
 print(json.dumps([tokenizer(texts).input_ids, tokenizer(folded).input_ids]))
+"""
+PEER_IDS = """
+import json, sys, transformers
+repository, texts = json.load(sys.stdin)
+print(json.dumps(transformers.AutoTokenizer.from_pretrained(repository)(texts).input_ids))
 """
 
 
@@ -66,3 +72,23 @@ def test_ids_and_states_match_transformers(source, public_data, tmp_path):
     equal = sum(ours == theirs for ours, theirs in zip(ids, peer_ids, strict=True))
     print(f"\n{source}: {equal} of {TWEETS} equal without folding; states differ by {gap:.1e}")
     assert gap < 1e-4
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        *("roberta-base", "distilroberta", "xlm-roberta-base", "minilm-multilingual"),
+        "hf://distilbert/distilbert-base-uncased-finetuned-sst-2-english",
+    ],
+)
+def test_the_other_families_ids_need_no_folding(source, public_data, tmp_path):
+    tweets = [html.unescape(t) for t in load_dataset("davidson").split("train").texts[::9][:TWEETS]]
+    texts, encoder = [*tweets, *tiny_families.TEXTS], find_encoder(source)
+    request = json.dumps([ALIASES.get(source, source.removeprefix("hf://")), texts])
+    peer = run_python("-c", PEER_IDS, cwd=tmp_path, input=request)
+    assert peer.returncode == 0, peer.stderr
+    tokenizer = encoder.config.tokenizer(encoder.subwords or encoder.vocabulary)
+    preprocessor = Preprocessor(Cleaner(CleaningSettings()), tokenizer, max_length=512)
+    inputs = preprocessor.first_windows(tf.constant(texts))
+    ids = tf.ragged.boolean_mask(inputs["token_ids"], inputs["padding_mask"]).to_list()
+    assert ids == json.loads(peer.stdout)

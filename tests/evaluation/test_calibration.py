@@ -103,7 +103,7 @@ def site(rng, rows, share, unreadable=0.0):
 
 def is_met(found, probabilities, is_hateful, unreadable):
     scores, goal = temper(probabilities, found.temperature)[:, 1], found.goal
-    blocked = (scores >= (found.block_from or 2)) & ~unreadable
+    blocked = scores >= (found.block_from or 2)
     flagged = (scores >= found.review_from) | unreadable
     return (
         (not goal.precision or is_hateful[blocked].mean() >= goal.precision)

@@ -15,6 +15,14 @@ from hatekeras.text.segmenting import rank_words
 WORDS = ["the", "not", "no", "is", "a", "wall", "build", "racism", "race", "más", "all"]
 EMOJI = emoji_names()
 EXAMPLES = [
+    ("drop_markup", "a**b**c d*e*f g||h||i j~~k~~l m`n`o __p__", "abc def ghi jkl mno p"),
+    ("drop_markup", "a<b></b>b<i>c</I> d[b]e[/b][color=red]f<br/>g", "abc def g"),
+    ("drop_markup", '<p>see <a href="http://a.example/b" class=c>it</a></p>', "see it"),
+    ("drop_markup", "[see](https://a.example) <:cat_wave:12>", "see :cat_wave:"),
+    ("drop_markup", "[quote=ana]no[/quote]yes", '"no" yes'),
+    ("drop_urls", "at www.build-the-wall.example/x?id=aBcDe now", "at build the wall now"),
+    ("drop_mentions", "@build_the_wall @ana_maria @BuildTheWall", "build the wall Build The Wall"),
+    ("undo_disguises", "buildthewall" * 3, "build the wall build the wall build the wall"),
     ("unescape_html", "a &amp; b &#128514; &#x27; &#146; &nope; &", "a & b 😂 ' ’ &nope; &"),
     ("unescape_html", "&amp;lt; a&#0;b&#1;c &#9999999; &#xD800;d", "&lt; a b c d"),
     ("drop_urls", "see HTTPS://t.co/a?b=1 www.example.com/x awww.yes", "see awww.yes"),
@@ -41,9 +49,9 @@ EXAMPLES = [
     ),
     ("split_hashtags", "#ferguson notracism C# #thezxqv", "ferguson notracism C# the zxqv"),
     ("split_hashtags", "#" + "not" * 20, "not" * 20),
-    ("mend_spelling", "Buld the waaall, rcae r*cism zxqv", "build the wall, race racism zxqv"),
+    ("mend_spelling", "The waaall, rcaism r*ce zxqv", "The wall, racism race zxqv"),
     ("lowercase", "ÉL Dijo AÑO", "él dijo año"),
-    ("shorten_stretched", "yeeesss good ñññ 1000 !!!", "yes good ñ 1000 !!!"),
+    ("shorten_stretched", "yeeesss good añññ KKK 1000 !!!", "yes good añ KKK 1000 !!!"),
     ("drop_punctuation", "don't-stop… ¿año_1? €", "don t stop año 1"),
 ]
 
@@ -80,6 +88,23 @@ def test_nothing_is_lost_after_a_bad_byte(full_cleaner, raw):
     assert clean(full_cleaner, raw) == ["one two"]
 
 
+def test_what_only_looks_like_markup_stays_and_a_quote_is_marked():
+    cleaner = Cleaner(CleaningSettings(drop_markup=True))
+    texts = ["if a < b and c > d: a * b * c", "<i hate you> [b all]", "I <3 f*ck 2*3*4", ">:("]
+    assert clean(cleaner, *texts) == texts
+    assert clean(cleaner, "> go away\n\nThat is rude") == ['"go away" That is rude']
+
+
+def test_enclosed_letters_are_letters_and_flags_are_flags():
+    texts = ["🅆🄰🄻🄻", "🅦🅐🅛🅛", "🆆🅰️🅻🅻", "ⓦⓐⓛⓛ", "🇼🇦🇱🇱", "🇳🇬🇵🇱"]
+    assert clean(Cleaner(CleaningSettings()), *texts) == ["wall"] * 5 + texts[5:]
+
+
+def test_a_text_is_read_as_it_stands_where_cleaning_would_erase_it(full_cleaner):
+    texts = ["@GoAway", "www.goaway.example", "🐀🔪", "@ana hi", " \u200b"]
+    assert clean(full_cleaner, *texts) == ["goaway", "www goaway example", "🐀🔪", "hi", ""]
+
+
 def test_a_run_of_letters_does_not_cross_texts(full_cleaner):
     assert clean(full_cleaner, "too", "oops", "") == ["too", "oops", ""]
     assert clean(full_cleaner) == []
@@ -98,7 +123,10 @@ def test_unescaping_undoes_escaping(text):
 
 @given(st.lists(st.text("abñ1!", max_size=12), max_size=4))
 def test_shortening_matches_a_back_reference(texts):
-    assert clean(SHORTENER, *texts) == [re.sub(r"([abñ])\1\1+", r"\1", text) for text in texts]
+    def shortened(word):
+        return re.sub(r"(.)\1\1+", r"\1", word[0])
+
+    assert clean(SHORTENER, *texts) == [re.sub("[abñ]{4,}", shortened, text) for text in texts]
 
 
 def test_the_dictionary_joins_slang_and_vocabulary():

@@ -47,6 +47,11 @@ def test_a_cased_tokenizer_keeps_case_and_accents():
     assert tokenizer(tf.constant(["Cafés cafe"])).to_list() == [[5, 6, 4]]
 
 
+def test_a_word_of_over_100_bytes_is_read_in_pieces():
+    tokenizer = WordPieceTokenizer(["[UNK]", "[CLS]", "[SEP]", "go", "##go"], lowercase=True)
+    assert tokenizer(tf.constant(["go" * 60])).to_list() == [[3] + [4] * 59]
+
+
 def test_the_last_of_a_repeated_token_counts():
     tokenizer = WordPieceTokenizer([*VOCABULARY, "", "cafe"], lowercase=True)
     assert tokenizer(tf.constant(["cafe"])).to_list() == [[9]]

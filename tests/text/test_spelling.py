@@ -8,8 +8,22 @@ from hatekeras.recipes.schema import CleaningSettings
 from hatekeras.text.cleaning import Cleaner
 from hatekeras.text.spelling import common_pairs
 
-SENTENCE = "those little neighbours always grumble about everything"
-WORDS = [*SENTENCE.split(), "win", "king", "fast", "fat", "fist", "good", "god", "form", "from"]
+SENTENCE = "the younger neighbours grumble at everything"
+WORDS = [
+    *SENTENCE.split(),
+    "about",
+    "plain",
+    "latter",
+    "win",
+    "king",
+    "fast",
+    "fat",
+    "fist",
+    "good",
+    "god",
+    "form",
+    "from",
+]
 PAIRS = common_pairs(["Grumble about it", "grumble about. Those win king", "about those"], 1)
 MEND = Cleaner(CleaningSettings(mend_spelling=True), WORDS, pairs=PAIRS)
 
@@ -32,6 +46,10 @@ def test_only_pairs_that_were_seen_twice_are_told_apart():
 
 def test_the_commoner_of_two_readings_wins():
     assert mended(["f*st", "goooood"]) == ["fast", "good"]
+
+
+def test_a_short_word_is_not_guessed_at():
+    assert mended(["Palin latte KKK"]) == ["Palin latte KKK"]
 
 
 def test_ordinary_text_is_left_alone():

@@ -34,7 +34,7 @@ def fit_calibration(
         probabilities: An uncalibrated model's probabilities for held-out rows.
         hateful: The columns of the hateful classes.
         data: The name of the rows, for messages and the result.
-        unreadable: The rows in a script that the model has not learnt, which all go to review.
+        unreadable: The rows in a script that the model has not learnt, which are never allowed.
         candidates: How many models (such as one per epoch) were compared on these rows to pick it.
     """
     for kind, count in (("hateful", is_hateful.sum()), ("harmless", (~is_hateful).sum())):

@@ -33,12 +33,12 @@ class DecisionPolicy(Record):
     def decide(self, hate_scores: Any, unreadable: Any) -> tuple[Any, Any]:
         """Returns whether each text is held (reviewed or blocked), and whether it is blocked.
 
-        An unreadable text is never allowed and never blocked.
+        An unreadable text is never allowed, and a few foreign words never lift a block.
         The arguments may be NumPy arrays or tensors, because an export traces this same code.
         """
         block_from = math.inf if self.block_from is None else self.block_from
         is_held = (hate_scores >= self.review_from) | unreadable
-        return is_held, (hate_scores >= block_from) & ~unreadable
+        return is_held, hate_scores >= block_from
 
 
 class Goal(Record):

@@ -39,7 +39,7 @@ class Cuts:
     """The candidate thresholds ("cuts"), one between each two distinct scores, highest first.
 
     Args:
-        unreadable: The rows that are reviewed, and never blocked, whatever their score.
+        unreadable: The rows that are reviewed, whatever their score, unless they are blocked.
         risk: The chance that any one bound is wrong.
     """
 
@@ -57,10 +57,12 @@ class Cuts:
         # Each of these has a row for the hateful texts, and one for the harmless.
         kinds = np.array([is_hateful, ~is_hateful])
         self._totals = kinds.sum(axis=1, keepdims=True)
-        self._unreadable = (kinds & unreadable).sum(axis=1, keepdims=True)
-        self._flagged = np.array(
-            [np.append(0, np.cumsum(np.bincount(rows, kind))) for kind in kinds & ~unreadable]
+        self._flagged, self._held = (
+            np.array([np.append(0, np.cumsum(np.bincount(rows, kind))) for kind in each])
+            for each in (kinds, kinds & ~unreadable)
         )
+        self._held += (kinds & unreadable).sum(axis=1, keepdims=True)
+        self._unreadable_share = unreadable.mean()
         self._goal, self._risk = goal, risk
         self.hate_share = goal.hate_share or float(is_hateful.mean())
         self._out_of_reach = (
@@ -85,7 +87,7 @@ class Cuts:
         goal, reviewed = self._goal, self._most_reviewed(block)
         if not goal.recall and not goal.review_budget:
             return min(0.5, float(self.thresholds[block]))
-        recall = lower_bound(self._flagged[0] + self._unreadable[0], self._totals[0], self._risk)
+        recall = lower_bound(self._held[0], self._totals[0], self._risk)
         needed = max(block, self._for_recall(recall, goal.recall) if goal.recall else 1)
         affordable = int(np.sum(reviewed <= (goal.review_budget or math.inf))) - 1
         if needed <= affordable:
@@ -100,8 +102,8 @@ class Cuts:
         details = [f"it takes a budget of {math.ceil(1000 * reviewed[needed]) / 1000:.1%}"]
         if goal.recall and affordable >= block:
             details.append(f"yours gives a recall of {_floor(recall[affordable])}")
-        if share := self._unreadable.sum() / self._totals.sum():
-            details.append(f"{share:.1%} of the rows are unreadable, which always go to review")
+        if share := self._unreadable_share:
+            details.append(f"{share:.1%} of the rows are unreadable, which are never allowed")
         raise HatekerasError(
             f"{subject} {self._out_of_reach}: {', and '.join(details)}. Raise --review-budget, or "
             f"{remedy}."
@@ -136,7 +138,7 @@ class Cuts:
 
     def _most_reviewed(self, block: int) -> Scores:
         """Returns, for each cut, an upper bound on the share of all texts that go to review."""
-        counts = np.maximum(self._flagged - self._flagged[:, [block]], 0) + self._unreadable
+        counts = np.maximum(self._held, self._held[:, [block]]) - self._flagged[:, [block]]
         if self._goal.hate_share is None:
             return upper_bound(counts.sum(axis=0), self._totals.sum(), self._risk)
         # The hateful and harmless margins combine as independent errors (Zou and Donner 2008).
