@@ -98,6 +98,8 @@ def _unasked(
         return Choice((main, totals[0]), "total")
 
     kinds = [n for n in among if layout.name == "Prodigy" or _is_attribute(n, among)]
+    for name in kinds:
+        read(name).refuse_strays(is_attribute=name != main)
     kinds = [
         name for name in dict.fromkeys([main, *kinds]) if name == main or read(name).is_yes_or_no
     ]

@@ -19,6 +19,7 @@ Ballot = tuple[str, ...]
 Shares = NDArray[np.float64]
 # In place of a class. No label can be spelt with a capital.
 NO_LABEL, TIE = "Having no label", "A tie between raters"
+_MOST_STRAYS = 0.05
 _JOINED = re.compile(r"\s*[,;|#]\s*")
 
 
@@ -84,6 +85,21 @@ class Column:
         are_all_bad = all(meaning(label) in (*HATE, Meaning.OFFENSIVE) for label in self.labels)
         return max(sizes, default=0) > 1 or (sizes == {0, 1} and are_all_bad)
 
+    def refuse_strays(self, *, is_attribute: bool) -> None:
+        """Stops where a few odd cells would turn a column of shares into something else."""
+        counts = self._counts()
+        values = {label: labels.number(label) for label in counts}
+        strays = sorted(label for label, value in values.items() if not 0 <= value <= 1)
+        is_few = sum(map(counts.__getitem__, strays)) <= max(1, _MOST_STRAYS * counts.total())
+        has_shares = any(0 < value < 1 for value in values.values())
+        # Beside 0 and 1 alone, another label may be a class, and another number a count of votes.
+        is_odd = has_shares or (is_attribute and any(np.isnan(values[n]) for n in strays))
+        if strays and is_few and is_odd and len(strays) < len(counts):
+            raise HatekerasError(
+                f"The column {self.name!r} holds numbers from 0 to 1, but also "
+                f"{quoted(strays[:3])}. Mend those cells, or empty them."
+            )
+
     def are_votes_of(self, total: Self) -> bool:
         votes, cast = self.numbers, total.numbers
         if votes is None or cast is None or self.is_yes_or_no:
@@ -92,6 +108,7 @@ class Column:
 
     def shares(self) -> dict[str, Shares]:
         """Returns the column as attributes: itself, or one for each label that it holds."""
+        self.refuse_strays(is_attribute=True)
         if self.is_yes_or_no and self.numbers is not None:
             return {attribute_name(self.name): self.numbers}
         if len(self.labels) > MAX_CLASSES:
@@ -111,6 +128,7 @@ def read_classes(column: Column, hateful: Sequence[str]) -> Reading:
     """Reads the one column that gives the classes. `hateful` is the flag's values."""
     if column.has_sets:
         return _read_sets(column, hateful)
+    column.refuse_strays(is_attribute=False)
     if column.numbers is not None and any(labels.number(n) % 1 for n in column.labels):
         if column.is_yes_or_no:
             return read_shares(column.numbers, column.name, "as shares, with 0.5 or more as a yes")

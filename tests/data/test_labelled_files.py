@@ -93,6 +93,19 @@ def test_a_share_of_unknown_meaning_is_not_called_hate(load):
         load("text,label\n" + "\n".join(f"a,{n / 3 - 2}" for n in range(12)))
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "text,is_hate\na,0.2\nb,0.9\nc,about 0.5",
+        "text,is_hate\na,0.2\nb,0.9\nTotal,1.1",
+        "text,hate,insult\na,1,0\nb,0,1\nc,0,#DIV/0!",
+    ],
+)
+def test_one_odd_cell_among_shares_is_named(load, content):
+    with pytest.raises(HatekerasError, match=r"from 0 to 1, but also '(about|1\.1|#div)"):
+        load(content)
+
+
 def test_minus_one_is_a_class_where_it_may_be_one(load):
     assert load("text,label\na,-1\nb,0\nc,1").task.classes == ("-1", "0", "1")
 
