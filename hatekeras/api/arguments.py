@@ -62,7 +62,8 @@ def data_options(reading: Mapping[str, Any]) -> DataOptions:
     defaults, options = vars(DataOptions()), {}
     for name, value in reading.items():
         if name not in defaults:
-            raise TypeError(f"Unexpected argument {name!r}. {suggest(name, defaults)}")
+            hint = suggest(name, [*defaults, *SETTING_ARGUMENTS], "help() lists the function's.")
+            raise TypeError(f"Unexpected argument {name!r}. {hint}")
         if isinstance(value, Mapping):
             value = [f"{old}={new}" for old, new in value.items()]
         if defaults[name] == () and value is not None:

@@ -15,6 +15,7 @@ from hatekeras.api.load import open_model
 from hatekeras.api.locating import open_run, own_run
 from hatekeras.data.alignment import keeping_classes
 from hatekeras.data.corpus import Corpus
+from hatekeras.data.labels import attribute_name
 from hatekeras.data.loading import load_data
 from hatekeras.data.splits import select_rows
 from hatekeras.errors import HatekerasError, suggest
@@ -91,6 +92,7 @@ def calibrate(
         raise HatekerasError("--split needs --data. Name the rows, or leave it out.")
     stored = open_run(run)
     protocol, task = stored.manifest.protocol, stored.manifest.task
+    attribute = attribute and attribute_name(attribute)
     if attribute is not None and attribute not in task.attributes:
         hint = suggest(attribute, task.attributes) if task.attributes else "Leave it out."
         raise HatekerasError(f"--attribute {attribute} is not one that the model scores. {hint}")
@@ -99,6 +101,13 @@ def calibrate(
             f"{stored.manifest.name} has no rows of its own. Name labelled ones with --data."
         )
     corpus = load_data(sources, options, protocol, task) if sources else None
+    if corpus:
+        stored.warn_if_it_may_have_learnt(corpus)
+    if corpus and attribute and attribute not in corpus.attributes:
+        raise HatekerasError(
+            f"'{corpus.name}' has no labels for {attribute!r}. Name their column with "
+            "--attribute-column, or give other --data."
+        )
     calibration, export = _calibration(stored, goal, corpus, split, attribute), None
     if not dry_run:
         stored = own_run(run, Path(), name)

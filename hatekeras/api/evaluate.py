@@ -43,6 +43,8 @@ def evaluate(model: Place, data: Data, *, split: str | None = None, **reading: A
     found = find_model(locate(model))
     task, run = found.manifest.task, run_of(found)
     corpus = load_data(sources_in(data), data_options(reading), found.manifest.protocol, task)
+    if run:
+        run.warn_if_it_may_have_learnt(corpus)
     if split is None and run and run.is_trained_on(corpus):
         split = "test"
     chosen, rows = select_rows(keeping_classes(corpus, task), split)

@@ -46,6 +46,11 @@ def export_new_run(run: Run, workdir: Path) -> Path | None:
 
 
 def pack(run: Run, workdir: Path, *, force: bool = False) -> Path:
+    if run.manifest.ensemble:
+        raise HatekerasError(
+            f"{run.folder} is an ensemble, which cannot be packed. Pack a student of it, from "
+            f"'hatekeras distill {run.folder}'."
+        )
     manifest = packed_manifest(run, standing_calibration(run))
     if (reasons := list(leaks(run))) and not force:
         raise HeldError(f"{run.folder} was not packed. {' '.join(reasons)} Or pass --force.")

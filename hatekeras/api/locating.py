@@ -16,7 +16,7 @@ from hatekeras.files.atomic import explain_write_errors
 from hatekeras.runs import packed
 from hatekeras.runs.exports import find_model, newest_export_of, run_of
 from hatekeras.runs.manifests import FORMAT_VERSION
-from hatekeras.runs.run import Run, is_run
+from hatekeras.runs.run import Run, find_by_id, is_run
 from hatekeras.runtime import start_keras
 from hatekeras.version import __version__
 
@@ -65,6 +65,12 @@ def own_run(model: Place, workdir: Path, name: str | None = None) -> Run:
     """Returns a run that may be changed: one in the cache, or renamed, is copied to `workdir`."""
     run = open_run(model)
     if is_cached(run):
+        folder = workdir / "runs" / run.manifest.name
+        if not name and folder.exists() and not find_by_id([folder], run.manifest.run_id):
+            raise HatekerasError(
+                f"{os.fspath(model)} is first copied into runs/, where {folder} is another run. "
+                "Use that one, or give the copy a name with --name."
+            )
         return run.copied_to(workdir, name or run.manifest.name)
     return run.copied_to(run.workdir, name) if name else run
 

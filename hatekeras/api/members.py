@@ -61,13 +61,15 @@ def _shared_rows(
         corpus = load_data(sources, options, "standard", first.manifest.task)
         return TrainingData.of(corpus, sources, options), corpus
     data, manifest = measured.manifest.data, measured.manifest
-    remedy = (
-        f"Pass the data that {measured.folder} was trained on, {quoted(data.sources)}, with --data."
-    )
+    remedy = f"Pass the rows that {measured.folder} was trained on, '{data.name}', with --data."
     try:
         corpus = load_data(sources or data.sources, data.options, manifest.protocol, manifest.task)
     except HatekerasError as error:
-        raise HatekerasError(f"{error} {remedy}") from error
+        raise HatekerasError(
+            f"The other members must score the held-out rows of {measured.folder}, which could not "
+            f"be read as they were in training. {remedy} If they were a DataFrame, pass it as "
+            "data=, or save it as a file."
+        ) from error
     corpus = ready_for_training(corpus, needs_classes=False)
     if not measured.is_trained_on(corpus):
         raise HatekerasError(

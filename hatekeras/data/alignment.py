@@ -59,7 +59,11 @@ def _as_hateful_or_not(corpus: Corpus, task: Task) -> Corpus:
             "%s will count as not hateful. --hateful names each that is.", quoted(unknown)
         )
     caveat = f"The labels of '{corpus.name}' were read as hateful or not: {_listed(renamed)}."
-    caveats = corpus.caveats if own == binary else (*corpus.caveats, caveat)
+    # Two classes for two lose nothing, so the model and its metrics need no lasting note.
+    is_lossless = len(own.classes) == len(task.classes) == 2
+    if is_lossless and own != binary:
+        logger.info("%s", caveat)
+    caveats = corpus.caveats if is_lossless or own == binary else (*corpus.caveats, caveat)
     return replace(corpus.relabel(binary, renamed), caveats=caveats)
 
 

@@ -67,6 +67,8 @@ def _asked(table: Table, named: Sequence[str], read: Callable[[str], Column]) ->
     if _are_counts(names, read):
         return Choice(names, "counts")
     main = names[0]
+    if len(names) == 1 and (total := _total_of(main, table.columns, read)):
+        return Choice((main, total), "total")
     if read(main).is_yes_or_no and meaning(main) is not Meaning.HATEFUL:
         hate = (name for name in names if meaning(name) in HATE)
         main = min(hate, key=lambda name: meaning(name) is not Meaning.HATEFUL, default=main)
@@ -93,9 +95,8 @@ def _unasked(
         raise _no_labels(table, layout, among)
     if main in (classes := tuple(filter(meaning, among))) and _are_counts(classes, read):
         return Choice(classes, "counts")
-    totals = [name for name in among if fold(name) in _TOTALS]
-    if len(totals) == 1 and meaning(main) and read(main).are_votes_of(read(totals[0])):
-        return Choice((main, totals[0]), "total")
+    if total := _total_of(main, among, read):
+        return Choice((main, total), "total")
 
     kinds = [n for n in among if layout.name == "Prodigy" or _is_attribute(n, among)]
     for name in kinds:
@@ -113,6 +114,13 @@ def _unasked(
             f"hate from other data, pass {apart}. To count {main!r} as hate, pass {flags}."
         )
     return Choice((main,), attributes=_attributes(main, kinds))
+
+
+def _total_of(votes: str, among: Sequence[str], read: Callable[[str], Column]) -> str | None:
+    """Returns the column of how many votes were cast, if `votes` counts some of them."""
+    totals = [name for name in among if fold(name) in _TOTALS]
+    is_count = len(totals) == 1 and meaning(votes) and read(votes).are_votes_of(read(totals[0]))
+    return totals[0] if is_count else None
 
 
 def _usual(table: Table, among: Sequence[str], is_scored: bool) -> str | None:

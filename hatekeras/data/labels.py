@@ -18,7 +18,8 @@ _NUMBER = re.compile(r"[-+]?(\d{1,30}([.,]\d{0,30})?|\.\d{1,30})(e[-+]?\d{1,2})?
 _NEGATION = re.compile(r"(?:not|non|no|kein|sin)(.+)")
 _FREE_OF = re.compile(r"hate(?:free|less)")
 _HATE = re.compile(
-    r"(?:is|identity)?(?:hate(?:ful)?(?:speech|content)?|hatred|odio|hass|haine)|hs|identityattack"
+    r"(?:is|identity)?(?:hate(?:ful)?(?:speech|content)?|hatred|odio|hass|haine)(?:votes)?"
+    r"|hs|identityattack"
 )
 _KINDS_OF_HATE = re.compile(
     r"(?:racis|sexis|ableis|misogyn|antisemit|bigot|(?:homo|trans|xeno|islamo)phob)\w{0,5}"

@@ -19,6 +19,7 @@ Ballot = tuple[str, ...]
 Shares = NDArray[np.float64]
 # In place of a class. No label can be spelt with a capital.
 NO_LABEL, TIE = "Having no label", "A tie between raters"
+_TICKS = {"x", "✓", "✔"}
 _MOST_STRAYS = 0.05
 _JOINED = re.compile(r"\s*[,;|#]\s*")
 
@@ -43,6 +44,8 @@ class Column:
         if any(len(set(ballot)) < len(ballot) for row in rows for ballot in row):
             # A list that repeats a label holds a vote for each rater.
             self.rows = [[(label,) for ballot in row for label in ballot] for row in rows]
+        if (ticks := self._labels()) and ticks <= _TICKS:
+            self.rows = [[("1" if any(row) else "0",)] for row in self.rows]
         seen = self._labels()
         joined = {label: tuple(filter(None, _JOINED.split(label))) for label in seen}
         # "hate, insult" is two labels only in a column that also has one of them alone.

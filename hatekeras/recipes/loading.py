@@ -88,6 +88,11 @@ def _locate(model: str, folder: Path) -> Path:
     path = folder / Path(model).expanduser()
     if path.is_file():
         return path
+    if model.startswith("hf://"):
+        raise HatekerasError(
+            f"--model takes a recipe. To adapt {model}, pass it as --from, or as --encoder if it "
+            "has no classifier."
+        )
     if path.suffix in (".yaml", ".yml") or "/" in model:
         raise HatekerasError(
             f"There is no recipe file {path}. Check the path, or see 'hatekeras models'."

@@ -17,7 +17,7 @@ from hatekeras.evaluation.metrics import Metrics
 from hatekeras.files.atomic import put_in_place, staging_folder
 from hatekeras.files.tables.table import DataOptions
 from hatekeras.runs.manifests import Findings, RunManifest, damaged
-from hatekeras.runs.run import Run, check_name
+from hatekeras.runs.run import Run, check_name, find_by_id
 
 Weights = Mapping[str, NDArray[np.float32]]
 
@@ -117,10 +117,20 @@ def unpack(folder: Path, workdir: Path) -> Run:
         raise damaged(folder, error) from error
     own = {name: getattr(packed, name) for name in RunManifest.model_fields}
     manifest = RunManifest(**own | {"run_id": digest_of(folder), "calibration": None})
+    # Hashes of texts are not for sharing, so only the run that was packed can tell them.
+    beside = (folder.resolve().parent.parent / "runs").glob(f"{packed.name}*")
+    original = find_by_id(beside, packed.run_id)
     with staging_folder(workdir) as staged:
         for name, content in assets.items():
             (staged / name).write_bytes(content.encode())
-        run = Run.write(workdir, manifest, assets=staged, weights=weights, metrics=packed.metrics)
+        run = Run.write(
+            workdir,
+            manifest,
+            assets=staged,
+            weights=weights,
+            metrics=packed.metrics,
+            learnt_from=original.read_learnt_from() if original else np.array([], np.uint64),
+        )
     if packed.calibration:
         run.add(packed.calibration)
     return run

@@ -1,6 +1,7 @@
 """Reads and writes a run's folder, which holds everything that training produced."""
 
 import json
+import logging
 import re
 import shutil
 from collections.abc import Iterable, Mapping
@@ -30,6 +31,8 @@ from hatekeras.files.atomic import (
 )
 from hatekeras.recipes.schema import Recipe
 from hatekeras.runs.manifests import FORMAT_VERSION, RunManifest, damaged, read_stored
+
+logger = logging.getLogger(__name__)
 
 RUN_MANIFEST = "run.json"
 _ASSETS = "assets/"
@@ -212,6 +215,17 @@ class Run:
     def has_learnt(self, texts: Iterable[str]) -> NDArray[np.bool_]:
         """Returns whether the model was trained on each text, or on a duplicate of it."""
         return np.isin(key_hashes(map(duplicate_key, texts)), self.read_learnt_from())
+
+    def warn_if_it_may_have_learnt(self, rows: Corpus) -> None:
+        """Warns if it learnt from someone's own files, and cannot tell their texts from others."""
+        data = self.manifest.data
+        is_unknown = data.rows and not data.sources and not self.read_learnt_from().size
+        if is_unknown and rows.unsplit_sources and not self.is_trained_on(rows):
+            logger.warning(
+                "A packed run does not record the texts of '%s' that it learnt from. If any are "
+                "among these rows, it will look better here than it is.",
+                data.name,
+            )
 
     def is_trained_on(self, corpus: Corpus) -> bool:
         """Whether `corpus` has this run's rows and splits, whatever its files are called now."""

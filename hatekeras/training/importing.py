@@ -75,7 +75,7 @@ def import_classifier(
             origin="imported",
             task=head.task,
             caveats=(
-                f"It is {source}, whose training data may hold the rows that it is tested on.",
+                f"The training data of {source} is not known, and may hold public test sets.",
             ),
             scripts=learnt_scripts([to_bytes(token) for token in encoder.vocabulary]),
             base=base_of(encoder, source),

@@ -106,6 +106,17 @@ def test_one_odd_cell_among_shares_is_named(load, content):
         load(content)
 
 
+def test_a_tick_is_a_yes_and_the_empty_cells_beside_it_are_noes(load):
+    corpus = load("text,hate,insult\na,X,\nb,,x\nc,,")
+    assert corpus.is_hateful.tolist() == [True, False, False]
+    assert corpus.attributes["insult"].tolist() == [0, 1, 0]
+
+
+def test_a_named_column_of_votes_finds_its_total(load):
+    corpus = load("text,hate_votes,raters\na,2,3\nb,2,5\nc,0,3", label_column=("hate_votes",))
+    assert corpus.is_hateful.tolist() == [True, False, False]
+
+
 def test_minus_one_is_a_class_where_it_may_be_one(load):
     assert load("text,label\na,-1\nb,0\nc,1").task.classes == ("-1", "0", "1")
 

@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pytest
+from support import graded
 from support.commands import refusal
 
 import hatekeras
@@ -49,3 +50,21 @@ def test_damage_is_named(cli, packed):
     weights = packed / "weights.safetensors"
     weights.write_bytes(weights.read_bytes()[:-1] + b"!")
     assert "weights.safetensors" in refusal(cli("predict", packed, "hello"))
+
+
+def test_it_is_not_calibrated_on_what_it_learnt_and_displaces_no_run(
+    cli, graded_run, mirror, tmp_path
+):
+    assert cli("export", graded_run, "--packed").returncode == 0
+    graded.rows()[:900].to_csv(tmp_path / "some.csv", index=False)
+    command = ("calibrate", "packed/graded", "--data=some.csv", "--json")
+    assert "--name" in refusal(cli(*command))
+    own = cli("calibrate", graded_run, *command[2:], "--dry-run")
+    assert json.loads(cli(*command, "--dry-run").stdout)["n"] == json.loads(own.stdout)["n"] < 300
+
+
+def test_away_from_its_run_it_says_that_it_cannot_tell(cli, graded_run, mirror, tmp_path):
+    assert cli("export", graded_run, "--packed", "--workdir=away").returncode == 0
+    graded.rows()[:900].to_csv(tmp_path / "some.csv", index=False)
+    finished = cli("evaluate", "away/packed/graded", "--data=some.csv")
+    assert "does not record the texts of 'graded'" in finished.stderr

@@ -108,7 +108,7 @@ def routes(service: Service) -> APIRouter:
         if lacking := [name for name in asked if name not in scored]:
             attributes.note_refused(lacking)
             if not body.drop_unsupported_attributes:
-                raise _not_scored(lacking)
+                raise _not_scored(lacking, answers)
             answer["notScored"] = lacking
         if not scored:
             monitoring.note_unchecked("attribute")
@@ -152,7 +152,7 @@ def routes(service: Service) -> APIRouter:
         scored = [name for name in given if name in attributes.answers(task) and name.isupper()]
         if not scored:
             attributes.note_refused(given)
-            raise _not_scored(given)
+            raise _not_scored(given, attributes.answers(task))
         is_kept = not (body.do_not_store or feedback.is_forbidden(text))
         if is_kept:
             name = HATE_ATTRIBUTE if HATE_ATTRIBUTE in scored else scored[0]
@@ -169,10 +169,11 @@ def routes(service: Service) -> APIRouter:
     return router
 
 
-def _not_scored(attributes: Iterable[str]) -> ApiError:
+def _not_scored(attributes: Iterable[str], answers: Iterable[str]) -> ApiError:
+    scored = " or ".join(filter(str.isupper, answers))
     return ApiError(
         400,
-        f"The model does not score {quoted(attributes)}. Ask for IDENTITY_ATTACK, set "
+        f"The model does not score {quoted(attributes)}. Ask for {scored}, set "
         "dropUnsupportedAttributes, or have the operator serve with --map ATTRIBUTE.",
         "attribute",
     )
