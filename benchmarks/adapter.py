@@ -1,0 +1,46 @@
+"""Times the training steps of `roberta_adapter` on a named dataset."""
+
+import resource
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from hatekeras.runtime import start_keras
+
+ROWS, ROUNDS = 512, 3
+
+
+def main() -> None:
+    start_keras()
+    import tensorflow as tf
+
+    from hatekeras.recipes.loading import load_recipe
+    from hatekeras.training.objectives import ClassificationObjective
+    from hatekeras.training.plan import make_plan
+    from hatekeras.training.starting import assets_of, start_model
+    from hatekeras.training.step import TrainStep
+
+    recipe = load_recipe("roberta_adapter", {"training.limit": ROWS, "training.epochs": 1000})
+    strategy = tf.distribute.get_strategy()
+    with tempfile.TemporaryDirectory() as folder:
+        plan = make_plan(recipe, sys.argv[1:], None, Path(folder))
+        with assets_of(plan) as assets:
+            model, rows = start_model(plan, assets, strategy), plan.training_rows
+    objective = ClassificationObjective(model, rows, rows, plan.recipe)
+    train_step, rates = TrainStep(objective, strategy), []
+    # The first step traces the graph.
+    train_step.step(next(objective.batches(0, 0)), 0)
+    for epoch in range(ROUNDS):
+        started = time.perf_counter()
+        for number, batch in enumerate(objective.batches(epoch, 0)):
+            float(train_step.step(batch, number))
+        rates.append(len(rows) / (time.perf_counter() - started))
+    tokens = model.preprocessor(tf.constant(rows.texts)).lengths.numpy().sum() / len(rows)
+    memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    print(f"{statistics.median(rates):.1f} texts a second, of {tokens:.1f} tokens; {memory:.1f} GB")
+
+
+if __name__ == "__main__":
+    main()
