@@ -63,14 +63,16 @@ def commands_of(line):
 
 @pytest.fixture
 def small_downloads(public_data, encoder_folder, hub, mirror, tmp_path, monkeypatch):
-    """Every BERT is the tests' own, and every dataset's file has a thousand rows or so."""
+    """Every BERT is the tests' own, and every dataset's file is cut to a sample."""
     read = catalog._read
 
     def read_some(entry, split, form, paths):
         key = (paths[0], entry.label_columns)
         if key not in READ:
             records = read(entry, split, form, paths)
-            READ[key] = records[:: 1 + len(records) // 1000]
+            # A thousand rows of told-br hold too few of its rare labels to train and calibrate on.
+            rows = 5000 if "told-br" in str(paths[0]) else 1000
+            READ[key] = records[:: 1 + len(records) // rows]
         return READ[key]
 
     monkeypatch.setattr(catalog, "_read", read_some)
