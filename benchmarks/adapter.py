@@ -4,8 +4,9 @@ import resource
 import statistics
 import sys
 import tempfile
-import time
 from pathlib import Path
+
+from epoch_timing import texts_per_second
 
 from hatekeras.runtime import start_keras
 
@@ -29,14 +30,13 @@ def main() -> None:
         with assets_of(plan) as assets:
             model, rows = start_model(plan, assets, strategy), plan.training_rows
     objective = ClassificationObjective(model, rows, rows, plan.recipe)
-    train_step, rates = TrainStep(objective, strategy), []
+    train_step = TrainStep(objective, strategy)
     # The first step traces the graph.
     train_step.step(next(objective.batches(0, 0)), 0)
-    for epoch in range(ROUNDS):
-        started = time.perf_counter()
-        for number, batch in enumerate(objective.batches(epoch, 0)):
-            float(train_step.step(batch, number))
-        rates.append(len(rows) / (time.perf_counter() - started))
+    rates = [
+        texts_per_second(train_step, objective.batches(epoch, 0), len(rows))
+        for epoch in range(ROUNDS)
+    ]
     tokens = model.preprocessor(tf.constant(rows.texts)).lengths.numpy().sum() / len(rows)
     memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
     print(f"{statistics.median(rates):.1f} texts a second, of {tokens:.1f} tokens; {memory:.1f} GB")

@@ -2,11 +2,12 @@
 
 import statistics
 import tempfile
-import time
 from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
+
+from epoch_timing import texts_per_second
 
 from hatekeras.runtime import start_keras
 
@@ -45,10 +46,7 @@ def main() -> None:
     rates: dict[str, list[float]] = {name: [] for name in steps}
     for _ in range(1 + ROUNDS):
         for name, train_step in steps.items():
-            started = time.perf_counter()
-            for number, batch in enumerate(objective.batches(0, 0)):
-                float(train_step.step(batch, number))
-            rates[name].append(len(rows) / (time.perf_counter() - started))
+            rates[name].append(texts_per_second(train_step, objective.batches(0, 0), len(rows)))
     for name, measured in rates.items():
         print(f"{name}: {statistics.median(measured[1:]):.1f} texts a second")
 
