@@ -46,7 +46,7 @@ def read_lines(stream: Stream, encoding: str, is_guess: bool) -> Iterator[str]:
             if is_guess and encoding == "cp1252" and _GARBLED.search(line):
                 raise _not_text(stream, number, "in the encoding of the other lines")
             # Files joined with `cat` have a byte order mark at each joint.
-            yield line if is_overlong(line) else line.lstrip("\ufeff")
+            yield line.lstrip("\ufeff") if line[0] == "\ufeff" and not is_overlong(line) else line
             number += line.endswith(("\n", "\r"))
     except UnicodeError as error:
         if isinstance(error, UnicodeDecodeError):
@@ -64,7 +64,8 @@ def _not_text(stream: Stream, line: int, expected: str) -> HatekerasError:
 
 
 def count_line_ends(text: str) -> int:
-    return text.count("\n") + text.count("\r") - text.count("\r\n")
+    ends = text.count("\n")
+    return ends + text.count("\r") - text.count("\r\n") if "\r" in text else ends
 
 
 def is_overlong(line: str) -> bool:

@@ -78,12 +78,11 @@ def _rows(feed: _Feed, mark: str, width: int, quoting: str, is_padded: bool) -> 
         na_filter=False,
         chunksize=_ROWS_AT_ONCE,
     )
-    rows = (row for chunk in chunks for row in chunk.to_numpy().tolist())
+    rows = itertools.chain.from_iterable(map(_filled_rows, chunks))
     try:
-        for row in itertools.islice(rows, 2, None):
-            *cells, extra = (value if isinstance(value, str) else "" for value in row)
-            fault, breaks = None, count_line_ends(joined := mark.join([*cells, extra]))
-            if extra.strip(f"{mark} "):
+        for cells, is_empty in itertools.islice(rows, 2, None):
+            fault, breaks = None, count_line_ends(joined := mark.join(cells))
+            if (extra := cells.pop()) and extra.strip(f"{mark} "):
                 cells[-1] += mark + extra
                 fault = (
                     f"has {width + 1 + extra.count(mark)} cells under a header of {width}, so a "
@@ -97,7 +96,7 @@ def _rows(feed: _Feed, mark: str, width: int, quoting: str, is_padded: bool) -> 
                 )
             if len(endings) < 50 and width > 1 and cells[-1]:
                 endings.add(cells[-1])
-            yield GridRow(number, cells if isinstance(row[0], str) else (), fault)
+            yield GridRow(number, () if is_empty else cells, fault)
             number += 1 + breaks
     except csv.Error as error:
         line = feed.open_quote if feed.open_quote >= number else feed.number
@@ -106,6 +105,13 @@ def _rows(feed: _Feed, mark: str, width: int, quoting: str, is_padded: bool) -> 
             "may be cut off. Mend that line, or pass --no-quotes if the file uses no quoting, or "
             '--backslash-quotes if it writes a quote in a cell as \\".'
         ) from error
+
+
+def _filled_rows(chunk: pd.DataFrame) -> Iterator[tuple[list[str], bool]]:
+    """Gives each row with "" for its missing cells, and whether its line was empty."""
+    cells = chunk.to_numpy(copy=True)
+    cells[missing := pd.isna(cells)] = ""
+    return zip(cells.tolist(), missing[:, 0].tolist(), strict=True)
 
 
 def _joins_rows(row: str, mark: str, width: int, endings: set[str]) -> bool:

@@ -69,7 +69,7 @@ class Row(NamedTuple):
     @property
     def size(self) -> int:
         """About how many characters the row holds."""
-        return sum(len(str(value)) for value in self.cells.values())
+        return sum(map(len, map(str, self.cells.values())))
 
 
 @dataclass
@@ -123,9 +123,9 @@ def plain_value(value: Any) -> Any:
 
 def as_text(value: Any) -> str | None:
     """Returns the text in a cell, or None if the cell holds nothing or a structure."""
-    if isinstance(value, bool):
-        return str(value).lower()
-    return str(value) if isinstance(value, str | int | float) else None
+    if isinstance(value, str):
+        return str(value)
+    return str(value).lower() if isinstance(value, int | float) else None
 
 
 def is_blank(value: Any) -> bool:
