@@ -33,14 +33,20 @@ providers.is_local_module_file = lambda path: False
 
 PUBLIC_DATA = Path(os.environ.get("HATEKERAS_DATA", "no-such-folder")).resolve()
 PUBLIC_FOLDERS = [
+    "cmv",
     "davidson",
     "dynahate",
+    "edos",
+    "gahd",
+    "germeval2018",
+    "goemotions",
     "hatecheck",
     "hatemoji",
     "hateval",
     "mhs",
     "olid",
     "told-br",
+    "toxic-spans",
     "tweeteval",
     "wikitalk",
 ]

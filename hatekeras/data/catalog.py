@@ -10,6 +10,7 @@ import numpy as np
 from hatekeras.data.combining import concatenate
 from hatekeras.data.corpus import UNLABELLED, Corpus
 from hatekeras.data.entries import DatasetEntry, File, Form, dataset_names, read_entry
+from hatekeras.data.layouts import LAYOUTS
 from hatekeras.data.splits import assign_splits, complete_splits
 from hatekeras.errors import HatekerasError, UnavailableError, quoted
 from hatekeras.files.configs import CONFIGS
@@ -136,12 +137,15 @@ def _read(entry: DatasetEntry, split: str, form: Form, paths: list[Path]) -> lis
 
 
 def _records(entry: DatasetEntry, split: str, form: Form, paths: list[Path]) -> Iterator[_Row]:
-    rows = [row for path in paths[: 1 + len(form.more)] for row in _rows(entry, form, path)]
+    if form.layout:
+        rows = list(LAYOUTS[form.layout](paths))
+    else:
+        rows = [row for path in paths[: 1 + len(form.more)] for row in _rows(entry, form, path)]
     if form.labels:
         _join_labels(entry, rows, paths[-1])
     for index, cells in enumerate(rows):
         shares = {
-            name: max(float(cell(cells, column)) for column in columns) / entry.raters
+            name: max(_votes(entry, cell(cells, column)) for column in columns) / entry.raters
             for name, columns in entry.attributes.items()
         }
         label = (
@@ -159,6 +163,10 @@ def _records(entry: DatasetEntry, split: str, form: Form, paths: list[Path]) -> 
         given = cell(cells, entry.split_column) if entry.split_column else split
         given = {"all": "train", "dev": "validation"}.get(given, given)
         yield str(row_id), cell(cells, entry.text_column), label, given, [*shares.values()]
+
+
+def _votes(entry: DatasetEntry, value: str) -> float:
+    return float(value in entry.votes_for if entry.votes_for else value)
 
 
 def _rows(entry: DatasetEntry, form: Form, path: Path) -> list[dict[str, str]]:

@@ -23,7 +23,8 @@ class Form(File):
     """One file format in which a split is distributed.
 
     Attributes:
-        more: Further files with the same columns.
+        more: Further files with the same columns, or the others that `layout` reads.
+        layout: For files that are not a table, the name of their reader in `layouts.py`.
         labels: A file with the labels: one a line, or `id,label` lines.
         plain_lines: Whether each line is a text.
         no_quotes: Whether quotes are ordinary characters.
@@ -31,6 +32,7 @@ class Form(File):
     """
 
     more: tuple[File, ...] = ()
+    layout: str | None = None
     labels: File | None = None
     plain_lines: bool = False
     no_quotes: bool = False
@@ -58,6 +60,7 @@ class DatasetEntry(BaseModel):
         label_columns: The columns whose values, joined, are the keys of `labels`.
         labels: The class of each value that is not itself a class's name.
         attributes: Each attribute's columns of votes, of which the highest counts.
+        votes_for: The words in those columns that are a vote, where they hold no numbers.
         raters: How many votes a row has.
         hateful_from: The attribute that makes a row hateful, where there are no `label_columns`.
         kept_out: Datasets whose texts occur in this one, and must not be trained on.
@@ -83,6 +86,7 @@ class DatasetEntry(BaseModel):
     split_column: str | None = None
     labels: dict[str, str] = {}
     attributes: dict[str, tuple[str, ...]] = {}
+    votes_for: tuple[str, ...] = ()
     raters: int = 1
     hateful_from: str | None = None
     kept_out: tuple[str, ...] = ()

@@ -1,12 +1,16 @@
+import json
+import tarfile
 from collections import Counter
 
 import numpy as np
+import pandas as pd
 import pytest
 from support.tables import write_csv
 
 from hatekeras import HatekerasError
 from hatekeras.data.catalog import load_dataset
 from hatekeras.data.duplicates import duplicate_key
+from hatekeras.data.layouts import LAYOUTS
 
 
 def test_the_sample_is_large_varied_and_marked():
@@ -48,6 +52,9 @@ def test_davidsons_split_never_changes(public_data):
         ("dynahate", {"train+validation+test": (22157, 41115)}),
         ("mhs", {"train": (10374, 20692), "validation": (233, 500), "test": (989, 2000)}),
         ("hatemoji", {"train": (2387, 4728), "validation": (270, 591), "test": (308, 593)}),
+        ("edos", {"train": (3398, 14000), "validation": (486, 2000), "test": (970, 4000)}),
+        ("gahd", {"train+validation+test": (4666, 10996)}),
+        ("germeval2018", {"train+validation": (1022, 5009), "test": (773, 3532)}),
         ("hatecheck", {"test": (2563, 3728)}),
         ("dho", {"train+validation+test": (1430 + 3783 + 427 + 1252, 24783 + 12970 + 14100)}),
     ],
@@ -58,6 +65,41 @@ def test_counts_are_the_published_ones(public_data, name, sizes):
         rows = corpus.take(np.isin(corpus.splits, splits.split("+")))
         assert (rows.class_counts()[corpus.task.hateful_indices].sum(), len(rows)) == counts
     assert len(set(corpus.ids)) == len(corpus) == sum(size for _, size in sizes.values())
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "attribute", "positive"),
+    [
+        ("edos", 20000, "sexist_threat", 443),
+        ("cmv", 8987, "personal_attack", 1291),
+        ("goemotions", 54263, "anger", 1960),
+        ("toxic-spans", 16100, "threat", 121),
+        ("germeval2018", 8541, "toxicity", 2890),
+    ],
+)
+def test_attributes_are_read_from_each_layout(public_data, name, rows, attribute, positive):
+    corpus = load_dataset(name)
+    assert (len(corpus), (corpus.attribute(attribute) >= 0.5).sum()) == (rows, positive)
+    assert set(corpus.splits) == {"train", "validation", "test"}
+
+
+def test_the_test_comments_of_toxic_spans_are_not_trained_on(public_data):
+    tested = pd.read_csv(public_data / "toxic-spans/tsd_test.csv")["text"]
+    assert set(tested) == set(load_dataset("toxic-spans").split("test").texts)
+
+
+def test_a_discussion_stays_in_one_split_and_a_shared_comment_counts_once(tmp_path):
+    with tarfile.open(tmp_path / "threads.tar.bz2", "w:bz2") as archive:
+        for number in range(80):
+            link = f"t3_{number // 2}"
+            names = (f"{link} first", f"{link} reply {number}")
+            comments = [{"id": n, "link_id": link, "body": n, "violated_rule": 0} for n in names]
+            (tmp_path / "thread").write_text("\n".join(map(json.dumps, comments)))
+            archive.add(tmp_path / "thread", f"threads/{number}.json")
+    rows = list(LAYOUTS["threads"]([tmp_path / "threads.tar.bz2"]))
+    assert len(rows) == 40 * 3
+    assert len({(row["text"].split()[0], row["split"]) for row in rows}) == 40
+    assert {row["split"] for row in rows} == {"train", "validation", "test"}
 
 
 def test_task_b_has_five_classes(public_data):

@@ -1,0 +1,68 @@
+"""Reads the published datasets that are not one plain table, as rows of named cells."""
+
+import json
+import tarfile
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from hatekeras.data.duplicates import digest
+
+Rows = Iterator[dict[str, str]]
+
+_EMOTIONS = 28
+# The first letters of each type of span, since some are cut short in the file.
+_SPAN_TYPES = {"insult": "Insu", "profanity": "Prof", "threat": "Thre", "identity": "Iden"}
+
+
+def _threads(paths: Sequence[Path]) -> Rows:
+    """An archive of threads, which share comments. A whole discussion goes to one split."""
+    with tarfile.open(paths[0]) as archive:
+        files = filter(None, map(archive.extractfile, archive))
+        comments = {each["id"]: each for file in files for each in map(json.loads, file)}
+    for name, comment in sorted(comments.items()):
+        tenth = int(digest(comment["link_id"] or comment["name"]), 16) % 10
+        yield {
+            "id": name,
+            "text": comment["body"],
+            "attack": str(int(comment["violated_rule"] == 2)),
+            "split": {0: "test", 1: "validation"}.get(tenth, "train"),
+        }
+
+
+def _emotions(paths: Sequence[Path]) -> Rows:
+    """Lines of a text, the numbers of its emotions and an id. Each number becomes a column."""
+    import pandas as pd
+
+    table = pd.read_csv(paths[0], sep="\t", header=None, dtype=str, keep_default_na=False)
+    for text, numbers, name in table.itertuples(index=False):
+        marks = {str(n): str(int(str(n) in numbers.split(","))) for n in range(_EMOTIONS)}
+        yield {"id": name, "text": text, **marks}
+
+
+def _offences(paths: Sequence[Path]) -> Rows:
+    """Lines of a text and two labels, with tabs between them and no quoting."""
+    for line in paths[0].read_text("utf-8").removesuffix("\n").split("\n"):
+        yield dict(zip(("text", "coarse", "fine"), line.rsplit("\t", 2), strict=True))
+
+
+def _rated_spans(paths: Sequence[Path]) -> Rows:
+    """Gives each comment the share of its raters who marked each type of span."""
+    import pandas as pd
+
+    comments, ratings, spans, trial, test = map(pd.read_csv, paths)
+    ratings["toxic"] = ~ratings["not toxic"]
+    for name, start in _SPAN_TYPES.items():
+        marked = spans["annotation"][spans["type"].str.startswith(start, na=False)]
+        ratings[name] = ratings["annotation"].isin(marked)
+    shares = ratings.groupby("comment_id")[["toxic", *_SPAN_TYPES]].mean()
+    splits = dict.fromkeys(trial["text"], "validation") | dict.fromkeys(test["text"], "test")
+    comments["split"] = comments["comment_text"].map(splits).fillna("train")
+    yield from comments.join(shares, on="comment_id").astype(str).to_dict("records")
+
+
+LAYOUTS: dict[str, Callable[[Sequence[Path]], Rows]] = {
+    "threads": _threads,
+    "emotions": _emotions,
+    "offences": _offences,
+    "rated_spans": _rated_spans,
+}
