@@ -14,6 +14,7 @@ text:
   split_hashtags: true
   lowercase: true
   max_length: 96
+  detect_language: true
 
 encoder:
   default_sources: [minilm]

@@ -90,4 +90,7 @@ def restore_scorer(run: Run) -> Scorer:
     fusion, weights = fusion_layer(ensemble, len(members), task), run.read_weights()
     for weight in fusion.weights:
         weight.assign(weights[weight.name])
-    return EnsembleModel(task, [restore_scorer(member) for member in members], fusion)
+    model = EnsembleModel(task, [restore_scorer(member) for member in members], fusion)
+    # As with its scripts and languages, an ensemble reads what its first member does.
+    model.detector = model.members[0].detector
+    return model

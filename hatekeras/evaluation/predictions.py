@@ -25,7 +25,7 @@ class Predictions:
         split: A split's name, or `OUT_OF_FOLD` for training rows scored while they were held out.
         seen: Whether the row's text, or a duplicate of it, was in the training data.
         threshold: If given, the hate score at or above which a hateful class is predicted.
-        unreadable: Whether the row's script is unknown to the model. None for runs of format 1.
+        unreadable: Whether the model cannot read the row's text. None for runs of format 1.
         answers: The class indices that an export predicted. If given, they override `threshold`.
         attribute_scores: `(rows, attributes)` probabilities, in the order of the task's attributes.
         attribute_labels: The true shares, likewise, with NaN for no label.

@@ -51,7 +51,7 @@ def write_export(
 ) -> Export:
     model = restore_scorer(run)
     model.threshold, model.scripts = manifest.threshold, manifest.scripts
-    model.calibration = manifest.calibration
+    model.languages, model.calibration = manifest.languages, manifest.calibration
     with staging_folder(base_folder(workdir, manifest.name)) as staged:
         with os_errors():
             _save(model, staged)
@@ -67,7 +67,7 @@ def write_export(
 
 def _save(model: Scorer, folder: Path) -> None:
     module = tf.Module()
-    module.state = model.state()
+    module.state, module.detector = model.state(), model.detector
     tf.saved_model.save(module, str(folder), signatures=model.score.get_concrete_function())
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hatekeras.data.corpus import Corpus
+from hatekeras.data.ngram_profiles import NgramProfiles, ngram_profiles
 from hatekeras.encoders.base import CountTokens, PretrainedEncoder, read_list, write_list
 from hatekeras.encoders.embeddings.vectors import PretrainedVectors
 from hatekeras.encoders.sources import ENCODERS
@@ -26,6 +27,7 @@ from hatekeras.tasks import Task
 from hatekeras.text.cleaning import Cleaner
 from hatekeras.text.counting import count_tokens, tokens_of
 from hatekeras.text.emoji_naming import emoji_names
+from hatekeras.text.languages import LanguageDetector
 from hatekeras.text.preprocessor import Preprocessor
 from hatekeras.text.segmenting import rank_words
 from hatekeras.text.spelling import common_pairs
@@ -33,7 +35,7 @@ from hatekeras.text.spelling import common_pairs
 Weights = Mapping[str, NDArray[np.float32]]
 
 _DICTIONARY, _EMOJI, _LEARNT_TASK = "dictionary.txt", "emoji.json", "learnt_task.json"
-_WORD_PAIRS = "word_pairs.txt"
+_WORD_PAIRS, _LANGUAGES = "word_pairs.txt", "languages.json"
 
 
 def write_assets(
@@ -70,6 +72,8 @@ def write_assets(
         write_list(assets / _WORD_PAIRS, common_pairs(texts, min_texts))
     if recipe.text.name_emoji:
         (assets / _EMOJI).write_text(json.dumps(emoji_names()))
+    if recipe.text.detect_language:
+        (assets / _LANGUAGES).write_text(ngram_profiles().model_dump_json(), encoding="utf-8")
     encoder.write_assets(recipe.encoder, counter(_cleaner(recipe, assets)), assets)
     write_feature_assets(recipe.features, names, counter(Cleaner(CleaningSettings())), assets)
 
@@ -106,7 +110,12 @@ def build_model(recipe: Recipe, task: Task, assets: Path, lora_rank: int = 0) ->
         pretrained=frozenset(
             weight.path for layer in encoder.pretrained for weight in layer.weights
         ),
+        detector=_detector(assets) if recipe.text.detect_language else None,
     )
+
+
+def _detector(assets: Path) -> LanguageDetector:
+    return LanguageDetector(NgramProfiles.model_validate_json((assets / _LANGUAGES).read_bytes()))
 
 
 def _cleaner(recipe: Recipe, assets: Path) -> Cleaner:

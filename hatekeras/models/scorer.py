@@ -15,6 +15,7 @@ from hatekeras.limits import batches, to_bytes
 from hatekeras.scoring.backends import all_probabilities
 from hatekeras.tasks import Task
 from hatekeras.text.cleaning import Cleaner
+from hatekeras.text.languages import LanguageDetector
 from hatekeras.text.sanitising import is_too_long
 from hatekeras.text.scripts import is_unreadable
 
@@ -25,9 +26,11 @@ class Scorer(ABC):
     """A single model or an ensemble."""
 
     task: Task
+    detector: LanguageDetector | None = None
     # An export sets these from its manifest.
     threshold: float | None = None
     scripts: tuple[str, ...] = ()
+    languages: tuple[str, ...] = ()
     calibration: Calibration | None = None
 
     @abstractmethod
@@ -50,6 +53,11 @@ class Scorer(ABC):
     def hate_scores(self, probabilities: tf.Tensor) -> tf.Tensor:
         return tf.reduce_sum(tf.gather(probabilities, self.task.hateful_indices, axis=1), axis=1)
 
+    def unreadable(self, text: tf.Tensor) -> tf.Tensor:
+        """Whether each text is in another script or, if there is a detector, another language."""
+        flags = is_unreadable(text, self.scripts)
+        return flags | self.detector.is_foreign(text, self.languages) if self.detector else flags
+
     def _answers(self, probabilities: tf.Tensor) -> tf.Tensor:
         if self.threshold is None:
             return tf.argmax(probabilities, axis=1)
@@ -67,7 +75,7 @@ class Scorer(ABC):
             "label": tf.gather(self.task.classes, answers),
             "hate_score": self.hate_scores(probabilities),
             "truncated": is_too_long(text),
-            "unreadable": is_unreadable(text, self.scripts),
+            "unreadable": self.unreadable(text),
         }
         if names := self.task.attributes:
             pairs = (

@@ -11,6 +11,7 @@ from hatekeras.layers import MeanFusion
 from hatekeras.models.outputs import apart, probabilities_from
 from hatekeras.models.scorer import Scorer
 from hatekeras.tasks import Task
+from hatekeras.text.languages import LanguageDetector
 from hatekeras.text.preprocessor import Preprocessor, Windows
 
 # Bounds a call's memory, regardless of the number and length of its texts.
@@ -38,6 +39,7 @@ class TextModel(Scorer):
     learnt: Task
     resources: tuple[Any, ...] = ()
     pretrained: frozenset[str] = frozenset()
+    detector: LanguageDetector | None = None
 
     @classmethod
     def averaging(cls, folds: Sequence[Self]) -> Self:

@@ -56,6 +56,7 @@ class TextSettings(CleaningSettings):
     max_length: int = Field(128, ge=8)
     train_on_first_window: bool = False
     min_texts: PositiveInt = PRIVATE_TEXTS
+    detect_language: bool = False
 
 
 EncoderType = Literal[

@@ -18,7 +18,7 @@ class Result:
         label: The likeliest class.
         hate_score: The probability of the hateful classes together.
         scores: Each class's probability, by name.
-        unreadable: Whether the text is in a script that the model was not trained on.
+        unreadable: Whether the text is in a script or language that the model has not learnt.
         decision: `allow`, `review` or `block`, from a calibrated model.
         attributes: Each attribute's probability, by name, from a model that has some.
         decided_by: What such a model held the text for: `hate`, an attribute or `unreadable`.

@@ -122,7 +122,7 @@ def _score(
         logger.warning("%d of %d rows have no text, and were scored as empty.", empty, total)
     if unreadable:
         logger.warning(
-            "%d of %d rows are in a script that the model has not learnt. They are marked as "
+            "%d of %d rows are in a language that the model cannot read. They are marked as "
             "unreadable, and their scores do not make them safe.",
             *(unreadable, total),
         )

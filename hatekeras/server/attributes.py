@@ -150,10 +150,10 @@ class AttributeMap:
                     "Not scored for %s clients: %s. %s", api, ", ".join(lacking), outcome
                 )
         if self.pass_unreadable:
-            logger.warning("Text in a script that the model has not learnt is passed as it scores.")
+            logger.warning("Text in a language that the model cannot read is passed as it scores.")
         else:
             logger.info(
-                "Text in a script that the model has not learnt is flagged for OpenAI clients, and "
+                "Text in a language that the model cannot read is flagged for OpenAI clients, and "
                 "refused to Perspective clients."
             )
 

@@ -46,7 +46,7 @@ def require_sizes(texts: Sequence[str], most_bytes: int = MAX_TEXT_BYTES) -> Non
 
 
 def is_flagged(result: Result, engine: Engine) -> bool:
-    """Whether a text is held for hate or for a calibrated attribute, whatever its script."""
+    """Whether a text is held for hate or for a calibrated attribute, whatever its language."""
     calibration = engine.manifest.calibration
     calibrated = [each.attribute for each in calibration.every] if calibration else []
     return any(reaches(result, name, engine.manifest) for name in {None, *calibrated})

@@ -29,7 +29,7 @@ from hatekeras.runs.manifests import Findings, RunManifest, TrainingData
 from hatekeras.runs.members import refer_to
 from hatekeras.runs.run import Run
 from hatekeras.runs.unfinished import UnfinishedRun
-from hatekeras.text.scripts import is_unreadable, learnt_scripts
+from hatekeras.text.scripts import learnt_scripts
 from hatekeras.training.examples import drop_short_texts
 from hatekeras.training.liblinear import fit_liblinear
 from hatekeras.training.loop import fit
@@ -138,10 +138,9 @@ def _store(
     parameters = sum(network.count_params() for network in model.networks)
     cost = Cost.since(started, parameters, texts_per_second)
     manifest = _manifest(plan, unfinished.run_id, trained, threshold, cost)
+    model.scripts, model.languages = manifest.scripts, manifest.languages
     held_out = [
-        replace(
-            each, threshold=threshold, unreadable=_unreadable(plan.corpus, each.split, manifest)
-        )
+        replace(each, threshold=threshold, unreadable=_unreadable(model, plan.corpus, each.split))
         for each in held_out
     ]
     metrics = {
@@ -170,9 +169,9 @@ def _store(
     )
 
 
-def _unreadable(corpus: Corpus, split: str, manifest: RunManifest) -> np.ndarray:
-    texts, scripts = corpus.split(split).texts, manifest.scripts
-    found = score_batches(lambda text: {"flags": is_unreadable(text, scripts)}, texts)
+def _unreadable(model: TextModel, corpus: Corpus, split: str) -> np.ndarray:
+    texts = corpus.split(split).texts
+    found = score_batches(lambda text: {"flags": model.unreadable(text)}, texts)
     return np.concatenate([batch["flags"] for batch in found])
 
 

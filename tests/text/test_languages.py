@@ -1,0 +1,74 @@
+import pytest
+import tensorflow as tf
+
+from hatekeras.data.ngram_profiles import ngram_profiles
+from hatekeras.text.languages import LanguageDetector
+
+SPANISH = "No entiendo por qué siempre tenemos que esperar tanto"
+ENGLISH_PAGE = (
+    "We left the harbour before dawn, with enough bread and water for three days at sea. By noon "
+    "the wind had dropped, and our captain told long stories about his childhood on a farm. Nobody "
+    "believed that he could ride a bull, though everyone laughed until evening came and stars rose."
+)
+
+
+@pytest.fixture(scope="module")
+def is_foreign():
+    detector = LanguageDetector(ngram_profiles())
+    return lambda texts, languages=("en",): (
+        detector.is_foreign(tf.constant(texts, tf.string), languages).numpy().tolist()
+    )
+
+
+def test_other_languages_in_latin_letters_are_foreign(is_foreign):
+    texts = [
+        SPANISH,
+        SPANISH.upper(),
+        "Ich habe heute leider keine Zeit für euch",
+        "você não sabe o que está falando, cara",
+        "je ne comprends pas pourquoi tu dis ça",
+        "non ho capito niente di questa storia",
+        "nie wiem, o czym ty w ogóle mówisz",
+        "bugün hava çok güzel ama evde kalacağım",
+    ]
+    assert is_foreign(texts) == [True] * len(texts)
+
+
+def test_slang_names_loans_and_code_are_not(is_foreign):
+    texts = [
+        "",
+        "brb ty",
+        "nah fam u trippin fr",
+        "Antonio Banderas was in it",
+        "we had chorizo and paella, very c'est la vie",
+        "gracias " * 30,
+        "see https://ejemplo.es/no-entiendo-por-que-siempre @tenemos_que_esperar",
+        "for i in range(n): xs[i] = foo_bar(i)",
+        "🙂",
+        ENGLISH_PAGE,
+    ]
+    assert is_foreign(texts) == [False] * len(texts)
+
+
+def test_english_around_a_foreign_paragraph_does_not_hide_it(is_foreign):
+    paragraph = (
+        f"{SPANISH}. Mañana vamos a hablar con los vecinos del tercer piso, porque hacen mucho "
+        "ruido todas las noches y nadie puede dormir en este edificio desde hace varias semanas."
+    )
+    assert is_foreign([f"{ENGLISH_PAGE} {paragraph}", ENGLISH_PAGE]) == [True, False]
+
+
+def test_a_learnt_language_is_not_foreign(is_foreign):
+    texts = [SPANISH, "Ich habe heute leider keine Zeit für euch", ENGLISH_PAGE]
+    assert is_foreign(texts, ("en", "es")) == [False, True, False]
+    assert is_foreign(texts, ("es",)) == [False, True, True]
+
+
+def test_nothing_is_foreign_to_a_model_whose_language_has_no_profile(is_foreign):
+    assert is_foreign([SPANISH], ("en", "yo")) == is_foreign([SPANISH], ()) == [False]
+
+
+def test_a_text_is_judged_alike_in_any_batch_and_with_any_bytes(is_foreign):
+    texts = [b"\xff\x00" + SPANISH.encode(), b"", SPANISH.encode(), b"que"]
+    assert is_foreign(texts) == [is_foreign([text])[0] for text in texts] == [1, 0, 1, 0]
+    assert is_foreign([]) == []
