@@ -113,14 +113,16 @@ def routes(service: Service) -> APIRouter:
         if not scored:
             monitoring.note_unchecked("attribute")
         (result,) = await service.judge(engine, [text])
-        # A flagged text is still scored, or adding a line in another script would hide the hate.
-        if attributes.is_held_unread(result) and not is_flagged(result, engine):
+        # A flagged text is still scored, or adding a line in another language would hide the abuse.
+        is_reached = any(answers[name].is_reached(result, engine.manifest) for name in scored)
+        if attributes.is_held_unread(result) and not (is_reached or is_flagged(result, engine)):
             raise ApiError(
                 400,
-                "The model does not support request languages: it cannot read this script.",
+                "The model does not support request languages: it cannot read this text.",
                 "script",
             )
-        spans = _spans(text) if body.span_annotations else []
+        # Unasked, Perspective still gives one span, and many clients read their score from it.
+        spans = _spans(text) if body.span_annotations else [(0, len(text))]
         parts = (
             await service.results(engine, [text[a:b] for a, b in spans]) if spans[1:] else [result]
         )
@@ -134,9 +136,7 @@ def routes(service: Service) -> APIRouter:
                 for (begin, end), part in zip(_in_utf16(text, spans), parts, strict=False)
                 if answers[name].score(part) >= least
             ]
-            scores[name] = {"summaryScore": _probability(value)}
-            if spans:
-                scores[name]["spanScores"] = span_scores
+            scores[name] = {"summaryScore": _probability(value), "spanScores": span_scores}
         return JSONResponse({"attributeScores": scores, **answer})
 
     @router.post("/v1alpha1/comments:suggestscore")
