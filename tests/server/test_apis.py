@@ -146,7 +146,7 @@ def test_other_languages_and_scripts_are_not_passed_as_safe(perspective, moderat
         analyze(perspective, "Guten Morgen", languages=["de"])
     assert analyze(perspective, "hi", languages=["en-GB"], clientToken="7")["clientToken"] == "7"
     unread = f"{HARMLESS} {'雨' * 20}"
-    with pytest.raises(HttpError, match="cannot read this script"):
+    with pytest.raises(HttpError, match="cannot read this text"):
         analyze(perspective, unread)
     (result,) = moderations.create(input=unread).results
     assert (result.flagged, result.categories.hate, result.unreadable) == (True, False, True)
@@ -161,6 +161,8 @@ def test_spans_count_utf_16_units_and_a_threshold_leaves_scores_out(perspective,
     assert [(span["begin"], span["end"]) for span in spans] == [(0, 17), (17, 25)]
     expected = [result.hate_score for result in classifier.predict(parts)]
     assert [span["score"]["value"] for span in spans] == pytest.approx(expected, abs=1e-5)
+    whole = analyze(perspective, "".join(parts))["attributeScores"]["IDENTITY_ATTACK"]
+    assert whole["spanScores"] == [{"begin": 0, "end": 25, "score": whole["summaryScore"]}]
     high = {"IDENTITY_ATTACK": {"scoreThreshold": 0.9}}
     assert analyze(perspective, HARMLESS, high)["attributeScores"] == {}
 
@@ -265,7 +267,11 @@ def test_the_page_shows_scores_and_words_and_keeps_markup_as_text(server, classi
         page.click("#submit")
         page.wait_for_selector("#result")
         assert page.inner_text("#decision") == expected.label
-        assert f"{expected.hate_score:.3f}" in page.inner_text("#reason")
+        assert page.locator("#scores progress").first.evaluate("bar => bar.value") == pytest.approx(
+            expected.hate_score, abs=1e-4
+        )
+        assert "The hate score is" in page.inner_text("#reason")
+        assert page.is_hidden("#kinds")
         assert page.text_content("#marked") == text
         marked = page.locator("mark").all_text_contents()
         assert sorted(marked) == sorted(word.text for word in expected.explanation.words) != []
