@@ -33,6 +33,7 @@ from hatekeras.runtime import StrategyName
 from hatekeras.scoring.backends import all_probabilities
 from hatekeras.training.distillation import Distillation, make_variants
 from hatekeras.training.plan import Plan, make_plan
+from hatekeras.training.targets import Targets
 
 logger = logging.getLogger(__name__)
 
@@ -175,7 +176,10 @@ def _with_teacher_scores(
             f"{teacher.folder} answers {absent!r} for none of these texts, so a student cannot "
             "learn that class. Train it for longer, or give more --texts."
         )
-    return replace(plan, distillation=Distillation(teacher, rows, probabilities, originals))
+    # The teacher's probabilities already reflect its class weights.
+    weights = np.ones((len(rows), 1 + len(task.attributes)), np.float32)
+    targets = Targets(classes, attributes, weights)
+    return replace(plan, distillation=Distillation(teacher, rows, targets, originals))
 
 
 def _unseen(corpus: Corpus, texts: Iterable[str]) -> list[str]:

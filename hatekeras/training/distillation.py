@@ -4,12 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
 
-import numpy as np
-from numpy.typing import NDArray
-
 from hatekeras.data.corpus import Corpus
 from hatekeras.data.identities import swap_at_random
 from hatekeras.runs.run import Run
+from hatekeras.training.targets import Targets
 
 # Short variants give the student the most for the time that the teacher spends scoring.
 _MOST_WORDS = 20
@@ -18,12 +16,20 @@ _CHANGED_SHARE = 0.15
 
 @dataclass(frozen=True, eq=False)
 class Distillation:
-    """`rows` carry the teacher's labels. The first `originals` are real, the rest variants."""
+    """Texts, and the probabilities to learn for them in place of a dataset's labels.
 
-    teacher: Run
+    Attributes:
+        teacher: The run that gave them, if one alone did.
+        rows: Labelled with the likeliest class. The first `originals` are real, the rest are made.
+        temperature: How much the classes' probabilities are softened (Hinton et al. 2015).
+    """
+
+    teacher: Run | None
     rows: Corpus
-    probabilities: NDArray[np.float32]
+    targets: Targets
     originals: int
+    temperature: float = 3.0
+    attribute_temperature: float = 1.0
 
 
 def make_variants(texts: Sequence[str], copies: int, rng: Random) -> Iterator[str]:

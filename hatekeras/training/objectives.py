@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import keras
 import numpy as np
 import tensorflow as tf
+from scipy.special import expit, logit
 
 from hatekeras.data.corpus import Corpus
 from hatekeras.evaluation.calibration.temperature import temper
@@ -118,11 +119,14 @@ class ClassificationObjective(Objective):
         losses = targets.weights[:, 0] * self._class_losses(logs, targets.classes)
         if not self._model.task.attributes:
             return losses
-        each = tf.nn.sigmoid_cross_entropy_with_logits(targets.attributes, logits)
+        each = self._attribute_losses(logits, targets.attributes)
         return losses + tf.reduce_sum(targets.weights[:, 1:] * each, axis=1)
 
     def _class_losses(self, logs: tf.Tensor, targets: tf.Tensor) -> tf.Tensor:
         return losses_from(logs, targets, self.network)
+
+    def _attribute_losses(self, logits: tf.Tensor, targets: tf.Tensor) -> tf.Tensor:
+        return tf.nn.sigmoid_cross_entropy_with_logits(targets, logits)
 
     def validate(self) -> dict[str, float]:
         probabilities = probabilities_of(self._model.score, self._validation.texts)
@@ -135,19 +139,22 @@ class ClassificationObjective(Objective):
 class DistillationObjective(ClassificationObjective):
     """Matches a teacher's probabilities at a raised temperature (Hinton et al. 2015)."""
 
-    _TEMPERATURE = 3.0
-
     def __init__(
         self, model: TextModel, distillation: Distillation, validation: Corpus, recipe: Recipe
     ) -> None:
-        classes, attributes = np.hsplit(distillation.probabilities, [len(model.task.classes)])
-        # The teacher's probabilities already reflect its class weights.
-        weights = np.ones((len(classes), 1 + attributes.shape[1]), np.float32)
-        softened = temper(classes, self._TEMPERATURE).astype(np.float32)
-        super().__init__(
-            model, distillation.rows, validation, recipe, Targets(softened, attributes, weights)
+        self._distillation, (classes, attributes, weights) = distillation, distillation.targets
+        softened = Targets(
+            temper(classes, distillation.temperature).astype(np.float32),
+            expit(logit(attributes) / distillation.attribute_temperature),
+            weights,
         )
+        super().__init__(model, distillation.rows, validation, recipe, softened)
 
     def _class_losses(self, logs: tf.Tensor, targets: tf.Tensor) -> tf.Tensor:
-        softened = tf.nn.log_softmax(logs / self._TEMPERATURE)
-        return self._TEMPERATURE**2 * losses_from(softened, targets, self.network)
+        temperature = self._distillation.temperature
+        softened = tf.nn.log_softmax(logs / temperature)
+        return temperature**2 * super()._class_losses(softened, targets)
+
+    def _attribute_losses(self, logits: tf.Tensor, targets: tf.Tensor) -> tf.Tensor:
+        temperature = self._distillation.attribute_temperature
+        return temperature**2 * super()._attribute_losses(logits / temperature, targets)

@@ -78,7 +78,7 @@ class Plan:
     @property
     def parent(self) -> Run | None:
         """The model that this one learns from besides its data, and whose caveats it inherits."""
-        return self.distillation.teacher if self.distillation else self.start
+        return (self.distillation.teacher if self.distillation else None) or self.start
 
     @cached_property
     def usable_rows(self) -> Corpus:
@@ -120,7 +120,8 @@ class Plan:
         if self.recipe.data.finer_classes:
             inputs["finer classes"] = self.learnt_rows.fingerprint()
         if self.distillation:
-            inputs["teacher"] = self.distillation.teacher.manifest.run_id
+            teacher, targets = self.distillation.teacher, np.hstack(self.distillation.targets)
+            inputs["teacher"] = teacher.manifest.run_id if teacher else digest(targets.data.hex())
             inputs["texts or variants"] = digest(json.dumps(self.distillation.rows.texts.tolist()))
         return inputs
 
@@ -173,6 +174,19 @@ def make_plan(
         load(*data) if data else _first_available("dataset", _DEFAULT_DATASETS, load, stand_ins)[1]
     )
     corpus = keeping_classes(loaded, task) if task else with_attributes(loaded, recipe)
+    name = name or default_name(recipe.name, corpus.name)
+    plan = plan_on(corpus, recipe, name, workdir, tuple(data) or (corpus.name,))
+    stand_ins += plan.stand_ins
+    return checked(
+        replace(plan, stand_ins=tuple(stand_ins), options=options, loaded=loaded if task else None)
+    )
+
+
+def plan_on(
+    corpus: Corpus, recipe: Recipe, name: str, workdir: Path, sources: tuple[str, ...]
+) -> Plan:
+    """Gets the encoder for a corpus that is loaded already."""
+    stand_ins: list[StandIn] = []
     # Start Keras only now, so that a data error is reported without waiting for the import.
     start_keras()
     from hatekeras.encoders.sources import find_encoder, find_vectors
@@ -194,20 +208,17 @@ def make_plan(
     require_room_for(recipe, encoder.weight_bytes, workdir)
     settings = recipe.encoder.model_copy(update={"source": source, "type": encoder.type})
     names = recipe.features.names
-    plan = Plan(
-        name=name or default_name(recipe.name, corpus.name),
+    return Plan(
+        name=name,
         workdir=workdir,
         recipe=recipe.model_copy(update={"encoder": settings}),
         corpus=corpus,
         encoder=encoder,
         stand_ins=tuple(stand_ins),
-        options=options,
-        sources=tuple(data) or (corpus.name,),
+        sources=sources,
         names=find_vectors(names, _MOST_NAME_PIECES, workdir) if names else None,
         base=base_of(encoder, source) if recipe.training.lora_rank else None,
-        loaded=loaded if task else None,
     )
-    return checked(plan)
 
 
 def with_attributes(corpus: Corpus, recipe: Recipe, known: Sequence[str] = ()) -> Corpus:
