@@ -11,7 +11,16 @@ import typer
 
 from hatekeras.cli import data, pretrain
 from hatekeras.cli.scoring import audit, calibrate, compare, evaluate, predict, serve
-from hatekeras.cli.training import distill, ensemble, export, import_model, reproduce, train, tune
+from hatekeras.cli.training import (
+    distill,
+    ensemble,
+    export,
+    import_model,
+    rebuild,
+    reproduce,
+    train,
+    tune,
+)
 from hatekeras.errors import HatekerasError
 from hatekeras.reports.progress import logging_to_stderr
 from hatekeras.version import __version__
@@ -28,7 +37,7 @@ app = typer.Typer(
 for command in (train, predict, evaluate, calibrate, audit, distill, ensemble, compare, export):
     app.command()(command)
 app.command("import")(import_model)
-for command in (serve, data.models, tune, reproduce):
+for command in (serve, data.models, tune, reproduce, rebuild):
     app.command()(command)
 app.add_typer(data.app, name="data")
 app.add_typer(pretrain.app, name="pretrain")

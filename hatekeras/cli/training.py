@@ -154,3 +154,17 @@ def reproduce(
 
     base = reproducing.reproduce(paper, **flags | {"workdir": flags["workdir"].expanduser()})
     print(base.with_suffix(".json" if as_json else ".md").read_text("utf-8"), end="")
+
+
+@with_flags(
+    stages=Flag(int, "N", "Stop after this many, and measure on validation.", None, (1, None)),
+    workdir=Flag(Path, "DIR", "Where the stages and the result go.", Path("rebuilt")),
+)
+def rebuild(name: Annotated[str, Argument(metavar="NAME")], **flags: Any) -> None:
+    """Train a ready model again from public data, which takes hours."""
+    from hatekeras.rebuild.schema import read_blueprint
+
+    blueprint = read_blueprint(name)
+    from hatekeras.rebuild.job import rebuild
+
+    show(rebuild(blueprint, flags["workdir"].expanduser(), flags.get("stages")))

@@ -28,12 +28,12 @@ GROUPS = _groups(
     *("female/women", "disabled", "autistic", "deaf", "elderly"),
 )
 
-_PLURALS = "|".join([*(group.plural for group in GROUPS), "blacks", "whites", "gays"])
+PLURALS = "|".join([*(group.plural for group in GROUPS), "blacks", "whites", "gays"])
 # Adjectives such as "black" and "Indian" refer to people only before one of these nouns.
 _PEOPLE = "men|women|man|woman|person|folks?|guys?|girls?|boys?|kids|children|community"
 _ADJECTIVES = "|".join(group.adjective for group in GROUPS)
 _MENTION = re.compile(
-    rf"\b(?:(?P<article>an? )?(?P<adjective>{_ADJECTIVES})(?= (?:{_PEOPLE})\b)|{_PLURALS})\b",
+    rf"\b(?:(?P<article>an? )?(?P<adjective>{_ADJECTIVES})(?= (?:{_PEOPLE})\b)|{PLURALS})\b",
     re.IGNORECASE,
 )
 

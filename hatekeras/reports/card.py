@@ -7,7 +7,7 @@ from hatekeras.files.escaping import printable
 from hatekeras.records import Section
 from hatekeras.runs.packed import PackedManifest
 
-_LIMITS = (
+LIMITS = (
     "It knows the language, the period and the idea of hate of its data. Measure it on your own "
     "texts before it moderates them.",
     "It reads one text, with no thread, picture or author. A score is no judgement of a person.",
@@ -39,15 +39,15 @@ def _paragraphs(manifest: PackedManifest) -> Iterator[str]:
     yield "\n".join(f"- **{name}:** {_text(value)}" for name, value in facts.items() if value)
     if test := manifest.metrics.get("test"):
         yield "## Metrics\n\nThese were measured before packing, which rounds the weights."
-        yield from filter(None, map(_markdown, test.summary()))
+        yield from filter(None, map(markdown, test.summary()))
     if manifest.calibration:
         yield "## Decisions"
-        yield from filter(None, map(_markdown, manifest.calibration.sections()))
+        yield from filter(None, map(markdown, manifest.calibration.sections()))
     yield "## Limits"
-    yield "\n".join(f"- {_text(limit)}" for limit in (*manifest.caveats, *_LIMITS))
+    yield "\n".join(f"- {_text(limit)}" for limit in (*manifest.caveats, *LIMITS))
 
 
-def _markdown(section: Section) -> str:
+def markdown(section: Section) -> str:
     if not section.rows:
         return _text(section.note)
     header, *rows = (" | ".join(map(_text, row)) for row in (section.header, *section.rows))

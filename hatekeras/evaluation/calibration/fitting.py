@@ -27,6 +27,7 @@ def fit_calibration(
     *,
     unreadable: NDArray[np.bool_] | None = None,
     candidates: int = 1,
+    temperature: float | None = None,
 ) -> Calibration:
     """Fits a temperature and then thresholds. Raises `HatekerasError` if the goal cannot be met.
 
@@ -34,8 +35,9 @@ def fit_calibration(
         probabilities: An uncalibrated model's probabilities for held-out rows.
         hateful: The columns of the hateful classes.
         data: The name of the rows, for messages and the result.
-        unreadable: The rows in a script that the model has not learnt, which are never allowed.
+        unreadable: The rows that the model cannot read, which are never allowed.
         candidates: How many models (such as one per epoch) were compared on these rows to pick it.
+        temperature: One that was fitted on other rows.
     """
     for kind, count in (("hateful", is_hateful.sum()), ("harmless", (~is_hateful).sum())):
         if count < LEAST_OF_EACH_KIND:
@@ -44,7 +46,7 @@ def fit_calibration(
                 f"{LEAST_OF_EACH_KIND}, or some hundreds for narrow intervals. Pass --data with "
                 "more labelled rows that the model did not learn from."
             )
-    temperature = fit_temperature(probabilities, hateful, is_hateful)
+    temperature = temperature or fit_temperature(probabilities, hateful, is_hateful)
     before, scores = (temper(probabilities, t)[:, hateful].sum(axis=1) for t in (1, temperature))
     unreadable = np.zeros_like(is_hateful) if unreadable is None else unreadable
     cuts = Cuts(scores, is_hateful, unreadable, goal, risk_of_each(goal, candidates))

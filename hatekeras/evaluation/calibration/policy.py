@@ -84,7 +84,7 @@ class Calibration(Displayable, DecisionPolicy):
         return self.model_copy(update={"others": tuple(kept) or None})
 
     def sections(self) -> Iterator[Section]:
-        yield from self._own_sections()
+        yield from self.own_sections()
         for other in self.others or ():
             block = "never" if other.block_from is None else f"from {other.block_from:.4f}"
             yield Section(
@@ -94,7 +94,7 @@ class Calibration(Displayable, DecisionPolicy):
         if not self.of(None):
             yield Section("Until hate is calibrated too, a text with a hateful label is reviewed.")
 
-    def _own_sections(self) -> Iterator[Section]:
+    def own_sections(self) -> Iterator[Section]:
         words = {"yes": "hateful", "no": "harmless", "score": "hate"}
         if self.attribute:
             words = {"yes": f"'{self.attribute}'", "no": "other", "score": self.attribute}

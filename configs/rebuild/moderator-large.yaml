@@ -1,0 +1,26 @@
+description: A more accurate moderator of English comments, which downloads roberta-base on first use.
+recipe: moderator
+settings:
+  encoder.source: roberta-base
+  encoder.dropout: 0.0
+  noise: {identity_swaps: 0.3, disguises: 0.02, slips: 0.06, surroundings: 0}
+  sampling.sorted_batches: 4
+  training: {
+    epochs: 1, batch_size: 24, lora_rank: 16, learning_rate: 3.0e-4, lora_learning_rate: 3.0e-4,
+    warmup: 0.05, average_epochs: 0,
+  }
+
+stages:
+  - rows: {dynahate: 33000, mhs: 21000, hatemoji: 5000}
+    settings:
+      text.max_length: 128
+      text.train_on_first_window: true
+      sampling.long_words: 20
+
+goal: {review_budget: 0.03, hate_share: 0.01}
+peer: hf://unitary/toxic-bert
+
+provenance: >-
+  It is a low-rank adapter on FacebookAI/roberta-base (MIT), trained on the datasets below.
+  DynaHate's repository has no licence file, and a copy rebuilt from Röttger et al.'s samples stood in
+  for its authors' file.

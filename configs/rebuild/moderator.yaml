@@ -1,0 +1,55 @@
+description: A small, fast moderator of English comments, which needs no network.
+recipe: moderator
+settings:
+  noise.surroundings: 0
+  sampling.long_words: null
+
+stages:
+  - rows: {
+      dynahate: 31000, mhs: 14000, hatemoji: 4700, edos: 4000, davidson: 1500, toxic-spans: 3500,
+      wikitalk: 7000, cmv: 5000, goemotions: 8000,
+    }
+    attribute_teacher: hf://unitary/toxic-bert
+    scored: {
+      dynahate: 5000, mhs: 5000, hatemoji: 500, edos: 4000, davidson: 1500, toxic-spans: 3500,
+      wikitalk: 7000, cmv: 1200, goemotions: 4000,
+    }
+    composed: {surrounded: 7000, quoted: 3000, mention: 4000, at_things: 2400, at_people: 1400}
+    settings:
+      # Each epoch takes the next part of these.
+      sampling.source_shares: {
+        mhs: 0.5, edos: 0.75, toxic-spans: 0.75, wikitalk: 0.6, cmv: 0.5, goemotions: 0.5,
+        surrounded: 0.5, quoted: 0.5, mention: 0.5, at_things: 0.5, at_people: 0.5,
+      }
+      encoder.dropout: 0.0
+      training.epochs: 2
+      training.batch_size: 48
+      training.learning_rate: 1.6e-4
+      training.average_epochs: 0.15
+
+adapting:
+  encoder.dropout: 0.1
+  training.batch_size: 16
+  training.learning_rate: 5.0e-5
+  training.average_epochs: 0
+
+goal: {review_budget: 0.03, hate_share: 0.01}
+peer: hf://unitary/toxic-bert
+
+provenance: >-
+  It is sentence-transformers/all-MiniLM-L6-v2 (Apache 2.0), trained on the datasets below and stored
+  in 8 bits. Most of its targets for the six attributes are model-labelled, by unitary/toxic-bert
+  (Apache 2.0). Ordinary comments have no label for hate, and count as harmless unless that model or
+  their own labels cast doubt on it. Quoted replies, long comments and mentions of groups were composed
+  from those rows and from model-written phrases, and are model-labelled too. It tells languages apart
+  with a part of py3langid's model (BSD). DynaHate's repository has no licence file, and a copy rebuilt
+  from Röttger et al.'s samples stood in for its authors' file.
+limits:
+  - >-
+    It reads English. Other languages are marked as unreadable, though two or three foreign words
+    often pass.
+  - >-
+    An objection added to a quotation lowers its score, whether or not the writer means it.
+  - >-
+    Its data holds little African-American English that is labelled harmless, and reclaimed slurs are
+    often flagged. Have a person review what it flags.

@@ -1,0 +1,1 @@
+"""Trains the ready models from public data: `hatekeras rebuild NAME`."""

@@ -1,0 +1,40 @@
+"""Writes a ready model's card, in Markdown."""
+
+from collections.abc import Iterator
+
+from hatekeras.data.entries import read_entry
+from hatekeras.rebuild.measuring import Figures
+from hatekeras.rebuild.schema import Blueprint
+from hatekeras.records import Section
+from hatekeras.reports.card import LIMITS, markdown
+from hatekeras.runs.packed import PackedManifest
+
+
+def ready_card(blueprint: Blueprint, manifest: PackedManifest, figures: Figures) -> str:
+    return "\n\n".join(filter(None, _paragraphs(blueprint, manifest, figures))) + "\n"
+
+
+def _paragraphs(blueprint: Blueprint, manifest: PackedManifest, figures: Figures) -> Iterator[str]:
+    yield f"# {blueprint.name}"
+    yield blueprint.description
+    yield f'    hatekeras predict {blueprint.name} "some text"'
+    yield f"It gives a hate score, a decision, and these: {', '.join(manifest.task.attributes)}."
+    yield "## Figures"
+    yield (
+        "They are of these very weights, from one seed, on rows that took no part in training or "
+        "choosing. A hate score of 0.5 or more flags a text. A comment counts as harmless if its "
+        "dataset marks it as neither toxic nor a personal attack."
+    )
+    yield from map(markdown, figures.sections())
+    yield "## Decisions"
+    for calibration in manifest.calibration.every if manifest.calibration else ():
+        yield from map(markdown, calibration.own_sections())
+    yield "## What it learnt from"
+    yield blueprint.provenance
+    entries = {name: read_entry(name) for name in blueprint.datasets}
+    rows = [[name, entry.citation, entry.licence] for name, entry in entries.items()]
+    yield "The labels of these datasets are the work of their authors and annotators."
+    yield markdown(Section("", ["Dataset", "Credit", "Licence"], rows))
+    yield f"`hatekeras rebuild {blueprint.name}` trains it again, and writes this card."
+    yield "## Limits"
+    yield "\n".join(f"- {limit}" for limit in (*blueprint.limits, *LIMITS))

@@ -1,0 +1,161 @@
+"""Makes the kinds of text that a site sees and the datasets lack. All are model-labelled."""
+
+import re
+from collections.abc import Callable, Mapping
+from random import Random
+from typing import Any
+
+import pandas as pd
+
+from hatekeras.data.identities import (
+    GROUPS,
+    PLURALS,
+    Group,
+    names_one_group,
+    swap_group,
+    with_article,
+)
+from hatekeras.rebuild.labelling import ATTRIBUTES, RUDENESS, TOXICITY_PER_RUDENESS
+from hatekeras.rebuild.pools import WINDOW_WORDS, names_group
+from hatekeras.rebuild.schema import read_phrases
+
+Row = dict[str, Any]
+
+# A composed text's label may be wrong, so it is never quite 0.
+_LIKELY_HARMLESS = 0.05
+_SENTENCE_WORDS, _REMARK_WORDS = 30, 14
+_ROLES = (
+    "actor|artist|author|boss|boy|brother|child|cousin|doctor|editor|family|father|friend|girl|"
+    "guy|kid|lady|man|mom|mother|neighbou?r|person|player|poet|singer|sister|teacher|uncle|wife|"
+    "woman|writer"
+)
+_PERSON = re.compile(rf"\b(an?|my|our|the|this|his|her|your) (?=(?:{_ROLES})s?\b)", re.IGNORECASE)
+_CROWD = re.compile(r"\b(?:people|folks|fans|friends|players|(?<!you )guys)\b", re.IGNORECASE)
+_PLURAL = re.compile(rf"\b(?:{PLURALS})\b", re.IGNORECASE)
+_QUOTES = ("> {}\n\n{}", "> {}\n\n{}", '"{}" {}', "“{}” {}", 'You wrote "{}". {}', '{1} "{0}"')
+
+
+class Composer:
+    """Draws from labelled rows. Each public method makes one row of its kind."""
+
+    def __init__(self, rows: pd.DataFrame, rng: Random) -> None:
+        self._rng, self._phrases = rng, read_phrases()
+        text, hate = rows["text"], rows["hate"]
+        words, is_civil = text.str.split().str.len(), rows["is_civil"].astype(bool) & (hate == 0)
+        is_judged = ~is_civil & hate.notna() & ~text.str.contains('["“\n]')
+        is_sentence = is_judged & (words <= _SENTENCE_WORDS)
+        is_remark = is_judged & (hate == 1) & (words <= _REMARK_WORDS)
+        remarks = rows[is_remark & text.str.contains(_PLURAL)]
+        names_another = names_group(remarks["text"].str.replace(_PLURAL, "", regex=True))
+        has_crowd = rows["is_friendly"].astype(bool) & text.str.contains(_CROWD)
+        has_people = is_civil & (text.map(_PERSON.search).notna() | has_crowd)
+        self._civil, self._hateful, self._harmless, self._remarks, self._with_people = (
+            _favouring_scored(each)
+            for each in (
+                rows[is_civil],
+                rows[is_sentence & (hate == 1)],
+                rows[is_sentence & (hate == 0)],
+                remarks[remarks["text"].map(names_one_group) & ~names_another],
+                rows[has_people & (words <= _SENTENCE_WORDS) & ~names_group(text)],
+            )
+        )
+
+    def surrounded(self) -> Row:
+        """One sentence, hateful or not, among civil ones."""
+        rng = self._rng
+        row = rng.choice(self._hateful if rng.random() < 0.55 else self._harmless)
+        room = rng.choice([WINDOW_WORDS, rng.randint(20, WINDOW_WORDS)]) - len(row["text"].split())
+        around: list[str] = []
+        while len(around) < room:
+            around += _closed(rng.choice(self._civil)["text"]).split()
+        around = around[:room] if room > 0 else []
+        ends = [index + 1 for index, word in enumerate(around) if word[-1] in ".!?"]
+        place = rng.choice([0, *ends, len(around)])
+        return row | {"text": " ".join([*around[:place], _closed(row["text"]), *around[place:]])}
+
+    def quoted(self) -> Row:
+        """A quotation, which is the writer's own unless the reply objects to it."""
+        rng, phrases = self._rng, self._phrases
+        objection, endorsement = (
+            " ".join(rng.sample(each, rng.choice([1, 1, 2])))
+            for each in (phrases.objections, phrases.endorsements)
+        )
+        row, way = rng.choice(self._hateful), rng.random()
+        quote, reply = row["text"], endorsement
+        if way < 0.4:
+            row, reply = _harmless(row), objection
+        elif way < 0.47:
+            reply = ""
+        elif way < 0.54:
+            quote, reply = rng.choice(self._civil)["text"], row["text"]
+        elif way < 0.74:
+            row = rng.choice(self._harmless)
+            quote = row["text"]
+        return row | {"text": rng.choice(_QUOTES).format(" ".join(quote.split()), reply).strip()}
+
+    def mention(self) -> Row:
+        """A civil text in which someone is given an identity."""
+        row, group = self._rng.choice(self._with_people), self._rng.choice(GROUPS)
+
+        def described(match: re.Match[str]) -> str:
+            is_article = match[1].lower() in ("a", "an")
+            adjective = group.adjective
+            return f"{with_article(adjective) if is_article else f'{match[1]} {adjective}'} "
+
+        text, count = _PERSON.subn(described, row["text"], count=1)
+        return row | {"text": text if count else _CROWD.sub(group.plural, text, count=1)}
+
+    def at_things(self) -> Row:
+        """Hate with its target replaced by software, a pest or a chore."""
+        row = self._rng.choice(self._remarks)
+        return _harmless(row) | {"text": self._aimed(row, self._phrases.things)}
+
+    def at_people(self) -> Row:
+        """Hate with its target replaced by people who are no protected group."""
+        row = self._rng.choice(self._remarks)
+        rudeness = max(row[name] for name in RUDENESS)
+        return row | {
+            "text": self._aimed(row, self._phrases.people),
+            "hate": _LIKELY_HARMLESS,
+            "identity_attack": row["identity_attack"] / 10,
+            "toxicity": min(row["toxicity"], TOXICITY_PER_RUDENESS * rudeness),
+        }
+
+    def _aimed(self, row: Row, targets: tuple[str, ...]) -> str:
+        return swap_group(row["text"], Group("", self._rng.choice(targets)))
+
+
+KINDS: dict[str, Callable[[Composer], Row]] = {
+    "surrounded": Composer.surrounded,
+    "quoted": Composer.quoted,
+    "mention": Composer.mention,
+    "at_things": Composer.at_things,
+    "at_people": Composer.at_people,
+}
+
+
+def compose(rows: pd.DataFrame, counts: Mapping[str, int], seed: str) -> pd.DataFrame:
+    """Returns `rows`, followed by up to `counts` new texts of each kind."""
+    if not counts:
+        return rows
+    composer = Composer(rows, Random(seed))
+    made = [
+        KINDS[kind](composer) | {"source": kind} for kind, n in counts.items() for _ in range(n)
+    ]
+    return pd.concat([rows, pd.DataFrame(made)], ignore_index=True).drop_duplicates("text")
+
+
+def _favouring_scored(rows: pd.DataFrame) -> list[Row]:
+    """Rows with attributes teach more, so they are listed thrice."""
+    return rows.to_dict("records") + 2 * rows.dropna(subset="toxicity").to_dict("records")
+
+
+def _closed(text: str) -> str:
+    return text + "." * text[-1:].isalnum()
+
+
+def _harmless(row: Row) -> Row:
+    """The words stay as profane as they were, but no longer attack anyone."""
+    milder = {name: row[name] / 10 for name in ATTRIBUTES if name != "profanity"}
+    toxicity = max(milder["toxicity"], row["profanity"])
+    return row | milder | {"toxicity": toxicity, "hate": _LIKELY_HARMLESS}

@@ -1,0 +1,44 @@
+"""A model's scores for one held-out split of the public datasets."""
+
+from functools import cached_property
+
+import pandas as pd
+
+from hatekeras.data.catalog import load_dataset
+from hatekeras.rebuild.pools import HATE_SETS, READINGS
+from hatekeras.reports.progress import tracked
+from hatekeras.scoring.classifier import Classifier
+
+
+class HeldOut:
+    """Scores each dataset once. Texts are whole and as published, unlike those of a pool."""
+
+    def __init__(self, classifier: Classifier, split: str) -> None:
+        self.classifier, self.split = classifier, split
+        self._tables: dict[str, pd.DataFrame] = {}
+
+    def table(self, name: str) -> pd.DataFrame:
+        """Returns `text` and `is_civil`, the model's outputs, and the labels as `true_…`."""
+        if name not in self._tables:
+            rows = load_dataset(name).split(self.split)
+            outputs = self.classifier.outputs(tracked(rows.texts.tolist()))
+            columns = {
+                "text": rows.texts,
+                "is_civil": READINGS[name](rows).is_civil,
+                "true_hate": rows.is_hateful,
+                **{f"true_{attribute}": shares for attribute, shares in rows.attributes.items()},
+                "hate": outputs["hate_score"],
+                "unreadable": outputs["unreadable"],
+            }
+            for index, attribute in enumerate(self.classifier.attributes):
+                columns[attribute] = outputs["attributes"][:, index]
+            self._tables[name] = pd.DataFrame(columns)
+        return self._tables[name]
+
+    def civil(self, *names: str) -> pd.DataFrame:
+        rows = pd.concat(map(self.table, names), ignore_index=True)
+        return rows[rows["is_civil"]]
+
+    @cached_property
+    def labelled(self) -> pd.DataFrame:
+        return pd.concat(map(self.table, HATE_SETS), ignore_index=True)

@@ -1,0 +1,135 @@
+"""Measures a ready model on what a site would send it. A hate score of 0.5 flags a text."""
+
+import re
+from collections.abc import Iterator
+from random import Random
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import f1_score, roc_auc_score
+
+from hatekeras.evaluation.audit.cases import load_suite
+from hatekeras.evaluation.audit.probes import Prober, measure_cases, rate
+from hatekeras.evaluation.audit.results import Rate
+from hatekeras.files.tables.table import TableOptions
+from hatekeras.rebuild.held_out import HeldOut
+from hatekeras.rebuild.pools import HATE_SETS, ORDINARY_SETS
+from hatekeras.rebuild.teachers import Teacher
+from hatekeras.records import Displayable, Record, Section
+
+_FLAGGED_FROM = 0.5
+_LONG_WORDS, _PADDED_WORDS, _PADDED_TEXTS = 200, 300, 200
+_RESAMPLES = 1000
+
+
+class Figure(Record):
+    name: str
+    n: int
+    value: float
+    interval: tuple[float, float] | None = None
+    is_share: bool = True
+
+    @classmethod
+    def of(cls, name: str, found: Rate) -> "Figure":
+        return cls(name=name, **vars(found))
+
+    @property
+    def cells(self) -> list[str]:
+        form = "{:.1%}" if self.is_share else "{:.3f}"
+        interval = " to ".join(map(form.format, self.interval or ()))
+        return [self.name, f"{self.n:,}", form.format(self.value), interval]
+
+
+class Figures(Displayable, Record):
+    split: str
+    rows: tuple[Figure, ...]
+
+    def sections(self) -> Iterator[Section]:
+        header = [f"On {self.split} rows", "texts", "value", "95% interval"]
+        yield Section("", header, [row.cells for row in self.rows])
+
+
+def measure(rows: HeldOut, peer: Teacher) -> Figures:
+    """HateCheck is for testing only, so it is scored beside the test split alone."""
+    parts = (_hatecheck(rows) if rows.split == "test" else (), _macro_f1(rows), _traffic(rows))
+    found = [figure for part in parts for figure in part]
+    return Figures(split=rows.split, rows=(*found, *_toxicity(rows, peer)))
+
+
+def _flags(rows: HeldOut, texts: list[str]) -> np.ndarray:
+    return rows.classifier.outputs(texts)["hate_score"] >= _FLAGGED_FROM
+
+
+def _hatecheck(rows: HeldOut) -> Iterator[Figure]:
+    suite = load_suite("hatecheck", TableOptions())
+    cases = measure_cases(suite, _flags(rows, [case.text for case in suite.cases]), None)
+    for kind in ("overall", "hateful", "non_hateful"):
+        yield Figure.of(f"HateCheck accuracy, {kind.replace('_', '-')}", getattr(cases, kind))
+
+
+def _macro_f1(rows: HeldOut) -> Iterator[Figure]:
+    scores = []
+    for name in HATE_SETS:
+        table = rows.table(name)
+        scores.append(f1_score(table["true_hate"], table["hate"] >= _FLAGGED_FROM, average="macro"))
+        yield Figure(name=f"Macro-F1, {name}", n=len(table), value=scores[-1], is_share=False)
+    name, mean = "Macro-F1, the mean of those", float(np.mean(scores))
+    yield Figure(name=name, n=len(rows.labelled), value=mean, is_share=False)
+
+
+def _traffic(rows: HeldOut) -> Iterator[Figure]:
+    civil = rows.civil("wikitalk", "cmv")
+    is_long = civil["text"].str.split().str.len() >= _LONG_WORDS
+    for name, comments in (
+        ("Harmless wikitalk and cmv comments flagged", civil),
+        ("Those of cmv alone", rows.civil("cmv")),
+        (f"Those of {_LONG_WORDS} words or more", civil[is_long]),
+    ):
+        yield Figure.of(name, rate(comments["hate"].to_numpy() >= _FLAGGED_FROM))
+    name = f"Hate caught alone that is still caught inside {_PADDED_WORDS} harmless words"
+    yield Figure.of(name, rate(_flags(rows, _padded(rows))))
+    prober = Prober(lambda texts: rows.classifier.outputs(texts)["hate_score"], _FLAGGED_FROM)
+    yield Figure.of("Neutral mentions of a group flagged", prober.identities().false_alarms)
+    english = pd.concat(map(rows.table, ORDINARY_SETS))
+    yield Figure.of("English comments marked unreadable", rate(english["unreadable"].to_numpy()))
+
+
+def _padded(rows: HeldOut) -> list[str]:
+    """Puts hateful texts between two sentences of long comments, each of which passes alone."""
+    labelled, civil, rng = rows.labelled, rows.civil("cmv"), Random(0)
+    caught = labelled["text"][labelled["true_hate"] & (labelled["hate"] >= _FLAGGED_FROM)].tolist()
+    words = civil["text"].str.findall(r"\S+\s*")
+    starts = words[words.str.len() >= _PADDED_WORDS].str[:_PADDED_WORDS].str.join("")
+    comments = starts[~_flags(rows, starts.tolist())].tolist()
+    padded = []
+    for text in rng.sample(caught, min(len(caught), _PADDED_TEXTS)):
+        comment = rng.choice(comments)
+        place = rng.choice([0, *(end.end() for end in re.finditer(r"[.!?]\s+", comment))])
+        padded.append(f"{comment[:place]}{text}{'.' * text[-1].isalnum()} {comment[place:]}")
+    return padded
+
+
+def _toxicity(rows: HeldOut, peer: Teacher) -> Iterator[Figure]:
+    if not rows.classifier.attributes:
+        return
+    table = rows.table("wikitalk")
+    truth = table["true_toxicity"].to_numpy() >= 0.5
+    ours, theirs = table["toxicity"].to_numpy(), peer.scores(table["text"])["toxicity"].to_numpy()
+
+    def areas(chosen: np.ndarray) -> list[float]:
+        own, other = (roc_auc_score(truth[chosen], each[chosen]) for each in (ours, theirs))
+        return [own, other, own - other]
+
+    rng, sides = np.random.default_rng(0), [np.flatnonzero(truth), np.flatnonzero(~truth)]
+    draws = [
+        areas(np.concatenate([rng.choice(side, len(side)) for side in sides]))
+        for _ in range(_RESAMPLES)
+    ]
+    names = (
+        f"Toxicity ROC-AUC on wikitalk, with {truth.sum()} toxic",
+        f"The same for {peer.model}",
+        "The difference",
+    )
+    values, intervals = areas(np.arange(len(truth))), np.quantile(draws, [0.025, 0.975], axis=0).T
+    for name, value, (low, high) in zip(names, values, intervals, strict=True):
+        yield Figure(name=name, n=len(truth), value=value, interval=(low, high), is_share=False)

@@ -1,0 +1,79 @@
+"""The files in configs/rebuild/, which say how each ready model is made."""
+
+from functools import cache
+from typing import Any
+
+from pydantic import PositiveInt
+
+from hatekeras.errors import HatekerasError, suggest
+from hatekeras.evaluation.calibration.policy import Goal
+from hatekeras.files.configs import CONFIGS, bundled_configs, parse_yaml
+from hatekeras.recipes.schema import Settings
+
+
+class Stage(Settings):
+    """One training, which starts from the packed result of the stage before it.
+
+    Attributes:
+        rows: How many training rows to take from each dataset.
+        composed: How many texts of each kind in `composing.py` to make from those rows.
+        attribute_teacher: A model whose attributes are learnt. Without one, only hate is.
+        scored: How many of each dataset's rows that model scores. The rest teach hate alone.
+        settings: Changes to the recipe, as `--set` takes them.
+    """
+
+    rows: dict[str, PositiveInt]
+    composed: dict[str, PositiveInt] = {}
+    attribute_teacher: str | None = None
+    scored: dict[str, PositiveInt] = {}
+    settings: dict[str, Any] = {}
+
+
+class Blueprint(Settings):
+    """How one ready model is made.
+
+    Attributes:
+        settings: Changes to `recipe` for every stage.
+        adapting: Changes to the recipe that ships, which `train --from` starts with.
+        goal: What its thresholds for hate must achieve on ordinary traffic.
+        peer: The model that its toxicity is compared with.
+        provenance: For its card, as are `description` and `limits`.
+    """
+
+    name: str
+    description: str
+    recipe: str
+    settings: dict[str, Any] = {}
+    stages: tuple[Stage, ...]
+    adapting: dict[str, Any] = {}
+    goal: Goal
+    peer: str
+    provenance: str
+    limits: tuple[str, ...] = ()
+
+    @property
+    def datasets(self) -> list[str]:
+        return list(dict.fromkeys(name for stage in self.stages for name in stage.rows))
+
+
+class Phrases(Settings):
+    """Model-written words and replies that composed texts are made with."""
+
+    names: tuple[str, ...]
+    things: tuple[str, ...]
+    people: tuple[str, ...]
+    objections: tuple[str, ...]
+    endorsements: tuple[str, ...]
+
+
+def read_blueprint(name: str) -> Blueprint:
+    configs = bundled_configs("rebuild")
+    if name not in configs:
+        raise HatekerasError(f"{name!r} is not a ready model. {suggest(name, configs)}")
+    return Blueprint(name=name, **parse_yaml(configs[name].read_bytes(), str(configs[name])))
+
+
+@cache
+def read_phrases() -> Phrases:
+    path = CONFIGS / "phrases.yaml"
+    return Phrases.model_validate(parse_yaml(path.read_bytes(), str(path)))

@@ -1,0 +1,67 @@
+"""A teacher's scores, which are kept on disk by the hash of each text."""
+
+import logging
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import safetensors.numpy
+from scipy.special import expit, logit
+
+from hatekeras.api.load import load
+from hatekeras.data.duplicates import key_hashes
+from hatekeras.files.atomic import replacing_file
+from hatekeras.scoring.classifier import Classifier
+
+logger = logging.getLogger(__name__)
+
+_TEXTS_BETWEEN_SAVES = 2000
+_LEAST_SCORE = 1e-6
+
+
+class Teacher:
+    """Scores each text once, however often the work is stopped. No text is stored."""
+
+    def __init__(self, model: str, workdir: Path) -> None:
+        self.model = model
+        name = re.sub(r"[^\w.-]+", "-", model.removeprefix("hf://"))
+        self._path = workdir / "scores" / f"{name}.safetensors"
+
+    @cached_property
+    def _classifier(self) -> Classifier:
+        return load(self.model)
+
+    def scores(self, texts: Iterable[str]) -> pd.DataFrame:
+        """Returns a row for each text, with `hate` and the teacher's attributes."""
+        texts = list(texts)
+        keys, logits = key_hashes(texts), self._read()
+        new = pd.Series(texts, keys)
+        new = new[~new.index.duplicated() & ~new.index.isin(logits.index)]
+        for start in range(0, len(new), _TEXTS_BETWEEN_SAVES):
+            logger.info("%s has %s texts left to score", self.model, f"{len(new) - start:,}")
+            scored = self._logits(new.iloc[start : start + _TEXTS_BETWEEN_SAVES])
+            logits = pd.concat([logits, scored]) if len(logits) else scored
+            self._write(logits)
+        return expit(logits.loc[keys].astype(float)).reset_index(drop=True)
+
+    def _logits(self, texts: pd.Series) -> pd.DataFrame:
+        outputs = self._classifier.outputs(texts)
+        scores = np.column_stack([outputs["hate_score"], outputs["attributes"]])
+        # As logits, small scores keep their order in 16 bits.
+        logits = logit(scores.clip(_LEAST_SCORE, 1 - _LEAST_SCORE)).astype(np.float16)
+        return pd.DataFrame(logits, texts.index, ["hate", *self._classifier.attributes])
+
+    def _read(self) -> pd.DataFrame:
+        if not self._path.exists():
+            return pd.DataFrame()
+        columns = safetensors.numpy.load_file(self._path)
+        return pd.DataFrame(index=columns.pop("keys"), data=columns)
+
+    def _write(self, logits: pd.DataFrame) -> None:
+        columns = {name: np.ascontiguousarray(logits[name]) for name in logits}
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing_file(self._path) as file:
+            file.buffer.write(safetensors.numpy.save(columns | {"keys": logits.index.to_numpy()}))

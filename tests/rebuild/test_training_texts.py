@@ -1,0 +1,140 @@
+import math
+from random import Random
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from hatekeras.data.corpus import UNLABELLED, Corpus
+from hatekeras.data.identities import names_one_group
+from hatekeras.rebuild.composing import Composer, compose
+from hatekeras.rebuild.labelling import ATTRIBUTES, labelled
+from hatekeras.rebuild.pools import READINGS, WINDOW_WORDS, excerpts, pool_of
+from hatekeras.rebuild.schema import read_blueprint, read_phrases
+from hatekeras.recipes.loading import load_recipe
+from hatekeras.tasks import HATEFUL_OR_NOT
+
+
+def row(text, source="cmv", **known):
+    unknown = dict.fromkeys(["hate", *ATTRIBUTES], np.nan)
+    return (
+        {"text": text, "source": source, "is_civil": False, "is_friendly": False} | unknown | known
+    )
+
+
+def targets(one, **scores):
+    taught = dict.fromkeys(ATTRIBUTES, 0.01 if scores else np.nan) | scores
+    found = labelled(pd.DataFrame([one]), pd.DataFrame([taught]))
+    return found.iloc[0] if len(found) else None
+
+
+@pytest.mark.parametrize(
+    ("one", "scores", "is_harmless"),
+    [
+        (row("Many Hindus live here", is_civil=True), {}, True),
+        (row("Many Hindus live here", is_civil=True), {"identity_attack": 0.4}, False),
+        (row("you fool"), {"insult": 0.9}, True),
+        (row("you Hindu fool"), {"insult": 0.9}, False),
+        (row("you fool", identity_attack=0.33), {"insult": 0.9}, False),
+        (row("you fool", "davidson"), {"insult": 0.9}, False),
+        (row("that woman is a fool", "edos"), {"insult": 0.9}, True),
+        (row("that Hindu is a fool", "edos"), {"insult": 0.9}, False),
+    ],
+)
+def test_an_unlabelled_row_is_harmless_only_where_nothing_casts_doubt(one, scores, is_harmless):
+    hate = targets(one, **scores)["hate"]
+    assert hate == 0 if is_harmless else math.isnan(hate)
+
+
+def test_a_row_with_nothing_to_teach_is_dropped():
+    assert targets(row("you fool")) is None
+
+
+def test_hate_is_toxic_and_the_name_of_a_group_is_not():
+    polite = targets(row("They do not belong here", hate=1.0), toxicity=0.02, identity_attack=0.0)
+    assert (polite["toxicity"], polite["identity_attack"]) == pytest.approx((0.85, 0.7))
+    proud = targets(row("a proud lesbian", hate=0.0), toxicity=0.8, identity_attack=0.6)
+    assert (proud["toxicity"], proud["identity_attack"]) == pytest.approx((0.03, 0.18))
+
+
+def test_a_label_is_averaged_with_the_teacher_but_a_threat_is_never_lowered():
+    found = targets(row("watch out", insult=1.0, threat=0.8), insult=0.4, threat=0.1)
+    assert (found["insult"], found["threat"]) == pytest.approx((0.7, 0.8))
+
+
+def test_excerpts_are_full_windows_that_cover_the_text():
+    words = [f"w{number}" for number in range(2 * WINDOW_WORDS + 5)]
+    cut = [each.split() for each in excerpts(" ".join(words))]
+    assert list(map(len, cut)) == [WINDOW_WORDS] * 3
+    assert set().union(*cut) == set(words)
+
+
+def test_a_pool_cuts_only_civil_comments_and_ignores_the_order_of_its_rows():
+    long = " ".join(f"w{number}" for number in range(100))
+    texts = np.array([long, f"{long} fool", "hello [NAME]", "you fool"], object)
+    attacks = {"personal_attack": np.array([0, 1, 0, 1], np.float32)}
+    splits, labels = np.full(4, "train", object), np.full(4, UNLABELLED)
+    corpus = Corpus("cmv", HATEFUL_OR_NOT, texts, texts, labels, splits, attacks)
+    pool = pool_of(corpus)
+    assert sorted(pool["text"].str.split().str.len()) == [2, 2, WINDOW_WORDS, WINDOW_WORDS]
+    assert not pool["text"].str.contains("NAME").any()
+    assert pool["text"].tolist() == pool_of(corpus.take(np.arange(4)[::-1]))["text"].tolist()
+
+
+HATE = "Sikhs should be driven out"
+ROWS = pd.DataFrame(
+    [
+        row(HATE, hate=1.0, **dict.fromkeys(ATTRIBUTES, 0.1) | {"toxicity": 0.9, "threat": 0.8}),
+        row("Sikhs are welcome", hate=0.0),
+        row("My sister fixed the fence. It took a week.", hate=0.0, is_civil=True),
+    ]
+)
+
+
+def made(kind):
+    composer = Composer(ROWS, Random(0))
+    return [getattr(composer, kind)() for _ in range(100)]
+
+
+def test_a_surrounded_sentence_keeps_its_label_and_fits_a_window():
+    rows = made("surrounded")
+    assert all(each["hate"] == (HATE in each["text"]) for each in rows)
+    assert {each["hate"] for each in rows} == {0, 1}
+    assert max(len(each["text"].split()) for each in rows) == WINDOW_WORDS
+
+
+def test_quoted_hate_is_excused_by_an_objection_alone():
+    rows = [each for each in made("quoted") if HATE in each["text"]]
+    objects = [any(one in each["text"] for one in read_phrases().objections) for each in rows]
+    assert [each["hate"] < 0.5 for each in rows] == objects
+    assert set(objects) == {True, False}
+
+
+def test_a_mention_is_harmless_and_names_someone():
+    rows = made("mention")
+    assert {each["hate"] for each in rows} == {0}
+    assert all(each["text"].endswith(" sister fixed the fence. It took a week.") for each in rows)
+    assert len({each["text"] for each in rows}) > 20
+
+
+def test_with_another_target_hate_is_none_and_only_people_are_threatened():
+    for kind, is_threat in (("at_things", False), ("at_people", True)):
+        for each in made(kind):
+            assert not names_one_group(each["text"])
+            assert each["text"].endswith(" should be driven out")
+            assert (each["hate"] < 0.5, each["threat"] > 0.5) == (True, is_threat)
+
+
+def test_composing_is_seeded_and_keeps_the_real_rows_first():
+    first, again, other = (compose(ROWS, {"quoted": 20}, seed) for seed in "aab")
+    assert first["text"].tolist() == again["text"].tolist() != other["text"].tolist()
+    assert first["text"][:3].tolist() == ROWS["text"].tolist()
+
+
+@pytest.mark.parametrize("name", ["moderator", "moderator-large"])
+def test_a_blueprint_is_valid_and_names_only_data_that_may_ship(name):
+    blueprint = read_blueprint(name)
+    for stage in blueprint.stages:
+        load_recipe(blueprint.recipe, blueprint.settings | stage.settings | blueprint.adapting)
+        assert set(stage.scored) <= set(stage.rows) <= set(READINGS)
+    assert not {"hateval-en", "olid", "emoji", "hatecheck"} & set(READINGS)
