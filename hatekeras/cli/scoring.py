@@ -22,7 +22,7 @@ from hatekeras.cli.flags import (
     switch,
     with_flags,
 )
-from hatekeras.errors import HatekerasError, require_extra, suggest
+from hatekeras.errors import HatekerasError, suggest
 
 logger = logging.getLogger(__name__)
 
@@ -122,7 +122,7 @@ def compare(runs: Runs, as_json: AsJson = False) -> None:
     no_api_key=switch("Serve other machines without a key."),
     map=Flag(list[str], "ATTRIBUTE[=CLASS,...]", "Answer it with the hate score, or with classes."),
     language=Flag(list[str], "CODE", "For Perspective. May be repeated.  [default: the model's]"),
-    pass_unreadable=switch("Treat text in an unlearnt script as any other."),
+    pass_unreadable=switch("Treat text that the model cannot read as any other."),
     fill_unscored=switch("Give OpenAI clients a 0 for what is not scored."),
     feedback=Flag(Path, "FILE.jsonl", "Keep moderators' corrections here."),
     max_queue=Flag(int, "N", "Short requests that may wait before 429.", 256, (1, None)),
@@ -130,8 +130,6 @@ def compare(runs: Runs, as_json: AsJson = False) -> None:
 )
 def serve(model: Model, **flags: Any) -> None:
     """Serve the APIs of Perspective, OpenAI and TF Serving."""
-    for module in ("fastapi", "uvicorn", "prometheus_client"):
-        require_extra(module, "serve")
     from hatekeras.api.locating import locate
     from hatekeras.server import app
     from hatekeras.server.attributes import AttributeMap
