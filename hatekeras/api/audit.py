@@ -12,7 +12,7 @@ from hatekeras.data.alignment import align
 from hatekeras.data.corpus import Corpus
 from hatekeras.data.loading import load_data
 from hatekeras.data.splits import select_rows
-from hatekeras.errors import HatekerasError
+from hatekeras.errors import HatekerasError, UnavailableError
 from hatekeras.evaluation.audit.cases import Suite, load_suite
 from hatekeras.evaluation.audit.probes import Labelled, Prober, measure_cases
 from hatekeras.evaluation.audit.results import Audit
@@ -60,10 +60,14 @@ def audit(
         raise HatekerasError(f"--threshold got {threshold}. Give a hate score from 0 to 1.")
     found = find_model(locate(model))
     manifest, run = found.manifest, run_of(found)
-    suite = None if source == "none" else load_suite(source, options)
+    suite, caveats = None, list(manifest.caveats)
+    try:
+        suite = None if source == "none" else load_suite(source, options)
+    except UnavailableError as error:
+        # The probes of identities need no file, so an audit with no network still says something.
+        logger.warning("%s", error)
+        caveats.append("HateCheck could not be downloaded, so its cases were not scored.")
     corpus = load_data(sources, options, manifest.protocol, manifest.task) if sources else None
-
-    caveats = list(manifest.caveats)
     if suite and run and (unseen := _unseen(run, suite)) != suite:
         learnt, suite = len(suite.cases) - len(unseen.cases), unseen
         caveats.append(f"Cases left out because the model learnt from their text: {learnt:,}.")
@@ -79,7 +83,7 @@ def audit(
         outputs = score(case.text for case in suite.cases)
         measured = measure_cases(suite, outputs["hate_score"] >= threshold, outputs.get("decision"))
         if unreadable := outputs["unreadable"].sum():
-            caveats.append(f"{unreadable:,} cases are in a script that the model has not learnt.")
+            caveats.append(f"{unreadable:,} cases are in a language that the model cannot read.")
     logger.info("Probing identities, obfuscation and lengths")
     result = Audit(
         model=manifest.name,
