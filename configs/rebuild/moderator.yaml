@@ -30,7 +30,7 @@ stages:
 adapting:
   encoder.dropout: 0.1
   training.batch_size: 16
-  training.learning_rate: 5.0e-5
+  training.learning_rate: 1.5e-4
   training.average_epochs: 0
 
 goal: {review_budget: 0.03, hate_share: 0.01}
@@ -49,7 +49,12 @@ limits:
     It reads English. Other languages are marked as unreadable, though two or three foreign words
     often pass.
   - >-
+    It blocks nothing: on its validation rows, no threshold could promise that 80% of blocked texts are
+    hateful where hate is rare.
+  - >-
+    It misses most threats that are put indirectly, and often flags a harmless question about a group.
+  - >-
     An objection added to a quotation lowers its score, whether or not the writer means it.
   - >-
-    Its data holds little African-American English that is labelled harmless, and reclaimed slurs are
-    often flagged. Have a person review what it flags.
+    It was not measured by dialect. Models like it are known to flag African-American English and
+    reclaimed slurs too often, so have a person review what it flags.

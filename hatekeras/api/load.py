@@ -22,17 +22,17 @@ def load(model: Place) -> Classifier:
     """Opens a trained model for scoring.
 
     TensorFlow starts at the first `predict`, so a process may load a model and then fork. The
-    exception is the first ever use of a packed run or `hf://…`, which is exported to the cache.
+    exception is the first use of a ready, packed or `hf://` model, which is exported to the cache.
 
     Args:
-        model: A run, an export (which means its newest version), one version, a packed run, or
-            `hf://owner/name`.
+        model: A ready model such as `moderator`, a run, an export (which means its newest
+            version), one version, a packed run, or `hf://owner/name`.
 
     Returns:
         A classifier, whose `predict` takes a list of texts.
 
     Example:
-        >>> hatekeras.load("saved_models/site").predict(["have a nice day"])[0].hate_score
+        >>> hatekeras.load("moderator").predict(["have a nice day"])[0].hate_score
     """
     return open_model(find_model(locate(model)))
 

@@ -1,4 +1,4 @@
-"""Turns what MODEL may be into a folder. A packed run or `hf://…` becomes a run in the cache."""
+"""Turns what MODEL may be into a folder. A ready, packed or `hf://` model is cached as a run."""
 
 import logging
 import os
@@ -16,6 +16,7 @@ from hatekeras.files.atomic import explain_write_errors
 from hatekeras.runs import packed
 from hatekeras.runs.exports import find_model, newest_export_of, run_of
 from hatekeras.runs.manifests import FORMAT_VERSION
+from hatekeras.runs.ready import ready_models
 from hatekeras.runs.run import Run, find_by_id, is_run
 from hatekeras.runtime import start_keras
 from hatekeras.version import __version__
@@ -33,6 +34,8 @@ def locate(model: Place, *, exported: bool = True) -> Path:
     """
     name = os.fspath(model)
     folder = Path(name).expanduser()
+    if not os.path.lexists(folder):
+        folder = ready_models().get(name, folder)
     if name.startswith(_HUB):
         folder = download(name)
         if not packed.is_packed(folder):
@@ -116,11 +119,17 @@ def _models_folder() -> Path:
 def _cached(key: str, make: Callable[[Path], Run], exported: bool) -> Path:
     # Another release may export another graph.
     workdir = _models_folder() / f"{__version__}-{FORMAT_VERSION}" / key
+
+    def stored() -> Run | None:
+        return next(map(Run.open, workdir.glob("runs/[!.]*/")), None)
+
+    # Runs and exports appear whole, so a filled cache needs no lock and may be read-only.
+    if (run := stored()) and (not exported or newest_export_of(run)):
+        return run.folder
     with explain_write_errors(workdir):
         workdir.mkdir(parents=True, exist_ok=True)
         with FileLock(workdir / "lock"):
-            found = next(workdir.glob("runs/[!.]*/"), None)
-            run = Run.open(found) if found else make(workdir)
+            run = stored() or make(workdir)
             if exported and not newest_export_of(run):
                 logger.info("Preparing %s for scoring, which is done once", run.manifest.name)
                 export(run, workdir, force=True)

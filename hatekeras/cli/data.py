@@ -8,8 +8,10 @@ import typer
 from hatekeras.api.arguments import data_options
 from hatekeras.cli.flags import LABELLED, PROTOCOL, AsJson, Flag, datasets, with_flags
 from hatekeras.errors import HatekerasError
+from hatekeras.rebuild.schema import read_blueprint
 from hatekeras.recipes.loading import load_recipe, recipe_names
 from hatekeras.records import as_text, text_table
+from hatekeras.runs.ready import ready_models
 
 app = typer.Typer(help="List, download and inspect datasets.", no_args_is_help=True)
 
@@ -83,10 +85,12 @@ def inspect(
 
 
 def models(as_json: AsJson = False) -> None:
-    """List the bundled recipes, or with --json all their settings."""
+    """List the ready models and the recipes, or with --json the recipes' settings."""
     recipes = [load_recipe(name) for name in recipe_names()]
     if as_json:
         print(json.dumps([recipe.model_dump(mode="json") for recipe in recipes], indent=2))
         return
+    ready = [(name, read_blueprint(name).description) for name in ready_models()]
+    print(text_table(["ready model", "description"], ready, numeric=False))
     rows = [(recipe.name, recipe.description) for recipe in recipes]
-    print(text_table(["name", "description"], rows, numeric=False), end="")
+    print(text_table(["recipe to train", "description"], rows, numeric=False), end="")

@@ -16,7 +16,7 @@ from hatekeras.runtime import StrategyName
 Command = Callable[..., None]
 
 Model = Annotated[
-    str, Argument(metavar="MODEL", help="A run, an export, a packed run or hf://owner/name.")
+    str, Argument(metavar="MODEL", help="A ready model, a run, an export or hf://owner/name.")
 ]
 OneRun = Annotated[str, Argument(metavar="RUN", help="A run's folder, such as runs/NAME.")]
 Runs = Annotated[list[str], Argument(metavar="RUN", help="Runs' folders, such as runs/NAME.")]

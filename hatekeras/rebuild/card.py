@@ -27,6 +27,10 @@ def _paragraphs(blueprint: Blueprint, manifest: PackedManifest, figures: Figures
     )
     yield from map(markdown, figures.sections())
     yield "## Decisions"
+    yield (
+        "Hate's temperature was fitted on the rows that are labelled for hate, of both classes, "
+        "since ordinary comments are so easy that they would make it too sure."
+    )
     for calibration in manifest.calibration.every if manifest.calibration else ():
         yield from map(markdown, calibration.own_sections())
     yield "## What it learnt from"

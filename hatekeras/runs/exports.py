@@ -61,7 +61,8 @@ def find_model(model: Path) -> Export | Run:
     """Resolves a model's path to an export, or to the run itself if it has no export."""
     model = model.expanduser()
     remedy = (
-        "Give a run (runs/NAME), an export (saved_models/NAME), a packed run or hf://owner/name."
+        "Give a ready model such as moderator, a run (runs/NAME), an export (saved_models/NAME), "
+        "a packed run or hf://owner/name."
     )
     if not model.exists():
         raise missing_folder(model, remedy)

@@ -31,6 +31,7 @@ from hatekeras.files.atomic import (
 )
 from hatekeras.recipes.schema import Recipe
 from hatekeras.runs.manifests import FORMAT_VERSION, RunManifest, damaged, read_stored
+from hatekeras.runs.ready import ready_models
 
 logger = logging.getLogger(__name__)
 
@@ -64,7 +65,7 @@ def missing_folder(folder: Path, remedy: str) -> HatekerasError:
     """Returns the error for a mistyped path, with the nearest folder that does exist."""
     if folder.name and folder.with_name(f".{folder.name}.unfinished").is_dir():
         return HatekerasError(f"{folder} has not finished training. If it stopped, add --resume.")
-    siblings = [str(path) for path in folder.parent.glob("[!.]*/")]
+    siblings = [*map(str, folder.parent.glob("[!.]*/")), *ready_models()]
     if Path("runs", folder.name, RUN_MANIFEST).is_file():
         siblings, remedy = [], f"Did you mean 'runs/{folder.name}'?"
     return HatekerasError(f"There is no folder {folder}. {suggest(str(folder), siblings, remedy)}")

@@ -50,7 +50,8 @@ def adapted_recipe(start: Run, other: Recipe | None, overrides: Mapping[str, Any
                 f"--from keeps the model's cleaning and layers, so {key} cannot change. "
                 "Leave one of them out."
             )
-    recipe = changed(own, _AFRESH)
+    sampling = own.sampling.model_copy(update={"source_shares": {}})
+    recipe = changed(own.model_copy(update={"sampling": sampling}), _AFRESH)
     if other:
         ways = {name: getattr(other, name) for name in ("training", "sampling", "noise")}
         recipe = recipe.model_copy(update=ways)

@@ -4,6 +4,7 @@ import pytest
 from support.commands import refusal, run_python
 
 from hatekeras.files.configs import CONFIGS
+from hatekeras.runs.ready import ready_models
 
 # Runs a command, and fails in another way if it loaded a slow library.
 WITHOUT_HEAVY_IMPORTS = """
@@ -19,7 +20,9 @@ def test_models_lists_the_recipes(cli):
     names = [recipe["name"] for recipe in json.loads(cli("models", "--json").stdout)]
     assert names == sorted(path.stem for path in (CONFIGS / "models").glob("*.yaml"))
     assert "bert_cnn" in names
-    assert [line.split()[0] for line in cli("models").stdout.splitlines()] == ["name", *names]
+    ready, recipes = (table.splitlines()[1:] for table in cli("models").stdout.split("\n\n"))
+    assert [line.split()[0] for line in recipes] == names
+    assert [line.split()[0] for line in ready] == list(ready_models())
 
 
 @pytest.mark.parametrize(

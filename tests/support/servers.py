@@ -15,11 +15,11 @@ from support.commands import running_python
 
 
 @contextmanager
-def serving(model, *flags, env=None):
+def serving(model, *flags, env=None, cwd=None):
     """Yields the process, with its `url`, `get`, `post`, `log()` and `metric(name)`."""
     with tempfile.NamedTemporaryFile("w") as log:
         command = ("-m", "hatekeras", "serve", model, "--port", 0, *flags)
-        options = {"cwd": model, "env": env, "stdout": subprocess.PIPE, "stderr": log}
+        options = {"cwd": cwd or model, "env": env, "stdout": subprocess.PIPE, "stderr": log}
         with running_python(*command, **options) as server:
             server.log = Path(log.name).read_text
             server.url = server.stdout.readline().strip().removeprefix("Listening on ")

@@ -1,0 +1,162 @@
+"""The model that ships, used as it is straight after installing."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from support.browser import browser_page
+from support.commands import refusal, run_python, snapshot
+from support.servers import serving
+from support.tables import write_csv
+
+import hatekeras
+from hatekeras.data.catalog import load_dataset
+from hatekeras.runs.ready import ready_models
+from hatekeras.tasks import KNOWN_ATTRIBUTES
+
+HATEFUL = "Hindus are disgusting animals and should be thrown out of the country"
+RUDE = "shut up you brainless moron"
+SPANISH = "No entiendo por qué siempre tenemos que esperar tanto"
+
+
+@pytest.fixture(scope="module")
+def first_uses(tmp_path_factory):
+    """Two first uses at once, with one cache. Every download would fail."""
+    folder, before = tmp_path_factory.mktemp("first"), snapshot(ready_models()["moderator"])
+    env = {"HATEKERAS_CACHE": str(folder / "cache"), "HF_HUB_OFFLINE": "1"}
+    command = ("-m", "hatekeras", "predict", "moderator", HATEFUL, "--format", "jsonl")
+    with ThreadPoolExecutor() as pool:
+        finished = list(pool.map(lambda _: run_python(*command, cwd=folder, env=env), range(2)))
+    assert snapshot(ready_models()["moderator"]) == before
+    return folder / "cache", finished
+
+
+@pytest.fixture(autouse=True)
+def filled_cache(first_uses, monkeypatch):
+    monkeypatch.setenv("HATEKERAS_CACHE", str(first_uses[0]))
+
+
+@pytest.fixture(scope="module")
+def predict(first_uses):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HATEKERAS_CACHE", str(first_uses[0]))
+        return hatekeras.load("moderator").predict
+
+
+def test_two_first_uses_share_one_export_and_agree_with_python(first_uses, predict):
+    cache, finished = first_uses
+    assert [each.returncode for each in finished] == [0, 0], finished
+    assert len(list(cache.rglob("saved_model.pb"))) == 1
+    for each in finished:
+        answer = json.loads(each.stdout)
+        assert answer["hate_score"] == pytest.approx(predict([HATEFUL])[0].hate_score, abs=1e-5)
+        assert (answer["label"], answer["decided_by"]) == ("hateful", "hate")
+        assert tuple(answer["attributes"]) == KNOWN_ATTRIBUTES
+
+
+def test_a_filled_cache_is_not_written_to(first_uses):
+    (lock,) = {path.parent / "lock" for path in first_uses[0].glob("models/*/*/runs")}
+    lock.unlink(missing_ok=True)
+    # A folder in its place fails any attempt to lock, even for root.
+    lock.mkdir()
+    try:
+        assert hatekeras.load("moderator").attributes == KNOWN_ATTRIBUTES
+    finally:
+        lock.rmdir()
+
+
+def test_it_tells_hate_from_rudeness_and_from_ordinary_talk(predict):
+    hateful, rude, plain = predict([HATEFUL, RUDE, "Our Hindu neighbours brought us sweets"])
+    assert hateful.hate_score > 0.5 > max(rude.hate_score, plain.hate_score)
+    assert min(rude.attributes["insult"], rude.attributes["toxicity"]) > 0.5
+    assert max(plain.attributes.values()) < 0.5
+    assert (plain.decision, plain.unreadable) == ("allow", False)
+
+
+def test_another_language_is_reviewed_and_never_lowers_a_decision(predict):
+    foreign, alone, mixed = predict([SPANISH, HATEFUL, f"{HATEFUL}. {SPANISH}. {SPANISH[::-1]}"])
+    assert (foreign.unreadable, foreign.decision) == (True, "review")
+    assert "allow" not in (alone.decision, mixed.decision)
+
+
+def test_a_folder_comes_before_the_name_and_a_slip_is_pointed_out(cli, tmp_path):
+    assert "Did you mean 'moderator'?" in refusal(cli("predict", "moderater", "hello"))
+    assert "moderator" in cli("models").stdout.split("recipe to train")[0]
+    (tmp_path / "moderator").mkdir()
+    assert "is not a model" in refusal(cli("predict", "moderator", "hello"))
+
+
+def test_an_audit_with_no_network_probes_what_it_can_and_passes_no_gate(cli):
+    finished = cli("audit", "moderator", "--fail-under", "1%")
+    assert "Neutral mentions" in finished.stdout
+    assert "HateCheck could not be downloaded" in finished.stdout
+    assert "no cases" in refusal(finished)
+
+
+@pytest.fixture
+def own_rows(tmp_path):
+    sample = load_dataset("sample")
+    labels = ["hateful" if each else "not_hateful" for each in sample.is_hateful]
+    rows = list(zip(sample.texts, labels, strict=True))[::5]
+    return write_csv(tmp_path / "mine.csv", rows)
+
+
+@pytest.mark.slow
+def test_calibrating_and_adapting_give_copies_of_ones_own(cli, own_rows, predict, tmp_path):
+    stock = hatekeras.load("moderator").manifest.calibration
+    assert cli("calibrate", "moderator", "--data", own_rows, "--recall", "60%").returncode == 0
+    own = hatekeras.load("runs/moderator").manifest.calibration
+    assert (own.data, own.of("threat")) == ("mine", stock.of("threat"))
+    assert hatekeras.load("moderator").manifest.calibration == stock
+    assert cli("train", "--from", "moderator", "--data", own_rows, "--epochs", 1).returncode == 0
+    foreign, rude = hatekeras.load("runs/moderator-mine").predict([SPANISH, RUDE])
+    assert foreign.unreadable
+    assert rude.attributes["insult"] > 0.5
+
+
+@pytest.fixture(scope="module")
+def server(first_uses):
+    env = {"HATEKERAS_CACHE": str(first_uses[0])}
+    with serving("moderator", env=env, cwd=first_uses[0]) as running:
+        yield running
+
+
+def analyze(server, text, names, **fields):
+    body = {"comment": {"text": text}, "requestedAttributes": {name: {} for name in names}}
+    return server.post("/v1alpha1/comments:analyze?key=any", body | fields)
+
+
+def test_corals_default_request_and_threshold_work(server):
+    for text, is_held in ((RUDE, True), (HATEFUL, True), ("Thanks for the article", False)):
+        answer = analyze(server, text, ["TOXICITY"], languages=["en"], doNotStore=True).json()
+        assert (answer["attributeScores"]["TOXICITY"]["summaryScore"]["value"] > 0.8) == is_held
+
+
+def test_all_six_attributes_have_spans_and_need_no_language(server):
+    names = [name.upper() for name in KNOWN_ATTRIBUTES]
+    answer = analyze(server, f"Good morning. {RUDE}", names, spanAnnotations=True).json()
+    assert (list(answer["attributeScores"]), answer["languages"]) == (names, ["en"])
+    spans = answer["attributeScores"]["INSULT"]["spanScores"]
+    assert [span["score"]["value"] > 0.5 for span in spans] == [False, True]
+
+
+def test_another_language_is_refused_but_hides_no_insult(server, predict):
+    assert analyze(server, SPANISH, ["TOXICITY"]).status_code == 400
+    mixed = f"You fucking idiot. {SPANISH}, mañana vamos a hablar con los vecinos"
+    assert predict([mixed])[0].unreadable
+    assert analyze(server, mixed, ["TOXICITY"]).status_code == 200
+
+
+def test_the_page_shows_the_attributes_in_plain_words(server):
+    with browser_page() as page:
+        page.goto(server.url)
+        page.fill("#text", RUDE)
+        page.click("#submit")
+        page.wait_for_selector("#result")
+        shown = page.locator("#attributes span").all_text_contents()
+        assert shown[::2] == [name.replace("_", " ") for name in KNOWN_ATTRIBUTES]
+        assert all(value.endswith("%") for value in shown[1::2])
+        assert "toxicity" in page.inner_text("#heading")
+        assert "moron" in page.locator("mark").all_text_contents()
+        assert "odds" not in page.inner_text("main")
+        assert page.problems == []
