@@ -85,7 +85,10 @@ def inspect(
 
 
 def models(as_json: AsJson = False) -> None:
-    """List the ready models and the recipes, or with --json the recipes' settings."""
+    """List the ready models and the recipes.
+
+    With --json, it gives all the settings of each recipe.
+    """
     recipes = [load_recipe(name) for name in recipe_names()]
     if as_json:
         print(json.dumps([recipe.model_dump(mode="json") for recipe in recipes], indent=2))

@@ -51,7 +51,7 @@ def test_a_mistake_in_a_recipe_needs_no_slow_library(tmp_path, arguments, messag
         (("predict", "runs", "hi"), "runs is not a model. It holds these: runs/bert_cnn-sample"),
         (("predict", "bert_cnn-sample", "hi"), "Did you mean 'runs/bert_cnn-sample'?"),
         (("predict", "{encoder}", "hi"), "Run 'hatekeras import"),
-        (("predict", "{run}/assets", "hi"), "is not a model. Give a run"),
+        (("predict", "{run}/assets", "hi"), "is not a model. Give a ready model"),
         (("predict", "a text where the model belongs " * 20), "Check the path"),
         (("predict", "{run}"), "Give either texts"),
         (("predict", "{run}", "--input", "absent.txt"), "No such file"),
