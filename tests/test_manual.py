@@ -6,6 +6,7 @@ import json
 import re
 import runpy
 import subprocess
+from itertools import pairwise
 from pathlib import Path
 
 import openpyxl
@@ -123,8 +124,17 @@ def test_the_commands_work(pages, cli, small_downloads, users_files, monkeypatch
             with Path("comments.txt").open() as piped:
                 monkeypatch.setattr("sys.stdin", piped)
                 finished = cli(*command)
-            # No model this small passes an audit's gate.
-            assert finished.returncode == ("--fail-under" in command), (line, finished.stderr)
+            assert finished.returncode == misses_a_gate(command, finished), (line, finished.stderr)
+
+
+def misses_a_gate(command, finished):
+    """Whether an audit's own figures are under one of its `--fail-under` shares."""
+    gates = [gate.rpartition("=") for flag, gate in pairwise(command) if flag == "--fail-under"]
+    cases = json.loads(finished.stdout)["cases"] if gates else {}
+    return any(
+        100 * cases[kind or "overall"]["value"] < float(share.rstrip("%"))
+        for kind, _, share in gates
+    )
 
 
 def test_the_python_reference_runs_and_is_whole(
