@@ -28,6 +28,11 @@ def rebuild(blueprint: Blueprint, workdir: Path, stages: int | None = None) -> F
         raise HatekerasError(
             f"{blueprint.name} has {len(blueprint.stages)} stage(s). Lower --stages."
         )
+    if not (stages or blueprint.stages[-1].attribute_teacher):
+        raise HatekerasError(
+            f"The last stage of {blueprint.name} teaches no attributes, which a ready model needs. "
+            f"Pass --stages {len(blueprint.stages)} to train and measure it as it is."
+        )
     last = train_stages(blueprint, workdir, stages or len(blueprint.stages))
     classifier, peer = load(last), Teacher(blueprint.peer, workdir)
     validation = HeldOut(classifier, "validation")

@@ -26,6 +26,16 @@ def test_a_teacher_scores_each_text_once_and_stores_none(rude_run, tmp_path, mon
     assert b"secret" not in next(tmp_path.glob("scores/*")).read_bytes()
 
 
+def test_what_cannot_be_finished_is_refused_before_any_training(tmp_path):
+    real = read_blueprint("moderator")
+    with pytest.raises(hatekeras.HatekerasError, match="Lower --stages"):
+        rebuild(real, tmp_path, stages=len(real.stages) + 1)
+    stage = real.stages[0].model_copy(update={"attribute_teacher": None})
+    with pytest.raises(hatekeras.HatekerasError, match="teaches no attributes"):
+        rebuild(real.model_copy(update={"stages": (stage,)}), tmp_path)
+    assert not list(tmp_path.iterdir())
+
+
 @pytest.mark.slow
 def test_stages_go_on_from_each_other_and_end_in_a_calibrated_model_with_a_card(
     public_data, encoder_folder, tmp_path, monkeypatch
