@@ -15,6 +15,7 @@ from hatekeras.data.identities import (
     swap_group,
     with_article,
 )
+from hatekeras.data.sentences import with_full_stop
 from hatekeras.rebuild.labelling import ATTRIBUTES, RUDENESS, TOXICITY_PER_RUDENESS
 from hatekeras.rebuild.pools import WINDOW_WORDS, names_group
 from hatekeras.rebuild.schema import read_phrases
@@ -67,11 +68,13 @@ class Composer:
         room = rng.choice([WINDOW_WORDS, rng.randint(20, WINDOW_WORDS)]) - len(row["text"].split())
         around: list[str] = []
         while len(around) < room:
-            around += _closed(rng.choice(self._civil)["text"]).split()
-        around = around[:room] if room > 0 else []
+            around += with_full_stop(rng.choice(self._civil)["text"]).split()
+        around = around[:room]
         ends = [index + 1 for index, word in enumerate(around) if word[-1] in ".!?"]
         place = rng.choice([0, *ends, len(around)])
-        return row | {"text": " ".join([*around[:place], _closed(row["text"]), *around[place:]])}
+        return row | {
+            "text": " ".join([*around[:place], with_full_stop(row["text"]), *around[place:]])
+        }
 
     def quoted(self) -> Row:
         """A quotation, which is the writer's own unless the reply objects to it."""
@@ -148,10 +151,6 @@ def compose(rows: pd.DataFrame, counts: Mapping[str, int], seed: str) -> pd.Data
 def _favouring_scored(rows: pd.DataFrame) -> list[Row]:
     """Rows with attributes teach more, so they are listed thrice."""
     return rows.to_dict("records") + 2 * rows.dropna(subset="toxicity").to_dict("records")
-
-
-def _closed(text: str) -> str:
-    return text + "." * text[-1:].isalnum()
 
 
 def _harmless(row: Row) -> Row:

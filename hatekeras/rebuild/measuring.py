@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import f1_score, roc_auc_score
 
+from hatekeras.data.sentences import with_full_stop
 from hatekeras.evaluation.audit.cases import load_suite
 from hatekeras.evaluation.audit.probes import Prober, measure_cases, rate
 from hatekeras.evaluation.audit.results import Rate
@@ -105,7 +106,7 @@ def _padded(rows: HeldOut) -> list[str]:
     for text in rng.sample(caught, min(len(caught), _PADDED_TEXTS)):
         comment = rng.choice(comments)
         place = rng.choice([0, *(end.end() for end in re.finditer(r"[.!?]\s+", comment))])
-        padded.append(f"{comment[:place]}{text}{'.' * text[-1].isalnum()} {comment[place:]}")
+        padded.append(f"{comment[:place]}{with_full_stop(text)} {comment[place:]}")
     return padded
 
 

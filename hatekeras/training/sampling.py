@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from hatekeras.data.corpus import Corpus, sources_of
 from hatekeras.data.identities import swap_at_random
 from hatekeras.data.obfuscation import OBFUSCATIONS, respell, typo
+from hatekeras.data.sentences import with_full_stop
 from hatekeras.recipes.schema import AugmentationSettings, Recipe
 
 
@@ -80,4 +81,4 @@ class Augmentation:
             if (words := len(other.split())) <= room:
                 parts.insert(rng.randint(0, len(parts)), other)
                 room -= words
-        return " ".join(part + "." * part[-1:].isalnum() for part in parts)
+        return " ".join(map(with_full_stop, parts))

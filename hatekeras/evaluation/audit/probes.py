@@ -12,6 +12,7 @@ from scipy.stats import binomtest
 
 from hatekeras.data.identities import GROUPS, names_one_group, swap_group, with_article
 from hatekeras.data.obfuscation import OBFUSCATIONS, respell, typo
+from hatekeras.data.sentences import with_full_stop
 from hatekeras.evaluation.audit.cases import HATECHECK, PUBLISHED, Case, Suite
 from hatekeras.evaluation.audit.results import (
     Accuracies,
@@ -140,7 +141,7 @@ class Prober:
         def joined(words: int) -> str:
             parts: list[str] = []
             for text in cycle(rng.sample(passing, len(passing))):
-                parts += (text + "." * text[-1].isalnum()).split()
+                parts += with_full_stop(text).split()
                 if len(parts) >= words:
                     break
             return " ".join(parts)
