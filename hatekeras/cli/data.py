@@ -8,7 +8,6 @@ import typer
 from hatekeras.api.arguments import data_options
 from hatekeras.cli.flags import LABELLED, PROTOCOL, AsJson, Flag, datasets, with_flags
 from hatekeras.errors import HatekerasError
-from hatekeras.rebuild.schema import read_blueprint
 from hatekeras.recipes.loading import load_recipe, recipe_names
 from hatekeras.records import as_text, text_table
 from hatekeras.runs.ready import ready_models
@@ -89,6 +88,8 @@ def models(as_json: AsJson = False) -> None:
 
     With --json, it gives all the settings of each recipe.
     """
+    from hatekeras.rebuild.schema import read_blueprint
+
     recipes = [load_recipe(name) for name in recipe_names()]
     if as_json:
         print(json.dumps([recipe.model_dump(mode="json") for recipe in recipes], indent=2))

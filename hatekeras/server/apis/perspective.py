@@ -114,8 +114,10 @@ def routes(service: Service) -> APIRouter:
             monitoring.note_unchecked("attribute")
         (result,) = await service.judge(engine, [text])
         # A flagged text is still scored, or adding a line in another language would hide the abuse.
-        is_reached = any(answers[name].is_reached(result, engine.manifest) for name in scored)
-        if attributes.is_held_unread(result) and not (is_reached or is_flagged(result, engine)):
+        if attributes.is_held_unread(result) and not (
+            is_flagged(result, engine)
+            or any(answers[name].is_reached(result, engine.manifest) for name in scored)
+        ):
             raise ApiError(
                 400,
                 "The model does not support request languages: it cannot read this text.",
