@@ -22,7 +22,7 @@ def main() -> None:
     from hatekeras.recipes.loading import load_recipe
     from hatekeras.training import step
     from hatekeras.training.objectives import ClassificationObjective
-    from hatekeras.training.plan import make_plan
+    from hatekeras.training.planning import make_plan
     from hatekeras.training.starting import assets_of, start_model
 
     class KerasAdamW:

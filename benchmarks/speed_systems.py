@@ -112,7 +112,7 @@ def _our_training(setting: Setting, batch_size: int) -> Work:
 
     from hatekeras.recipes.loading import load_recipe
     from hatekeras.training.objectives import ClassificationObjective
-    from hatekeras.training.plan import make_plan
+    from hatekeras.training.planning import make_plan
     from hatekeras.training.starting import start_model
     from hatekeras.training.step import TrainStep
 

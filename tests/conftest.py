@@ -23,7 +23,7 @@ from support.file_server import FileServer  # noqa: E402
 import hatekeras  # noqa: E402
 from hatekeras.cli.app import main  # noqa: E402
 from hatekeras.recipes.loading import load_recipe  # noqa: E402
-from hatekeras.training.plan import make_plan  # noqa: E402
+from hatekeras.training.planning import make_plan  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")

@@ -24,7 +24,7 @@ from hatekeras.ensembles.job import combine
 from hatekeras.export.saving import export_run
 from hatekeras.recipes.loading import load_recipe, recipe_names
 from hatekeras.runs.manifests import Ensemble
-from hatekeras.training.plan import make_plan
+from hatekeras.training.planning import make_plan
 
 TEXTS = ["go away", "", "ÉL dijo &amp; @ana #NoMás #goaway 😡", "a\x00b", "the bus is late. " * 99]
 TWEET_PARTS = st.sampled_from(

@@ -10,7 +10,7 @@ from support.tables import write_csv
 import hatekeras
 from hatekeras.data.catalog import load_dataset
 from hatekeras.recipes.loading import load_recipe, recipe_names
-from hatekeras.training.plan import make_plan
+from hatekeras.training.planning import make_plan
 from hatekeras.training.starting import assets_of
 
 pytestmark = pytest.mark.usefixtures("plain_graphs")

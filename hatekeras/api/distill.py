@@ -32,7 +32,8 @@ from hatekeras.runs.run import Run, default_name
 from hatekeras.runtime import StrategyName
 from hatekeras.scoring.backends import all_probabilities
 from hatekeras.training.distillation import Distillation, make_variants
-from hatekeras.training.plan import Plan, make_plan
+from hatekeras.training.plan import Plan
+from hatekeras.training.planning import make_plan
 from hatekeras.training.targets import Targets
 
 logger = logging.getLogger(__name__)

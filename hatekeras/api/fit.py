@@ -79,7 +79,7 @@ def fit(
         plan = plan_adaptation(start, adapted_recipe(start, other, changes), *job)
     elif model is not None:
         recipe = load_recipe(os.fspath(model), changes, paper=paper)
-        from hatekeras.training.plan import make_plan
+        from hatekeras.training.planning import make_plan
 
         plan = make_plan(recipe, *job)
     else:

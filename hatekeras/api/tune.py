@@ -58,7 +58,7 @@ def tune(
 
     recipe, folder = recipe_with({}), Path(workdir).expanduser()
     require_extra("optuna", "tune")
-    from hatekeras.training.plan import make_plan
+    from hatekeras.training.planning import make_plan
     from hatekeras.training.tuning import default_searches, extremes, parse_space, run_search
 
     space = parse_space([search] if isinstance(search, str) else search or default_searches(recipe))

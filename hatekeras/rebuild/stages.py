@@ -23,10 +23,10 @@ from hatekeras.rebuild.teachers import Teacher
 from hatekeras.recipes.loading import load_recipe
 from hatekeras.runs.packed import is_packed
 from hatekeras.runs.run import Run
-from hatekeras.runtime import start_keras
 from hatekeras.tasks import HATEFUL_OR_NOT
 from hatekeras.training.distillation import Distillation
-from hatekeras.training.plan import Plan, plan_on
+from hatekeras.training.plan import Plan
+from hatekeras.training.planning import plan_on
 from hatekeras.training.targets import Targets
 
 logger = logging.getLogger(__name__)
@@ -55,7 +55,7 @@ def train_stages(blueprint: Blueprint, workdir: Path, count: int) -> Path:
 
 
 def _train(plan: Plan) -> None:
-    start_keras()
+    # It imports Keras, which making the plan has started.
     from hatekeras.training.resuming import trained_run
 
     with trained_run(plan, resume=True) as run:

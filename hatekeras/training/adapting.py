@@ -13,7 +13,8 @@ from hatekeras.recipes.loading import changed
 from hatekeras.recipes.schema import Recipe
 from hatekeras.runs.run import Run, check_name, default_name
 from hatekeras.runtime import start_keras
-from hatekeras.training.plan import Plan, checked, require_room_for, with_attributes
+from hatekeras.training.plan import Plan
+from hatekeras.training.planning import checked, require_room_for, with_attributes
 
 # What was chosen for the starting model's own data does not carry over.
 _AFRESH = {

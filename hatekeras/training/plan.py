@@ -1,32 +1,23 @@
-"""Makes a run's plan: resolves its data, its encoder and its name."""
+"""Everything that one training needs, and what must stay the same for it to be resumed."""
 
 import json
-import logging
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, TypeVar
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from hatekeras.data.alignment import keeping_classes
 from hatekeras.data.catalog import with_finer_classes
 from hatekeras.data.corpus import Corpus
 from hatekeras.data.duplicates import digest
-from hatekeras.data.inspection import inspect
-from hatekeras.data.loading import load_data
-from hatekeras.data.readiness import ready_for_training, require_positives, without_held_out_copies
+from hatekeras.data.readiness import without_held_out_copies
 from hatekeras.data.splits import stratified_subset
-from hatekeras.errors import HatekerasError, UnavailableError, quoted, suggest
-from hatekeras.files.atomic import require_room
 from hatekeras.files.tables.table import DataOptions
-from hatekeras.recipes.schema import FeatureSettings, Recipe
+from hatekeras.recipes.schema import Recipe
 from hatekeras.runs.manifests import Base, StandIn
-from hatekeras.runs.run import Run, check_name, default_name
+from hatekeras.runs.run import Run
 from hatekeras.runs.unfinished import Identity
-from hatekeras.runtime import start_keras
 from hatekeras.tasks import Task
 from hatekeras.training.distillation import Distillation
 
@@ -34,15 +25,8 @@ if TYPE_CHECKING:
     from hatekeras.encoders.base import PretrainedEncoder
     from hatekeras.encoders.embeddings.vectors import PretrainedVectors
 
-logger = logging.getLogger(__name__)
-
-_DEFAULT_DATASETS = ("davidson", "sample")
-_NO_OPTIONS = DataOptions()
-# Disk space for the head's weights, the graph and the vocabularies.
-_SPARE_BYTES = 30_000_000
-_MOST_NAME_PIECES = 2_000_000
-
-Found = TypeVar("Found")
+DEFAULT_DATASETS = ("davidson", "sample")
+NO_OPTIONS = DataOptions()
 
 
 @dataclass(frozen=True)
@@ -63,7 +47,7 @@ class Plan:
     corpus: Corpus
     encoder: "PretrainedEncoder | None"
     stand_ins: tuple[StandIn, ...] = ()
-    options: DataOptions = _NO_OPTIONS
+    options: DataOptions = NO_OPTIONS
     names: "PretrainedVectors | None" = None
     sources: tuple[str, ...] = ()
     distillation: Distillation | None = None
@@ -132,7 +116,7 @@ class Plan:
     @property
     def is_demonstration(self) -> bool:
         inherited = self.start is not None and self.start.manifest.is_demonstration
-        return inherited or _DEFAULT_DATASETS[-1] in self.sources
+        return inherited or DEFAULT_DATASETS[-1] in self.sources
 
     @property
     def caveats(self) -> tuple[str, ...]:
@@ -147,156 +131,3 @@ def identity_of(recipe: Recipe, task: Task, fingerprint: str, inputs: dict[str, 
     """Returns what must be the same for training to be resumed."""
     settings = recipe.model_dump(mode="json", exclude={"name", "description", "citation"})
     return settings | {"task": task.model_dump(mode="json"), "dataset": fingerprint} | inputs
-
-
-def make_plan(
-    recipe: Recipe,
-    data: Sequence[str],
-    name: str | None,
-    workdir: Path,
-    options: DataOptions = _NO_OPTIONS,
-    task: Task | None = None,
-) -> Plan:
-    """Gets the dataset and the encoder, and checks that the run can be stored.
-
-    Args:
-        task: A teacher's, which the model then has in place of the data's own.
-    """
-    check_name(recipe.name if name is None else name)
-    stand_ins: list[StandIn] = []
-
-    def load(*sources: str) -> Corpus:
-        loaded = load_data(sources, options, recipe.data.protocol, task)
-        return ready_for_training(loaded, needs_classes=task is None)
-
-    data = data or recipe.data.default_sources
-    loaded = (
-        load(*data) if data else _first_available("dataset", _DEFAULT_DATASETS, load, stand_ins)[1]
-    )
-    corpus = keeping_classes(loaded, task) if task else with_attributes(loaded, recipe)
-    name = name or default_name(recipe.name, corpus.name)
-    plan = plan_on(corpus, recipe, name, workdir, tuple(data) or (corpus.name,))
-    stand_ins += plan.stand_ins
-    return checked(
-        replace(plan, stand_ins=tuple(stand_ins), options=options, loaded=loaded if task else None)
-    )
-
-
-def plan_on(
-    corpus: Corpus, recipe: Recipe, name: str, workdir: Path, sources: tuple[str, ...]
-) -> Plan:
-    """Gets the encoder for a corpus that is loaded already."""
-    stand_ins: list[StandIn] = []
-    # Start Keras only now, so that a data error is reported without waiting for the import.
-    start_keras()
-    from hatekeras.encoders.sources import find_encoder, find_vectors
-    from hatekeras.models.bases import base_of
-
-    source, encoder = _first_available(
-        "encoder",
-        recipe.encoder.sources,
-        lambda source: find_encoder(source, recipe.encoder, workdir),
-        stand_ins,
-    )
-
-    if getattr(encoder, "is_classifier", False):
-        logger.warning(
-            "%s is a classifier, and as an encoder its head is dropped. To keep that, use "
-            "'hatekeras train --from %s'.",
-            *(source, source),
-        )
-    require_room_for(recipe, encoder.weight_bytes, workdir)
-    settings = recipe.encoder.model_copy(update={"source": source, "type": encoder.type})
-    names = recipe.features.names
-    return Plan(
-        name=name,
-        workdir=workdir,
-        recipe=recipe.model_copy(update={"encoder": settings}),
-        corpus=corpus,
-        encoder=encoder,
-        stand_ins=tuple(stand_ins),
-        sources=sources,
-        names=find_vectors(names, _MOST_NAME_PIECES, workdir) if names else None,
-        base=base_of(encoder, source) if recipe.training.lora_rank else None,
-    )
-
-
-def with_attributes(corpus: Corpus, recipe: Recipe, known: Sequence[str] = ()) -> Corpus:
-    """Adds to the task each attribute that the data labels, beside those `known` to the model."""
-    unwanted = recipe.data.without_attributes
-    for name in set(unwanted) - {*corpus.attributes, *known}:
-        hint = suggest(name, [*corpus.attributes, *known], "'hatekeras data inspect' lists them.")
-        raise HatekerasError(f"data.without_attributes names no attribute in {name!r}. {hint}")
-    new = [name for name in corpus.attributes if name not in (*unwanted, *known)]
-    if new and recipe.training.solver == "liblinear":
-        logger.warning("Liblinear learns the classes alone, and not %s.", quoted(new))
-        return corpus
-    require_positives(corpus.split("train"), new)
-    kept = [name for name in known if name not in unwanted]
-    return replace(corpus, task=corpus.task.with_attributes([*kept, *new]))
-
-
-def require_room_for(recipe: Recipe, weight_bytes: int, workdir: Path) -> None:
-    # Each fold is stored in a checkpoint, the run and the export. A mid-training checkpoint is four
-    # times the size of the weights, and two exist while one replaces the other.
-    folds = recipe.training.folds
-    copies = 2 * folds if recipe.training.lora_rank else max(3 * folds, 7 + folds)
-    for folder in ("runs", "saved_models"):
-        require_room(workdir / folder, copies * weight_bytes + _SPARE_BYTES)
-
-
-def checked(plan: Plan) -> Plan:
-    """Rejects incompatible settings. For Liblinear, sets the width to the number of sigmoids."""
-    recipe, task = plan.recipe, plan.learnt_rows.task
-    output, head = recipe.output, recipe.head
-    _warn_about(plan.usable_rows)
-    if recipe.training.lora_rank and (recipe.encoder.type != "bert" or recipe.encoder.frozen):
-        raise HatekerasError(
-            "An adapter needs a transformer that is not frozen, such as --encoder roberta-base. "
-            "Name one, or pass --set training.lora_rank=0."
-        )
-    if output.type == "adapter" and output.strict and len(set(task.answers)) < len(task.classes):
-        raise HatekerasError(
-            f"A strict adapter cannot tell all the classes of '{plan.corpus.name}' apart. "
-            "Pass --set output.strict=false."
-        )
-    if recipe.training.solver != "liblinear":
-        return plan
-    is_plain = (
-        head.type == "pooled" and not head.dense_units and recipe.features == FeatureSettings()
-    )
-    if not is_plain or (recipe.encoder.type, output.type) != ("ngrams", "sigmoid"):
-        raise HatekerasError(
-            "Liblinear fits only the encoder 'ngrams' under a plain pooled head and a sigmoid "
-            "output. Keep those, or pass --set training.solver=adamw."
-        )
-    encoder = recipe.encoder.model_copy(update={"width": task.sigmoid_units})
-    return replace(plan, recipe=recipe.model_copy(update={"encoder": encoder}))
-
-
-def _warn_about(corpus: Corpus) -> None:
-    # Leave out the test split, whose labels must not influence what the user tries next.
-    warnings = inspect(corpus, compared=("train", "validation")).warnings
-    for warning in warnings:
-        logger.warning("%s", warning)
-    if warnings:
-        logger.info("'hatekeras data inspect' shows more about the data.")
-
-
-def _first_available(
-    kind: Literal["encoder", "dataset"],
-    names: Sequence[str],
-    get: Callable[[str], Found],
-    stand_ins: list[StandIn],
-) -> tuple[str, Found]:
-    """Tries `names` in turn, and notes in `stand_ins` each one that had to be replaced."""
-    for wanted, used in pairwise(names):
-        try:
-            return wanted, get(wanted)
-        except UnavailableError as error:
-            stand_ins.append(StandIn(kind=kind, wanted=wanted, used=used, reason=str(error)))
-            logger.warning(
-                "The default %s '%s' cannot be had, so '%s' stands in for it. %s",
-                *(kind, wanted, used, error),
-            )
-    return names[-1], get(names[-1])

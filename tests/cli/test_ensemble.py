@@ -12,7 +12,7 @@ from hatekeras.data.catalog import load_dataset
 from hatekeras.files.tables.table import DataOptions
 from hatekeras.recipes.loading import load_recipe
 from hatekeras.runs.run import Run
-from hatekeras.training.plan import make_plan
+from hatekeras.training.planning import make_plan
 
 pytestmark = pytest.mark.usefixtures("plain_graphs")
 

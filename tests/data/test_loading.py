@@ -13,7 +13,7 @@ from hatekeras.data.readiness import ready_for_training
 from hatekeras.files.tables.table import DataOptions
 from hatekeras.recipes.loading import load_recipe
 from hatekeras.server.feedback import Feedback
-from hatekeras.training.plan import make_plan
+from hatekeras.training.planning import make_plan
 
 WITH_SPLIT = ("text", "label", "Split")
 
