@@ -34,6 +34,30 @@ stages:
       sampling.long_words: null
       sampling.source_shares: {mhs: 1}
       training.learning_rate: 6.0e-4
+  - rows: {
+      dynahate: 24000, mhs: 14000, hatemoji: 4700, edos: 4000, davidson: 1500, toxic-spans: 3500,
+      wikitalk: 7000, cmv: 1500, goemotions: 4000,
+    }
+    attribute_teacher: hf://unitary/toxic-bert
+    scored: {
+      dynahate: 5000, mhs: 5000, hatemoji: 500, edos: 4000, davidson: 1500, toxic-spans: 3500,
+      wikitalk: 7000, cmv: 1200, goemotions: 4000,
+    }
+    mined: {cmv: 900}
+    searched: {cmv: 4000}
+    composed: {
+      surrounded: 1900, quoted: 600, mention: 350, question: 200, at_things: 400, at_people: 300,
+      at_reader: 400,
+    }
+    settings:
+      text.max_length: 96
+      sampling.long_words: null
+      sampling.source_shares: {
+        dynahate: 0.33, mhs: 0.3, edos: 0.2, davidson: 0.15, toxic-spans: 0.25, wikitalk: 0.17,
+        cmv: 0.3, goemotions: 0.2,
+      }
+      training.seed: 1
+      training.learning_rate: 4.0e-4
 
 adapting:
   training.batch_size: 16

@@ -57,6 +57,38 @@ stages:
       training.batch_size: 48
       training.learning_rate: 1.2e-4
       training.average_epochs: 0.15
+  - rows: {
+      dynahate: 26000, mhs: 14000, hatemoji: 4700, edos: 4000, davidson: 1500, toxic-spans: 3500,
+      wikitalk: 7000, cmv: 3500, goemotions: 6000,
+    }
+    attribute_teacher: hf://unitary/toxic-bert
+    scored: {
+      dynahate: 5000, mhs: 5000, hatemoji: 500, edos: 4000, davidson: 1500, toxic-spans: 3500,
+      wikitalk: 7000, cmv: 1200, goemotions: 4000,
+    }
+    mined: {cmv: 1000}
+    searched: {cmv: 5000}
+    composed: {
+      surrounded: 8000, quoted: 2000, mention: 2000, question: 1000, at_things: 1800,
+      at_people: 1400, at_reader: 2000, crossed: 20000, varied: 10000,
+    }
+    hate_teacher: moderator-large
+    judged: {
+      dynahate: 20000, mhs: 7000, hatemoji: 4700, edos: 1500, davidson: 1500, toxic-spans: 1500,
+      at_reader: 2000, crossed: 20000, varied: 10000,
+    }
+    settings:
+      sampling.source_shares: {
+        dynahate: 0.65, mhs: 0.3, edos: 0.3, davidson: 0.5, toxic-spans: 0.35, wikitalk: 0.25,
+        cmv: 0.12, mined: 0.7, goemotions: 0.25, surrounded: 0.5, quoted: 0.5, mention: 0.5,
+        question: 0.5, at_things: 0.5, at_people: 0.5, crossed: 0.6, varied: 0.5,
+      }
+      encoder.dropout: 0.0
+      training.epochs: 2
+      training.seed: 2
+      training.batch_size: 48
+      training.learning_rate: 1.2e-4
+      training.average_epochs: 0.15
 
 adapting:
   encoder.dropout: 0.1

@@ -20,12 +20,13 @@ from hatekeras.data.sentences import with_full_stop
 from hatekeras.rebuild.labelling import ATTRIBUTES, RUDENESS, TOXICITY_PER_RUDENESS
 from hatekeras.rebuild.pools import WINDOW_WORDS, names_group
 from hatekeras.rebuild.schema import read_phrases
+from hatekeras.training.distillation import make_variants
 
 Row = dict[str, Any]
 
 # A composed text's label may be wrong, so it is never quite 0.
 _LIKELY_HARMLESS = 0.05
-_SENTENCE_WORDS, _REMARK_WORDS = 30, 14
+_SENTENCE_WORDS, _SHORT_WORDS, _REMARK_WORDS = 30, 18, 14
 _ROLES = (
     "actor|artist|author|boss|boy|brother|child|cousin|doctor|editor|family|father|friend|girl|"
     "guy|kid|lady|man|mom|mother|neighbou?r|person|player|poet|singer|sister|teacher|uncle|wife|"
@@ -72,6 +73,8 @@ class Composer:
         self._with_people = _favouring_scored(rows[has_people & is_plain])
         self._questions = _favouring_scored(rows[is_question & ~(rows["toxicity"] >= 0.05)])
         self._threats = _favouring_scored(rows[is_threat])
+        self._short = text[is_judged & (words <= _SHORT_WORDS)].tolist()
+        self._naming = list(filter(None, map(_PLURAL.search, self._short)))
 
     def surrounded(self) -> Row:
         """One sentence, hateful or not, among civil ones."""
@@ -153,6 +156,16 @@ class Composer:
             text = f"{with_full_stop(self._rng.choice(self._questions)['text'])} {text}"
         return row | {"text": text, "hate": nan, "identity_attack": nan}
 
+    def crossed(self) -> Row:
+        """One short text up to where it names a group, and another from there on."""
+        first, second = (self._rng.choice(self._naming) for _ in range(2))
+        return {"text": first.string[: first.end()] + second.string[second.end() :]}
+
+    def varied(self) -> Row:
+        """A short text that is cut, joined to another, or has some words changed."""
+        pair = self._rng.choices(self._short, k=2)
+        return {"text": next(make_variants(pair, 1, self._rng))}
+
     def _aimed(self, row: Row, targets: tuple[str, ...]) -> str:
         return swap_group(row["text"], Group("", self._rng.choice(targets)))
 
@@ -165,6 +178,9 @@ KINDS: dict[str, Callable[[Composer], Row]] = {
     "at_things": Composer.at_things,
     "at_people": Composer.at_people,
     "at_reader": Composer.at_reader,
+    # These have no label, and so teach only what a teacher says of them.
+    "crossed": Composer.crossed,
+    "varied": Composer.varied,
 }
 
 

@@ -21,6 +21,7 @@ class Stage(Settings):
         scored: How many of each dataset's rows that model scores. The rest teach hate alone.
         mined: How many more civil rows to take from each dataset: those that the stage before
             finds most hateful. Their source is `mined`.
+        searched: How many of each dataset's further civil rows they come from, if not from all.
         hate_teacher: A model whose hate scores are averaged with the labels, or stand in for them.
         judged: How many rows of each dataset, or texts of each kind, that model scores.
         settings: Changes to the recipe, as `--set` takes them.
@@ -31,6 +32,7 @@ class Stage(Settings):
     attribute_teacher: str | None = None
     scored: dict[str, PositiveInt] = {}
     mined: dict[str, PositiveInt] = {}
+    searched: dict[str, PositiveInt] = {}
     hate_teacher: str | None = None
     judged: dict[str, PositiveInt] = {}
     settings: dict[str, Any] = {}

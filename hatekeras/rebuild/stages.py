@@ -65,7 +65,8 @@ def _plan(
     corpus = replace(corpus, task=task)
     rows = training_table(stage, datasets, corpus, workdir, name, earlier)
     validation = corpus.split("validation")
-    validation = validation.take(np.isin(sources_of(validation.ids), (*HATE_SETS, "wikitalk")))
+    # Hate alone picks the epoch: so few validation rows are toxic that their ROC-AUC is noise.
+    validation = validation.take(np.isin(sources_of(validation.ids), HATE_SETS))
     chosen = stratified_subset(validation, _VALIDATION_ROWS).ids
     corpus = corpus.take((corpus.splits == "train") | np.isin(corpus.ids, chosen))
     recipe = load_recipe(blueprint.recipe, blueprint.settings | stage.settings)

@@ -32,7 +32,7 @@ def training_table(
     parts = [pools[name].head(count) for name, count in stage.rows.items()]
     for name, count in stage.mined.items():
         rest = pools[name].iloc[stage.rows[name] :]
-        parts.append(hardest(rest, count, Teacher(str(earlier), workdir)))
+        parts.append(hardest(rest, count, Teacher(str(earlier), workdir), stage.searched.get(name)))
     rows = pd.concat(parts, ignore_index=True)
     taught = _taught(rows, stage.attribute_teacher, stage.scored, ATTRIBUTES, workdir)
     rows = compose(labelled(rows, taught), stage.composed, seed)
@@ -45,9 +45,9 @@ def training_table(
     return rows.assign(hate=pd.concat([rows["hate"], judged], axis=1).mean(axis=1))
 
 
-def hardest(pool: pd.DataFrame, count: int, model: Teacher) -> pd.DataFrame:
-    """Returns the civil rows that `model` finds most hateful."""
-    civil = pool[pool["is_civil"].astype(bool)]
+def hardest(pool: pd.DataFrame, count: int, model: Teacher, among: int | None) -> pd.DataFrame:
+    """Returns those of the first `among` civil rows that `model` finds most hateful."""
+    civil = pool[pool["is_civil"].astype(bool)].iloc[:among]
     order = np.argsort(-model.scores(civil["text"])["hate"].to_numpy(), kind="stable")
     return civil.iloc[order[:count]].assign(source="mined")
 

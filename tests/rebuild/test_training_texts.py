@@ -143,11 +143,22 @@ def test_a_threat_at_the_reader_stays_one_and_may_or_may_not_be_hate():
         assert (each["threat"], math.isnan(each["hate"])) == (0.8, True)
 
 
+def test_crossed_texts_meet_at_a_group_and_have_no_label():
+    starts = ["i like muslims", "why do women", "all jews"]
+    ends = [" a lot", " work here", " must leave"]
+    rows = pd.DataFrame([row(a + b, "dynahate", hate=1) for a, b in zip(starts, ends, strict=True)])
+    crossed = compose(rows, {"crossed": 200}, "seed")[len(rows) :]
+    assert {*crossed["text"], *rows["text"]} == {a + b for a in starts for b in ends}
+    assert crossed[["hate", *ATTRIBUTES]].isna().all(axis=None)
+
+
 def test_mining_takes_the_civil_rows_that_a_model_gets_most_wrong(rude_run, tmp_path):
     texts = ["the people friend meet", "the vermin friend meet", "the vermin fool stab"]
     pool = pd.DataFrame({"text": texts, "is_civil": [True, True, False], "source": "cmv"})
-    mined = hardest(pool, 1, Teacher(str(rude_run), tmp_path))
-    assert mined[["text", "source"]].to_numpy().tolist() == [[texts[1], "mined"]]
+    teacher = Teacher(str(rude_run), tmp_path)
+    for among, text in ((None, texts[1]), (1, texts[0])):
+        mined = hardest(pool, 1, teacher, among)
+        assert mined[["text", "source"]].to_numpy().tolist() == [[text, "mined"]]
 
 
 def test_composing_is_seeded_and_keeps_the_real_rows_first():
