@@ -3,8 +3,10 @@
 import ctypes
 import os
 import sys
+from collections import deque
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from itertools import chain, islice
 from threading import Event, Lock
 from typing import Any
@@ -17,6 +19,7 @@ from hatekeras.runtime import scoring_threads, start_onnx_runtime
 INPUT = "token_ids"
 # One window is too little work for more.
 _MOST_THREADS_A_WINDOW = 4
+_READ_AHEAD = 32
 
 
 def open_session(model: bytes, threads: int) -> Any:
@@ -26,6 +29,39 @@ def open_session(model: bytes, threads: int) -> Any:
     # It would keep a plan for each length of window.
     options.enable_mem_pattern = False
     return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+
+
+class _ReadAhead:
+    """Hands out numbered windows to threads, of which one at a time reads more.
+
+    The network pushes all else out of the processor's cache, so texts are read over twice as fast
+    in a row as between two windows.
+    """
+
+    def __init__(self, windows: Iterable[list[int]]) -> None:
+        self._unread, self._reading = enumerate(windows), Lock()
+        self._ready: deque[tuple[int, list[int]]] = deque()
+        self._is_read = False
+
+    def take(self) -> tuple[int, list[int]] | None:
+        while True:
+            is_read = self._is_read
+            if len(self._ready) < _READ_AHEAD and self._reading.acquire(blocking=not self._ready):
+                try:
+                    self._read_more()
+                finally:
+                    self._reading.release()
+            with suppress(IndexError):
+                return self._ready.popleft()
+            if is_read:
+                return None
+
+    def _read_more(self) -> None:
+        for _ in range(_READ_AHEAD):
+            if not (window := next(self._unread, None)):
+                self._is_read = True
+                return
+            self._ready.append(window)
 
 
 class Sessions:
@@ -56,14 +92,11 @@ class Sessions:
 
     def _run_many(self, windows: Iterable[list[int]], threads: int) -> list[list[np.ndarray]]:
         """Each call has its own threads, so that a long text never queues ahead of a short one."""
-        waiting, taking, stopped = enumerate(windows), Lock(), Event()
+        waiting, stopped = _ReadAhead(windows), Event()
         done: dict[int, list[np.ndarray]] = {}
 
         def work() -> None:
-            while not stopped.is_set():
-                with taking:
-                    if not (taken := next(waiting, None)):
-                        return
+            while not stopped.is_set() and (taken := waiting.take()):
                 done[taken[0]] = self._run(taken[1])
 
         with ThreadPoolExecutor(threads) as pool:
