@@ -49,8 +49,9 @@ def start_model(
     settings, task = plan.recipe.training, plan.corpus.task
     with building(settings, strategy, fold):
         model = build_model(plan.recipe, task, assets, settings.lora_rank)
+    given = _weights_of(plan.start, settings.lora_rank) if plan.start else {}
     if plan.encoder:
-        plan.encoder.load_weights(model.network.weights)
+        plan.encoder.load_weights([w for w in model.network.weights if w.path not in given])
     if plan.names:
         load_names(plan.names, model.network)
     if task.attributes:
@@ -59,17 +60,18 @@ def start_model(
         rates = (np.nansum(shares, axis=0) + 1) / (np.isfinite(shares).sum(axis=0) + 2)
         model.network.get_layer(ATTRIBUTES).bias.assign(logit(rates).astype(np.float32))
     if plan.start:
-        _copy_weights(plan.start, model, settings.lora_rank)
+        _copy_weights(given, plan.start.manifest.task.attributes, model)
     return model
 
 
-def _copy_weights(start: Run, model: TextModel, lora_rank: int) -> None:
+def _weights_of(start: Run, lora_rank: int) -> dict[str, np.ndarray]:
     # An adapter of the same rank goes on learning. Any other is merged first.
     if start.recipe.training.lora_rank not in (0, lora_rank):
-        weights = {name: w.numpy() for name, w in restore_model(start).named_weights.items()}
-    else:
-        weights = start.read_weights()
-    known = start.manifest.task.attributes
+        return {name: w.numpy() for name, w in restore_model(start).named_weights.items()}
+    return start.read_weights()
+
+
+def _copy_weights(weights: dict[str, np.ndarray], known: tuple[str, ...], model: TextModel) -> None:
     for name, weight in model.named_weights.items():
         if name in weights and name.startswith(f"{ATTRIBUTES}/"):
             value = weight.numpy()
