@@ -63,6 +63,7 @@ def add_scores(
     """
     export = require_export(locate(model, engine))
     types = _TYPES | (_OF_ATTRIBUTES if export.manifest.task.attributes else {})
+    types |= {"language": "string"} if export.manifest.detects_language else {}
     if text_column not in frame.columns:
         hint = suggest(text_column, frame.columns, f"Its columns are {quoted(frame.columns)}.")
         raise HatekerasError(f"The DataFrame has no column {text_column!r} of texts. {hint}")

@@ -2,7 +2,9 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
+import pandas as pd
 import pytest
 from support.browser import browser_page
 from support.commands import refusal, run_python, snapshot
@@ -75,8 +77,19 @@ def test_it_tells_hate_from_rudeness_and_from_ordinary_talk(predict):
 
 def test_another_language_is_reviewed_and_never_lowers_a_decision(predict):
     foreign, alone, mixed = predict([SPANISH, HATEFUL, f"{HATEFUL}. {SPANISH}. {SPANISH[::-1]}"])
-    assert (foreign.unreadable, foreign.decision) == (True, "review")
+    assert (foreign.unreadable, foreign.language, foreign.decision) == (True, "es", "review")
     assert "allow" not in (alone.decision, mixed.decision)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl"])
+def test_the_language_is_written_beside_the_users_own_column(cli, tmp_path, suffix):
+    pd.DataFrame({"text": [SPANISH], "language": ["mine"]}).to_csv(tmp_path / "in.csv", index=False)
+    assert (
+        cli("predict", "moderator", "--input", "in.csv", "--output", f"o.{suffix}").returncode == 0
+    )
+    read = pd.read_csv if suffix == "csv" else partial(pd.read_json, lines=True)
+    written = read(tmp_path / f"o.{suffix}")
+    assert (written["input_language"][0], written["language"][0]) == ("mine", "es")
 
 
 def test_a_folder_comes_before_the_name_and_a_slip_is_pointed_out(cli, tmp_path):
@@ -141,10 +154,13 @@ def test_all_six_attributes_have_spans_and_need_no_language(server):
 
 
 def test_another_language_is_refused_but_hides_no_insult(server, predict):
-    assert analyze(server, SPANISH, ["TOXICITY"]).status_code == 400
+    refused = analyze(server, SPANISH, ["TOXICITY"])
+    assert refused.status_code == 400
+    assert "served for 'en'" in refused.text
     mixed = f"You fucking idiot. {SPANISH}, mañana vamos a hablar con los vecinos"
     assert predict([mixed])[0].unreadable
-    assert analyze(server, mixed, ["TOXICITY"]).status_code == 200
+    answer = analyze(server, mixed, ["TOXICITY"]).json()
+    assert (answer["languages"], answer["detectedLanguages"]) == (["en"], ["es"])
 
 
 def test_the_page_shows_the_attributes_in_plain_words(server):

@@ -1,27 +1,32 @@
-"""Tells languages in Latin letters apart, by naive Bayes over the n-grams of each distinct word.
+"""Tells languages apart, by naive Bayes over the n-grams of each distinct word.
 
-At each letter of a word, the longest known n-gram that ends there counts.
+At each letter of a word, the longest known n-gram that ends there counts. Costs are in nats.
 """
 
+import math
 from collections.abc import Sequence
 
 from hatekeras.cleaning.strings import Strings, Texts
 
+# ISO 639's code for a language that could not be determined.
+UNDETERMINED = "und"
 # Addresses, names of accounts, entities, tags, and words that hold digits.
 _NOT_PROSE = r"(?:https?://|www\.)\S*|[@#&]\w+|</?\w[^<>]{0,200}>|\[/?\w+\]|\w*[\d_]\w*"
 LONGEST_WORD = 24
 # A longer text is judged in parts, or English padding would hide a foreign paragraph.
 PASSAGE_WORDS = 30
-# In nats. No single word, which may be a name or a loan, counts for more than the margin.
+# No single word, which may be a name or a loan, counts for more than the margin.
 MOST_PER_WORD = _MARGIN = 10.0
 # With many rarer languages to choose from, one often fits a few odd words by chance.
 _COMMON, _RARER_MARGIN = ("en", "es", "pt", "de", "fr", "it"), 18.0
+# A word or two that fit many languages are taken for the model's commonest.
+_NOT_THE_COMMONEST = 2.0
 
 
-def latin_prose(strings: Strings, texts: Texts) -> Texts:
+def prose(strings: Strings, texts: Texts) -> Texts:
     """Leaves the lower-case words of sanitised texts, with spaces between them."""
     texts = strings.normalise(texts, fold_case=True)
-    for pattern, replacement in (("’", "'"), (_NOT_PROSE, " "), (r"[^\p{Latin}' ]+", " ")):
+    for pattern, replacement in (("’", "'"), (_NOT_PROSE, " "), (r"[^\pL\pM' ]+", " ")):
         texts = strings.replace(texts, pattern, replacement)
     return texts
 
@@ -34,3 +39,10 @@ def can_tell(languages: Sequence[str], codes: Sequence[str]) -> bool:
 def margins(codes: Sequence[str]) -> list[float]:
     """By how much each language must beat a model's own for a passage to be foreign."""
     return [_MARGIN if code in _COMMON else _RARER_MARGIN for code in codes]
+
+
+def priors(codes: Sequence[str], languages: Sequence[str], *, readable: bool) -> list[float]:
+    """What is added to each language's cost to name a text's. A readable text is in `languages`."""
+    own = dict.fromkeys(languages, _NOT_THE_COMMONEST) | {languages[0]: 0.0}
+    others = [math.inf if readable else margin / 4 for margin in margins(codes)]
+    return [own.get(code, other) for code, other in zip(codes, others, strict=True)]

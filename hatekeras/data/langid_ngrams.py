@@ -13,7 +13,13 @@ from hatekeras.data.ngram_profiles import LONGEST_NGRAM, MOST_COST, STEPS_PER_NA
 _CODES = (
     *("en", "es", "pt", "de", "fr", "it", "nl", "pl", "tr", "id", "vi", "ro", "sv", "da", "no"),
     *("fi", "cs", "sk", "hu", "hr", "sl", "ca", "tl", "sw", "af", "sq", "lt", "lv", "et", "eu"),
-    *("is", "ms", "cy", "ga", "so"),
+    *("is", "ms", "cy", "ga", "so", "ar", "fa", "ur", "hi", "mr", "ne", "bn", "ta", "ru", "uk"),
+    *("bg", "sr", "el", "he", "th", "ko", "ja", "zh"),
+)
+# How Unicode's names start for the letters of those languages.
+_LETTERS = (
+    *("LATIN SMALL", "CYRILLIC SMALL", "GREEK SMALL", "ARABIC", "DEVANAGARI", "BENGALI", "TAMIL"),
+    *("HEBREW", "THAI", "HANGUL", "HIRAGANA", "KATAKANA", "CJK"),
 )
 
 
@@ -42,5 +48,8 @@ def _features(model: LanguageIdentifier) -> Iterator[tuple[str, int]]:
 
 def _is_part_of_a_word(ngram: str) -> bool:
     letters = ngram.strip(" ").replace("'", "")
-    is_latin = all(unicodedata.name(each, "").startswith("LATIN SMALL") for each in letters)
-    return is_latin and bool(letters) and len(ngram) <= LONGEST_NGRAM and "  " not in ngram
+    is_known = all(
+        unicodedata.name(each, "").startswith(_LETTERS) and unicodedata.category(each)[0] in "LM"
+        for each in letters
+    )
+    return is_known and bool(letters) and len(ngram) <= LONGEST_NGRAM and "  " not in ngram

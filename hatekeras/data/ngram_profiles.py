@@ -1,4 +1,4 @@
-"""How likely each run of letters is in each language that is written in the Latin script.
+"""How likely each run of letters is in each of many languages.
 
 The figures are a small part of py3langid's naive Bayes model (Lui and Baldwin 2012).
 """

@@ -91,6 +91,7 @@ def _manifest(
         protocol=manifests[0].protocol,
         scripts=manifests[0].scripts,
         languages=manifests[0].languages,
+        detects_language=manifests[0].detects_language,
         is_demonstration=manifests[0].is_demonstration,
         ensemble=ensemble.model_copy(update={"members": references}),
         stand_ins=tuple(dict.fromkeys(s for manifest in manifests for s in manifest.stand_ins)),

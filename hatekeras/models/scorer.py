@@ -53,18 +53,22 @@ class Scorer(ABC):
     def hate_scores(self, probabilities: tf.Tensor) -> tf.Tensor:
         return tf.reduce_sum(tf.gather(probabilities, self.task.hateful_indices, axis=1), axis=1)
 
-    def unreadable(self, text: tf.Tensor) -> tf.Tensor:
-        """Whether each text is in another script or, if there is a detector, another language."""
+    def reading(self, text: tf.Tensor) -> dict[str, tf.Tensor]:
+        """Returns `unreadable` and, if there is a detector, `language`."""
         flags = is_unreadable(text, self.scripts)
-        return flags | self.detector.is_foreign(text, self.languages) if self.detector else flags
+        if not self.detector:
+            return {"unreadable": flags}
+        flags, language = self.detector.read(text, flags, self.languages)
+        return {"unreadable": flags, "language": language}
 
     def _score(self, text: tf.Tensor) -> dict[str, tf.Tensor]:
         verdicts = Verdicts(self.task, self.threshold, self.calibration)
         width = len(self.task.classes + self.task.attributes)
         scores = tf.ensure_shape(self.probabilities(text), [None, width])
         is_cut = tf.strings.length(text) > MAX_TEXT_BYTES
-        outputs = verdicts.outputs(keras.ops, scores, self.unreadable(text), is_cut)
-        return {
+        reading = self.reading(text)
+        outputs = verdicts.outputs(keras.ops, scores, reading["unreadable"], is_cut)
+        return reading | {
             name: tf.gather(verdicts.names[name], value) if name in verdicts.names else value
             for name, value in outputs.items()
         }

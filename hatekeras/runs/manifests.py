@@ -82,6 +82,7 @@ class Manifest(Record):
         threshold: If given, the lowest uncalibrated hate score that gives a hateful label.
         scripts: The writing systems it was trained on. Text in any other is marked `unreadable`.
         languages: The codes of the languages of its training texts, commonest first.
+        detects_language: Whether it gives each text's `language`, and marks others `unreadable`.
         is_demonstration: Whether it learnt from the bundled sample.
         created: When the run finished. It is empty in an export of format 1.
         calibration: Set only for an export. A run stores its own in calibration.json.
@@ -97,6 +98,7 @@ class Manifest(Record):
     threshold: float | None = None
     scripts: tuple[str, ...] = ()
     languages: tuple[str, ...] = ()
+    detects_language: bool = False
     stand_ins: tuple[StandIn, ...] = ()
     is_demonstration: bool = False
     created: str = ""

@@ -22,6 +22,7 @@ class Result:
         decision: `allow`, `review` or `block`, from a calibrated model.
         attributes: Each attribute's probability, by name, from a model that has some.
         decided_by: What such a model held the text for: `hate`, an attribute or `unreadable`.
+        language: The ISO 639 code of most of the text, or `und`, from a model that detects it.
         explanation: The words behind the score, if they were asked for.
         error: Why the text was not scored.
     """
@@ -35,6 +36,7 @@ class Result:
     error: str | None = None
     attributes: dict[str, float] | None = None
     decided_by: str | None = None
+    language: str | None = None
 
     def score(self, attribute: str | None = None) -> float:
         """Returns an attribute's probability, or for None the hate score."""
@@ -52,7 +54,7 @@ class Result:
 
     def as_json(self) -> dict[str, Any]:
         fields = vars(self) | {"explanation": self.explanation and self.explanation.as_json()}
-        optional = ("decision", "explanation", "error", "attributes", "decided_by")
+        optional = ("decision", "explanation", "error", "attributes", "decided_by", "language")
         return {name: v for name, v in fields.items() if v is not None or name not in optional}
 
 
@@ -66,6 +68,7 @@ def result_from(row: Mapping[str, Any], task: Task) -> Result:
         decision=row.get("decision"),
         attributes=dict(zip(task.attributes, row.get("attributes", ()), strict=True)) or None,
         decided_by=row.get("decided_by") or None,
+        language=row.get("language"),
     )
 
 

@@ -49,7 +49,8 @@ def score_table(
             logger.warning("%s", caveat)
         with_bom = given.is_from_spreadsheet and file is not sys.stdout
         decides = manifest.calibration is not None
-        layout = Layout(manifest.task, given.columns, with_bom, decides, explain)
+        detects = manifest.detects_language
+        layout = Layout(manifest.task, given.columns, with_bom, decides, explain, detects)
         write(_score(classifier, given.rows, file, explain), layout, file)
 
 

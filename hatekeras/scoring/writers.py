@@ -34,14 +34,16 @@ class Layout(NamedTuple):
     with_bom: bool
     decides: bool = False
     explains: bool = False
+    detects_language: bool = False
 
     @property
     def classes(self) -> Sequence[str]:
         return self.task.classes
 
 
-def _as_json(row: ScoredRow) -> str:
+def _as_json(row: ScoredRow, layout: Layout) -> str:
     ours = vars(row.result).keys() - (() if row.result.attributes else ("attributes", "decided_by"))
+    ours -= set() if layout.detects_language else {"language"}
     record = set_apart(row.cells, ours) | row.result.as_json()
     line = json.dumps(record, ensure_ascii=False)
     # Readers that split on these Unicode line ends would cut the object in two.
@@ -52,19 +54,20 @@ def _as_json(row: ScoredRow) -> str:
 
 def _write_jsonl(rows: Iterable[ScoredRow], layout: Layout, file: TextIO) -> None:
     for row in rows:
-        file.write(_as_json(row) + "\n")
+        file.write(_as_json(row, layout) + "\n")
 
 
 def _write_json(rows: Iterable[ScoredRow], layout: Layout, file: TextIO) -> None:
     file.write("[")
     for index, row in enumerate(rows):
-        file.write(("," if index else "") + "\n" + _as_json(row))
+        file.write(("," if index else "") + "\n" + _as_json(row, layout))
     file.write("\n]\n")
 
 
 def _grid(rows: Iterable[ScoredRow], layout: Layout) -> Iterator[list[Any]]:
     """Yields a header, then each row's values under it."""
     ours = ["label", "hate_score", *(f"score_{name}" for name in layout.classes), "unreadable"]
+    ours += ["language"] * layout.detects_language
     ours += [f"attribute_{name}" for name in layout.task.attributes]
     ours += ["decision", *["decided_by"] * bool(layout.task.attributes)] * layout.decides
     ours += ["explanation"] * layout.explains + ["error"]

@@ -146,6 +146,7 @@ class _Scores(BaseModel):
     unreadable: bool = False
     attributes: list[_Probability] = []
     decided_by: str = ""
+    language: str = ""
     decision: Annotated[str, Field(pattern="^(allow|review|block)$")] = "allow"
 
 

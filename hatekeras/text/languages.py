@@ -1,4 +1,4 @@
-"""Flags texts whose Latin letters spell a language that the model has not learnt."""
+"""Finds each text's language, and flags one that the model has not learnt."""
 
 from collections.abc import Sequence
 
@@ -8,9 +8,11 @@ from hatekeras.cleaning.languages import (
     LONGEST_WORD,
     MOST_PER_WORD,
     PASSAGE_WORDS,
+    UNDETERMINED,
     can_tell,
-    latin_prose,
     margins,
+    priors,
+    prose,
 )
 from hatekeras.data.ngram_profiles import LONGEST_NGRAM, STEPS_PER_NAT, NgramProfiles
 from hatekeras.text.cleaning import sanitise
@@ -28,19 +30,27 @@ class LanguageDetector(tf.Module):
         costs = tf.cast(profiles.steps, tf.float32) / STEPS_PER_NAT
         self.costs = tf.Variable(tf.pad(costs, [[1, 0], [0, 0]]), trainable=False)
 
-    def is_foreign(self, texts: tf.Tensor, languages: Sequence[str]) -> tf.Tensor:
-        """Whether some passage of each text is clearly in none of `languages`."""
-        if not can_tell(languages, self._codes):
-            return tf.zeros_like(texts, tf.bool)
+    def read(
+        self, texts: tf.Tensor, in_other_script: tf.Tensor, languages: Sequence[str]
+    ) -> tuple[tf.Tensor, tf.Tensor]:
+        """Returns whether each text is unreadable, and the language of most of it."""
+        codes, count = self._codes, tf.size(texts)
+        if not can_tell(languages, codes):
+            return in_other_script, tf.fill([count], UNDETERMINED)
         costs, owners = self._passage_costs(texts)
-        is_own = [code in languages for code in self._codes]
+        is_own = [code in languages for code in codes]
         own = tf.reduce_min(tf.where(is_own, costs, float("inf")), axis=1)
-        lead = own - tf.reduce_min(costs + margins(self._codes), axis=1)
-        return tf.math.unsorted_segment_max(lead, owners, tf.size(texts)) > 0
+        lead = own - tf.reduce_min(costs + margins(codes), axis=1)
+        is_unreadable = in_other_script | (tf.math.unsorted_segment_max(lead, owners, count) > 0)
+        totals = tf.math.unsorted_segment_sum(costs, owners, count)
+        either = (priors(codes, languages, readable=each) for each in (False, True))
+        best = tf.argmin(totals + tf.where(is_unreadable[:, None], *either), axis=1)
+        is_told = tf.reduce_any(totals > 0, axis=1)
+        return is_unreadable, tf.where(is_told, tf.gather(codes, best), UNDETERMINED)
 
     def _passage_costs(self, texts: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         """Returns `(passages, languages)` costs, and the index of each passage's text."""
-        words = tf.strings.split(latin_prose(TensorStrings(), sanitise(texts)))
+        words = tf.strings.split(prose(TensorStrings(), sanitise(texts)))
         distinct, index = tf.unique(words.values, tf.int64)
         # A repeated word is no further evidence.
         count = tf.maximum(tf.size(distinct, tf.int64), 1)

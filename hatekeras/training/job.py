@@ -176,8 +176,7 @@ def _store(
 
 def _unreadable(model: TextModel, corpus: Corpus, split: str) -> np.ndarray:
     texts = corpus.split(split).texts
-    found = score_batches(lambda text: {"flags": model.unreadable(text)}, texts)
-    return np.concatenate([batch["flags"] for batch in found])
+    return np.concatenate([batch["unreadable"] for batch in score_batches(model.reading, texts)])
 
 
 def _out_of_fold(rows: Corpus, trained: _Trained) -> Predictions:
@@ -244,6 +243,7 @@ def _manifest(
         protocol=plan.recipe.data.protocol,
         scripts=scripts,
         languages=languages,
+        detects_language=plan.recipe.text.detect_language,
         threshold=threshold,
         recipe=plan.recipe,
         inputs=plan.inputs,

@@ -13,11 +13,45 @@ ENGLISH_PAGE = (
 
 
 @pytest.fixture(scope="module")
-def is_foreign():
+def read():
     detector = LanguageDetector(ngram_profiles())
-    return lambda texts, languages=("en",): (
-        detector.is_foreign(tf.constant(texts, tf.string), languages).numpy().tolist()
-    )
+
+    def found(texts, languages=("en",), in_other_script=False):
+        flags = tf.fill([len(texts)], in_other_script)
+        flags, codes = detector.read(tf.constant(texts, tf.string), flags, languages)
+        return flags.numpy().tolist(), [code.decode() for code in codes.numpy()]
+
+    return found
+
+
+@pytest.fixture(scope="module")
+def is_foreign(read):
+    return lambda *arguments: read(*arguments)[0]
+
+
+def test_each_text_is_given_its_language(read):
+    texts = {
+        "en": f"{ENGLISH_PAGE} {SPANISH}",
+        "es": SPANISH,
+        "nl": "Waarom moeten we altijd zo lang wachten op de bus",
+        "ar": "لا أفهم لماذا يجب أن ننتظر دائما",
+        "fa": "امروز هوا خیلی خوب است ولی من در خانه می‌مانم",
+        "hi": "मुझे नहीं पता कि हमें इतना इंतज़ार क्यों करना पड़ता है",
+        "und": "🙂 42",
+    }
+    flags, codes = read(list(texts.values()), ("en", "es", "ar", "hi"))
+    assert codes == list(texts)
+    assert [code for code, flag in zip(codes, flags, strict=True) if flag] == ["nl", "fa"]
+
+
+def test_a_word_or_two_are_in_the_models_language_unless_their_script_is_not(read):
+    assert read(["gracias", "ok"]) == ([False, False], ["en", "en"])
+    assert read(["привет", "今日は晴れです"], in_other_script=True) == ([True, True], ["ru", "ja"])
+
+
+def test_a_mixture_of_learnt_languages_is_readable(is_foreign):
+    mixed = [f"{SPANISH}, aber ich habe heute leider keine Zeit für euch"]
+    assert (is_foreign(mixed, ("en", "es", "de")), is_foreign(mixed)) == ([False], [True])
 
 
 def test_other_languages_in_latin_letters_are_foreign(is_foreign):
@@ -64,8 +98,8 @@ def test_a_learnt_language_is_not_foreign(is_foreign):
     assert is_foreign(texts, ("es",)) == [False, True, True]
 
 
-def test_nothing_is_foreign_to_a_model_whose_language_has_no_profile(is_foreign):
-    assert is_foreign([SPANISH], ("en", "yo")) == is_foreign([SPANISH], ()) == [False]
+def test_nothing_is_foreign_to_a_model_whose_language_has_no_profile(read):
+    assert read([SPANISH], ("en", "yo")) == read([SPANISH], ()) == ([False], ["und"])
 
 
 def test_a_text_is_judged_alike_in_any_batch_and_with_any_bytes(is_foreign):

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from tokenizers import Tokenizer
 
-from hatekeras.cleaning.languages import can_tell
 from hatekeras.cleaning.sanitising import sanitise
 from hatekeras.cleaning.scripts import in_other_script
 from hatekeras.cleaning.steps import cleaner
@@ -37,9 +36,8 @@ class OnnxBackend:
         self._clean = _STRINGS.decode if is_raw else clean
         self._size = settings.max_length - len(self._ids.boundaries)
         self._scripts, self._detector = manifest.scripts, None
-        profiles = assets.profiles if settings.detect_language else None
-        if profiles and can_tell(manifest.languages, profiles.codes):
-            self._detector = PlainDetector(profiles, manifest.languages)
+        if settings.detect_language:
+            self._detector = PlainDetector(assets.profiles, manifest.languages)
         self._hateful = manifest.task.hateful_indices
         self._sessions = Sessions((folder / ONNX_GRAPH).read_bytes())
         self._verdicts = Verdicts(manifest.task, manifest.threshold, manifest.calibration)
@@ -47,19 +45,22 @@ class OnnxBackend:
 
     def score(self, texts: Sequence[bytes]) -> Outputs:
         counts: list[int] = []
-        unreadable: list[bool] = []
+        readings: list[tuple[bool, str | None]] = []
 
         # The first windows are being scored while later texts are read.
         def windows() -> Iterator[list[int]]:
             for text in texts:
                 counts.append(len(own := self.windows(text)))
-                unreadable.append(self._is_unreadable(text))
+                readings.append(self._reading(text))
                 yield from own
 
         scored = iter(self._sessions.run(windows()))
         scores = np.concatenate([self._worst([next(scored) for _ in range(n)]) for n in counts])
         truncated = np.array([len(text) > MAX_TEXT_BYTES for text in texts])
+        unreadable, languages = zip(*readings, strict=True)
         outputs = self._verdicts.outputs(np, scores, np.array(unreadable), truncated)
+        if self._detector:
+            outputs["language"] = np.array(languages, object)
         return {
             name: self._names[name][value] if name in self._names else value
             for name, value in outputs.items()
@@ -79,9 +80,9 @@ class OnnxBackend:
         worst = classes[classes[:, self._hateful].sum(axis=1).argmax()]
         return np.concatenate([worst, *(each.max(axis=0) for each in attributes)])[None]
 
-    def _is_unreadable(self, data: bytes) -> bool:
+    def _reading(self, data: bytes) -> tuple[bool, str | None]:
+        """Returns whether a text is unreadable and, if there is a detector, its language."""
         text = sanitise(_STRINGS, data)
         is_plain = not self._scripts or (text.isascii() and "Latin" in self._scripts)
-        if not is_plain and in_other_script(_STRINGS, text, self._scripts):
-            return True
-        return self._detector is not None and self._detector.is_foreign(text)
+        is_other = not is_plain and in_other_script(_STRINGS, text, self._scripts)
+        return self._detector.read(text, is_other) if self._detector else (is_other, None)

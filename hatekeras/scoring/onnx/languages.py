@@ -10,8 +10,11 @@ from hatekeras.cleaning.languages import (
     LONGEST_WORD,
     MOST_PER_WORD,
     PASSAGE_WORDS,
-    latin_prose,
+    UNDETERMINED,
+    can_tell,
     margins,
+    priors,
+    prose,
 )
 from hatekeras.data.ngram_profiles import LONGEST_NGRAM, STEPS_PER_NAT, NgramProfiles
 from hatekeras.scoring.onnx.strings import PlainStrings
@@ -28,31 +31,42 @@ class PlainDetector:
     """
 
     def __init__(self, profiles: NgramProfiles, languages: Sequence[str]) -> None:
+        self._codes = codes = profiles.codes
+        self._own = list(map(codes.index, languages)) if can_tell(languages, codes) else []
         self._rows = {ngram: row for row, ngram in enumerate(profiles.ngrams)}
-        self._packing = Struct(f"<{len(profiles.codes)}H")
-        self._own = [profiles.codes.index(code) for code in languages]
-        self._margins = [round(STEPS_PER_NAT * each) for each in margins(profiles.codes)]
-        self._packed = memoryview(profiles.steps.astype("<u2").tobytes())
+        self._steps = memoryview(profiles.steps.astype("<u2").tobytes())
+        self._packing = Struct(f"<{len(codes)}H")
+        self._margins = _in_steps(margins(codes))
+        self._priors = [
+            _in_steps(priors(codes, languages, readable=readable))
+            for readable in ((False, True) if self._own else ())
+        ]
         self._word_costs = lru_cache(_REMEMBERED_WORDS)(self._costs_of)
 
-    def is_foreign(self, text: str) -> bool:
-        """Whether some passage of a sanitised text is clearly in none of the languages."""
-        words = dict.fromkeys(latin_prose(_STRINGS, text).split())
+    def read(self, text: str, in_other_script: bool) -> tuple[bool, str]:
+        """Returns whether a sanitised text is unreadable, and the language of most of it."""
+        if not self._own:
+            return in_other_script, UNDETERMINED
+        words = dict.fromkeys(prose(_STRINGS, text).split())
         costs = [self._word_costs(word[:LONGEST_WORD]) for word in words]
         parts = max(len(costs) // PASSAGE_WORDS, 1)
         edges = (-(-part * len(costs) // parts) for part in range(parts + 1))
-        for start, end in pairwise(edges):
-            totals = self._unpacked(sum(costs[start:end]))
-            if min(totals[own] for own in self._own) > min(map(add, totals, self._margins)):
-                return True
-        return False
+        passages = [self._unpacked(sum(costs[start:end])) for start, end in pairwise(edges)]
+        is_unreadable = in_other_script or any(map(self._is_foreign, passages))
+        totals = list(map(sum, zip(*passages, strict=True))) if parts > 1 else passages[0]
+        weighed = list(map(add, totals, self._priors[not is_unreadable]))
+        language = self._codes[weighed.index(min(weighed))] if any(totals) else UNDETERMINED
+        return is_unreadable, language
+
+    def _is_foreign(self, costs: tuple[int, ...]) -> bool:
+        return min(costs[own] for own in self._own) > min(map(add, costs, self._margins))
 
     def _costs_of(self, word: str) -> int:
         word, total, size = f" {word} ", 0, self._packing.size
         for end in range(1, len(word) + 1):
             for start in range(max(end - LONGEST_NGRAM, 0), end):
                 if (row := self._rows.get(word[start:end])) is not None:
-                    total += int.from_bytes(self._packed[row * size : (row + 1) * size], "little")
+                    total += int.from_bytes(self._steps[row * size : (row + 1) * size], "little")
                     break
         costs = self._unpacked(total)
         least = min(costs)
@@ -61,3 +75,7 @@ class PlainDetector:
 
     def _unpacked(self, costs: int) -> tuple[int, ...]:
         return self._packing.unpack(costs.to_bytes(self._packing.size, "little"))
+
+
+def _in_steps(nats: list[float]) -> list[float]:
+    return [STEPS_PER_NAT * each for each in nats]

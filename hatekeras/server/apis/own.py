@@ -28,6 +28,7 @@ class ClassifyRequest(Body):
 class ClassifyResponse:
     model: str
     version: int
+    languages: list[str]
     caveats: list[str]
     results: list[Result]
 
@@ -53,6 +54,7 @@ def routes(service: Service) -> APIRouter:
             {
                 "model": engine.manifest.name,
                 "version": engine.version,
+                "languages": service.attributes.languages(engine.manifest),
                 "caveats": engine.manifest.caveats,
                 "results": [result.as_json() for result in results],
             }

@@ -10,6 +10,7 @@ from fastapi.responses import JSONResponse
 from pydantic import ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel
 
+from hatekeras.cleaning.languages import UNDETERMINED
 from hatekeras.errors import quoted
 from hatekeras.scoring.explanation import Bounds, sentences
 from hatekeras.server import monitoring
@@ -120,9 +121,14 @@ def routes(service: Service) -> APIRouter:
         ):
             raise ApiError(
                 400,
-                "The model does not support request languages: it cannot read this text.",
+                "The model does not support request languages: it cannot read this text. It is "
+                f"served for {quoted(attributes.languages(engine.manifest))}.",
                 "script",
             )
+        if result.language not in (None, UNDETERMINED):
+            answer["detectedLanguages"] = [result.language]
+            if not body.languages and result.language in answer["languages"]:
+                answer["languages"] = [result.language]
         # Unasked, Perspective still gives one span, and many clients read their score from it.
         spans = _spans(text) if body.span_annotations else [(0, len(text))]
         parts = (

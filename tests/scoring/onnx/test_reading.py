@@ -138,21 +138,26 @@ def test_tokenizing_gives_the_same_ids(tokenizers, texts):
     assert list(map(plain, texts)) == in_graph(tf.constant(texts)).to_list()
 
 
-@pytest.fixture(scope="module")
-def markers(assets):
-    detector, plain = LanguageDetector(assets.profiles), PlainDetector(assets.profiles, ["en"])
+@pytest.fixture(scope="module", params=[("en",), ("es", "en", "ru")])
+def markers(request, assets):
+    languages = request.param
+    detector, plain = LanguageDetector(assets.profiles), PlainDetector(assets.profiles, languages)
 
     def in_graph(texts):
-        return tf.stack([is_unreadable(texts, ["Latin"]), detector.is_foreign(texts, ["en"])], 1)
+        is_other = is_unreadable(texts, ["Latin"])
+        is_foreign = detector.read(texts, tf.zeros_like(is_other), languages)[0]
+        return is_other, is_foreign, detector.read(texts, is_other, languages)[1]
 
-    return traced(in_graph), lambda text: [
-        in_other_script(STRINGS, text, ["Latin"]),
-        plain.is_foreign(text),
-    ]
+    def marks(text):
+        is_other = in_other_script(STRINGS, text, ["Latin"])
+        return is_other, plain.read(text, False)[0], plain.read(text, is_other)[1].encode()
+
+    return traced(in_graph), marks
 
 
 @given(TEXTS)
 @example(EVERY_FRAGMENT)
-def test_the_same_texts_are_unreadable(markers, texts):
+def test_the_same_texts_are_unreadable_and_in_the_same_language(markers, texts):
     in_graph, plain = markers
-    assert [plain(sanitise(STRINGS, text)) for text in texts] == in_graph(texts).numpy().tolist()
+    expected = zip(*(each.numpy().tolist() for each in in_graph(texts)), strict=True)
+    assert [plain(sanitise(STRINGS, text)) for text in texts] == list(expected)
