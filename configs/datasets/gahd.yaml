@@ -14,3 +14,4 @@ splits:
       sha256: a1ba022786b198f0d2145c0ee8cbe4d65a1d3aadb81105ac55684b79d3ed650b
 split_column: split
 labels: {"0": not_hateful, "1": hateful}
+kept_out: [hatecheck-de]

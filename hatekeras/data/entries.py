@@ -97,6 +97,11 @@ def dataset_names() -> list[str]:
     return list(bundled_configs("datasets"))
 
 
+def suite_names() -> list[str]:
+    """HateCheck in each language. These are for testing only."""
+    return [name for name in dataset_names() if name.partition("-")[0] == "hatecheck"]
+
+
 def read_entry(name: str) -> DatasetEntry:
     configs = bundled_configs("datasets")
     if name not in configs:

@@ -10,12 +10,15 @@ _NOT_PROSE = re.compile(r"https?://\S+|[@#&]\S+")
 # Short posts are often taken for another language, though seldom with confidence.
 _LEAST_CONFIDENCE, _LEAST_SHARE = 0.8, 0.1
 _NO_LANGUAGE = "zxx"
+# Clients ask for the language, and not for one of its varieties.
+_VARIETIES = {"arz": "ar", "ary": "ar", "wuu": "zh", "yue": "zh", "nn": "no"}
 
 
 def languages_of(texts: Iterable[str]) -> tuple[str, ...]:
     """Returns the ISO 639 codes that cover 10% or more of identified texts, commonest first."""
     identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
     guesses = (identifier.classify(_NOT_PROSE.sub(" ", text)) for text in texts)
-    counts = Counter(code for code, confidence in guesses if confidence >= _LEAST_CONFIDENCE)
+    sure = (code for code, confidence in guesses if confidence >= _LEAST_CONFIDENCE)
+    counts = Counter(_VARIETIES.get(code, code) for code in sure)
     del counts[_NO_LANGUAGE]
     return tuple(code for code, n in counts.most_common() if n >= _LEAST_SHARE * counts.total())

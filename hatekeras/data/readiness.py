@@ -8,7 +8,7 @@ import numpy as np
 
 from hatekeras.data.catalog import load_dataset
 from hatekeras.data.corpus import Corpus, sources_of
-from hatekeras.data.entries import dataset_names
+from hatekeras.data.entries import dataset_names, suite_names
 from hatekeras.data.splits import LEAST_TEXTS_OF_A_CLASS
 from hatekeras.errors import HatekerasError, UnavailableError, quoted
 
@@ -23,7 +23,7 @@ def ready_for_training(corpus: Corpus, *, needs_classes: bool = True) -> Corpus:
     """
     sources = sources_of(corpus.ids)
     for source in dict.fromkeys(sources):
-        if source == "hatecheck" or (corpus.splits == "test").all():
+        if source in suite_names() or (corpus.splits == "test").all():
             raise HatekerasError(
                 f"'{source}' is for testing only: a model that learnt from it could no longer be "
                 "tested by it. Use it with 'hatekeras evaluate', and train on other data."

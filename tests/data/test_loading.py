@@ -144,6 +144,8 @@ def test_hatecheck_is_never_trained_on(public_data):
     for sources in (["hatecheck"], ["mhs", "hatecheck"]):
         with pytest.raises(HatekerasError, match="'hatecheck' is for testing only"):
             load(*sources)
+    with pytest.raises(HatekerasError, match="'hatecheck-de' is for testing only"):
+        load("gahd", "hatecheck-de")
     with pytest.raises(HatekerasError, match="for testing only"):
         load(str(public_data / "hatecheck" / "test_suite_cases.csv"))
     cases = set(load_data(["hatecheck"], DataOptions(), "standard").duplicate_keys)
