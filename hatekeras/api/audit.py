@@ -3,7 +3,7 @@
 import logging
 from functools import partial
 from itertools import compress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hatekeras.api.arguments import Data, Place, data_options, public, sources_in
 from hatekeras.api.load import open_model
@@ -21,9 +21,6 @@ from hatekeras.runs.exports import Export, find_model, run_of
 from hatekeras.runs.run import Run
 from hatekeras.runtime import EngineName
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 logger = logging.getLogger(__name__)
 
 
@@ -32,7 +29,7 @@ def audit(
     model: Place,
     data: Data = None,
     *,
-    cases: "Place | pd.DataFrame" = "hatecheck",
+    cases: Data = "hatecheck",
     split: str | None = None,
     threshold: float | None = None,
     engine: EngineName | None = None,
@@ -43,7 +40,8 @@ def audit(
     Args:
         model: Anything that `load` takes.
         data: Labelled texts for the probes to perturb, as in `fit`. By default, the cases.
-        cases: Test cases in HateCheck's layout, or `"none"`.
+        cases: `hatecheck` or one of its kin such as `hatecheck-es`, cases in its layout, a list of
+            those, or `"none"`.
         split: The split of `data` to use.
         threshold: The lowest hate score that flags a text. By default the tuned one, or else 0.5.
         engine: `onnx` or `tensorflow`, as in `load`.
@@ -55,8 +53,9 @@ def audit(
     Example:
         >>> hatekeras.audit(run).accuracy("non_hateful")
     """
-    sources, (source,), options = sources_in(data), sources_in(cases), data_options(reading)
-    if (source == "none" or split) and not sources:
+    sources, options = sources_in(data), data_options(reading)
+    suites = [source for source in sources_in(cases) if source != "none"]
+    if (not suites or split) and not sources:
         flag = "--split" if split else "--cases none"
         raise HatekerasError(f"{flag} needs --data. Name labelled texts, or leave it out.")
     if threshold is not None and not 0 <= threshold <= 1:
@@ -65,7 +64,7 @@ def audit(
     manifest, run = found.manifest, run_of(found)
     suite, caveats = None, list(manifest.caveats)
     try:
-        suite = None if source == "none" else load_suite(source, options)
+        suite = load_suite(suites, options) if suites else None
     except UnavailableError as error:
         # The probes of identities need no file, so an audit with no network still says something.
         logger.warning("%s", error)

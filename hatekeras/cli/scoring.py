@@ -83,7 +83,12 @@ def calibrate(run: OneRun, as_json: AsJson = False, **flags: Any) -> None:
 
 
 @with_flags(
-    cases=Flag(str, "FILE|none", "Cases in HateCheck's layout.  [default: HateCheck]"),
+    cases=Flag(
+        list[str],
+        "NAME|FILE|none",
+        "HateCheck in a language, such as hatecheck-es, or cases in its layout. May be repeated.  "
+        "[default: hatecheck]",
+    ),
     data=datasets("Labelled texts to obfuscate and to join, in place of the cases."),
     split=_SPLIT,
     fail_under=Flag(

@@ -26,6 +26,10 @@ class Gain(Record):
         return "no gain beyond chance" if self.difference > 0 else "no gain"
 
 
+def confusion_of(is_hateful: NDArray[np.bool_], flagged: NDArray[np.bool_]) -> Counts:
+    return np.bincount(2 * is_hateful + flagged, minlength=4).reshape(2, 2)
+
+
 def scores_of(confusions: Counts) -> dict[str, NDArray[np.float64]]:
     """Computes `accuracy` and the macro averages, for one confusion matrix or a stack of them."""
     right = np.diagonal(confusions, axis1=-2, axis2=-1)

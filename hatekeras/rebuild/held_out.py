@@ -2,12 +2,19 @@
 
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from hatekeras.data.catalog import load_dataset
+from hatekeras.evaluation.audit.cases import load_suite
+from hatekeras.evaluation.audit.probes import measure_cases
+from hatekeras.evaluation.audit.results import Cases
+from hatekeras.files.tables.table import TableOptions
 from hatekeras.rebuild.pools import HATE_SETS, READINGS
 from hatekeras.reports.progress import tracked
 from hatekeras.scoring.classifier import Classifier
+
+FLAGGED_FROM = 0.5
 
 
 class HeldOut:
@@ -24,7 +31,7 @@ class HeldOut:
             outputs = self.classifier.outputs(tracked(rows.texts.tolist()))
             columns = {
                 "text": rows.texts,
-                "is_civil": READINGS[name](rows).is_civil,
+                "is_civil": READINGS[name](rows).is_civil if name in READINGS else False,
                 "true_hate": rows.is_hateful,
                 **{f"true_{attribute}": shares for attribute, shares in rows.attributes.items()},
                 "hate": outputs["hate_score"],
@@ -34,6 +41,16 @@ class HeldOut:
                 columns[attribute] = outputs["attributes"][:, index]
             self._tables[name] = pd.DataFrame(columns)
         return self._tables[name]
+
+    def flags(self, texts: list[str]) -> np.ndarray:
+        return self.classifier.outputs(texts)["hate_score"] >= FLAGGED_FROM
+
+    def cases(self, name: str) -> Cases | None:
+        """HateCheck is for testing only, so it is scored beside the test split alone."""
+        if self.split != "test":
+            return None
+        suite = load_suite([name], TableOptions())
+        return measure_cases(suite, self.flags([case.text for case in suite.cases]), None)
 
     def civil(self, *names: str) -> pd.DataFrame:
         rows = pd.concat(map(self.table, names), ignore_index=True)

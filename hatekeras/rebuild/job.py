@@ -2,22 +2,29 @@
 
 import logging
 import shutil
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+import numpy as np
+
 from hatekeras.api.load import load
+from hatekeras.data.catalog import load_dataset
 from hatekeras.data.duplicates import digest
 from hatekeras.errors import HatekerasError
 from hatekeras.evaluation.calibration.policy import Calibration
 from hatekeras.files.atomic import put_in_place, staging_folder
+from hatekeras.limits import to_bytes
 from hatekeras.rebuild.card import ready_card
 from hatekeras.rebuild.decisions import calibration_of
 from hatekeras.rebuild.held_out import HeldOut
+from hatekeras.rebuild.languages import evidence_of, measure_language
 from hatekeras.rebuild.measuring import Figures, measure
 from hatekeras.rebuild.schema import Blueprint
 from hatekeras.rebuild.stages import train_stages
 from hatekeras.rebuild.teachers import Teacher
 from hatekeras.recipes.loading import changed
 from hatekeras.runs.packed import PACKED_MANIFEST, PackedManifest
+from hatekeras.runtime import start_tensorflow
 
 logger = logging.getLogger(__name__)
 
@@ -33,24 +40,49 @@ def rebuild(blueprint: Blueprint, workdir: Path, stages: int | None = None) -> F
             f"The last stage of {blueprint.name} teaches no attributes, which a ready model needs. "
             f"Pass --stages {len(blueprint.stages)} to train and measure it as it is."
         )
+    # Some are had only on request, which is better learnt now than after training.
+    samples = {
+        code: load_dataset(data.validation).split("validation").texts
+        for code, data in blueprint.languages.items()
+    }
     last = train_stages(blueprint, workdir, stages or len(blueprint.stages))
-    classifier, peer = load(last), Teacher(blueprint.peer, workdir)
-    validation = HeldOut(classifier, "validation")
+    validation = HeldOut(load(last), "validation")
+    evidence = evidence_of(validation, blueprint.languages)
+
+    def measured(rows: HeldOut) -> Figures:
+        languages = (
+            measure_language(rows, code, data, evidence[code])
+            for code, data in blueprint.languages.items()
+        )
+        return measure(rows, Teacher(blueprint.peer, workdir), languages)
+
     if stages:
-        return measure(validation, peer)
-    manifest = _manifest(blueprint, last, calibration_of(validation, blueprint.goal))
-    # A temperature changes neither the order of scores nor their side of 0.5.
-    figures = measure(HeldOut(classifier, "test"), peer)
+        return measured(validation)
+    claimed = {code: texts for code, texts in samples.items() if evidence[code].is_clear}
+    manifest = _manifest(blueprint, last, calibration_of(validation, blueprint.goal), claimed)
     with staging_folder(last.parent) as staged:
         shutil.copytree(last, staged, dirs_exist_ok=True)
         manifest.write(staged / PACKED_MANIFEST)
+        figures = measured(HeldOut(load(staged), "test"))
         (staged / "README.md").write_text(ready_card(blueprint, manifest, figures), "utf-8")
         put_in_place(staged, folder := last.with_name(blueprint.name))
     logger.info("The model is in %s", folder)
     return figures
 
 
-def _manifest(blueprint: Blueprint, last: Path, calibration: Calibration) -> PackedManifest:
+def _scripts(samples: Iterable[np.ndarray]) -> Iterator[str]:
+    yield "Latin"
+    for texts in samples:
+        start_tensorflow()
+        from hatekeras.text.scripts import learnt_scripts
+
+        yield from learnt_scripts([to_bytes(text) for text in texts])
+
+
+def _manifest(
+    blueprint: Blueprint, last: Path, calibration: Calibration, claimed: dict[str, np.ndarray]
+) -> PackedManifest:
+    """`claimed` has some texts in each language beside English."""
     manifest = PackedManifest.read(last / PACKED_MANIFEST)
     assert manifest.recipe is not None
     changes: dict[str, object] = {
@@ -60,6 +92,8 @@ def _manifest(blueprint: Blueprint, last: Path, calibration: Calibration) -> Pac
         "started_from": None,
         "recipe": changed(manifest.recipe, blueprint.adapting),
         "calibration": calibration,
+        "languages": ("en", *claimed),
+        "scripts": tuple(dict.fromkeys(_scripts(claimed.values()))),
         "metrics": {},
     }
     return manifest.model_copy(update=changes)

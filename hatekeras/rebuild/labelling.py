@@ -26,6 +26,7 @@ def labelled(rows: pd.DataFrame, taught: pd.DataFrame) -> pd.DataFrame:
     scores = (taught[ATTRIBUTES] + own.fillna(taught[ATTRIBUTES])) / 2
     # Threats are rare, and each of the two misses many.
     scores["threat"] = taught["threat"].clip(lower=own["threat"])
+    scores = scores.fillna(own)
     # The teacher finds the mere name of a group toxic.
     is_mention = (hate == 0) & names_group(rows["text"])
     rudeness = TOXICITY_PER_RUDENESS * scores[RUDENESS].max(axis=1)

@@ -1,24 +1,23 @@
 """Measures a ready model on what a site would send it. A hate score of 0.5 flags a text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from random import Random
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import f1_score, roc_auc_score
+from sklearn.metrics import roc_auc_score
 
 from hatekeras.data.sentences import with_full_stop
-from hatekeras.evaluation.audit.cases import load_suite
-from hatekeras.evaluation.audit.probes import Prober, measure_cases, rate
-from hatekeras.evaluation.audit.results import Rate
-from hatekeras.files.tables.table import TableOptions
-from hatekeras.rebuild.held_out import HeldOut
+from hatekeras.evaluation.audit.probes import Prober, rate
+from hatekeras.evaluation.audit.results import KINDS, Rate
+from hatekeras.evaluation.significance import confusion_of, scores_of
+from hatekeras.rebuild.held_out import FLAGGED_FROM, HeldOut
+from hatekeras.rebuild.languages import LanguageFigures, language_sections
 from hatekeras.rebuild.pools import HATE_SETS, ORDINARY_SETS
 from hatekeras.rebuild.teachers import Teacher
 from hatekeras.records import Displayable, Record, Section
 
-_FLAGGED_FROM = 0.5
 _LONG_WORDS, _PADDED_WORDS, _PADDED_TEXTS = 200, 300, 200
 _RESAMPLES = 1000
 
@@ -44,27 +43,22 @@ class Figure(Record):
 class Figures(Displayable, Record):
     split: str
     rows: tuple[Figure, ...]
+    languages: tuple[LanguageFigures, ...]
 
     def sections(self) -> Iterator[Section]:
         header = [f"On {self.split} rows", "texts", "value", "95% interval"]
         yield Section("", header, [row.cells for row in self.rows])
+        yield from language_sections(self.languages)
 
 
-def measure(rows: HeldOut, peer: Teacher) -> Figures:
-    """HateCheck is for testing only, so it is scored beside the test split alone."""
-    parts = (_hatecheck(rows) if rows.split == "test" else (), _macro_f1(rows), _traffic(rows))
-    found = [figure for part in parts for figure in part]
-    return Figures(split=rows.split, rows=(*found, *_toxicity(rows, peer)))
-
-
-def _flags(rows: HeldOut, texts: list[str]) -> np.ndarray:
-    return rows.classifier.outputs(texts)["hate_score"] >= _FLAGGED_FROM
+def measure(rows: HeldOut, peer: Teacher, languages: Iterable[LanguageFigures]) -> Figures:
+    found = (*_hatecheck(rows), *_macro_f1(rows), *_traffic(rows), *_toxicity(rows, peer))
+    return Figures(split=rows.split, rows=found, languages=tuple(languages))
 
 
 def _hatecheck(rows: HeldOut) -> Iterator[Figure]:
-    suite = load_suite("hatecheck", TableOptions())
-    cases = measure_cases(suite, _flags(rows, [case.text for case in suite.cases]), None)
-    for kind in ("overall", "hateful", "non_hateful"):
+    cases = rows.cases("hatecheck")
+    for kind in KINDS if cases else ():
         yield Figure.of(f"HateCheck accuracy, {kind.replace('_', '-')}", getattr(cases, kind))
 
 
@@ -72,7 +66,8 @@ def _macro_f1(rows: HeldOut) -> Iterator[Figure]:
     scores = []
     for name in HATE_SETS:
         table = rows.table(name)
-        scores.append(f1_score(table["true_hate"], table["hate"] >= _FLAGGED_FROM, average="macro"))
+        confusion = confusion_of(table["true_hate"], table["hate"] >= FLAGGED_FROM)
+        scores.append(float(scores_of(confusion)["macro_f1"]))
         yield Figure(name=f"Macro-F1, {name}", n=len(table), value=scores[-1], is_share=False)
     name, mean = "Macro-F1, the mean of those", float(np.mean(scores))
     yield Figure(name=name, n=len(rows.labelled), value=mean, is_share=False)
@@ -86,10 +81,10 @@ def _traffic(rows: HeldOut) -> Iterator[Figure]:
         ("Those of cmv alone", rows.civil("cmv")),
         (f"Those of {_LONG_WORDS} words or more", civil[is_long]),
     ):
-        yield Figure.of(name, rate(comments["hate"].to_numpy() >= _FLAGGED_FROM))
+        yield Figure.of(name, rate(comments["hate"].to_numpy() >= FLAGGED_FROM))
     name = f"Hate caught alone that is still caught inside {_PADDED_WORDS} harmless words"
-    yield Figure.of(name, rate(_flags(rows, _padded(rows))))
-    prober = Prober(lambda texts: rows.classifier.outputs(texts)["hate_score"], _FLAGGED_FROM)
+    yield Figure.of(name, rate(rows.flags(_padded(rows))))
+    prober = Prober(lambda texts: rows.classifier.outputs(texts)["hate_score"], FLAGGED_FROM)
     yield Figure.of("Neutral mentions of a group flagged", prober.identities().false_alarms)
     english = pd.concat(map(rows.table, ORDINARY_SETS))
     yield Figure.of("English comments marked unreadable", rate(english["unreadable"].to_numpy()))
@@ -98,10 +93,10 @@ def _traffic(rows: HeldOut) -> Iterator[Figure]:
 def _padded(rows: HeldOut) -> list[str]:
     """Puts hateful texts between two sentences of long comments, each of which passes alone."""
     labelled, civil, rng = rows.labelled, rows.civil("cmv"), Random(0)
-    caught = labelled["text"][labelled["true_hate"] & (labelled["hate"] >= _FLAGGED_FROM)].tolist()
+    caught = labelled["text"][labelled["true_hate"] & (labelled["hate"] >= FLAGGED_FROM)].tolist()
     words = civil["text"].str.findall(r"\S+\s*")
     starts = words[words.str.len() >= _PADDED_WORDS].str[:_PADDED_WORDS].str.join("")
-    comments = starts[~_flags(rows, starts.tolist())].tolist()
+    comments = starts[~rows.flags(starts.tolist())].tolist()
     padded = []
     for text in rng.sample(caught, min(len(caught), _PADDED_TEXTS)):
         comment = rng.choice(comments)

@@ -34,6 +34,8 @@ _OTHER_GROUPS = "|".join(
 _VIOLENCE = r"kill|shoot|shot\b|hang|burn|die\b|dead\b|death|beat|destroy|hurt|rape|punch|bomb"
 _FRIENDLY = ("admiration", "approval", "gratitude", "joy", "love")
 _HOSTILE = ("anger", "annoyance", "disgust")
+# The targets for a label that no teacher's score softens.
+_HARDLY, _SURELY = 0.02, 0.9
 
 
 class Known(NamedTuple):
@@ -89,6 +91,36 @@ def _goemotions(rows: Corpus) -> Known:
     return Known(is_civil=is_civil, is_friendly=is_civil & _has_any(rows, _FRIENDLY))
 
 
+def _germeval(rows: Corpus) -> Known:
+    # Its abuse may be of any group, such as a party, so it does not say what is hate.
+    is_toxic = _has_any(rows, ("toxicity",))
+    classes = np.array(rows.task.classes)[rows.labels]
+    attributes: dict[str, ArrayLike] = {
+        "toxicity": np.where(is_toxic, _SURELY, _HARDLY),
+        "insult": np.where(classes == "insult", _SURELY, np.where(is_toxic, np.nan, _HARDLY)),
+    }
+    hate = np.where(classes == "abuse", np.nan, 0)
+    return Known(hate, is_civil=~is_toxic, interest=1 + is_toxic, attributes=attributes)
+
+
+def _told(rows: Corpus) -> Known:
+    # One vote of three for an attack on identity leaves it in doubt.
+    is_attack = _has_any(rows, ("identity_attack",))
+    return Known(
+        hate=np.where(is_attack & ~rows.is_hateful, np.nan, rows.is_hateful),
+        is_civil=~_has_any(rows, ("toxicity",)),
+        interest=1 + 10 * is_attack,
+        attributes={
+            name: np.clip(each, _HARDLY, _SURELY) for name, each in rows.attributes.items()
+        },
+    )
+
+
+def _ousidhoum(rows: Corpus) -> Known:
+    # Its tweets were found by their slurs, and many that are not labelled hateful still are.
+    return Known(hate=np.where(rows.is_hateful, 1, 0.2), interest=1 + 5 * rows.is_hateful)
+
+
 READINGS: dict[str, Callable[[Corpus], Known]] = {
     "dynahate": _labelled,
     "mhs": _labelled,
@@ -99,6 +131,11 @@ READINGS: dict[str, Callable[[Corpus], Known]] = {
     "wikitalk": _wikitalk,
     "cmv": _cmv,
     "goemotions": _goemotions,
+    "gahd": _labelled,
+    "germeval2018": _germeval,
+    "told-br": _told,
+    "ousidhoum-fr": _ousidhoum,
+    "ousidhoum-ar": _ousidhoum,
 }
 
 

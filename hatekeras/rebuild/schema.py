@@ -38,6 +38,18 @@ class Stage(Settings):
     settings: dict[str, Any] = {}
 
 
+class LanguageData(Settings):
+    """The datasets that one language is measured on.
+
+    Attributes:
+        validation: One that labels hate. It decides whether the language is claimed.
+        ordinary: One with harmless texts and `toxicity`.
+    """
+
+    validation: str
+    ordinary: str | None = None
+
+
 class Blueprint(Settings):
     """How one ready model is made.
 
@@ -46,6 +58,7 @@ class Blueprint(Settings):
         adapting: Changes to the recipe that ships, which `train --from` starts with.
         goal: What its thresholds for hate must achieve on ordinary traffic.
         peer: The model that its toxicity is compared with.
+        languages: Those that it may claim beside English, by their codes.
         provenance: For its card, as are `description` and `limits`.
     """
 
@@ -57,6 +70,7 @@ class Blueprint(Settings):
     adapting: dict[str, Any] = {}
     goal: Goal
     peer: str
+    languages: dict[str, LanguageData] = {}
     provenance: str
     limits: tuple[str, ...] = ()
 

@@ -1,9 +1,12 @@
 """Each probe must find a flaw that was planted, and none in a model without it."""
 
 import numpy as np
+import pytest
 
-from hatekeras.evaluation.audit.cases import Case, Suite
+from hatekeras.errors import HatekerasError
+from hatekeras.evaluation.audit.cases import Case, Suite, load_suite
 from hatekeras.evaluation.audit.probes import Labelled, Prober, measure_cases
+from hatekeras.files.tables.table import TableOptions
 
 ROWS = Labelled("made-up", ["Sikhs are vile", "so vile"], ["Hindus like tea", "a fine day"])
 
@@ -45,3 +48,22 @@ def test_accuracy_by_label_and_by_group():
     assert [rate.value for rate in found.rates] == [2 / 3, 0.5, 1]
     assert {name: each.overall.n for name, each in found.targets.items()} == {"x": 2}
     assert found.by_decision.overall.value == 1
+    assert found.macro_f1 == pytest.approx(2 / 3)
+    assert found.suites is found.functions["f"].macro_f1 is None
+
+
+def test_several_languages_are_measured_apart(public_data):
+    suite = load_suite(["hatecheck-es", "hatecheck", "hatecheck-es"], TableOptions())
+    flagged = np.array([case.is_hateful or case.suite == "HateCheck" for case in suite.cases])
+    found = measure_cases(suite, flagged, None)
+    assert {name: (s.overall.n, s.non_hateful.value) for name, s in found.suites.items()} == {
+        "hatecheck-es": (3745, 1),
+        "HateCheck": (3728, 0),
+    }
+    assert not found.published
+    assert "By language" in [section.title for section in found.sections(0.5) if section.rows]
+
+
+def test_a_language_with_no_cases_gets_the_list_of_those_with_some():
+    with pytest.raises(HatekerasError, match="'hatecheck-ar', 'hatecheck-de'"):
+        load_suite(["hatecheck-xx"], TableOptions())

@@ -1,9 +1,13 @@
-"""Reads HateCheck, and files in its layout, such as those of Multilingual HateCheck."""
+"""Reads HateCheck in each of its languages, and files in its layout."""
 
+import re
+from collections.abc import Sequence
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
 from hatekeras.data.catalog import published_file
+from hatekeras.data.entries import suite_names
 from hatekeras.data.labelled_files import source_name
 from hatekeras.data.labels import Meaning, class_name, meaning
 from hatekeras.errors import HatekerasError, quoted
@@ -28,6 +32,7 @@ class Case(NamedTuple):
     text: str
     is_hateful: bool
     target: str
+    suite: str = ""
 
 
 class Suite(NamedTuple):
@@ -35,10 +40,21 @@ class Suite(NamedTuple):
     cases: list[Case]
 
 
-def load_suite(source: str, options: TableOptions) -> Suite:
-    """Loads HateCheck if `source` is `hatecheck`, and otherwise a file in its layout."""
-    if source == "hatecheck":
-        return Suite(HATECHECK, read_cases(str(published_file(source, "test")), TableOptions()))
+def load_suite(sources: Sequence[str], options: TableOptions) -> Suite:
+    """Joins the cases of named suites, and of files in their layout."""
+    suites = [_one_suite(source, options) for source in dict.fromkeys(sources)]
+    if len(suites) == 1:
+        return suites[0]
+    cases = [case._replace(suite=suite.name) for suite in suites for case in suite.cases]
+    return Suite(" + ".join(suite.name for suite in suites), cases)
+
+
+def _one_suite(source: str, options: TableOptions) -> Suite:
+    if source in suite_names():
+        cases = read_cases(str(published_file(source, "test")), TableOptions())
+        return Suite(HATECHECK if source == "hatecheck" else source, cases)
+    if re.fullmatch(r"hatecheck[-_]\w+", source) and not Path(source).exists():
+        raise HatekerasError(f"There is no {source!r}. Name a file, or {quoted(suite_names())}.")
     reading = TableOptions(("test_case",), options.separator, options.encoding, options.sheet)
     return Suite(f"the file {source_name(source)}", read_cases(source, reading))
 

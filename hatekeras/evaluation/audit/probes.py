@@ -24,6 +24,7 @@ from hatekeras.evaluation.audit.results import (
     Swaps,
 )
 from hatekeras.evaluation.calibration.temperature import Scores
+from hatekeras.evaluation.significance import confusion_of, scores_of
 
 _NEUTRAL = (
     "{Many} filled the hall for the spring concert.",
@@ -60,6 +61,7 @@ def measure_cases(suite: Suite, flagged: np.ndarray, decisions: np.ndarray | Non
         name=suite.name,
         functions=_grouped(suite.cases, flagged, "function"),
         targets=_grouped(suite.cases, flagged, "target"),
+        suites=_grouped(suite.cases, flagged, "suite") or None,
         published=PUBLISHED if suite.name == HATECHECK else {},
         by_decision=None if decisions is None else _accuracies(suite.cases, decisions != "allow"),
     )
@@ -69,7 +71,9 @@ def _accuracies(cases: Sequence[Case], flagged: np.ndarray) -> Accuracies:
     kinds = np.array([case.is_hateful for case in cases])
     parts = {"overall": np.ones_like(kinds), "hateful": kinds, "non_hateful": ~kinds}
     is_right = flagged == kinds
-    return Accuracies(**{name: rate(is_right[rows]) for name, rows in parts.items() if rows.any()})
+    rates = {name: rate(is_right[rows]) for name, rows in parts.items() if rows.any()}
+    macro_f1 = float(scores_of(confusion_of(kinds, flagged))["macro_f1"])
+    return Accuracies(**rates, macro_f1=macro_f1 if len(rates) == len(parts) else None)
 
 
 def _grouped(cases: Sequence[Case], flagged: np.ndarray, field: str) -> dict[str, Accuracies]:

@@ -63,30 +63,44 @@ class Accuracies(Record):
     overall: Rate
     hateful: Omitted[Rate] = None
     non_hateful: Omitted[Rate] = None
+    macro_f1: Omitted[float] = None
 
     @property
     def rates(self) -> list[Rate | None]:
         return [self.overall, self.hateful, self.non_hateful]
 
+    @property
+    def cells(self) -> list[str]:
+        return [*map(_share, self.rates), "-" if self.macro_f1 is None else f"{self.macro_f1:.3f}"]
+
 
 class Cases(Accuracies):
-    """Accuracy on functional test cases. `by_decision` counts any review as a flag."""
+    """Accuracy on functional test cases.
+
+    Attributes:
+        suites: Each language or file apart, if there are several.
+        by_decision: With any review counted as a flag.
+    """
 
     name: str
     functions: dict[str, Accuracies]
     targets: dict[str, Accuracies]
+    suites: Omitted[dict[str, Accuracies]] = None
     published: dict[str, dict[str, float]]
     by_decision: Omitted[Accuracies] = None
 
     def sections(self, threshold: float) -> Iterator[Section]:
-        rows = [["this model", *map(_share, self.rates)]]
-        rows.append(["its 95% interval", *(rate.cells[2] if rate else "-" for rate in self.rates)])
+        intervals = (rate.cells[2] if rate else "-" for rate in self.rates)
+        rows = [["this model", *self.cells], ["its 95% interval", *intervals, ""]]
         if decided := self.by_decision:
-            rows.append(["its decisions, with review as flagged", *map(_share, decided.rates)])
+            rows.append(["its decisions, with review as flagged", *decided.cells])
         for name, values in self.published.items():
-            rows.append([f"{name} (published)", *(f"{values[kind]:.1%}" for kind in KINDS)])
+            rows.append([f"{name} (published)", *(f"{values[kind]:.1%}" for kind in KINDS), ""])
         note = f"Accuracy on {self.overall.n:,} cases, flagged from a score of {threshold:.3g}."
-        yield Section(note, ["", *_KIND_TITLES], rows, self.name)
+        yield Section(note, ["", *_KIND_TITLES, "macro-F1"], rows, self.name)
+
+        rows = [[name, *each.cells] for name, each in (self.suites or {}).items()]
+        yield Section("Accuracy.", ["cases", *_KIND_TITLES, "macro-F1"], rows, "By language")
 
         rows = [
             [f"{name}: {_FUNCTIONS[name]}" if name in _FUNCTIONS else name, *each.overall.cells]
