@@ -5,7 +5,7 @@ import hatekeras
 from hatekeras.data import catalog
 from hatekeras.evaluation.calibration.policy import Goal
 from hatekeras.rebuild.job import rebuild
-from hatekeras.rebuild.schema import read_blueprint
+from hatekeras.rebuild.schema import LanguageData, read_blueprint
 from hatekeras.rebuild.teachers import Teacher
 from hatekeras.runs.run import Run
 from hatekeras.scoring.classifier import Classifier
@@ -64,6 +64,7 @@ def test_stages_go_on_from_each_other_and_end_in_a_calibrated_model_with_a_card(
         "stages": (stage, stage.model_copy(update=taught)),
         "peer": teacher,
         "goal": Goal(hate_share=0.01),
+        "languages": {"de": LanguageData(validation="gahd", ordinary="germeval2018")},
     }
     blueprint = real.model_copy(update=changes)
     # A model this small flags texts by chance, and a measure needs some of each kind.
@@ -86,3 +87,8 @@ def test_stages_go_on_from_each_other_and_end_in_a_calibrated_model_with_a_card(
     card = (tmp_path / "packed/moderator/README.md").read_text()
     assert all(" | ".join(figure.cells[1:3]) in card for figure in figures.rows)
     assert "Vidgen" in card
+    (german,) = figures.languages
+    assert " | ".join(german.cells) in card
+    assert german.cases.overall.n == 3645
+    languages = hatekeras.load(tmp_path / "packed/moderator").manifest.languages
+    assert languages == ("en", "de")[: 1 + german.evidence.is_clear]

@@ -8,6 +8,7 @@ import pytest
 
 from hatekeras.data.corpus import UNLABELLED, Corpus
 from hatekeras.data.identities import names_one_group
+from hatekeras.files.configs import bundled_configs
 from hatekeras.rebuild.composing import Composer, compose
 from hatekeras.rebuild.labelling import ATTRIBUTES, labelled
 from hatekeras.rebuild.pools import READINGS, WINDOW_WORDS, excerpts, pool_of
@@ -47,6 +48,11 @@ def targets(one, **scores):
 def test_an_unlabelled_row_is_harmless_only_where_nothing_casts_doubt(one, scores, is_harmless):
     hate = targets(one, **scores)["hate"]
     assert hate == 0 if is_harmless else math.isnan(hate)
+
+
+def test_a_rows_own_attributes_stand_where_no_teacher_was_asked():
+    found = targets(row("seu idiota", "told-br", hate=0.0, insult=0.9))
+    assert (found["insult"], math.isnan(found["threat"])) == (0.9, True)
 
 
 def test_a_row_with_nothing_to_teach_is_dropped():
@@ -167,11 +173,14 @@ def test_composing_is_seeded_and_keeps_the_real_rows_first():
     assert first["text"][: len(ROWS)].tolist() == ROWS["text"].tolist()
 
 
-@pytest.mark.parametrize("name", ["moderator", "moderator-large"])
+@pytest.mark.parametrize("name", bundled_configs("rebuild"))
 def test_a_blueprint_is_valid_and_names_only_data_that_may_ship(name):
     blueprint = read_blueprint(name)
     for stage in blueprint.stages:
         load_recipe(blueprint.recipe, blueprint.settings | stage.settings | blueprint.adapting)
         assert {*stage.scored, *stage.mined} <= set(stage.rows) <= set(READINGS)
         assert set(stage.judged) <= {*stage.rows, *stage.composed}
-    assert not {"hateval-en", "olid", "emoji", "hatecheck"} & set(READINGS)
+    unchecked = {"fortuna-pt", "sanguinetti-it", "hasoc-hi"}
+    assert not {"hateval-en", "hateval-es", "olid", "emoji", "hatecheck", *unchecked} & set(
+        READINGS
+    )
