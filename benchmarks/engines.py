@@ -9,7 +9,7 @@ import numpy as np
 
 import hatekeras
 from hatekeras.data.catalog import load_dataset
-from hatekeras.records import text_table
+from hatekeras.sections import text_table
 
 DATASETS, TEXTS_OF_EACH = ("davidson", "dynahate", "edos", "goemotions", "wikitalk"), 1000
 

@@ -19,7 +19,7 @@ import load
 import speed_systems as systems
 from speed_systems import COUNTS, JOBS, MODEL, Tuning, Tweets
 
-from hatekeras.records import text_table
+from hatekeras.sections import text_table
 
 ENGINES = ("onnx", "tensorflow")
 # In a worker process: the one system that it times.

@@ -59,15 +59,16 @@ stages:
       training.average_epochs: 0.15
   - rows: {
       dynahate: 26000, mhs: 14000, hatemoji: 4700, edos: 4000, davidson: 1500, toxic-spans: 3500,
-      wikitalk: 7000, cmv: 3500, goemotions: 6000,
+      wikitalk: 7000, cmv: 3500, goemotions: 6000, told-br: 100, germeval2018: 100,
     }
     attribute_teacher: hf://unitary/toxic-bert
     scored: {
       dynahate: 5000, mhs: 5000, hatemoji: 500, edos: 4000, davidson: 1500, toxic-spans: 3500,
       wikitalk: 7000, cmv: 1200, goemotions: 4000,
     }
-    mined: {cmv: 1000}
-    searched: {cmv: 5000}
+    # A harmless text in another language should be held as unreadable, and not as hate.
+    mined: {cmv: 1000, told-br: 400, germeval2018: 300}
+    searched: {cmv: 5000, told-br: 1500, germeval2018: 1000}
     composed: {
       surrounded: 8000, quoted: 2000, mention: 2000, question: 1000, at_things: 1800,
       at_people: 1400, at_reader: 2000, crossed: 20000, varied: 10000,

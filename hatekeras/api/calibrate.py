@@ -23,7 +23,6 @@ from hatekeras.errors import HatekerasError, suggest
 from hatekeras.evaluation.calibration.fitting import fit_calibration
 from hatekeras.evaluation.calibration.policy import Calibration, Goal
 from hatekeras.evaluation.predictions import Predictions
-from hatekeras.records import Section
 from hatekeras.reports.page import write_report
 from hatekeras.runs.members import find_member
 from hatekeras.runs.rollout import standing_calibration
@@ -31,6 +30,7 @@ from hatekeras.runs.run import Run
 from hatekeras.runtime import EngineName
 from hatekeras.scoring.backends import all_probabilities
 from hatekeras.scoring.classifier import Classifier
+from hatekeras.sections import Section
 
 logger = logging.getLogger(__name__)
 

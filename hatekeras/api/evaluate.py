@@ -63,7 +63,7 @@ def evaluate(
             "Give data that labels hate."
         )
     if split is None and run:
-        rows = _without_learnt(run, rows)
+        rows = without_learnt(run, rows)
     _warn_if_seen(run, rows)
 
     outputs = open_model(found, engine).outputs(rows.texts)
@@ -75,11 +75,12 @@ def evaluate(
         split=chosen,
         answers=np.array([task.classes.index(label) for label in outputs["label"]]),
         threshold=found.manifest.threshold,
+        decisions=outputs.get("decision"),
     )
     return compute_metrics(predictions, rows.name, caveats)
 
 
-def _without_learnt(run: Run, rows: Corpus) -> Corpus:
+def without_learnt(run: Run, rows: Corpus) -> Corpus:
     """Drops training texts from unsplit sources. A given test split is kept, for comparability."""
     learnt = run.has_learnt(rows.texts) & np.isin(sources_of(rows.ids), rows.unsplit_sources)
     if learnt.all():

@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hatekeras.api.arguments import Data, Place, data_options, overrides, public, sources_in
 from hatekeras.errors import HatekerasError
-from hatekeras.recipes.loading import load_recipe
+from hatekeras.recipes.loading import changed, load_recipe
 from hatekeras.recipes.schema import Protocol
 from hatekeras.runtime import StrategyName
 
@@ -28,6 +29,7 @@ def fit(
     epochs: int | None = None,
     limit: int | None = None,
     seed: int | None = None,
+    seeds: int = 1,
     settings: Mapping[str, Any] | None = None,
     protocol: Protocol | None = None,
     paper: bool = False,
@@ -50,6 +52,8 @@ def fit(
         epochs: The maximum number of epochs.
         limit: The maximum number of training rows, for a quick trial.
         seed: The seed of the weights and of the order of rows. It never changes the splits.
+        seeds: How many times to train. Each further seed is stored as `<name>-seed-<seed>`, and is
+            not exported.
         settings: Changes to the recipe, such as `{"training.batch_size": 16}`.
         protocol: `zhou` tests on the dev split, and `mitre` adds a calibration split.
         paper: Whether to use the paper's own training settings.
@@ -66,6 +70,8 @@ def fit(
         >>> run = hatekeras.fit("bert_cnn", data=frame, epochs=2)
         >>> run.metrics["test"].macro_f1
     """
+    if seeds < 1:
+        raise HatekerasError(f"--seeds got {seeds}. Give 1 or more.")
     changes = overrides(
         settings, encoder=encoder, epochs=epochs, limit=limit, seed=seed, protocol=protocol
     )
@@ -86,7 +92,20 @@ def fit(
         raise HatekerasError(
             "Name a recipe with --model, such as bert_cnn, or a model with --from."
         )
-    return train_plan(plan, strategy, resume, checkpoint_minutes, no_export)
+    first = plan.recipe.training.seed
+    repeats = [_with_seed(plan, seed) for seed in range(first + 1, first + seeds)]
+    run = train_plan(plan, strategy, resume, checkpoint_minutes, no_export)
+    for repeat in repeats:
+        train_plan(repeat, strategy, resume, checkpoint_minutes, no_export=True)
+    return run
+
+
+def _with_seed(plan: "Plan", seed: int) -> "Plan":
+    from hatekeras.runs.run import check_name
+    from hatekeras.runs.seeds import name_of_seed
+
+    check_name(name := name_of_seed(plan.name, seed))
+    return replace(plan, name=name, recipe=changed(plan.recipe, {"training.seed": seed}))
 
 
 def train_plan(

@@ -12,13 +12,16 @@ from hatekeras.api.load import open_model
 from hatekeras.api.locating import own_run
 from hatekeras.errors import HatekerasError, quoted
 from hatekeras.evaluation.comparison import Comparison
-from hatekeras.evaluation.metrics import Metrics
-from hatekeras.records import Displayable, Section, notes
+from hatekeras.evaluation.metrics import TITLES, Metrics
+from hatekeras.evaluation.significance import Spread
+from hatekeras.records import Displayable
 from hatekeras.runs.exports import find_model, newest_export_of
 from hatekeras.runs.members import find_member
 from hatekeras.runs.run import Run, find_by_id
+from hatekeras.runs.seeds import other_seeds
 from hatekeras.scoring.classifier import Classifier
 from hatekeras.scoring.result import Result
+from hatekeras.sections import Section, notes
 
 _FEATURES_SHOWN = 15
 
@@ -70,6 +73,17 @@ class TrainedRun(Displayable):
     def metrics(self) -> dict[str, Metrics]:
         """The metrics on `validation`, on `test` and on any `calibration` split."""
         return self._stored().read_metrics()
+
+    @property
+    def over_seeds(self) -> dict[str, dict[str, Spread]]:
+        """The `mean` and `deviation` of `macro_f1` and `accuracy` over its seeds, by split."""
+        run = self._stored()
+        seeds = [each.read_metrics() for each in (run, *other_seeds(run))]
+        return {
+            split: {name: Spread.of([getattr(s[split], name) for s in seeds]) for name in TITLES}
+            for split, metrics in seeds[0].items()
+            if metrics.n
+        }
 
     @property
     def export_path(self) -> Path | None:
@@ -137,6 +151,10 @@ class TrainedRun(Displayable):
         run, manifest = self._stored(), self._run.manifest
         for metrics in self.metrics.values():
             yield from metrics.summary()
+        if others := other_seeds(run):
+            header = [f"mean ± deviation of {1 + len(others)} seeds", *TITLES.values()]
+            spreads = [[split, *map(str, of.values())] for split, of in self.over_seeds.items()]
+            yield Section("", header, spreads)
         rows = [
             [repr(each.feature), each.label, f"{each.weight:+.2f}", f"{each.influence:.3f}"]
             for each in (manifest.findings.influential or [])[:_FEATURES_SHOWN]

@@ -6,11 +6,11 @@ from typing import Annotated, Any
 import typer
 
 from hatekeras.api.arguments import data_options
-from hatekeras.cli.flags import LABELLED, PROTOCOL, AsJson, Flag, datasets, with_flags
+from hatekeras.cli.flags import LABELLED, PROTOCOL, AsJson, Flag, Format, datasets, with_flags
 from hatekeras.errors import HatekerasError
 from hatekeras.recipes.loading import load_recipe, recipe_names
-from hatekeras.records import as_text, text_table
 from hatekeras.runs.ready import ready_models
+from hatekeras.sections import FORMATS, text_table
 
 app = typer.Typer(help="List, download and inspect datasets.", no_args_is_help=True)
 
@@ -65,6 +65,7 @@ def fetch(
 def inspect(
     sources: Annotated[list[str] | None, typer.Argument(metavar="NAME|FILE")] = None,
     as_json: AsJson = False,
+    form: Format = "table",
     **flags: Any,
 ) -> None:
     """Show class shares, duplicates and telling terms."""
@@ -79,7 +80,7 @@ def inspect(
     print(
         json.dumps(findings.model_dump(mode="json"), indent=2)
         if as_json
-        else as_text(inspection_sections(findings))
+        else FORMATS[form](inspection_sections(findings))
     )
 
 

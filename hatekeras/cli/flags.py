@@ -12,6 +12,7 @@ from typer import Argument, Option
 from hatekeras.recipes.loading import parse_overrides
 from hatekeras.recipes.schema import Protocol
 from hatekeras.runtime import StrategyName
+from hatekeras.sections import FORMATS, FormatName
 
 Command = Callable[..., None]
 
@@ -21,6 +22,7 @@ Model = Annotated[
 OneRun = Annotated[str, Argument(metavar="RUN", help="A run's folder, such as runs/NAME.")]
 Runs = Annotated[list[str], Argument(metavar="RUN", help="Runs' folders, such as runs/NAME.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+Format = Annotated[FormatName, Option("--format", help="How to write the tables.")]
 _OTHER_SPELLINGS = {"settings": "--set", "start_from": "--from"}
 REQUIRED = inspect.Parameter.empty
 
@@ -72,9 +74,11 @@ def with_flags(**flags: Flag) -> Callable[[Command], Command]:
     return decorate
 
 
-def show(result: Any, as_json: bool = False) -> None:
-    if result is not None:
-        print(json.dumps(result.model_dump(mode="json"), indent=2) if as_json else result)
+def show(result: Any, as_json: bool = False, form: FormatName = "table") -> None:
+    if as_json:
+        print(json.dumps(result.model_dump(mode="json"), indent=2))
+    elif result is not None:
+        print(FORMATS[form](result.sections()))
 
 
 READING = {

@@ -14,9 +14,9 @@ from hatekeras.cli.flags import (
     REQUIRED,
     AsJson,
     Flag,
+    Format,
     Model,
     OneRun,
-    Runs,
     datasets,
     show,
     switch,
@@ -59,9 +59,9 @@ def predict(
     engine=_ENGINE,
     **LABELLED,
 )
-def evaluate(model: Model, as_json: AsJson = False, **flags: Any) -> None:
+def evaluate(model: Model, as_json: AsJson = False, form: Format = "table", **flags: Any) -> None:
     """Measure a model on labelled data."""
-    show(hatekeras.evaluate(model, **flags), as_json)
+    show(hatekeras.evaluate(model, **flags), as_json, form)
 
 
 @with_flags(
@@ -77,9 +77,9 @@ def evaluate(model: Model, as_json: AsJson = False, **flags: Any) -> None:
     engine=_ENGINE,
     **LABELLED,
 )
-def calibrate(run: OneRun, as_json: AsJson = False, **flags: Any) -> None:
+def calibrate(run: OneRun, as_json: AsJson = False, form: Format = "table", **flags: Any) -> None:
     """Set thresholds to allow, review or block, and export."""
-    show(hatekeras.calibrate(run, **flags), as_json)
+    show(hatekeras.calibrate(run, **flags), as_json, form)
 
 
 @with_flags(
@@ -101,10 +101,10 @@ def calibrate(run: OneRun, as_json: AsJson = False, **flags: Any) -> None:
     engine=_ENGINE,
     **LABELLED,
 )
-def audit(model: Model, as_json: AsJson = False, **flags: Any) -> None:
+def audit(model: Model, as_json: AsJson = False, form: Format = "table", **flags: Any) -> None:
     """Show where a model fails, as on HateCheck."""
     gates = list(map(_gate, flags.pop("fail_under", ())))
-    show(found := hatekeras.audit(model, **flags), as_json)
+    show(found := hatekeras.audit(model, **flags), as_json, form)
     missed = [(kind, least) for kind, least in gates if found.accuracy(kind) < least]
     for kind, least in missed:
         reached = found.accuracy(kind)
@@ -121,9 +121,21 @@ def _gate(text: str) -> tuple[str, float]:
     return kind, parse_share(share, "--fail-under")
 
 
-def compare(runs: Runs, as_json: AsJson = False) -> None:
-    """Set runs on the same data side by side."""
-    show(hatekeras.compare(runs), as_json)
+@with_flags(
+    data=datasets("Score every model on this, as one column.  [default: the runs' own rows]"),
+    split=Flag(str, "SPLIT", "Of each --data.  [default: test, or all new rows]"),
+    **LABELLED,
+)
+def compare(
+    models: Annotated[
+        list[str], Argument(metavar="MODEL", help="Runs, or with --data any models.")
+    ],
+    as_json: AsJson = False,
+    form: Format = "table",
+    **flags: Any,
+) -> None:
+    """Set models side by side, with paired tests."""
+    show(hatekeras.compare(models, **flags), as_json, form)
 
 
 @with_flags(

@@ -18,6 +18,7 @@ from hatekeras.cli.flags import (
     WORKDIR,
     AsJson,
     Flag,
+    Format,
     OneRun,
     Runs,
     datasets,
@@ -41,13 +42,14 @@ _RECIPE = {
 @with_flags(
     **_RECIPE | {"model": _RECIPE["model"]._replace(default=None)},
     start_from=Flag(str, "MODEL", "Adapt this trained model. --model may then be left out."),
+    seeds=Flag(int, "N", "Train this many times, for the mean and the spread.", 1, (1, 100)),
     **TRAINING,
     no_export=NO_EXPORT,
     **LABELLED,
 )
-def train(**flags: Any) -> None:
+def train(form: Format = "table", **flags: Any) -> None:
     """Train a recipe, store the run and export it."""
-    show(hatekeras.fit(**flags))
+    show(hatekeras.fit(**flags), form=form)
 
 
 @with_flags(
@@ -57,9 +59,9 @@ def train(**flags: Any) -> None:
     resume=TRAINING["resume"],
     **LABELLED,
 )
-def tune(**flags: Any) -> None:
+def tune(form: Format = "table", **flags: Any) -> None:
     """Search a recipe's settings on the validation split."""
-    show(hatekeras.tune(**flags))
+    show(hatekeras.tune(**flags), form=form)
 
 
 @with_flags(
@@ -72,9 +74,9 @@ def tune(**flags: Any) -> None:
     encoder=ENCODER,
     **SETTINGS | TRAINING | LABELLED,
 )
-def distill(run: OneRun, **flags: Any) -> None:
+def distill(run: OneRun, form: Format = "table", **flags: Any) -> None:
     """Train a small, fast student on the scores of a run."""
-    show(hatekeras.distill(run, **flags))
+    show(hatekeras.distill(run, **flags), form=form)
 
 
 @with_flags(
@@ -92,7 +94,7 @@ def distill(run: OneRun, **flags: Any) -> None:
     data=datasets("The rows to score an imported or packed member on.  [default: the others']"),
     **LABELLED,
 )
-def ensemble(runs: Runs, as_json: AsJson = False, **flags: Any) -> None:
+def ensemble(runs: Runs, as_json: AsJson = False, form: Format = "table", **flags: Any) -> None:
     """Combine runs, and export them as one model."""
     if "weights" in flags:
         try:
@@ -104,7 +106,7 @@ def ensemble(runs: Runs, as_json: AsJson = False, **flags: Any) -> None:
         paths = {"run": run.path, "export": run.export_path}
         print(json.dumps(run.comparison.model_dump() | paths, indent=2, default=str))
     else:
-        show(run)
+        show(run, form=form)
 
 
 @with_flags(

@@ -109,6 +109,18 @@ def read_entry(name: str) -> DatasetEntry:
     return DatasetEntry.model_validate(parse_yaml(configs[name].read_bytes(), str(configs[name])))
 
 
+def related_names(name: str) -> set[str]:
+    """Returns the named datasets that have a file in common with `name`, itself among them."""
+
+    def paths(each: str) -> set[str]:
+        entry = read_entry(each)
+        own = {form.path for forms in entry.splits.values() for form in forms}
+        return own.union([each], *map(paths, entry.merge))
+
+    own = paths(name) if name in dataset_names() else set()
+    return {other for other in dataset_names() if paths(other) & own}
+
+
 def availability(entry: DatasetEntry) -> Literal["present", "download", "request"]:
     """Says, offline, whether the dataset is present or must be downloaded or requested."""
     needs = {availability(read_entry(name)) for name in entry.merge}

@@ -96,6 +96,7 @@ def _manifest(
         ensemble=ensemble.model_copy(update={"members": references}),
         stand_ins=tuple(dict.fromkeys(s for manifest in manifests for s in manifest.stand_ins)),
         data=manifests[0].data,
+        inherited_data=tuple(dict.fromkeys(name for m in manifests for name in m.learnt_data)),
         cost=Cost.of_ensemble(started, [manifest.cost for manifest in manifests]),
         versions=installed_versions(),
     )

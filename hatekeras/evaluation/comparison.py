@@ -1,15 +1,19 @@
 """Compares several models' predictions for the same rows."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from hatekeras.evaluation.diversity import Diversity, pairwise_q, q_text
-from hatekeras.evaluation.metrics import TITLES, headline_metrics, main_metric
+from hatekeras.evaluation.metrics import TITLES, headline_metrics
 from hatekeras.evaluation.predictions import Predictions
-from hatekeras.evaluation.significance import Gain, paired_difference
-from hatekeras.records import Displayable, Omitted, Record, Section, notes
+from hatekeras.evaluation.significance import Gain, Spread, paired_difference
+from hatekeras.records import Displayable, Omitted, Record
+from hatekeras.sections import Section, notes
 
 # By split, then by the model's name.
 BySplit = Mapping[str, Mapping[str, Predictions]]
+SeedsBySplit = Mapping[str, Mapping[str, Sequence[Predictions]]]
+# By split, then by the metric's name.
+Figures = dict[str, dict[str, float]]
 
 COMPARED_SPLITS = ("validation", "test")
 
@@ -45,13 +49,17 @@ class Comparison(Displayable, Record):
     Attributes:
         metric: The metric used for `best` and `gains`.
         best: The best model on validation, not counting a challenger such as an ensemble.
-        models: Accuracy and macro-F1, by model and then by split.
+        models: Accuracy and macro-F1, by model and then by split. They are means over seeds.
+        seeds: How many each model has, if any has several.
+        deviations: The standard deviations over those, laid out as `models` is.
         gains: The lead over `best`, by model and then by split.
     """
 
     metric: str
     best: str
-    models: dict[str, dict[str, dict[str, float]]]
+    models: dict[str, Figures]
+    seeds: Omitted[dict[str, int]] = None
+    deviations: Omitted[dict[str, Figures]] = None
     gains: dict[str, dict[str, Gain]]
     diversity: list[Diversity]
     ablation: Omitted[list[AblationStep]] = None
@@ -64,10 +72,13 @@ class Comparison(Displayable, Record):
         columns = [(split, name) for split in COMPARED_SPLITS for name in reversed(TITLES)]
         titles = [f"{split} {TITLES[name]}" for split, name in columns]
         rows = [
-            [model, *(f"{self.models[model][split][k]:.4f}" for split, k in columns), *cost.cells]
+            [model, *(self._cell(model, *column) for column in columns), *cost.cells]
             for model, cost in self.costs.items()
         ]
         yield Section("", ["run", *titles, "parameters", "MB", "texts/s"], rows)
+        if self.seeds:
+            counts = ", ".join(f"{count} of {name}" for name, count in self.seeds.items())
+            yield Section(f"± is the standard deviation over seeds: {counts}.")
 
         header = ["on validation", "Q of correctness (Kuncheva)", "Q of predictions (Zhou)"]
         rows = [
@@ -93,27 +104,54 @@ class Comparison(Displayable, Record):
                 yield Section(f"  {split:10}  {gain.difference:+.4f} ({interval}): {gain.verdict}")
         yield from notes(self.caveats)
 
+    def _cell(self, model: str, split: str, metric: str) -> str:
+        own = (self.deviations or {}).get(model)
+        deviation = own[split][metric] if own else None
+        return str(Spread(mean=self.models[model][split][metric], deviation=deviation))
 
-def compare_predictions(models: BySplit, challenger: str | None = None) -> Comparison:
+
+def compare_predictions(
+    models: BySplit, challenger: str | None = None, more_seeds: SeedsBySplit | None = None
+) -> Comparison:
     """Compares models with the best one. Given a `challenger`, only its gain is computed."""
-    models = {
-        split: {name: each.labelled for name, each in of.items()} for split, of in models.items()
+    seeds = {
+        name: {
+            split: [
+                each.labelled
+                for each in (models[split][name], *(more_seeds[split][name] if more_seeds else ()))
+            ]
+            for split in COMPARED_SPLITS
+        }
+        for name in models["validation"]
     }
-    validation = models["validation"]
-    rivals = [name for name in validation if name != challenger]
-    best = max(rivals, key=lambda name: main_metric(validation[name]))
-    challengers = [challenger] if challenger else [name for name in rivals if name != best]
-    compared = {split: models[split] for split in COMPARED_SPLITS}
+    found = {name: {split: spreads(of[split]) for split in of} for name, of in seeds.items()}
+    rivals = {name: of["validation"][0] for name, of in seeds.items() if name != challenger}
+    metric = next(iter(rivals.values())).task.main_metric
+    best = max(rivals, key=lambda name: found[name]["validation"][metric].mean)
+
+    def parts(name: str, part: str) -> Figures:
+        return {s: {k: getattr(v, part) for k, v in of.items()} for s, of in found[name].items()}
+
+    counts = {name: len(of["test"]) for name, of in seeds.items()}
     return Comparison(
-        metric=validation[best].task.main_metric,
+        metric=metric,
         best=best,
-        models={
-            name: {split: headline_metrics(of[name].confusion) for split, of in compared.items()}
-            for name in validation
-        },
+        models={name: parts(name, "mean") for name in seeds},
+        seeds=counts if max(counts.values()) > 1 else None,
+        deviations={name: parts(name, "deviation") for name in seeds if counts[name] > 1} or None,
         gains={
-            name: {split: paired_difference(of[name], of[best]) for split, of in compared.items()}
-            for name in challengers
+            name: {
+                split: paired_difference(own, seeds[best][split])
+                for split, own in seeds[name].items()
+            }
+            for name in ([challenger] if challenger else rivals)
+            if name != best
         },
-        diversity=pairwise_q({name: validation[name] for name in rivals}),
+        diversity=pairwise_q(rivals),
     )
+
+
+def spreads(seeds: Sequence[Predictions]) -> dict[str, Spread]:
+    """Returns accuracy and macro-F1 over the seeds of one model."""
+    metrics = [headline_metrics(each.confusion) for each in seeds]
+    return {name: Spread.of([each[name] for each in metrics]) for name in TITLES}

@@ -8,10 +8,12 @@ import numpy as np
 from pydantic import BeforeValidator, PlainSerializer
 
 from hatekeras.data.corpus import sources_of
+from hatekeras.evaluation.calibration.policy import DECISIONS
 from hatekeras.evaluation.calibration.temperature import calibration_error
 from hatekeras.evaluation.predictions import Predictions
 from hatekeras.evaluation.significance import Counts, by_class, interval_of, resampled, scores_of
-from hatekeras.records import Displayable, Interval, Omitted, Record, Section, notes
+from hatekeras.records import Displayable, Interval, Omitted, Record
+from hatekeras.sections import Section, notes
 from hatekeras.tasks import Task
 
 COMBINED = "combined"
@@ -50,6 +52,13 @@ class SourceMetrics(Record):
     macro_f1: float
 
 
+class DecisionCounts(Record):
+    """How many texts of each kind got one decision."""
+
+    hateful: int
+    harmless: int
+
+
 class Baseline(Record):
     """The metrics of always answering `label`, the commonest class."""
 
@@ -73,6 +82,9 @@ class Metrics(Displayable, Record):
     per_class: dict[str, ClassMetrics]
     confusion_matrix: list[list[int]]
     majority_baseline: Baseline
+    roc_auc: Omitted[float] = None
+    average_precision: Omitted[float] = None
+    decisions: Omitted[dict[str, DecisionCounts]] = None
     exact_match_ratio: Omitted[float] = None
     facet_f1: Omitted[dict[str, float]] = None
     per_source: Omitted[dict[str, SourceMetrics]] = None
@@ -127,6 +139,20 @@ class Metrics(Displayable, Record):
         ]
         return Section("", ["class", "precision", "recall", "F1", "rows"], rows)
 
+    def decision_table(self) -> Section:
+        counts = {name: (c.hateful, c.harmless) for name, c in (self.decisions or {}).items()}
+        hateful, harmless = np.sum([(0, 0), *counts.values()], axis=0)
+        rows = [
+            [name, f"{yes + no:,}"]
+            + [
+                f"{part / whole:.1%}" if whole else "-"
+                for part, whole in ((yes, hateful), (no, harmless), (yes, yes + no))
+            ]
+            for name, (yes, no) in counts.items()
+        ]
+        header = ["decision", "texts", "of all hate", "of all harmless", "that are hateful"]
+        return Section("", header, rows)
+
     def sections(self) -> Iterator[Section]:
         yield from self.summary()
         if self.n:
@@ -134,6 +160,10 @@ class Metrics(Displayable, Record):
             counts = zip(self.per_class, self.confusion_matrix, strict=True)
             rows = [[name, *(f"{count:,}" for count in row)] for name, row in counts]
             yield Section("", ["true \\ predicted", *self.per_class], rows)
+            yield self.decision_table()
+            if self.roc_auc is not None:
+                areas = f"{self.roc_auc:.4f}, and average precision {self.average_precision:.4f}"
+                yield Section(f"ROC-AUC of the hate score: {areas}")
             yield Section(f"Expected calibration error of the hate score: {self.ece:.4f}")
         yield from notes(self.caveats)
 
@@ -180,28 +210,45 @@ def compute_metrics(predictions: Predictions, data: str, caveats: Sequence[str] 
         majority_baseline=Baseline(
             label=task.classes[support.argmax()], **headline_metrics(constant_answers)
         ),
+        **ranking_metrics(predictions.is_hateful, predictions.hate_scores),
+        decisions=_by_decision(predictions),
         exact_match_ratio=scores["accuracy"] if facets else None,
         facet_f1={name: scores_of(each)["macro_f1"] for name, each in facets.items()} or None,
         per_source=_by_source(predictions) or None,
     )
 
 
-def attribute_metrics(predictions: Predictions) -> dict[str, AttributeMetrics]:
-    """Measures each attribute that some row has a label for."""
+def ranking_metrics(is_yes: np.ndarray, scores: np.ndarray) -> dict[str, Any]:
+    """Returns `roc_auc` and `average_precision`, which are None unless both answers occur."""
     from sklearn.metrics import average_precision_score, roc_auc_score
 
+    has_both = 0 < is_yes.sum() < len(is_yes)
+    return {
+        "roc_auc": roc_auc_score(is_yes, scores) if has_both else None,
+        "average_precision": average_precision_score(is_yes, scores) if has_both else None,
+    }
+
+
+def _by_decision(predictions: Predictions) -> dict[str, DecisionCounts] | None:
+    if predictions.decisions is None:
+        return None
+    kinds = {name: predictions.is_hateful[predictions.decisions == name] for name in DECISIONS}
+    return {
+        name: DecisionCounts(hateful=each.sum(), harmless=(~each).sum())
+        for name, each in kinds.items()
+    }
+
+
+def attribute_metrics(predictions: Predictions) -> dict[str, AttributeMetrics]:
+    """Measures each attribute that some row has a label for."""
     metrics = {}
     for name in predictions.task.attributes:
         scores, shares = predictions.attribute(name)
         scores, is_yes = scores[np.isfinite(shares)], shares[np.isfinite(shares)] >= 0.5
-        has_both = 0 < is_yes.sum() < len(is_yes)
-        metrics[name] = AttributeMetrics(
-            n=len(is_yes),
-            positive=is_yes.sum(),
-            roc_auc=roc_auc_score(is_yes, scores) if has_both else None,
-            average_precision=average_precision_score(is_yes, scores) if has_both else None,
-        )
-    return {name: each for name, each in metrics.items() if each.n}
+        if len(is_yes):
+            ranking = ranking_metrics(is_yes, scores)
+            metrics[name] = AttributeMetrics(n=len(is_yes), positive=is_yes.sum(), **ranking)
+    return metrics
 
 
 def headline_metrics(confusion: Counts) -> dict[str, float]:

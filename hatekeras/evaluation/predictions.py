@@ -29,6 +29,7 @@ class Predictions:
         answers: The class indices that an export predicted. If given, they override `threshold`.
         attribute_scores: `(rows, attributes)` probabilities, in the order of the task's attributes.
         attribute_labels: The true shares, likewise, with NaN for no label.
+        decisions: What a calibrated export decided for each row.
         is_coarse: Whether the labels say only hateful or not.
     """
 
@@ -44,6 +45,7 @@ class Predictions:
     attribute_scores: NDArray[np.float32] | None = None
     attribute_labels: NDArray[np.float32] | None = None
     is_coarse: bool = False
+    decisions: NDArray[np.object_] | None = None
 
     @classmethod
     def of_split(

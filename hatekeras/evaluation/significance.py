@@ -1,14 +1,33 @@
 """Accuracy and macro-F1 from confusion matrices, with bootstrap intervals."""
 
+from collections.abc import Sequence
+from itertools import islice
+from statistics import fmean, stdev
+from typing import Self
+
 import numpy as np
 from numpy.typing import NDArray
 
 from hatekeras.evaluation.predictions import Predictions
-from hatekeras.records import Interval, Record
+from hatekeras.records import Interval, Omitted, Record
 
 Counts = NDArray[np.int64]
 
 _CONFIDENCE, _RESAMPLES = 0.95, 2000
+
+
+class Spread(Record):
+    """A metric's mean over seeds and, if there are several, its standard deviation."""
+
+    mean: float
+    deviation: Omitted[float] = None
+
+    @classmethod
+    def of(cls, values: Sequence[float]) -> Self:
+        return cls(mean=fmean(values), deviation=stdev(values) if len(values) > 1 else None)
+
+    def __str__(self) -> str:
+        return f"{self.mean:.4f}" + ("" if self.deviation is None else f" ± {self.deviation:.4f}")
 
 
 class Gain(Record):
@@ -63,15 +82,31 @@ def interval_of(values: NDArray[np.float64]) -> Interval:
     return low, high
 
 
-def paired_difference(first: Predictions, second: Predictions, metric: str = "") -> Gain:
-    """Returns the gain of `first` over `second`, by default in the task's main metric."""
-    size, metric = len(first.task.classes), metric or first.task.main_metric
-    rows = np.stack([first.labels, first.predicted, second.predicted], axis=1)
+def paired_difference(
+    first: Sequence[Predictions], second: Sequence[Predictions], metric: str = ""
+) -> Gain:
+    """Returns the gain of `first` over `second`, each a model's seeds."""
+    ours, theirs = resampled_scores([first, second], metric or first[0].task.main_metric)
+    return Gain(difference=ours[0] - theirs[0], interval=interval_of((ours - theirs)[1:]))
+
+
+def resampled_scores(
+    models: Sequence[Sequence[Predictions]], metric: str
+) -> list[NDArray[np.float64]]:
+    """Returns each model's mean over its seeds: on the rows, and then on resamples of them.
+
+    The rows are resampled alike for all models, and the seeds apart (Sellam et al. 2022).
+    """
+    runs = [run for seeds in models for run in seeds]
+    size, rng = len(runs[0].task.classes), np.random.default_rng(0)
+    rows = np.stack([runs[0].labels, *(run.predicted for run in runs)], axis=1)
     kinds, counts = np.unique(rows, axis=0, return_counts=True)
-    draws, scores = np.vstack([counts, resampled(counts)]), []
-    for predicted in (kinds[:, 1], kinds[:, 2]):
-        confusions = np.zeros((size, size, len(draws)), np.int64)
-        np.add.at(confusions, (kinds[:, 0], predicted), draws.T)
-        scores.append(scores_of(np.moveaxis(confusions, -1, 0))[metric])
-    leads = scores[0] - scores[1]
-    return Gain(difference=leads[0], interval=interval_of(leads[1:]))
+    draws = np.vstack([counts, resampled(counts)]).astype(float)
+    cells = (np.eye(size**2)[kinds[:, 0] * size + predicted] for predicted in kinds.T[1:])
+    scores = (scores_of((draws @ each).reshape(-1, size, size))[metric] for each in cells)
+    means = []
+    for count in map(len, models):
+        shares = rng.multinomial(count, np.full(count, 1 / count), len(draws)).T / count
+        shares[:, 0] = 1 / count
+        means.append(np.sum(shares * list(islice(scores, count)), axis=0))
+    return means

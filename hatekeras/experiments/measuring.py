@@ -182,7 +182,9 @@ def _gain(trials: Sequence[Mapping[str, _Trial]], key: str, metric: str) -> Lead
     if rival is None or rival not in trials[0]:
         return None
     gains = [
-        paired_difference(each[key].predictions["test"], each[rival].predictions["test"], metric)
+        paired_difference(
+            [each[key].predictions["test"]], [each[rival].predictions["test"]], metric
+        )
         for each in trials
     ]
     difference = fmean(gain.difference for gain in gains)

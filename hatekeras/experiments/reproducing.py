@@ -11,6 +11,7 @@ from hatekeras.experiments.schema import Paper, Scale, load_experiment
 from hatekeras.experiments.tables import lay_out
 from hatekeras.files.atomic import explain_write_errors, replacing_file
 from hatekeras.runtime import start_keras
+from hatekeras.sections import as_csv, as_latex
 
 logger = logging.getLogger(__name__)
 
@@ -18,7 +19,7 @@ logger = logging.getLogger(__name__)
 def reproduce(
     paper: Paper, scale: Scale, data: Sequence[str], seeds: int, workdir: Path, no_training: bool
 ) -> Path:
-    """Returns the path of the results, less the suffix, which is `.md`, `.json` or `.html`."""
+    """Returns the path of the results, less the suffix, such as `.md` or `.json`."""
     experiment = load_experiment(paper, scale)
     if unknown := [name for name in data if name not in experiment.datasets]:
         raise HatekerasError(
@@ -60,9 +61,12 @@ def reproduce(
     document, base = lay_out(experiment, results), workdir / "results" / f"{paper}-{scale}"
     with explain_write_errors(base.parent):
         base.parent.mkdir(exist_ok=True)
-    for suffix, text in ((".md", document.markdown()), (".json", results.to_json())):
+    texts = {".md": document.markdown(), ".json": results.to_json()}
+    for suffix, write in ((".csv", as_csv), (".tex", as_latex)):
+        texts[suffix] = write(document.plain_sections()) + "\n"
+    for suffix, text in texts.items():
         with replacing_file(base.with_suffix(suffix)) as file:
             file.write(text)
     document.write_page(base.with_suffix(".html"))
-    logger.info("Written to %s.md, .json and .html", base)
+    logger.info("Written to %s.md, .json, .html, .csv and .tex", base)
     return base

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from hatekeras.data.entries import read_entry
 from hatekeras.rebuild.measuring import Figures
 from hatekeras.rebuild.schema import Blueprint
-from hatekeras.records import Section
-from hatekeras.reports.card import LIMITS, markdown
+from hatekeras.reports.card import LIMITS
 from hatekeras.runs.packed import PackedManifest
+from hatekeras.sections import Section, as_markdown
 
 
 def ready_card(blueprint: Blueprint, manifest: PackedManifest, figures: Figures) -> str:
@@ -25,20 +25,20 @@ def _paragraphs(blueprint: Blueprint, manifest: PackedManifest, figures: Figures
         "choosing. A hate score of 0.5 or more flags a text. A comment counts as harmless if its "
         "dataset marks it as neither toxic nor a personal attack."
     )
-    yield from map(markdown, figures.sections())
+    yield figures.to_markdown()
     yield "## Decisions"
     yield (
         "Hate's temperature was fitted on the rows that are labelled for hate, of both classes, "
         "since ordinary comments are so easy that they would make it too sure."
     )
     for calibration in manifest.calibration.every if manifest.calibration else ():
-        yield from map(markdown, calibration.own_sections())
+        yield as_markdown(calibration.own_sections())
     yield "## What it learnt from"
     yield blueprint.provenance
     entries = {name: read_entry(name) for name in blueprint.datasets}
     rows = [[name, entry.citation, entry.licence] for name, entry in entries.items()]
     yield "The labels of these datasets are the work of their authors and annotators."
-    yield markdown(Section("", ["Dataset", "Credit", "Licence"], rows))
+    yield as_markdown([Section("", ["Dataset", "Credit", "Licence"], rows)])
     yield f"`hatekeras rebuild {blueprint.name}` trains it again, and writes this card."
     yield "## Limits"
     yield "\n".join(f"- {limit}" for limit in (*blueprint.limits, *LIMITS))

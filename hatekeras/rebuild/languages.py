@@ -10,7 +10,8 @@ from hatekeras.evaluation.audit.results import Accuracies, Rate
 from hatekeras.evaluation.significance import confusion_of, interval_of, resampled, scores_of
 from hatekeras.rebuild.held_out import FLAGGED_FROM, HeldOut
 from hatekeras.rebuild.schema import LanguageData
-from hatekeras.records import Interval, Record, Section
+from hatekeras.records import Interval, Record
+from hatekeras.sections import Section
 
 _HEADER = (
     *("Language", "Claimed", "Validation set", "Its macro-F1", "A constant answer's"),

@@ -16,7 +16,8 @@ from hatekeras.rebuild.held_out import FLAGGED_FROM, HeldOut
 from hatekeras.rebuild.languages import LanguageFigures, language_sections
 from hatekeras.rebuild.pools import HATE_SETS, ORDINARY_SETS
 from hatekeras.rebuild.teachers import Teacher
-from hatekeras.records import Displayable, Record, Section
+from hatekeras.records import Displayable, Record
+from hatekeras.sections import Section
 
 _LONG_WORDS, _PADDED_WORDS, _PADDED_TEXTS = 200, 300, 200
 _RESAMPLES = 1000

@@ -1,11 +1,10 @@
 """Writes the model card of a packed run, in Markdown."""
 
-import re
 from collections.abc import Iterator
 
-from hatekeras.files.escaping import printable
-from hatekeras.records import Section
+from hatekeras.files.escaping import markdown_text
 from hatekeras.runs.packed import PackedManifest
+from hatekeras.sections import as_markdown
 
 LIMITS = (
     "It knows the language, the period and the idea of hate of its data. Measure it on your own "
@@ -21,7 +20,7 @@ def model_card(manifest: PackedManifest) -> str:
 
 def _paragraphs(manifest: PackedManifest) -> Iterator[str]:
     task, data, base = manifest.task, manifest.data, manifest.base
-    yield f"# {_text(manifest.name)}"
+    yield f"# {markdown_text(manifest.name)}"
     yield "A hate-speech classifier, packed by hatekeras. With this folder as MODEL:"
     yield '    hatekeras predict MODEL "some text"\n    hatekeras train --from MODEL --data my.csv'
     facts = {
@@ -36,26 +35,14 @@ def _paragraphs(manifest: PackedManifest) -> Iterator[str]:
         "Licences": f"{data.licence or 'Not stated'}. A pretrained encoder has its own",
         "Languages": ", ".join(manifest.languages),
     }
-    yield "\n".join(f"- **{name}:** {_text(value)}" for name, value in facts.items() if value)
+    yield "\n".join(
+        f"- **{name}:** {markdown_text(value)}" for name, value in facts.items() if value
+    )
     if test := manifest.metrics.get("test"):
         yield "## Metrics\n\nThese were measured before packing, which rounds the weights."
-        yield from filter(None, map(markdown, test.summary()))
+        yield as_markdown(test.summary())
     if manifest.calibration:
         yield "## Decisions"
-        yield from filter(None, map(markdown, manifest.calibration.sections()))
+        yield as_markdown(manifest.calibration.sections())
     yield "## Limits"
-    yield "\n".join(f"- {_text(limit)}" for limit in (*manifest.caveats, *LIMITS))
-
-
-def markdown(section: Section) -> str:
-    if not section.rows:
-        return _text(section.note)
-    header, *rows = (" | ".join(map(_text, row)) for row in (section.header, *section.rows))
-    return "\n".join(
-        f"| {row} |" for row in (header, " | ".join(["---"] * len(section.header)), *rows)
-    )
-
-
-def _text(text: str) -> str:
-    """Keeps a user's class name from becoming a link, a tag or a cell of its own."""
-    return re.sub(r"([\\`*\[\]<>|])", r"\\\1", printable(text))
+    yield "\n".join(f"- {markdown_text(limit)}" for limit in (*manifest.caveats, *LIMITS))

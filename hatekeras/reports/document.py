@@ -1,6 +1,6 @@
 """Fills the page templates, and lays tables out as Markdown or as a page."""
 
-import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,8 +9,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from hatekeras.files.atomic import replacing_file
-from hatekeras.files.escaping import printable
-from hatekeras.records import Section, as_html
+from hatekeras.files.escaping import markdown_text, printable
+from hatekeras.sections import Section, as_html, as_markdown
 
 _TEMPLATES = Environment(
     loader=PackageLoader("hatekeras.reports", "."),
@@ -69,24 +69,22 @@ class Document:
     def markdown(self) -> str:
         blocks = [f"## {self.title}", *self.notes]
         for section in self.sections:
-            header, *rows = (
-                " | ".join(map(_escaped, row)) for row in [section.header, *section.cells]
-            )
-            rule = " | ".join(["---"] * len(section.header))
-            lines = (f"| {line} |" for line in [header, rule, *rows])
-            blocks += [f"### {section.title}", section.note, "\n".join(lines)]
+            table = as_markdown([Section("", section.header, section.cells)])
+            blocks += [f"### {section.title}", section.note, table]
         if self.footnotes:
             listed = (
-                f"{number}. {_escaped(footnote)}"
+                f"{number}. {markdown_text(footnote)}"
                 for number, footnote in enumerate(self.footnotes, start=1)
             )
             blocks += ["### Notes", "\n".join(listed)]
         return "\n\n".join(filter(None, blocks)) + "\n"
 
+    def plain_sections(self) -> Iterator[Section]:
+        yield Section(" ".join(self.notes), title=self.title)
+        for each in self.sections:
+            yield Section(each.note, each.header, each.cells, each.title)
+        for number, footnote in enumerate(self.footnotes, start=1):
+            yield Section(f"{number}. {footnote}")
+
     def write_page(self, path: Path) -> None:
         write_page(path, "document.html", document=self)
-
-
-def _escaped(text: str) -> str:
-    # A cell may quote a tweet. An underscore inside a word needs no escaping in Markdown.
-    return re.sub(r"[\\`*|<>\[\]&~$]|\b_|_\b", r"\\\g<0>", printable(text))

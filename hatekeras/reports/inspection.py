@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from hatekeras.data.inspection import Inspection, Summary
-from hatekeras.records import Section, notes
+from hatekeras.sections import Section, notes
 
 
 def inspection_sections(findings: Inspection) -> Iterator[Section]:

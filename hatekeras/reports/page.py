@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from hatekeras.evaluation.calibration.policy import Calibration
+from hatekeras.evaluation.calibration.policy import DECISIONS, Calibration
 from hatekeras.evaluation.calibration.temperature import temper
 from hatekeras.evaluation.mistakes import worst_rows
 from hatekeras.evaluation.predictions import Predictions
@@ -51,11 +51,18 @@ def _score_plots(test: Predictions, calibration: Calibration | None) -> dict[str
     if test.is_hateful.all() or not test.is_hateful.any():
         return {}
     versions = {"as trained": test}
+    # With more classes and no threshold, no one score says where the label changes.
+    is_sharp = test.threshold is not None or len(test.task.classes) == 2
+    thresholds = {"hateful": test.threshold or 0.5} if is_sharp else {}
     if of_hate := calibration and calibration.of(None):
         tempered = temper(test.probabilities, of_hate.temperature).astype(np.float32)
         versions["calibrated"] = replace(test, probabilities=tempered)
+        pairs = zip(DECISIONS[1:], of_hate.thresholds, strict=True)
+        thresholds = {name: score for name, score in pairs if score <= 1}
     curve = plots.precision_recall(test)
+    scores = plots.histogram(versions.get("calibrated", test), thresholds)
     return {
+        "The hate scores of each true class. The less they overlap, the better.": scores,
         "Precision against recall, at the test split's share of hate.": curve,
         "On the dotted line, a score of 0.8 is right 8 times in 10.": plots.calibration(versions),
     }

@@ -13,6 +13,7 @@ from hatekeras.evaluation.calibration.temperature import calibration_error, reli
 from hatekeras.evaluation.predictions import Predictions
 
 _LINES, _GREY = ("#2a5db0", "#c2571a"), "#6b7280"
+_EDGES = [step / 20 for step in range(21)]
 
 
 def _axes(x_title: str, y_title: str) -> Axes:
@@ -53,6 +54,18 @@ def precision_recall(predictions: Predictions) -> str:
         predictions.is_hateful.mean(), color=_GREY, linestyle=":", label="flagging everything"
     )
     axes.set(xlim=(0, 1), ylim=(0, 1.02))
+    return _svg(axes)
+
+
+def histogram(predictions: Predictions, thresholds: Mapping[str, float]) -> str:
+    """Each class's bars add up to 1, or rare hate would not show."""
+    axes = _axes("hate score", "share of its class")
+    kinds = {"harmless": ~predictions.is_hateful, "hateful": predictions.is_hateful}
+    for (name, rows), colour in zip(kinds.items(), _LINES, strict=True):
+        scores, weights = predictions.hate_scores[rows].clip(0, 1), rows[rows] / rows.sum()
+        axes.hist(scores, _EDGES, weights=weights, color=colour, alpha=0.55, label=name)
+    for (name, score), style in zip(thresholds.items(), ("--", "-"), strict=False):
+        axes.axvline(score, color=_GREY, linestyle=style, label=f"{name} from {score:.2f}")
     return _svg(axes)
 
 

@@ -9,6 +9,7 @@ from typing import Any, Literal, Self, TypeVar
 from pydantic import Field
 
 from hatekeras.data.corpus import SPLITS, Corpus
+from hatekeras.data.entries import dataset_names
 from hatekeras.errors import HatekerasError, first_line
 from hatekeras.evaluation.calibration.policy import Calibration
 from hatekeras.files.atomic import checksum
@@ -134,6 +135,10 @@ class Manifest(Record):
         path.write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")
 
 
+# Stands for whatever a published classifier learnt from.
+UNKNOWN_DATA = "unknown"
+
+
 class TrainingData(Record):
     """The data that a run was trained on, and how it was read."""
 
@@ -186,11 +191,20 @@ class RunManifest(Manifest):
     teacher: Member | None = None
     inputs: dict[str, str] = {}
     data: TrainingData
+    inherited_data: tuple[str, ...] = ()
     history: tuple[dict[str, float | int], ...] = ()
     best_epochs: tuple[int, ...] = ()
     findings: Findings = Findings()
     cost: Cost
     versions: dict[str, str]
+
+    @property
+    def learnt_data(self) -> tuple[str, ...]:
+        """The named datasets that it learnt from, itself or through another model."""
+        named = set(dataset_names())
+        own = (source for source in self.data.sources if source in named)
+        inherited = (*self.inherited_data, *[UNKNOWN_DATA] * (self.origin == "imported"))
+        return tuple(dict.fromkeys([*own, *inherited]))
 
     @property
     def adapter_base(self) -> Base | None:

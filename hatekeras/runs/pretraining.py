@@ -8,7 +8,8 @@ from typing import Any, Literal, get_args
 from pydantic import Field
 
 from hatekeras.errors import HatekerasError, UnavailableError
-from hatekeras.records import Displayable, Record, Section, notes
+from hatekeras.records import Displayable, Record
+from hatekeras.sections import Section, notes
 
 Kind = Literal["word2vec", "names", "hashtags", "bert", "emoji", "elmo"]
 

@@ -251,6 +251,7 @@ def _manifest(
         is_demonstration=plan.is_demonstration,
         teacher=teacher and refer_to(teacher, teacher.manifest.name, plan.folder.parent),
         data=data.model_copy(update={"fingerprint": plan.fingerprint, "rows": rows}),
+        inherited_data=plan.parent.manifest.learnt_data if plan.parent else (),
         history=tuple(
             {"fold": fold} | record
             for fold, outcome in enumerate(outcomes, start=1)

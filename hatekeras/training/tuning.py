@@ -16,8 +16,9 @@ from hatekeras.errors import DivergedError, HatekerasError
 from hatekeras.files.atomic import replacing_file
 from hatekeras.files.configs import parse_yaml
 from hatekeras.recipes.schema import Recipe
-from hatekeras.records import Displayable, Record, Section
+from hatekeras.records import Displayable, Record
 from hatekeras.runs.unfinished import locked, require_same
+from hatekeras.sections import Section
 from hatekeras.training.plan import Plan
 
 logger = logging.getLogger(__name__)

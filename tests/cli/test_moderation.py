@@ -191,7 +191,8 @@ def test_the_report_in_a_browser_hides_mistakes_and_keeps_markup_as_text(cli, tm
     report = tmp_path / "runs" / "cnn0-marked" / "report.html"
     with browser_page() as page:
         page.goto(report.as_uri())
-        assert page.locator("svg").count() == 4
+        assert page.locator("svg").count() == 5
+        assert "hateful from 0.50" in page.inner_text("figure:has-text('each true class')")
         assert MARKUP not in page.inner_text("body")
         page.click("summary")
         assert MARKUP in page.inner_text("details[open]")

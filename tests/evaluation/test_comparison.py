@@ -32,8 +32,27 @@ def test_the_paired_interval_matches_resampling_the_rows():
         for rows in np.random.default_rng(0).choice(400, (500, 400))
     ]
     expected = np.quantile(differences, [0.025, 0.975])
-    assert paired_difference(first, second).interval == pytest.approx(expected, abs=0.007)
-    assert paired_difference(first, first) == Gain(difference=0, interval=(0, 0))
+    assert paired_difference([first], [second]).interval == pytest.approx(expected, abs=0.007)
+    assert paired_difference([first], [first]) == Gain(difference=0, interval=(0, 0))
+
+
+def test_seeds_are_averaged_and_their_spread_widens_the_interval():
+    lucky, unlucky, *steady = made_up_members([3, 0.2, 1.2, 1.2], rows=2000)
+    scores = [f1_score(each.labels, each.predicted, average="macro") for each in (lucky, unlucky)]
+    firsts = {"erratic": lucky, "steady": steady[0]}
+    more = {"erratic": [unlucky], "steady": steady[1:]}
+    alone, pooled = (
+        compare_predictions(dict.fromkeys(("validation", "test"), firsts), more_seeds=each)
+        for each in (None, dict.fromkeys(("validation", "test"), more))
+    )
+    assert (alone.best, alone.seeds, alone.gains["steady"]["test"].interval[1] < 0) == (
+        ("erratic", None, True)
+    )
+    assert pooled.models["erratic"]["test"]["macro_f1"] == pytest.approx(np.mean(scores))
+    deviation = pooled.deviations["erratic"]["test"]["macro_f1"]
+    assert deviation == pytest.approx(np.std(scores, ddof=1))
+    ((low, high),) = (of["test"].interval for of in pooled.gains.values())
+    assert low < 0 < high
 
 
 def test_the_best_model_is_chosen_on_validation_alone():

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from hatekeras.errors import HatekerasError
-from hatekeras.records import Displayable, Interval, Omitted, Record, Section, notes
+from hatekeras.records import Displayable, Interval, Omitted, Record
+from hatekeras.sections import Section, notes
 
 KINDS = ("overall", "hateful", "non_hateful")
 _KIND_TITLES = ("overall", "hateful", "non-hateful")

@@ -4,7 +4,8 @@ import math
 from collections.abc import Iterator
 from typing import Any, Self
 
-from hatekeras.records import Displayable, Interval, Omitted, Record, Section
+from hatekeras.records import Displayable, Interval, Omitted, Record
+from hatekeras.sections import Section
 
 DECISIONS = ("allow", "review", "block")
 _TITLES = {

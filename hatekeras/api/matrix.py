@@ -1,0 +1,140 @@
+"""Scores any models on any datasets, for `compare --data`."""
+
+import logging
+import os
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from hatekeras.api.arguments import Place
+from hatekeras.api.evaluate import without_learnt
+from hatekeras.api.load import open_model
+from hatekeras.api.locating import locate
+from hatekeras.data.alignment import align
+from hatekeras.data.corpus import Corpus
+from hatekeras.data.entries import related_names
+from hatekeras.data.loading import load_data
+from hatekeras.data.splits import select_rows
+from hatekeras.errors import HatekerasError, quoted
+from hatekeras.evaluation.matrix import Learnt, Matrix, column_of
+from hatekeras.evaluation.predictions import Predictions
+from hatekeras.files.tables.table import DataOptions
+from hatekeras.reports.progress import tracked
+from hatekeras.runs.exports import Export, find_model, newest_export_of, run_of
+from hatekeras.runs.manifests import UNKNOWN_DATA
+from hatekeras.runs.run import Run
+from hatekeras.runs.seeds import other_seeds
+from hatekeras.scoring.backends import PROBE_TEXTS
+from hatekeras.scoring.classifier import Classifier
+from hatekeras.tasks import HATEFUL_OR_NOT
+
+logger = logging.getLogger(__name__)
+
+_HATE = "hate"
+
+
+class _Test(NamedTuple):
+    """`rows` are those of `corpus` to score, labelled with their answers to `question`."""
+
+    corpus: Corpus
+    rows: Corpus
+    split: str
+    question: str
+
+
+def score_matrix(
+    models: Sequence[Place], sources: Sequence[str], split: str | None, options: DataOptions
+) -> Matrix:
+    opened = [find_model(locate(model)) for model in models]
+    found = dict(zip(_names(models, opened), opened, strict=True))
+    runs = {name: run_of(each) for name, each in found.items()}
+    attributes = {name for each in opened for name in each.manifest.task.attributes}
+    known = list(filter(None, runs.values()))
+    loaded = [_test(source, split, options, known, attributes) for source in sources]
+    tests = dict(zip(_distinct(sources, [each.rows.name for each in loaded]), loaded, strict=True))
+
+    scored: dict[str, dict[str, list[Predictions]]] = {data: {} for data in tests}
+    rates = {}
+    for name, model in found.items():
+        run = runs[name]
+        repeats = [newest_export_of(each) or each for each in (other_seeds(run) if run else ())]
+        answerable = (_HATE, *model.manifest.task.attributes)
+        asked = {data: test for data, test in tests.items() if test.question in answerable}
+        # One model at a time is in memory.
+        for classifier in map(open_model, (model, *repeats)):
+            classifier.outputs(PROBE_TEXTS)
+            started = time.perf_counter()
+            for data, test in asked.items():
+                logger.info("%s scores %s rows of %s", name, f"{len(test.rows):,}", data)
+                scored[data].setdefault(name, []).append(_predictions(classifier, test))
+            count = sum(len(test.rows) for test in asked.values())
+            rates[name] = count / (time.perf_counter() - started)
+
+    columns = {
+        data: column_of(test.question, scored[data], {n: _learnt(runs[n], test) for n in found})
+        for data, test in tests.items()
+    }
+    caveats = [f"{name}: {note}" for name, each in found.items() for note in each.manifest.caveats]
+    caveats += [f"{data}: {note}" for data, test in tests.items() for note in test.rows.caveats]
+    return Matrix(columns=columns, texts_per_second=rates, caveats=tuple(caveats))
+
+
+def _names(models: Sequence[Place], opened: Sequence[Export | Run]) -> list[str]:
+    return _distinct([os.fspath(each) for each in models], [each.manifest.name for each in opened])
+
+
+def _distinct(given: Sequence[str], names: Sequence[str]) -> list[str]:
+    """Where names clash, what the user typed stands in their place."""
+    if twice := {each for each in given if given.count(each) > 1}:
+        raise HatekerasError(f"{quoted(twice)} is given twice. Leave one out.")
+    pairs = zip(given, names, strict=True)
+    return [name if names.count(name) == 1 else str(typed) for typed, name in pairs]
+
+
+def _test(
+    source: str, split: str | None, options: DataOptions, runs: Sequence[Run], attributes: set[str]
+) -> _Test:
+    corpus = load_data([source], options, "standard", HATEFUL_OR_NOT)
+    is_own = split is None and any(run.is_trained_on(corpus) for run in runs)
+    chosen, rows = select_rows(align(corpus, HATEFUL_OR_NOT), "test" if is_own else split)
+    for run in runs:
+        run.warn_if_it_may_have_learnt(corpus)
+        rows = without_learnt(run, rows) if split is None else rows
+    if rows.class_counts().any():
+        return _Test(corpus, rows.labelled, chosen, _HATE)
+    question = next((name for name in rows.attributes if name in attributes), None)
+    if question is None:
+        raise HatekerasError(
+            f"'{rows.name}' labels only {quoted(rows.attributes)}, which no model here scores. "
+            "Give data that labels hate."
+        )
+    rows = rows.take(np.isfinite(rows.attribute(question)))
+    answers = (rows.attribute(question) >= 0.5).astype(int)
+    return _Test(corpus, replace(rows, labels=answers), chosen, question)
+
+
+def _predictions(classifier: Classifier, test: _Test) -> Predictions:
+    outputs, manifest = classifier.outputs(tracked(test.rows.texts.tolist())), classifier.manifest
+    if test.question == _HATE:
+        scores = outputs["hate_score"]
+        is_tuned = manifest.threshold is not None
+        is_yes = np.isin(outputs["label"], manifest.task.hateful) if is_tuned else scores > 0.5
+    else:
+        scores = outputs["attributes"][:, classifier.attributes.index(test.question)]
+        is_yes = scores > 0.5
+    found = Predictions.of_split(test.rows, np.stack([1 - scores, scores], axis=1))
+    return replace(found, split=test.split, answers=is_yes.astype(int))
+
+
+def _learnt(run: Run | None, test: _Test) -> Learnt:
+    if run is None:
+        return "unknown"
+    if run.has_learnt(test.rows.texts).any():
+        return "rows"
+    learnt = set(run.manifest.learnt_data)
+    if learnt & related_names(test.corpus.name) or run.is_trained_on(test.corpus):
+        return "dataset"
+    return "unknown" if UNKNOWN_DATA in learnt else "nothing"

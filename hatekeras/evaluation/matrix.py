@@ -1,0 +1,130 @@
+"""Several models on several datasets, each read as one yes-or-no question."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from statistics import fmean
+from typing import Literal
+
+from hatekeras.evaluation.comparison import spreads
+from hatekeras.evaluation.metrics import ranking_metrics
+from hatekeras.evaluation.predictions import Predictions
+from hatekeras.evaluation.significance import Gain, Spread, interval_of, resampled_scores
+from hatekeras.records import Displayable, Interval, Omitted, Record
+from hatekeras.sections import Section, notes
+
+Learnt = Literal["nothing", "dataset", "rows", "unknown"]
+
+_MARKS = {
+    "dataset": ("†", "It learnt from other rows of this data."),
+    "rows": ("‡", "It learnt from some of these very texts, which flatters it."),
+    "unknown": ("?", "It is, or comes from, a published classifier whose data is not recorded."),
+}
+
+
+class Cell(Record):
+    """One model on one dataset. Figures are means over its seeds.
+
+    Attributes:
+        gain: Its lead in macro-F1 over the column's first model.
+        learnt: What it learnt of this data.
+    """
+
+    macro_f1: Spread
+    interval: Interval
+    roc_auc: float | None
+    average_precision: float | None
+    gain: Omitted[Gain] = None
+    learnt: Learnt
+
+
+class Column(Record):
+    """`question` is `hate` or an attribute. A model that lacks that attribute has no cell."""
+
+    question: str
+    split: str
+    n: int
+    positive: int
+    cells: dict[str, Cell]
+
+
+class Matrix(Displayable, Record):
+    """Models side by side on datasets.
+
+    Attributes:
+        columns: By the dataset's name.
+        texts_per_second: How fast each model scored all of those, once it was loaded.
+    """
+
+    columns: dict[str, Column]
+    texts_per_second: dict[str, float]
+    caveats: tuple[str, ...]
+
+    def sections(self) -> Iterator[Section]:
+        yield self._table("Macro-F1, with its 95% interval", _macro_f1)
+        yield self._table("ROC-AUC", lambda cell: _figure(cell.roc_auc))
+        yield self._table("Average precision", lambda cell: _figure(cell.average_precision))
+        title = "Macro-F1 less the first model's, with its paired 95% interval"
+        yield self._table(title, _gain)
+        rows = [[name, f"{rate:,.0f}"] for name, rate in self.texts_per_second.items()]
+        yield Section("", ["model", "texts a second"], rows)
+        rows = [
+            [name, each.question, each.split, f"{each.n:,}", f"{each.positive:,}"]
+            for name, each in self.columns.items()
+        ]
+        yield Section("", ["data", "question", "split", "rows", "yes"], rows)
+        used = {cell.learnt for column in self.columns.values() for cell in column.cells.values()}
+        yield from (Section(" ".join(_MARKS[name])) for name in _MARKS if name in used)
+        yield from notes(self.caveats)
+
+    def _table(self, title: str, written: Callable[[Cell], str]) -> Section:
+        def marked(cell: Cell | None) -> str:
+            if not cell or not (text := written(cell)):
+                return "-"
+            return f"{text} {_MARKS[cell.learnt][0]}" if cell.learnt in _MARKS else text
+
+        # There are seldom more models than fit across a page, and often more datasets.
+        rows = [
+            [name, *(marked(column.cells.get(model)) for model in self.texts_per_second)]
+            for name, column in self.columns.items()
+        ]
+        return Section("", ["data", *self.texts_per_second], rows, title)
+
+
+def _figure(value: float | None) -> str:
+    return "" if value is None else f"{value:.3f}"
+
+
+def _macro_f1(cell: Cell) -> str:
+    mean, deviation = cell.macro_f1.mean, cell.macro_f1.deviation
+    spread = "" if deviation is None else f" ± {deviation:.3f}"
+    return "{:.3f}{} ({:.3f} to {:.3f})".format(mean, spread, *cell.interval)
+
+
+def _gain(cell: Cell) -> str:
+    gain = cell.gain
+    return "{:+.3f} ({:+.3f} to {:+.3f})".format(gain.difference, *gain.interval) if gain else ""
+
+
+def column_of(
+    question: str, models: Mapping[str, Sequence[Predictions]], learnt: Mapping[str, Learnt]
+) -> Column:
+    """Takes each model's seeds, as two-class predictions for the same rows."""
+    cells: dict[str, Cell] = {}
+    scores = resampled_scores(list(models.values()), "macro_f1")
+    for (name, seeds), own in zip(models.items(), scores, strict=True):
+        rankings = [ranking_metrics(each.is_hateful, each.hate_scores) for each in seeds]
+        leads = own - scores[0]
+        cells[name] = Cell(
+            macro_f1=spreads(seeds)["macro_f1"],
+            interval=interval_of(own[1:]),
+            gain=Gain(difference=leads[0], interval=interval_of(leads[1:])) if cells else None,
+            learnt=learnt[name],
+            **{
+                metric: None if value is None else fmean(each[metric] for each in rankings)
+                for metric, value in rankings[0].items()
+            },
+        )
+    rows = next(iter(models.values()))[0]
+    positive = int(rows.is_hateful.sum())
+    return Column(
+        question=question, split=rows.split, n=len(rows.ids), positive=positive, cells=cells
+    )
