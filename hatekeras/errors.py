@@ -66,7 +66,7 @@ def needing_full_install() -> Iterator[None]:
         if (module := str(error.name).partition(".")[0]) not in FULL_INSTALL:
             raise
         raise HatekerasError(
-            f"This needs {module}. The light install lacks it, and only scores and serves ready "
-            "models, packed runs and ONNX exports. For the rest, run 'pip uninstall "
-            "hatekeras-light', and then 'pip install .' in a clone."
+            f"This needs {module}. The light install lacks it, and only scores and serves: ready "
+            "models, packed runs, ONNX exports and, with --engine onnx, your own transformers. For "
+            "the rest, run 'pip uninstall hatekeras-light', and then 'pip install .' in a clone."
         ) from error

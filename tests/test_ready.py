@@ -125,6 +125,8 @@ def test_calibrating_and_adapting_give_copies_of_ones_own(cli, own_rows, predict
     foreign, rude = hatekeras.load("runs/moderator-mine").predict([SPANISH, RUDE])
     assert foreign.unreadable
     assert rude.attributes["insult"] > 0.5
+    kept = hatekeras.load("runs/moderator-mine").manifest.calibration
+    assert (kept.of(None), kept.of("threat").thresholds) == (None, stock.of("threat").thresholds)
 
 
 @pytest.fixture(scope="module")
@@ -157,6 +159,11 @@ def test_another_language_is_refused_but_hides_no_insult(server, predict):
     refused = analyze(server, SPANISH, ["TOXICITY"])
     assert refused.status_code == 400
     assert "served for 'en'" in refused.text
+    (detail,) = refused.json()["error"]["details"]
+    assert (detail["errorType"], detail["languageNotSupportedByAttributeError"]) == (
+        "LANGUAGE_NOT_SUPPORTED_BY_ATTRIBUTE",
+        {"detectedLanguages": ["es"], "attribute": "TOXICITY"},
+    )
     mixed = f"You fucking idiot. {SPANISH}, mañana vamos a hablar con los vecinos"
     assert predict([mixed])[0].unreadable
     answer = analyze(server, mixed, ["TOXICITY"]).json()

@@ -80,6 +80,8 @@ limits:
   - >-
     It misses many threats that are put indirectly.
   - >-
+    It has no output for self-harm, and may score talk of it as a threat.
+  - >-
     An objection added to a quotation lowers its score, whether or not the writer means it.
   - >-
     It was not measured by dialect. Models like it are known to flag African-American English and

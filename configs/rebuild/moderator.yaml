@@ -94,8 +94,10 @@ stages:
 adapting:
   encoder.dropout: 0.1
   training.batch_size: 16
-  training.learning_rate: 1.5e-4
+  training.learning_rate: 2.0e-4
   training.average_epochs: 0
+  # A site's labels may well depend on which group is named.
+  noise.identity_swaps: 0
 
 goal: {review_budget: 0.03, hate_share: 0.01}
 peer: hf://unitary/toxic-bert
@@ -117,6 +119,8 @@ limits:
     hateful where hate is rare.
   - >-
     It misses most threats that are put indirectly, and much hate that is one sentence of a long comment.
+  - >-
+    It has no output for self-harm, and may score talk of it as a threat.
   - >-
     An objection added to a quotation lowers its score, whether or not the writer means it.
   - >-

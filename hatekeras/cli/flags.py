@@ -19,7 +19,9 @@ Command = Callable[..., None]
 Model = Annotated[
     str, Argument(metavar="MODEL", help="A ready model, a run, an export or hf://owner/name.")
 ]
-OneRun = Annotated[str, Argument(metavar="RUN", help="A run's folder, such as runs/NAME.")]
+OneRun = Annotated[
+    str, Argument(metavar="RUN", help="Such as runs/NAME. A ready model is first copied there.")
+]
 Runs = Annotated[list[str], Argument(metavar="RUN", help="Runs' folders, such as runs/NAME.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Format = Annotated[FormatName, Option("--format", help="How to write the tables.")]

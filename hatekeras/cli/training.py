@@ -117,7 +117,7 @@ def ensemble(runs: Runs, as_json: AsJson = False, form: Format = "table", **flag
     onnx=switch("Write onnx/NAME instead: a graph and a tokenizer for ONNX Runtime."),
 )
 def export(run: OneRun, **flags: Any) -> None:
-    """Export a run as the next version of its SavedModel."""
+    """Export a run as a SavedModel, a packed run or an ONNX graph."""
     folder = hatekeras.TrainedRun(run).export(**flags)
     configs = ("models.config", "batching.config") if flags["serving_config"] else ()
     print(folder, *(folder.parents[1] / name for name in configs), sep="\n")

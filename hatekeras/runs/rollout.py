@@ -81,7 +81,8 @@ def _regressions(run: Run, calibration: Calibration | None, base: Path) -> Itera
                 yield f"{stand_in.caveat} {in_use} has no such stand-in. {stand_in.reason}"
     if not is_live and (run.is_archived or new.created < _created(live)):
         yield f"It is superseded by a later run named {new.name}, and would replace {live.folder}."
-    if old.calibration and not calibration:
+    had_hate = old.calibration and old.calibration.of(None)
+    if old.calibration and (not calibration or (had_hate and not calibration.of(None))):
         yield (
             f"It is not calibrated, and {in_use} is. Run 'hatekeras calibrate {run.folder}' with "
             "your goal."

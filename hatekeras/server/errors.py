@@ -1,5 +1,6 @@
 """API errors, and the JSON format in which each API reports them."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from fastapi.responses import JSONResponse
@@ -30,9 +31,11 @@ _PREFIXES = {
 class ApiError(Exception):
     """An HTTP error. `reason` labels it in monitoring where the status alone is ambiguous."""
 
-    def __init__(self, status: int, message: str, reason: str | None = None) -> None:
+    def __init__(
+        self, status: int, message: str, reason: str | None = None, details: Sequence[Any] = ()
+    ) -> None:
         super().__init__(message)
-        self.status, self.reason = status, reason
+        self.status, self.reason, self.details = status, reason, details
 
     def response(self, path: str) -> JSONResponse:
         status, api = self.status, api_of(path)
@@ -40,6 +43,7 @@ class ApiError(Exception):
         if api == "perspective":
             name = _GOOGLE_STATUSES.get(status, "INVALID_ARGUMENT")
             error = {"code": status, "message": error, "status": name}
+            error |= {"details": self.details} if self.details else {}
         elif api == "openai":
             usual = "server_error" if status >= 500 else "invalid_request_error"
             kind = _OPENAI_TYPES.get(status, usual)

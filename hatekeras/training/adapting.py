@@ -1,21 +1,29 @@
 """Plans training that starts from a trained model."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from hatekeras.data.alignment import keeping_classes
 from hatekeras.data.loading import load_data
 from hatekeras.data.readiness import ready_for_training
 from hatekeras.errors import HatekerasError
+from hatekeras.evaluation.calibration.policy import Calibration
 from hatekeras.files.tables.table import DataOptions
 from hatekeras.recipes.loading import changed
 from hatekeras.recipes.schema import Recipe
+from hatekeras.runs.rollout import standing_calibration
 from hatekeras.runs.run import Run, check_name, default_name
 from hatekeras.runtime import start_keras
 from hatekeras.training.plan import Plan
 from hatekeras.training.planning import checked, require_room_for, with_attributes
 
+logger = logging.getLogger(__name__)
+
+_EARLIER = ", before the model was adapted"
 # What was chosen for the starting model's own data does not carry over.
 _AFRESH = {
     "data.default_sources": [],
@@ -23,7 +31,7 @@ _AFRESH = {
     "data.without_attributes": [],
     "text.train_on_first_window": False,
     "text.min_words": 0,
-    "training.epochs": 3,
+    "training.epochs": 4,
     "training.limit": None,
     "training.chain_thaw": False,
     "training.monitor": "macro_f1",
@@ -96,3 +104,22 @@ def plan_adaptation(
         loaded=loaded,
     )
     return checked(plan)
+
+
+def kept_calibration(plan: Plan) -> Calibration | None:
+    """Returns the starting model's thresholds for the attributes that training held in place."""
+    earlier = standing_calibration(plan.start) if plan.start and not plan.distillation else None
+    rows, kept = plan.training_rows, None
+    for each in earlier.every if earlier else ():
+        if (
+            each.attribute in rows.task.attributes
+            and np.isnan(rows.attribute(each.attribute)).all()
+        ):
+            data = f"{each.data.removesuffix(_EARLIER)}{_EARLIER}"
+            kept = each.model_copy(update={"data": data}).keeping(kept)
+    if earlier and earlier.of(None):
+        logger.warning(
+            "The thresholds for hate do not carry over. Set them with 'hatekeras calibrate %s'.",
+            plan.folder,
+        )
+    return kept

@@ -30,6 +30,7 @@ from hatekeras.runs.members import refer_to
 from hatekeras.runs.run import Run
 from hatekeras.runs.unfinished import UnfinishedRun
 from hatekeras.text.scripts import learnt_scripts
+from hatekeras.training.adapting import kept_calibration
 from hatekeras.training.examples import drop_short_texts
 from hatekeras.training.liblinear import fit_liblinear
 from hatekeras.training.loop import fit
@@ -53,7 +54,10 @@ def train(plan: Plan, unfinished: UnfinishedRun, strategy: tf.distribute.Strateg
         trained = _train_folds(plan, assets, unfinished.checkpoints, strategy)
         if unfinished.minutes is None:
             return None
-        return _store(plan, trained, assets, unfinished, started)
+        run = _store(plan, trained, assets, unfinished, started)
+    if kept := kept_calibration(plan):
+        run.add(kept)
+    return run
 
 
 def validation_score(plan: Plan, strategy: tf.distribute.Strategy) -> float:

@@ -131,6 +131,8 @@ class ClassificationObjective(Objective):
             return losses
         softened = logits / self._temperatures
         each = tf.nn.sigmoid_cross_entropy_with_logits(targets.attributes, softened)
+        # Less the targets' own entropy, so that matching them shows as a loss of 0.
+        each += sum(tf.math.xlogy(p, p) for p in (targets.attributes, 1 - targets.attributes))
         each *= self._temperatures**2
         return losses + tf.reduce_sum(targets.weights[:, 1:] * each, axis=1)
 

@@ -8,7 +8,10 @@ import pytest
 from support.commands import refusal
 from support.tables import posts, write_csv
 
+from hatekeras.errors import HeldError
 from hatekeras.runs.exports import find_model, versions
+from hatekeras.runs.rollout import require_fit_to_serve
+from hatekeras.runs.run import Run
 
 pytestmark = pytest.mark.usefixtures("plain_graphs")
 
@@ -31,6 +34,15 @@ def train(cli, tmp_path):
 def live():
     export = find_model(BASE)
     return export.folder.name, export.manifest.calibration
+
+
+def test_thresholds_for_an_attribute_alone_do_not_replace_those_for_hate(cli, train):
+    train()
+    assert cli("calibrate", RUN).returncode == 0
+    of_an_attribute = live()[1].model_copy(update={"attribute": "threat"})
+    train()
+    with pytest.raises(HeldError, match="It is not calibrated"):
+        require_fit_to_serve(Run.open(Path(RUN)), Path(), of_an_attribute)
 
 
 def test_what_is_less_well_founded_waits_until_it_is_asked_for(cli, train):

@@ -56,6 +56,8 @@ def _write_network(run: Run, assets: Assets, folder: Path) -> None:
     tasks = (run.manifest.task, assets.learnt_task)
     network = Network(_reader(run, config), config, recipe.head, recipe.output.type, *tasks)
     (folder / ONNX_GRAPH).write_bytes(network.serialised(windows))
+    # For programs that use the file by itself. The graph fails on a text that is too long.
+    tokenizer.enable_truncation(recipe.text.max_length)
     (folder / ONNX_TOKENIZER).write_text(tokenizer.to_str(), encoding="utf-8")
 
 

@@ -103,6 +103,7 @@ class TokenIds:
     """Turns a text into ids, without the start and end tokens, which are its `boundaries`."""
 
     def __init__(self, tokenizer: Tokenizer, config: BertConfig) -> None:
+        tokenizer.no_truncation()
         self._tokenizer, self.boundaries = tokenizer, tokenizer.encode("").ids
         self._config, self._remembered = config, lru_cache(_REMEMBERED)(self._ids)
         is_wordpiece = isinstance(tokenizer.model, models.WordPiece)

@@ -50,18 +50,14 @@ class _CommentRequest(_Message):
     do_not_store: bool = False
     client_token: str = ""
 
-    def echo(self, service: Service, languages_key: str) -> dict[str, Any]:
+    def echo(self, service: Service, languages_key: str, names: Iterable[str]) -> dict[str, Any]:
         """Checks the comment's size and languages, and returns the fields that responses echo."""
         require_sizes([self.comment.text], _MOST_BYTES)
         codes = [self.languages] if isinstance(self.languages, str) else self.languages
         attributes, manifest = service.attributes, service.source.engine.manifest
         if lacking := attributes.lacking_languages(codes, manifest):
-            raise ApiError(
-                400,
-                f"The model does not support request languages: {quoted(lacking)}. It is served "
-                f"for {quoted(attributes.languages(manifest))}.",
-                "language",
-            )
+            cause = f"{quoted(lacking)}. It is served for {quoted(attributes.languages(manifest))}"
+            raise _unsupported(cause, "language", names, requestedLanguages=codes)
         token = {"clientToken": self.client_token} if self.client_token else {}
         return {languages_key: codes or attributes.languages(manifest), **token}
 
@@ -103,7 +99,7 @@ def routes(service: Service) -> APIRouter:
         engine, text, asked = service.source.engine, body.comment.text, body.requested_attributes
         if body.do_not_store and service.feedback:
             service.feedback.forbid(text)
-        answer = body.echo(service, "languages")
+        answer = body.echo(service, "languages", asked)
         answers = attributes.answers(engine.manifest.task)
         scored = [name for name in asked if name in answers and name.isupper()]
         if lacking := [name for name in asked if name not in scored]:
@@ -119,12 +115,10 @@ def routes(service: Service) -> APIRouter:
             is_flagged(result, engine)
             or any(answers[name].is_reached(result, engine.manifest) for name in scored)
         ):
-            raise ApiError(
-                400,
-                "The model does not support request languages: it cannot read this text. It is "
-                f"served for {quoted(attributes.languages(engine.manifest))}.",
-                "script",
-            )
+            served = quoted(attributes.languages(engine.manifest))
+            cause = f"it cannot read this text. It is served for {served}"
+            detected = [result.language or UNDETERMINED]
+            raise _unsupported(cause, "script", asked, detectedLanguages=detected)
         if result.language not in (None, UNDETERMINED):
             answer["detectedLanguages"] = [result.language]
             if not body.languages and result.language in answer["languages"]:
@@ -155,7 +149,7 @@ def routes(service: Service) -> APIRouter:
             raise ApiError(
                 403, "Corrections are not kept. To keep them, serve with --feedback FILE."
             )
-        answer = body.echo(service, "requestedLanguages")
+        answer = body.echo(service, "requestedLanguages", given)
         task = service.source.engine.manifest.task
         scored = [name for name in given if name in attributes.answers(task) and name.isupper()]
         if not scored:
@@ -175,6 +169,17 @@ def routes(service: Service) -> APIRouter:
         return JSONResponse(answer | {"stored": is_kept})
 
     return router
+
+
+def _unsupported(cause: str, reason: str, names: Iterable[str], **languages: list[str]) -> ApiError:
+    """Many clients tell this error from others by its details."""
+    detail = {
+        "@type": "type.googleapis.com/google.commentanalyzer.v1alpha1.Error",
+        "errorType": "LANGUAGE_NOT_SUPPORTED_BY_ATTRIBUTE",
+        "languageNotSupportedByAttributeError": {**languages, "attribute": next(iter(names))},
+    }
+    message = f"The model does not support request languages: {cause}."
+    return ApiError(400, message, reason, [detail])
 
 
 def _not_scored(attributes: Iterable[str], answers: Iterable[str]) -> ApiError:

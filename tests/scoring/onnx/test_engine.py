@@ -14,6 +14,7 @@ from tokenizers import Tokenizer
 import hatekeras
 from hatekeras.data.catalog import load_dataset
 from hatekeras.export.tf_serving import read_signatures
+from hatekeras.runs.run import Run
 
 pytestmark = pytest.mark.usefixtures("plain_graphs")
 
@@ -67,7 +68,9 @@ def test_an_onnx_export_is_a_model_and_runs_without_hatekeras(cli, own_run, tmp_
     (result,) = hatekeras.load(folder).predict(["they are late"])
     assert [result] == hatekeras.load(own_run, "onnx").predict(["they are late"])
 
-    ids = Tokenizer.from_file(str(folder / "tokenizer.json")).encode("they are late").ids
+    encode = Tokenizer.from_file(str(folder / "tokenizer.json")).encode
+    assert len(encode("they are late " * 400)) == Run.open(own_run.path).recipe.text.max_length
+    ids = encode("they are late").ids
     session = onnxruntime.InferenceSession(folder / "model.onnx")
     (probabilities,) = session.run(["probabilities"], {"token_ids": [ids]})
     assert probabilities[0] == pytest.approx(list(result.scores.values()))
