@@ -1,4 +1,4 @@
-"""Writes the tables of docs/results.md from benchmarks/results/*.json.
+"""Writes the tables of docs/results.md and docs/results/ from benchmarks/results/*.json.
 
 Files of `hatekeras reproduce` that are given as arguments first replace their datasets there.
 """
@@ -12,8 +12,9 @@ from hatekeras.experiments.schema import Paper, load_experiment
 from hatekeras.experiments.tables import lay_out
 
 _RESULTS = Path(__file__).parent / "results"
-_LINE = "<!-- benchmarks/write_results.py writes the rest of this page. -->\n"
-PAGE = Path(__file__).parents[1] / "docs" / "results.md"
+_MARK = "<!-- benchmarks/write_results.py writes the table between these lines. -->\n"
+_COLUMNS = ("Chosen on validation", "Figure", "Ours", "Paper", "Ours is")
+_SUMMARY = Path(__file__).parents[1] / "docs" / "results.md"
 
 
 def publish(source: Path) -> None:
@@ -24,17 +25,23 @@ def publish(source: Path) -> None:
     path.write_text(results.to_json(), encoding="utf-8")
 
 
-def page_text() -> str:
-    parts = [PAGE.read_text(encoding="utf-8").partition(_LINE)[0] + _LINE]
-    for path in (_RESULTS / f"{paper}.json" for paper in get_args(Paper)):
-        if path.exists():
-            results = Results.model_validate_json(path.read_bytes())
-            experiment = load_experiment(results.experiment, results.scale)
-            parts.append(lay_out(experiment, results).markdown())
-    return "\n".join(parts)
+def pages() -> dict[Path, str]:
+    """Returns a page of tables for each paper, and the summary that leads to them."""
+    written, rows = {}, []
+    for paper in get_args(Paper):
+        results = Results.model_validate_json((_RESULTS / f"{paper}.json").read_bytes())
+        document = lay_out(load_experiment(results.experiment, results.scale), results)
+        written[_SUMMARY.with_suffix("") / f"{paper}.md"] = document.markdown()
+        link = f"[{document.title.split()[0]}](results/{paper}.md)"
+        rows += ([link, *(row[name] for name in _COLUMNS)] for row in document.sections[0].rows)
+    lines = (["Tables", *_COLUMNS], ["---"] * len(rows[0]), *rows)
+    table = "".join(f"| {' | '.join(line)} |\n" for line in lines)
+    start, _, end = _SUMMARY.read_text(encoding="utf-8").split(_MARK)
+    return written | {_SUMMARY: _MARK.join([start, f"\n{table}\n", end])}
 
 
 if __name__ == "__main__":
     for argument in sys.argv[1:]:
         publish(Path(argument))
-    PAGE.write_text(page_text(), encoding="utf-8")
+    for page, text in pages().items():
+        page.write_text(text, encoding="utf-8")

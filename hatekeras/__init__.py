@@ -1,4 +1,4 @@
-"""Train, test and serve hate-speech classifiers. docs/python.md is the reference."""
+"""Train, test and serve hate-speech classifiers. docs/python.md is the guide."""
 
 import importlib
 from typing import TYPE_CHECKING, Any

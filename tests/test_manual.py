@@ -47,7 +47,7 @@ hatekeras() { printf '%s\0' "$@"; printf '\1'; }
 python() {
   if [ "$2" = hatekeras.train ]; then hatekeras train "${@:3}"; else test -f "$ROOT/$1"; fi
 }
-for program in pip tox docker curl spark-submit cat; do eval "$program() { :; }"; done
+for program in mkdocs pip tox docker curl spark-submit cat; do eval "$program() { :; }"; done
 """
 
 
@@ -162,6 +162,24 @@ def test_links_lead_somewhere(page):
             assert anchor in slugs, f"{path}#{anchor}"
 
 
-def test_the_results_page_is_what_the_committed_figures_give():
+def test_the_results_pages_are_what_the_committed_figures_give():
     script = runpy.run_path(str(ROOT / "benchmarks/write_results.py"))
-    assert script["page_text"]() == script["PAGE"].read_text()
+    pages = script["pages"]()
+    assert pages == {path: path.read_text() for path in pages}
+    summary = pages[ROOT / "docs/results.md"]
+    compared = re.findall(r"\| (0\.\d+) \| (0\.\d+) \|", (ROOT / "README.md").read_text())
+    assert len(compared) == 4
+    for ours, theirs in compared:
+        assert re.search(rf"\| {ours} \(.*\) \| {theirs} \|", summary)
+
+
+@pytest.mark.slow
+def test_the_notebook_runs(small_downloads, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    cells, names = json.loads((ROOT / "examples/adapt_and_audit.ipynb").read_text())["cells"], {}
+    for cell in cells:
+        if cell["cell_type"] == "code":
+            exec("".join(cell["source"]), names)
+    assert names["gain"].difference > 0
+    assert set(names["scored"]["decision"]) == {"allow", "review"}
+    assert "Neutral mentions" in (names["run"].path / "report.html").read_text()

@@ -1,8 +1,10 @@
 """The model that ships, used as it is straight after installing."""
 
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -54,6 +56,16 @@ def test_two_first_uses_share_one_export_and_agree_with_python(first_uses, predi
         assert answer["hate_score"] == pytest.approx(predict([HATEFUL])[0].hate_score, abs=1e-5)
         assert (answer["label"], answer["decided_by"]) == ("hateful", "hate")
         assert tuple(answer["attributes"]) == KNOWN_ATTRIBUTES
+
+
+def test_the_readme_shows_what_its_example_prints(capsys):
+    readme = (Path(__file__).parents[1] / "README.md").read_text()
+    code, shown = re.findall(r"(?s)```python\n(.*?)# (.*?)\n```", readme)[0]
+    exec(code, {})
+    *scores, decision = capsys.readouterr().out.split()
+    *expected, expected_decision = shown.split()
+    assert decision == expected_decision
+    assert list(map(float, scores)) == pytest.approx(list(map(float, expected)), abs=0.011)
 
 
 def test_a_filled_cache_is_not_written_to(first_uses):

@@ -50,7 +50,7 @@ def audit(
     Returns:
         Accuracy by function and by group, and what obfuscation and length do to the scores.
 
-    Example:
+    Examples:
         >>> hatekeras.audit(run).accuracy("non_hateful")
     """
     sources, options = sources_in(data), data_options(reading)

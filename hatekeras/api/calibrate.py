@@ -85,7 +85,7 @@ def calibrate(
     Returns:
         The temperature, the thresholds, their metrics on the rows, and the new export.
 
-    Example:
+    Examples:
         >>> hatekeras.calibrate(run, data=frame, recall=0.8, hate_share=0.02).review_from
     """
     goal = _goal(

@@ -34,7 +34,7 @@ def compare(
         With `data`, a matrix of metrics, gains over the first model, and speed. Without, the runs'
         metrics, size and speed, how they differ, and each one's gain over the best.
 
-    Example:
+    Examples:
         >>> hatekeras.compare([first, second]).best
         >>> hatekeras.compare(["moderator", first], data=["mhs", frame]).to_latex()
     """

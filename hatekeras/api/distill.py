@@ -73,7 +73,7 @@ def distill(
     Returns:
         The student's run, which is measured on the teacher's splits.
 
-    Example:
+    Examples:
         >>> hatekeras.distill(run, texts="unlabelled.csv").metrics["test"].macro_f1
     """
     teacher, options = open_run(run), data_options(reading)

@@ -57,7 +57,7 @@ def ensemble(
     Returns:
         The ensemble's run. Its `comparison` compares it with its members.
 
-    Example:
+    Examples:
         >>> hatekeras.ensemble([first, second], rule="mean").comparison
     """
     stacking = {"learner": learner, "features": features, "fit_on": fit_on}

@@ -46,7 +46,7 @@ def evaluate(
     Returns:
         Accuracy, macro-F1 and the other metrics, with intervals.
 
-    Example:
+    Examples:
         >>> hatekeras.evaluate(run, data=frame).macro_f1
     """
     found = find_model(locate(model, engine))

@@ -66,7 +66,7 @@ def fit(
     Returns:
         The run. Under `multi-worker`, each worker but the chief gets None.
 
-    Example:
+    Examples:
         >>> run = hatekeras.fit("bert_cnn", data=frame, epochs=2)
         >>> run.metrics["test"].macro_f1
     """

@@ -38,7 +38,7 @@ def import_model(
     Returns:
         The run, which has no metrics until it is evaluated.
 
-    Example:
+    Examples:
         >>> hatekeras.import_model("hf://unitary/toxic-bert").predict(["go away"])[0].attributes
     """
     if name is not None:

@@ -36,7 +36,7 @@ def load(model: Place, engine: EngineName | None = None) -> Classifier:
     Returns:
         A classifier, whose `predict` takes a list of texts.
 
-    Example:
+    Examples:
         >>> hatekeras.load("moderator").predict(["have a nice day"])[0].hate_score
     """
     with needing_full_install():

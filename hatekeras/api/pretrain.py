@@ -97,7 +97,7 @@ def pretrain(
     Returns:
         The held-out metrics, and the `folder` to give as an `encoder`.
 
-    Example:
+    Examples:
         >>> hatekeras.fit("bert", encoder=hatekeras.pretrain("bert", "tweets.csv").folder)
     """
     if method not in METHODS:

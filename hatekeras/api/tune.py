@@ -47,7 +47,7 @@ def tune(
     Returns:
         Each trial's score, and the file of the best recipe, which `fit` takes.
 
-    Example:
+    Examples:
         >>> hatekeras.fit(hatekeras.tune("cnn0", data=frame, trials=5).best, data=frame)
     """
     flags = {key: others.pop(key) for key in SETTING_ARGUMENTS.keys() & others.keys()}

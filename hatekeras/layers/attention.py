@@ -24,12 +24,11 @@ class AttentionPooling1D(MaskedPooling):
     Output shape:
         `(batch, channels)`
 
-    Example:
-
-    >>> steps = keras.ops.array([[[2.0], [9.0]], [[2.0], [9.0]]])
-    >>> mask = keras.ops.array([[True, False], [False, False]])
-    >>> keras.ops.convert_to_numpy(AttentionPooling1D(4)(steps, mask=mask)).tolist()
-    [[2.0], [0.0]]
+    Examples:
+        >>> steps = keras.ops.array([[[2.0], [9.0]], [[2.0], [9.0]]])
+        >>> mask = keras.ops.array([[True, False], [False, False]])
+        >>> keras.ops.convert_to_numpy(AttentionPooling1D(4)(steps, mask=mask)).tolist()
+        [[2.0], [0.0]]
     """
 
     def __init__(self, units: int | None = None, **kwargs: Any) -> None:

@@ -31,11 +31,10 @@ class ConstraintAdapter(keras.layers.Layer):
     Output shape:
         `(batch, ..., classes)` log probabilities, which a loss can take as logits.
 
-    Example:
-
-    >>> logs = ConstraintAdapter(strict=True)(keras.ops.zeros((1, 8)))
-    >>> [round(float(share), 4) for share in keras.ops.exp(logs)[0]]
-    [0.25, 0.1875, 0.1875, 0.1875, 0.1875]
+    Examples:
+        >>> logs = ConstraintAdapter(strict=True)(keras.ops.zeros((1, 8)))
+        >>> [round(float(share), 4) for share in keras.ops.exp(logs)[0]]
+        [0.25, 0.1875, 0.1875, 0.1875, 0.1875]
     """
 
     def __init__(

@@ -25,13 +25,12 @@ class MaskedConv1D(keras.layers.Conv1D):
     Output shape:
         `(batch, steps, filters)`
 
-    Example:
-
-    >>> layer = MaskedConv1D(1, 2, kernel_initializer="ones")
-    >>> steps = keras.ops.array([[[1.0], [2.0], [9.0]]])
-    >>> sums = layer(steps, mask=keras.ops.array([[True, True, False]]))
-    >>> keras.ops.convert_to_numpy(sums)[0, :2, 0].tolist()
-    [3.0, 2.0]
+    Examples:
+        >>> layer = MaskedConv1D(1, 2, kernel_initializer="ones")
+        >>> steps = keras.ops.array([[[1.0], [2.0], [9.0]]])
+        >>> sums = layer(steps, mask=keras.ops.array([[True, True, False]]))
+        >>> keras.ops.convert_to_numpy(sums)[0, :2, 0].tolist()
+        [3.0, 2.0]
     """
 
     def __init__(self, filters: int, kernel_size: int, **kwargs: Any) -> None:

@@ -29,13 +29,12 @@ class DiverseHeads(keras.layers.Layer):
     Output shape:
         `(batch, ..., heads, classes)` log probabilities.
 
-    Example:
-
-    >>> layer = DiverseHeads(classes=2, heads=3, strength=1.0)
-    >>> tuple(layer(keras.ops.zeros((4, 8)), training=True).shape)
-    (4, 3, 2)
-    >>> round(float(layer.losses[0]), 3)
-    -0.693
+    Examples:
+        >>> layer = DiverseHeads(classes=2, heads=3, strength=1.0)
+        >>> tuple(layer(keras.ops.zeros((4, 8)), training=True).shape)
+        (4, 3, 2)
+        >>> round(float(layer.losses[0]), 3)
+        -0.693
     """
 
     def __init__(self, classes: int, heads: int = 5, strength: float = 0.1, **kwargs: Any) -> None:

@@ -86,11 +86,10 @@ class MeanFusion(Fusion):
     Output shape:
         That of one member.
 
-    Example:
-
-    >>> members = [keras.ops.array([[1.0, 0.0]]), keras.ops.array([[0.0, 1.0]])]
-    >>> keras.ops.convert_to_numpy(MeanFusion([3, 1])(members)).tolist()
-    [[0.75, 0.25]]
+    Examples:
+        >>> members = [keras.ops.array([[1.0, 0.0]]), keras.ops.array([[0.0, 1.0]])]
+        >>> keras.ops.convert_to_numpy(MeanFusion([3, 1])(members)).tolist()
+        [[0.75, 0.25]]
     """
 
     def __init__(self, member_weights: Sequence[float] | None = None, **kwargs: Any) -> None:
@@ -147,11 +146,10 @@ class MaxFusion(_NormalizingFusion):
     Output shape:
         That of one member.
 
-    Example:
-
-    >>> members = [keras.ops.array([[0.75, 0.25]]), keras.ops.array([[0.25, 0.75]])]
-    >>> keras.ops.convert_to_numpy(MaxFusion()(members)).tolist()
-    [[0.5, 0.5]]
+    Examples:
+        >>> members = [keras.ops.array([[0.75, 0.25]]), keras.ops.array([[0.25, 0.75]])]
+        >>> keras.ops.convert_to_numpy(MaxFusion()(members)).tolist()
+        [[0.5, 0.5]]
     """
 
     def fuse(self, members: Any) -> Any:
@@ -177,11 +175,10 @@ class ProductFusion(_NormalizingFusion):
     Output shape:
         That of one member.
 
-    Example:
-
-    >>> members = [keras.ops.array([[0.75, 0.25]]), keras.ops.array([[0.75, 0.25]])]
-    >>> print(keras.ops.convert_to_numpy(ProductFusion()(members)).round(4))
-    [[0.9 0.1]]
+    Examples:
+        >>> members = [keras.ops.array([[0.75, 0.25]]), keras.ops.array([[0.75, 0.25]])]
+        >>> print(keras.ops.convert_to_numpy(ProductFusion()(members)).round(4))
+        [[0.9 0.1]]
     """
 
     def fuse(self, members: Any) -> Any:
@@ -206,12 +203,11 @@ class VoteFusion(Fusion):
     Output shape:
         That of one member.
 
-    Example:
-
-    >>> members = [keras.ops.array([[0.6, 0.4]]), keras.ops.array([[0.1, 0.9]])]
-    >>> shares = keras.ops.convert_to_numpy(VoteFusion()(members))
-    >>> print(shares.round(4), shares.argmax())
-    [[0.5 0.5]] 1
+    Examples:
+        >>> members = [keras.ops.array([[0.6, 0.4]]), keras.ops.array([[0.1, 0.9]])]
+        >>> shares = keras.ops.convert_to_numpy(VoteFusion()(members))
+        >>> print(shares.round(4), shares.argmax())
+        [[0.5 0.5]] 1
     """
 
     def fuse(self, members: Any) -> Any:

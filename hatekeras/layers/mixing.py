@@ -23,11 +23,10 @@ class ScalarMix(Fusion):
     Output shape:
         That shape.
 
-    Example:
-
-    >>> states = [keras.ops.array([[[1.0, 2.0]]]), keras.ops.array([[[3.0, 6.0]]])]
-    >>> keras.ops.convert_to_numpy(ScalarMix()(states)).tolist()
-    [[[2.0, 4.0]]]
+    Examples:
+        >>> states = [keras.ops.array([[[1.0, 2.0]]]), keras.ops.array([[[3.0, 6.0]]])]
+        >>> keras.ops.convert_to_numpy(ScalarMix()(states)).tolist()
+        [[[2.0, 4.0]]]
     """
 
     def build(self, input_shape: Sequence[Shape]) -> None:

@@ -32,12 +32,11 @@ class MaskedGlobalMaxPooling1D(MaskedPooling):
     Output shape:
         `(batch, channels)`
 
-    Example:
-
-    >>> steps = keras.ops.array([[[-3.0], [-2.0], [9.0]]])
-    >>> pooled = MaskedGlobalMaxPooling1D()(steps, mask=keras.ops.array([[True, True, False]]))
-    >>> keras.ops.convert_to_numpy(pooled).tolist()
-    [[-2.0]]
+    Examples:
+        >>> steps = keras.ops.array([[[-3.0], [-2.0], [9.0]]])
+        >>> pooled = MaskedGlobalMaxPooling1D()(steps, mask=keras.ops.array([[True, True, False]]))
+        >>> keras.ops.convert_to_numpy(pooled).tolist()
+        [[-2.0]]
     """
 
     def call(self, inputs: Any, mask: Any = None) -> Any:
@@ -61,12 +60,11 @@ class MaskedGlobalAveragePooling1D(MaskedPooling):
     Output shape:
         `(batch, channels)`
 
-    Example:
-
-    >>> steps = keras.ops.array([[[1.0], [2.0], [9.0]]])
-    >>> mask = keras.ops.array([[True, True, False]])
-    >>> keras.ops.convert_to_numpy(MaskedGlobalAveragePooling1D()(steps, mask=mask)).tolist()
-    [[1.5]]
+    Examples:
+        >>> steps = keras.ops.array([[[1.0], [2.0], [9.0]]])
+        >>> mask = keras.ops.array([[True, True, False]])
+        >>> keras.ops.convert_to_numpy(MaskedGlobalAveragePooling1D()(steps, mask=mask)).tolist()
+        [[1.5]]
     """
 
     def call(self, inputs: Any, mask: Any = None) -> Any:

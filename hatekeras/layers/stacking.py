@@ -34,14 +34,13 @@ class StackingFusion(Fusion):
     Output shape:
         That of one member.
 
-    Example:
-
-    >>> members = [keras.ops.array([[0.9, 0.1]]), keras.ops.array([[0.25, 0.75]])]
-    >>> layer = StackingFusion(link="linear")
-    >>> layer.build([(None, 2), (None, 2)])
-    >>> _ = layer.kernel.assign([[[0, 0], [0, 0]], [[1, 0], [0, 1]]])  # second member alone
-    >>> keras.ops.convert_to_numpy(layer(members)).tolist()
-    [[0.25, 0.75]]
+    Examples:
+        >>> members = [keras.ops.array([[0.9, 0.1]]), keras.ops.array([[0.25, 0.75]])]
+        >>> layer = StackingFusion(link="linear")
+        >>> layer.build([(None, 2), (None, 2)])
+        >>> _ = layer.kernel.assign([[[0, 0], [0, 0]], [[1, 0], [0, 1]]])  # second member alone
+        >>> keras.ops.convert_to_numpy(layer(members)).tolist()
+        [[0.25, 0.75]]
     """
 
     def __init__(

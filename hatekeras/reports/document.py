@@ -67,16 +67,16 @@ class Document:
     footnotes: list[str]
 
     def markdown(self) -> str:
-        blocks = [f"## {self.title}", *self.notes]
+        blocks = [f"# {self.title}", *self.notes]
         for section in self.sections:
             table = as_markdown([Section("", section.header, section.cells)])
-            blocks += [f"### {section.title}", section.note, table]
+            blocks += [f"## {section.title}", section.note, table]
         if self.footnotes:
             listed = (
                 f"{number}. {markdown_text(footnote)}"
                 for number, footnote in enumerate(self.footnotes, start=1)
             )
-            blocks += ["### Notes", "\n".join(listed)]
+            blocks += ["## Notes", "\n".join(listed)]
         return "\n\n".join(filter(None, blocks)) + "\n"
 
     def plain_sections(self) -> Iterator[Section]:

@@ -31,7 +31,7 @@ class TextCleaner(keras.layers.Layer):
     Output shape:
         The same as the input's.
 
-    Example:
+    Examples:
         >>> TextCleaner()(["@ana Tom &amp; Jerry #SoGood https://t.co/x"]).numpy()
         array([b'tom & jerry so good'], dtype=object)
     """
