@@ -12,7 +12,7 @@ Value = str | np.ndarray
 
 _DOMAIN = "com.microsoft"
 # ONNX Runtime's own operators, each of which does the work of several standard ones.
-_FUSED = ("BiasGelu", "DynamicQuantizeMatMul", "FastGelu", "MultiHeadAttention")
+_FUSED = ("BiasGelu", "DynamicQuantizeMatMul", "FastGelu", "MultiHeadAttention", "QAttention")
 
 
 class Graph:

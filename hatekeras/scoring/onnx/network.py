@@ -75,17 +75,17 @@ class Network:
 
     def _block(self, index: int, layers: Layers, states: str) -> str:
         graph, name, width = layers.graph, f"bert/block_{index}", self.config.hidden_size
+        heads = self.config.num_attention_heads
         kernel, bias = self._layer(f"{name}/query_key_value")
         if index < self.config.num_hidden_layers - 1:
-            projected = layers.dense(states, (kernel, bias), smooth=True)
-            parts = graph.several(3, "Split", projected, axis=2)
+            context = layers.attention(states, (kernel, bias), heads)
         else:
             # The head reads only the first token, so the others give no more than keys and values.
             projected = layers.dense(states, (kernel[:, width:], bias[width:]), smooth=True)
             states = graph("Gather", states, np.array([0]), axis=1)
             query = layers.dense(states, (kernel[:, :width], bias[:width]), smooth=True)
-            parts = [query, *graph.several(2, "Split", projected, axis=2)]
-        context = graph("MultiHeadAttention", *parts, num_heads=self.config.num_attention_heads)
+            keys, values = graph.several(2, "Split", projected, axis=2)
+            context = graph("MultiHeadAttention", query, keys, values, num_heads=heads)
         update = layers.dense(context, self._layer(f"{name}/attention_output"), smooth=False)
         states = self._norm(graph, graph("Add", states, update), f"{name}/attention_norm")
         up, down = self._layer(f"{name}/intermediate"), self._layer(f"{name}/output")

@@ -28,6 +28,9 @@ class Layers(Protocol):
 
     def dense(self, states: str, layer: Dense, *, smooth: bool) -> str: ...
 
+    def attention(self, states: str, projection: Dense, heads: int) -> str:
+        """Self-attention, where `projection` gives the queries, the keys and the values."""
+
     def feed_forward(self, states: str, up: Dense, down: Dense, gelu: str) -> str:
         """Returns `states` plus the two layers' update. `gelu` is an operator's name."""
 
@@ -43,6 +46,10 @@ class FloatLayers:
         self.watched.append(states)
         return exact_dense(self.graph, states, layer)
 
+    def attention(self, states: str, projection: Dense, heads: int) -> str:
+        parts = self.graph.several(3, "Split", self.dense(states, projection, smooth=True), axis=2)
+        return self.graph("MultiHeadAttention", *parts, num_heads=heads)
+
     def feed_forward(self, states: str, up: Dense, down: Dense, gelu: str) -> str:
         hidden = self.graph(gelu, self.dense(states, up, smooth=True), np.zeros_like(up[1]))
         return self.graph("Add", states, self.dense(hidden, down, smooth=False))
@@ -57,6 +64,12 @@ class ByteLayers:
     def dense(self, states: str, layer: Dense, *, smooth: bool) -> str:
         return self._dense(states, layer, next(self._samples), smooth=smooth)
 
+    def attention(self, states: str, projection: Dense, heads: int) -> str:
+        graph = self.graph
+        states, steps, scales, bias = self._rounded(states, projection, next(self._samples), True)
+        values, scale, zero = graph.several(3, "DynamicQuantizeLinear", states)
+        return graph("QAttention", values, steps, bias, scale, scales, "", zero, num_heads=heads)
+
     def feed_forward(self, states: str, up: Dense, down: Dense, gelu: str) -> str:
         graph, inputs, hidden = self.graph, next(self._samples), next(self._samples)
         order = np.argsort(-np.abs(hidden).max(axis=0), kind="stable")
@@ -69,6 +82,13 @@ class ByteLayers:
         return graph("Add", residual, update)
 
     def _dense(self, states: str, layer: Dense, sample: Floats, smooth: bool) -> str:
+        states, steps, scales, bias = self._rounded(states, layer, sample, smooth)
+        return self.graph("DynamicQuantizeMatMul", states, steps, scales, "", bias)
+
+    def _rounded(
+        self, states: str, layer: Dense, sample: Floats, smooth: bool
+    ) -> tuple[str, NDArray[np.int8], Floats, Floats]:
+        """Returns the layer's input, its kernel as steps and scales, and its bias."""
         kernel, bias = layer
         if smooth:
             tops = np.abs(sample).max(axis=0) + 1e-6
@@ -79,8 +99,7 @@ class ByteLayers:
             kernel, sample = kernel * factors[:, None], sample / factors
         steps, scales = quantise_kernel(kernel)
         # What rounding does to the mean input is taken back.
-        bias = bias + sample.mean(axis=0) @ (kernel - steps * scales)
-        return self.graph("DynamicQuantizeMatMul", states, steps, scales, "", bias)
+        return states, steps, scales, bias + sample.mean(axis=0) @ (kernel - steps * scales)
 
 
 def exact_dense(graph: Graph, states: str, layer: Dense) -> str:
