@@ -78,6 +78,7 @@ stages:
       dynahate: 20000, mhs: 7000, hatemoji: 4700, edos: 1500, davidson: 1500, toxic-spans: 1500,
       at_reader: 2000, crossed: 20000, varied: 10000,
     }
+    averaged: true
     settings:
       sampling.source_shares: {
         dynahate: 0.65, mhs: 0.3, edos: 0.3, davidson: 0.5, toxic-spans: 0.35, wikitalk: 0.25,
@@ -105,11 +106,13 @@ peer: hf://unitary/toxic-bert
 provenance: >-
   It is sentence-transformers/all-MiniLM-L6-v2 (Apache 2.0), trained on the datasets below and stored
   in 8 bits. Most of its targets for the six attributes are model-labelled, by unitary/toxic-bert
-  (Apache 2.0), and many of those for hate are averaged with the scores of moderator-large. Ordinary comments have no label for hate, and count as harmless unless that model or
-  their own labels cast doubt on it. Quoted replies, long comments, threats and mentions of groups were composed
-  from those rows and from model-written phrases, and are model-labelled too. It tells languages apart
-  with a part of py3langid's model (BSD). DynaHate's repository has no licence file, and a copy rebuilt
-  from Röttger et al.'s samples stood in for its authors' file.
+  (Apache 2.0), and many of those for hate are, or are averaged with, the scores of moderator-large.
+  Ordinary comments have no label for hate, and count as harmless unless toxic-bert or their own labels
+  cast doubt on it. Quoted replies, long comments, threats and mentions of groups were composed from
+  those rows and from model-written phrases, and are model-labelled too. Some German and Portuguese
+  tweets teach it not to take a foreign greeting for hate. It tells languages apart with a part of
+  py3langid's model (BSD). DynaHate's repository has no licence file, and a copy rebuilt from Röttger
+  et al.'s samples stood in for its authors' file.
 limits:
   - >-
     It reads English. Other languages are marked as unreadable, though two or three foreign words
@@ -119,6 +122,8 @@ limits:
     hateful where hate is rare.
   - >-
     It misses most threats that are put indirectly, and much hate that is one sentence of a long comment.
+  - >-
+    It may flag source code, or other text that is mostly single letters and signs.
   - >-
     It has no output for self-harm, and may score talk of it as a threat.
   - >-

@@ -24,6 +24,8 @@ class Stage(Settings):
         searched: How many of each dataset's further civil rows they come from, if not from all.
         hate_teacher: A model whose hate scores are averaged with the labels, or stand in for them.
         judged: How many rows of each dataset, or texts of each kind, that model scores.
+        averaged: Whether it ends with the mean of its weights and those that it started from
+            (Wortsman et al. 2022).
         settings: Changes to the recipe, as `--set` takes them.
     """
 
@@ -35,6 +37,7 @@ class Stage(Settings):
     searched: dict[str, PositiveInt] = {}
     hate_teacher: str | None = None
     judged: dict[str, PositiveInt] = {}
+    averaged: bool = False
     settings: dict[str, Any] = {}
 
 

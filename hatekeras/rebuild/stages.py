@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from hatekeras.api.export import pack
 from hatekeras.api.locating import open_run
 from hatekeras.data.catalog import load_dataset
 from hatekeras.data.combining import combine
@@ -19,7 +18,9 @@ from hatekeras.rebuild.pools import HATE_SETS
 from hatekeras.rebuild.schema import Blueprint, Stage
 from hatekeras.rebuild.tables import training_table
 from hatekeras.recipes.loading import load_recipe
-from hatekeras.runs.packed import is_packed
+from hatekeras.reports.card import model_card
+from hatekeras.runs.packed import is_packed, packed_manifest, write_packed
+from hatekeras.runs.run import Run
 from hatekeras.tasks import HATEFUL_OR_NOT
 from hatekeras.training.distillation import Distillation
 from hatekeras.training.plan import Plan
@@ -43,17 +44,25 @@ def train_stages(blueprint: Blueprint, workdir: Path, count: int) -> Path:
         logger.info("%s is trained already. To train it again, delete it.", folders[done - 1])
     for n in range(done, count):
         earlier = folders[n - 1] if n else None
-        _train(_plan(blueprint, blueprint.stages[n], folders[n].name, workdir, earlier))
+        stage = blueprint.stages[n]
+        _train(_plan(blueprint, stage, folders[n].name, workdir, earlier), stage.averaged)
     return folders[-1]
 
 
-def _train(plan: Plan) -> None:
+def _train(plan: Plan, averaged: bool) -> None:
     # It imports Keras, which making the plan has started.
     from hatekeras.training.resuming import trained_run
 
     with trained_run(plan, resume=True) as run:
         assert run is not None
-        pack(run, plan.workdir)
+        pack_mean([run, plan.start] if averaged and plan.start else [run], plan.workdir)
+
+
+def pack_mean(runs: list[Run], workdir: Path) -> Path:
+    """Packs the first run, with the mean of the weights of all."""
+    each, manifest = [run.read_weights() for run in runs], packed_manifest(runs[0], None)
+    mean = {name: np.mean([weights[name] for weights in each], axis=0) for name in each[0]}
+    return write_packed(runs[0], manifest, mean, model_card(manifest), workdir)
 
 
 def _plan(

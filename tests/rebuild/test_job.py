@@ -2,6 +2,7 @@ import pytest
 from support import tiny_families
 
 import hatekeras
+from hatekeras.api.locating import open_run
 from hatekeras.data import catalog
 from hatekeras.evaluation.calibration.policy import Goal
 from hatekeras.rebuild.job import rebuild
@@ -60,6 +61,7 @@ def test_stages_go_on_from_each_other_and_end_in_a_calibrated_model_with_a_card(
         }
     )
     taught = {"mined": {"cmv": 5}, "hate_teacher": teacher, "judged": {"mhs": 20, "quoted": 5}}
+    taught |= {"averaged": True}
     changes = {
         "stages": (stage, stage.model_copy(update=taught)),
         "peer": teacher,
@@ -81,6 +83,9 @@ def test_stages_go_on_from_each_other_and_end_in_a_calibrated_model_with_a_card(
     assert Run.open(first.folder).manifest.run_id == first.manifest.run_id
     second = Run.open(tmp_path / "runs/moderator-stage-2")
     assert second.manifest.started_from == "moderator-stage-1"
+    biases = [run.read_weights()["classes/bias"] for run in (first, second)]
+    shipped = open_run(tmp_path / "packed/moderator").read_weights()["classes/bias"]
+    assert shipped == pytest.approx(sum(biases) / 2)
     (result,) = hatekeras.load(tmp_path / "packed/moderator").predict(["good morning"])
     assert result.decision
     assert len(result.attributes) == 6
