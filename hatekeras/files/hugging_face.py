@@ -2,7 +2,7 @@
 
 import errno
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -38,10 +38,11 @@ def size_of(repository: str, name: str, revision: str | None = None) -> int | No
             raise
 
 
-def download(repository: str, names: Sequence[str], revision: str | None = None) -> Path:
-    """Returns a folder, named after the commit, with those of `names` that the repository has."""
+def download(repository: str, name: str, revision: str | None = None) -> Path:
+    """Returns the file, in a folder named after the commit."""
+    # File by file, since a mirror may not list a repository's files.
     with _explained(repository):
-        return Path(hub.snapshot_download(repository, revision=revision, allow_patterns=[*names]))
+        return Path(hub.hf_hub_download(repository, name, revision=revision))
 
 
 def no_such_model(repository: str) -> UnavailableError:

@@ -59,8 +59,8 @@ def fetch_repository(repository: str, revision: str | None = None) -> Path:
         return weights.parent
     if hugging_face.size_of(repository, _CONFIG, revision) is None:
         raise hugging_face.no_such_model(repository)
-    small = [_CONFIG, "tokenizer_config.json", *vocabularies.FILES]
-    folder = hugging_face.download(repository, small, revision)
+    folder = hugging_face.download(repository, _CONFIG, revision).parent
+    commit = folder.name
     with suppress(ValueError):
         model_type = vocabularies.read_json(folder / _CONFIG).get("model_type", "bert")
         if model_type not in FAMILIES:
@@ -68,10 +68,14 @@ def fetch_repository(repository: str, revision: str | None = None) -> Path:
                 f"hf://{repository} cannot be used: {unsupported(model_type)}. Choose a model of "
                 "one of those types."
             )
-    if (size := hugging_face.size_of(repository, _WEIGHTS, revision)) is None:
+    if (size := hugging_face.size_of(repository, _WEIGHTS, commit)) is None:
         raise UnavailableError(f"hf://{repository} has no {_WEIGHTS}. {CONVERT_TO_SAFETENSORS}")
     logger.info("Downloading hf://%s (%.0f MB)", repository, size / 1e6)
-    return hugging_face.download(repository, [*small, _WEIGHTS], revision)
+    for name in ("tokenizer_config.json", *vocabularies.FILES):
+        if hugging_face.size_of(repository, name, commit) is not None:
+            hugging_face.download(repository, name, commit)
+    # The weights come last, so that a folder with them is complete.
+    return hugging_face.download(repository, _WEIGHTS, commit).parent
 
 
 def repository_of(source: str) -> str | None:

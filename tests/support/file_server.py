@@ -1,7 +1,6 @@
 """A web server on loopback that plays a mirror, or Hugging Face."""
 
 import hashlib
-import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -47,15 +46,3 @@ class FileServer(ThreadingHTTPServer):
         for path in folder.iterdir():
             for revision in ("main", "a" * 40):
                 self.files[f"/{name}/resolve/{revision}/{path.name}"] = path.read_bytes()
-        listed = [
-            {"type": "file", "path": path.name, "size": path.stat().st_size, "oid": "b" * 40}
-            for path in folder.iterdir()
-        ]
-        siblings = [{"rfilename": each["path"]} for each in listed]
-        about = {"id": name, "sha": "a" * 40, "siblings": siblings}
-        api = f"/api/models/{name}"
-        for revision in ("main", "a" * 40):
-            self.files[f"{api}/revision/{revision}"] = json.dumps(about).encode()
-        self.files[f"{api}/tree/{'a' * 40}?recursive=true&expand=false"] = json.dumps(
-            listed
-        ).encode()
