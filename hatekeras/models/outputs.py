@@ -14,6 +14,8 @@ from hatekeras.tasks import Task
 
 # The name of the layer that scores the attributes.
 ATTRIBUTES = "attributes"
+# Those of the layers that may score the classes.
+CLASS_LAYERS = ("classes", "adapter", "diverse")
 
 
 def _softmax_output(settings: OutputSettings, vector: KerasTensor, task: Task) -> KerasTensor:

@@ -25,6 +25,7 @@ class DataSettings(Settings):
     default_sources: tuple[str, ...] = ()
     protocol: Protocol = "standard"
     finer_classes: bool = False
+    new_classes: bool = False
     without_attributes: tuple[str, ...] = ()
 
 

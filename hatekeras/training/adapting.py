@@ -27,6 +27,7 @@ _EARLIER = ", before the model was adapted"
 # What was chosen for the starting model's own data does not carry over.
 _AFRESH = {
     "data.default_sources": [],
+    "data.new_classes": False,
     "data.protocol": "standard",
     "data.without_attributes": [],
     "text.train_on_first_window": False,
@@ -78,10 +79,11 @@ def plan_adaptation(
     manifest = start.manifest
     if not data:
         raise HatekerasError("--from needs --data: the rows to adapt the model to.")
-    loaded = load_data(data, options, recipe.data.protocol, manifest.task)
-    loaded = ready_for_training(loaded, needs_classes=False)
+    task = None if recipe.data.new_classes else manifest.task
+    loaded = load_data(data, options, recipe.data.protocol, task)
+    loaded = ready_for_training(loaded, needs_classes=task is None)
     corpus = with_attributes(
-        keeping_classes(loaded, manifest.task), recipe, manifest.task.attributes
+        keeping_classes(loaded, task) if task else loaded, recipe, manifest.task.attributes
     )
     check_name(name := name or default_name(manifest.name, corpus.name))
     require_room_for(recipe, 4 * manifest.cost.parameters, workdir)

@@ -123,14 +123,15 @@ def _train_folds(
 def _needed_classes(plan: Plan) -> np.ndarray:
     """A new model must see each class. One that is adapted knows those that the data lacks."""
     counts = plan.learnt_rows.class_counts()
-    return counts > 0 if plan.start else np.ones(len(counts), bool)
+    knows_classes = plan.start and not plan.recipe.data.new_classes
+    return counts > 0 if knows_classes else np.ones(len(counts), bool)
 
 
 def _objective(plan: Plan, model: TextModel, rows: Corpus) -> Objective:
     validation, recipe = plan.corpus.split("validation"), plan.recipe
     if plan.distillation:
         return DistillationObjective(model, plan.distillation, validation, recipe)
-    held = starting_scores(plan.start, model, rows) if plan.start else None
+    held = starting_scores(plan, model, rows)
     targets = targets_of(rows, recipe.training.class_weight_power, held)
     is_held = np.isnan(rows.attribute_labels).all(axis=0)
     temperatures = np.where(is_held, _HELD_TEMPERATURE, 1)

@@ -15,7 +15,7 @@ from hatekeras.data.corpus import Corpus
 from hatekeras.files.atomic import explain_write_errors
 from hatekeras.models.assembly import build_model, restore_model, write_assets, write_learnt_task
 from hatekeras.models.features import load_names
-from hatekeras.models.outputs import ATTRIBUTES
+from hatekeras.models.outputs import ATTRIBUTES, CLASS_LAYERS
 from hatekeras.models.scorer import probabilities_of
 from hatekeras.models.text_model import TextModel
 from hatekeras.reports.progress import tracked
@@ -50,6 +50,8 @@ def start_model(
     with building(settings, strategy, fold):
         model = build_model(plan.recipe, task, assets, settings.lora_rank)
     given = _weights_of(plan.start, settings.lora_rank) if plan.start else {}
+    if plan.recipe.data.new_classes:
+        given = {name: w for name, w in given.items() if name.split("/")[0] not in CLASS_LAYERS}
     if plan.encoder:
         plan.encoder.load_weights([w for w in model.network.weights if w.path not in given])
     if plan.names:
@@ -83,11 +85,12 @@ def _copy_weights(weights: dict[str, np.ndarray], known: tuple[str, ...], model:
             weight.assign(weights[name])
 
 
-def starting_scores(start: Run, model: TextModel, rows: Corpus) -> NDArray[np.float32] | None:
-    """Scores `rows` with a model that is still `start`, unless their labels leave nothing open."""
-    if (rows.labels >= 0).all() and np.isfinite(rows.attribute_labels).all() and not rows.is_coarse:
+def starting_scores(plan: Plan, model: TextModel, rows: Corpus) -> NDArray[np.float32] | None:
+    """Scores `rows` with a model that is still the plan's start, unless no label is missing."""
+    is_labelled = (rows.labels >= 0).all() and np.isfinite(rows.attribute_labels).all()
+    if not plan.start or (is_labelled and not rows.is_coarse):
         return None
     scores = probabilities_of(model.score, tracked(rows.texts.tolist()))
-    known = start.manifest.task.attributes
-    is_new = [False] * len(model.task.classes) + [n not in known for n in model.task.attributes]
+    is_new = [plan.recipe.data.new_classes] * len(model.task.classes)
+    is_new += [name not in plan.start.manifest.task.attributes for name in model.task.attributes]
     return np.where(is_new, np.float32("nan"), scores)

@@ -27,7 +27,7 @@ def targets_of(rows: Corpus, power: float, held: NDArray[np.float32] | None = No
     """Turns labels into targets, with rare classes weighted up by `power`.
 
     Args:
-        held: A starting model's probabilities, with NaN for an attribute that it lacks. They take
+        held: A starting model's probabilities, with NaN for an output that it lacks. They take
             the place of each missing label, so that those outputs stay as they were.
     """
     task, has_class, counts = rows.task, rows.labels >= 0, rows.class_counts()
@@ -41,8 +41,8 @@ def targets_of(rows: Corpus, power: float, held: NDArray[np.float32] | None = No
             on_side = np.isin(task.classes, task.hateful) == rows.is_hateful[:, None]
             classes = on_side * (own + LEAST_PROBABILITY)
             classes /= classes.sum(axis=1, keepdims=True)
-        classes = np.where(has_class[:, None], classes, own)
-        weights = np.where(has_class, weights, 1)
+        classes = np.where(has_class[:, None], classes, np.nan_to_num(own))
+        weights = np.where(has_class, weights, np.isfinite(own[:, 0]))
     weights = np.column_stack([weights, np.isfinite(attributes)])
     return Targets(
         *(each.astype(np.float32) for each in (classes, np.nan_to_num(attributes), weights))

@@ -30,6 +30,21 @@ def test_new_labels_are_learnt_and_the_other_outputs_stay(rude_run, tmp_path):
     assert snapshot(rude_run) == before
 
 
+def test_it_can_learn_classes_of_its_own(rude_run, tmp_path):
+    rows = rude.rows("label", "threat", first=800)
+    kinds = np.where(rows.pop("threat"), "violent", "demeaning")
+    rows["label"] = np.where(rows.label == "hateful", kinds, "fine")
+    options = {"workdir": tmp_path, "epochs": 8, "hateful": ["violent", "demeaning"]}
+    adapted = hatekeras.fit(
+        start_from=rude_run, data=rows, settings={"data.new_classes": True}, **options
+    )
+    results = adapted.predict(rows.text[:8])
+    assert [result.label for result in results] == rows.label[:8].tolist()
+    assert [result.attributes["insult"] > 0.5 for result in results] == [
+        "fool" in text for text in rows.text[:8]
+    ]
+
+
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
