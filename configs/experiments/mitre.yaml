@@ -174,6 +174,32 @@ models:
     recipe: ngrams
     set: {encoder.character_ngrams: [4, 5, 6, 7]}
     pace: 0.4
+  moderator:
+    title: moderator-large, adapted
+    start: moderator-large
+    set: &adapted
+      data.without_attributes: [toxicity, severe_toxicity, identity_attack, insult, profanity, threat]
+      noise.identity_swaps: 0
+      sampling.sorted_batches: 8
+      training.batch_size: 32
+      training.epochs: 2
+    departure: The paper has no such model.
+    is_pooled: false
+    pace: 8
+  moderator_five:
+    title: moderator-large, adapted
+    start: moderator-large
+    set: &five {<<: *adapted, data.new_classes: true}
+    departure: The paper has no such model.
+    is_pooled: false
+    pace: 8
+  multilingual:
+    title: moderator-multilingual, adapted
+    start: moderator-multilingual
+    set: {<<: *five, training.epochs: 3}
+    departure: The paper has no such model.
+    is_pooled: false
+    pace: 12
 
 datasets:
   hateval-en:
@@ -194,6 +220,12 @@ datasets:
            ngrams_five]
       mean: &mean {title: Mean of the best subset, how: {rule: mean}, ablate: true}
       stack: {title: Stacking of all, how: *stack_a}
+      with_moderator:
+        title: Ensemble with moderator-large
+        how: *stack_a
+        ablate: true
+        members: [moderator, plain, ngrams, ngrams_five]
+        departure: &quick Of the paper's kinds of member, it has only some that are quick to train.
   hateval-en-b:
     title: English B
     main: accuracy
@@ -209,6 +241,12 @@ datasets:
           [mlm_softmax, descriptions, bilstm, bilstm_names, deepmoji, deepmoji_thaw, hashtags,
            ngrams_w2, ngrams_skip]
       mean: *mean
+      with_moderator:
+        title: Ensemble with moderator-large
+        how: *stack_b
+        ablate: true
+        members: [moderator_five, plain, ngrams_w2, ngrams_skip]
+        departure: *quick
   hateval-es:
     title: Spanish A
     to_beat: 0.729
@@ -223,6 +261,12 @@ datasets:
           [names, names_softmax, names_sigmoid, descriptions_sigmoid, diverse, bilstm,
            bilstm_names_dense, hashtags, ngrams_c4]
       mean: *mean
+      with_moderator:
+        title: Ensemble with moderator-multilingual
+        how: *stack_a
+        ablate: true
+        members: [multilingual, hashtags, ngrams_c4]
+        departure: *quick
   hateval-es-b:
     title: Spanish B
     main: accuracy
@@ -238,6 +282,12 @@ datasets:
           [names, names_softmax, descriptions, descriptions_softmax, diverse, bilstm,
            bilstm_narrow, bilstm_names_dense, hashtags, ngrams_c47]
       mean: *mean
+      with_moderator:
+        title: Ensemble with moderator-multilingual
+        how: *stack_b
+        ablate: true
+        members: [multilingual, hashtags, ngrams_c47]
+        departure: *quick
 
 tables:
   - title: Table 1, further pre-training
@@ -347,7 +397,11 @@ tables:
       hateval-es: {ensemble: [0.729], mean: []}
       hateval-es-b: {ensemble: [0.671], mean: []}
   - title: Beyond the paper
-    rows: {hateval-en: {tiny: [], tiny_mlm: [], stack: []}}
+    rows:
+      hateval-en: {tiny: [], tiny_mlm: [], stack: [], moderator: [], with_moderator: []}
+      hateval-en-b: {moderator_five: [], with_moderator: []}
+      hateval-es: {multilingual: [], with_moderator: []}
+      hateval-es-b: {multilingual: [], with_moderator: []}
 
 cpu:
   parts:
@@ -389,7 +443,7 @@ cpu:
     hateval-es:
       words: &small_spanish {rate: "5.0e-5"}
       trained_on: hateval-es-b
-      only: [plain, mlm, diverse, bilstm, bilstm_names_dense, hashtags, ngrams_c4]
+      only: [plain, mlm, diverse, bilstm, bilstm_names_dense, hashtags, ngrams_c4, multilingual]
       ensembles:
         ensemble:
           members:

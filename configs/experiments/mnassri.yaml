@@ -22,6 +22,24 @@ models:
     paper: false
     departure: The paper has no such model.
     pace: 0.1
+  mlp_longer: &longer
+    title: BERT-MLP, two epochs
+    recipe: bert_mlp
+    paper: false
+    set: {training.epochs: 2, sampling.sorted_batches: 8}
+    against: mlp
+    is_pooled: false
+    pace: 0.5
+  cnn_longer: {<<: *longer, title: "BERT-CNN, two epochs", recipe: bert_cnn, against: cnn}
+  lstm_longer:
+    {<<: *longer, title: "BERT-LSTM, two epochs", recipe: bert_lstm, against: lstm, pace: 1.2}
+  roberta:
+    title: RoBERTa, low-rank adapter
+    recipe: roberta_adapter
+    set: {training.epochs: 1, training.lora_rank: 16, text.drop_urls: true, text.drop_mentions: true}
+    departure: The paper has no such model.
+    is_pooled: false
+    pace: 2
 
 datasets:
   davidson:
@@ -46,7 +64,17 @@ datasets:
   dho:
     title: DHO
     to_beat: 0.7786
-    ensembles: *ensembles
+    ensembles:
+      <<: *ensembles
+      mean_longer:
+        title: Soft vote of the best subset, with RoBERTa
+        how: {rule: mean}
+        ablate: true
+        members: &longer_members [mlp_longer, cnn_longer, lstm_longer, roberta, ngrams]
+      stack_longer:
+        title: Logistic stacking, with RoBERTa
+        how: {rule: stack}
+        members: *longer_members
 
 tables:
   - title: Table I, on Davidson
@@ -94,7 +122,9 @@ tables:
     figures: [accuracy, macro_f1]
     rows:
       davidson: {ngrams: [], mean: [], stack: []}
-      dho: {ngrams: [], mean: [], stack: []}
+      dho:
+        {ngrams: [], mean: [], stack: [], mlp_longer: [], cnn_longer: [], lstm_longer: [],
+         roberta: [], mean_longer: [], stack_longer: []}
   - title: DHO by source
     kind: sources
     rows: {dho: {selected: []}}

@@ -143,6 +143,10 @@ def import_model(
         Literal["paper", "cpu", "smoke"], None, "paper needs a GPU. cpu takes hours.", "cpu"
     ),
     data=Flag(list[str], "NAME", "Train for this dataset alone. May be repeated.", []),
+    system=Flag(list[str], "KEY", "Train for this row alone. May be repeated.", []),
+    precision=Flag(
+        Literal["float32", "mixed_float16", "mixed_bfloat16"], None, "For training.", "float32"
+    ),
     seeds=Flag(int, "N", "Train each model this many times.", 1, (1, 100)),
     workdir=Flag(Path, "DIR", "Where runs/, pretrained/ and results/ go.", Path()),
     no_training=switch("Give the tables of the runs that are finished."),

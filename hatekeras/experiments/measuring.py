@@ -17,7 +17,7 @@ from hatekeras.evaluation.predictions import Predictions
 from hatekeras.evaluation.significance import paired_difference
 from hatekeras.experiments.plan import ExperimentPlan, find_run
 from hatekeras.experiments.results import Lead, Results, Row
-from hatekeras.experiments.schema import Experiment, Fusion, load_experiment
+from hatekeras.experiments.schema import Experiment, load_experiment
 from hatekeras.experiments.steps import footnotes_of
 from hatekeras.runs.costs import Cost, installed_versions
 from hatekeras.runs.members import read_shared
@@ -53,8 +53,10 @@ def measure(plan: ExperimentPlan) -> Results:
         found = {key: [find_run(step, stored) for step in steps[key]] for key in steps}
         runs = {key: list(filter(None, each)) for key, each in found.items() if all(each)}
         not_run[name] = plan.left_out[name] | {key: _UNTRAINED for key in steps if key not in runs}
-        fusions = experiment.datasets[name].ensembles
-        members = {key: _members(fusion, list(steps)) for key, fusion in fusions.items()}
+        members = {
+            key: [member for member in experiment.members_of(name, key) if member in steps]
+            for key in experiment.datasets[name].ensembles
+        }
         for key, keys in list(members.items()):
             if len(keys) < 2 or not runs.keys() >= set(keys):
                 not_run[name][key] = "Some of its members have not been trained."
@@ -86,10 +88,6 @@ def measure(plan: ExperimentPlan) -> Results:
         rows=rows,
         not_run=not_run,
     )
-
-
-def _members(fusion: Fusion, trainable: Sequence[str]) -> list[str]:
-    return [key for key in fusion.members or trainable if key in trainable]
 
 
 def _trials(

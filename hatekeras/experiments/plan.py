@@ -33,11 +33,15 @@ class ExperimentPlan:
                 runs.append(Run.open(folder))
         return runs
 
-    def pending(self, datasets: Collection[str] = ()) -> list[PartStep | ModelStep]:
-        """Lists the steps still to run for `datasets` (by default all), ordered by seed."""
-        runs = self.stored_runs()
-        chosen = [of for name, of in self.steps.items() if name in datasets or not datasets]
-        steps = [step for of in chosen for seeds in of.values() for step in seeds]
+    def pending(
+        self, datasets: Collection[str] = (), systems: Collection[str] = ()
+    ) -> list[PartStep | ModelStep]:
+        """Lists the steps still to run for `systems` on `datasets` (by default all), by seed."""
+        runs, steps = self.stored_runs(), []
+        for name in datasets or self.steps:
+            needed = {key for each in systems for key in self.experiment.members_of(name, each)}
+            for key, seeds in self.steps[name].items():
+                steps += seeds if key in needed or not systems else []
         pending: dict[Path, PartStep | ModelStep] = {}
         for step in sorted(steps, key=lambda step: step.recipe.training.seed):
             if not find_run(step, runs):

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 from pathlib import Path
 
-from hatekeras.errors import HatekerasError, quoted
+from hatekeras.errors import HatekerasError, quoted, suggest
 from hatekeras.experiments.plan import plan_experiment
 from hatekeras.experiments.running import expected_time, run_steps
 from hatekeras.experiments.schema import Paper, Scale, load_experiment
@@ -17,7 +17,14 @@ logger = logging.getLogger(__name__)
 
 
 def reproduce(
-    paper: Paper, scale: Scale, data: Sequence[str], seeds: int, workdir: Path, no_training: bool
+    paper: Paper,
+    scale: Scale,
+    data: Sequence[str],
+    system: Sequence[str],
+    precision: str,
+    seeds: int,
+    workdir: Path,
+    no_training: bool,
 ) -> Path:
     """Returns the path of the results, less the suffix, such as `.md` or `.json`."""
     experiment = load_experiment(paper, scale)
@@ -25,6 +32,13 @@ def reproduce(
         raise HatekerasError(
             f"This paper has no tables of {quoted(unknown)}. "
             f"Give --data one of {quoted(experiment.datasets)}."
+        )
+    known = dict.fromkeys(
+        key for name in data or experiment.datasets for key in experiment.systems_of(name)
+    )
+    if unknown := [key for key in system if key not in known]:
+        raise HatekerasError(
+            f"These tables have no system {quoted(unknown)}. {suggest(unknown[0], known)}"
         )
     plan = plan_experiment(experiment, workdir, seeds)
     if not (trainable := [name for name, steps in plan.steps.items() if steps]):
@@ -37,7 +51,7 @@ def reproduce(
             f"Nothing can be trained for '{data[0]}'. {reason} "
             f"Give --data one of {quoted(trainable)}."
         )
-    if pending := plan.pending(data):
+    if pending := plan.pending(data, system):
         logger.info(
             "Jobs to do: %d, which take about %s on 2 CPU cores. %s",
             *(len(pending), expected_time(pending)),
@@ -48,7 +62,7 @@ def reproduce(
     else:
         logger.info("Nothing is left to train, so this takes a minute or two.")
     if not no_training:
-        run_steps(pending, workdir)
+        run_steps(pending, workdir, precision)
 
     start_keras()
     from hatekeras.experiments.measuring import measure

@@ -23,7 +23,7 @@ def expected_time(steps: Steps) -> str:
     return format_duration(60 * sum(step.minutes for step in steps))
 
 
-def run_steps(steps: Steps, workdir: Path) -> None:
+def run_steps(steps: Steps, workdir: Path, precision: str) -> None:
     for index, step in enumerate(steps):
         name, left = step.folder.name, expected_time(steps[index:])
         logger.info("Job %d/%d: %s. About %s of jobs are left.", index + 1, len(steps), name, left)
@@ -31,6 +31,7 @@ def run_steps(steps: Steps, workdir: Path) -> None:
             f"--name={name}",
             f"--workdir={workdir}",
             *["--resume"] * is_unfinished(step.folder),
+            *[f"--set=training.precision={precision}"] * isinstance(step, ModelStep),
         ]
         if status := _run([*step.arguments, *place]):
             cause = (

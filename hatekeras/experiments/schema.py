@@ -48,11 +48,19 @@ class System(Settings):
 
 
 class Model(System, Training):
-    recipe: str
+    """A model that is trained from a `recipe`, or adapted from the model `start`.
+
+    Attributes:
+        is_pooled: Whether the ensembles that name no members have it.
+    """
+
+    recipe: str | None = None
+    start: str | None = None
+    is_pooled: bool = True
 
 
 class Fusion(System):
-    """An ensemble. If `members` is empty, it combines every model of its dataset."""
+    """An ensemble. If `members` is empty, it combines its dataset's pooled models."""
 
     how: Ensemble
     members: tuple[str, ...] = ()
@@ -66,7 +74,7 @@ class Dataset(Settings):
         main: The metric by which the best system is selected on validation.
         to_beat: The paper's best value of that metric.
         to_beat_on_dev: Replaces `to_beat` when dev is the test split, if the paper reports both.
-        set: Settings for all of its models.
+        set: Settings for all of its models, unless a model has its own.
         paces: By model, a `pace` that replaces the model's own on this dataset.
         words: The values of the `{name}` placeholders in settings and parts.
         trained_on: A dataset of the same texts with finer classes, whose runs are reused here.
@@ -117,6 +125,16 @@ class Experiment(Settings):
         shown = {key for table in self.tables for key in table.rows.get(dataset, ())}
         shown.update(*(each.members for each in self.datasets[dataset].ensembles.values()))
         return [key for key in self.models if key in shown]
+
+    def systems_of(self, dataset: str) -> list[str]:
+        return [*self.models_of(dataset), *self.datasets[dataset].ensembles]
+
+    def members_of(self, dataset: str, key: str) -> tuple[str, ...]:
+        """Lists the models that a system needs: an ensemble's members, or the model itself."""
+        if not (fusion := self.datasets[dataset].ensembles.get(key)):
+            return (key,)
+        pooled = (each for each in self.models_of(dataset) if self.models[each].is_pooled)
+        return fusion.members or tuple(pooled)
 
     def system(self, dataset: str, key: str) -> System:
         return self.datasets[dataset].ensembles.get(key) or self.models[key]

@@ -6,17 +6,21 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from hatekeras.api.locating import open_run
 from hatekeras.data.corpus import Corpus
-from hatekeras.experiments.schema import Experiment, Part
+from hatekeras.experiments.schema import Experiment, Model, Part
 from hatekeras.recipes.loading import load_recipe
 from hatekeras.recipes.schema import Recipe
 from hatekeras.runs.pretraining import PARTS_FOLDER
 from hatekeras.runs.run import Run
+from hatekeras.training.adapting import adapted_recipe
 
 # Starting TensorFlow, reading the data, tracing and scoring.
 _OVERHEAD_MINUTES = 0.3
 # The papers cut long texts, and keep rare words. Their data is public.
-_AS_IN_THE_PAPERS = {"text.train_on_first_window": True, "text.min_texts": 1}
+_CUT_TEXTS, _RARE_WORDS = {"text.train_on_first_window": True}, {"text.min_texts": 1}
+# The precision suits the machine. A footnote gives it.
+_ANY_PRECISION = {"training.precision": None}
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,7 @@ class ModelStep:
     """One model on one dataset with one seed. `parts` are in dependency order."""
 
     folder: Path
-    model: str
+    model: Model
     paper: bool
     settings: dict[str, Any]
     corpus: Corpus
@@ -44,7 +48,9 @@ class ModelStep:
 
     @cached_property
     def recipe(self) -> Recipe:
-        return load_recipe(self.model, self.settings, paper=self.paper)
+        if self.model.start:
+            return adapted_recipe(open_run(self.model.start), None, self.settings)
+        return load_recipe(str(self.model.recipe), self.settings, paper=self.paper)
 
     @property
     def minutes(self) -> float:
@@ -53,19 +59,22 @@ class ModelStep:
 
     @property
     def arguments(self) -> tuple[str, ...]:
-        flags = ["train", "--model", self.model, "--data", self.corpus.name, "--no-export"]
+        origin = (
+            f"--from={self.model.start}" if self.model.start else f"--model={self.model.recipe}"
+        )
+        flags = ["train", origin, "--data", self.corpus.name, "--no-export"]
         changes = (f"--set={name}={json.dumps(value)}" for name, value in self.settings.items())
         return (*flags, *["--paper"] * self.paper, *changes)
 
     def is_done_by(self, run: Run) -> bool:
         """Whether `run`, whatever its name, was trained with this step's settings and data."""
         stored, wanted = run.manifest.recipe, self.recipe
-        if stored is None or run.manifest.teacher:
+        if stored is None or run.manifest.teacher or run.manifest.started_from != self.model.start:
             return False
         return (
             run.manifest.data.fingerprint == self._fingerprint
             and stored.encoder.source in wanted.encoder.sources
-            and chosen_settings(stored) == chosen_settings(wanted)
+            and chosen_settings(stored) | _ANY_PRECISION == chosen_settings(wanted) | _ANY_PRECISION
         )
 
     @cached_property
@@ -106,14 +115,14 @@ def model_step(
             steps += [*needed_by(arguments), PartStep(workdir / source, part, arguments)]
         return steps
 
-    fixed = {"data.protocol": experiment.protocol, "training.seed": seed, **_AS_IN_THE_PAPERS}
-    given = model.set | dataset.set | every.set | fixed
+    fixed = {"data.protocol": experiment.protocol, "training.seed": seed, **_CUT_TEXTS}
+    given = dataset.set | model.set | every.set | fixed | ({} if model.start else _RARE_WORDS)
     settings = {name: filled(value) for name, value in given.items()}
     name = f"{experiment.name}-{experiment.scale}-{key}-{corpus.name}" + f"-{seed}" * bool(seed)
     return ModelStep(
         folder=workdir / "runs" / name,
-        model=model.recipe,
-        paper=model.paper and every.paper,
+        model=model,
+        paper=model.paper and every.paper and not model.start,
         settings=settings,
         corpus=corpus,
         parts=tuple(needed_by(settings.values())),
@@ -139,6 +148,8 @@ def footnotes_of(step: ModelStep, run: Run, key: str, at_paper_scale: Experiment
     ]
     if changes:
         footnotes.append(f"Other settings than at paper scale: {'; '.join(changes)}.")
+    if inherited := run.manifest.inherited_data:
+        footnotes.append(f"{step.model.start} has also learnt from {', '.join(inherited)}.")
     said = {*step.corpus.caveats, *(stand_in.caveat for stand_in in run.manifest.stand_ins)}
     return footnotes + [caveat for caveat in run.manifest.caveats if caveat not in said]
 
