@@ -1,6 +1,6 @@
 """Writes the tables of docs/results.md and docs/results/ from benchmarks/results/*.json.
 
-Files of `hatekeras reproduce` that are given as arguments first replace their datasets there.
+Files of `hatekeras reproduce` that are given as arguments first replace their rows there.
 """
 
 import sys

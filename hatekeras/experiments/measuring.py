@@ -16,7 +16,7 @@ from hatekeras.evaluation.metrics import compute_metrics, headline_metrics, pape
 from hatekeras.evaluation.predictions import Predictions
 from hatekeras.evaluation.significance import paired_difference
 from hatekeras.experiments.plan import ExperimentPlan, find_run
-from hatekeras.experiments.results import Lead, Results, Row
+from hatekeras.experiments.results import Lead, Results, Row, with_selection
 from hatekeras.experiments.schema import Experiment, load_experiment
 from hatekeras.experiments.steps import footnotes_of
 from hatekeras.runs.costs import Cost, installed_versions
@@ -85,7 +85,7 @@ def measure(plan: ExperimentPlan) -> Results:
         seeds=plan.seeds,
         versions=installed_versions(),
         datasets=datasets,
-        rows=rows,
+        rows=with_selection(rows),
         not_run=not_run,
     )
 
@@ -166,8 +166,6 @@ def _rows(
                 details=_details(experiment, name, key, first),
             )
         )
-    # On a tie `max` returns the first row, which is the simplest system.
-    max(rows, key=lambda row: row.held_out["validation"]).selected = True
     return rows
 
 

@@ -51,6 +51,13 @@ class Row(BaseModel):
     details: dict[str, Any]
 
 
+def with_selection(rows: list[Row]) -> list[Row]:
+    """Marks each dataset's best row on validation. Of equals it is the first, and simplest."""
+    ranked = sorted(rows, key=lambda row: -row.held_out["validation"])
+    best = {row.dataset: row.key for row in reversed(ranked)}
+    return [row.model_copy(update={"selected": row.key == best[row.dataset]}) for row in rows]
+
+
 class Results(BaseModel):
     """All results. `datasets` has caveats and baselines; `not_run` says why a system is absent."""
 
@@ -78,21 +85,35 @@ class Results(BaseModel):
         return json.dumps(rounded, indent=1) + "\n"
 
     def over(self, earlier: "Results") -> "Results":
-        """Returns these results, plus the `earlier` results of the datasets that these lack."""
+        """Returns these results, plus the `earlier` rows that they lack.
+
+        An earlier ensemble that stays keeps the rows of the members that it was made from.
+        """
         if (self.scale, self.seeds) != (earlier.scale, earlier.seeds):
             raise HatekerasError(
                 f"The earlier results are of scale {earlier.scale} with --seeds {earlier.seeds}. "
                 "Run the same, or delete them."
             )
+        old, new = ({(r.dataset, r.key): r for r in each.rows} for each in (earlier, self))
+        for dataset, key in old.keys() - new.keys():
+            for member in old[dataset, key].details.get("offered", ()):
+                new.pop((dataset, member), None)
         versions = {"versions": earlier.versions} if earlier.versions != self.versions else {}
-        kept = {n: versions | of for n, of in earlier.datasets.items() if n not in self.datasets}
-        rows = [row for row in earlier.rows if row.dataset in kept] + self.rows
-        return self.model_copy(
-            update={
-                "datasets": kept | self.datasets,
-                "rows": sorted(rows, key=lambda row: row.dataset),
-                "not_run": self.not_run | {name: earlier.not_run[name] for name in kept},
+        old = {
+            k: row.model_copy(update={"details": versions | row.details}) for k, row in old.items()
+        }
+        rows = sorted((old | new).values(), key=lambda row: row.dataset)
+        not_run = {
+            name: {
+                key: reason
+                for key, reason in (reasons | earlier.not_run.get(name, {})).items()
+                if (name, key) not in old | new
             }
+            for name, reasons in self.not_run.items()
+        }
+        datasets = earlier.datasets | self.datasets
+        return self.model_copy(
+            update={"datasets": datasets, "rows": with_selection(rows), "not_run": not_run}
         )
 
     def of(self, dataset: str) -> dict[str, Row]:

@@ -3,12 +3,14 @@
 import pytest
 from support.commands import parse
 
+from hatekeras.api.locating import open_run
 from hatekeras.data.entries import read_entry
 from hatekeras.experiments.plan import plan_experiment
 from hatekeras.experiments.schema import SELECTED, load_experiment
 from hatekeras.experiments.steps import PartStep
 from hatekeras.layers import ConstraintAdapter
 from hatekeras.recipes.loading import load_recipe, parse_overrides
+from hatekeras.training.adapting import adapted_recipe
 
 PAPERS = pytest.mark.parametrize("paper", ["zhou", "mnassri", "mitre"])
 
@@ -38,9 +40,11 @@ def test_every_command_parses_and_follows_the_parts_that_it_needs(
             assert {word for word in step.arguments if word.startswith("pretrained/")} <= made
             made.add(f"pretrained/{step.folder.name}")
             continue
-        recipe = load_recipe(
-            flags["model"], parse_overrides(flags["settings"]), paper=flags["paper"]
-        )
+        settings = parse_overrides(flags["settings"])
+        if flags.get("start_from"):
+            recipe = adapted_recipe(open_run(flags["start_from"]), None, settings)
+        else:
+            recipe = load_recipe(flags["model"], settings, paper=flags["paper"])
         assert recipe == step.recipe
         sources = filter(None, [recipe.encoder.source, recipe.features.names])
         assert {source for source in sources if source.startswith("pretrained/")} <= made
@@ -60,3 +64,10 @@ def test_the_dense_stack_is_as_large_as_the_adapter():
     adapter = ConstraintAdapter()
     adapter.build((None, 384))
     assert 385 * hidden + 5 * (hidden + 1) == pytest.approx(adapter.count_params(), rel=0.02)
+
+
+def test_one_row_needs_its_own_members_alone(public_data, tmp_path):
+    plan = plan_experiment(load_experiment("mnassri", "cpu"), tmp_path, 1)
+    names = [step.folder.name for step in plan.pending(["dho"], ["soft1", "roberta"])]
+    assert names == [f"mnassri-cpu-{key}-dho" for key in ("mlp", "cnn", "roberta")]
+    assert plan.experiment.members_of("dho", "stack") == ("bert", "mlp", "cnn", "lstm", "ngrams")

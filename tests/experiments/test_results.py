@@ -12,16 +12,24 @@ from hatekeras.experiments.tables import lay_out
 PUBLISHED = Path(__file__).parents[2] / "benchmarks/results/zhou.json"
 
 
-def results(names, accuracy, **changes):
+def results(names, accuracy, key="elmo", details=None, **changes):
     zhou = Results.model_validate_json(PUBLISHED.read_bytes())
     return zhou.model_copy(
         update={
             "datasets": {name: {} for name in names},
             "rows": [
-                zhou.rows[0].model_copy(update={"dataset": name, "accuracy": accuracy})
+                zhou.rows[0].model_copy(
+                    update={
+                        "dataset": name,
+                        "key": key,
+                        "accuracy": accuracy,
+                        "held_out": {"validation": accuracy},
+                        "details": details or {},
+                    }
+                )
                 for name in names
             ],
-            "not_run": {name: {} if name in names else {"bert": "Untrained."} for name in "abc"},
+            "not_run": {name: {} if name in names else {"elmo": "Untrained."} for name in "abc"},
         }
         | changes
     )
@@ -33,11 +41,27 @@ def test_newer_figures_replace_their_own_datasets_alone():
     assert merged.not_run == merged.datasets == {"a": {}, "b": {}, "c": {}}
 
 
-def test_a_dataset_keeps_the_versions_that_measured_it():
+def test_a_row_keeps_the_versions_that_measured_it():
     first, second, third = (results(name, 0.5, versions={"keras": name}) for name in "abc")
     merged = third.over(second.over(first))
     assert merged.versions == {"keras": "c"}
-    assert merged.datasets == {name: {"versions": {"keras": name}} for name in "ab"} | {"c": {}}
+    assert [row.details.get("versions") for row in merged.rows] == [
+        {"keras": "a"},
+        {"keras": "b"},
+        None,
+    ]
+
+
+def test_a_new_system_joins_the_earlier_ones_and_is_chosen_if_it_is_better():
+    earlier = results("ab", 0.7)
+    merged = results("b", 0.6, "new").over(results("a", 0.8, "new").over(earlier))
+    assert len(merged.rows) == 4
+    assert [(r.dataset, r.key) for r in merged.rows if r.selected] == [("a", "new"), ("b", "elmo")]
+
+
+def test_an_ensemble_that_is_not_measured_again_keeps_its_members():
+    earlier = results("a", 0.8, "mean", {"offered": ["elmo"]}).over(results("a", 0.7))
+    assert results("a", 0.9).over(earlier).of("a")["elmo"].accuracy == 0.7
 
 
 @pytest.mark.parametrize("change", [{"scale": "smoke"}, {"seeds": 3}])
