@@ -105,7 +105,10 @@ def download(address: str) -> Path:
     if all(files := [hub.cached(repository, name) for name in packed.FILES]):
         return Path(str(files[0])).parent
     if not hub.cached(repository, "config.json") and hub.size_of(repository, packed.FILES[0]):
-        return hub.download(repository, packed.FILES)
+        folder = hub.download(repository, packed.FILES[0]).parent
+        for name in packed.FILES[1:]:
+            hub.download(repository, name, revision=folder.name)
+        return folder
     from hatekeras.pretrained.sources import fetch_repository
 
     return fetch_repository(repository)
