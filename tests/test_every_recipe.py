@@ -167,7 +167,7 @@ def test_an_empty_batch(classifier):
         "hate_score": (0,),
         "truncated": (0,),
         "unreadable": (0,),
-    }
+    } | ({"language": (0,)} if classifier.manifest.detects_language else {})
 
 
 def test_the_stock_server_has_every_op_and_can_read_the_warm_up(export):

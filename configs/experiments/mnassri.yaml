@@ -36,6 +36,7 @@ models:
   roberta:
     title: RoBERTa, low-rank adapter
     recipe: roberta_adapter
+    paper: false
     set: {training.epochs: 1, training.lora_rank: 16, text.drop_urls: true, text.drop_mentions: true}
     departure: The paper has no such model.
     is_pooled: false

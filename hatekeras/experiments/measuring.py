@@ -16,7 +16,7 @@ from hatekeras.evaluation.metrics import compute_metrics, headline_metrics, pape
 from hatekeras.evaluation.predictions import Predictions
 from hatekeras.evaluation.significance import paired_difference
 from hatekeras.experiments.plan import ExperimentPlan, find_run
-from hatekeras.experiments.results import Lead, Results, Row, with_selection
+from hatekeras.experiments.results import UNTRAINED, Lead, Results, Row, with_selection
 from hatekeras.experiments.schema import Experiment, load_experiment
 from hatekeras.experiments.steps import footnotes_of
 from hatekeras.runs.costs import Cost, installed_versions
@@ -26,7 +26,6 @@ from hatekeras.tasks import HATEFUL_OR_NOT
 
 logger = logging.getLogger(__name__)
 
-_UNTRAINED = "It has not been trained yet."
 _LISTED_FEATURES = 23
 
 
@@ -52,7 +51,7 @@ def measure(plan: ExperimentPlan) -> Results:
     for name, steps in plan.steps.items():
         found = {key: [find_run(step, stored) for step in steps[key]] for key in steps}
         runs = {key: list(filter(None, each)) for key, each in found.items() if all(each)}
-        not_run[name] = plan.left_out[name] | {key: _UNTRAINED for key in steps if key not in runs}
+        not_run[name] = plan.left_out[name] | {key: UNTRAINED for key in steps if key not in runs}
         members = {
             key: [member for member in experiment.members_of(name, key) if member in steps]
             for key in experiment.datasets[name].ensembles

@@ -10,6 +10,8 @@ from hatekeras.evaluation.significance import Gain
 from hatekeras.experiments.schema import Paper, Scale
 from hatekeras.records import Interval
 
+UNTRAINED = "It has not been trained yet."
+
 
 class Lead(Gain):
     """The gain in the dataset's main metric over the system `over`."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from hatekeras.evaluation.diversity import q_text
-from hatekeras.experiments.results import Results, Row
+from hatekeras.experiments.results import UNTRAINED, Results, Row
 from hatekeras.experiments.schema import SELECTED, Dataset, Experiment, Table
 from hatekeras.reports.document import Cells, Document, Grid
 from hatekeras.reports.progress import format_duration
@@ -102,7 +102,8 @@ def _section(
                     rows.append({"": prefix + title} | cells | {"Notes": footnotes})
             elif others and table.kind in ("figures", "members"):
                 title = f"{prefix}{experiment.system(name, key).title} (not run)"
-                rows.append({"": title, "Notes": numbered([results.not_run[name][key]])})
+                reason = results.not_run[name].get(key, UNTRAINED)
+                rows.append({"": title, "Notes": numbered([reason])})
     return Grid(table.title, table.note, rows)
 
 
