@@ -1,5 +1,6 @@
 """A model's scores for one held-out split of the public datasets."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +16,14 @@ from hatekeras.reports.progress import tracked
 from hatekeras.scoring.classifier import Classifier
 
 FLAGGED_FROM = 0.5
+_RESAMPLES = 1000
+
+
+def resamples(truth: np.ndarray) -> Iterator[np.ndarray]:
+    """Yields the rows of each bootstrap resample. Each keeps the count of a rare class."""
+    rng, sides = np.random.default_rng(0), [np.flatnonzero(truth), np.flatnonzero(~truth)]
+    for _ in range(_RESAMPLES):
+        yield np.concatenate([rng.choice(side, len(side)) for side in sides])
 
 
 class HeldOut:

@@ -7,41 +7,41 @@ from sklearn.metrics import roc_auc_score
 
 from hatekeras.evaluation.audit.probes import rate
 from hatekeras.evaluation.audit.results import Accuracies, Rate
-from hatekeras.evaluation.significance import confusion_of, interval_of, resampled, scores_of
-from hatekeras.rebuild.held_out import FLAGGED_FROM, HeldOut
+from hatekeras.evaluation.significance import confusion_of, interval_of, scores_of
+from hatekeras.rebuild.held_out import FLAGGED_FROM, HeldOut, resamples
 from hatekeras.rebuild.schema import LanguageData
 from hatekeras.records import Interval, Record
 from hatekeras.sections import Section
 
 _HEADER = (
-    *("Language", "Claimed", "Validation set", "Its macro-F1", "A constant answer's"),
+    *("Language", "Claimed", "Validation set", "Its ROC-AUC", "Its macro-F1"),
     *("HateCheck's macro-F1", "Hateful cases right", "Other cases right"),
     *("Harmless tweets flagged", "Toxicity ROC-AUC"),
 )
 
 
 class Evidence(Record):
-    """Macro-F1 on a dataset's validation rows, beside that of the best constant answer."""
+    """Figures on a dataset's validation rows. `interval` is that of `roc_auc`."""
 
     data: str
     macro_f1: float
+    roc_auc: float
     interval: Interval
-    constant: float
 
     @classmethod
-    def of(cls, data: str, is_hateful: np.ndarray, flagged: np.ndarray) -> "Evidence":
-        confusion = confusion_of(is_hateful, flagged)
-        commonest = np.full(len(flagged), is_hateful.mean() >= 0.5)
+    def of(cls, data: str, is_hateful: np.ndarray, scores: np.ndarray) -> "Evidence":
+        confusion = confusion_of(is_hateful, scores >= FLAGGED_FROM)
+        draws = [roc_auc_score(is_hateful[rows], scores[rows]) for rows in resamples(is_hateful)]
         return cls(
             data=data,
             macro_f1=float(scores_of(confusion)["macro_f1"]),
-            interval=interval_of(scores_of(resampled(confusion))["macro_f1"]),
-            constant=float(scores_of(confusion_of(is_hateful, commonest))["macro_f1"]),
+            roc_auc=roc_auc_score(is_hateful, scores),
+            interval=interval_of(np.array(draws)),
         )
 
     @property
     def is_clear(self) -> bool:
-        """Guessing in proportion gets 0.5, which is more than any constant answer does."""
+        """It goes by the ranking, since each dataset draws the line of hate elsewhere."""
         return self.interval[0] > 0.5
 
 
@@ -58,8 +58,8 @@ class LanguageFigures(Record):
         _, hateful, others, macro_f1 = self.cases.cells if self.cases else ["-"] * 4
         return [
             *(self.code, "yes" if found.is_clear else "no", found.data),
-            "{:.3f} ({:.3f} to {:.3f})".format(found.macro_f1, *found.interval),
-            *(f"{found.constant:.3f}", macro_f1, hateful, others),
+            "{:.3f} ({:.3f} to {:.3f})".format(found.roc_auc, *found.interval),
+            *(f"{found.macro_f1:.3f}", macro_f1, hateful, others),
             f"{alarms.value:.1%} of {alarms.n:,}" if alarms else "-",
             "-" if self.toxicity_auc is None else f"{self.toxicity_auc:.3f}",
         ]
@@ -71,7 +71,7 @@ def evidence_of(validation: HeldOut, languages: Mapping[str, LanguageData]) -> d
         code: Evidence.of(
             languages[code].validation,
             table["true_hate"].to_numpy(),
-            table["hate"].to_numpy() >= FLAGGED_FROM,
+            table["hate"].to_numpy(),
         )
         for code, table in tables.items()
     }
@@ -99,7 +99,7 @@ def language_sections(figures: Sequence[LanguageFigures]) -> Iterator[Section]:
     if figures:
         yield Section("", _HEADER, [each.cells for each in figures])
         yield Section(
-            "A language is claimed if the 95% interval of its validation macro-F1 lies above 0.5, "
-            "which no constant answer or guess exceeds. A text in any other is still scored, and "
-            "is marked as unreadable."
+            "A language is claimed if the 95% interval of its validation ROC-AUC lies above the "
+            "0.5 of a constant answer. A text in any other is still scored, and is marked as "
+            "unreadable. On HateCheck, a constant answer gets a macro-F1 of 0.41."
         )

@@ -12,7 +12,7 @@ from hatekeras.data.sentences import with_full_stop
 from hatekeras.evaluation.audit.probes import Prober, rate
 from hatekeras.evaluation.audit.results import KINDS, Rate
 from hatekeras.evaluation.significance import confusion_of, scores_of
-from hatekeras.rebuild.held_out import FLAGGED_FROM, HeldOut
+from hatekeras.rebuild.held_out import FLAGGED_FROM, HeldOut, resamples
 from hatekeras.rebuild.languages import LanguageFigures, language_sections
 from hatekeras.rebuild.pools import HATE_SETS, ORDINARY_SETS
 from hatekeras.rebuild.teachers import Teacher
@@ -20,7 +20,6 @@ from hatekeras.records import Displayable, Record
 from hatekeras.sections import Section
 
 _LONG_WORDS, _PADDED_WORDS, _PADDED_TEXTS = 200, 300, 200
-_RESAMPLES = 1000
 
 
 class Figure(Record):
@@ -117,11 +116,7 @@ def _toxicity(rows: HeldOut, peer: Teacher) -> Iterator[Figure]:
         own, other = (roc_auc_score(truth[chosen], each[chosen]) for each in (ours, theirs))
         return [own, other, own - other]
 
-    rng, sides = np.random.default_rng(0), [np.flatnonzero(truth), np.flatnonzero(~truth)]
-    draws = [
-        areas(np.concatenate([rng.choice(side, len(side)) for side in sides]))
-        for _ in range(_RESAMPLES)
-    ]
+    draws = [areas(chosen) for chosen in resamples(truth)]
     names = (
         f"Toxicity ROC-AUC on wikitalk, with {truth.sum()} toxic",
         f"The same for {peer.model}",

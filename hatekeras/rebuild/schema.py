@@ -19,6 +19,8 @@ class Stage(Settings):
         composed: How many texts of each kind in `composing.py` to make from those rows.
         attribute_teacher: A model whose attributes are learnt. Without one, only hate is.
         scored: How many of each dataset's rows that model scores. The rest teach hate alone.
+        harmless: For a dataset with little hate, how many civil rows are learnt as no hate. Its
+            other rows that are not hateful teach attributes alone, lest its language seem safe.
         mined: How many more civil rows to take from each dataset: those that the stage before
             finds most hateful. Their source is `mined`.
         searched: How many of each dataset's further civil rows they come from, if not from all.
@@ -33,6 +35,7 @@ class Stage(Settings):
     composed: dict[str, PositiveInt] = {}
     attribute_teacher: str | None = None
     scored: dict[str, PositiveInt] = {}
+    harmless: dict[str, PositiveInt] = {}
     mined: dict[str, PositiveInt] = {}
     searched: dict[str, PositiveInt] = {}
     hate_teacher: str | None = None

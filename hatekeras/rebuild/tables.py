@@ -35,7 +35,7 @@ def training_table(
         parts.append(hardest(rest, count, Teacher(str(earlier), workdir), stage.searched.get(name)))
     rows = pd.concat(parts, ignore_index=True)
     taught = _taught(rows, stage.attribute_teacher, stage.scored, ATTRIBUTES, workdir)
-    rows = compose(labelled(rows, taught), stage.composed, seed)
+    rows = compose(with_few_harmless(labelled(rows, taught), stage.harmless), stage.composed, seed)
     # A composed text may happen to be one that the model is measured on.
     held_out = {*corpus.take(corpus.splits != "train").duplicate_keys}
     held_out |= {*load_dataset("hatecheck").duplicate_keys}
@@ -43,6 +43,14 @@ def training_table(
     rows = rows[~(rows["source"].isin(stage.composed) & is_held_out)]
     judged = _taught(rows, stage.hate_teacher, stage.judged, ["hate"], workdir)["hate"]
     return rows.assign(hate=pd.concat([rows["hate"], judged], axis=1).mean(axis=1))
+
+
+def with_few_harmless(rows: pd.DataFrame, counts: dict[str, int]) -> pd.DataFrame:
+    """Leaves a source's label of no hate on its first `counts` civil rows alone."""
+    is_civil = rows["is_civil"].astype(bool)
+    is_kept = is_civil & (is_civil.groupby(rows["source"]).cumsum() <= rows["source"].map(counts))
+    is_dropped = rows["source"].isin(counts) & (rows["hate"] == 0) & ~is_kept
+    return rows.assign(hate=rows["hate"].mask(is_dropped))
 
 
 def hardest(pool: pd.DataFrame, count: int, model: Teacher, among: int | None) -> pd.DataFrame:

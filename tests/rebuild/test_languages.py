@@ -12,12 +12,17 @@ def right_on(count):
 
 
 @pytest.mark.parametrize(
-    ("flagged", "is_clear"),
-    [(right_on(200), True), (right_on(30), False), (np.zeros(400, bool), False)],
+    ("scores", "roc_auc", "is_clear"),
+    [
+        (right_on(200), 0.75, True),
+        (right_on(200) / 10, 0.75, True),
+        (right_on(32), 0.54, False),
+        (np.zeros(400), 0.5, False),
+    ],
 )
-def test_a_language_is_claimed_only_if_the_model_clearly_beats_a_guess(flagged, is_clear):
-    evidence = Evidence.of("some", IS_HATEFUL, flagged)
-    assert evidence.constant == pytest.approx(3 / 7)
+def test_a_language_is_claimed_only_if_the_model_clearly_beats_a_guess(scores, roc_auc, is_clear):
+    evidence = Evidence.of("some", IS_HATEFUL, scores)
+    assert evidence.roc_auc == pytest.approx(roc_auc)
     assert evidence.is_clear == is_clear
 
 
@@ -28,6 +33,6 @@ def test_a_row_shows_what_was_measured_and_a_dash_for_the_rest():
     )
     table, _ = language_sections([row])
     cells = dict(zip(table.header, table.rows[0], strict=True))
-    assert (cells["Claimed"], cells["Its macro-F1"]) == ("yes", "1.000 (1.000 to 1.000)")
+    assert (cells["Claimed"], cells["Its ROC-AUC"]) == ("yes", "1.000 (1.000 to 1.000)")
     assert (cells["HateCheck's macro-F1"], cells["Toxicity ROC-AUC"]) == ("-", "0.800")
     assert not list(language_sections([]))

@@ -13,7 +13,7 @@ from hatekeras.rebuild.composing import Composer, compose
 from hatekeras.rebuild.labelling import ATTRIBUTES, labelled
 from hatekeras.rebuild.pools import READINGS, WINDOW_WORDS, excerpts, pool_of
 from hatekeras.rebuild.schema import read_blueprint, read_phrases
-from hatekeras.rebuild.tables import hardest
+from hatekeras.rebuild.tables import hardest, with_few_harmless
 from hatekeras.rebuild.teachers import Teacher
 from hatekeras.recipes.loading import load_recipe
 from hatekeras.tasks import HATEFUL_OR_NOT
@@ -184,3 +184,11 @@ def test_a_blueprint_is_valid_and_names_only_data_that_may_ship(name):
     assert not {"hateval-en", "hateval-es", "olid", "emoji", "hatecheck", *unchecked} & set(
         READINGS
     )
+
+
+def test_a_source_with_little_hate_keeps_its_hate_and_its_first_civil_rows():
+    rows = pd.DataFrame(
+        [("a", 0, True), ("b", 0, False), ("b", 0, True), ("b", 1, False), ("b", 0, True)],
+        columns=["source", "hate", "is_civil"],
+    )
+    assert with_few_harmless(rows, {"b": 1})["hate"].fillna(-1).tolist() == [0, -1, 0, 1, -1]
