@@ -1,27 +1,67 @@
-description: A moderator of comments in several languages, which downloads its base on first use.
+description: A moderator of comments in several languages, which downloads xlm-roberta-base on first use.
 recipe: moderator
 settings:
   # These go by a dictionary, and would rewrite good words of other languages.
   text.undo_disguises: false
   text.mend_spelling: false
   text.split_hashtags: false
-  encoder.source: minilm-multilingual
+  encoder.source: xlm-roberta-base
   encoder.dropout: 0.0
   noise: {identity_swaps: 0.3, disguises: 0.05, slips: 0.08, surroundings: 0}
   sampling.long_words: null
   training: {
-    epochs: 1, batch_size: 32, lora_rank: 48, learning_rate: 5.0e-4, lora_learning_rate: 5.0e-4,
-    warmup: 0.05, average_epochs: 0,
+    epochs: 1, batch_size: 32, lora_rank: 32, learning_rate: 4.0e-4, lora_learning_rate: 4.0e-4,
+    warmup: 0.05, average_epochs: 0, precision: mixed_bfloat16,
   }
 
 stages:
-  - rows: {dynahate: 26000, mhs: 5000, hatemoji: 4700, gahd: 7700}
+  - rows: {dynahate: 5000, mhs: 1500, hatemoji: 500, gahd: 2000}
     settings:
       text.train_on_first_window: true
       sampling.source_shares: {mhs: 1}
+  - rows: {
+      dynahate: 27000, mhs: 4000, hatemoji: 2000, edos: 800, davidson: 300, toxic-spans: 800,
+      wikitalk: 800, goemotions: 1000, gahd: 7700, germeval2018: 1500, told-br: 2500,
+      ousidhoum-fr: 1200, ousidhoum-ar: 1200,
+    }
+    attribute_teacher: hf://unitary/toxic-bert
+    scored: {
+      dynahate: 4900, mhs: 4000, hatemoji: 500, edos: 800, davidson: 300, toxic-spans: 800,
+      wikitalk: 800, goemotions: 1000,
+    }
+    composed: {quoted: 400, mention: 400, at_things: 500, at_people: 300}
+    settings:
+      text.train_on_first_window: true
+      sampling.source_shares: {mhs: 1}
+      training.seed: 1
+      training.learning_rate: 5.0e-4
+      training.lora_learning_rate: 5.0e-4
+  - rows: {
+      dynahate: 22000, mhs: 3500, hatemoji: 1200, edos: 700, toxic-spans: 1000, wikitalk: 1000,
+      cmv: 400, goemotions: 1200, gahd: 7700, germeval2018: 2500, told-br: 6000,
+      ousidhoum-fr: 800, ousidhoum-ar: 800,
+    }
+    attribute_teacher: hf://unitary/toxic-bert
+    scored: {
+      dynahate: 4900, mhs: 3500, hatemoji: 500, edos: 700, toxic-spans: 1000, wikitalk: 1000,
+      cmv: 400, goemotions: 1200,
+    }
+    harmless: {told-br: 300, germeval2018: 900}
+    composed: {
+      surrounded: 400, quoted: 700, mention: 700, question: 250, at_things: 600, at_people: 400,
+      at_reader: 400,
+    }
+    settings:
+      text.train_on_first_window: true
+      sampling.source_shares: {mhs: 1}
+      training.seed: 2
+      training.learning_rate: 3.5e-4
+      training.lora_learning_rate: 3.5e-4
 
 adapting:
+  noise.identity_swaps: 0
   training.batch_size: 16
+  training.precision: float32
 
 goal: {review_budget: 0.03, hate_share: 0.01}
 peer: hf://unitary/toxic-bert
@@ -35,5 +75,28 @@ languages:
   hi: {validation: hasoc-hi}
 
 provenance: >-
-  It is a low-rank adapter on sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2 (Apache 2.0),
-  trained on the datasets below.
+  It is a low-rank adapter on FacebookAI/xlm-roberta-base (MIT), trained on the datasets below. It saw
+  no Spanish, Italian or Hindi dataset: what it knows of those carries over through the encoder. Most
+  of its English targets for the six attributes are model-labelled, by unitary/toxic-bert (Apache 2.0).
+  Ordinary comments have no label for hate, and count as harmless unless that model or their own labels
+  cast doubt on it. Quoted replies, long comments, threats and mentions of groups were composed from the
+  English rows and from model-written phrases, and are model-labelled too. It tells languages apart with
+  a part of py3langid's model (BSD). DynaHate's repository has no licence file, and a copy rebuilt from
+  Röttger et al.'s samples stood in for its authors' file.
+limits:
+  - >-
+    It misses more than half of HateCheck's hateful cases in Arabic and in Hindi. Adapt it before you rely on it there.
+  - >-
+    It flags long harmless English comments far more often than moderator does.
+  - >-
+    It is less accurate in every other language than in English, and does not know many local slurs.
+  - >-
+    Its thresholds were set on English comments. Calibrate it on comments in your own language.
+  - >-
+    Outside English, toxicity was measured in German and Portuguese alone, and no other attribute was.
+  - >-
+    It does not undo disguised spellings, since a dictionary would spoil the words of other languages.
+  - >-
+    It misses many threats that are put indirectly, and has no output for self-harm.
+  - >-
+    It was not measured by dialect, or on Arabic or Hindi in Latin letters. Have a person review what it flags.
