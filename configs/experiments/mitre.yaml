@@ -185,21 +185,21 @@ models:
       training.epochs: 2
     departure: The paper has no such model.
     is_pooled: false
-    pace: 8
+    pace: 3
   moderator_five:
     title: moderator-large, adapted
     start: moderator-large
     set: &five {<<: *adapted, data.new_classes: true}
     departure: The paper has no such model.
     is_pooled: false
-    pace: 8
+    pace: 3
   multilingual:
     title: moderator-multilingual, adapted
     start: moderator-multilingual
     set: {<<: *five, training.epochs: 3}
     departure: The paper has no such model.
     is_pooled: false
-    pace: 12
+    pace: 4.5
 
 datasets:
   hateval-en:
