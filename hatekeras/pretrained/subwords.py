@@ -1,6 +1,8 @@
 """The vocabularies of RoBERTa's byte-level BPE and of XLM-R's unigram tokenizer."""
 
-from typing import Any, Literal
+from collections.abc import Iterable
+from itertools import accumulate, pairwise
+from typing import Any, Literal, Self
 
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory, text_format
 
@@ -38,15 +40,21 @@ class Subwords(Record):
     """A vocabulary of pieces, in the order of their ids.
 
     Attributes:
-        scores: Each piece's log probability, or for BPE minus the rank of the merge that makes
-            it. A piece that no text can give has None.
+        drops: How many steps each piece's score lies below the last one's. Pieces come nearly in
+            order, so these take a tenth of the room of the scores.
         charsmap: SentencePiece's normalisation table, in base64.
     """
 
     kind: Literal["bpe", "unigram"]
     pieces: tuple[str, ...]
-    scores: tuple[float | None, ...]
+    drops: tuple[int | None, ...]
     charsmap: str = ""
+
+    @classmethod
+    def scored(cls, scores: Iterable[float | None], **fields: Any) -> Self:
+        steps = [None if score is None else round(score * _SCORE_STEPS) for score in scores]
+        drops = (last - step for last, step in pairwise([0, *(s for s in steps if s is not None)]))
+        return cls(drops=tuple(None if step is None else next(drops) for step in steps), **fields)
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -56,5 +64,13 @@ class Subwords(Record):
         return tuple(word for word in starts if self.kind == "unigram" or word.isascii())
 
     @property
-    def rounded_scores(self) -> list[float]:
-        return [round((score or 0) * _SCORE_STEPS) / _SCORE_STEPS for score in self.scores]
+    def scores(self) -> list[float | None]:
+        """Each piece's log probability, or for BPE minus the rank of the merge that makes it.
+
+        A piece that no text can give has None.
+        """
+        totals = accumulate(drop or 0 for drop in self.drops)
+        return [
+            None if drop is None else -total / _SCORE_STEPS
+            for drop, total in zip(self.drops, totals, strict=True)
+        ]

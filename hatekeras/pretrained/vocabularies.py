@@ -57,9 +57,9 @@ def _bpe(ids: Mapping[str, int], merges: Iterable[str | list[str]]) -> Subwords:
     scores = {piece: -rank for rank, piece in reversed(list(enumerate(made, start=1)))}
     pieces = tuple(sorted(ids, key=ids.__getitem__))
     listed = tuple(0 if len(piece) == 1 else scores.get(piece) for piece in pieces)
-    return Subwords(kind="bpe", pieces=pieces, scores=listed)
+    return Subwords.scored(listed, kind="bpe", pieces=pieces)
 
 
 def _unigram(scored: Iterable[tuple[str, float]], charsmap: str) -> Subwords:
     pieces, scores = zip(*((p, None if p in _SPECIAL else s) for p, s in scored), strict=True)
-    return Subwords(kind="unigram", pieces=pieces, scores=scores, charsmap=charsmap)
+    return Subwords.scored(scores, kind="unigram", pieces=pieces, charsmap=charsmap)

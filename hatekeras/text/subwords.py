@@ -31,10 +31,9 @@ class SubwordTokenizer(Tokenizer):
         self._is_bpe = subwords.kind == "bpe"
         self.boundaries = (subwords.pieces.index(START), subwords.pieces.index(END))
         model = sentencepiece_model()
-        scored = zip(subwords.pieces, subwords.scores, subwords.rounded_scores, strict=True)
-        for piece, score, rounded in scored:
+        for piece, score in zip(subwords.pieces, subwords.scores, strict=True):
             kind = _UNKNOWN if piece == UNKNOWN else _CONTROL if score is None else _NORMAL
-            model.pieces.add(piece=piece, score=rounded, type=kind)
+            model.pieces.add(piece=piece, score=score or 0, type=kind)
         model.trainer_spec.model_type = _MODEL_TYPES[subwords.kind]
         model.normalizer_spec.add_dummy_prefix = not self._is_bpe
         model.normalizer_spec.precompiled_charsmap = (

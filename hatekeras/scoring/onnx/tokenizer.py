@@ -85,10 +85,8 @@ def _bpe(subwords: Subwords) -> Tokenizer:
 def _unigram(subwords: Subwords) -> Tokenizer:
     # No word holds a space, so a piece that starts with one is never found in a text.
     scored = [
-        (" " * (score is None) + piece, rounded)
-        for piece, score, rounded in zip(
-            subwords.pieces, subwords.scores, subwords.rounded_scores, strict=True
-        )
+        (" " * (score is None) + piece, score or 0.0)
+        for piece, score in zip(subwords.pieces, subwords.scores, strict=True)
     ]
     tokenizer = Tokenizer(models.Unigram(scored, subwords.pieces.index(UNKNOWN), False))
     if subwords.charsmap:
