@@ -89,14 +89,14 @@ limits:
   - >-
     It flags long harmless English comments far more often than moderator does.
   - >-
-    It is less accurate in every other language than in English, and does not know many local slurs.
+    It is less accurate in every other language than in English, and does not know many local slurs. It may take a word for its English twin, as it does the German "dick".
   - >-
     Its thresholds were set on English comments. Calibrate it on comments in your own language.
   - >-
-    Outside English, toxicity was measured in German and Portuguese alone, and no other attribute was.
+    It learnt threats in English alone, and misses even plain ones in other languages. There, only toxicity was measured, in German and Portuguese.
   - >-
     It does not undo disguised spellings, since a dictionary would spoil the words of other languages.
   - >-
-    It misses many threats that are put indirectly, and has no output for self-harm.
+    One sentence in a language that it lacks may pass unmarked inside a longer comment. It has no output for self-harm.
   - >-
     It was not measured by dialect, or on Arabic or Hindi in Latin letters. Have a person review what it flags.
