@@ -41,7 +41,8 @@ class ExperimentPlan:
         for name in datasets or self.steps:
             needed = {key for each in systems for key in self.experiment.members_of(name, each)}
             for key, seeds in self.steps[name].items():
-                steps += seeds if key in needed or not systems else []
+                if key in needed or not systems:
+                    steps += seeds
         pending: dict[Path, PartStep | ModelStep] = {}
         for step in sorted(steps, key=lambda step: step.recipe.training.seed):
             if not find_run(step, runs):

@@ -101,18 +101,13 @@ class Results(BaseModel):
             for member in old[dataset, key].details.get("offered", ()):
                 new.pop((dataset, member), None)
         versions = {"versions": earlier.versions} if earlier.versions != self.versions else {}
-        old = {
-            k: row.model_copy(update={"details": versions | row.details}) for k, row in old.items()
-        }
-        rows = sorted((old | new).values(), key=lambda row: row.dataset)
-        not_run = {
-            name: {
-                key: reason
-                for key, reason in (reasons | earlier.not_run.get(name, {})).items()
-                if (name, key) not in old | new
-            }
-            for name, reasons in self.not_run.items()
-        }
+        for place, row in old.items():
+            old[place] = row.model_copy(update={"details": versions | row.details})
+        joined, not_run = old | new, {}
+        for name, reasons in self.not_run.items():
+            reasons = reasons | earlier.not_run.get(name, {})
+            not_run[name] = {key: why for key, why in reasons.items() if (name, key) not in joined}
+        rows = sorted(joined.values(), key=lambda row: row.dataset)
         datasets = earlier.datasets | self.datasets
         return self.model_copy(
             update={"datasets": datasets, "rows": with_selection(rows), "not_run": not_run}
