@@ -16,10 +16,7 @@ from hatekeras.records import Displayable, Interval, Omitted, Record
 from hatekeras.sections import Section, notes
 from hatekeras.tasks import Task
 
-COMBINED = "combined"
 TITLES = {"accuracy": "accuracy", "macro_f1": "macro-F1"}
-# A smaller source's macro-F1 is too noisy to choose the best epoch by.
-_LEAST_ROWS_OF_A_SOURCE = 100
 
 
 # NaN, and null in JSON, where no row has a class.
@@ -214,7 +211,7 @@ def compute_metrics(predictions: Predictions, data: str, caveats: Sequence[str] 
         decisions=_by_decision(predictions),
         exact_match_ratio=scores["accuracy"] if facets else None,
         facet_f1={name: scores_of(each)["macro_f1"] for name, each in facets.items()} or None,
-        per_source=_by_source(predictions) or None,
+        per_source=source_metrics(predictions) or None,
     )
 
 
@@ -261,40 +258,6 @@ def main_metric(predictions: Predictions) -> float:
     return headline_metrics(predictions.confusion)[predictions.task.main_metric]
 
 
-def monitored_metrics(predictions: Predictions, monitor: str) -> dict[str, float]:
-    """Returns the headline metrics and `monitor`, and `COMBINED` if there are attributes.
-
-    That is the mean of `monitor` and of the attributes' ROC-AUC less their Brier score, or the one
-    that is defined. ROC-AUC alone is content with scores that are in order but all near 0.5.
-    """
-    rows = predictions.labelled
-    metrics = _class_metrics(rows, monitor) if len(rows.ids) else {}
-    if not predictions.task.attributes:
-        return metrics
-    parts = [metrics[monitor]] if metrics else []
-    if areas := [
-        m.roc_auc for m in attribute_metrics(predictions).values() if m.roc_auc is not None
-    ]:
-        metrics["attribute_auc"] = float(np.mean(areas))
-        pairs = map(predictions.attribute, predictions.task.attributes)
-        brier = np.nanmean([(scores - shares) ** 2 for scores, shares in pairs])
-        parts.append(metrics["attribute_auc"] - brier)
-    return metrics | {COMBINED: float(np.mean(parts or [0]))}
-
-
-def monitor_of(task: Task, monitor: str) -> str:
-    return COMBINED if task.attributes else monitor
-
-
-def _class_metrics(predictions: Predictions, monitor: str) -> dict[str, float]:
-    metrics = headline_metrics(predictions.confusion)
-    if monitor in metrics:
-        return metrics
-    sources = _by_source(predictions).values()
-    scores = [each.macro_f1 for each in sources if each.n >= _LEAST_ROWS_OF_A_SOURCE]
-    return metrics | {monitor: float(np.mean(scores or [metrics["macro_f1"]]))}
-
-
 def paper_metrics(predictions: Predictions) -> dict[str, tuple[float, Interval]]:
     """Returns each metric that one of the papers reports, with its interval."""
     confusion, task = predictions.confusion, predictions.task
@@ -311,7 +274,7 @@ def _two_sided(confusions: Counts, task: Task, yes: Sequence[str]) -> Counts:
     return sides.T @ confusions @ sides
 
 
-def _by_source(predictions: Predictions) -> dict[str, SourceMetrics]:
+def source_metrics(predictions: Predictions) -> dict[str, SourceMetrics]:
     sources, metrics = sources_of(predictions.ids), {}
     for source in dict.fromkeys(sources):
         confusion = predictions.take(sources == source).confusion

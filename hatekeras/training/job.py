@@ -15,7 +15,7 @@ from hatekeras.data.duplicates import key_hashes
 from hatekeras.data.languages import languages_of
 from hatekeras.data.splits import assign_folds, stratified_subset
 from hatekeras.encoders.embeddings.learnt import NGRAMS_FILE
-from hatekeras.evaluation.metrics import compute_metrics, monitor_of, monitored_metrics
+from hatekeras.evaluation.metrics import compute_metrics
 from hatekeras.evaluation.mistakes import worst_texts
 from hatekeras.evaluation.predictions import OUT_OF_FOLD, Predictions, best_threshold
 from hatekeras.limits import to_bytes
@@ -34,6 +34,7 @@ from hatekeras.training.adapting import kept_calibration
 from hatekeras.training.examples import drop_short_texts
 from hatekeras.training.liblinear import fit_liblinear
 from hatekeras.training.loop import fit
+from hatekeras.training.monitoring import monitor_of, monitored_metrics
 from hatekeras.training.objectives import ClassificationObjective, DistillationObjective, Objective
 from hatekeras.training.plan import Plan
 from hatekeras.training.starting import assets_of, start_model, starting_scores

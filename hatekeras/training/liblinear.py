@@ -16,13 +16,13 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedGroupKFold
 
 from hatekeras.data.corpus import Corpus, class_weights
-from hatekeras.evaluation.metrics import monitored_metrics
 from hatekeras.evaluation.predictions import Predictions
 from hatekeras.models.scorer import score_batches
 from hatekeras.models.text_model import TextModel
 from hatekeras.recipes.schema import Recipe, TrainingSettings
 from hatekeras.runs.checkpoints import TrainerState
 from hatekeras.runs.manifests import Findings, InfluentialFeature
+from hatekeras.training.monitoring import monitored_metrics
 from hatekeras.training.objectives import ClassificationObjective
 
 logger = logging.getLogger(__name__)

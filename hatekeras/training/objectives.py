@@ -13,7 +13,6 @@ from scipy.special import expit, logit
 
 from hatekeras.data.corpus import Corpus
 from hatekeras.evaluation.calibration.temperature import temper
-from hatekeras.evaluation.metrics import monitor_of, monitored_metrics
 from hatekeras.evaluation.predictions import Predictions
 from hatekeras.limits import to_bytes
 from hatekeras.models.outputs import apart, losses_from
@@ -21,6 +20,7 @@ from hatekeras.models.scorer import TEXT_SPEC, probabilities_of
 from hatekeras.models.text_model import TextModel
 from hatekeras.recipes.schema import Recipe, TrainingSettings
 from hatekeras.training.distillation import Distillation
+from hatekeras.training.monitoring import monitor_of, monitored_metrics
 from hatekeras.training.sampling import Sampler
 from hatekeras.training.targets import Targets, targets_of
 

@@ -7,9 +7,10 @@ from support.predictions import made_up_members
 
 from hatekeras.data.catalog import load_dataset
 from hatekeras.data.entries import read_entry
-from hatekeras.evaluation.metrics import compute_metrics, headline_metrics, monitored_metrics
+from hatekeras.evaluation.metrics import compute_metrics, headline_metrics
 from hatekeras.evaluation.predictions import Predictions
 from hatekeras.tasks import Task
+from hatekeras.training.monitoring import monitored_metrics
 
 TASK = Task(classes=("a", "b", "c"), hateful=("a",))
 
