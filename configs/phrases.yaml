@@ -112,3 +112,88 @@ endorsements: [
   "You're not wrong.",
   "You're right.",
 ]
+
+# The datasets have threats in English alone. Each language has the same three lists.
+threats:
+  es:
+    openers: ["Escúchame bien.", "Última advertencia:", "Oye,", "Mañana mismo", "Ya lo sabes.", "En serio,"]
+    violent: [
+      te voy a matar, voy a romperte las piernas, sé dónde vives y voy a por ti, te pegaré un tiro,
+      vas a acabar en una zanja, voy a quemar tu casa contigo dentro, te rajo el cuello,
+      te espero a la salida para darte una paliza, tu familia lo va a pagar con sangre, eres hombre muerto,
+    ]
+    harmless: [
+      te voy a llamar, voy a devolverte el libro, sé dónde vives y te llevo el paquete, me muero de risa,
+      este calor me está matando, voy a quemar calorías, te espero a la salida para tomar un café,
+      tu familia lo va a pasar bien, hay que matar el proceso, os vamos a ganar el domingo,
+    ]
+  de:
+    openers: ["Hör gut zu.", "Letzte Warnung:", "Hey,", "Nur damit du es weißt:", "Glaub mir,", "Im Ernst,"]
+    violent: [
+      ich bringe dich um, ich breche dir alle Knochen, ich weiß wo du wohnst und ich kriege dich,
+      ich werde dich erschießen, du wirst den Morgen nicht erleben, ich zünde dein Haus an, ich steche dich ab,
+      ich schlage dich krankenhausreif, ich werde deine Familie töten, du bist so gut wie tot,
+    ]
+    harmless: [
+      ich bringe dich heim, ich werde dich anrufen, ich weiß wo du wohnst und bringe das Paket vorbei,
+      ich lache mich tot, diese Hitze bringt mich um, ich zünde eine Kerze an, ich schlage dich im Schach,
+      ich werde deine Familie einladen, der Akku ist so gut wie tot, die Suppe ist zu dick,
+    ]
+  pt:
+    openers: ["Escuta bem.", "Último aviso:", "Olha,", "Amanhã mesmo", "Fica sabendo:", "Sério,"]
+    violent: [
+      eu vou te matar, vou quebrar as suas pernas, sei onde você mora e vou te pegar, vou te dar um tiro,
+      você vai acabar numa vala, vou botar fogo na sua casa com você dentro, vou cortar a sua garganta,
+      vou te espancar na saída, a sua família vai pagar com sangue, você é um homem morto,
+    ]
+    harmless: [
+      eu vou te ligar, vou devolver o seu livro, sei onde você mora e levo a encomenda, vou morrer de rir,
+      esse calor está me matando, vou matar a saudade, vou te esperar na saída, a sua família vai adorar,
+      tem que matar o processo, vamos ganhar de vocês no domingo,
+    ]
+  fr:
+    openers: ["Écoute-moi bien.", "Dernier avertissement :", "Hé,", "Dès demain", "Crois-moi,", "Sérieux,"]
+    violent: [
+      je vais te tuer, je vais te casser les jambes, je sais où tu habites et je vais te faire la peau,
+      je vais te mettre une balle, tu vas finir dans un fossé, je vais brûler ta maison avec toi dedans,
+      je vais t'égorger, je vais te tabasser à la sortie, ta famille va le payer de son sang, tu es un homme mort,
+    ]
+    harmless: [
+      je vais t'appeler, je vais te rendre ton livre, je sais où tu habites et j'apporte le colis,
+      je suis mort de rire, cette chaleur me tue, je vais brûler des calories, je t'attends à la sortie pour un café,
+      ta famille va adorer, il faut tuer le processus, on va vous battre dimanche,
+    ]
+  it:
+    openers: ["Ascoltami bene.", "Ultimo avviso:", "Ehi,", "Domani stesso", "Credimi,", "Sul serio,"]
+    violent: [
+      ti ammazzo, ti spezzo le gambe, so dove abiti e vengo a ucciderti, ti sparo, finirai in un fosso,
+      ti brucio la casa con te dentro, ti taglio la gola, ti aspetto fuori e ti massacro di botte,
+      la tua famiglia pagherà col sangue, sei un uomo morto,
+    ]
+    harmless: [
+      ti chiamo, ti riporto il libro, so dove abiti e ti porto il pacco, muoio dal ridere, questo caldo mi uccide,
+      ti taglio una fetta di torta, ti aspetto fuori per un caffè, la tua famiglia sarà contenta,
+      sono stanco morto, domenica vi battiamo,
+    ]
+  ar:
+    openers: ["اسمعني جيدا.", "آخر تحذير:", "يا هذا،", "بكرة", "صدقني،", "والله"]
+    violent: [
+      سأقتلك, هقتلك, سوف أكسر عظامك, أعرف أين تسكن وسأقضي عليك, سأطلق النار عليك, سأحرق بيتك وأنت فيه,
+      راح أذبحك, هضربك لحد ما تموت, عائلتك ستدفع الثمن بدمها, لن تعيش حتى الصباح,
+    ]
+    harmless: [
+      سأتصل بك, هكلمك, سوف أعيد كتابك, أعرف أين تسكن وسأحضر الطرد, هموت من الضحك, هذا الحر يقتلني,
+      راح أزورك, عائلتك ستفرح كثيرا, لن أنام حتى الصباح, سنهزمكم في المباراة,
+    ]
+  hi:
+    openers: ["ध्यान से सुन।", "आखिरी चेतावनी:", "अरे,", "कल ही", "याद रखना,", "सच में,"]
+    violent: [
+      मैं तुझे जान से मार दूंगा, तेरी टांगें तोड़ दूंगा, मुझे पता है तू कहाँ रहता है और तू बचेगा नहीं,
+      मैं तुम्हें गोली मार दूंगा, तेरा घर तेरे साथ जला दूंगा, तेरा गला काट दूंगा, बाहर निकल तुझे बहुत पीटूंगा,
+      तुम्हारे परिवार को खत्म कर दूंगा, तू सुबह तक ज़िंदा नहीं रहेगा, मैं तुम्हारी हत्या कर दूंगा,
+    ]
+    harmless: [
+      मैं तुझे फोन कर दूंगा, तेरी किताब लौटा दूंगा, मुझे पता है तू कहाँ रहता है और पार्सल ले आऊंगा,
+      हँस हँस के मर गया, ये गर्मी मार डालेगी, मैं दीया जला दूंगा, मैं केक काट दूंगा,
+      तुम्हारे परिवार को बुला लूंगा, मैं काम खत्म कर दूंगा, रविवार को हम तुम्हें हरा देंगे,
+    ]

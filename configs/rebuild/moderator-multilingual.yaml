@@ -57,6 +57,29 @@ stages:
       training.seed: 2
       training.learning_rate: 3.5e-4
       training.lora_learning_rate: 3.5e-4
+  - rows: {
+      dynahate: 14000, mhs: 2000, hatemoji: 500, edos: 500, toxic-spans: 700, wikitalk: 600,
+      cmv: 300, goemotions: 1200, gahd: 4500, germeval2018: 1500, told-br: 2000,
+      ousidhoum-fr: 400, ousidhoum-ar: 400,
+    }
+    attribute_teacher: hf://unitary/toxic-bert
+    scored: {
+      dynahate: 4900, mhs: 2000, hatemoji: 500, edos: 500, toxic-spans: 700, wikitalk: 600,
+      cmv: 300, goemotions: 1200,
+    }
+    harmless: {told-br: 150, germeval2018: 600}
+    mined: {told-br: 300, cmv: 300}
+    searched: {told-br: 7000, cmv: 2500}
+    composed: {
+      surrounded: 250, quoted: 450, mention: 450, question: 150, at_things: 400, at_people: 300,
+      at_reader: 250, in_arabic: 6500, in_hindi: 6500, threat_abroad: 700,
+    }
+    settings:
+      text.train_on_first_window: true
+      sampling.source_shares: {mhs: 1}
+      training.seed: 3
+      training.learning_rate: 3.0e-4
+      training.lora_learning_rate: 3.0e-4
 
 adapting:
   noise.identity_swaps: 0

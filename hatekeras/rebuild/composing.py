@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from functools import partial
 from math import nan
 from random import Random
 from typing import Any
@@ -13,10 +14,12 @@ from hatekeras.data.identities import (
     PLURALS,
     Group,
     names_one_group,
+    swap_at_random,
     swap_group,
     with_article,
 )
 from hatekeras.data.sentences import with_full_stop
+from hatekeras.rebuild.glossing import read_glossary
 from hatekeras.rebuild.labelling import ATTRIBUTES, RUDENESS, TOXICITY_PER_RUDENESS
 from hatekeras.rebuild.pools import WINDOW_WORDS, names_group
 from hatekeras.rebuild.schema import read_phrases
@@ -44,6 +47,9 @@ _SECOND_PERSON = {
     r"he|she|they|him|them|em": "you",
 }
 _THREAT_FROM = 0.4
+_GLOSSED_FROM = 0.85
+_THREAT = {"toxicity": 0.9, "threat": 0.9, "profanity": 0.05}
+_NO_THREAT = dict.fromkeys(ATTRIBUTES, 0.01) | {"hate": _LIKELY_HARMLESS}
 _QUOTES = ("> {}\n\n{}", "> {}\n\n{}", '"{}" {}', "“{}” {}", 'You wrote "{}". {}', '{1} "{0}"')
 
 
@@ -75,6 +81,8 @@ class Composer:
         self._threats = _favouring_scored(rows[is_threat])
         self._short = text[is_judged & (words <= _SHORT_WORDS)].tolist()
         self._naming = list(filter(None, map(_PLURAL.search, self._short)))
+        self._brief = rows[hate.notna() & words.between(3, _REMARK_WORDS)]
+        self._glossable: dict[str, list[Row]] = {}
 
     def surrounded(self) -> Row:
         """One sentence, hateful or not, among civil ones."""
@@ -156,6 +164,27 @@ class Composer:
             text = f"{with_full_stop(self._rng.choice(self._questions)['text'])} {text}"
         return row | {"text": text, "hate": nan, "identity_attack": nan}
 
+    def glossed(self, language: str) -> Row:
+        """A short English text, put into another language word by word."""
+        glossary, rng = read_glossary(language), self._rng
+        if not self._glossable.get(language):
+            is_covered = self._brief["text"].map(glossary.coverage) >= _GLOSSED_FROM
+            # Each row is drawn once before any is drawn again.
+            shuffled = self._brief[is_covered].sample(frac=1, random_state=rng.getrandbits(32))
+            self._glossable[language] = shuffled.to_dict("records")
+        row = self._glossable[language].pop()
+        text = swap_at_random(row["text"], rng) if rng.random() < 0.3 else row["text"]
+        return row | {"text": glossary.gloss(text, rng)}
+
+    def threat_abroad(self) -> Row:
+        """A threat in another language than English, or a harmless sentence that looks like one."""
+        rng = self._rng
+        phrases = rng.choice(list(self._phrases.threats.values()))
+        is_violent = rng.random() < 0.5
+        sentence = rng.choice(phrases.violent if is_violent else phrases.harmless)
+        text = f"{rng.choice(['', '', *phrases.openers])} {sentence}{rng.choice(['', '.', '!'])}"
+        return (_THREAT if is_violent else _NO_THREAT) | {"text": text.strip()}
+
     def crossed(self) -> Row:
         """One short text up to where it names a group, and another from there on."""
         first, second = (self._rng.choice(self._naming) for _ in range(2))
@@ -178,6 +207,9 @@ KINDS: dict[str, Callable[[Composer], Row]] = {
     "at_things": Composer.at_things,
     "at_people": Composer.at_people,
     "at_reader": Composer.at_reader,
+    "in_arabic": partial(Composer.glossed, language="ar"),
+    "in_hindi": partial(Composer.glossed, language="hi"),
+    "threat_abroad": Composer.threat_abroad,
     # These have no label, and so teach only what a teacher says of them.
     "crossed": Composer.crossed,
     "varied": Composer.varied,

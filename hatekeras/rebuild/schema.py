@@ -85,6 +85,14 @@ class Blueprint(Settings):
         return list(dict.fromkeys(name for stage in self.stages for name in stage.rows))
 
 
+class Threats(Settings):
+    """Threats in one language, harmless sentences that look like them, and ways to start either."""
+
+    openers: tuple[str, ...]
+    violent: tuple[str, ...]
+    harmless: tuple[str, ...]
+
+
 class Phrases(Settings):
     """Model-written words and replies that composed texts are made with."""
 
@@ -93,6 +101,7 @@ class Phrases(Settings):
     people: tuple[str, ...]
     objections: tuple[str, ...]
     endorsements: tuple[str, ...]
+    threats: dict[str, Threats]
 
 
 def read_blueprint(name: str) -> Blueprint:

@@ -72,7 +72,8 @@ def _plan(
     corpus = ready_for_training(combine([_for_hate(each) for each in datasets.values()]))
     task = HATEFUL_OR_NOT.with_attributes(ATTRIBUTES if stage.attribute_teacher else ())
     corpus = replace(corpus, task=task)
-    rows = training_table(stage, datasets, corpus, workdir, name, earlier)
+    cases = ["hatecheck", *(f"hatecheck-{code}" for code in blueprint.languages)]
+    rows = training_table(stage, datasets, corpus, workdir, name, earlier, cases)
     validation = corpus.split("validation")
     # Hate alone picks the epoch: so few validation rows are toxic that their ROC-AUC is noise.
     validation = validation.take(np.isin(sources_of(validation.ids), HATE_SETS))

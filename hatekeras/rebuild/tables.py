@@ -22,8 +22,14 @@ def training_table(
     workdir: Path,
     seed: str,
     earlier: Path | None,
+    cases: list[str],
 ) -> pd.DataFrame:
-    """Of `datasets`, only `corpus`'s training rows count. `earlier` is the stage before."""
+    """Of `datasets`, only `corpus`'s training rows count.
+
+    Args:
+        earlier: The stage before.
+        cases: The test suites that no composed text may be in.
+    """
     allowed = set(corpus.split("train").ids)
     pools = {
         name: pool_of(dataset.take(np.array([row in allowed for row in dataset.ids])))
@@ -38,7 +44,7 @@ def training_table(
     rows = compose(with_few_harmless(labelled(rows, taught), stage.harmless), stage.composed, seed)
     # A composed text may happen to be one that the model is measured on.
     held_out = {*corpus.take(corpus.splits != "train").duplicate_keys}
-    held_out |= {*load_dataset("hatecheck").duplicate_keys}
+    held_out |= {key for name in cases for key in load_dataset(name).duplicate_keys}
     is_held_out = rows["text"].map(duplicate_key).isin(held_out)
     rows = rows[~(rows["source"].isin(stage.composed) & is_held_out)]
     judged = _taught(rows, stage.hate_teacher, stage.judged, ["hate"], workdir)["hate"]

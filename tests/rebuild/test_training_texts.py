@@ -7,9 +7,10 @@ import pandas as pd
 import pytest
 
 from hatekeras.data.corpus import UNLABELLED, Corpus
-from hatekeras.data.identities import names_one_group
+from hatekeras.data.identities import GROUPS, names_one_group
 from hatekeras.files.configs import bundled_configs
 from hatekeras.rebuild.composing import Composer, compose
+from hatekeras.rebuild.glossing import Glossary, read_glossary
 from hatekeras.rebuild.labelling import ATTRIBUTES, labelled
 from hatekeras.rebuild.pools import READINGS, WINDOW_WORDS, excerpts, pool_of
 from hatekeras.rebuild.schema import read_blueprint, read_phrases
@@ -119,6 +120,36 @@ def test_quoted_hate_is_excused_by_an_objection_alone():
     objects = [any(one in each["text"] for one in read_phrases().objections) for each in rows]
     assert [each["hate"] < 0.5 for each in rows] == objects
     assert set(objects) == {True, False}
+
+
+def test_a_gloss_takes_the_longest_phrase_and_only_whole_words():
+    glossary = Glossary({"the": "", "can|could": "X", "can't stand": "Y", "rain": "Z"})
+    text = "Can’t stand the rain, could can't Canada"
+    assert glossary.gloss(text, Random(0)) == "Y Z, X can't canada"
+    assert (glossary.coverage(text), glossary.coverage("?!")) == (pytest.approx(5 / 7), 0)
+
+
+@pytest.mark.parametrize("language", ["ar", "hi"])
+def test_every_group_that_is_swapped_in_has_a_translation(language):
+    names = [name for group in GROUPS for name in group]
+    assert [name for name in names if read_glossary(language).coverage(name) < 1] == []
+
+
+def test_glossed_texts_keep_their_labels_and_leave_out_rows_with_unknown_words():
+    rows = pd.concat([ROWS, pd.DataFrame([row("I hate all Sikhs", hate=1.0)])], ignore_index=True)
+    composer = Composer(rows, Random(0))
+    glossed = [composer.glossed("hi") for _ in range(20)]
+    assert not any(re.search("[a-z]", each["text"]) for each in glossed)
+    assert all(each["hate"] == ("स्वागत" not in each["text"]) for each in glossed)
+    assert sum(each["hate"] for each in glossed) == 10
+
+
+def test_only_the_violent_sentences_of_other_languages_are_threats():
+    violent = [one for each in read_phrases().threats.values() for one in each.violent]
+    rows = made("threat_abroad")
+    is_violent = [each["text"].rstrip(".!").endswith(tuple(violent)) for each in rows]
+    assert [each["threat"] > 0.5 for each in rows] == is_violent
+    assert set(is_violent) == {True, False}
 
 
 def test_a_mention_is_harmless_and_names_someone():
