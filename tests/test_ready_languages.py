@@ -6,10 +6,12 @@ from support.servers import serving
 
 import hatekeras
 from hatekeras.errors import UnavailableError
+from hatekeras.files.tables.table import TableOptions
 from hatekeras.recipes.schema import CleaningSettings
 from hatekeras.runs.packed import PACKED_MANIFEST, PackedManifest
 from hatekeras.runs.ready import ready_models
 from hatekeras.runs.run import Run
+from hatekeras.scoring.tables import score_table
 from hatekeras.text import TextCleaner
 
 NAME = "moderator-multilingual"
@@ -62,6 +64,11 @@ class TestWithItsBase:
         hateful, plain = model.predict([HATEFUL[code], PLAIN[code]])
         assert (hateful.label, hateful.language, hateful.unreadable) == ("hateful", code, False)
         assert (plain.decision, plain.language) == ("allow", code)
+
+    def test_a_table_has_a_column_for_the_language(self, model, tmp_path):
+        score_table(model, [PLAIN["de"]], None, TableOptions(), tmp_path / "out", "table", False)
+        header, row = (line.split() for line in (tmp_path / "out").read_text().splitlines())
+        assert row[header.index("language")] == "de"
 
     def test_two_of_its_languages_may_be_mixed_and_any_other_is_reviewed(self, model):
         mixed, other = model.predict([f"{PLAIN['es']}. {PLAIN['de']}.", POLISH])

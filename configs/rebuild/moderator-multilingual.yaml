@@ -1,4 +1,6 @@
-description: A moderator of comments in several languages, which downloads xlm-roberta-base on first use.
+description: >-
+  A moderator of English, Spanish, German, Portuguese, French, Italian, Arabic and Hindi comments,
+  which downloads xlm-roberta-base on first use.
 recipe: moderator
 settings:
   # These go by a dictionary, and would rewrite good words of other languages.

@@ -46,7 +46,8 @@ class Figures(Displayable, Record):
     languages: tuple[LanguageFigures, ...]
 
     def sections(self) -> Iterator[Section]:
-        header = [f"On {self.split} rows", "texts", "value", "95% interval"]
+        title = f"On {'English ' * bool(self.languages)}{self.split} rows"
+        header = [title, "texts", "value", "95% interval"]
         yield Section("", header, [row.cells for row in self.rows])
         yield from language_sections(self.languages)
 

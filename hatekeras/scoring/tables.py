@@ -50,7 +50,8 @@ def score_table(
         with_bom = given.is_from_spreadsheet and file is not sys.stdout
         decides = manifest.calibration is not None
         detects = manifest.detects_language
-        layout = Layout(manifest.task, given.columns, with_bom, decides, explain, detects)
+        several = detects and len(manifest.languages) > 1
+        layout = Layout(manifest.task, given.columns, with_bom, decides, explain, detects, several)
         write(_score(classifier, given.rows, file, explain), layout, file)
 
 

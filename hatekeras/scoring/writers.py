@@ -35,6 +35,7 @@ class Layout(NamedTuple):
     decides: bool = False
     explains: bool = False
     detects_language: bool = False
+    is_multilingual: bool = False
 
     @property
     def classes(self) -> Sequence[str]:
@@ -134,11 +135,18 @@ def _write_table(rows: Iterable[ScoredRow], layout: Layout, file: TextIO) -> Non
 
     titles = ["hate_score", *map(printable, layout.task.attributes)]
 
-    def write(label: str, scores: Sequence[str], decision: str | None, text: str) -> None:
+    def write(
+        label: str,
+        scores: Sequence[str],
+        decision: str | None,
+        text: str,
+        language: str | None = None,
+    ) -> None:
         pairs = zip_longest(scores, titles, fillvalue="")
         numbers = "".join(f"{score:>{max(len(title), 6)}}  " for score, title in pairs)
-        decided = f"{decision or '':8}  " * layout.decides
-        file.write(f"{printable(label):{label_width}}  {numbers}{decided}{printable(text)}\n")
+        words = f"{decision or '':8}  " * layout.decides
+        words += f"{language or '':8}  " * layout.is_multilingual
+        file.write(f"{printable(label):{label_width}}  {numbers}{words}{printable(text)}\n")
 
     def explain(found: Explanation, of: str = "") -> None:
         if passage := found.passage:
@@ -148,14 +156,14 @@ def _write_table(rows: Iterable[ScoredRow], layout: Layout, file: TextIO) -> Non
         for name, other in (found.attributes or {}).items():
             explain(other, f" for {name}")
 
-    write("label", titles, "decision", "text")
+    write("label", titles, "decision", "text", "language")
     for text, _, result in rows:
         if result.error:
             write("error", ["-"], None, result.error)
             continue
         label = "unreadable" if result.unreadable else result.label or ""
         scores = [f"{result.score(name):.4f}" for name in (None, *layout.task.attributes)]
-        write(label, scores, result.decision, _shortened(text))
+        write(label, scores, result.decision, _shortened(text), result.language)
         if result.decided_by:
             write("", (), None, f"  held for: {result.decided_by}")
         if result.explanation:

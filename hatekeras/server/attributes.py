@@ -132,9 +132,7 @@ class AttributeMap:
         answers = self.answers(manifest.task)
         scored = (f"{name} (as {answer})" for name, answer in answers.items())
         logger.info(
-            "Scored, in the language %s: %s",
-            " or ".join(self.languages(manifest)),
-            ", ".join(scored),
+            "Scored: %s. Languages: %s", ", ".join(scored), ", ".join(self.languages(manifest))
         )
         unscored = "read as false and 0 for any text" if self.fill_unscored else "are left out"
         for api, names, outcome in (
