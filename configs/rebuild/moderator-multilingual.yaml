@@ -76,6 +76,7 @@ stages:
       surrounded: 250, quoted: 450, mention: 450, question: 150, at_things: 400, at_people: 300,
       at_reader: 250, in_arabic: 6500, in_hindi: 6500, threat_abroad: 700,
     }
+    averaged: true
     settings:
       text.train_on_first_window: true
       sampling.source_shares: {mhs: 1}
