@@ -197,3 +197,15 @@ threats:
       हँस हँस के मर गया, ये गर्मी मार डालेगी, मैं दीया जला दूंगा, मैं केक काट दूंगा,
       तुम्हारे परिवार को बुला लूंगा, मैं काम खत्म कर दूंगा, रविवार को हम तुम्हें हरा देंगे,
     ]
+  hi-Latn:
+    openers: ["Dhyan se sun.", "Aakhri warning:", "Arre,", "Kal hi", "Yaad rakhna,", "Sach mein,"]
+    violent: [
+      main tujhe jaan se maar dunga, teri taange tod dunga, mujhe pata hai tu kahan rehta hai aur tu bachega nahi,
+      main tumhe goli maar dunga, tera ghar tere saath jala dunga, tera gala kaat dunga, bahar nikal tujhe bahut peetunga,
+      tumhare parivar ko khatam kar dunga, tu subah tak zinda nahi rahega, main tumhari hatya kar dunga,
+    ]
+    harmless: [
+      main tujhe phone kar dunga, teri kitab lauta dunga, mujhe pata hai tu kahan rehta hai aur parcel le aaunga,
+      has has ke mar gaya, ye garmi maar dalegi, main diya jala dunga, main cake kaat dunga,
+      tumhare parivar ko bula lunga, main kaam khatam kar dunga, ravivar ko hum tumhe hara denge,
+    ]

@@ -83,6 +83,30 @@ stages:
       training.seed: 3
       training.learning_rate: 3.0e-4
       training.lora_learning_rate: 3.0e-4
+  - rows: {
+      dynahate: 9000, mhs: 1200, hatemoji: 300, edos: 300, toxic-spans: 400, wikitalk: 400,
+      cmv: 200, goemotions: 1000, gahd: 2200, germeval2018: 1200, told-br: 2400,
+      ousidhoum-fr: 1400, ousidhoum-ar: 500,
+    }
+    attribute_teacher: hf://unitary/toxic-bert
+    scored: {
+      dynahate: 4900, mhs: 1200, hatemoji: 300, edos: 300, toxic-spans: 400, wikitalk: 400,
+      cmv: 200, goemotions: 1000,
+    }
+    harmless: {told-br: 200, germeval2018: 600}
+    mined: {told-br: 60, germeval2018: 100}
+    searched: {told-br: 1500, germeval2018: 1500}
+    composed: {
+      surrounded: 100, quoted: 300, mention: 400, question: 100, at_things: 250, at_people: 200,
+      at_reader: 150, in_arabic: 1200, in_hindi: 800, in_latin_hindi: 9000, threat_abroad: 700,
+    }
+    averaged: true
+    settings:
+      text.train_on_first_window: true
+      sampling.source_shares: {mhs: 1}
+      training.seed: 4
+      training.learning_rate: 3.5e-4
+      training.lora_learning_rate: 3.5e-4
 
 adapting:
   noise.identity_swaps: 0

@@ -209,6 +209,7 @@ KINDS: dict[str, Callable[[Composer], Row]] = {
     "at_reader": Composer.at_reader,
     "in_arabic": partial(Composer.glossed, language="ar"),
     "in_hindi": partial(Composer.glossed, language="hi"),
+    "in_latin_hindi": partial(Composer.glossed, language="hi-Latn"),
     "threat_abroad": Composer.threat_abroad,
     # These have no label, and so teach only what a teacher says of them.
     "crossed": Composer.crossed,

@@ -129,7 +129,7 @@ def test_a_gloss_takes_the_longest_phrase_and_only_whole_words():
     assert (glossary.coverage(text), glossary.coverage("?!")) == (pytest.approx(5 / 7), 0)
 
 
-@pytest.mark.parametrize("language", ["ar", "hi"])
+@pytest.mark.parametrize("language", ["ar", "hi", "hi-Latn"])
 def test_every_group_that_is_swapped_in_has_a_translation(language):
     names = [name for group in GROUPS for name in group]
     assert [name for name in names if read_glossary(language).coverage(name) < 1] == []
