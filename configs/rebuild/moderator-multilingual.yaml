@@ -60,51 +60,27 @@ stages:
       training.learning_rate: 3.5e-4
       training.lora_learning_rate: 3.5e-4
   - rows: {
-      dynahate: 14000, mhs: 2000, hatemoji: 500, edos: 500, toxic-spans: 700, wikitalk: 600,
-      cmv: 300, goemotions: 1200, gahd: 4500, germeval2018: 1500, told-br: 2000,
-      ousidhoum-fr: 400, ousidhoum-ar: 400,
+      dynahate: 13000, mhs: 1800, hatemoji: 400, edos: 400, toxic-spans: 600, wikitalk: 600,
+      cmv: 300, goemotions: 1200, gahd: 4000, germeval2018: 1600, told-br: 3000,
+      ousidhoum-fr: 1800, ousidhoum-ar: 600,
     }
     attribute_teacher: hf://unitary/toxic-bert
     scored: {
-      dynahate: 4900, mhs: 2000, hatemoji: 500, edos: 500, toxic-spans: 700, wikitalk: 600,
+      dynahate: 4900, mhs: 1800, hatemoji: 400, edos: 400, toxic-spans: 600, wikitalk: 600,
       cmv: 300, goemotions: 1200,
     }
-    harmless: {told-br: 150, germeval2018: 600}
-    mined: {told-br: 300, cmv: 300}
-    searched: {told-br: 7000, cmv: 2500}
+    harmless: {told-br: 250, germeval2018: 700}
+    mined: {told-br: 200, germeval2018: 100, cmv: 250}
+    searched: {told-br: 4500, germeval2018: 1500, cmv: 2000}
     composed: {
-      surrounded: 250, quoted: 450, mention: 450, question: 150, at_things: 400, at_people: 300,
-      at_reader: 250, in_arabic: 6500, in_hindi: 6500, threat_abroad: 700,
+      surrounded: 200, quoted: 450, mention: 500, question: 150, at_things: 400, at_people: 300,
+      at_reader: 250, in_arabic: 5500, in_hindi: 2500, in_latin_hindi: 10000, threat_abroad: 1000,
     }
     averaged: true
     settings:
       text.train_on_first_window: true
       sampling.source_shares: {mhs: 1}
       training.seed: 3
-      training.learning_rate: 3.0e-4
-      training.lora_learning_rate: 3.0e-4
-  - rows: {
-      dynahate: 9000, mhs: 1200, hatemoji: 300, edos: 300, toxic-spans: 400, wikitalk: 400,
-      cmv: 200, goemotions: 1000, gahd: 2200, germeval2018: 1200, told-br: 2400,
-      ousidhoum-fr: 1400, ousidhoum-ar: 500,
-    }
-    attribute_teacher: hf://unitary/toxic-bert
-    scored: {
-      dynahate: 4900, mhs: 1200, hatemoji: 300, edos: 300, toxic-spans: 400, wikitalk: 400,
-      cmv: 200, goemotions: 1000,
-    }
-    harmless: {told-br: 200, germeval2018: 600}
-    mined: {told-br: 60, germeval2018: 100}
-    searched: {told-br: 1500, germeval2018: 1500}
-    composed: {
-      surrounded: 100, quoted: 300, mention: 400, question: 100, at_things: 250, at_people: 200,
-      at_reader: 150, in_arabic: 1200, in_hindi: 800, in_latin_hindi: 9000, threat_abroad: 700,
-    }
-    averaged: true
-    settings:
-      text.train_on_first_window: true
-      sampling.source_shares: {mhs: 1}
-      training.seed: 4
       training.learning_rate: 3.5e-4
       training.lora_learning_rate: 3.5e-4
 
