@@ -81,10 +81,14 @@ def start_onnx_runtime() -> ModuleType:
     return onnxruntime
 
 
+def usable_cores() -> int:
+    """A cluster's job or a container may be given only some of the machine's."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
 def scoring_threads() -> int:
-    """Returns `$HATEKERAS_THREADS`, or else the number of cores that this process may use."""
     if not (given := os.environ.get("HATEKERAS_THREADS")):
-        return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+        return usable_cores()
     if not (given.isdecimal() and int(given)):
         raise HatekerasError(f"HATEKERAS_THREADS is {given!r}. Set it to a number such as 2.")
     return int(given)

@@ -2,7 +2,6 @@
 
 import itertools
 import logging
-import os
 import time
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -19,6 +18,7 @@ from hatekeras.pretraining.spool import Spool
 from hatekeras.recipes.schema import CleaningSettings
 from hatekeras.reports.progress import StepProgress, format_duration
 from hatekeras.runs.checkpoints import Checkpoints
+from hatekeras.runtime import usable_cores
 from hatekeras.text.cleaning import Cleaner
 from hatekeras.text.counting import count_tokens
 from hatekeras.text.words import WordSplitter
@@ -47,7 +47,7 @@ def _skip_gram(job: Job, checkpoints: Checkpoints, training: Spool, held_out: Sp
     settings, least = job.settings, job.options["min_count"]
     model = Word2Vec(
         **{"vector_size": job.options["width"], "window": _WINDOW, "negative": _NEGATIVES},
-        **{"sg": 1, "min_count": least, "seed": settings.seed, "workers": os.cpu_count() or 1},
+        **{"sg": 1, "min_count": least, "seed": settings.seed, "workers": usable_cores()},
     )
     # The first value of a record is the text or, for names, the user.
     shared = count_tokens(

@@ -1,6 +1,5 @@
 """What a run records of the machine and the libraries that made it."""
 
-import os
 import platform
 import sys
 import time
@@ -9,6 +8,7 @@ from typing import Self
 
 from hatekeras.evaluation.comparison import ServingCost
 from hatekeras.records import Omitted, Record
+from hatekeras.runtime import usable_cores
 from hatekeras.version import __version__
 
 
@@ -32,7 +32,7 @@ class Cost(Record):
         return cls(
             seconds=round(time.monotonic() - started, 1),
             peak_memory_mb=round(peak * (1 if sys.platform == "darwin" else 1024) / 1e6),
-            cpus=os.cpu_count() or 1,
+            cpus=usable_cores(),
             parameters=parameters,
             texts_per_second=round(texts_per_second, 1),
         )

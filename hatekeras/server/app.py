@@ -16,7 +16,7 @@ from starlette.exceptions import HTTPException
 
 from hatekeras.api.locating import locate
 from hatekeras.errors import HatekerasError
-from hatekeras.runtime import EngineName
+from hatekeras.runtime import EngineName, usable_cores
 from hatekeras.server.apis import openai, own, perspective, tf_serving
 from hatekeras.server.attributes import AttributeMap
 from hatekeras.server.connections import Connection, bind, without_accept_errors
@@ -88,7 +88,7 @@ def serve(
     if backend and engine:
         raise HatekerasError("With --backend, TF Serving does the scoring. Leave out --engine.")
     # A long text's ops would otherwise take every thread, and short ones would wait for it.
-    os.environ.setdefault("TF_NUM_INTEROP_THREADS", str((os.cpu_count() or 1) + 4))
+    os.environ.setdefault("TF_NUM_INTEROP_THREADS", str(usable_cores() + 4))
     # oneDNN caches a kernel for each batch shape, which takes up to 330 MB per thread.
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
 
