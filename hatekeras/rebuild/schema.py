@@ -16,7 +16,6 @@ class Stage(Settings):
 
     Attributes:
         rows: How many training rows to take from each dataset.
-        repeated: How many times over a small dataset's rows are learnt, if more than once.
         composed: How many texts of each kind in `composing.py` to make from those rows.
         attribute_teacher: A model whose attributes are learnt. Without one, only hate is.
         scored: How many of each dataset's rows that model scores. The rest teach hate alone.
@@ -33,7 +32,6 @@ class Stage(Settings):
     """
 
     rows: dict[str, PositiveInt]
-    repeated: dict[str, PositiveInt] = {}
     composed: dict[str, PositiveInt] = {}
     attribute_teacher: str | None = None
     scored: dict[str, PositiveInt] = {}

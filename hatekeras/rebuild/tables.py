@@ -36,8 +36,6 @@ def training_table(
         for name, dataset in datasets.items()
     }
     parts = [pools[name].head(count) for name, count in stage.rows.items()]
-    for name, times in stage.repeated.items():
-        parts += [pools[name].head(stage.rows[name])] * (times - 1)
     for name, count in stage.mined.items():
         rest = pools[name].iloc[stage.rows[name] :]
         parts.append(hardest(rest, count, Teacher(str(earlier), workdir), stage.searched.get(name)))

@@ -13,8 +13,8 @@ from hatekeras.rebuild.composing import Composer, compose
 from hatekeras.rebuild.glossing import Glossary, read_glossary
 from hatekeras.rebuild.labelling import ATTRIBUTES, labelled
 from hatekeras.rebuild.pools import READINGS, WINDOW_WORDS, excerpts, pool_of
-from hatekeras.rebuild.schema import Stage, read_blueprint, read_phrases
-from hatekeras.rebuild.tables import hardest, training_table, with_few_harmless
+from hatekeras.rebuild.schema import read_blueprint, read_phrases
+from hatekeras.rebuild.tables import hardest, with_few_harmless
 from hatekeras.rebuild.teachers import Teacher
 from hatekeras.recipes.loading import load_recipe
 from hatekeras.tasks import HATEFUL_OR_NOT
@@ -77,14 +77,6 @@ def test_excerpts_are_full_windows_that_cover_the_text():
     cut = [each.split() for each in excerpts(" ".join(words))]
     assert list(map(len, cut)) == [WINDOW_WORDS] * 3
     assert set().union(*cut) == set(words)
-
-
-def test_a_repeated_dataset_gives_the_same_rows_several_times(tmp_path):
-    texts, splits = np.array(["un", "deux", "trois"], object), np.full(3, "train", object)
-    corpus = Corpus("ousidhoum-fr", HATEFUL_OR_NOT, texts, texts, np.array([0, 1, 0]), splits)
-    stage = Stage(rows={corpus.name: 2}, repeated={corpus.name: 3})
-    rows = training_table(stage, {corpus.name: corpus}, corpus, tmp_path, "seed", None, [])
-    assert rows["text"].value_counts().tolist() == [3, 3]
 
 
 def test_a_pool_cuts_only_civil_comments_and_ignores_the_order_of_its_rows():
@@ -217,7 +209,7 @@ def test_a_blueprint_is_valid_and_names_only_data_that_may_ship(name):
     blueprint = read_blueprint(name)
     for stage in blueprint.stages:
         load_recipe(blueprint.recipe, blueprint.settings | stage.settings | blueprint.adapting)
-        assert {*stage.scored, *stage.mined, *stage.repeated} <= set(stage.rows) <= set(READINGS)
+        assert {*stage.scored, *stage.mined} <= set(stage.rows) <= set(READINGS)
         assert set(stage.judged) <= {*stage.rows, *stage.composed}
     unchecked = {"fortuna-pt", "sanguinetti-it", "hasoc-hi"}
     assert not {"hateval-en", "hateval-es", "olid", "emoji", "hatecheck", *unchecked} & set(
