@@ -29,10 +29,10 @@ models:
     set: {training.epochs: 2, sampling.sorted_batches: 8}
     against: mlp
     is_pooled: false
-    pace: 0.5
+    pace: 0.3
   cnn_longer: {<<: *longer, title: "BERT-CNN, two epochs", recipe: bert_cnn, against: cnn}
   lstm_longer:
-    {<<: *longer, title: "BERT-LSTM, two epochs", recipe: bert_lstm, against: lstm, pace: 1.2}
+    {<<: *longer, title: "BERT-LSTM, two epochs", recipe: bert_lstm, against: lstm, pace: 0.6}
   roberta:
     title: RoBERTa, low-rank adapter
     recipe: roberta_adapter
@@ -40,7 +40,7 @@ models:
     set: {training.epochs: 1, training.lora_rank: 16, text.drop_urls: true, text.drop_mentions: true}
     departure: The paper has no such model.
     is_pooled: false
-    pace: 2
+    pace: 0.9
 
 datasets:
   davidson:
@@ -68,12 +68,12 @@ datasets:
     ensembles:
       <<: *ensembles
       mean_longer:
-        title: Soft vote of the best subset, with RoBERTa
+        title: Soft vote of the best subset, two epochs
         how: {rule: mean}
         ablate: true
         members: &longer_members [mlp_longer, cnn_longer, lstm_longer, roberta, ngrams]
       stack_longer:
-        title: Logistic stacking, with RoBERTa
+        title: Logistic stacking, two epochs and RoBERTa
         how: {rule: stack}
         members: *longer_members
 
