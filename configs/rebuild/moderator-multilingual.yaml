@@ -1,5 +1,5 @@
 description: >-
-  A moderator of English, Spanish, German, Portuguese, French, Italian, Arabic and Hindi comments,
+  A moderator of English, Spanish, German, Portuguese, Italian, Arabic and Hindi comments,
   which downloads xlm-roberta-base on first use.
 recipe: moderator
 settings:
@@ -83,6 +83,30 @@ stages:
       training.seed: 3
       training.learning_rate: 3.5e-4
       training.lora_learning_rate: 3.5e-4
+  # The French tweets are left out: more passes over their labels lower the French ROC-AUC.
+  - rows: {
+      dynahate: 4000, mhs: 900, hatemoji: 150, edos: 200, toxic-spans: 200, wikitalk: 200,
+      cmv: 100, goemotions: 500, gahd: 900, germeval2018: 600, told-br: 1000, ousidhoum-ar: 300,
+    }
+    attribute_teacher: hf://unitary/toxic-bert
+    scored: {
+      dynahate: 4000, mhs: 900, hatemoji: 150, edos: 200, toxic-spans: 200, wikitalk: 200,
+      cmv: 100, goemotions: 500,
+    }
+    harmless: {told-br: 200, germeval2018: 300}
+    mined: {told-br: 60}
+    searched: {told-br: 1500}
+    composed: {
+      surrounded: 60, quoted: 150, mention: 200, question: 50, at_things: 120, at_people: 80,
+      at_reader: 60, in_arabic: 600, in_hindi: 200, in_latin_hindi: 1200, threat_abroad: 500,
+    }
+    averaged: true
+    settings:
+      text.train_on_first_window: true
+      sampling.source_shares: {mhs: 1}
+      training.seed: 4
+      training.learning_rate: 2.0e-4
+      training.lora_learning_rate: 2.0e-4
 
 adapting:
   noise.identity_swaps: 0
@@ -101,17 +125,24 @@ languages:
   hi: {validation: hasoc-hi}
 
 provenance: >-
-  It is a low-rank adapter on FacebookAI/xlm-roberta-base (MIT), trained on the datasets below. It saw
-  no Spanish, Italian or Hindi dataset: what it knows of those carries over through the encoder. Most
-  of its English targets for the six attributes are model-labelled, by unitary/toxic-bert (Apache 2.0).
-  Ordinary comments have no label for hate, and count as harmless unless that model or their own labels
-  cast doubt on it. Quoted replies, long comments, threats and mentions of groups were composed from the
-  English rows and from model-written phrases, and are model-labelled too. It tells languages apart with
-  a part of py3langid's model (BSD). DynaHate's repository has no licence file, and a copy rebuilt from
+  It is a low-rank adapter on FacebookAI/xlm-roberta-base (MIT), trained on the datasets below. It
+  saw no Spanish, Italian or Hindi dataset: what it knows of those carries over through the encoder.
+  Most of its English targets for the six attributes are model-labelled, by unitary/toxic-bert
+  (Apache 2.0). Ordinary comments have no label for hate, and count as harmless unless that model or
+  their own labels cast doubt on it. Quoted replies, long comments, threats and mentions of groups
+  were composed from the English rows and from model-written phrases, and are model-labelled too.
+  Short English rows were put into Arabic and Hindi word by word, with a model-written glossary, and
+  threats in other languages are model-written. Hindi in Latin letters was added because HateCheck's
+  Hindi is written so, which makes that figure less than blind. It tells languages apart with a part
+  of py3langid's model (BSD). DynaHate's repository has no licence file, and a copy rebuilt from
   Röttger et al.'s samples stood in for its authors' file.
 limits:
   - >-
-    It misses more than half of HateCheck's hateful cases in Arabic and in Hindi. Adapt it before you rely on it there.
+    It flags over a third of HateCheck's non-hateful cases in Arabic and in Hindi, and may flag a kind remark about a group. Adapt it before you rely on it there.
+  - >-
+    It scores French, but marks it as unreadable, since its French validation figure is not clearly above chance. That set has only 40 hateful rows.
+  - >-
+    It cannot tell that a text is Hindi in Latin letters, and so gives it another language or marks it as unreadable.
   - >-
     It flags long harmless English comments far more often than moderator does.
   - >-
@@ -119,10 +150,10 @@ limits:
   - >-
     Its thresholds were set on English comments. Calibrate it on comments in your own language.
   - >-
-    It learnt threats in English alone, and misses even plain ones in other languages. There, only toxicity was measured, in German and Portuguese.
+    Of the attributes, only toxicity was measured outside English, in German and Portuguese. It misses some plain threats.
   - >-
     It does not undo disguised spellings, since a dictionary would spoil the words of other languages.
   - >-
     One sentence in a language that it lacks may pass unmarked inside a longer comment. It has no output for self-harm.
   - >-
-    It was not measured by dialect, or on Arabic or Hindi in Latin letters. Have a person review what it flags.
+    It was not measured by dialect, or on Arabic in Latin letters. Have a person review what it flags.
