@@ -182,6 +182,17 @@ def test_another_language_is_refused_but_hides_no_insult(server, predict):
     assert (answer["languages"], answer["detectedLanguages"]) == (["en"], ["es"])
 
 
+def test_naming_a_language_passes_texts_in_it_and_no_others(first_uses):
+    env, flags = {"HATEKERAS_CACHE": str(first_uses[0])}, ("--language", "en", "--language", "es")
+    mostly_english = "Thanks a lot for the article: 谢谢你写的这篇很好的文章"
+    texts = (SPANISH, "Vielen Dank für diesen schönen Artikel", mostly_english)
+    with serving("moderator", *flags, env=env, cwd=first_uses[0]) as named:
+        codes = [analyze(named, text, ["TOXICITY"]).status_code for text in texts]
+        results = named.post("/v1/moderations", {"input": texts}).json()["results"]
+    assert codes == [200, 400, 400]
+    assert [each["flagged"] for each in results] == [False, True, True]
+
+
 def test_the_page_shows_the_attributes_in_plain_words(server):
     with browser_page() as page:
         page.goto(server.url)

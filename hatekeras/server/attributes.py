@@ -108,8 +108,10 @@ class AttributeMap:
             )
         return answers
 
-    def is_held_unread(self, result: Result) -> bool:
-        return bool(result.unreadable) and not self.pass_unreadable
+    def is_held_unread(self, result: Result, manifest: Manifest) -> bool:
+        # An unreadable text that is mostly in the model's own language has a part in another.
+        is_named = result.language in set(self._languages) - set(manifest.languages)
+        return bool(result.unreadable) and not (self.pass_unreadable or is_named)
 
     def languages(self, manifest: Manifest) -> list[str]:
         # An export of format 1 does not record its languages.

@@ -61,7 +61,7 @@ def _moderation(result: Result, engine: Engine, attributes: AttributeMap) -> dic
     answers = attributes.answers(engine.manifest.task)
     scores = {name: answers[name].score(result) for name in OPENAI if name in answers}
     categories = {name: answers[name].is_reached(result, engine.manifest) for name in scores}
-    is_held = is_flagged(result, engine) or attributes.is_held_unread(result)
+    is_held = is_flagged(result, engine) or attributes.is_held_unread(result, engine.manifest)
     unscored = [name for name in OPENAI if name not in scores]
     filled = unscored if attributes.fill_unscored else []
     return {

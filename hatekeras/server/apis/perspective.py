@@ -111,7 +111,7 @@ def routes(service: Service) -> APIRouter:
             monitoring.note_unchecked("attribute")
         (result,) = await service.judge(engine, [text])
         # A flagged text is still scored, or adding a line in another language would hide the abuse.
-        if attributes.is_held_unread(result) and not (
+        if attributes.is_held_unread(result, engine.manifest) and not (
             is_flagged(result, engine)
             or any(answers[name].is_reached(result, engine.manifest) for name in scored)
         ):
