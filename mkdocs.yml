@@ -54,6 +54,7 @@ nav:
           - MITRE: results/mitre.md
       - How we read the papers: papers.md
       - Comparing models: comparing.md
+      - Five models on every test set: results/models.md
       - Ensembles: ensembles.md
   - Reuse the layers: layers.md
   - Reference:

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 from typing import get_args
 
+from hatekeras.evaluation.matrix import Matrix
 from hatekeras.experiments.results import Results
 from hatekeras.experiments.schema import Paper, load_experiment
 from hatekeras.experiments.tables import lay_out
@@ -15,6 +16,7 @@ _RESULTS = Path(__file__).parent / "results"
 _MARK = "<!-- benchmarks/write_results.py writes the table between these lines. -->\n"
 _COLUMNS = ("Chosen on validation", "Figure", "Ours", "Paper", "Ours is")
 _SUMMARY = Path(__file__).parents[1] / "docs" / "results.md"
+_MODELS = _SUMMARY.with_suffix("") / "models.md"
 
 
 def publish(source: Path) -> None:
@@ -25,8 +27,13 @@ def publish(source: Path) -> None:
     path.write_text(results.to_json(), encoding="utf-8")
 
 
+def _filled(page: Path, tables: str) -> str:
+    start, _, end = page.read_text(encoding="utf-8").split(_MARK)
+    return _MARK.join([start, f"\n{tables}\n\n", end])
+
+
 def pages() -> dict[Path, str]:
-    """Returns a page of tables for each paper, and the summary that leads to them."""
+    """Returns a page for each paper, the summary that leads to them, and the page of models."""
     written, rows = {}, []
     for paper in get_args(Paper):
         results = Results.model_validate_json((_RESULTS / f"{paper}.json").read_bytes())
@@ -35,9 +42,9 @@ def pages() -> dict[Path, str]:
         link = f"[{document.title.split()[0]}](results/{paper}.md)"
         rows += ([link, *(row[name] for name in _COLUMNS)] for row in document.sections[0].rows)
     lines = (["Tables", *_COLUMNS], ["---"] * len(rows[0]), *rows)
-    table = "".join(f"| {' | '.join(line)} |\n" for line in lines)
-    start, _, end = _SUMMARY.read_text(encoding="utf-8").split(_MARK)
-    return written | {_SUMMARY: _MARK.join([start, f"\n{table}\n", end])}
+    written[_SUMMARY] = _filled(_SUMMARY, "\n".join(f"| {' | '.join(line)} |" for line in lines))
+    matrix = Matrix.model_validate_json((_RESULTS / "models.json").read_bytes())
+    return written | {_MODELS: _filled(_MODELS, matrix.to_markdown())}
 
 
 if __name__ == "__main__":
