@@ -81,8 +81,8 @@ tables:
   - title: Table I, on Davidson
     note: >-
       The paper's stacking row cannot be right: with three classes, an accuracy of 0.776 allows a
-      macro-F1 of 0.925 at most, and one of 0.463 allows 0.821. All six of its figures fit a stacker
-      that nearly always answers "offensive", if F1 and precision are taken of "not hateful".
+      macro-F1 of 0.925 at most, and its 0.463 on DHO allows 0.821. All six of its figures fit a
+      stacker that nearly always answers "offensive", if F1 and precision are taken of "not hateful".
     figures: &three [accuracy, macro_f1, macro_precision]
     rows:
       davidson:

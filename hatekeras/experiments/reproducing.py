@@ -69,7 +69,7 @@ def reproduce(
 
     if not (results := measure(plan)).rows:
         raise HatekerasError(
-            f"{workdir / 'runs'} has no finished run of this experiment. Leave out --no-training, "
+            f"{workdir / 'runs'}/ has no finished run of this experiment. Leave out --no-training, "
             "or give the --workdir, --scale and --seeds that you trained with."
         )
     document, base = lay_out(experiment, results), workdir / "results" / f"{paper}-{scale}"
