@@ -8,9 +8,9 @@ from pathlib import Path
 
 import hatekeras
 from hatekeras.evaluation.matrix import Matrix
+from hatekeras.runs.ready import ready_models
 
 RESULTS = Path(__file__).parent / "results" / "models.json"
-READY = ("moderator", "moderator-large", "moderator-multilingual")
 DATASETS = (
     *("hatecheck", "dynahate", "mhs", "hatemoji", "edos", "davidson", "hateval-en", "olid"),
     *("wikitalk", "hatecheck-es", "hateval-es", "hatecheck-de", "gahd", "germeval2018"),
@@ -26,7 +26,7 @@ def main(others: list[str]) -> None:
     for data in (TIMED, *DATASETS):
         if known and data in known.columns:
             continue
-        found = hatekeras.compare([*READY, *others], data)
+        found = hatekeras.compare([*ready_models(), *others], data)
         assert isinstance(found, Matrix)
         known = known or found
         columns = known.columns | found.columns
