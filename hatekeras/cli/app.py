@@ -66,10 +66,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if not sys.stderr.isatty():
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+        # CSV brings its own line ends, which Windows would otherwise double.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
     try:
         with needing_full_install():
-            app(args=arguments, prog_name="hatekeras")
+            # On Windows, Typer would otherwise expand $, % and * in a text.
+            app(args=arguments, prog_name="hatekeras", windows_expand_args=False)
     except HatekerasError as error:
         logger.error("%s", error)
         sys.exit(2)

@@ -1,8 +1,15 @@
+import csv
+import io
 import json
+import os
+import sys
+from types import SimpleNamespace
 
 import pytest
+import typer.core
 from support.commands import refusal, run_python
 
+from hatekeras.cli.app import main
 from hatekeras.files.configs import CONFIGS
 from hatekeras.runs.ready import ready_models
 
@@ -91,3 +98,34 @@ def test_each_commands_line_is_whole_at_80_columns(cli, monkeypatch, group):
     lines = cli(*group, "--help").stdout.partition("Commands:\n")[2].splitlines()
     assert len(lines) >= 3
     assert [line for line in lines if line.endswith("...") or line.startswith("   ")] == []
+
+
+@pytest.fixture
+def predict_on_windows(monkeypatch, tmp_path, trained):
+    """Returns what `predict` writes where Typer and standard output act as on Windows."""
+
+    def predict(*arguments):
+        written = io.BytesIO()
+        with monkeypatch.context() as patch:
+            patch.chdir(tmp_path)
+            patch.setattr(typer.core, "os", SimpleNamespace(**vars(os) | {"name": "nt"}))
+            patch.setattr(sys, "stdout", io.TextIOWrapper(written, newline="\r\n"))
+            patch.setattr(sys, "argv", ["hatekeras", "predict", str(trained.export), *arguments])
+            with pytest.raises(SystemExit, match="0"):
+                main()
+            return written.getvalue().decode()
+
+    return predict
+
+
+def test_windows_expands_nothing_in_a_text(predict_on_windows, tmp_path):
+    (tmp_path / "folk").touch()
+    texts = ["f**k", "go $PATH", "~"]
+    rows = json.loads(predict_on_windows(*texts, "--format=json"))
+    assert [row["text"] for row in rows] == texts
+
+
+def test_windows_doubles_no_line_end_in_csv(predict_on_windows):
+    written = predict_on_windows("one\ntwo", "three", "--format=csv")
+    rows = csv.reader(io.StringIO(written, newline=""))
+    assert [row[:1] for row in rows] == [["text"], ["one\ntwo"], ["three"]]
