@@ -4,7 +4,8 @@ services:
     build: .
     restart: unless-stopped
     environment:
-      HATEKERAS_API_KEY: ${HATEKERAS_API_KEY:?Set it to the key that clients must send}
+      # The server refuses to start without a key. Requiring it here would stop `down` and `logs` too.
+      HATEKERAS_API_KEY: ${HATEKERAS_API_KEY:-}
     # It has no TLS, so only this machine and the other containers may reach it.
     ports:
       - 127.0.0.1:8501:8501

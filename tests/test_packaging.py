@@ -5,7 +5,7 @@ import shlex
 from pathlib import Path
 
 import yaml
-from support.commands import parse
+from support.commands import parse, refusal
 
 from hatekeras.runs.ready import ready_models
 
@@ -23,12 +23,31 @@ def test_every_folder_reaches_the_wheel():
 
 def test_the_images_commands_parse_and_compose_reaches_its_port():
     dockerfile = (ROOT / "Dockerfile").read_text()
-    warming = parse(shlex.split(re.search("^RUN hatekeras (.*)", dockerfile, re.M)[1]))
+    warming = parse(shlex.split(re.search("^RUN hatekeras (.*) &&", dockerfile, re.M)[1]))
     serving = parse(json.loads(re.search("^CMD (.*)", dockerfile, re.M)[1]))
     assert warming["model"] == serving["model"] in ready_models()
     service = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]["hatekeras"]
     assert service["ports"] == [f"127.0.0.1:8501:{serving['port']}"]
-    assert "HATEKERAS_API_KEY" in service["environment"]
+
+
+def test_without_a_key_compose_can_stop_and_the_image_cannot_start(cli, monkeypatch):
+    service = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]["hatekeras"]
+    # Compose reads a required variable (":?") for every command, `down` included.
+    assert service["environment"] == {"HATEKERAS_API_KEY": "${HATEKERAS_API_KEY:-}"}
+    assert "command" not in service
+    monkeypatch.setenv("HATEKERAS_API_KEY", "")
+    command, _, *flags = json.loads(
+        re.search("^CMD (.*)", (ROOT / "Dockerfile").read_text(), re.M)[1]
+    )
+    export = ROOT / "tests/fixtures/format_1/saved_models/cnn"
+    assert "needs a key" in refusal(cli(command, export, *flags))
+
+
+def test_the_images_cache_is_outside_the_home_and_readable_by_any_user():
+    dockerfile = (ROOT / "Dockerfile").read_text()
+    before_warming, _, warming = dockerfile.partition("\nRUN hatekeras ")
+    assert re.search("^ENV HATEKERAS_CACHE=/(?!home|root)", before_warming, re.M)
+    assert warming.splitlines()[0].endswith('chmod -R a+rX "$HATEKERAS_CACHE"')
 
 
 def test_the_ready_models_fit_a_wheel_of_60_mb():
