@@ -80,7 +80,7 @@ class TestWithItsBase:
         with serving(NAME, cwd=tmp_path) as server:
             found, refused = (
                 server.post("/v1alpha1/comments:analyze", body | more)
-                for more in ({}, {"languages": ["pl"]})
+                for more in ({}, {"comment": {"text": POLISH}})
             )
         assert (found.json()["detectedLanguages"], found.json()["languages"]) == (["de"], ["de"])
         assert refused.status_code == 400

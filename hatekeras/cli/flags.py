@@ -41,6 +41,8 @@ class Flag(NamedTuple):
 
     def parameter(self, name: str) -> inspect.Parameter:
         flag = _OTHER_SPELLINGS.get(name, f"--{name.replace('_', '-')}")
+        if self.default is True:
+            flag += flag.replace("--", "/--no-")
         least, most = self.limits
         option = Option(
             flag, metavar=self.metavar, help=self.help, min=least, max=most, envvar=self.envvar

@@ -148,7 +148,7 @@ def compare(
     map=Flag(list[str], "ATTRIBUTE[=CLASS,...]", "Answer it with the hate score, or with classes."),
     language=Flag(list[str], "CODE", "Serve it. May be repeated.  [default: the model's]"),
     pass_unreadable=switch("Hold no unreadable text for Perspective or OpenAI clients."),
-    fill_unscored=switch("Give OpenAI clients a 0 for what is not scored."),
+    fill_unscored=Flag(bool, None, "Give OpenAI clients a 0 for what is not scored.", True),
     feedback=Flag(Path, "FILE.jsonl", "Keep moderators' corrections here."),
     max_queue=Flag(int, "N", "Short requests that may wait before 429.", 256, (1, None)),
     timeout=Flag(float, "SECONDS", "For scoring, before 504.", 60, (0.01, 3600)),

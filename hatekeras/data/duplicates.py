@@ -1,19 +1,20 @@
 """Detects duplicate texts."""
 
 import hashlib
-import html
 import re
 from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hatekeras.files.escaping import unescape_html
+
 _RETWEET_NOISE = re.compile(r"https?://\S+|@\w+|\brt\b")
 
 
 def duplicate_key(text: str) -> str:
     """Returns what is left of a text without links, mentions, "RT", case and punctuation."""
-    content = _RETWEET_NOISE.sub("", html.unescape(text).casefold())
+    content = _RETWEET_NOISE.sub("", unescape_html(text).casefold())
     return "".join(filter(str.isalnum, content)) or text
 
 

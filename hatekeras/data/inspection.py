@@ -1,6 +1,5 @@
 """What `data inspect` finds in a corpus, and which of it `train` warns about."""
 
-import html
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -11,6 +10,7 @@ import numpy as np
 
 from hatekeras.data.corpus import SPLITS, UNLABELLED, Corpus, sources_of
 from hatekeras.data.terms import TellingTerm, TermCounts, Usage, shifting_terms, telling_terms
+from hatekeras.files.escaping import unescape_html
 from hatekeras.records import Record
 from hatekeras.tasks import Task
 
@@ -147,7 +147,7 @@ def _repeats(corpus: Corpus, splits: Sequence[str]) -> tuple[Duplicates, Conflic
     # Another emoji may well change the label.
     alike = defaultdict(list)
     for row in (row for rows in repeated for row in rows):
-        emoji = frozenset(c for c in html.unescape(corpus.texts[row]) if category(c) == "So")
+        emoji = frozenset(c for c in unescape_html(corpus.texts[row]) if category(c) == "So")
         alike[corpus.duplicate_keys[row], emoji].append(row)
     conflicts = [
         rows for rows in alike.values() if len(set(corpus.labels[rows]) - {UNLABELLED}) > 1

@@ -1,6 +1,5 @@
 """Finds the words and hashtags that give a label away, and those that change between splits."""
 
-import html
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -10,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hatekeras.data.corpus import Corpus
+from hatekeras.files.escaping import unescape_html
 from hatekeras.records import Record
 
 _LINK = re.compile(r"https?://\S+")
@@ -43,7 +43,7 @@ class TermCounts:
         self.rows = rows = rows.labelled
         self.totals = rows.class_counts()
         self._rows = [
-            frozenset(_TERM.findall(_LINK.sub(" ", html.unescape(text).casefold())))
+            frozenset(_TERM.findall(_LINK.sub(" ", unescape_html(text).casefold())))
             for text in rows.texts
         ]
 

@@ -1,5 +1,6 @@
 """Keeps the user's text from acting on a terminal, a log, a spreadsheet or a document."""
 
+import html
 import re
 
 # Controls, Unicode line ends, and the marks that reverse the direction of what follows.
@@ -34,6 +35,11 @@ def markdown_text(text: str) -> str:
 
 def latex_text(text: str) -> str:
     return printable(text).translate(_LATEX)
+
+
+def unescape_html(text: str) -> str:
+    # html.unescape raises ValueError for a character number of thousands of digits.
+    return html.unescape(re.sub(r"&#\d{4000,};?", "\ufffd", text))
 
 
 def encodable(text: str) -> str:

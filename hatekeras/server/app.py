@@ -7,17 +7,17 @@ import signal
 import socket
 import threading
 from pathlib import Path
+from typing import NoReturn
 
 import uvicorn
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from hatekeras.api.locating import locate
 from hatekeras.errors import HatekerasError
 from hatekeras.runtime import EngineName, usable_cores
-from hatekeras.server.apis import openai, own, perspective, tf_serving
+from hatekeras.server.apis import batch, openai, own, perspective, tf_serving
 from hatekeras.server.attributes import AttributeMap
 from hatekeras.server.connections import Connection, bind, without_accept_errors
 from hatekeras.server.errors import ApiError
@@ -46,21 +46,22 @@ def create_app(service: Service, api_key: str | None) -> FastAPI:
     )
     for api in (perspective, openai, own, tf_serving):
         app.include_router(api.routes(service))
+    app.include_router(batch.routes(api_key))
     app.add_middleware(Middleware, api_key=api_key)
     return app
 
 
-async def _invalid(request: Request, error: RequestValidationError) -> JSONResponse:
+async def _invalid(request: Request, error: RequestValidationError) -> NoReturn:
     first = error.errors()[0]
     # pydantic adds the name of a union's member to the path.
     parts = [str(part)[:40] for part in first["loc"][1:] if part != "str" and "[" not in str(part)]
     message = f"Invalid '{'.'.join(parts)}': {first['msg']}. /openapi.json describes the request."
-    return ApiError(400, message).response(request.scope["path"])
+    raise ApiError(400, message)
 
 
-async def _unknown(request: Request, error: HTTPException) -> JSONResponse:
+async def _unknown(request: Request, error: HTTPException) -> NoReturn:
     message = f"{error.detail}. /openapi.json lists the routes and their methods."
-    return ApiError(error.status_code, message).response(request.scope["path"])
+    raise ApiError(error.status_code, message)
 
 
 def serve(

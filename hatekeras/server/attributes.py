@@ -117,8 +117,10 @@ class AttributeMap:
         # An export of format 1 does not record its languages.
         return self._languages or list(manifest.languages) or ["en"]
 
-    def lacking_languages(self, codes: Iterable[str], manifest: Manifest) -> list[str]:
-        return [code for code in codes if _base_language(code) not in self.languages(manifest)]
+    def note_languages(self, codes: Iterable[str], manifest: Manifest) -> None:
+        # Coral sends "en" for an Italian site too, so that code says nothing about a text.
+        if set(map(_base_language, codes)) - {"en", *self.languages(manifest)}:
+            warn("A client names a language that is not served, so its scores may be too low.")
 
     def note_refused(self, attributes: Iterable[str]) -> None:
         for attribute in attributes:
@@ -136,19 +138,12 @@ class AttributeMap:
         logger.info(
             "Scored: %s. Languages: %s", ", ".join(scored), ", ".join(self.languages(manifest))
         )
-        unscored = "read as false and 0 for any text" if self.fill_unscored else "are left out"
-        for api, names, outcome in (
-            (
-                "Perspective",
-                PERSPECTIVE,
-                "A request for one is refused, and Coral then publishes the comment unchecked.",
-            ),
-            ("OpenAI", OPENAI, f"They {unscored}, and 'flagged' says nothing of them."),
-        ):
-            if lacking := [name for name in names if name not in answers]:
-                logger.warning(
-                    "Not scored for %s clients: %s. %s", api, ", ".join(lacking), outcome
-                )
+        if lacking := ", ".join(name for name in PERSPECTIVE if name not in answers):
+            outcome = "A request for one is refused, and Coral publishes the comment unchecked."
+            logger.warning("Not scored for Perspective clients: %s. %s", lacking, outcome)
+        if lacking := ", ".join(name for name in OPENAI if name not in answers):
+            outcome = "read as false and 0 for any text" if self.fill_unscored else "are left out"
+            logger.warning("Not scored for OpenAI clients: %s. They %s.", lacking, outcome)
         if self.pass_unreadable:
             logger.warning("Text in a language that the model cannot read is passed as it scores.")
         else:

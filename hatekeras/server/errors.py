@@ -5,14 +5,19 @@ from typing import Any
 
 from fastapi.responses import JSONResponse
 
-_GOOGLE_STATUSES = {
-    401: "UNAUTHENTICATED",
-    403: "PERMISSION_DENIED",
-    404: "NOT_FOUND",
-    429: "RESOURCE_EXHAUSTED",
-    500: "INTERNAL",
-    503: "UNAVAILABLE",
-    504: "DEADLINE_EXCEEDED",
+# Each HTTP status's name in Google's APIs, and its usual reason in monitoring.
+_STATUSES = {
+    400: ("INVALID_ARGUMENT", "invalid"),
+    401: ("UNAUTHENTICATED", "key"),
+    403: ("PERMISSION_DENIED", "key"),
+    404: ("NOT_FOUND", "invalid"),
+    408: ("INVALID_ARGUMENT", "timeout"),
+    413: ("INVALID_ARGUMENT", "too_long"),
+    429: ("RESOURCE_EXHAUSTED", "queue_full"),
+    499: ("CANCELLED", "client_left"),
+    500: ("INTERNAL", "fault"),
+    503: ("UNAVAILABLE", "backend"),
+    504: ("DEADLINE_EXCEEDED", "timeout"),
 }
 _OPENAI_TYPES = {401: "authentication_error", 429: "rate_limit_error"}
 _HEADERS = {
@@ -21,7 +26,7 @@ _HEADERS = {
     503: {"Retry-After": "1"},
 }
 _PREFIXES = {
-    "perspective": ("/v1alpha1", "/$discovery"),
+    "perspective": ("/v1alpha1", "/$discovery", "/batch"),
     "openai": ("/v1/moderations",),
     "tf_serving": ("/v1/models",),
     "classify": ("/v1/classify",),
@@ -35,20 +40,19 @@ class ApiError(Exception):
         self, status: int, message: str, reason: str | None = None, details: Sequence[Any] = ()
     ) -> None:
         super().__init__(message)
-        self.status, self.reason, self.details = status, reason, details
+        self._name, usual_reason = _STATUSES.get(status, _STATUSES[400])
+        self.status, self.reason, self.details = status, reason or usual_reason, details
 
-    def response(self, path: str) -> JSONResponse:
-        status, api = self.status, api_of(path)
+    def response(self, api: str) -> JSONResponse:
         error: Any = str(self)
         if api == "perspective":
-            name = _GOOGLE_STATUSES.get(status, "INVALID_ARGUMENT")
-            error = {"code": status, "message": error, "status": name}
+            error = {"code": self.status, "message": error, "status": self._name}
             error |= {"details": self.details} if self.details else {}
         elif api == "openai":
-            usual = "server_error" if status >= 500 else "invalid_request_error"
-            kind = _OPENAI_TYPES.get(status, usual)
+            usual = "server_error" if self.status >= 500 else "invalid_request_error"
+            kind = _OPENAI_TYPES.get(self.status, usual)
             error = {"message": error, "type": kind, "param": None, "code": None}
-        return JSONResponse({"error": error}, status, _HEADERS.get(status))
+        return JSONResponse({"error": error}, self.status, _HEADERS.get(self.status))
 
 
 def api_of(path: str) -> str:

@@ -4,6 +4,7 @@ import asyncio
 import codecs
 import hmac
 import logging
+import re
 import time
 import traceback
 from urllib.parse import urlsplit
@@ -14,27 +15,21 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from hatekeras.limits import MAX_BODY_BYTES
 from hatekeras.server import monitoring
+from hatekeras.server.apis.discovery import BATCH_PATH
 from hatekeras.server.apis.perspective import ANALYZE_PATH
 from hatekeras.server.errors import ApiError, api_of
-from hatekeras.server.monitoring import note_unchecked
 from hatekeras.server.service import CLIENT_GONE
 
 logger = logging.getLogger(__name__)
 
-
-_OPEN_PATHS = ("/", "/healthz", "/readyz", "/openapi.json", "/$discovery/rest")
+# A batch carries the key in each of its parts, so its route checks it.
+_OPEN_PATHS = ("/", "/healthz", "/readyz", "/openapi.json", "/$discovery/rest", BATCH_PATH)
+# Half of a surrogate pair, escaped or raw. Escaped backslashes and whole pairs match as `whole`.
+_LONE_SURROGATE = re.compile(
+    rb"(?P<whole>\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w|\xed[\xa0-\xbf][\x80-\xbf]",
+    re.IGNORECASE,
+)
 _SECONDS_FOR_BODY = 30
-_REASONS = {
-    401: "key",
-    403: "key",
-    408: "timeout",
-    413: "too_long",
-    429: "queue_full",
-    499: "client_left",
-    500: "fault",
-    503: "backend",
-    504: "timeout",
-}
 
 
 class Middleware:
@@ -44,68 +39,65 @@ class Middleware:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         started, api = time.monotonic(), api_of(scope["path"])
 
-        reason = None
-
         async def send_counted(message: Message) -> None:
             if message["type"] == "http.response.start":
                 monitoring.REQUESTS.labels(api, message["status"]).inc()
                 monitoring.SECONDS.labels(api).observe(time.monotonic() - started)
-                if scope["path"] == ANALYZE_PATH and message["status"] != 200:
-                    note_unchecked(reason or _REASONS.get(message["status"], "invalid"))
             await send(message)
 
         try:
             await self._admit(Request(scope, receive), send_counted)
         except ClientDisconnect:
             return
-        except ApiError as error:
-            reason = error.reason
-            await error.response(scope["path"])(scope, receive, send_counted)
         except Exception as error:
-            # The message might quote a user's text, so only the type and the location are logged.
-            place = traceback.extract_tb(error.__traceback__)[-1]
-            logger.error("%s at %s:%s", type(error).__name__, place.filename, place.lineno)
-            failure = ApiError(500, "The server has a fault. Its log says where.")
-            await failure.response(scope["path"])(scope, receive, send_counted)
+            if not isinstance(error, ApiError):
+                # The message might quote a user's text, so only the type and place are logged.
+                place = traceback.extract_tb(error.__traceback__)[-1]
+                logger.error("%s at %s:%s", type(error).__name__, place.filename, place.lineno)
+                error = ApiError(500, "The server has a fault. Its log says where.")
+            if scope["path"] in (ANALYZE_PATH, BATCH_PATH):
+                monitoring.note_unchecked(error.reason)
+            await error.response(api)(scope, receive, send_counted)
 
     async def _admit(self, request: Request, send: Send) -> None:
         if request.scope["path"] not in _OPEN_PATHS:
-            self._require_key(request)
+            require_key(request, self._key)
         if request.method != "POST":
             return await self._app(request.scope, request.receive, send)
-        body = await _read_json(request)
+        body, headers = await _read_body(request), request.headers.mutablecopy()
+        if request.scope["path"] != BATCH_PATH:
+            body = _checked_json(body)
+            # `curl -d` sends JSON with a form's content type, which TF Serving accepts too.
+            headers["content-type"] = "application/json"
 
         async def replay() -> Message:
             return {"type": "http.request", "body": body}
 
-        # `curl -d` sends JSON with a form's content type, which TF Serving accepts too.
-        headers = [pair for pair in request.scope["headers"] if pair[0] != b"content-type"]
-        headers.append((b"content-type", b"application/json"))
         # Once the body is read, the only ASGI message left is the client's disconnect.
         gone = asyncio.ensure_future(request.receive())
         CLIENT_GONE.set(gone)
         try:
-            return await self._app({**request.scope, "headers": headers}, replay, send)
+            return await self._app({**request.scope, "headers": headers.raw}, replay, send)
         finally:
             gone.cancel()
 
-    def _require_key(self, request: Request) -> None:
-        if self._key is None:
-            # Without this check, any web page that the operator visits could write feedback.
-            if _is_from_another_site(request):
-                raise ApiError(403, "A page of another site needs a key. Serve with --api-key.")
-            return
-        scheme, _, token = request.headers.get("authorization", "").partition(" ")
-        given = (
-            token.strip() if scheme.lower() == "bearer" else "",
-            request.headers.get("x-goog-api-key", ""),
-            request.query_params.get("key", ""),
+
+def require_key(request: Request, key: str | None) -> None:
+    if key is None:
+        # Without this check, any web page that the operator visits could write feedback.
+        if _is_from_another_site(request):
+            raise ApiError(403, "A page of another site needs a key. Serve with --api-key.")
+        return
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    given = (
+        token.strip() if scheme.lower() == "bearer" else "",
+        request.headers.get("x-goog-api-key", ""),
+        request.query_params.get("key", ""),
+    )
+    if not any(hmac.compare_digest(each.encode(), key.encode()) for each in given):
+        raise ApiError(
+            401, "The API key is missing or wrong. Send 'Authorization: Bearer KEY', or ?key=KEY."
         )
-        if not any(hmac.compare_digest(each.encode(), self._key.encode()) for each in given):
-            raise ApiError(
-                401,
-                "The API key is missing or wrong. Send 'Authorization: Bearer KEY', or ?key=KEY.",
-            )
 
 
 def _is_from_another_site(request: Request) -> bool:
@@ -116,7 +108,7 @@ def _is_from_another_site(request: Request) -> bool:
         return True
 
 
-async def _read_json(request: Request) -> bytes:
+async def _read_body(request: Request) -> bytes:
     too_large = ApiError(413, f"The body is over {MAX_BODY_BYTES:,} bytes. Send fewer texts.")
     if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
         raise too_large
@@ -131,9 +123,14 @@ async def _read_json(request: Request) -> bytes:
                     raise too_large
     except TimeoutError:
         raise ApiError(408, f"The body did not arrive in {_SECONDS_FOR_BODY} seconds.") from None
-    content = bytes(body).removeprefix(codecs.BOM_UTF8)
+    return bytes(body).removeprefix(codecs.BOM_UTF8)
+
+
+def _checked_json(body: bytes) -> bytes:
+    """Returns a JSON object, with U+FFFD wherever a client has cut an emoji in half."""
+    content = _LONE_SURROGATE.sub(lambda match: match["whole"] or rb"\ufffd", body)
     try:
-        # Unlike Python's parser, it refuses lone surrogates, NaN and nesting past 200 levels.
+        # Unlike Python's parser, it refuses NaN and nesting past 200 levels.
         parsed = from_json(content, allow_inf_nan=False)
     except ValueError as error:
         raise ApiError(400, f"The body is not valid JSON in UTF-8: {error}.") from None

@@ -35,14 +35,11 @@ def require_count(count: int) -> None:
         raise ApiError(400, f"The request has {count:,} texts. Send 1 to {MAX_REQUEST_TEXTS:,}.")
 
 
-def require_sizes(texts: Sequence[str], most_bytes: int = MAX_TEXT_BYTES) -> None:
+def require_sizes(texts: Sequence[str]) -> None:
     require_count(len(texts))
-    if (size := max(len(text.encode()) for text in texts)) > most_bytes:
-        raise ApiError(
-            400,
-            f"A text has {size:,} bytes, over the limit of {most_bytes:,}. Split it.",
-            "too_long",
-        )
+    if (size := max(len(text.encode()) for text in texts)) > MAX_TEXT_BYTES:
+        message = f"A text has {size:,} bytes, over the limit of {MAX_TEXT_BYTES:,}. Split it."
+        raise ApiError(400, message, "too_long")
 
 
 def is_flagged(result: Result, engine: Engine) -> bool:

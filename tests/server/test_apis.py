@@ -111,9 +111,9 @@ def test_tf_servings_status_and_metadata(server):
         assert server.get(path).status_code == 404
 
 
-def test_what_is_not_scored_is_never_given_a_score(server, perspective, moderations):
+def test_what_is_not_scored_is_named(server, perspective, moderations):
     (result,) = moderations.create(input=HATEFUL).results
-    assert (result.category_scores.self_harm, result.categories.self_harm) == (None, None)
+    assert result.category_applied_input_types.self_harm == []
     assert "self-harm" in result.not_scored
 
     counter = 'hatekeras_refused_attributes_total{attribute="THREAT"}'
@@ -141,15 +141,14 @@ def test_mapped_attributes_add_up_classes(perspective, moderations, classifier):
     assert result.category_scores.harassment == pytest.approx(scores["offensive"], abs=1e-5)
 
 
-def test_other_languages_and_scripts_are_not_passed_as_safe(perspective, moderations):
-    with pytest.raises(HttpError, match="request languages: 'de'"):
-        analyze(perspective, "Guten Morgen", languages=["de"])
+def test_other_scripts_are_not_passed_as_safe(perspective, moderations):
     assert analyze(perspective, "hi", languages=["en-GB"], clientToken="7")["clientToken"] == "7"
     unread = f"{HARMLESS} {'雨' * 20}"
     with pytest.raises(HttpError, match="cannot read this text"):
         analyze(perspective, unread)
     (result,) = moderations.create(input=unread).results
-    assert (result.flagged, result.categories.hate, result.unreadable) == (True, False, True)
+    assert (result.flagged, result.unreadable) == (True, True)
+    assert result.category_scores.hate < 0.5
     hidden = analyze(perspective, f"{HATEFUL} {'雨' * 20}")["attributeScores"]["IDENTITY_ATTACK"]
     assert hidden["summaryScore"]["value"] > 0.5
 
@@ -196,9 +195,6 @@ def test_corrections_are_read_by_train_and_never_kept_against_do_not_store(serve
         pytest.param(b"[]", 400, id="list"),
         pytest.param(b"{}", 400, id="no keys"),
         pytest.param(b'{"input": "\xff"}', 400, id="not UTF-8"),
-        pytest.param(
-            rb'{"input": "\ud800", "texts": ["\ud800"], "inputs": ["\ud800"]}', 400, id="surrogate"
-        ),
         pytest.param(b'{"input": "a", "x": ' + b"[" * 9999 + b"]" * 9999 + b"}", 400, id="deep"),
         pytest.param(b'{"input": ' + b"9" * 9999 + b"}", 400, id="huge number"),
         pytest.param(b'{"input": 1, "texts": [1], "inputs": [1], "comment": 1}', 400, id="types"),
@@ -214,11 +210,17 @@ def test_bad_input_gets_the_apis_own_error(server, path, body, status):
     assert 0 < len(message_of(answer, path)) < 300
 
 
+def test_an_unknown_route_or_method_gets_the_apis_own_error(server):
+    for answer, status in ((server.post(f"{ANALYZE}x", {}), 404), (server.get("/batch"), 405)):
+        assert answer.status_code == status
+        assert "/openapi.json lists the routes" in message_of(answer, ANALYZE)
+
+
 def test_the_limits_of_a_text_and_of_a_body_in_chunks(server):
-    long = {"comment": {"text": "é" * 10_241}, "requestedAttributes": ATTACK}
+    long = {"comment": {"text": "é" * 50_001}, "requestedAttributes": ATTACK}
     counter = 'hatekeras_unchecked_comments_total{reason="too_long"}'
     before = server.metric(counter)
-    assert "20,480" in message_of(server.post(ANALYZE, long), ANALYZE)
+    assert "100,000" in message_of(server.post(ANALYZE, long), ANALYZE)
     assert server.metric(counter) == before + 1
     assert "got no score (too_long)" in server.log()
     assert "100,000" in message_of(server.post(CLASSIFY, {"texts": ["a" * 100_001]}), CLASSIFY)

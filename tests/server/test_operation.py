@@ -10,7 +10,6 @@ from contextlib import ExitStack, suppress
 from urllib.parse import urlsplit
 
 import pytest
-from openai.types import Moderation
 from support.commands import refusal, wait_until
 from support.servers import FakeBackend, is_answering, serving
 from support.tables import write_csv
@@ -175,18 +174,17 @@ def test_stalled_connections_are_closed_and_never_shut_others_out(trained):
         backend.shutdown()
 
 
-def test_a_model_is_served_in_its_own_language_and_gaps_are_filled_on_request(cli, tmp_path):
+def test_a_model_is_served_in_its_own_language_and_gaps_are_left_on_request(cli, tmp_path):
     things = ["el autobús llega tarde", "mi hermana no quiere comer", "los vecinos hacen ruido"]
     rows = [(f"{things[n % 3]} todos los días desde hace {n} años", n % 2) for n in range(60)]
     data = ("--data", write_csv(tmp_path / "es.csv", rows), "--hateful", 1)
     assert cli("train", "--model", "ngrams", *data).returncode == 0
-    with serving(tmp_path / "saved_models/ngrams-es", "--fill-unscored") as server:
+    with serving(tmp_path / "saved_models/ngrams-es", "--no-fill-unscored") as server:
         body = {"comment": {"text": "hola"}, "requestedAttributes": {"IDENTITY_ATTACK": {}}}
         assert server.post("/v1alpha1/comments:analyze", body).json()["languages"] == ["es"]
-        refused = server.post("/v1alpha1/comments:analyze", body | {"languages": ["en"]})
-        assert refused.status_code == 400
+        assert server.post("/v1alpha1/comments:analyze", body | {"languages": ["en"]}).ok
         (result,) = server.post("/v1/moderations", {"input": "hola"}).json()["results"]
-    assert Moderation.model_validate(result).category_applied_input_types.violence == []
+    assert list(result["categories"]) == list(result["category_scores"]) == ["hate"]
 
 
 def test_a_slow_backend(front):
@@ -201,6 +199,9 @@ def test_with_no_flag_nothing_is_stored_and_other_sites_are_refused(front):
         assert (
             front.post(CLASSIFY, {"texts": ["a"]}, headers={"Origin": origin}).status_code == status
         )
+    batch = b"--b\n\nPOST /v1alpha1/comments:analyze\nOrigin: %s\n\n{}\n--b--" % front.url.encode()
+    headers = {"Origin": "http://other.example", "Content-Type": "multipart/mixed; boundary=b"}
+    assert front.post("/batch", data=batch, headers=headers).status_code == 403
 
 
 def test_sigterm_answers_what_is_under_way(trained):

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+BATCH_PATH = "/batch"
 _METHODS = {"analyze": "AnalyzeComment", "suggestscore": "SuggestCommentScore"}
 
 
@@ -29,6 +30,7 @@ def discovery_document(root_url: str) -> dict[str, Any]:
         "rootUrl": root_url,
         "baseUrl": root_url,
         "servicePath": "",
+        "batchPath": BATCH_PATH.lstrip("/"),
         "parameters": {"key": {"type": "string", "location": "query"}},
         "schemas": {name: {"id": name, "type": "object", "properties": {}} for name in schemas},
         "resources": {"comments": {"methods": methods}},

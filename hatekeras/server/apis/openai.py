@@ -10,7 +10,7 @@ from hatekeras.scoring.result import Result
 from hatekeras.server.attributes import OPENAI, AttributeMap
 from hatekeras.server.engines import Engine
 from hatekeras.server.errors import ApiError
-from hatekeras.server.service import Body, Service, is_flagged, require_count, require_sizes
+from hatekeras.server.service import Body, Service, is_flagged, require_sizes
 
 
 class ModerationRequest(Body):
@@ -39,7 +39,6 @@ def routes(service: Service) -> APIRouter:
 
 def _texts(given: str | list[Any]) -> list[str]:
     items = [given] if isinstance(given, str) else given
-    require_count(len(items))
     if all(isinstance(item, str) for item in items):
         return items
     # The parts of one message get one result.
@@ -62,10 +61,13 @@ def _moderation(result: Result, engine: Engine, attributes: AttributeMap) -> dic
     scores = {name: answers[name].score(result) for name in OPENAI if name in answers}
     categories = {name: answers[name].is_reached(result, engine.manifest) for name in scores}
     is_held = is_flagged(result, engine) or attributes.is_held_unread(result, engine.manifest)
+    if is_held and not any(categories.values()):
+        # Some clients, such as openai-guardrails, read `categories` and never `flagged`.
+        categories[max(scores, key=lambda name: scores[name])] = True
     unscored = [name for name in OPENAI if name not in scores]
     filled = unscored if attributes.fill_unscored else []
     return {
-        "flagged": is_held or any(categories.values()),
+        "flagged": any(categories.values()),
         "categories": categories | dict.fromkeys(filled, False),
         "category_scores": scores | dict.fromkeys(filled, 0.0),
         "category_applied_input_types": {

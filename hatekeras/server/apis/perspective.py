@@ -1,6 +1,7 @@
 """Perspective's comment analyzer."""
 
 import asyncio
+import re
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 from typing import Annotated, Any, Literal
@@ -12,6 +13,7 @@ from pydantic.alias_generators import to_camel
 
 from hatekeras.cleaning.languages import UNDETERMINED
 from hatekeras.errors import quoted
+from hatekeras.files.escaping import unescape_html
 from hatekeras.scoring.explanation import Bounds, sentences
 from hatekeras.server import monitoring
 from hatekeras.server.apis.discovery import discovery_document
@@ -21,7 +23,10 @@ from hatekeras.server.monitoring import warn
 from hatekeras.server.service import Body, Service, is_flagged, require_sizes
 
 ANALYZE_PATH = "/v1alpha1/comments:analyze"
-_MOST_BYTES, _MOST_ITEMS = 20_480, 50
+_MOST_ITEMS = 50
+# Inline tags may stand inside a word. Any other tag separates words.
+_INLINE_TAG = re.compile(r"</?(a|b|code|del|em|i|mark|s|span|strong|u)(\s[^<>]*)?>", re.IGNORECASE)
+_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 Probability = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -40,7 +45,15 @@ class _Message(Body):
 
 class TextEntry(_Message):
     text: str = Field(min_length=1)
-    type: Literal["TEXT_TYPE_UNSPECIFIED", "PLAIN_TEXT"] = "PLAIN_TEXT"
+    type: Literal["TEXT_TYPE_UNSPECIFIED", "PLAIN_TEXT", "HTML"] = "PLAIN_TEXT"
+
+    def plain_text(self) -> str:
+        """Returns the text that a reader sees, or raises `ApiError` if that is too long."""
+        text = self.text
+        if self.type == "HTML":
+            text = unescape_html(_TAG.sub(" ", _INLINE_TAG.sub("", text))).strip()
+        require_sizes([text])
+        return text
 
 
 class _CommentRequest(_Message):
@@ -50,14 +63,11 @@ class _CommentRequest(_Message):
     do_not_store: bool = False
     client_token: str = ""
 
-    def echo(self, service: Service, languages_key: str, names: Iterable[str]) -> dict[str, Any]:
-        """Checks the comment's size and languages, and returns the fields that responses echo."""
-        require_sizes([self.comment.text], _MOST_BYTES)
+    def echo(self, service: Service, languages_key: str) -> dict[str, Any]:
+        """Returns the fields that responses echo. `languages` is a hint, and is never refused."""
         codes = [self.languages] if isinstance(self.languages, str) else self.languages
         attributes, manifest = service.attributes, service.source.engine.manifest
-        if lacking := attributes.lacking_languages(codes, manifest):
-            cause = f"{quoted(lacking)}. It is served for {quoted(attributes.languages(manifest))}"
-            raise _unsupported(cause, "language", names, requestedLanguages=codes)
+        attributes.note_languages(codes, manifest)
         token = {"clientToken": self.client_token} if self.client_token else {}
         return {languages_key: codes or attributes.languages(manifest), **token}
 
@@ -96,10 +106,11 @@ def routes(service: Service) -> APIRouter:
 
     @router.post(ANALYZE_PATH)
     async def analyze(body: AnalyzeCommentRequest) -> JSONResponse:
-        engine, text, asked = service.source.engine, body.comment.text, body.requested_attributes
+        engine, asked = service.source.engine, body.requested_attributes
+        text, served = body.comment.plain_text(), attributes.languages(engine.manifest)
         if body.do_not_store and service.feedback:
             service.feedback.forbid(text)
-        answer = body.echo(service, "languages", asked)
+        answer = body.echo(service, "languages")
         answers = attributes.answers(engine.manifest.task)
         scored = [name for name in asked if name in answers and name.isupper()]
         if lacking := [name for name in asked if name not in scored]:
@@ -115,19 +126,17 @@ def routes(service: Service) -> APIRouter:
             is_flagged(result, engine)
             or any(answers[name].is_reached(result, engine.manifest) for name in scored)
         ):
-            served = quoted(attributes.languages(engine.manifest))
-            cause = f"it cannot read this text. It is served for {served}"
-            detected = [result.language or UNDETERMINED]
-            raise _unsupported(cause, "script", asked, detectedLanguages=detected)
+            raise _unreadable(result.language or UNDETERMINED, served, next(iter(asked)))
         if result.language not in (None, UNDETERMINED):
             answer["detectedLanguages"] = [result.language]
-            if not body.languages and result.language in answer["languages"]:
+            if not body.languages and result.language in served:
                 answer["languages"] = [result.language]
         # Unasked, Perspective still gives one span, and many clients read their score from it.
-        spans = _spans(text) if body.span_annotations else [(0, len(text))]
-        parts = (
-            await service.results(engine, [text[a:b] for a, b in spans]) if spans[1:] else [result]
-        )
+        spans, parts = [body.comment.text], [result]
+        # HTML keeps that one span, as offsets in its plain text would not fit what was sent.
+        if body.span_annotations and body.comment.type != "HTML":
+            spans = _sentence_spans(text)
+            parts = await service.results(engine, spans) if spans[1:] else parts
         scores: dict[str, Any] = {}
         for name in scored:
             least = asked[name].score_threshold
@@ -135,7 +144,7 @@ def routes(service: Service) -> APIRouter:
                 continue
             span_scores = [
                 {"begin": begin, "end": end, "score": _probability(answers[name].score(part))}
-                for (begin, end), part in zip(_in_utf16(text, spans), parts, strict=False)
+                for (begin, end), part in zip(_utf16_bounds(spans), parts, strict=True)
                 if answers[name].score(part) >= least
             ]
             scores[name] = {"summaryScore": _probability(value), "spanScores": span_scores}
@@ -143,19 +152,19 @@ def routes(service: Service) -> APIRouter:
 
     @router.post("/v1alpha1/comments:suggestscore")
     async def suggest_score(body: SuggestCommentScoreRequest) -> JSONResponse:
-        feedback, text, given = service.feedback, body.comment.text, body.attribute_scores
+        feedback, text, given = service.feedback, body.comment.plain_text(), body.attribute_scores
         if feedback is None:
             monitoring.FEEDBACK.labels("off").inc()
             raise ApiError(
                 403, "Corrections are not kept. To keep them, serve with --feedback FILE."
             )
-        answer = body.echo(service, "requestedLanguages", given)
+        answer = body.echo(service, "requestedLanguages")
         task = service.source.engine.manifest.task
         scored = [name for name in given if name in attributes.answers(task) and name.isupper()]
         if not scored:
             attributes.note_refused(given)
             raise _not_scored(given, attributes.answers(task))
-        is_kept = not (body.do_not_store or feedback.is_forbidden(text))
+        is_kept = bool(text) and not (body.do_not_store or feedback.is_forbidden(text))
         if is_kept:
             name = HATE_ATTRIBUTE if HATE_ATTRIBUTE in scored else scored[0]
             values = {each: given[each].summary_score.value for each in scored}
@@ -171,15 +180,19 @@ def routes(service: Service) -> APIRouter:
     return router
 
 
-def _unsupported(cause: str, reason: str, names: Iterable[str], **languages: list[str]) -> ApiError:
+def _unreadable(language: str, served: list[str], attribute: str) -> ApiError:
     """Many clients tell this error from others by its details."""
     detail = {
         "@type": "type.googleapis.com/google.commentanalyzer.v1alpha1.Error",
         "errorType": "LANGUAGE_NOT_SUPPORTED_BY_ATTRIBUTE",
-        "languageNotSupportedByAttributeError": {**languages, "attribute": next(iter(names))},
+        "languageNotSupportedByAttributeError": {
+            "detectedLanguages": [language],
+            "attribute": attribute,
+        },
     }
+    cause = f"it cannot read this text. It is served for {quoted(served)}"
     message = f"The model does not support request languages: {cause}."
-    return ApiError(400, message, reason, [detail])
+    return ApiError(400, message, "script", [detail])
 
 
 def _not_scored(attributes: Iterable[str], answers: Iterable[str]) -> ApiError:
@@ -196,12 +209,11 @@ def _probability(value: float) -> dict[str, Any]:
     return {"value": value, "type": "PROBABILITY"}
 
 
-def _spans(text: str) -> list[Bounds]:
+def _sentence_spans(text: str) -> list[str]:
     """Splits a text at the starts of its sentences, into spans that cover all of it."""
-    starts = [0, *(start for start, _ in sentences(text)[1:])]
-    return list(zip(starts, [*starts[1:], len(text)], strict=True))
+    starts = [start for start, _ in sentences(text)[1:]]
+    return [text[start:end] for start, end in pairwise([0, *starts, len(text)])]
 
 
-def _in_utf16(text: str, spans: Sequence[Bounds]) -> list[Bounds]:
-    ends = accumulate(len(text[start:end].encode("utf-16-le")) // 2 for start, end in spans)
-    return list(pairwise([0, *ends]))
+def _utf16_bounds(spans: Sequence[str]) -> Iterable[Bounds]:
+    return pairwise(accumulate((len(span.encode("utf-16-le")) // 2 for span in spans), initial=0))

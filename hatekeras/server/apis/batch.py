@@ -1,0 +1,131 @@
+"""Google's batch endpoint: a multipart/mixed body with one Perspective request in each part."""
+
+import asyncio
+import io
+import re
+import uuid
+from email.message import Message as MimeHeaders
+from http.client import HTTPException, parse_headers, responses
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+
+from fastapi import APIRouter, Request, Response
+from starlette.types import ASGIApp, Message, Scope
+
+from hatekeras.server.apis.discovery import BATCH_PATH
+from hatekeras.server.errors import ApiError
+from hatekeras.server.middleware import require_key
+from hatekeras.server.service import CLIENT_GONE, require_count
+
+# A batch queues only a few requests at a time, so that it cannot fill a queue and cause 429s.
+_PARTS_AT_ONCE = 8
+
+
+class _Part(NamedTuple):
+    content_id: str
+    scope: Scope
+    body: bytes
+
+
+def routes(api_key: str | None) -> APIRouter:
+    router = APIRouter(tags=["Perspective"])
+
+    @router.post(BATCH_PATH)
+    async def batch(request: Request) -> Response:
+        """Takes multipart/mixed, with an HTTP request in each part, and answers in the same way."""
+        parts = []
+        for content in _split(await request.body(), request.headers.get("content-type", "")):
+            parts.append(_read_part(content, request))
+            # A wrong key fails the whole batch, as Google's client crashes on a 401 in one part.
+            require_key(Request(parts[-1].scope), api_key)
+        slots = asyncio.Semaphore(_PARTS_AT_ONCE)
+
+        async def answer(part: _Part) -> bytes:
+            async with slots:
+                return _part_headers(part) + await _call(request.app, part)
+
+        answers = await asyncio.gather(*map(answer, parts))
+        boundary = f"batch_{uuid.uuid4().hex}"
+        delimiter = f"--{boundary}".encode()
+        body = b"".join(b"%s\r\n%s\r\n" % (delimiter, each) for each in answers)
+        media_type = f"multipart/mixed; boundary={boundary}"
+        return Response(body + delimiter + b"--\r\n", media_type=media_type)
+
+    return router
+
+
+def _split(body: bytes, content_type: str) -> list[bytes]:
+    """Splits at the boundary. The email package would parse all of a body that has no valid key."""
+    headers = MimeHeaders()
+    headers["Content-Type"] = content_type
+    boundary = headers.get_boundary()
+    if headers.get_content_type() != "multipart/mixed" or not boundary:
+        raise ApiError(400, "A batch needs 'Content-Type: multipart/mixed; boundary=...'.")
+    delimiter = b"\n--" + re.escape(boundary.encode())
+    content, *after_end = re.split(delimiter + b"--", b"\n" + body, maxsplit=1)
+    if not after_end:
+        raise ApiError(400, "The batch is cut short. It must end with '--BOUNDARY--'.")
+    _, *parts = re.split(delimiter + rb"[ \t\r]*\n", content)
+    require_count(len(parts))
+    return parts
+
+
+def _read_part(content: bytes, batch: Request) -> _Part:
+    refusal = ApiError(400, "Each part must be an HTTP request to 'POST /v1alpha1/comments:...'.")
+    stream = io.BytesIO(content)
+    try:
+        content_id = parse_headers(stream).get("Content-ID", "")
+        method, target, *_ = stream.readline().decode().split()
+        url, own_headers = urlsplit(target), parse_headers(stream)
+    except (HTTPException, ValueError):
+        raise refusal from None
+    path = unquote(url.path)
+    if method != "POST" or not path.startswith("/v1alpha1/comments:"):
+        raise refusal
+    # A part may bring its own key. Its other headers, such as Origin and Host, are the batch's.
+    headers = batch.headers.mutablecopy()
+    del headers["content-length"]
+    for name in ("authorization", "x-goog-api-key"):
+        if name in own_headers:
+            headers[name] = own_headers[name]
+    scope = {
+        "type": "http",
+        "method": method,
+        "path": path,
+        "query_string": batch.scope["query_string"] + b"&" + url.query.encode(),
+        "headers": headers.raw,
+    }
+    # A long Content-ID arrives folded over several lines.
+    return _Part(" ".join(content_id.split()), scope, stream.read())
+
+
+def _part_headers(part: _Part) -> bytes:
+    """A client matches an answer to its request by the Content-ID, with "response-" put first."""
+    headers = "Content-Type: application/http\r\n"
+    if part.content_id:
+        headers += f"Content-ID: <response-{part.content_id.strip('<>')}>\r\n"
+    return f"{headers}\r\n".encode("latin-1")
+
+
+async def _call(app: ASGIApp, part: _Part) -> bytes:
+    """Runs a part through the whole application, as if it came alone, and returns the response."""
+    unread, gone = [part.body], CLIENT_GONE.get()
+    response = bytearray()
+
+    async def receive() -> Message:
+        if unread:
+            return {"type": "http.request", "body": unread.pop()}
+        # Without the shield, the first part to finish would cancel the wait for all of them.
+        await asyncio.shield(gone)
+        return {"type": "http.disconnect"}
+
+    async def send(message: Message) -> None:
+        if message["type"] == "http.response.start":
+            status = message["status"]
+            response.extend(f"HTTP/1.1 {status} {responses.get(status, '')}\r\n".encode())
+            response.extend(b"".join(b"%s: %s\r\n" % pair for pair in message["headers"]) + b"\r\n")
+        else:
+            response.extend(message["body"])
+
+    await app(part.scope, receive, send)
+    return bytes(response)
