@@ -121,7 +121,7 @@ def predict_on_windows(monkeypatch, tmp_path, trained):
 def test_windows_expands_nothing_in_a_text(predict_on_windows, tmp_path):
     (tmp_path / "folk").touch()
     texts = ["f**k", "go $PATH", "~"]
-    rows = json.loads(predict_on_windows(*texts, "--format=json"))
+    rows = map(json.loads, predict_on_windows(*texts, "--format=jsonl").splitlines())
     assert [row["text"] for row in rows] == texts
 
 

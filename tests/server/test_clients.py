@@ -162,7 +162,7 @@ def google_batch(server, bodies, key=KEY):
 
 
 def test_each_request_of_googles_batch_gets_its_own_answer(server):
-    # HELM uses each text as its request's id.
+    # The client folds a long id, such as a whole text, over several lines.
     texts = [KIND, f"{RUDE} 😡\n" * 9]
     bodies = {text: analysis(text, clientToken="é") for text in texts}
     bodies |= {"cut": analysis(f"{RUDE} \ud83d"), "german": analysis(GERMAN), "empty": {}}
