@@ -17,7 +17,8 @@ from starlette.exceptions import HTTPException
 from hatekeras.api.locating import locate
 from hatekeras.errors import HatekerasError
 from hatekeras.runtime import EngineName, usable_cores
-from hatekeras.server.apis import batch, openai, own, perspective, tf_serving
+from hatekeras.server import google_batch
+from hatekeras.server.apis import openai, own, perspective, tf_serving
 from hatekeras.server.attributes import AttributeMap
 from hatekeras.server.connections import Connection, bind, without_accept_errors
 from hatekeras.server.errors import ApiError
@@ -46,7 +47,7 @@ def create_app(service: Service, api_key: str | None) -> FastAPI:
     )
     for api in (perspective, openai, own, tf_serving):
         app.include_router(api.routes(service))
-    app.include_router(batch.routes(api_key))
+    app.include_router(google_batch.routes(api_key))
     app.add_middleware(Middleware, api_key=api_key)
     return app
 
