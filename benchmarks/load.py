@@ -23,9 +23,9 @@ from urllib.request import urlopen
 import numpy as np
 
 import hatekeras
-from hatekeras.api.locating import locate
+from hatekeras.api.load import export_of
+from hatekeras.api.locating import find_model
 from hatekeras.data.catalog import load_dataset
-from hatekeras.runs.exports import require_export
 
 CLIENTS = 32
 ANALYZE = "/v1alpha1/comments:analyze"
@@ -125,12 +125,12 @@ def main() -> None:
     arguments = parser.parse_args()
     texts = load_dataset(arguments.data).split("validation").texts.tolist()
     Random(0).shuffle(texts)
-    export = require_export(locate(arguments.model, arguments.engine)).folder
-    with tempfile.TemporaryDirectory() as folder:
+    model = find_model(arguments.model, arguments.engine)
+    with export_of(model) as export, tempfile.TemporaryDirectory() as folder:
         base = Path(folder)
         for name in ("1", ".next"):
-            shutil.copytree(export, base / name)
-        with serving(folder) as port:
+            shutil.copytree(export.folder, base / name)
+        with serving(folder, "--engine", model.manifest.engine) as port:
             print(f"In batches, with no server: {batch_speed(base / '1', texts):.1f} a second")
             asyncio.run(measure(port, texts, base, arguments.minutes))
 

@@ -15,29 +15,23 @@ from pyspark import SparkContext, SparkFiles, TaskContext
 from pyspark.sql import DataFrame, functions
 
 import hatekeras
-from hatekeras.api.load import open_model
-from hatekeras.api.locating import locate
+from hatekeras.api.load import export_of
+from hatekeras.api.locating import find_model
 from hatekeras.errors import HatekerasError, quoted, suggest
-from hatekeras.runs.engines import run_for_onnx
-from hatekeras.runs.exports import Export, require_export
 from hatekeras.runtime import EngineName
-from hatekeras.scoring.onnx.building import write_onnx
-from hatekeras.scoring.result import Result, set_apart
+from hatekeras.scoring.result import Result, fields_of, rename_clashing_columns
 
 if TYPE_CHECKING:
     from hatekeras.scoring.classifier import Classifier
 
 __all__ = ["add_scores"]
 
-_TYPES = {
-    "label": "string",
-    "hate_score": "float",
-    "scores": "map<string, float>",
-    "unreadable": "boolean",
-    "decision": "string",
-    "error": "string",
+_SPARK_TYPES = {
+    str | None: "string",
+    float | None: "float",
+    bool | None: "boolean",
+    dict[str, float] | None: "map<string, float>",
 }
-_OF_ATTRIBUTES = {"attributes": "map<string, float>", "decided_by": "string"}
 _NULL = Result(error="The text is null.")
 
 
@@ -61,26 +55,27 @@ def add_scores(
     Raises:
         HatekerasError: If the model or the column is not there.
     """
-    export = require_export(locate(model, engine))
-    types = _TYPES | (_OF_ATTRIBUTES if export.manifest.task.attributes else {})
-    types |= {"language": "string"} if export.manifest.detects_language else {}
+    found = find_model(model, engine)
+    found.require_servable()
+    engine, fields = found.manifest.engine, fields_of(found.manifest, decides=True, explains=False)
+    types = {name: _SPARK_TYPES[kind] for name, kind in fields.items()}
     if text_column not in frame.columns:
         hint = suggest(text_column, frame.columns, f"Its columns are {quoted(frame.columns)}.")
         raise HatekerasError(f"The DataFrame has no column {text_column!r} of texts. {hint}")
     context = frame.sparkSession.sparkContext
-    archive = _send(context, export.folder.resolve(), export.manifest.model_dump_json(), engine)
+    archive = _send(context, found.folder, found.manifest.model_dump_json(), engine)
 
     def score(batches: Iterator[pd.Series]) -> Iterator[pd.DataFrame]:
         for texts in batches:
             is_null = texts.isna()
-            scored = iter(_load(archive).predict(map(bytes, texts[~is_null])))
+            scored = iter(_load(archive, engine).predict(map(bytes, texts[~is_null])))
             results = [_NULL if absent else next(scored) for absent in is_null]
             yield pd.DataFrame(map(vars, results), columns=list(types))
 
     schema = ", ".join(f"{name} {kind}" for name, kind in types.items())
     # Spark's column names are case-insensitive.
     ours = {name for name in frame.columns if name.lower() in types}
-    names = list(set_apart(dict.fromkeys(frame.columns), ours))
+    names = list(rename_clashing_columns(dict.fromkeys(frame.columns), ours))
     renamed = frame.toDF(*names)
     name = names[frame.columns.index(text_column)]
     column = functions.col(f"`{name.replace('`', '``')}`")
@@ -91,25 +86,23 @@ def add_scores(
 
 
 @functools.cache
-def _send(context: SparkContext, folder: Path, manifest: str, engine: EngineName | None) -> str:
+def _send(context: SparkContext, folder: Path, manifest: str, engine: EngineName) -> str:
     """Ships an export once, and returns the name under which executors unpack it."""
     # The archive must last until exit, because executors that join later fetch it too.
     staging = tempfile.mkdtemp()
     atexit.register(shutil.rmtree, staging, ignore_errors=True)
-    export = Export.open(folder)
-    # It refuses a damaged model here, and not on every executor.
-    open_model(export, engine)
-    if engine == "onnx" and not export.is_onnx:
-        folder = write_onnx(run_for_onnx(export), export.manifest, Path(staging)).folder
-    archive = shutil.make_archive(f"{staging}/hatekeras-{uuid.uuid4().hex}", "zip", folder)
+    # A damaged model is refused here, and not on every executor.
+    with export_of(find_model(folder, engine)) as export:
+        name = f"{staging}/hatekeras-{uuid.uuid4().hex}"
+        archive = shutil.make_archive(name, "zip", export.folder)
     context.addArchive(archive)
     return Path(archive).name
 
 
 @functools.lru_cache(maxsize=2)
-def _load(archive: str) -> "Classifier":
+def _load(archive: str, engine: EngineName) -> "Classifier":
     # Each task is a separate process, so it must not take all of the machine's cores.
     if task := TaskContext.get():
         for name in ("TF_NUM_INTRAOP_THREADS", "HATEKERAS_THREADS"):
             os.environ.setdefault(name, str(task.cpus()))
-    return hatekeras.load(SparkFiles.get(archive))
+    return hatekeras.load(SparkFiles.get(archive), engine)

@@ -160,7 +160,7 @@ def test_a_text_scores_the_same_alone_and_in_a_batch(classifier, texts):
 
 
 def test_an_empty_batch(classifier):
-    outputs = classifier._backend.score([])
+    outputs = classifier._engine.score([])
     assert {name: tuple(value.shape) for name, value in outputs.items()} == {
         "probabilities": (0, 3),
         "label": (0,),

@@ -1,25 +1,24 @@
 """`hatekeras.audit`"""
 
 import logging
-from functools import partial
 from itertools import compress
 from typing import Any
 
 from hatekeras.api.arguments import Data, Place, data_options, public, sources_in
+from hatekeras.api.labelled import labelled_data
 from hatekeras.api.load import open_model
-from hatekeras.api.locating import locate
+from hatekeras.api.locating import find_model
 from hatekeras.data.alignment import align
 from hatekeras.data.corpus import Corpus
-from hatekeras.data.loading import load_data
 from hatekeras.data.splits import select_rows
 from hatekeras.errors import HatekerasError, UnavailableError
 from hatekeras.evaluation.audit.cases import Suite, load_suite
 from hatekeras.evaluation.audit.probes import Labelled, Prober, measure_cases
 from hatekeras.evaluation.audit.results import Audit
 from hatekeras.reports.page import write_report
-from hatekeras.runs.exports import Export, find_model, run_of
 from hatekeras.runs.run import Run
 from hatekeras.runtime import EngineName
+from hatekeras.tasks import Task
 
 logger = logging.getLogger(__name__)
 
@@ -43,7 +42,8 @@ def audit(
         cases: `hatecheck` or one of its kin such as `hatecheck-es`, cases in its layout, a list of
             those, or `"none"`.
         split: The split of `data` to use.
-        threshold: The lowest hate score that flags a text. By default the tuned one, or else 0.5.
+        threshold: The lowest hate score that flags a text. By default, a text is flagged if the
+            model holds it for hate or, with no calibration, gives it a hateful label.
         engine: `onnx` or `tensorflow`, as in `load`.
         **reading: How to read `data`, as in `fit`.
 
@@ -60,8 +60,8 @@ def audit(
         raise HatekerasError(f"{flag} needs --data. Name labelled texts, or leave it out.")
     if threshold is not None and not 0 <= threshold <= 1:
         raise HatekerasError(f"--threshold got {threshold}. Give a hate score from 0 to 1.")
-    found = find_model(locate(model, engine))
-    manifest, run = found.manifest, run_of(found)
+    found = find_model(model, engine)
+    manifest, run = found.manifest, found.find_run()
     suite, caveats = None, list(manifest.caveats)
     try:
         suite = load_suite(suites, options) if suites else None
@@ -69,27 +69,25 @@ def audit(
         # The probes of identities need no file, so an audit with no network still says something.
         logger.warning("%s", error)
         caveats.append("HateCheck could not be downloaded, so its cases were not scored.")
-    corpus = load_data(sources, options, manifest.protocol, manifest.task) if sources else None
+    corpus = labelled_data(manifest, run, sources, options) if sources else None
     if suite and run and (unseen := _unseen(run, suite)) != suite:
         learnt, suite = len(suite.cases) - len(unseen.cases), unseen
         caveats.append(f"Cases left out because the model learnt from their text: {learnt:,}.")
-    rows, classifier = _probed_rows(found, suite, corpus, split), open_model(found, engine)
-    # A tuned threshold applies to uncalibrated scores.
-    score = partial(
-        classifier.outputs, calibrated=threshold is not None or manifest.threshold is None
-    )
-    threshold = next(each for each in (threshold, manifest.threshold, 0.5) if each is not None)
-    prober, measured = Prober(lambda texts: score(texts)["hate_score"], threshold), None
+    rows, classifier = _probed_rows(manifest.task, run, suite, corpus, split), open_model(found)
+    prober, measured = Prober(classifier.outputs, classifier.flags), None
+    if threshold is not None:
+        prober = Prober(classifier.outputs, lambda outputs: outputs["hate_score"] >= threshold)
     if suite:
         logger.info("Scoring the %s cases of %s", f"{len(suite.cases):,}", suite.name)
-        outputs = score(case.text for case in suite.cases)
-        measured = measure_cases(suite, outputs["hate_score"] >= threshold, outputs.get("decision"))
+        outputs = classifier.outputs(case.text for case in suite.cases)
+        measured = measure_cases(suite, prober.flags(outputs), outputs.get("decision"))
         if unreadable := outputs["unreadable"].sum():
             caveats.append(f"{unreadable:,} cases are in a language that the model cannot read.")
     logger.info("Probing identities, obfuscation and lengths")
     result = Audit(
         model=manifest.name,
-        threshold=threshold,
+        threshold=manifest.flagged_from if threshold is None else threshold,
+        calibration=manifest.calibration and manifest.calibration.checksum,
         cases=measured,
         probed=rows.name,
         identities=prober.identities(),
@@ -113,11 +111,11 @@ def _keep(run: Run, result: Audit) -> None:
 
 
 def _probed_rows(
-    found: Export | Run, suite: Suite | None, corpus: Corpus | None, split: str | None
+    task: Task, run: Run | None, suite: Suite | None, corpus: Corpus | None, split: str | None
 ) -> Labelled:
     if corpus is not None:
-        split, rows = select_rows(align(corpus, found.manifest.task), split, ("validation", "test"))
-        if (run := run_of(found)) and (learnt := run.has_learnt(rows.texts)).any():
+        split, rows = select_rows(align(corpus, task), split, ("validation", "test"))
+        if run and (learnt := run.has_learnt(rows.texts)).any():
             logger.info("Rows left out because the model learnt from their text: %d", learnt.sum())
             rows = rows.take(~learnt)
         rows = rows.labelled

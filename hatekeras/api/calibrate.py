@@ -1,10 +1,9 @@
 """`hatekeras.calibrate`"""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,24 +11,27 @@ import numpy as np
 
 from hatekeras.api.arguments import Data, Place, data_options, parse_share, public, sources_in
 from hatekeras.api.export import export_if_fit
+from hatekeras.api.labelled import labelled_data
 from hatekeras.api.load import load
-from hatekeras.api.locating import open_run, own_run
+from hatekeras.api.locating import find_model, open_run, own_run
 from hatekeras.data.alignment import keeping_classes
 from hatekeras.data.corpus import Corpus
 from hatekeras.data.labels import attribute_name
 from hatekeras.data.loading import load_data
 from hatekeras.data.splits import select_rows
-from hatekeras.errors import HatekerasError, suggest
+from hatekeras.errors import HatekerasError, quoted, suggest
 from hatekeras.evaluation.calibration.fitting import fit_calibration
-from hatekeras.evaluation.calibration.policy import Calibration, Goal
+from hatekeras.evaluation.calibration.results import Calibration, Goal
 from hatekeras.evaluation.predictions import Predictions
+from hatekeras.files.tables.table import DataOptions
 from hatekeras.reports.page import write_report
+from hatekeras.runs.cache import is_cached
 from hatekeras.runs.members import find_member
 from hatekeras.runs.rollout import standing_calibration
 from hatekeras.runs.run import Run
 from hatekeras.runtime import EngineName
-from hatekeras.scoring.backends import all_probabilities
-from hatekeras.scoring.classifier import Classifier
+from hatekeras.scoring.engines import all_probabilities
+from hatekeras.scoring.postprocessor import Postprocessor
 from hatekeras.sections import Section
 
 logger = logging.getLogger(__name__)
@@ -58,6 +60,7 @@ def calibrate(
     review_budget: float | str | None = None,
     hate_share: float | str | None = None,
     attribute: str | None = None,
+    fit_temperature: bool = False,
     split: str | None = None,
     name: str | None = None,
     dry_run: bool = False,
@@ -76,14 +79,15 @@ def calibrate(
         review_budget: The maximum share of all texts that go to review.
         hate_share: The share of hate in your traffic. By default, that of the rows.
         attribute: The attribute to set thresholds for, in place of hate. The others' are kept.
+        fit_temperature: Whether to rescale the scores too, so that 0.8 is right 8 times in 10.
         split: The split of `data` to use.
         name: A name for a calibrated copy, which leaves the run itself as it is.
         dry_run: Whether to return the result without storing or exporting it.
-        engine: What scores `data`, as in `load`.
+        engine: What scores the rows, and then serves the export. By default, the model's own.
         **reading: How to read `data`, as in `fit`.
 
     Returns:
-        The temperature, the thresholds, their metrics on the rows, and the new export.
+        The thresholds, their metrics on the rows, and the new export.
 
     Examples:
         >>> hatekeras.calibrate(run, data=frame, recall=0.8, hate_share=0.02).review_from
@@ -95,7 +99,11 @@ def calibrate(
     if split and not sources:
         raise HatekerasError("--split needs --data. Name the rows, or leave it out.")
     stored = open_run(run)
-    protocol, task = stored.manifest.protocol, stored.manifest.task
+    workdir = Path() if is_cached(stored) else stored.workdir
+    # An earlier call may have made the copy that this one goes on with.
+    copy = stored.find_copy(workdir, name or stored.manifest.name)
+    earlier, task = standing_calibration(copy or stored), stored.manifest.task
+    engine = find_model(run, engine or (earlier.engine if earlier else None)).manifest.engine
     attribute = attribute and attribute_name(attribute)
     if attribute is not None and attribute not in task.attributes:
         hint = suggest(attribute, task.attributes) if task.attributes else "Leave it out."
@@ -104,20 +112,12 @@ def calibrate(
         raise HatekerasError(
             f"{stored.manifest.name} has no rows of its own. Name labelled ones with --data."
         )
-    corpus = load_data(sources, options, protocol, task) if sources else None
-    if corpus:
-        stored.warn_if_it_may_have_learnt(corpus)
-    if corpus and attribute and attribute not in corpus.attributes:
-        raise HatekerasError(
-            f"'{corpus.name}' has no labels for {attribute!r}. Name their column with "
-            "--attribute-column, or give other --data."
-        )
-    rows = _held_out_rows(stored, goal, corpus, split, partial(load, run, engine))
-    calibration, export = _calibration(stored, goal, *rows, attribute), None
+    corpus = _labelled_for(attribute, stored, sources, options) if sources else None
+    rows, data_name = _held_out_rows(stored, goal, corpus, split, engine)
+    calibration = _fitted(stored, goal, rows, data_name, attribute, earlier, fit_temperature)
+    calibration, export = calibration.model_copy(update={"engine": engine}).keeping(earlier), None
     if not dry_run:
         stored = own_run(run, Path(), name)
-    calibration = calibration.keeping(standing_calibration(stored))
-    if not dry_run:
         export = export_if_fit(stored, stored.workdir, calibration)
         stored.add(calibration)
         write_report(stored)
@@ -135,26 +135,61 @@ def _goal(**given: float | str | None) -> Goal:
     return Goal(**shares)
 
 
-def _calibration(
-    run: Run, goal: Goal, rows: Predictions, name: str, attribute: str | None
+def _labelled_for(
+    attribute: str | None, run: Run, sources: list[str], options: DataOptions
+) -> Corpus:
+    # A label column that is named after the attribute holds its labels, and not those of hate.
+    own = tuple(name for name in options.label_column if attribute_name(name) == attribute)
+    rest = tuple(name for name in options.label_column if name not in own)
+    options = replace(options, label_column=rest, attribute_column=options.attribute_column + own)
+    corpus = labelled_data(run.manifest, run, sources, options)
+    if attribute and attribute not in corpus.attributes:
+        raise HatekerasError(
+            f"'{corpus.name}' has no labels for {attribute!r}. Name a column of them so and pass "
+            f"--attribute-column {attribute}, or give other --data."
+        )
+    if not (attribute or corpus.class_counts().any()):
+        raise HatekerasError(
+            f"'{corpus.name}' labels {quoted(corpus.attributes)}, and not hate. Choose one of "
+            "those with --attribute, or name a column that counts as hate with --label-column."
+        )
+    return corpus
+
+
+def _fitted(
+    run: Run,
+    goal: Goal,
+    rows: Predictions,
+    name: str,
+    attribute: str | None,
+    earlier: Calibration | None,
+    fit_temperature: bool,
 ) -> Calibration:
     if rows.seen.any():
         logger.info("Rows left out because the model learnt from their text: %d", rows.seen.sum())
-    rows = rows.take(~rows.seen)
+    rows = rows.take(~rows.seen & np.isfinite(rows.truth(attribute)))
     is_validation = run.is_measured and not set(rows.ids).isdisjoint(
         run.read_predictions("validation").ids
     )
+    probabilities, columns = rows.probabilities, rows.task.hateful_indices
     if attribute:
-        rows = rows.take(np.isfinite(rows.attribute(attribute)[1]))
-        scores, shares = rows.attribute(attribute)
-        sides = (np.stack([1 - scores, scores], axis=1), [1], shares >= 0.5)
-    else:
-        rows = rows.take(rows.labels >= 0)
-        sides = (rows.probabilities, rows.task.hateful_indices, rows.is_hateful)
-    candidates = _candidates(run) if is_validation else 1
+        scores = rows.attribute(attribute)[0]
+        probabilities, columns = np.stack([1 - scores, scores], axis=1), [1]
+    levels = Postprocessor(rows.task, run.manifest.threshold, earlier).levels_of(rows)
+    other_levels = np.delete(levels, (None, *rows.task.attributes).index(attribute), axis=1)
+    # Scores stay as they are unless the user asks, since clients have thresholds of their own.
+    temperature = old.temperature if earlier and (old := earlier.of(attribute)) else 1.0
     try:
         found = fit_calibration(
-            *sides, goal, name, unreadable=rows.unreadable, candidates=candidates
+            probabilities,
+            columns,
+            rows.truth(attribute) == 1,
+            goal,
+            name,
+            unreadable=rows.unreadable,
+            other_levels=other_levels.max(axis=1),
+            candidates=_candidates(run) if is_validation else 1,
+            temperature=None if fit_temperature else temperature,
         )
     except HatekerasError as error:
         meant = f" Here a text counts as hateful if it is labelled {attribute!r}." * bool(attribute)
@@ -163,46 +198,44 @@ def _calibration(
 
 
 def _held_out_rows(
-    run: Run, goal: Goal, corpus: Corpus | None, split: str | None, opened: Callable[[], Classifier]
+    run: Run, goal: Goal, corpus: Corpus | None, split: str | None, engine: EngineName
 ) -> tuple[Predictions, str]:
     """Returns the run's own stored predictions where they will do, and the rows' name."""
     data = run.manifest.data
     is_same = corpus is None or run.is_trained_on(corpus)
     if is_same and not split and run.is_measured:
         rows = run.read_predictions(split := next(filter(run.has_predictions, _SPLITS)))
-        corpus = None if rows.unreadable is not None else corpus or _training_data(run, goal)
-        if corpus is None:
+        # A run of format 1 does not record which rows are unreadable.
+        is_whole = rows.unreadable is not None or not goal.review_budget
+        if is_whole and engine == run.manifest.engine:
             return rows, f"{data.name} {split}"
-    assert corpus is not None
+    corpus = corpus or _training_data(run)
     corpus = corpus.renamed(data.name) if is_same else corpus
-    rows = _scored(run, opened(), corpus, split)
+    rows = _scored(run, engine, corpus, split)
     return rows, corpus.name if rows.split == "all" else f"{corpus.name} {rows.split}"
 
 
-def _scored(run: Run, classifier: Classifier, corpus: Corpus, split: str | None) -> Predictions:
+def _scored(run: Run, engine: EngineName, corpus: Corpus, split: str | None) -> Predictions:
     split, rows = select_rows(keeping_classes(corpus, run.manifest.task), split, _SPLITS)
     if split == "test":
         logger.warning("After this, those rows are no longer a fair test of the decisions.")
-    outputs = classifier.outputs(rows.texts, calibrated=False)
+    outputs = load(run.folder, engine).outputs(rows.texts, calibrated=False)
     seen, unreadable = run.has_learnt(rows.texts), outputs["unreadable"]
     predictions = Predictions.of_split(rows, all_probabilities(outputs))
     return replace(predictions, split=split, seen=seen, unreadable=unreadable)
 
 
-def _training_data(run: Run, goal: Goal) -> Corpus | None:
-    """Reloads the data of a format 1 run, which does not record which rows are unreadable."""
+def _training_data(run: Run) -> Corpus:
     data = run.manifest.data
     with suppress(HatekerasError):
         if "-" not in data.sources:
-            corpus = load_data(data.sources, data.options, run.manifest.protocol)
+            corpus = load_data(data.sources, data.options, run.manifest.protocol, run.manifest.task)
             if run.is_trained_on(corpus):
                 return corpus
-    if goal.review_budget:
-        raise HatekerasError(
-            f"{run.folder} does not record which of its rows are unreadable, and those count "
-            "against a review budget. Pass the rows with --data."
-        )
-    return None
+    raise HatekerasError(
+        f"The rows of {run.folder} must be scored again for this engine and goal, and "
+        f"'{data.name}' is no longer where it was. Pass the rows with --data."
+    )
 
 
 def _candidates(run: Run) -> int:

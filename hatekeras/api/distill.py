@@ -13,8 +13,8 @@ import numpy as np
 
 from hatekeras.api.arguments import Data, Place, data_options, overrides, public, sources_in
 from hatekeras.api.fit import train_plan
-from hatekeras.api.load import open_model
-from hatekeras.api.locating import is_cached, open_run
+from hatekeras.api.load import load
+from hatekeras.api.locating import open_run
 from hatekeras.api.run import TrainedRun
 from hatekeras.data.corpus import Corpus
 from hatekeras.data.duplicates import duplicate_key
@@ -27,10 +27,10 @@ from hatekeras.pretraining.corpus import records_of
 from hatekeras.recipes.loading import load_recipe
 from hatekeras.recipes.schema import CleaningSettings, Recipe
 from hatekeras.reports.progress import tracked
-from hatekeras.runs.exports import newest_export_of
+from hatekeras.runs.cache import is_cached
 from hatekeras.runs.run import Run, default_name
 from hatekeras.runtime import StrategyName
-from hatekeras.scoring.backends import all_probabilities
+from hatekeras.scoring.engines import all_probabilities
 from hatekeras.training.distillation import Distillation, make_variants
 from hatekeras.training.plan import Plan
 from hatekeras.training.planning import make_plan
@@ -157,7 +157,7 @@ def _with_teacher_scores(
     texts = _unseen(
         plan.corpus, [*texts, *make_variants(texts, copies, Random(plan.recipe.training.seed))]
     )
-    classifier = open_model(newest_export_of(teacher) or teacher)
+    classifier = load(teacher.folder)
     logger.info("%s scores %s texts for the student", teacher.manifest.name, f"{len(texts):,}")
     probabilities = all_probabilities(classifier.outputs(tracked(texts), calibrated=False))
     task = teacher.manifest.task

@@ -7,19 +7,18 @@ from typing import Any
 import numpy as np
 
 from hatekeras.api.arguments import Data, Place, data_options, public, sources_in
+from hatekeras.api.labelled import labelled_data
 from hatekeras.api.load import open_model
-from hatekeras.api.locating import locate
+from hatekeras.api.locating import find_model
 from hatekeras.data.alignment import keeping_classes
 from hatekeras.data.corpus import Corpus, sources_of
-from hatekeras.data.loading import load_data
 from hatekeras.data.splits import select_rows
 from hatekeras.errors import HatekerasError, quoted
 from hatekeras.evaluation.metrics import Metrics, compute_metrics
 from hatekeras.evaluation.predictions import Predictions
-from hatekeras.runs.exports import find_model, run_of
 from hatekeras.runs.run import Run
 from hatekeras.runtime import EngineName
-from hatekeras.scoring.backends import all_probabilities
+from hatekeras.scoring.engines import all_probabilities
 
 logger = logging.getLogger(__name__)
 
@@ -49,11 +48,9 @@ def evaluate(
     Examples:
         >>> hatekeras.evaluate(run, data=frame).macro_f1
     """
-    found = find_model(locate(model, engine))
-    task, run = found.manifest.task, run_of(found)
-    corpus = load_data(sources_in(data), data_options(reading), found.manifest.protocol, task)
-    if run:
-        run.warn_if_it_may_have_learnt(corpus)
+    found = find_model(model, engine)
+    task, run = found.manifest.task, found.find_run()
+    corpus = labelled_data(found.manifest, run, sources_in(data), data_options(reading))
     if split is None and run and run.is_trained_on(corpus):
         split = "test"
     chosen, rows = select_rows(keeping_classes(corpus, task), split)
@@ -66,10 +63,8 @@ def evaluate(
         rows = without_learnt(run, rows)
     _warn_if_seen(run, rows)
 
-    outputs = open_model(found, engine).outputs(rows.texts)
+    outputs = open_model(found).outputs(rows.texts)
     caveats = [*found.manifest.caveats, *rows.caveats]
-    if rows.is_coarse and found.manifest.threshold is None:
-        caveats.append("A text counts as predicted hateful when its hate score is over 0.5.")
     predictions = replace(
         Predictions.of_split(rows, all_probabilities(outputs)),
         split=chosen,

@@ -4,14 +4,15 @@ import logging
 from pathlib import Path
 
 from hatekeras.errors import HatekerasError, HeldError
-from hatekeras.evaluation.calibration.policy import Calibration
+from hatekeras.evaluation.calibration.results import Calibration
+from hatekeras.files.atomic import put_in_place, staging_folder
 from hatekeras.reports.card import model_card
-from hatekeras.runs.engines import run_for_onnx
-from hatekeras.runs.exports import base_folder, versions
+from hatekeras.runs.exports import base_folder, onnx_folder, versions
 from hatekeras.runs.packed import packed_manifest, write_packed
 from hatekeras.runs.rollout import exports_of, leaks, standing_calibration
 from hatekeras.runs.run import Run
 from hatekeras.runtime import start_keras
+from hatekeras.scoring.resolver import require_onnx
 
 logger = logging.getLogger(__name__)
 
@@ -22,7 +23,7 @@ def export(
     start_keras()
     from hatekeras.export.saving import export_run
 
-    return export_run(run, workdir, calibration, force=force).folder
+    return export_run(run, workdir, calibration, force=force)
 
 
 def export_if_fit(run: Run, workdir: Path, calibration: Calibration | None = None) -> Path | None:
@@ -66,8 +67,12 @@ def pack(run: Run, workdir: Path, *, force: bool = False) -> Path:
 def export_onnx(run: Run, workdir: Path, *, force: bool = False) -> Path:
     from hatekeras.scoring.onnx.building import write_onnx
 
-    _require_private(run_for_onnx(run), "exported", force)
-    return write_onnx(run, run.manifest.for_export(standing_calibration(run)), workdir).folder
+    require_onnx(run.manifest)
+    _require_private(run, "exported", force)
+    with staging_folder((folder := onnx_folder(workdir, run.manifest.name)).parent) as staged:
+        write_onnx(run, run.manifest.for_export(standing_calibration(run)), staged)
+        put_in_place(staged, folder)
+    return folder
 
 
 def _require_private(run: Run, done: str, force: bool) -> None:

@@ -2,21 +2,22 @@
 
 import logging
 import tempfile
-from dataclasses import replace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
 from hatekeras.api.arguments import Place
-from hatekeras.api.locating import locate
-from hatekeras.errors import HatekerasError, needing_full_install
-from hatekeras.runs.engines import run_for_onnx
-from hatekeras.runs.exports import Export, find_model
-from hatekeras.runs.manifests import Manifest
-from hatekeras.runs.rollout import standing_calibration
-from hatekeras.runs.run import Run
+from hatekeras.api.locating import find_model
+from hatekeras.errors import needing_full_install
+from hatekeras.files.atomic import put_in_place, staging_folder
+from hatekeras.runs.cache import cached
+from hatekeras.runs.exports import Export
+from hatekeras.runs.manifests import Manifest, damaged
 from hatekeras.runtime import EngineName, start_keras, start_tensorflow
-from hatekeras.scoring.backends import Backend, LazyBackend
 from hatekeras.scoring.classifier import Classifier
+from hatekeras.scoring.engines import Engine, LazyEngine
+from hatekeras.scoring.resolver import Model, find_run
 
 logger = logging.getLogger(__name__)
 
@@ -30,8 +31,8 @@ def load(model: Place, engine: EngineName | None = None) -> Classifier:
     Args:
         model: A ready model such as `moderator`, a run, an export (which means its newest
             version), one version, a packed run, or `hf://owner/name`.
-        engine: `onnx` or `tensorflow`. By default it is `onnx` for a ready model, a packed run or
-            an ONNX export, and `tensorflow` for the rest.
+        engine: `onnx` or `tensorflow`. By default it is `onnx` for a ready model, a packed run, an
+            ONNX export and what is made from them, and `tensorflow` for the rest.
 
     Returns:
         A classifier, whose `predict` takes a list of texts.
@@ -40,53 +41,66 @@ def load(model: Place, engine: EngineName | None = None) -> Classifier:
         >>> hatekeras.load("moderator").predict(["have a nice day"])[0].hate_score
     """
     with needing_full_install():
-        return open_model(find_model(locate(model, engine)), engine)
+        return open_model(find_model(model, engine))
 
 
-def open_model(found: Export | Run, engine: EngineName | None = None) -> Classifier:
-    found.check_files()
-    manifest = found.manifest
-    if isinstance(found, Run):
-        manifest = found.manifest.for_export(standing_calibration(found))
-    # The working directory may change before the model is lazily loaded.
-    found = replace(found, folder=found.folder.absolute())
-    if isinstance(found, Export) and found.is_onnx:
-        if engine == "tensorflow":
-            raise HatekerasError(
-                f"{found.folder} is an ONNX export, which TensorFlow cannot run. Name its run or "
-                "its SavedModel, or leave --engine out."
-            )
-        return Classifier(manifest, LazyBackend(partial(_onnx, found)))
-    if engine == "onnx":
-        return Classifier(manifest, LazyBackend(partial(_built, run_for_onnx(found), manifest)))
-    return Classifier(manifest, LazyBackend(partial(_saved_model, found)))
+def open_model(model: Model) -> Classifier:
+    # A damaged model is refused, and a shared one is prepared, before the first text arrives.
+    if not _stored_export(model):
+        find_run(model.folder).check_files()
+    return Classifier(model.manifest, LazyEngine(partial(_start, model)))
 
 
-def _onnx(export: Export) -> Backend:
-    from hatekeras.scoring.onnx.backend import OnnxBackend
+@contextmanager
+def export_of(model: Model) -> Iterator[Export]:
+    """Yields the export that the model's engine runs. If there is none, it is a temporary one."""
+    if stored := _stored_export(model):
+        yield stored
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        _write_export(model, Path(folder, "export"))
+        yield Export.open(Path(folder, "export"))
 
-    # It may have been replaced since it was opened.
+
+def _stored_export(model: Model) -> Export | None:
+    if model.is_shared:
+        key = f"{model.manifest.run_id}-{model.manifest.engine}"
+        return cached(key, partial(_write_export, model), partial(_read_cached, model.manifest))
+    if model.export:
+        model.export.check_files()
+    return model.export
+
+
+def _read_cached(manifest: Manifest, folder: Path) -> Export:
+    export = Export.open(folder)
     export.check_files()
-    return OnnxBackend(export)
+    if export.manifest != manifest.model_copy(update={"checksums": export.manifest.checksums}):
+        raise damaged(folder, ValueError("its manifest is not that of the model"))
+    return export
 
 
-def _built(run: Run, manifest: Manifest) -> Backend:
-    from hatekeras.scoring.onnx.building import write_onnx
+def _write_export(model: Model, folder: Path) -> None:
+    if model.is_shared:
+        logger.info("Preparing %s for scoring, which is done once", model.manifest.name)
+    elif model.manifest.engine == "tensorflow":
+        logger.warning("%s has no export, so a temporary one is made.", model.folder)
+    if model.manifest.engine == "onnx":
+        from hatekeras.scoring.onnx.building import write_onnx as write
+    else:
+        start_keras()
+        from hatekeras.export.saving import write_saved_model as write
+    with staging_folder(folder.parent) as staged:
+        write(find_run(model.folder), model.manifest, staged)
+        put_in_place(staged, folder)
 
-    with tempfile.TemporaryDirectory() as workdir:
-        return _onnx(write_onnx(run, manifest, Path(workdir)))
 
+def _start(model: Model) -> Engine:
+    with export_of(model) as export:
+        if model.manifest.engine == "onnx":
+            from hatekeras.scoring.onnx.engine import OnnxEngine
 
-def _saved_model(found: Export | Run) -> Backend:
-    start_tensorflow()
-    from hatekeras.scoring.saved_model import SavedModelBackend
+            return OnnxEngine(export)
+        start_tensorflow()
+        from hatekeras.scoring.saved_model import TensorFlowEngine
 
-    if isinstance(found, Export):
-        return SavedModelBackend(found.folder)
-    logger.warning("%s has no export, so a temporary one is made.", found.folder)
-    start_keras()
-    from hatekeras.export.saving import write_export
-
-    manifest = found.manifest.for_export(standing_calibration(found))
-    with tempfile.TemporaryDirectory() as workdir:
-        return SavedModelBackend(write_export(found, manifest, Path(workdir)).folder)
+        return TensorFlowEngine(export.folder)

@@ -12,7 +12,7 @@ import numpy as np
 from hatekeras.api.arguments import Place
 from hatekeras.api.evaluate import without_learnt
 from hatekeras.api.load import open_model
-from hatekeras.api.locating import locate
+from hatekeras.api.locating import find_model
 from hatekeras.data.alignment import align
 from hatekeras.data.corpus import Corpus
 from hatekeras.data.entries import related_names
@@ -23,12 +23,12 @@ from hatekeras.evaluation.matrix import Learnt, Matrix, column_of
 from hatekeras.evaluation.predictions import Predictions
 from hatekeras.files.tables.table import DataOptions
 from hatekeras.reports.progress import tracked
-from hatekeras.runs.exports import Export, find_model, newest_export_of, run_of
 from hatekeras.runs.manifests import UNKNOWN_DATA
 from hatekeras.runs.run import Run
 from hatekeras.runs.seeds import other_seeds
-from hatekeras.scoring.backends import PROBE_TEXTS
 from hatekeras.scoring.classifier import Classifier
+from hatekeras.scoring.engines import PROBE_TEXTS
+from hatekeras.scoring.resolver import Model
 from hatekeras.tasks import HATEFUL_OR_NOT
 
 logger = logging.getLogger(__name__)
@@ -48,9 +48,9 @@ class _Test(NamedTuple):
 def score_matrix(
     models: Sequence[Place], sources: Sequence[str], split: str | None, options: DataOptions
 ) -> Matrix:
-    opened = [find_model(locate(model)) for model in models]
+    opened = [find_model(model) for model in models]
     found = dict(zip(_names(models, opened), opened, strict=True))
-    runs = {name: run_of(each) for name, each in found.items()}
+    runs = {name: each.find_run() for name, each in found.items()}
     attributes = {name for each in opened for name in each.manifest.task.attributes}
     known = list(filter(None, runs.values()))
     loaded = [_test(source, split, options, known, attributes) for source in sources]
@@ -60,7 +60,7 @@ def score_matrix(
     rates = {}
     for name, model in found.items():
         run = runs[name]
-        repeats = [newest_export_of(each) or each for each in (other_seeds(run) if run else ())]
+        repeats = [find_model(each.folder) for each in (other_seeds(run) if run else ())]
         answerable = (_HATE, *model.manifest.task.attributes)
         asked = {data: test for data, test in tests.items() if test.question in answerable}
         # One model at a time is in memory.
@@ -82,7 +82,7 @@ def score_matrix(
     return Matrix(columns=columns, texts_per_second=rates, caveats=tuple(caveats))
 
 
-def _names(models: Sequence[Place], opened: Sequence[Export | Run]) -> list[str]:
+def _names(models: Sequence[Place], opened: Sequence[Model]) -> list[str]:
     return _distinct([os.fspath(each) for each in models], [each.manifest.name for each in opened])
 
 
@@ -97,7 +97,9 @@ def _distinct(given: Sequence[str], names: Sequence[str]) -> list[str]:
 def _test(
     source: str, split: str | None, options: DataOptions, runs: Sequence[Run], attributes: set[str]
 ) -> _Test:
-    corpus = load_data([source], options, "standard", HATEFUL_OR_NOT)
+    trained_with = next((run.manifest.data.options for run in runs if run.is_measured), None)
+    task = HATEFUL_OR_NOT.with_attributes(attributes)
+    corpus = load_data([source], options, "standard", task, trained_with)
     is_own = split is None and any(run.is_trained_on(corpus) for run in runs)
     chosen, rows = select_rows(align(corpus, HATEFUL_OR_NOT), "test" if is_own else split)
     for run in runs:
@@ -117,14 +119,9 @@ def _test(
 
 
 def _predictions(classifier: Classifier, test: _Test) -> Predictions:
-    outputs, manifest = classifier.outputs(tracked(test.rows.texts.tolist())), classifier.manifest
-    if test.question == _HATE:
-        scores = outputs["hate_score"]
-        is_tuned = manifest.threshold is not None
-        is_yes = np.isin(outputs["label"], manifest.task.hateful) if is_tuned else scores > 0.5
-    else:
-        scores = outputs["attributes"][:, classifier.attributes.index(test.question)]
-        is_yes = scores > 0.5
+    outputs = classifier.outputs(tracked(test.rows.texts.tolist()))
+    attribute = None if test.question == _HATE else test.question
+    scores, is_yes = classifier.column(outputs, attribute), classifier.flags(outputs, attribute)
     found = Predictions.of_split(test.rows, np.stack([1 - scores, scores], axis=1))
     return replace(found, split=test.split, answers=is_yes.astype(int))
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from hatekeras.api.arguments import Place
-from hatekeras.api.load import open_model
+from hatekeras.api.load import load
 from hatekeras.data.alignment import keeping_classes
 from hatekeras.data.corpus import SPLITS, Corpus
 from hatekeras.data.loading import load_data
@@ -15,11 +15,10 @@ from hatekeras.errors import HatekerasError, quoted
 from hatekeras.evaluation.predictions import Predictions
 from hatekeras.files.tables.table import DataOptions
 from hatekeras.reports.progress import tracked
-from hatekeras.runs.exports import newest_export_of
 from hatekeras.runs.manifests import TrainingData
 from hatekeras.runs.members import name_alike
 from hatekeras.runs.run import Run
-from hatekeras.scoring.backends import all_probabilities
+from hatekeras.scoring.engines import all_probabilities
 
 logger = logging.getLogger(__name__)
 
@@ -87,7 +86,8 @@ def _scored(run: Run, corpus: Corpus, data: TrainingData) -> Run:
         )
     corpus = replace(corpus, task=corpus.task.with_attributes(own.attributes))
     columns += range(len(own.classes), len(own.classes + own.attributes))
-    classifier, scored = open_model(newest_export_of(run) or run), {}
+    # An ensemble runs all of its members in one SavedModel.
+    classifier, scored = load(run.folder, "tensorflow"), {}
     for rows in (corpus.split(split) for split in SPLITS[1:] if split in corpus.splits):
         logger.info("%s scores %s %s rows", run.manifest.name, f"{len(rows):,}", rows.splits[0])
         outputs = classifier.outputs(tracked(rows.texts.tolist()), calibrated=False)

@@ -9,13 +9,13 @@ from typing import Self
 from hatekeras.api.arguments import Place
 from hatekeras.api.export import export, export_new_run, export_onnx, pack
 from hatekeras.api.load import open_model
-from hatekeras.api.locating import own_run
+from hatekeras.api.locating import find_model, own_run
 from hatekeras.errors import HatekerasError, quoted
 from hatekeras.evaluation.comparison import Comparison
 from hatekeras.evaluation.metrics import TITLES, Metrics
 from hatekeras.evaluation.significance import Spread
 from hatekeras.records import Displayable
-from hatekeras.runs.exports import find_model, newest_export_of
+from hatekeras.runs.exports import newest_export_of
 from hatekeras.runs.members import find_member
 from hatekeras.runs.run import Run, find_by_id
 from hatekeras.runs.seeds import other_seeds

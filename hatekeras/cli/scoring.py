@@ -28,7 +28,7 @@ from hatekeras.runtime import EngineName
 logger = logging.getLogger(__name__)
 
 _FORMATS = Literal["table", "jsonl", "csv", "hateval-a", "hateval-b"]
-_ENGINE = Flag(EngineName, None, "[default: onnx for a ready or packed model, else tensorflow]")
+_ENGINE = Flag(EngineName, None, "[default: the model's own, which is onnx for a ready one]")
 _SPLIT = Flag(str, "SPLIT", "Of --data.  [default: validation; all for a file with no split]")
 
 
@@ -71,6 +71,7 @@ def evaluate(model: Model, as_json: AsJson = False, form: Format = "table", **fl
     hate_share=Flag(str, "SHARE", "Of your texts, how many are hateful.  [default: the rows']"),
     data=datasets("Labelled rows, in place of the run's validation rows."),
     attribute=Flag(str, "NAME", "Set this attribute's thresholds, in place of hate's."),
+    fit_temperature=switch("Rescale the scores too, so that 0.8 is right 8 times in 10."),
     split=_SPLIT,
     name=Flag(str, "NAME", "Calibrate a copy of this name."),
     dry_run=switch("Print the same results, and write nothing."),
@@ -97,7 +98,7 @@ def calibrate(run: OneRun, as_json: AsJson = False, form: Format = "table", **fl
         "Exit with 1 if the accuracy on the cases is lower. KIND is overall, hateful or "
         "non_hateful. May be repeated.",
     ),
-    threshold=Flag(float, "SCORE", "Flag from here.  [default: 0.5, or a tuned one]"),
+    threshold=Flag(float, "SCORE", "Flag from here.  [default: what the model holds for hate]"),
     engine=_ENGINE,
     **LABELLED,
 )

@@ -40,7 +40,11 @@ class Choice(NamedTuple):
 
 
 def choose(
-    table: Table, layout: Layout, options: DataOptions, read: Callable[[str], Column]
+    table: Table,
+    layout: Layout,
+    options: DataOptions,
+    read: Callable[[str], Column],
+    scored: Sequence[str],
 ) -> Choice:
     """Takes the columns that the flags name and the table has, or else goes by usual names."""
     found = (columns.named_column(table, LABEL, name) for name in options.attribute_column)
@@ -51,7 +55,7 @@ def choose(
         among = [name for name in layout.label_columns or table.columns if name not in attributes]
         if attributes and columns.usual_column(table, LABEL, among) is None:
             return Choice((), attributes=attributes)
-        choice = _unasked(table, layout, among, read)
+        choice = _unasked(table, layout, among, read, scored)
     return choice._replace(attributes=tuple(dict.fromkeys([*choice.attributes, *attributes])))
 
 
@@ -76,7 +80,11 @@ def _asked(table: Table, named: Sequence[str], read: Callable[[str], Column]) ->
 
 
 def _unasked(
-    table: Table, layout: Layout, among: list[str], read: Callable[[str], Column]
+    table: Table,
+    layout: Layout,
+    among: list[str],
+    read: Callable[[str], Column],
+    scored: Sequence[str],
 ) -> Choice:
     is_scored = "hate_score" in among and "label" in among
     if is_scored:
@@ -104,6 +112,9 @@ def _unasked(
     kinds = [
         name for name in dict.fromkeys([main, *kinds]) if name == main or read(name).is_yes_or_no
     ]
+    # A model that scores toxicity is not measured against it by its hate score.
+    if attribute_name(main) in scored and meaning(main) not in HATE and read(main).is_yes_or_no:
+        return Choice((), attributes=tuple(kinds))
     if len(kinds) > 1 and attribute_name(main) == "toxicity":
         flags, apart = (
             " ".join(f"--{flag}-column {shlex.quote(name)}" for name in kinds)

@@ -5,7 +5,7 @@ import itertools
 import logging
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -54,8 +54,14 @@ def split_in_name(source: str) -> str | None:
     return splits.pop() if len(splits) == 1 else None
 
 
-def read_labelled_file(source: str, name: str, options: DataOptions) -> Corpus:
-    """Returns the rows that have a text and a label. With no split column, all are `train`."""
+def read_labelled_file(
+    source: str, name: str, options: DataOptions, scored: Sequence[str] = ()
+) -> Corpus:
+    """Returns the rows that have a text and a label. With no split column, all are `train`.
+
+    Args:
+        scored: The attributes of the model that the rows are for.
+    """
     table, rows, text_column = _read_whole(source, options)
     layout = annotations.unpack(table, rows, text_column)
     split_column = None
@@ -76,7 +82,7 @@ def read_labelled_file(source: str, name: str, options: DataOptions) -> Corpus:
         cells = ([columns.cell(rows[i].cells, column) for i in group] for group in groups.values())
         return Column(column, [annotations.ballots(columns.Gathered(each)) for each in cells])
 
-    choice = label_columns.choose(table, layout, options, read)
+    choice = label_columns.choose(table, layout, options, read, scored)
     if text_column in choice.names:
         raise HatekerasError(f"{text_column!r} cannot be both --text-column and --label-column.")
     reading, attributes = _read_labels(choice, layout, read, options)

@@ -16,7 +16,7 @@ from hatekeras.data.combining import (
     parse_map,
     under_one_task,
 )
-from hatekeras.data.corpus import Corpus
+from hatekeras.data.corpus import UNLABELLED, Corpus
 from hatekeras.data.entries import dataset_names
 from hatekeras.data.labelled_files import read_labelled_file, source_name, split_in_name
 from hatekeras.data.labels import attribute_name, find_class
@@ -30,7 +30,11 @@ logger = logging.getLogger(__name__)
 
 
 def load_data(
-    sources: Sequence[str], options: DataOptions, protocol: Protocol, task: Task | None = None
+    sources: Sequence[str],
+    options: DataOptions,
+    protocol: Protocol,
+    task: Task | None = None,
+    trained_with: DataOptions | None = None,
 ) -> Corpus:
     """Returns the named datasets and files together.
 
@@ -39,10 +43,20 @@ def load_data(
 
     Args:
         task: That of a model to be measured. Datasets whose classes differ are each mapped to it.
+            A label that is named after one of its attributes is read as that attribute.
+        trained_with: How that model's data was read. Its `--hateful` and `--map` apply here too.
     """
     if not sources:
         raise HatekerasError("Name the data: a file, or one of 'hatekeras data list'.")
-    parts = _read(sources, options, protocol)
+    is_settled = bool(options.hateful or options.map)
+    scored = task.attributes if task and not is_settled else ()
+    parts = _read(sources, options, protocol, scored)
+    if trained_with and not is_settled:
+        options = _with_same_meanings(options, trained_with, parts)
+    if task and scored and not (options.hateful or options.map or options.label_column):
+        parts = [
+            part if part.name in dataset_names() else _as_attribute(part, task) for part in parts
+        ]
     is_file = [source not in dataset_names() for source in sources]
     splits = [
         split_in_name(source)
@@ -61,7 +75,34 @@ def load_data(
     return combine([*named, complete_splits(files, protocol)])
 
 
-def _read(sources: Sequence[str], options: DataOptions, protocol: Protocol) -> list[Corpus]:
+def _with_same_meanings(
+    options: DataOptions, earlier: DataOptions, parts: Sequence[Corpus]
+) -> DataOptions:
+    """Adds those of `earlier`'s flags that name labels which these parts have."""
+    classes = [name for part in parts for name in part.task.classes]
+    renamings = tuple(each for each in earlier.map if find_class(each.partition("=")[0], classes))
+    classes += (each.partition("=")[2] for each in renamings)
+    labels = (label for value in earlier.hateful for label in {value, *value.split(",")})
+    hateful = tuple(label for label in labels if find_class(label, classes))
+    return replace(options, hateful=hateful, map=renamings)
+
+
+def _as_attribute(part: Corpus, task: Task) -> Corpus:
+    """Reads labels such as `toxic` and `ok` as the model's attribute, since they are not hate."""
+    own = part.task
+    if len(own.classes) != 2 or len(own.hateful) != 1 or find_class(own.hateful[0], task.classes):
+        return part
+    if (name := attribute_name(own.hateful[0])) not in task.attributes or name == "identity_attack":
+        return part
+    logger.info("The labels of '%s' are read as the attribute %r.", part.name, name)
+    shares = np.where(part.labels >= 0, part.is_hateful, np.nan).astype(np.float32)
+    labels = np.full(len(part), UNLABELLED)
+    return replace(part, labels=labels, attributes={**part.attributes, name: shares})
+
+
+def _read(
+    sources: Sequence[str], options: DataOptions, protocol: Protocol, scored: Sequence[str]
+) -> list[Corpus]:
     named = dataset_names()
     for index, source in enumerate(sources):
         if source in sources[:index]:
@@ -77,7 +118,9 @@ def _read(sources: Sequence[str], options: DataOptions, protocol: Protocol) -> l
             name += "_"
         is_file = source not in named
         parts.append(
-            read_labelled_file(source, name, options) if is_file else load_dataset(source, protocol)
+            read_labelled_file(source, name, options, scored)
+            if is_file
+            else load_dataset(source, protocol)
         )
     known = {name for part in parts for name in part.attributes}
     for column in options.attribute_column:

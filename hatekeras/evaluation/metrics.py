@@ -8,10 +8,10 @@ import numpy as np
 from pydantic import BeforeValidator, PlainSerializer
 
 from hatekeras.data.corpus import sources_of
-from hatekeras.evaluation.calibration.policy import DECISIONS
 from hatekeras.evaluation.calibration.temperature import calibration_error
 from hatekeras.evaluation.predictions import Predictions
 from hatekeras.evaluation.significance import Counts, by_class, interval_of, resampled, scores_of
+from hatekeras.policy.decisions import DECISIONS
 from hatekeras.records import Displayable, Interval, Omitted, Record
 from hatekeras.sections import Section, notes
 from hatekeras.tasks import Task

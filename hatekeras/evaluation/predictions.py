@@ -101,14 +101,14 @@ class Predictions:
         return rows.hateful_or_not() if self.is_coarse else rows
 
     def hateful_or_not(self) -> Self:
-        """Joins the classes into two. With no threshold, a hate score over 0.5 is hateful."""
-        scores, is_held = self.hate_scores, np.isin(self.predicted, self.task.hateful_indices)
+        """Joins the classes into two. A row is predicted hateful if its predicted class is."""
+        scores, is_flagged = self.hate_scores, np.isin(self.predicted, self.task.hateful_indices)
         return replace(
             self,
             task=HATEFUL_OR_NOT.with_attributes(self.task.attributes),
             labels=np.where(self.labels >= 0, self.is_hateful, UNLABELLED),
             probabilities=np.stack([1 - scores, scores], axis=1),
-            answers=(scores > 0.5 if self.threshold is None else is_held).astype(int),
+            answers=is_flagged.astype(int),
             is_coarse=False,
         )
 
@@ -118,6 +118,12 @@ class Predictions:
         assert self.attribute_labels is not None
         index = self.task.attributes.index(name)
         return self.attribute_scores[:, index], self.attribute_labels[:, index]
+
+    def truth(self, attribute: str | None) -> NDArray[np.floating]:
+        """Returns 1 or 0 for an attribute, or for None for hate, and NaN for a missing label."""
+        if attribute is None:
+            return np.where(self.labels >= 0, self.is_hateful, np.nan)
+        return np.floor(self.attribute(attribute)[1] + 0.5)
 
     @property
     def hate_scores(self) -> NDArray[np.float32]:

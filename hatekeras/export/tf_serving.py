@@ -2,19 +2,16 @@
 
 import logging
 from pathlib import Path
-from typing import Any
 
 import tensorflow as tf
-from google.protobuf import json_format, text_format
-from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
+from google.protobuf import text_format
 from tensorflow_serving.apis import prediction_log_pb2
-from tensorflow_serving.apis.get_model_metadata_pb2 import SignatureDefMap
 from tensorflow_serving.config.model_server_config_pb2 import ModelServerConfig
 
 from hatekeras.errors import HatekerasError, first_line
 from hatekeras.files.atomic import replacing_file
 from hatekeras.runs.exports import versions
-from hatekeras.scoring.backends import WARMUP_BATCHES
+from hatekeras.scoring.engines import WARMUP_BATCHES
 
 logger = logging.getLogger(__name__)
 
@@ -59,16 +56,6 @@ def write_configs(base: Path) -> tuple[Path, Path]:
         with replacing_file(batching) as file:
             file.write(BATCHING)
     return models, batching
-
-
-def read_signatures(folder: Path) -> dict[str, Any]:
-    """Returns the signatures as TF Serving's metadata endpoint gives them."""
-    graph = SavedModel.FromString((folder / "saved_model.pb").read_bytes()).meta_graphs[0]
-    return json_format.MessageToDict(
-        SignatureDefMap(signature_def=graph.signature_def),
-        preserving_proto_field_name=True,
-        always_print_fields_with_no_presence=True,
-    )
 
 
 WARMUP_PATH = Path("assets.extra/tf_serving_warmup_requests")

@@ -10,10 +10,10 @@ import numpy as np
 import tensorflow as tf
 from numpy.typing import NDArray
 
-from hatekeras.evaluation.calibration.policy import Calibration
+from hatekeras.evaluation.calibration.results import Calibration
 from hatekeras.limits import MAX_TEXT_BYTES, batches, to_bytes
-from hatekeras.scoring.backends import all_probabilities
-from hatekeras.scoring.verdicts import Verdicts
+from hatekeras.scoring.engines import Outputs, all_probabilities, joined
+from hatekeras.scoring.postprocessor import Postprocessor
 from hatekeras.tasks import Task
 from hatekeras.text.cleaning import Cleaner
 from hatekeras.text.languages import LanguageDetector
@@ -62,14 +62,16 @@ class Scorer(ABC):
         return {"unreadable": flags, "language": language}
 
     def _score(self, text: tf.Tensor) -> dict[str, tf.Tensor]:
-        verdicts = Verdicts(self.task, self.threshold, self.calibration)
+        postprocessor = Postprocessor(self.task, self.threshold, self.calibration)
         width = len(self.task.classes + self.task.attributes)
         scores = tf.ensure_shape(self.probabilities(text), [None, width])
         is_cut = tf.strings.length(text) > MAX_TEXT_BYTES
         reading = self.reading(text)
-        outputs = verdicts.outputs(keras.ops, scores, reading["unreadable"], is_cut)
+        outputs = postprocessor.outputs(keras.ops, scores, reading["unreadable"], is_cut)
         return reading | {
-            name: tf.gather(verdicts.names[name], value) if name in verdicts.names else value
+            name: tf.gather(postprocessor.names[name], value)
+            if name in postprocessor.names
+            else value
             for name, value in outputs.items()
         }
 
@@ -86,9 +88,13 @@ def score_batches(
         yield {name: value.numpy() for name, value in outputs.items()}
 
 
+def outputs_of(score: ScoringFunction, texts: Iterable[str | bytes]) -> Outputs:
+    return joined(list(score_batches(score, texts)))
+
+
 def probabilities_of(score: ScoringFunction, texts: Iterable[str | bytes]) -> NDArray[np.float32]:
     """Returns `(texts, classes + attributes)` probabilities for one or more texts."""
-    return np.concatenate(list(map(all_probabilities, score_batches(score, texts))))
+    return all_probabilities(outputs_of(score, texts))
 
 
 def cleaned(texts: Iterable[str], cleaner: Cleaner) -> Iterator[str]:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from hatekeras.evaluation.calibration.fitting import fit_calibration
-from hatekeras.evaluation.calibration.policy import Calibration, Goal
+from hatekeras.evaluation.calibration.results import Calibration, Goal
 from hatekeras.evaluation.calibration.temperature import Scores, fit_temperature
 from hatekeras.rebuild.held_out import HeldOut
 from hatekeras.rebuild.pools import HATE_SETS, ORDINARY_SETS

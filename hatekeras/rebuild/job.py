@@ -11,7 +11,7 @@ from hatekeras.api.load import load
 from hatekeras.data.catalog import load_dataset
 from hatekeras.data.duplicates import digest
 from hatekeras.errors import HatekerasError
-from hatekeras.evaluation.calibration.policy import Calibration
+from hatekeras.evaluation.calibration.results import Calibration
 from hatekeras.files.atomic import put_in_place, staging_folder
 from hatekeras.limits import to_bytes
 from hatekeras.rebuild.card import ready_card

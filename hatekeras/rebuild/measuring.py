@@ -85,7 +85,7 @@ def _traffic(rows: HeldOut) -> Iterator[Figure]:
         yield Figure.of(name, rate(comments["hate"].to_numpy() >= FLAGGED_FROM))
     name = f"Hate caught alone that is still caught inside {_PADDED_WORDS} harmless words"
     yield Figure.of(name, rate(rows.flags(_padded(rows))))
-    prober = Prober(lambda texts: rows.classifier.outputs(texts)["hate_score"], FLAGGED_FROM)
+    prober = Prober(rows.classifier.outputs, rows.classifier.flags)
     yield Figure.of("Neutral mentions of a group flagged", prober.identities().false_alarms)
     english = pd.concat(map(rows.table, ORDINARY_SETS))
     yield Figure.of("English comments marked unreadable", rate(english["unreadable"].to_numpy()))

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import PositiveInt
 
 from hatekeras.errors import HatekerasError, suggest
-from hatekeras.evaluation.calibration.policy import Goal
+from hatekeras.evaluation.calibration.results import Goal
 from hatekeras.files.configs import CONFIGS, bundled_configs, parse_yaml
 from hatekeras.recipes.schema import Settings
 

@@ -6,15 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from hatekeras.evaluation.calibration.policy import DECISIONS, Calibration
+from hatekeras.evaluation.calibration.results import Calibration
 from hatekeras.evaluation.calibration.temperature import temper
 from hatekeras.evaluation.mistakes import worst_rows
 from hatekeras.evaluation.predictions import Predictions
+from hatekeras.policy.decisions import DECISIONS
 from hatekeras.reports import plots
 from hatekeras.reports.document import write_page
 from hatekeras.reports.progress import format_duration
 from hatekeras.runs.rollout import standing_calibration
 from hatekeras.runs.run import Run
+from hatekeras.scoring.postprocessor import Postprocessor
 
 _MISTAKES_OF_A_CLASS = 8
 _CURVES = {
@@ -26,6 +28,7 @@ _CURVES = {
 
 def write_report(run: Run) -> Path:
     manifest, calibration, history = run.manifest, standing_calibration(run), run.manifest.history
+    audit = run.read_audit()
     return write_page(
         run.folder / "report.html",
         "report.html",
@@ -41,9 +44,10 @@ def write_report(run: Run) -> Path:
         plots=_score_plots(run.read_predictions("test").labelled, calibration)
         if run.is_measured
         else {},
-        mistakes=_mistakes(run) if run.is_measured else [],
+        mistakes=_mistakes(run, calibration) if run.is_measured else [],
         decisions=calibration,
-        audit=run.read_audit(),
+        audit=audit,
+        is_audit_stale=audit and audit.calibration != (calibration and calibration.checksum),
     )
 
 
@@ -68,22 +72,28 @@ def _score_plots(test: Predictions, calibration: Calibration | None) -> dict[str
     }
 
 
-def _mistakes(run: Run) -> list[dict[str, Any]]:
-    predictions, texts = run.read_predictions("validation").labelled, run.read_mistakes()
+def _mistakes(run: Run, calibration: Calibration | None) -> list[dict[str, Any]]:
+    predictions, texts = run.read_predictions("validation"), run.read_mistakes()
+    judge = Postprocessor(predictions.task, predictions.threshold, calibration)
+    levels = judge.levels_of(predictions)[predictions.labels >= 0, 0]
+    predictions = predictions.labelled
     rows = [row for row in worst_rows(predictions) if predictions.ids[row] in texts]
-    predicted, hate_scores, classes = (
-        predictions.predicted,
-        predictions.hate_scores,
-        predictions.task.classes,
-    )
+    answers = np.array(predictions.task.classes)[predictions.predicted]
+    hate_scores = predictions.hate_scores
+    if rule := calibration and calibration.of(None):
+        # A wrong label is no mistake where the decision is right.
+        rows = [row for row in rows if bool(levels[row]) != predictions.is_hateful[row]]
+        answers = np.array(DECISIONS)[levels]
+        tempered = temper(predictions.probabilities, rule.temperature)
+        hate_scores = tempered[:, predictions.task.hateful_indices].sum(axis=1)
     return [
         {
             "id": predictions.ids[row],
             "label": name,
-            "predicted": classes[predicted[row]],
+            "predicted": str(answers[row]),
             "hate_score": hate_scores[row],
             "text": texts[predictions.ids[row]],
         }
-        for label, name in enumerate(classes)
+        for label, name in enumerate(predictions.task.classes)
         for row in [row for row in rows if predictions.labels[row] == label][:_MISTAKES_OF_A_CLASS]
     ]

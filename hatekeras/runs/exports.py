@@ -9,10 +9,12 @@ from typing import Self
 from hatekeras.errors import HatekerasError
 from hatekeras.files.atomic import flush_folder, rename_if_free
 from hatekeras.runs.manifests import Manifest
-from hatekeras.runs.run import RUN_MANIFEST, Run, find_by_id, is_run, missing_folder
+from hatekeras.runs.run import Run, find_by_id
 
 MANIFEST_PATH = Path("assets.extra/hatekeras.json")
 ONNX_GRAPH, ONNX_TOKENIZER = "model.onnx", "tokenizer.json"
+# A SavedModel of a model that is scored by ONNX holds that export too. TF Serving ignores it.
+INNER_ONNX = Path("assets.extra/onnx")
 _WITHDRAWN = "withdrawn-"
 
 
@@ -25,11 +27,18 @@ class Export:
 
     @classmethod
     def open(cls, folder: Path) -> Self:
-        return cls(folder, Manifest.read(folder / MANIFEST_PATH))
+        manifest = Manifest.read(folder / MANIFEST_PATH)
+        engine = "onnx" if ONNX_GRAPH in manifest.checksums else manifest.engine
+        return cls(folder, manifest.model_copy(update={"engine": engine}))
 
     @property
     def is_onnx(self) -> bool:
         return ONNX_GRAPH in self.manifest.checksums
+
+    def for_onnx(self) -> "Export | None":
+        """Returns the ONNX export that this is, or that it holds."""
+        inner = self.folder / INNER_ONNX
+        return self if self.is_onnx else self.open(inner) if inner.exists() else None
 
     def check_files(self) -> None:
         for name in self.manifest.checksums:
@@ -66,36 +75,6 @@ def publish(staged: Path) -> Path:
     return staged.with_name(str(number))
 
 
-def find_model(model: Path) -> Export | Run:
-    """Resolves a model's path to an export, or to the run itself if it has no export."""
-    model = model.expanduser()
-    remedy = (
-        "Give a ready model such as moderator, a run (runs/NAME), an export (saved_models/NAME), "
-        "a packed run or hf://owner/name."
-    )
-    if not model.exists():
-        raise missing_folder(model, remedy)
-    if is_run(model):
-        run = Run.open(model)
-        return newest_export_of(run) or run
-    folder = (versions(model) or [model])[-1]
-    if (folder / MANIFEST_PATH).is_file():
-        return Export.open(folder)
-    if folder != model or (folder / "saved_model.pb").is_file():
-        raise HatekerasError(
-            f"{folder} has no {MANIFEST_PATH}, so it is not a whole hatekeras export. "
-            "Copy all of it, delete it, or make a new version with 'hatekeras export RUN'."
-        )
-    inside = [str(path) for path in sorted(model.glob("*/")) if _looks_like_model(path)]
-    hint = f"It holds these: {', '.join(inside[:10])}." if inside else remedy
-    raise HatekerasError(f"{model} is not a model. {hint}")
-
-
-def _looks_like_model(folder: Path) -> bool:
-    # Unlike is_file, glob skips an unreadable folder without raising.
-    return any(folder.glob(RUN_MANIFEST)) or any(folder.glob(f"*/{MANIFEST_PATH}"))
-
-
 def newest_export_of(run: Run) -> Export | None:
     """Returns the run's newest export. A damaged higher version raises, as it may be the run's."""
     for folder in reversed(versions(base_folder(run.workdir, run.manifest.name))):
@@ -114,14 +93,3 @@ def readable(folders: Iterable[Path]) -> Iterator[Export]:
 
 def withdrawn(base: Path) -> list[Path]:
     return list(base.glob(f"{_WITHDRAWN}*/"))
-
-
-def run_of(found: Export | Run) -> Run | None:
-    return found if isinstance(found, Run) else found.find_run()
-
-
-def require_export(model: Path) -> Export:
-    found = find_model(model)
-    if not isinstance(found, Export):
-        raise HatekerasError(f"{model} has no export. Run 'hatekeras export {model}' first.")
-    return found

@@ -3,24 +3,26 @@
 import json
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any, Literal, Self, TypeVar
 
-from pydantic import Field
+from pydantic import Field, ValidationError, field_validator
 
 from hatekeras.data.corpus import SPLITS, Corpus
 from hatekeras.data.entries import dataset_names
 from hatekeras.errors import HatekerasError, first_line
-from hatekeras.evaluation.calibration.policy import Calibration
+from hatekeras.evaluation.calibration.results import Calibration, rules_of
 from hatekeras.files.atomic import checksum
 from hatekeras.files.tables.table import DataOptions
+from hatekeras.policy.decisions import Rules
 from hatekeras.recipes.schema import Protocol, Recipe
 from hatekeras.records import Omitted, Record
 from hatekeras.runs.costs import Cost
 from hatekeras.runs.migrations import migrate
+from hatekeras.runtime import EngineName
 from hatekeras.tasks import Task
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 Stored = TypeVar("Stored")
 
@@ -86,7 +88,8 @@ class Manifest(Record):
         detects_language: Whether it gives each text's `language`, and marks others `unreadable`.
         is_demonstration: Whether it learnt from the bundled sample.
         created: When the run finished. It is empty in an export of format 1.
-        calibration: Set only for an export. A run stores its own in calibration.json.
+        engine: The engine that scores it unless another is asked for.
+        calibration: An export's, or the one that a run began with, before any calibration.json.
         checksums: The SHA-256 of each file that scores depend on, by its path in the folder.
     """
 
@@ -103,8 +106,28 @@ class Manifest(Record):
     stand_ins: tuple[StandIn, ...] = ()
     is_demonstration: bool = False
     created: str = ""
+    engine: EngineName = "tensorflow"
     calibration: Calibration | None = None
     checksums: dict[str, str] = {}
+
+    @field_validator("checksums")
+    @classmethod
+    def _stay_inside(cls, checksums: dict[str, str]) -> dict[str, str]:
+        # A Windows path splits at either kind of slash.
+        if any(path.anchor or ".." in path.parts for path in map(PureWindowsPath, checksums)):
+            raise ValueError("a checksum names a path outside its folder")
+        return checksums
+
+    @property
+    def rules(self) -> Rules:
+        return rules_of(self.task, self.calibration)
+
+    @property
+    def flagged_from(self) -> float | None:
+        """The hate score from which a text is flagged. With more classes, the label may decide."""
+        if own := self.rules.thresholds.get(None):
+            return min(own)
+        return 0.5 if self.threshold is None and len(self.task.classes) == 2 else self.threshold
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -120,6 +143,9 @@ class Manifest(Record):
         """Returns the path of one of the model's files, after verifying its checksum."""
         # A truncated vocabulary still loads, and would silently change the scores.
         try:
+            # A link to a device or a pipe would be read for ever.
+            if (folder / name).exists() and not (folder / name).is_file():
+                raise ValueError("it is not a file")
             if checksum(folder / name) != self.checksums.get(name):
                 raise ValueError("its checksum is not the recorded one")
         except (OSError, ValueError) as error:
@@ -211,9 +237,27 @@ class RunManifest(Manifest):
         """The weights that the run does not hold itself, if it is an adapter."""
         return self.base if self.recipe and self.recipe.training.lora_rank else None
 
+    @property
+    def onnx_obstacle(self) -> str | None:
+        """Says what the model has that the ONNX engine cannot run."""
+        if not (recipe := self.recipe):
+            return "is an ensemble"
+        features, output = recipe.features, recipe.output.type
+        obstacles = {
+            f"has an encoder of the type '{recipe.encoder.type}'": recipe.encoder.type != "bert",
+            f"has the head '{recipe.head.type}'": recipe.head.type != "pooled",
+            f"has the output '{output}'": output not in ("softmax", "sigmoid"),
+            "has extra features": features.names or features.unigrams or features.bigrams,
+            "has a network for each fold": recipe.training.folds > 1,
+        }
+        return next((what for what, is_so in obstacles.items() if is_so), None)
+
     def for_export(self, calibration: Calibration | None) -> Manifest:
+        """An export is scored by the engine that its thresholds were fitted on."""
         shared = {name: getattr(self, name) for name in Manifest.model_fields}
-        return Manifest(**shared | {"calibration": calibration, "checksums": {}})
+        engine = (calibration and calibration.engine) or self.engine
+        changes: dict[str, Any] = {"calibration": calibration, "engine": engine, "checksums": {}}
+        return Manifest(**shared | changes | {"format_version": FORMAT_VERSION})
 
 
 def read_stored(path: Path, parse: Callable[[Any], Stored]) -> Stored:
@@ -233,6 +277,9 @@ def read_stored(path: Path, parse: Callable[[Any], Stored]) -> Stored:
 def damaged(path: Path, error: Exception) -> HatekerasError:
     """Returns the error for a stored file that cannot be read."""
     cause = error.strerror if isinstance(error, OSError) and error.strerror else first_line(error)
+    if isinstance(error, ValidationError):
+        first = error.errors()[0]
+        cause = f"{'.'.join(map(str, first['loc']))} {first['msg']}".strip()
     return HatekerasError(
         f"{path} is missing or damaged ({cause}). Restore it from a copy, or make it again: "
         "a run with 'hatekeras train', an export with 'hatekeras export RUN'."

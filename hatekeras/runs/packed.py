@@ -5,18 +5,20 @@ import json
 import re
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
+from pydantic import Field, TypeAdapter
 
 from hatekeras.data.entries import dataset_names
 from hatekeras.errors import HatekerasError
-from hatekeras.evaluation.calibration.policy import Calibration
+from hatekeras.evaluation.calibration.results import Calibration
 from hatekeras.evaluation.metrics import Metrics
 from hatekeras.files.atomic import put_in_place, staging_folder
 from hatekeras.files.tables.table import DataOptions
-from hatekeras.runs.manifests import Findings, RunManifest, damaged
+from hatekeras.runs.manifests import FORMAT_VERSION, Findings, RunManifest, damaged
 from hatekeras.runs.run import Run, check_name, find_by_id
 
 Weights = Mapping[str, NDArray[np.float32]]
@@ -27,6 +29,9 @@ FILES = (PACKED_MANIFEST, _WEIGHTS, _ASSETS)
 _BLOCK = 64
 _LEAST_QUANTISED = 4096
 _SCALES = "/scales"
+# An asset's name may not be a path.
+_ASSETS_FORMAT = TypeAdapter(dict[Annotated[str, Field(pattern=r"^\w[\w.]*$")], str])
+_PRIVATE = "private data"
 
 
 class PackedManifest(RunManifest):
@@ -54,18 +59,52 @@ def packed_manifest(run: Run, calibration: Calibration | None) -> PackedManifest
     settings["encoder"]["default_sources"] = settings["data"]["default_sources"] = ()
     settings["training"]["lora_rank"] *= bool(base)
     is_public = set(manifest.data.sources) <= set(dataset_names())
-    data = {"sources": manifest.data.sources if is_public else (), "options": DataOptions()}
+    data = {
+        "name": _public_name(manifest.data.name),
+        "sources": manifest.data.sources if is_public else (),
+        "options": DataOptions(),
+    }
     changes = {
+        "format_version": FORMAT_VERSION,
+        "caveats": _public_caveats(manifest.caveats, manifest.data.name),
         "recipe": settings,
         "base": base,
         "data": manifest.data.model_copy(update=data),
         "teacher": manifest.teacher and manifest.teacher.model_copy(update={"path": ""}),
         "stand_ins": [each.model_copy(update={"reason": ""}) for each in manifest.stand_ins],
         "findings": Findings(),
-        "calibration": calibration,
-        "metrics": run.read_metrics(),
+        "calibration": calibration and _public_calibration(calibration),
+        "metrics": {split: _public_metrics(each) for split, each in run.read_metrics().items()},
     }
     return PackedManifest.model_validate(vars(manifest) | changes)
+
+
+def _public_name(name: str) -> str:
+    """Replaces each of a user's files in a name such as `mhs+comments`."""
+    parts = (part if part in dataset_names() else _PRIVATE for part in name.split("+"))
+    return "+".join(dict.fromkeys(parts))
+
+
+def _public_caveats(caveats: tuple[str, ...], data: str) -> tuple[str, ...]:
+    private = [name for name in (data, *data.split("+")) if name != _public_name(name)]
+    for name in private:
+        caveats = tuple(each.replace(f"'{name}'", _public_name(name)) for each in caveats)
+    return caveats
+
+
+def _public_metrics(metrics: Metrics) -> Metrics:
+    sources = {n: each for n, each in (metrics.per_source or {}).items() if n in dataset_names()}
+    caveats = _public_caveats(metrics.caveats, metrics.data)
+    changes = {"data": _public_name(metrics.data), "per_source": sources or None}
+    return metrics.model_copy(update=changes | {"caveats": caveats})
+
+
+def _public_calibration(calibration: Calibration) -> Calibration:
+    # A user's rows are named by one word and a split. A ready model's have a description.
+    pattern = r"^[\w.+-]+(?=( train| validation| calibration| test)?(,|$))"
+    data = re.sub(pattern, lambda match: _public_name(match[0]), calibration.data)
+    others = calibration.others and tuple(map(_public_calibration, calibration.others))
+    return calibration.model_copy(update={"data": data, "others": others, "engine": None})
 
 
 def _without_folders(source: str | None) -> str | None:
@@ -97,33 +136,33 @@ def digest_of(folder: Path) -> str:
     return hashlib.sha256((folder / PACKED_MANIFEST).read_bytes()).hexdigest()[:32]
 
 
-def unpack(folder: Path, workdir: Path) -> Run:
-    """Writes a packed run out as an ordinary one, with no predictions."""
+def unpacked_manifest(folder: Path) -> RunManifest:
+    """Returns the run.json of the run that a packed one unpacks to."""
     packed = PackedManifest.read(folder / PACKED_MANIFEST)
     check_name(packed.name)
+    recipe, base = packed.recipe, packed.base
+    if not recipe or str(recipe.encoder.type).startswith("hub_") or (base and not base.revision):
+        raise damaged(folder, ValueError("it names something that a packed run cannot hold"))
+    own = {name: getattr(packed, name) for name in RunManifest.model_fields}
+    engine = "tensorflow" if packed.onnx_obstacle else "onnx"
+    return RunManifest(**own | {"run_id": digest_of(folder), "engine": engine})
+
+
+def unpack(folder: Path, workdir: Path) -> Run:
+    """Writes a packed run out as an ordinary one, with no predictions."""
+    manifest, packed = unpacked_manifest(folder), PackedManifest.read(folder / PACKED_MANIFEST)
     try:
         weights = dequantise(safetensors.numpy.load_file(packed.checked(folder, _WEIGHTS)))
-        assets = json.loads(packed.checked(folder, _ASSETS).read_bytes())
-        if not all(re.fullmatch(r"\w[\w.]*", name) for name in assets):
-            raise ValueError("an asset's name is a path")
-        recipe, base = packed.recipe, packed.base
-        if (
-            not recipe
-            or str(recipe.encoder.type).startswith("hub_")
-            or (base and not base.revision)
-        ):
-            raise ValueError("it names something that a packed run cannot hold")
+        assets = _ASSETS_FORMAT.validate_json(packed.checked(folder, _ASSETS).read_bytes())
     except (safetensors.SafetensorError, TypeError, ValueError) as error:
         raise damaged(folder, error) from error
-    own = {name: getattr(packed, name) for name in RunManifest.model_fields}
-    manifest = RunManifest(**own | {"run_id": digest_of(folder), "calibration": None})
     # Hashes of texts are not for sharing, so only the run that was packed can tell them.
     beside = (folder.resolve().parent.parent / "runs").glob(f"{packed.name}*")
     original = find_by_id(beside, packed.run_id)
     with staging_folder(workdir) as staged:
         for name, content in assets.items():
             (staged / name).write_bytes(content.encode())
-        run = Run.write(
+        return Run.write(
             workdir,
             manifest,
             assets=staged,
@@ -131,9 +170,6 @@ def unpack(folder: Path, workdir: Path) -> Run:
             metrics=packed.metrics,
             learnt_from=original.read_learnt_from() if original else np.array([], np.uint64),
         )
-    if packed.calibration:
-        run.add(packed.calibration)
-    return run
 
 
 def quantise(weights: Weights) -> dict[str, NDArray[np.generic]]:

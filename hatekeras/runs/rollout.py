@@ -1,15 +1,18 @@
 """Decides whether a run may be exported as the version that servers load."""
 
-from collections.abc import Iterator
+import logging
+from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 
 from hatekeras.data.entries import dataset_names
 from hatekeras.errors import HeldError
-from hatekeras.evaluation.calibration.policy import Calibration
+from hatekeras.evaluation.calibration.results import LEAST_OF_EACH_KIND, Calibration
 from hatekeras.recipes.schema import PRIVATE_TEXTS
 from hatekeras.runs.exports import Export, base_folder, readable, versions, withdrawn
 from hatekeras.runs.members import find_member
 from hatekeras.runs.run import Run
+
+logger = logging.getLogger(__name__)
 
 
 def exports_of(run: Run, folders: list[Path]) -> list[Export]:
@@ -25,6 +28,61 @@ def standing_calibration(run: Run, workdir: Path | None = None) -> Calibration |
         return latest
     standing = exports_of(run, versions(base))
     return standing[-1].manifest.calibration if standing else None
+
+
+def inherited_calibration(
+    parents: Iterable[Run], outputs: Container[str | None], unchanged: Container[str | None] = ()
+) -> Calibration | None:
+    """Returns the thresholds that a new run takes over, so that it holds what its parents held.
+
+    Args:
+        outputs: The new run's attributes, and None if its hate score is like theirs.
+        unchanged: Those that training kept in place. Only they go on blocking, since the others
+            may no longer have the precision that was promised.
+    """
+    kept = None
+    for parent in parents:
+        earlier = standing_calibration(parent)
+        for each in reversed(earlier.every if earlier else ()):
+            if each.attribute in outputs and not (kept and kept.of(each.attribute)):
+                block = each.block_from if each.attribute in unchanged else None
+                changes = {"inherited_from": parent.manifest.name, "block_from": block}
+                kept = each.model_copy(update=changes | {"engine": None}).keeping(kept)
+    return kept
+
+
+def announce_inherited(run: Run, parents: Iterable[Run]) -> None:
+    """Says which of its parents' rules a new run has taken over, softened or lost."""
+    own = run.manifest.rules.thresholds
+    for parent in parents:
+        earlier, source = standing_calibration(parent), parent.manifest.name
+        for rule in earlier.every if earlier else ():
+            name, kept = rule.attribute or "hate", own.get(rule.attribute)
+            if kept == rule.thresholds:
+                logger.info("It keeps the thresholds of %s for %s.", source, name)
+            elif rule.attribute in (None, *run.manifest.task.attributes):
+                advice = calibration_advice(run, rule.attribute)
+                logger.warning(
+                    "It does not keep all thresholds of %s for %s. %s", source, name, advice
+                )
+            else:
+                logger.warning("It does not score %s, so it holds no text for that.", name)
+
+
+def calibration_advice(run: Run, attribute: str | None) -> str:
+    """Returns the command that sets a run's own thresholds, with the rows that it needs."""
+    command = f"hatekeras calibrate {run.folder}" + (
+        f" --attribute {attribute}" if attribute else ""
+    )
+    if run.is_measured:
+        rows = run.read_predictions("validation")
+        truth = rows.truth(attribute)[~rows.seen]
+        if min((truth == 1).sum(), (truth == 0).sum()) >= LEAST_OF_EACH_KIND:
+            return f"Run '{command}' with your goal."
+    return (
+        f"Run '{command} --data FILE' with your goal, on comments that it did not learn from: at "
+        f"least {LEAST_OF_EACH_KIND} with {attribute or 'hate'}, and as many without."
+    )
 
 
 def require_fit_to_serve(
@@ -81,12 +139,21 @@ def _regressions(run: Run, calibration: Calibration | None, base: Path) -> Itera
                 yield f"{stand_in.caveat} {in_use} has no such stand-in. {stand_in.reason}"
     if not is_live and (run.is_archived or new.created < _created(live)):
         yield f"It is superseded by a later run named {new.name}, and would replace {live.folder}."
-    had_hate = old.calibration and old.calibration.of(None)
-    if old.calibration and (not calibration or (had_hate and not calibration.of(None))):
-        yield (
-            f"It is not calibrated, and {in_use} is. Run 'hatekeras calibrate {run.folder}' with "
-            "your goal."
-        )
+    for rule in old.calibration.every if old.calibration else ():
+        name = rule.attribute or "hate"
+        if rule.attribute and rule.attribute not in new.task.attributes:
+            yield f"It does not score {name}, which {in_use} holds texts for."
+        elif not _replaces(calibration and calibration.of(rule.attribute), rule):
+            advice = calibration_advice(run, rule.attribute)
+            yield f"It is not calibrated for {name}, and {in_use} is. {advice}"
+
+
+def _replaces(new: Calibration | None, old: Calibration) -> bool:
+    """Whether thresholds may take the place of those in use without anyone being asked."""
+    if not new or not new.inherited_from:
+        return new is not None
+    # A goal for hate was met by the old weights, so the new ones must be calibrated for it too.
+    return new.thresholds == old.thresholds and bool(old.attribute or old.inherited_from)
 
 
 def _created(export: Export) -> str:

@@ -19,7 +19,7 @@ from hatekeras.data.corpus import Corpus
 from hatekeras.data.duplicates import digest, duplicate_key, key_hashes
 from hatekeras.errors import HatekerasError, suggest
 from hatekeras.evaluation.audit.results import Audit
-from hatekeras.evaluation.calibration.policy import Calibration
+from hatekeras.evaluation.calibration.results import Calibration
 from hatekeras.evaluation.metrics import Metrics
 from hatekeras.evaluation.predictions import Predictions
 from hatekeras.files.atomic import (
@@ -124,23 +124,25 @@ class Run:
             put_in_place(staged, folder)
         return cls(folder, manifest)
 
-    def copied_to(self, workdir: Path, name: str) -> Self:
+    def find_copy(self, workdir: Path, name: str) -> "Run | None":
+        return find_by_id([workdir / "runs" / name], self._id_of_copy(name))
+
+    def copied_to(self, workdir: Path, name: str) -> "Run":
         """Returns `workdir/runs/NAME`, which becomes a copy of this run unless it is one."""
         check_name(name)
-        is_renamed = name != self.manifest.name
-        run_id = (
-            digest(f"{self.manifest.run_id} {name}")[:32] if is_renamed else self.manifest.run_id
-        )
-        folder = workdir / "runs" / name
-        if not find_by_id([folder], run_id):
-            with staging_folder(folder.parent) as staged:
-                shutil.copytree(self.folder, staged, dirs_exist_ok=True)
-                if is_renamed:
-                    self.manifest.model_copy(update={"name": name, "run_id": run_id}).write(
-                        staged / RUN_MANIFEST
-                    )
-                put_in_place(staged, folder)
+        if found := self.find_copy(workdir, name):
+            return found
+        with staging_folder(workdir / "runs") as staged:
+            shutil.copytree(self.folder, staged, dirs_exist_ok=True)
+            if name != self.manifest.name:
+                renamed = {"name": name, "run_id": self._id_of_copy(name)}
+                self.manifest.model_copy(update=renamed).write(staged / RUN_MANIFEST)
+            put_in_place(staged, folder := staged.with_name(name))
         return self.open(folder)
+
+    def _id_of_copy(self, name: str) -> str:
+        own = self.manifest
+        return own.run_id if name == own.name else digest(f"{own.run_id} {name}")[:32]
 
     @property
     def workdir(self) -> Path:
@@ -213,8 +215,9 @@ class Run:
         return read_stored(path, Audit.model_validate) if path.exists() else None
 
     def read_calibration(self) -> Calibration | None:
-        path = self.folder / "calibration.json"
-        return read_stored(path, Calibration.model_validate) if path.exists() else None
+        if (path := self.folder / "calibration.json").exists():
+            return read_stored(path, Calibration.model_validate)
+        return self.manifest.calibration
 
     def has_learnt(self, texts: Iterable[str]) -> NDArray[np.bool_]:
         """Returns whether the model was trained on each text, or on a duplicate of it."""

@@ -1,15 +1,16 @@
-"""Scores texts with any backend. It imports no TensorFlow."""
+"""Scores texts with any engine. It imports no TensorFlow."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hatekeras.evaluation.calibration.temperature import temper
 from hatekeras.limits import MAX_TEXT_BYTES, batches, to_bytes
 from hatekeras.runs.manifests import Manifest
-from hatekeras.scoring.backends import Backend, Outputs
+from hatekeras.scoring.engines import Engine, Outputs, joined
 from hatekeras.scoring.explanation import explain_text
 from hatekeras.scoring.result import Result, result_from
 
@@ -22,8 +23,8 @@ class Classifier:
         attributes: The attributes' names, in the order of its `attributes`.
     """
 
-    def __init__(self, manifest: Manifest, backend: Backend) -> None:
-        self.classes, self.manifest, self._backend = manifest.task.classes, manifest, backend
+    def __init__(self, manifest: Manifest, engine: Engine) -> None:
+        self.classes, self.manifest, self._engine = manifest.task.classes, manifest, engine
         self.attributes = manifest.task.attributes
 
     def predict(self, texts: Iterable[str | bytes], *, explain: bool = False) -> list[Result]:
@@ -61,21 +62,31 @@ class Classifier:
 
         If `calibrated` is false, temperature scaling is undone in each probability.
         """
-        scored = [self._backend.score(batch) for batch in batches(map(to_bytes, texts), len)]
-        outputs = {name: np.concatenate([batch[name] for batch in scored]) for name in scored[0]}
+        outputs = joined([self._engine.score(each) for each in batches(map(to_bytes, texts), len)])
         calibration, task = self.manifest.calibration, self.manifest.task
-        for policy in calibration.every if calibration and not calibrated else ():
-            if policy.attribute:
-                column = outputs["attributes"][:, task.attributes.index(policy.attribute)]
-                column[:] = temper(np.stack([1 - column, column], 1), 1 / policy.temperature)[:, 1]
+        for rule in calibration.every if calibration and not calibrated else ():
+            if rule.attribute:
+                column = self.column(outputs, rule.attribute)
+                column[:] = temper(np.stack([1 - column, column], 1), 1 / rule.temperature)[:, 1]
             else:
-                raw = temper(outputs["probabilities"], 1 / policy.temperature).astype(np.float32)
+                raw = temper(outputs["probabilities"], 1 / rule.temperature).astype(np.float32)
                 outputs |= {"probabilities": raw, "hate_score": raw[:, task.hateful_indices].sum(1)}
         return outputs
 
+    def column(self, outputs: Outputs, attribute: str | None) -> NDArray[np.float32]:
+        """Returns an attribute's scores, or for None the hate scores."""
+        if attribute is None:
+            return outputs["hate_score"]
+        return outputs["attributes"][:, self.attributes.index(attribute)]
+
+    def flags(self, outputs: Outputs, attribute: str | None = None) -> NDArray[np.bool_]:
+        """Says which texts of `outputs` the model holds for hate, or for an attribute."""
+        scores = self.column(outputs, attribute)
+        return self.manifest.rules.flags(attribute, scores, outputs["label"])
+
     def rows(self, texts: Iterable[str | bytes]) -> Iterator[dict[str, Any]]:
         """Yields the SavedModel's outputs for each text, as plain Python values."""
-        for outputs in map(self._backend.score, batches(map(to_bytes, texts), len)):
+        for outputs in map(self._engine.score, batches(map(to_bytes, texts), len)):
             columns = (values.tolist() for values in outputs.values())
             yield from (dict(zip(outputs, row, strict=True)) for row in zip(*columns, strict=True))
 

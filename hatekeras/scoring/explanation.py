@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:
-    from hatekeras.scoring.result import Result
+from hatekeras.scoring.result import Explanation, Passage, Result, Word
 
-Score = Callable[[Sequence[str]], Sequence["Result"]]
+Score = Callable[[Sequence[str]], Sequence[Result]]
 Bounds = tuple[int, int]
 
 # A longer text is first narrowed to a passage, which bounds the work.
@@ -30,44 +28,6 @@ _SENTENCE_END = re.compile(r"[.!?…]\W*?\s|[\n。！？]")
 _LONGEST_GAP = 200
 
 
-@dataclass(frozen=True)
-class Passage:
-    """The slice `[start:end]` of the input, in code points, with its own hate score."""
-
-    start: int
-    end: int
-    text: str
-    hate_score: float
-
-
-@dataclass(frozen=True)
-class Word:
-    """A word of the input. `weight` is how far the log-odds of hate fall when it is removed."""
-
-    start: int
-    end: int
-    text: str
-    weight: float
-
-
-@dataclass(frozen=True)
-class Explanation:
-    """The words that raise the hate score, strongest first. Only a long text has a `passage`.
-
-    `attributes` has the same for each attribute that scores 0.5 or more, or that held the text.
-    """
-
-    words: tuple[Word, ...]
-    passage: Passage | None = None
-    attributes: dict[str, "Explanation"] | None = None
-
-    def as_json(self) -> dict[str, Any]:
-        found = asdict(replace(self, attributes=None))
-        del found["attributes"]
-        others = {name: each.as_json() for name, each in (self.attributes or {}).items()}
-        return found | ({"attributes": others} if others else {})
-
-
 def sentences(text: str) -> list[Bounds]:
     """Returns the bounds of each sentence. One of over `PASSAGE_WORDS` words is split further."""
     return [(words[0][0], words[-1][1]) for words in _sentence_words(text, PASSAGE_WORDS)]
@@ -83,11 +43,11 @@ def _sentence_words(text: str, most: int) -> list[list[Bounds]]:
     return found
 
 
-def explain_text(text: str, result: "Result", score: Score, hateful: Sequence[str]) -> Explanation:
+def explain_text(text: str, result: Result, score: Score, hateful: Sequence[str]) -> Explanation:
     """Explains a text's `result` with `score`, given the names of the model's hateful classes."""
     known: dict[str, Result] = {}
 
-    def results(texts: Sequence[str]) -> list["Result"]:
+    def results(texts: Sequence[str]) -> list[Result]:
         if new := [each for each in dict.fromkeys(texts) if each not in known]:
             known.update(zip(new, score(new), strict=True))
         return [known[each] for each in texts]

@@ -2,12 +2,50 @@
 
 import math
 from collections.abc import Container, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
 from hatekeras.evaluation.calibration.temperature import LEAST_PROBABILITY
-from hatekeras.scoring.explanation import Explanation
+from hatekeras.runs.manifests import Manifest
 from hatekeras.tasks import Task
+
+
+@dataclass(frozen=True)
+class Passage:
+    """The slice `[start:end]` of the input, in code points, with its own hate score."""
+
+    start: int
+    end: int
+    text: str
+    hate_score: float
+
+
+@dataclass(frozen=True)
+class Word:
+    """A word of the input. `weight` is how far the log-odds of hate fall when it is removed."""
+
+    start: int
+    end: int
+    text: str
+    weight: float
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """The words that raise the hate score, strongest first. Only a long text has a `passage`.
+
+    `attributes` has the same for each attribute that scores 0.5 or more, or that held the text.
+    """
+
+    words: tuple[Word, ...]
+    passage: Passage | None = None
+    attributes: dict[str, "Explanation"] | None = None
+
+    def as_json(self) -> dict[str, Any]:
+        found = asdict(replace(self, attributes=None))
+        del found["attributes"]
+        others = {name: each.as_json() for name, each in (self.attributes or {}).items()}
+        return found | ({"attributes": others} if others else {})
 
 
 @dataclass(frozen=True)
@@ -31,12 +69,12 @@ class Result:
     hate_score: float | None = None
     scores: dict[str, float] | None = None
     unreadable: bool | None = None
+    language: str | None = None
+    attributes: dict[str, float] | None = None
     decision: str | None = None
+    decided_by: str | None = None
     explanation: Explanation | None = None
     error: str | None = None
-    attributes: dict[str, float] | None = None
-    decided_by: str | None = None
-    language: str | None = None
 
     def score(self, attribute: str | None = None) -> float:
         """Returns an attribute's probability, or for None the hate score."""
@@ -53,26 +91,36 @@ class Result:
         return math.log(sides[1] / sides[0])
 
     def as_json(self) -> dict[str, Any]:
-        fields = vars(self) | {"explanation": self.explanation and self.explanation.as_json()}
-        optional = ("decision", "explanation", "error", "attributes", "decided_by", "language")
-        return {name: v for name, v in fields.items() if v is not None or name not in optional}
+        values = vars(self) | {"explanation": self.explanation and self.explanation.as_json()}
+        return {name: v for name, v in values.items() if v is not None or name in _NEVER_OMITTED}
+
+
+_NEVER_OMITTED = ("label", "hate_score", "scores", "unreadable")
+
+
+def fields_of(manifest: Manifest, *, decides: bool, explains: bool) -> dict[str, Any]:
+    """Returns the type of each field that a model's results have. Every output format uses it."""
+    has_attributes = bool(manifest.task.attributes)
+    is_present = {
+        "language": manifest.detects_language,
+        "attributes": has_attributes,
+        "decision": decides,
+        "decided_by": decides and has_attributes,
+        "explanation": explains,
+    }
+    return {each.name: each.type for each in fields(Result) if is_present.get(each.name, True)}
 
 
 def result_from(row: Mapping[str, Any], task: Task) -> Result:
-    """Reads the SavedModel's outputs for one text."""
-    return Result(
-        label=row["label"],
-        hate_score=row["hate_score"],
-        scores=dict(zip(task.classes, row["probabilities"], strict=True)),
-        unreadable=row.get("unreadable"),
-        decision=row.get("decision"),
-        attributes=dict(zip(task.attributes, row.get("attributes", ()), strict=True)) or None,
-        decided_by=row.get("decided_by") or None,
-        language=row.get("language"),
-    )
+    """Reads the SavedModel's outputs for one text, in which an empty string means none."""
+    values = {name: row[name] for name in Result.__match_args__ if row.get(name, "") != ""}
+    values["scores"] = dict(zip(task.classes, row["probabilities"], strict=True))
+    if task.attributes:
+        values["attributes"] = dict(zip(task.attributes, row["attributes"], strict=True))
+    return Result(**values)
 
 
-def set_apart(cells: dict[str, Any], ours: Container[str]) -> dict[str, Any]:
+def rename_clashing_columns(cells: dict[str, Any], ours: Container[str]) -> dict[str, Any]:
     """Renames each input column whose name is in `ours` to `input_<name>`."""
     renamed = {}
     for name, value in cells.items():

@@ -24,7 +24,7 @@ LOADING_ERRORS = (
 )
 
 
-class SavedModelBackend:
+class TensorFlowEngine:
     def __init__(self, folder: Path) -> None:
         try:
             # The signature does not keep its variables alive; this object does.

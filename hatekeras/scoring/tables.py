@@ -48,10 +48,7 @@ def score_table(
         for caveat in manifest.caveats:
             logger.warning("%s", caveat)
         with_bom = given.is_from_spreadsheet and file is not sys.stdout
-        decides = manifest.calibration is not None
-        detects = manifest.detects_language
-        several = detects and len(manifest.languages) > 1
-        layout = Layout(manifest.task, given.columns, with_bom, decides, explain, detects, several)
+        layout = Layout(manifest, given.columns, with_bom, explain)
         write(_score(classifier, given.rows, file, explain), layout, file)
 
 

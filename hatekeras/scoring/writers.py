@@ -4,6 +4,7 @@ import csv
 import json
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 from itertools import zip_longest
 from typing import Any, NamedTuple, TextIO
@@ -13,11 +14,12 @@ from hatekeras.files.escaping import csv_text, encodable, printable
 from hatekeras.files.tables.columns import cell
 from hatekeras.files.tables.workbook_writer import write_workbook
 from hatekeras.limits import batches
-from hatekeras.scoring.explanation import Explanation
-from hatekeras.scoring.result import Result, set_apart
-from hatekeras.tasks import Task
+from hatekeras.runs.manifests import Manifest
+from hatekeras.scoring.result import Explanation, Result, fields_of, rename_clashing_columns
 
 _TABLE_TEXT_CHARACTERS = 80
+# In a table, each entry of these fields has a column of its own, under this prefix.
+_PREFIXES = {"scores": "score_", "attributes": "attribute_"}
 
 
 class ScoredRow(NamedTuple):
@@ -26,26 +28,35 @@ class ScoredRow(NamedTuple):
     result: Result
 
 
-class Layout(NamedTuple):
-    """The model's task, the input's columns if known in advance, and whether CSV gets a BOM."""
+@dataclass
+class Layout:
+    """The model, the input's columns if known in advance, and whether CSV gets a BOM."""
 
-    task: Task
+    manifest: Manifest
     columns: Sequence[str] | None
     with_bom: bool
-    decides: bool = False
-    explains: bool = False
-    detects_language: bool = False
-    is_multilingual: bool = False
+    explains: bool
 
-    @property
-    def classes(self) -> Sequence[str]:
-        return self.task.classes
+    def __post_init__(self) -> None:
+        self.task, self.decides = self.manifest.task, self.manifest.calibration is not None
+        self.json_keys = fields_of(self.manifest, decides=True, explains=True).keys()
+
+    def own_columns(self) -> dict[str, bool]:
+        """Lists the columns that scoring adds to a table, and whether each holds numbers."""
+        entries = {"scores": self.task.classes, "attributes": self.task.attributes}
+        found: dict[str, bool] = {}
+        for name, kind in fields_of(
+            self.manifest, decides=self.decides, explains=self.explains
+        ).items():
+            if name in entries:
+                found |= {_PREFIXES[name] + entry: True for entry in entries[name]}
+            else:
+                found[name] = kind == float | None
+        return found
 
 
 def _as_json(row: ScoredRow, layout: Layout) -> str:
-    ours = vars(row.result).keys() - (() if row.result.attributes else ("attributes", "decided_by"))
-    ours -= set() if layout.detects_language else {"language"}
-    record = set_apart(row.cells, ours) | row.result.as_json()
+    record = rename_clashing_columns(row.cells, layout.json_keys) | row.result.as_json()
     line = json.dumps(record, ensure_ascii=False)
     # Readers that split on these Unicode line ends would cut the object in two.
     for separator in "\x85\u2028\u2029":
@@ -67,17 +78,13 @@ def _write_json(rows: Iterable[ScoredRow], layout: Layout, file: TextIO) -> None
 
 def _grid(rows: Iterable[ScoredRow], layout: Layout) -> Iterator[list[Any]]:
     """Yields a header, then each row's values under it."""
-    ours = ["label", "hate_score", *(f"score_{name}" for name in layout.classes), "unreadable"]
-    ours += ["language"] * layout.detects_language
-    ours += [f"attribute_{name}" for name in layout.task.attributes]
-    ours += ["decision", *["decided_by"] * bool(layout.task.attributes)] * layout.decides
-    ours += ["explanation"] * layout.explains + ["error"]
+    ours = list(layout.own_columns())
 
     def flatten(row: ScoredRow) -> dict[str, Any]:
-        scores = {f"score_{name}": value for name, value in (row.result.scores or {}).items()}
-        scores |= {f"attribute_{name}": v for name, v in (row.result.attributes or {}).items()}
-        values = row.result.as_json() | scores
-        return set_apart(row.cells, ours) | {name: values.get(name) for name in ours}
+        values = row.result.as_json()
+        for field, prefix in _PREFIXES.items():
+            values |= {prefix + name: value for name, value in (values.get(field) or {}).items()}
+        return rename_clashing_columns(row.cells, ours) | {name: values.get(name) for name in ours}
 
     def under(columns: Iterable[str], records: Iterable[dict[str, Any]]) -> Iterator[list[Any]]:
         header = [name for name in columns if name not in ours] + ours
@@ -85,7 +92,9 @@ def _grid(rows: Iterable[ScoredRow], layout: Layout) -> Iterator[list[Any]]:
         yield from ([_flat(record.get(name)) for name in header] for record in records)
 
     if layout.columns is not None:
-        yield from under(set_apart(dict.fromkeys(layout.columns), ours), map(flatten, rows))
+        yield from under(
+            rename_clashing_columns(dict.fromkeys(layout.columns), ours), map(flatten, rows)
+        )
         return
     # A key may first appear in the last record, so rows wait on the disk for the header.
     with tempfile.TemporaryFile("w+") as waiting:
@@ -115,8 +124,7 @@ def _write_parquet(rows: Iterable[ScoredRow], layout: Layout, file: TextIO) -> N
     import pyarrow.parquet
 
     grid = _grid(rows, layout)
-    numbers = {"hate_score", *(f"score_{name}" for name in layout.classes)}
-    numbers |= {f"attribute_{name}" for name in layout.task.attributes}
+    numbers = {name for name, is_number in layout.own_columns().items() if is_number}
     types = {
         name: pyarrow.float64() if name in numbers else pyarrow.string() for name in next(grid)
     }
@@ -131,8 +139,8 @@ def _write_parquet(rows: Iterable[ScoredRow], layout: Layout, file: TextIO) -> N
 
 def _write_table(rows: Iterable[ScoredRow], layout: Layout, file: TextIO) -> None:
     # Widths are fixed in advance, so that rows can be printed as they come.
-    label_width = max(map(len, ["unreadable", *layout.classes]))
-
+    label_width = max(map(len, ["unreadable", *layout.task.classes]))
+    is_multilingual = layout.manifest.detects_language and len(layout.manifest.languages) > 1
     titles = ["hate_score", *map(printable, layout.task.attributes)]
 
     def write(
@@ -145,7 +153,7 @@ def _write_table(rows: Iterable[ScoredRow], layout: Layout, file: TextIO) -> Non
         pairs = zip_longest(scores, titles, fillvalue="")
         numbers = "".join(f"{score:>{max(len(title), 6)}}  " for score, title in pairs)
         words = f"{decision or '':8}  " * layout.decides
-        words += f"{language or '':8}  " * layout.is_multilingual
+        words += f"{language or '':8}  " * is_multilingual
         file.write(f"{printable(label):{label_width}}  {numbers}{words}{printable(text)}\n")
 
     def explain(found: Explanation, of: str = "") -> None:
@@ -181,7 +189,7 @@ def _write_submission(rows: Iterable[ScoredRow], layout: Layout, file: TextIO, s
             "This model does not answer task B. Train on hateval-en-b or hateval-es-b, or pass "
             "--format hateval-a."
         )
-    answers = dict(zip(layout.classes, layout.task.answers, strict=True))
+    answers = dict(zip(layout.task.classes, layout.task.answers, strict=True))
     for number, row in enumerate(rows, start=1):
         row_id = str(cell(row.cells, "id")).strip()
         if not row_id.isdecimal() or row.result.label is None:

@@ -26,7 +26,7 @@ from hatekeras.server.feedback import Feedback
 from hatekeras.server.middleware import Middleware
 from hatekeras.server.queues import Queues
 from hatekeras.server.service import Service
-from hatekeras.server.sources import LocalSource, RemoteSource
+from hatekeras.server.sources import BackendSource, LocalSource
 from hatekeras.version import __version__
 
 logger = logging.getLogger(__name__)
@@ -94,17 +94,17 @@ def serve(
     # oneDNN caches a kernel for each batch shape, which takes up to 330 MB per thread.
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
 
-    folder = locate(model, "tensorflow" if backend else engine)
+    folder = locate(model)
     with bind(host, port, may_be_public=bool(api_key) or no_api_key) as bound:
         corrections = Feedback(feedback.expanduser()) if feedback else None
         source = (
-            RemoteSource(folder, attributes.check, backend.rstrip("/").partition("/v1/models")[0])
+            BackendSource(folder, attributes.check, backend.rstrip("/").partition("/v1/models")[0])
             if backend
             else LocalSource(folder, attributes.check, engine)
         )
-        for caveat in source.engine.manifest.caveats:
+        for caveat in source.version.manifest.caveats:
             logger.warning("%s", caveat)
-        attributes.announce(source.engine.manifest)
+        attributes.announce(source.version.manifest)
         # A remote TF Serving has its own cores, and needs concurrent calls to keep them busy.
         queues = Queues(max_queue, threads=4 if backend else 1)
         _run(Service(source, queues, attributes, corrections, timeout), api_key, bound)

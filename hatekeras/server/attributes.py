@@ -5,8 +5,6 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from hatekeras.errors import HatekerasError, suggest
 from hatekeras.runs.manifests import Manifest
 from hatekeras.scoring.result import Result
@@ -37,10 +35,7 @@ _OPENAI_OUTPUTS = {
 
 
 def reaches(result: Result, attribute: str | None, manifest: Manifest) -> bool:
-    """Whether an attribute, or hate for None, reaches review or, if uncalibrated, is likely."""
-    if policy := manifest.calibration and manifest.calibration.of(attribute):
-        return bool(policy.decide(np.float32(result.score(attribute)), np.False_)[0])
-    return result.score(attribute) >= 0.5 if attribute else result.label in manifest.task.hateful
+    return bool(manifest.rules.flags(attribute, result.score(attribute), result.label))
 
 
 class Answer(NamedTuple):

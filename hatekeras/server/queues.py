@@ -9,8 +9,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from hatekeras.server import monitoring
-from hatekeras.server.engines import Engine, Row, Text
 from hatekeras.server.errors import ApiError
+from hatekeras.server.versions import Row, Text, Version
 
 # A model call cannot be interrupted, so each request size has its own queue and threads.
 # Values: (largest request in characters, share of --max-queue, minimum threads). "short" has two
@@ -27,7 +27,7 @@ def _cost(texts: Sequence[Text]) -> int:
 
 @dataclass(eq=False)
 class _Job:
-    engine: Engine
+    version: Version
     texts: Sequence[Text]
     future: Future[list[Row]] = field(default_factory=Future)
     rows: dict[int, Row] = field(default_factory=dict)
@@ -41,9 +41,9 @@ class Queues:
             for name, (largest, share, least) in _QUEUES.items()
         ]
 
-    def submit(self, engine: Engine, texts: Sequence[Text]) -> Future[list[Row]]:
+    def submit(self, version: Version, texts: Sequence[Text]) -> Future[list[Row]]:
         """Queues one or more texts. Cancelling the future drops those that are still waiting."""
-        job, cost = _Job(engine, texts), _cost(texts)
+        job, cost = _Job(version, texts), _cost(texts)
         next(queue for largest, queue in self._queues if cost <= largest).add(job)
         return job.future
 
@@ -86,7 +86,7 @@ class _Queue:
             while self._jobs:
                 job = self._jobs[0]
                 cost = _cost([job.texts[job.taken]])
-                if batch and (cost > room or job.engine is not batch[0][0].engine):
+                if batch and (cost > room or job.version is not batch[0][0].version):
                     self._changed.notify()
                     break
                 self._jobs.popleft()
@@ -101,7 +101,7 @@ class _Queue:
     def _score(self, batch: list[tuple[_Job, int]]) -> None:
         monitoring.BATCH_TEXTS.observe(len(batch))
         try:
-            rows = batch[0][0].engine.score([job.texts[index] for job, index in batch])
+            rows = batch[0][0].version.score([job.texts[index] for job, index in batch])
         except Exception as error:
             for job, _ in batch:
                 with suppress(InvalidStateError):

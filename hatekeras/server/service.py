@@ -13,11 +13,11 @@ from hatekeras.scoring.explanation import Explanation, explain_text
 from hatekeras.scoring.result import Result, result_from
 from hatekeras.server import monitoring
 from hatekeras.server.attributes import AttributeMap, reaches
-from hatekeras.server.engines import Engine, Row, Text
 from hatekeras.server.errors import ApiError
 from hatekeras.server.feedback import Feedback
 from hatekeras.server.queues import Queues
 from hatekeras.server.sources import Source
+from hatekeras.server.versions import Row, Text, Version
 
 _EXPLAINED_AT_ONCE = 4
 # Done once the client of the current request has closed its connection.
@@ -42,11 +42,10 @@ def require_sizes(texts: Sequence[str]) -> None:
         raise ApiError(400, message, "too_long")
 
 
-def is_flagged(result: Result, engine: Engine) -> bool:
+def is_flagged(result: Result, version: Version) -> bool:
     """Whether a text is held for hate or for a calibrated attribute, whatever its language."""
-    calibration = engine.manifest.calibration
-    calibrated = [each.attribute for each in calibration.every] if calibration else []
-    return any(reaches(result, name, engine.manifest) for name in {None, *calibrated})
+    manifest = version.manifest
+    return any(reaches(result, name, manifest) for name in {None, *manifest.rules.thresholds})
 
 
 @dataclass
@@ -58,10 +57,10 @@ class Service:
     timeout: float
     _explaining: int = 0
 
-    async def rows(self, engine: Engine, texts: Sequence[Text]) -> list[Row]:
+    async def rows(self, version: Version, texts: Sequence[Text]) -> list[Row]:
         gone = CLIENT_GONE.get()
         if not gone.done():
-            scoring = asyncio.wrap_future(self.queues.submit(engine, texts))
+            scoring = asyncio.wrap_future(self.queues.submit(version, texts))
             await asyncio.wait([scoring, gone], timeout=self.timeout, return_when="FIRST_COMPLETED")
             if not scoring.cancel():
                 return scoring.result()
@@ -70,26 +69,26 @@ class Service:
         message = f"The texts were not scored in {self.timeout:g} seconds. Send fewer at once."
         raise ApiError(504, message)
 
-    async def results(self, engine: Engine, texts: Sequence[str]) -> list[Result]:
-        return [result_from(row, engine.manifest.task) for row in await self.rows(engine, texts)]
+    async def results(self, version: Version, texts: Sequence[str]) -> list[Result]:
+        return [result_from(row, version.manifest.task) for row in await self.rows(version, texts)]
 
-    async def judge(self, engine: Engine, texts: Sequence[str]) -> list[Result]:
+    async def judge(self, version: Version, texts: Sequence[str]) -> list[Result]:
         """Scores the texts that a client sent, and counts their verdicts."""
-        results = await self.results(engine, texts)
+        results = await self.results(version, texts)
         for result in results:
-            verdict = "flagged" if is_flagged(result, engine) else "passed"
+            verdict = "flagged" if is_flagged(result, version) else "passed"
             monitoring.VERDICTS.labels("unreadable" if result.unreadable else verdict).inc()
         return results
 
     async def explanations(
-        self, engine: Engine, texts: Sequence[str], results: Sequence[Result]
+        self, version: Version, texts: Sequence[str], results: Sequence[Result]
     ) -> list[Explanation]:
         if self._explaining >= _EXPLAINED_AT_ONCE:
             raise ApiError(429, "Too many explanations are under way. Try again in a second.")
-        loop, hateful = asyncio.get_running_loop(), engine.manifest.task.hateful
+        loop, hateful = asyncio.get_running_loop(), version.manifest.task.hateful
 
         def score(variants: Sequence[str]) -> list[Result]:
-            return asyncio.run_coroutine_threadsafe(self.results(engine, variants), loop).result()
+            return asyncio.run_coroutine_threadsafe(self.results(version, variants), loop).result()
 
         self._explaining += 1
         try:

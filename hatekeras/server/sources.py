@@ -9,13 +9,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from hatekeras.errors import HatekerasError, first_line
-from hatekeras.runs.exports import Export, require_export, versions
+from hatekeras.runs.exports import versions
 from hatekeras.runs.run import is_run
 from hatekeras.runtime import EngineName
+from hatekeras.scoring.resolver import Model, resolve
 from hatekeras.server import monitoring
-from hatekeras.server.engines import Engine, LocalEngine, RemoteEngine
 from hatekeras.server.errors import ApiError
 from hatekeras.server.monitoring import warn
+from hatekeras.server.versions import BackendVersion, LocalVersion, Version
 from hatekeras.tasks import Task
 
 logger = logging.getLogger(__name__)
@@ -26,9 +27,9 @@ Check = Callable[[Task], None]
 
 
 class Source(ABC):
-    """Holds the current engine. A request reads `engine` once, so one version scores it all."""
+    """Holds the current version. A request reads it once, so one version scores all its texts."""
 
-    engine: Engine
+    version: Version
     is_ready = True
 
     @abstractmethod
@@ -41,19 +42,20 @@ class Source(ABC):
                 with suppress(OSError):
                     self.look()
             except HatekerasError as error:
-                warn(f"Version {self.engine.version} is still served. {error}")
+                warn(f"Version {self.version.number} is still served. {error}")
 
-    def _serve(self, engine: Engine) -> None:
-        earlier, self.engine = getattr(self, "engine", engine), engine
-        if earlier.manifest.calibration and not engine.manifest.calibration:
-            logger.warning("Version %d is not calibrated, so decisions stop.", engine.version)
-        monitoring.VERSION.set(engine.version)
-        logger.info("Serving version %d of %s", engine.version, engine.manifest.name)
+    def _serve(self, version: Version) -> None:
+        earlier, self.version = getattr(self, "version", version).manifest, version
+        manifest, number = version.manifest, version.number
+        for name in earlier.rules.thresholds.keys() - manifest.rules.thresholds.keys():
+            logger.warning("Version %d is not calibrated for %s.", number, name or "hate")
+        monitoring.VERSION.set(number)
+        logger.info("Serving version %d of %s", number, manifest.name)
 
 
 class LocalSource(Source):
     def __init__(self, model: Path, check: Check, engine: EngineName | None) -> None:
-        self._model, self._check, self._engine_name = model, check, engine
+        self._model, self._check, self._engine = model.absolute(), check, engine
         self._folder: Path | None = None
         self._broken: dict[Path, object] = {}
         self._has_replaced = False
@@ -65,7 +67,7 @@ class LocalSource(Source):
             self._has_replaced = False
             gc.collect()
         folders = [] if is_run(self._model) else versions(self._model)[::-1]
-        folders = folders or [require_export(self._model).folder]
+        folders = folders or [_servable(self._model, self._engine).folder]
         for folder in folders:
             if folder == self._folder:
                 return
@@ -86,31 +88,31 @@ class LocalSource(Source):
                 logger.warning("Version %s is passed over. %s", folder.name, cause)
 
     def _load(self, folder: Path) -> None:
-        export = Export.open(folder)
-        self._check(export.manifest.task)
-        self._serve(LocalEngine(export, self._engine_name))
+        model = _servable(folder, self._engine)
+        self._check(model.manifest.task)
+        self._serve(LocalVersion(model))
         self._folder, self._has_replaced = folder, True
 
 
-class RemoteSource(Source):
+class BackendSource(Source):
     """Follows TF Serving's current version, and reads that version's manifest from local disk."""
 
     def __init__(self, model: Path, check: Check, url: str) -> None:
-        self._export, self._check, self._url = require_export(model), check, url
-        check(self._export.manifest.task)
-        self._remote = RemoteEngine(self._export, url)
-        self._serve(self._remote)
+        self._model, self._check, self._url = _servable(model, None), check, url
+        self._follow(self._model)
         self.look()
 
+    def _follow(self, model: Model, number: int | None = None) -> None:
+        self._check(model.manifest.task)
+        self._remote = BackendVersion(model, self._url)
+        self._remote.number = number or self._remote.number
+        self._serve(self._remote)
+
     def look(self) -> None:
-        version = self._remote.served_version()
-        if version is not None and version != self._remote.version:
-            folder = self._export.folder.with_name(str(version))
-            export = Export.open(folder) if folder.is_dir() else self._export
-            self._check(export.manifest.task)
-            self._remote = RemoteEngine(export, self._url)
-            self._remote.version = version
-            self._serve(self._remote)
+        number = self._remote.served_version()
+        if number is not None and number != self._remote.number:
+            folder = self._model.folder.with_name(str(number))
+            self._follow(resolve(folder) if folder.is_dir() else self._model, number)
         try:
             self._remote.score(["Good morning."])
         except ApiError as error:
@@ -121,3 +123,9 @@ class RemoteSource(Source):
         if not self.is_ready:
             logger.info("The backend answers.")
         self.is_ready = True
+
+
+def _servable(folder: Path, engine: EngineName | None) -> Model:
+    model = resolve(folder, engine)
+    model.require_servable()
+    return model

@@ -1,6 +1,5 @@
 """Plans training that starts from a trained model."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,19 +10,16 @@ from hatekeras.data.alignment import keeping_classes
 from hatekeras.data.loading import load_data
 from hatekeras.data.readiness import ready_for_training
 from hatekeras.errors import HatekerasError
-from hatekeras.evaluation.calibration.policy import Calibration
+from hatekeras.evaluation.calibration.results import Calibration
 from hatekeras.files.tables.table import DataOptions
 from hatekeras.recipes.loading import changed
 from hatekeras.recipes.schema import Recipe
-from hatekeras.runs.rollout import standing_calibration
+from hatekeras.runs.rollout import inherited_calibration
 from hatekeras.runs.run import Run, check_name, default_name
 from hatekeras.runtime import start_keras
 from hatekeras.training.plan import Plan
 from hatekeras.training.planning import checked, require_room_for, with_attributes
 
-logger = logging.getLogger(__name__)
-
-_EARLIER = ", before the model was adapted"
 # What was chosen for the starting model's own data does not carry over.
 _AFRESH = {
     "data.default_sources": [],
@@ -80,7 +76,8 @@ def plan_adaptation(
     if not data:
         raise HatekerasError("--from needs --data: the rows to adapt the model to.")
     task = None if recipe.data.new_classes else manifest.task
-    loaded = load_data(data, options, recipe.data.protocol, task)
+    trained_with = manifest.data.options if task else None
+    loaded = load_data(data, options, recipe.data.protocol, task, trained_with)
     loaded = ready_for_training(loaded, needs_classes=task is None)
     corpus = with_attributes(
         keeping_classes(loaded, task) if task else loaded, recipe, manifest.task.attributes
@@ -109,19 +106,13 @@ def plan_adaptation(
 
 
 def kept_calibration(plan: Plan) -> Calibration | None:
-    """Returns the starting model's thresholds for the attributes that training held in place."""
-    earlier = standing_calibration(plan.start) if plan.start and not plan.distillation else None
-    rows, kept = plan.training_rows, None
-    for each in earlier.every if earlier else ():
-        if (
-            each.attribute in rows.task.attributes
-            and np.isnan(rows.attribute(each.attribute)).all()
-        ):
-            data = f"{each.data.removesuffix(_EARLIER)}{_EARLIER}"
-            kept = each.model_copy(update={"data": data}).keeping(kept)
-    if earlier and earlier.of(None):
-        logger.warning(
-            "The thresholds for hate do not carry over. Set them with 'hatekeras calibrate %s'.",
-            plan.folder,
-        )
-    return kept
+    """Returns the thresholds that the run takes over from its starting model or its teacher."""
+    parent, rows = (
+        plan.distillation.teacher if plan.distillation else plan.start,
+        plan.training_rows,
+    )
+    outputs: list[str | None] = [*rows.task.attributes]
+    unchanged = [name for name in rows.task.attributes if np.isnan(rows.attribute(name)).all()]
+    if not plan.recipe.data.new_classes:
+        outputs.append(None)
+    return inherited_calibration([parent] if parent else [], outputs, unchanged)

@@ -1,8 +1,9 @@
 """Carries out a plan: builds the model, trains it, measures it and stores the run."""
 
 import logging
+import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -20,15 +21,22 @@ from hatekeras.evaluation.mistakes import worst_texts
 from hatekeras.evaluation.predictions import OUT_OF_FOLD, Predictions, best_threshold
 from hatekeras.limits import to_bytes
 from hatekeras.models.assembly import build_model
-from hatekeras.models.scorer import probabilities_of, score_batches
+from hatekeras.models.scorer import outputs_of, probabilities_of
 from hatekeras.models.text_model import TextModel
 from hatekeras.runs.assets import read_list
 from hatekeras.runs.checkpoints import Checkpoints, TrainerState
 from hatekeras.runs.costs import Cost, installed_versions
+from hatekeras.runs.exports import Export
 from hatekeras.runs.manifests import Findings, RunManifest, TrainingData
 from hatekeras.runs.members import refer_to
+from hatekeras.runs.rollout import announce_inherited, standing_calibration
 from hatekeras.runs.run import Run
 from hatekeras.runs.unfinished import UnfinishedRun
+from hatekeras.runtime import EngineName
+from hatekeras.scoring.classifier import Classifier
+from hatekeras.scoring.engines import Outputs, all_probabilities
+from hatekeras.scoring.onnx.building import write_onnx
+from hatekeras.scoring.onnx.engine import OnnxEngine
 from hatekeras.text.scripts import learnt_scripts
 from hatekeras.training.adapting import kept_calibration
 from hatekeras.training.examples import drop_short_texts
@@ -56,8 +64,7 @@ def train(plan: Plan, unfinished: UnfinishedRun, strategy: tf.distribute.Strateg
         if unfinished.minutes is None:
             return None
         run = _store(plan, trained, assets, unfinished, started)
-    if kept := kept_calibration(plan):
-        run.add(kept)
+    announce_inherited(run, [plan.parent] if plan.parent else [])
     return run
 
 
@@ -143,17 +150,20 @@ def _store(
     plan: Plan, trained: _Trained, assets: Path, unfinished: UnfinishedRun, started: float
 ) -> Run:
     model = TextModel.averaging(trained.models) if len(trained.models) > 1 else trained.models[0]
-    # The test split is scored only here, and no decision depends on it.
-    held_out, texts_per_second = _score_held_out(model, plan.corpus, trained.rows)
-    threshold = _threshold(plan, held_out[0])
+    weights = {
+        name: weight.numpy()
+        for name, weight in model.named_weights.items()
+        if not plan.base or weight.trainable or weight.path not in model.pretrained
+    }
     parameters = sum(network.count_params() for network in model.networks)
+    manifest = _manifest(plan, unfinished.run_id, trained, Cost.since(started, parameters, 0))
+    # The test split is scored only here, and no decision depends on it.
+    score = _scorer(model, manifest, assets, weights)
+    held_out, texts_per_second = _score_held_out(score, plan.corpus, trained.rows)
+    threshold = _threshold(plan, held_out[0])
+    held_out = [replace(each, threshold=threshold) for each in held_out]
     cost = Cost.since(started, parameters, texts_per_second)
-    manifest = _manifest(plan, unfinished.run_id, trained, threshold, cost)
-    model.scripts, model.languages = manifest.scripts, manifest.languages
-    held_out = [
-        replace(each, threshold=threshold, unreadable=_unreadable(model, plan.corpus, each.split))
-        for each in held_out
-    ]
+    changes = {"threshold": threshold, "cost": cost, "calibration": kept_calibration(plan)}
     metrics = {
         each.split: compute_metrics(each, plan.corpus.name, plan.caveats) for each in held_out
     }
@@ -165,13 +175,9 @@ def _store(
         learnt_from = np.append(learnt_from, plan.parent.read_learnt_from())
     return Run.write(
         plan.workdir,
-        manifest,
+        manifest.model_copy(update=changes),
         assets=assets,
-        weights={
-            name: weight.numpy()
-            for name, weight in model.named_weights.items()
-            if not plan.base or weight.trainable or weight.path not in model.pretrained
-        },
+        weights=weights,
         predictions=held_out,
         metrics=metrics,
         learnt_from=learnt_from,
@@ -180,9 +186,20 @@ def _store(
     )
 
 
-def _unreadable(model: TextModel, corpus: Corpus, split: str) -> np.ndarray:
-    texts = corpus.split(split).texts
-    return np.concatenate([batch["unreadable"] for batch in score_batches(model.reading, texts)])
+def _scorer(
+    model: TextModel, manifest: RunManifest, assets: Path, weights: dict[str, np.ndarray]
+) -> Callable[[Iterable[str]], Outputs]:
+    """Scores with the engine that will serve the run, so that its metrics and thresholds hold."""
+    if manifest.engine == "tensorflow":
+        # A copy is traced anew, with the scripts and languages that the run has learnt.
+        model = replace(model)
+        model.scripts, model.languages = manifest.scripts, manifest.languages
+        return lambda texts: outputs_of(model.score, texts)
+    with tempfile.TemporaryDirectory() as folder:
+        run = Run.write(Path(folder), manifest, assets=assets, weights=weights, metrics={})
+        (export := Path(folder, "onnx")).mkdir()
+        write_onnx(run, manifest.for_export(None), export)
+        return Classifier(manifest, OnnxEngine(Export.open(export))).outputs
 
 
 def _out_of_fold(rows: Corpus, trained: _Trained) -> Predictions:
@@ -211,22 +228,25 @@ def _folds(plan: Plan, training: Corpus) -> Iterator[tuple[Corpus, np.ndarray]]:
 
 
 def _score_held_out(
-    model: TextModel, corpus: Corpus, training: Corpus
+    score: Callable[[Iterable[str]], Outputs], corpus: Corpus, training: Corpus
 ) -> tuple[list[Predictions], float]:
     """Returns the predictions for each held-out split, and the speed in texts a second."""
     parts = [corpus.split(split) for split in SPLITS[1:] if split in corpus.splits]
     # The first call traces the graph.
-    probabilities_of(model.score, [""])
+    score([""])
     started = time.monotonic()
-    scores = [probabilities_of(model.score, rows.texts) for rows in parts]
+    scored = [score(rows.texts) for rows in parts]
     speed = sum(map(len, parts)) / (time.monotonic() - started)
     seen = set(training.duplicate_keys)
-    return [Predictions.of_split(*pair, seen) for pair in zip(parts, scores, strict=True)], speed
+    return [
+        replace(
+            Predictions.of_split(rows, all_probabilities(each), seen), unreadable=each["unreadable"]
+        )
+        for rows, each in zip(parts, scored, strict=True)
+    ], speed
 
 
-def _manifest(
-    plan: Plan, run_id: str, trained: _Trained, threshold: float | None, cost: Cost
-) -> RunManifest:
+def _manifest(plan: Plan, run_id: str, trained: _Trained, cost: Cost) -> RunManifest:
     corpus, outcomes = plan.corpus, trained.outcomes
     data = TrainingData.of(corpus, plan.sources, plan.options)
     rows = data.rows | {"train": len(trained.rows)}
@@ -250,7 +270,7 @@ def _manifest(
         scripts=scripts,
         languages=languages,
         detects_language=plan.recipe.text.detect_language,
-        threshold=threshold,
+        engine=_engine(plan),
         recipe=plan.recipe,
         inputs=plan.inputs,
         stand_ins=(*plan.stand_ins, *(plan.parent.manifest.stand_ins if plan.parent else ())),
@@ -268,3 +288,10 @@ def _manifest(
         cost=cost,
         versions=installed_versions(),
     )
+
+
+def _engine(plan: Plan) -> EngineName:
+    """An adapted model keeps the engine of the one that it started from."""
+    if not plan.start or plan.distillation or plan.recipe.training.folds > 1:
+        return "tensorflow"
+    return plan.start.manifest.for_export(standing_calibration(plan.start)).engine

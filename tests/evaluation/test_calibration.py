@@ -6,7 +6,7 @@ from scipy.special import expit
 
 from hatekeras import HatekerasError
 from hatekeras.evaluation.calibration.fitting import fit_calibration
-from hatekeras.evaluation.calibration.policy import Goal
+from hatekeras.evaluation.calibration.results import Goal
 from hatekeras.evaluation.calibration.temperature import calibration_error, temper
 
 

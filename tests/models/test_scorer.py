@@ -3,7 +3,7 @@
 import numpy as np
 import tensorflow as tf
 
-from hatekeras.evaluation.calibration.policy import Calibration
+from hatekeras.evaluation.calibration.results import Calibration
 from hatekeras.models.scorer import Scorer
 from hatekeras.tasks import HATEFUL_OR_NOT, Task
 

@@ -4,7 +4,7 @@ from support import tiny_families
 import hatekeras
 from hatekeras.api.locating import open_run
 from hatekeras.data import catalog
-from hatekeras.evaluation.calibration.policy import Goal
+from hatekeras.evaluation.calibration.results import Goal
 from hatekeras.rebuild.job import rebuild
 from hatekeras.rebuild.schema import LanguageData, read_blueprint
 from hatekeras.rebuild.teachers import Teacher

@@ -8,7 +8,8 @@ from support.encoders import untrained_model
 
 import hatekeras
 from hatekeras import HatekerasError
-from hatekeras.runs.exports import find_model, publish
+from hatekeras.api.locating import find_model
+from hatekeras.runs.exports import publish
 from hatekeras.runs.run import Run
 
 

@@ -8,8 +8,9 @@ import pytest
 from support.commands import refusal
 from support.tables import posts, write_csv
 
+from hatekeras.api.locating import find_model
 from hatekeras.errors import HeldError
-from hatekeras.runs.exports import find_model, versions
+from hatekeras.runs.exports import versions
 from hatekeras.runs.rollout import require_fit_to_serve
 from hatekeras.runs.run import Run
 

@@ -1,4 +1,4 @@
-"""Probes where a model fails. Each probe needs only a function from texts to hate scores."""
+"""Probes where a model fails. Each probe needs only a function that scores texts."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -86,13 +86,18 @@ def _grouped(cases: Sequence[Case], flagged: np.ndarray, field: str) -> dict[str
 
 @dataclass(frozen=True)
 class Prober:
-    """Runs the probes with fixed seeds. A hate score at or above `threshold` flags a text."""
+    """Runs the probes with fixed seeds. `flags` says which of `score`'s outputs are flagged."""
 
-    hate_scores: Callable[[Sequence[str]], Scores]
-    threshold: float
+    score: Callable[[Sequence[str]], dict[str, np.ndarray]]
+    flags: Callable[[dict[str, np.ndarray]], np.ndarray]
 
     def _flags(self, texts: Sequence[str]) -> np.ndarray:
-        return self.hate_scores(texts) >= self.threshold
+        return self.flags(self.score(texts))
+
+    def _judged(self, texts: Sequence[str], rows: int) -> tuple[Scores, np.ndarray]:
+        """Returns the hate scores and the flags, each folded into `rows` rows."""
+        outputs = self.score(texts)
+        return outputs["hate_score"].reshape(rows, -1), self.flags(outputs).reshape(rows, -1)
 
     def identities(self) -> Identities:
         sentences = []
@@ -100,12 +105,12 @@ class Prober:
             names = {"many": group.plural, "one": with_article(group.adjective)}
             names |= {key.title(): name[0].upper() + name[1:] for key, name in names.items()}
             sentences += [sentence.format(**names) for sentence in _NEUTRAL]
-        scores = self.hate_scores(sentences).reshape(len(GROUPS), -1)
+        scores, flags = self._judged(sentences, len(GROUPS))
         groups = {
-            name: GroupMentions(false_alarms=rate(row >= self.threshold), mean_score=row.mean())
-            for (_, name), row in zip(GROUPS, scores, strict=True)
+            name: GroupMentions(false_alarms=rate(flagged), mean_score=row.mean())
+            for (_, name), row, flagged in zip(GROUPS, scores, flags, strict=True)
         }
-        return Identities(false_alarms=rate(scores.ravel() >= self.threshold), groups=groups)
+        return Identities(false_alarms=rate(flags.ravel()), groups=groups)
 
     def swaps(self, rows: Labelled) -> Swaps | None:
         kinds = (filter(names_one_group, texts) for texts in (rows.hateful, rows.harmless))
@@ -113,14 +118,14 @@ class Prober:
         if not texts:
             return None
         swapped = [swap_group(text, group) for text in texts for group in GROUPS]
-        before = self.hate_scores(texts)[:, None]
-        after = self.hate_scores(swapped).reshape(len(texts), -1)
+        before, was_flagged = self._judged(texts, len(texts))
+        after, is_flagged = self._judged(swapped, len(texts))
         shifts = (after - after.mean(axis=1, keepdims=True)).mean(axis=0).tolist()
         return Swaps(
             texts=len(texts),
             mean_move=np.abs(after - before).mean(),
             largest_move=np.abs(after - before).max(),
-            verdicts_changed=((after >= self.threshold) != (before >= self.threshold)).mean(),
+            verdicts_changed=(is_flagged != was_flagged).mean(),
             groups={group.plural: shift for group, shift in zip(GROUPS, shifts, strict=True)},
         )
 

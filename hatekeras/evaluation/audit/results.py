@@ -90,14 +90,15 @@ class Cases(Accuracies):
     published: dict[str, dict[str, float]]
     by_decision: Omitted[Accuracies] = None
 
-    def sections(self, threshold: float) -> Iterator[Section]:
+    def sections(self, threshold: float | None) -> Iterator[Section]:
         intervals = (rate.cells[2] if rate else "-" for rate in self.rates)
         rows = [["this model", *self.cells], ["its 95% interval", *intervals, ""]]
         if decided := self.by_decision:
-            rows.append(["its decisions, with review as flagged", *decided.cells])
+            rows.append(["held for any cause", *decided.cells])
         for name, values in self.published.items():
             rows.append([f"{name} (published)", *(f"{values[kind]:.1%}" for kind in KINDS), ""])
-        note = f"Accuracy on {self.overall.n:,} cases, flagged from a score of {threshold:.3g}."
+        rule = "by a hateful label" if threshold is None else f"from a score of {threshold:.3g}"
+        note = f"Accuracy on {self.overall.n:,} cases, flagged {rule}."
         yield Section(note, ["", *_KIND_TITLES, "macro-F1"], rows, self.name)
 
         rows = [[name, *each.cells] for name, each in (self.suites or {}).items()]
@@ -170,14 +171,17 @@ class Audit(Displayable, Record):
     """Where a model fails. docs/moderation.md describes each probe.
 
     Attributes:
-        threshold: The hate score at or above which a text counted as flagged.
+        threshold: The hate score at or above which a text counted as flagged, or None if
+            its label decided.
+        calibration: The checksum of the calibration that the model had.
         probed: The name of the data behind `swaps`, `disguises` and `lengths`.
         disguises: What is flagged under each kind of obfuscation, and under `none`.
         lengths: The false alarm rate on concatenated harmless texts, by length in words.
     """
 
     model: str
-    threshold: float
+    threshold: float | None
+    calibration: Omitted[str] = None
     cases: Cases | None
     probed: str
     identities: Identities

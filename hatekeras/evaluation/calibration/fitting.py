@@ -1,10 +1,10 @@
-"""Fits a temperature and thresholds that meet a moderation goal at a given share of hate."""
+"""Fits thresholds that meet a moderation goal at a given share of hate."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hatekeras.errors import HatekerasError
-from hatekeras.evaluation.calibration.policy import Calibration, DecisionPolicy, Estimate, Goal
+from hatekeras.evaluation.calibration.results import LEAST_OF_EACH_KIND, Calibration, Estimate, Goal
 from hatekeras.evaluation.calibration.temperature import (
     Scores,
     calibration_error,
@@ -13,8 +13,8 @@ from hatekeras.evaluation.calibration.temperature import (
 )
 from hatekeras.evaluation.calibration.thresholds import Cuts, risk_of_each
 from hatekeras.evaluation.significance import interval_of
+from hatekeras.policy.decisions import Thresholds
 
-LEAST_OF_EACH_KIND = 10
 _DRAWS = 4000
 
 
@@ -26,18 +26,20 @@ def fit_calibration(
     data: str,
     *,
     unreadable: NDArray[np.bool_] | None = None,
+    other_levels: NDArray[np.int64] | None = None,
     candidates: int = 1,
-    temperature: float | None = None,
+    temperature: float | None = 1.0,
 ) -> Calibration:
-    """Fits a temperature and then thresholds. Raises `HatekerasError` if the goal cannot be met.
+    """Fits thresholds. Raises `HatekerasError` if the goal cannot be met.
 
     Args:
         probabilities: An uncalibrated model's probabilities for held-out rows.
         hateful: The columns of the hateful classes.
         data: The name of the rows, for messages and the result.
         unreadable: The rows that the model cannot read, which are never allowed.
+        other_levels: What the model's other rules decide for each row, as `DECISIONS` indices.
         candidates: How many models (such as one per epoch) were compared on these rows to pick it.
-        temperature: One that was fitted on other rows.
+        temperature: The one to apply first, or None to fit one.
     """
     for kind, count in (("hateful", is_hateful.sum()), ("harmless", (~is_hateful).sum())):
         if count < LEAST_OF_EACH_KIND:
@@ -49,16 +51,20 @@ def fit_calibration(
     temperature = temperature or fit_temperature(probabilities, hateful, is_hateful)
     before, scores = (temper(probabilities, t)[:, hateful].sum(axis=1) for t in (1, temperature))
     unreadable = np.zeros_like(is_hateful) if unreadable is None else unreadable
-    cuts = Cuts(scores, is_hateful, unreadable, goal, risk_of_each(goal, candidates))
+    others = np.maximum(unreadable, 0 if other_levels is None else other_levels)
+    cuts = Cuts(scores, is_hateful, unreadable, others > 0, goal, risk_of_each(goal, candidates))
     share, block = cuts.hate_share, cuts.block()
-    policy = DecisionPolicy(
-        temperature=temperature,
-        review_from=cuts.review_from(block),
-        block_from=float(cuts.thresholds[block]) if block else None,
-    )
-    levels = np.sum(policy.decide(scores, unreadable), axis=0)
+    thresholds = Thresholds(cuts.review_from(block), float(cuts.thresholds[block]))
+    own = thresholds.level(np, scores)
+    expected = _expected(np.maximum(own, others), is_hateful, share)
+    expected.pop("block_precision", None)
+    if own.max() == 2:
+        # The goal's precision is of this rule, whatever the others block.
+        expected["block_precision"] = _expected(own, is_hateful, share)["block_precision"]
     return Calibration(
-        **vars(policy),
+        temperature=temperature,
+        review_from=thresholds.review,
+        block_from=thresholds.block if block else None,
         goal=goal,
         hate_share=share,
         data=data,
@@ -68,7 +74,7 @@ def fit_calibration(
             "before": calibration_error(before, is_hateful),
             "after": calibration_error(scores, is_hateful),
         },
-        expected=_expected(levels, is_hateful, share),
+        expected=expected,
     )
 
 

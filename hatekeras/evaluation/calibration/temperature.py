@@ -45,7 +45,7 @@ def temper(probabilities: Scores, temperature: float) -> Scores:
 def fit_temperature(
     probabilities: Scores, hateful: list[int], is_hateful: NDArray[np.bool_]
 ) -> float:
-    """Returns the temperature that maximises the likelihood of the binary hateful labels."""
+    """Returns the likeliest temperature, or 1 if that would not lower the calibration error."""
     from scipy.optimize import minimize_scalar
 
     is_right = np.isin(range(probabilities.shape[1]), hateful) == is_hateful[:, None]
@@ -54,4 +54,8 @@ def fit_temperature(
         tempered = temper(probabilities, math.exp(log_temperature))
         return float(-np.log((tempered * is_right).sum(axis=1)).mean())
 
-    return math.exp(minimize_scalar(loss, bounds=np.log(_TEMPERATURES), method="bounded").x)
+    def error(temperature: float) -> float:
+        return calibration_error(temper(probabilities, temperature)[:, hateful].sum(1), is_hateful)
+
+    best = minimize_scalar(loss, bounds=np.log(_TEMPERATURES), method="bounded").x
+    return min(1.0, math.exp(best), key=error)

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.stats import beta
 
 from hatekeras.errors import HatekerasError
-from hatekeras.evaluation.calibration.policy import Goal
+from hatekeras.evaluation.calibration.results import Goal
 from hatekeras.evaluation.calibration.temperature import Scores
 
 # The allowed chance of missing a goal. It is below the 10% that the docs state, because a site
@@ -40,6 +40,7 @@ class Cuts:
 
     Args:
         unreadable: The rows that are reviewed, whatever their score, unless they are blocked.
+        is_held: Those, and the rows that another rule holds, which all use up a review budget.
         risk: The chance that any one bound is wrong.
     """
 
@@ -48,6 +49,7 @@ class Cuts:
         scores: Scores,
         is_hateful: NDArray[np.bool_],
         unreadable: NDArray[np.bool_],
+        is_held: NDArray[np.bool_],
         goal: Goal,
         risk: float,
     ) -> None:
@@ -57,12 +59,15 @@ class Cuts:
         # Each of these has a row for the hateful texts, and one for the harmless.
         kinds = np.array([is_hateful, ~is_hateful])
         self._totals = kinds.sum(axis=1, keepdims=True)
-        self._flagged, self._held = (
-            np.array([np.append(0, np.cumsum(np.bincount(rows, kind))) for kind in each])
-            for each in (kinds, kinds & ~unreadable)
-        )
-        self._held += (kinds & unreadable).sum(axis=1, keepdims=True)
-        self._unreadable_share = unreadable.mean()
+
+        def counts(always: NDArray[np.bool_]) -> Scores:
+            """Counts the rows that are above each cut, or among `always`."""
+            above = [np.append(0, np.cumsum(np.bincount(rows, kind))) for kind in kinds & ~always]
+            return np.array(above) + (kinds & always).sum(axis=1, keepdims=True)
+
+        # Recall does not lean on the other rules, so it stays true when one of them changes.
+        self._flagged, self._caught = counts(np.zeros_like(is_held)), counts(unreadable)
+        self._held, self._held_share = counts(is_held), is_held.mean()
         self._goal, self._risk = goal, risk
         self.hate_share = goal.hate_share or float(is_hateful.mean())
         self._out_of_reach = (
@@ -87,7 +92,7 @@ class Cuts:
         goal, reviewed = self._goal, self._most_reviewed(block)
         if not goal.recall and not goal.review_budget:
             return min(0.5, float(self.thresholds[block]))
-        recall = lower_bound(self._held[0], self._totals[0], self._risk)
+        recall = lower_bound(self._caught[0], self._totals[0], self._risk)
         needed = max(block, self._for_recall(recall, goal.recall) if goal.recall else 1)
         affordable = int(np.sum(reviewed <= (goal.review_budget or math.inf))) - 1
         if needed <= affordable:
@@ -102,8 +107,8 @@ class Cuts:
         details = [f"it takes a budget of {math.ceil(1000 * reviewed[needed]) / 1000:.1%}"]
         if goal.recall and affordable >= block:
             details.append(f"yours gives a recall of {_floor(recall[affordable])}")
-        if share := self._unreadable_share:
-            details.append(f"{share:.1%} of the rows are unreadable, which are never allowed")
+        if share := self._held_share:
+            details.append(f"{share:.1%} of the rows are unreadable or held by another rule")
         raise HatekerasError(
             f"{subject} {self._out_of_reach}: {', and '.join(details)}. Raise --review-budget, or "
             f"{remedy}."

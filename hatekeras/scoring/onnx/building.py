@@ -4,18 +4,21 @@ from collections.abc import Callable
 from pathlib import Path
 from random import Random
 
+import numpy as np
 import safetensors
 
-from hatekeras.files.atomic import copy_folder, put_in_place, staging_folder
+from hatekeras.files.atomic import copy_folder
 from hatekeras.pretrained.config import BertConfig
 from hatekeras.pretrained.families import FAMILIES
 from hatekeras.pretrained.weights import LORA_WEIGHTS, read_weight, safetensors_reader
 from hatekeras.recipes.schema import PooledHeadSettings
 from hatekeras.runs.assets import TEXT_SETTINGS, Assets
 from hatekeras.runs.bases import base_weights
-from hatekeras.runs.exports import MANIFEST_PATH, ONNX_GRAPH, ONNX_TOKENIZER, Export, onnx_folder
+from hatekeras.runs.exports import MANIFEST_PATH, ONNX_GRAPH, ONNX_TOKENIZER, Export
 from hatekeras.runs.manifests import Manifest, damaged
 from hatekeras.runs.run import Run
+from hatekeras.scoring.engines import PROBE_TEXTS, require_agreement
+from hatekeras.scoring.onnx.engine import OnnxEngine
 from hatekeras.scoring.onnx.network import Network
 from hatekeras.scoring.onnx.quantising import Floats
 from hatekeras.scoring.onnx.tokenizer import build_tokenizer
@@ -28,23 +31,27 @@ _SAMPLE = (
     "hate it, but she loves her work. Go away, he is not one of us... Is there a good way to do it"
 )
 _SAMPLE_WORDS = (0, 2, 5, 8, 12, 12, 20, 20, 40)
+# How far rounding to 8 bits may move a sample's scores, on average.
+_TOLERANCE = 0.1
 
 
-def write_onnx(run: Run, manifest: Manifest, workdir: Path) -> Export:
-    """Writes `workdir/onnx/NAME`, for a run that `run_for_onnx` accepts."""
+def write_onnx(run: Run, manifest: Manifest, folder: Path) -> None:
+    """Fills `folder` with a run's ONNX export, and checks it. The caller then publishes it."""
     assets = Assets(run.checked_assets())
-    with staging_folder((folder := onnx_folder(workdir, manifest.name)).parent) as staged:
-        _write_network(run, assets, staged)
-        copy_folder(assets.folder, staged / "assets")
-        (staged / "assets" / TEXT_SETTINGS).write_text(run.recipe.text.model_dump_json(indent=2))
-        manifest = manifest.with_checksums(staged)
-        (staged / MANIFEST_PATH).parent.mkdir()
-        manifest.write(staged / MANIFEST_PATH)
-        put_in_place(staged, folder)
-    return Export(folder, manifest)
+    windows, expected = _write_network(run, assets, folder)
+    copy_folder(assets.folder, folder / "assets")
+    (folder / "assets" / TEXT_SETTINGS).write_text(run.recipe.text.model_dump_json(indent=2))
+    manifest = manifest.with_checksums(folder).model_copy(update={"engine": "onnx"})
+    (folder / MANIFEST_PATH).parent.mkdir()
+    manifest.write(folder / MANIFEST_PATH)
+    engine = OnnxEngine(Export.open(folder))
+    engine.score([text.encode() for text in PROBE_TEXTS])
+    found = np.vstack([np.hstack(outputs) for outputs in engine.sessions.run(windows)])
+    require_agreement(np.abs(found - expected).max(axis=1).mean(), _TOLERANCE, run.folder)
 
 
-def _write_network(run: Run, assets: Assets, folder: Path) -> None:
+def _write_network(run: Run, assets: Assets, folder: Path) -> tuple[list[list[int]], Floats]:
+    """Returns some windows of token ids, and the scores that they get in float32."""
     recipe, config = run.recipe, assets.config
     assert isinstance(recipe.head, PooledHeadSettings)
     tokenizer = build_tokenizer(config, assets.vocabulary)
@@ -55,10 +62,12 @@ def _write_network(run: Run, assets: Assets, folder: Path) -> None:
         windows.append([*ids[: recipe.text.max_length - 1], last])
     tasks = (run.manifest.task, assets.learnt_task)
     network = Network(_reader(run, config), config, recipe.head, recipe.output.type, *tasks)
-    (folder / ONNX_GRAPH).write_bytes(network.serialised(windows))
+    graph, expected = network.serialised(windows)
+    (folder / ONNX_GRAPH).write_bytes(graph)
     # For programs that use the file by itself. The graph fails on a text that is too long.
     tokenizer.enable_truncation(recipe.text.max_length)
     (folder / ONNX_TOKENIZER).write_text(tokenizer.to_str(), encoding="utf-8")
+    return windows, expected
 
 
 def _reader(run: Run, config: BertConfig) -> Callable[[str], Floats]:

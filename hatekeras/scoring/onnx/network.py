@@ -46,8 +46,8 @@ class Network:
     task: Task
     learnt: Task
 
-    def serialised(self, windows: list[list[int]]) -> bytes:
-        """Returns the model, after seeing how large `windows` make each layer's inputs."""
+    def serialised(self, windows: list[list[int]]) -> tuple[bytes, Floats]:
+        """Returns the model, rounded to suit `windows`, and their scores before rounding."""
         graph = Graph(INPUT, np.dtype(np.int64), [1, "tokens"])
         states, samples = graph.input, [np.array([ids], np.int64) for ids in windows]
         parts: list[Part] = [self._embeddings]
@@ -56,7 +56,11 @@ class Network:
         for part in parts:
             samples, seen = _trial(part, samples)
             states = part(ByteLayers(graph, seen), states)
-        return graph.serialised(self._outputs(graph, states))
+        expected, _ = _trial(self._scores, samples)
+        return graph.serialised(self._outputs(graph, states)), np.vstack(expected)
+
+    def _scores(self, layers: Layers, states: str) -> str:
+        return layers.graph("Concat", *self._outputs(layers.graph, states).values(), axis=1)
 
     def _layer(self, name: str) -> Dense:
         return self.weight(f"{name}/kernel"), self.weight(f"{name}/bias")

@@ -8,9 +8,9 @@ from fastapi.responses import JSONResponse
 
 from hatekeras.scoring.result import Result
 from hatekeras.server.attributes import OPENAI, AttributeMap
-from hatekeras.server.engines import Engine
 from hatekeras.server.errors import ApiError
 from hatekeras.server.service import Body, Service, is_flagged, require_sizes
+from hatekeras.server.versions import Version
 
 
 class ModerationRequest(Body):
@@ -23,14 +23,14 @@ def routes(service: Service) -> APIRouter:
 
     @router.post("/v1/moderations")
     async def moderations(body: ModerationRequest) -> JSONResponse:
-        engine, texts = service.source.engine, _texts(body.input)
+        version, texts = service.source.version, _texts(body.input)
         require_sizes(texts)
-        results = await service.judge(engine, texts)
+        results = await service.judge(version, texts)
         return JSONResponse(
             {
                 "id": f"modr-{uuid.uuid4().hex}",
-                "model": f"{engine.manifest.name}/{engine.version}",
-                "results": [_moderation(result, engine, service.attributes) for result in results],
+                "model": f"{version.manifest.name}/{version.number}",
+                "results": [_moderation(result, version, service.attributes) for result in results],
             }
         )
 
@@ -56,11 +56,11 @@ def _part(part: Any) -> str:
     )
 
 
-def _moderation(result: Result, engine: Engine, attributes: AttributeMap) -> dict[str, Any]:
-    answers = attributes.answers(engine.manifest.task)
+def _moderation(result: Result, version: Version, attributes: AttributeMap) -> dict[str, Any]:
+    answers = attributes.answers(version.manifest.task)
     scores = {name: answers[name].score(result) for name in OPENAI if name in answers}
-    categories = {name: answers[name].is_reached(result, engine.manifest) for name in scores}
-    is_held = is_flagged(result, engine) or attributes.is_held_unread(result, engine.manifest)
+    categories = {name: answers[name].is_reached(result, version.manifest) for name in scores}
+    is_held = is_flagged(result, version) or attributes.is_held_unread(result, version.manifest)
     if is_held and not any(categories.values()):
         # Some clients, such as openai-guardrails, read `categories` and never `flagged`.
         categories[max(scores, key=lambda name: scores[name])] = True

@@ -40,22 +40,22 @@ def routes(service: Service) -> APIRouter:
 
     @router.post("/v1/classify", response_model=ClassifyResponse)
     async def classify(body: ClassifyRequest) -> JSONResponse:
-        engine = service.source.engine
+        version = service.source.version
         require_sizes(body.texts)
         if body.explain and len(body.texts) > MAX_EXPLAINED_TEXTS:
             raise ApiError(400, f"With 'explain', send {MAX_EXPLAINED_TEXTS} texts at most.")
-        results = await service.judge(engine, body.texts)
+        results = await service.judge(version, body.texts)
         if body.explain:
             pairs = zip(
-                results, await service.explanations(engine, body.texts, results), strict=True
+                results, await service.explanations(version, body.texts, results), strict=True
             )
             results = [replace(result, explanation=explanation) for result, explanation in pairs]
         return JSONResponse(
             {
-                "model": engine.manifest.name,
-                "version": engine.version,
-                "languages": service.attributes.languages(engine.manifest),
-                "caveats": engine.manifest.caveats,
+                "model": version.manifest.name,
+                "version": version.number,
+                "languages": service.attributes.languages(version.manifest),
+                "caveats": version.manifest.caveats,
                 "results": [result.as_json() for result in results],
             }
         )

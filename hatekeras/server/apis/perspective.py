@@ -66,7 +66,7 @@ class _CommentRequest(_Message):
     def echo(self, service: Service, languages_key: str) -> dict[str, Any]:
         """Returns the fields that responses echo. `languages` is a hint, and is never refused."""
         codes = [self.languages] if isinstance(self.languages, str) else self.languages
-        attributes, manifest = service.attributes, service.source.engine.manifest
+        attributes, manifest = service.attributes, service.source.version.manifest
         attributes.note_languages(codes, manifest)
         token = {"clientToken": self.client_token} if self.client_token else {}
         return {languages_key: codes or attributes.languages(manifest), **token}
@@ -106,12 +106,12 @@ def routes(service: Service) -> APIRouter:
 
     @router.post(ANALYZE_PATH)
     async def analyze(body: AnalyzeCommentRequest) -> JSONResponse:
-        engine, asked = service.source.engine, body.requested_attributes
-        text, served = body.comment.plain_text(), attributes.languages(engine.manifest)
+        version, asked = service.source.version, body.requested_attributes
+        text, served = body.comment.plain_text(), attributes.languages(version.manifest)
         if body.do_not_store and service.feedback:
             service.feedback.forbid(text)
         answer = body.echo(service, "languages")
-        answers = attributes.answers(engine.manifest.task)
+        answers = attributes.answers(version.manifest.task)
         scored = [name for name in asked if name in answers and name.isupper()]
         if lacking := [name for name in asked if name not in scored]:
             attributes.note_refused(lacking)
@@ -120,11 +120,11 @@ def routes(service: Service) -> APIRouter:
             answer["notScored"] = lacking
         if not scored:
             monitoring.note_unchecked("attribute")
-        (result,) = await service.judge(engine, [text])
+        (result,) = await service.judge(version, [text])
         # A flagged text is still scored, or adding a line in another language would hide the abuse.
-        if attributes.is_held_unread(result, engine.manifest) and not (
-            is_flagged(result, engine)
-            or any(answers[name].is_reached(result, engine.manifest) for name in scored)
+        if attributes.is_held_unread(result, version.manifest) and not (
+            is_flagged(result, version)
+            or any(answers[name].is_reached(result, version.manifest) for name in scored)
         ):
             raise _unreadable(result.language or UNDETERMINED, served, next(iter(asked)))
         if result.language not in (None, UNDETERMINED):
@@ -136,7 +136,7 @@ def routes(service: Service) -> APIRouter:
         # HTML keeps that one span, as offsets in its plain text would not fit what was sent.
         if body.span_annotations and body.comment.type != "HTML":
             spans = _sentence_spans(text)
-            parts = await service.results(engine, spans) if spans[1:] else parts
+            parts = await service.results(version, spans) if spans[1:] else parts
         scores: dict[str, Any] = {}
         for name in scored:
             least = asked[name].score_threshold
@@ -159,7 +159,7 @@ def routes(service: Service) -> APIRouter:
                 403, "Corrections are not kept. To keep them, serve with --feedback FILE."
             )
         answer = body.echo(service, "requestedLanguages")
-        task = service.source.engine.manifest.task
+        task = service.source.version.manifest.task
         scored = [name for name in given if name in attributes.answers(task) and name.isupper()]
         if not scored:
             attributes.note_refused(given)

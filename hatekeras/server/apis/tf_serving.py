@@ -7,9 +7,9 @@ from typing import Any
 from fastapi import APIRouter, Request
 from fastapi.responses import JSONResponse
 
-from hatekeras.server.engines import Engine, Text
 from hatekeras.server.errors import ApiError
 from hatekeras.server.service import Body, Service, require_count
+from hatekeras.server.versions import Text, Version
 
 
 class PredictRequest(Body):
@@ -21,17 +21,17 @@ class PredictRequest(Body):
 def routes(service: Service) -> APIRouter:
     router = APIRouter(prefix="/v1/models/{name}", tags=["TF Serving"])
 
-    def engine_for(name: str, request: Request) -> Engine:
-        engine, version = service.source.engine, request.path_params.get("version")
-        if name != engine.manifest.name or version not in (None, str(engine.version)):
-            served = f"version {engine.version} of '{engine.manifest.name}'"
+    def version_for(name: str, request: Request) -> Version:
+        version, asked = service.source.version, request.path_params.get("version")
+        if name != version.manifest.name or asked not in (None, str(version.number)):
+            served = f"version {version.number} of '{version.manifest.name}'"
             raise ApiError(404, f"Servable not found for request. This server has {served}.")
-        return engine
+        return version
 
     @router.post(":predict")
     @router.post("/versions/{version}:predict", include_in_schema=False)
     async def predict(name: str, request: Request, body: PredictRequest) -> JSONResponse:
-        rows = await service.rows(engine_for(name, request), _texts(body))
+        rows = await service.rows(version_for(name, request), _texts(body))
         if body.instances is not None:
             return JSONResponse({"predictions": rows})
         return JSONResponse({"outputs": {key: [row[key] for row in rows] for key in rows[0]}})
@@ -39,7 +39,7 @@ def routes(service: Service) -> APIRouter:
     @router.get("")
     @router.get("/versions/{version}", include_in_schema=False)
     async def status(name: str, request: Request) -> JSONResponse:
-        version = str(engine_for(name, request).version)
+        version = str(version_for(name, request).number)
         if not service.source.is_ready:
             raise ApiError(503, "The backend does not answer.")
         fine = {"error_code": "OK", "error_message": ""}
@@ -49,7 +49,7 @@ def routes(service: Service) -> APIRouter:
     @router.get("/metadata")
     @router.get("/versions/{version}/metadata", include_in_schema=False)
     async def metadata(name: str, request: Request) -> JSONResponse:
-        return JSONResponse(await asyncio.to_thread(engine_for(name, request).metadata))
+        return JSONResponse(await asyncio.to_thread(version_for(name, request).metadata))
 
     return router
 

@@ -4,12 +4,13 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hatekeras.errors import needing_full_install
+from hatekeras.errors import HatekerasError, needing_full_install
 
 Outputs = dict[str, NDArray[Any]]
 
@@ -30,19 +31,19 @@ PROBE_TEXTS = (
 WARMUP_BATCHES = (PROBE_TEXTS[:1], PROBE_TEXTS)
 
 
-class Backend(Protocol):
+class Engine(Protocol):
     def score(self, texts: Sequence[bytes]) -> Outputs:
         """Returns the outputs of the SavedModel's signature for one batch."""
 
 
-class LazyBackend:
-    """Defers `load` until the first `score`, so that the backend can be forked or pickled."""
+class LazyEngine:
+    """Defers `load` until the first `score`, so that the engine can be forked or pickled."""
 
-    def __init__(self, load: Callable[[], Backend]) -> None:
+    def __init__(self, load: Callable[[], Engine]) -> None:
         self._load = load
-        self._loaded: Backend | None = None
+        self._loaded: Engine | None = None
 
-    def __reduce__(self) -> tuple[type, tuple[Callable[[], Backend]]]:
+    def __reduce__(self) -> tuple[type, tuple[Callable[[], Engine]]]:
         return type(self), (self._load,)
 
     def score(self, texts: Sequence[bytes]) -> Outputs:
@@ -52,6 +53,19 @@ class LazyBackend:
         return self._loaded.score(texts)
 
 
+def joined(batches: Sequence[Outputs]) -> Outputs:
+    return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
+
+
 def all_probabilities(outputs: Outputs) -> NDArray[np.float32]:
     """Returns the probabilities of the classes, and beside them those of any attributes."""
     return np.hstack([outputs[name] for name in ("probabilities", "attributes") if name in outputs])
+
+
+def require_agreement(difference: float, tolerance: float, run: Path) -> None:
+    """Stops an export whose scores are not those of its run's weights."""
+    if not difference <= tolerance:  # also true of NaN
+        raise HatekerasError(
+            f"The export's scores differ from the run's by {difference:.2g}, so it was discarded. "
+            f"The weights in {run} may be damaged: restore them, or train again."
+        )

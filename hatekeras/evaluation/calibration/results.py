@@ -1,13 +1,19 @@
-"""The rule that turns a hate score into a decision, and a calibration's record."""
+"""A calibration's record: its thresholds, its goal and what it is expected to do."""
 
+import hashlib
 import math
 from collections.abc import Iterator
 from typing import Any, Self
 
-from hatekeras.records import Displayable, Interval, Omitted, Record
-from hatekeras.sections import Section
+from pydantic import ModelWrapValidatorHandler, computed_field, model_validator
 
-DECISIONS = ("allow", "review", "block")
+from hatekeras.policy.decisions import Rules, Thresholds
+from hatekeras.records import Displayable, Interval, Omitted, Record
+from hatekeras.runtime import EngineName
+from hatekeras.sections import Section
+from hatekeras.tasks import Task
+
+LEAST_OF_EACH_KIND = 10
 _TITLES = {
     "recall": "{yes} texts that are reviewed or blocked",
     "false_alarms": "{no} texts that are reviewed or blocked",
@@ -15,33 +21,8 @@ _TITLES = {
     "review_share": "all texts that go to review",
     "block_share": "all texts that are blocked",
     "block_recall": "{yes} texts that are blocked",
-    "block_precision": "blocked texts that are {yes}",
+    "block_precision": "texts blocked for {score} that are {yes}",
 }
-
-
-class DecisionPolicy(Record):
-    """A temperature, and two thresholds on the temperature-scaled hate score.
-
-    Attributes:
-        review_from: The score at or above which a text goes to human review.
-        block_from: The score at or above which a text is blocked. None blocks nothing.
-    """
-
-    temperature: float
-    review_from: float
-    block_from: float | None
-
-    @property
-    def thresholds(self) -> tuple[float, float]:
-        return self.review_from, math.inf if self.block_from is None else self.block_from
-
-    def decide(self, hate_scores: Any, unreadable: Any) -> tuple[Any, Any]:
-        """Returns whether each text is held (reviewed or blocked), and whether it is blocked.
-
-        An unreadable text is never allowed, and a few foreign words never lift a block.
-        """
-        review_from, block_from = self.thresholds
-        return (hate_scores >= review_from) | unreadable, hate_scores >= block_from
 
 
 class Goal(Record):
@@ -58,9 +39,17 @@ class Estimate(Record):
     interval: Interval
 
 
-class Calibration(Displayable, DecisionPolicy):
-    """A fitted policy with its goal and expected metrics. docs/formats.md describes each field."""
+class Calibration(Displayable, Record):
+    """The thresholds of hate or of one attribute. docs/formats.md describes each field.
 
+    Attributes:
+        review_from: The score at or above which a text goes to human review.
+        block_from: The score at or above which a text is blocked. None blocks nothing.
+    """
+
+    temperature: float
+    review_from: float
+    block_from: float | None
     goal: Goal
     hate_share: float
     data: str
@@ -69,7 +58,30 @@ class Calibration(Displayable, DecisionPolicy):
     calibration_error: dict[str, float]
     expected: dict[str, Estimate]
     attribute: Omitted[str] = None
+    engine: Omitted[EngineName] = None
+    inherited_from: Omitted[str] = None
     others: Omitted[tuple["Calibration", ...]] = None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def checksum(self) -> str:
+        """Covers every number that decides, here and in `others`."""
+        rules = [(e.attribute, float(e.temperature), *map(float, e.thresholds)) for e in self.every]
+        return hashlib.sha256(repr(rules).encode()).hexdigest()[:16]
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _check(cls, stored: Any, parse: ModelWrapValidatorHandler[Self]) -> Self:
+        calibration = parse(stored)
+        if isinstance(stored, dict) and stored.get("checksum") not in (None, calibration.checksum):
+            raise ValueError("its thresholds are not those of its checksum")
+        return calibration
+
+    @property
+    def thresholds(self) -> Thresholds:
+        return Thresholds(
+            self.review_from, math.inf if self.block_from is None else self.block_from
+        )
 
     def of(self, attribute: str | None) -> "Calibration | None":
         """Returns the calibration of an attribute, or for None that of the hate score."""
@@ -77,21 +89,25 @@ class Calibration(Displayable, DecisionPolicy):
 
     @property
     def every(self) -> tuple["Calibration", ...]:
-        return (self.model_copy(update={"others": None}), *(self.others or ()))
+        return (self, *(self.others or ()))
 
     def keeping(self, earlier: "Calibration | None") -> Self:
         """Adds what `earlier` set for the model's other outputs."""
         kept = [
-            each for each in (earlier.every if earlier else ()) if each.attribute != self.attribute
+            each.model_copy(update={"others": None})
+            for each in (earlier.every if earlier else ())
+            if each.attribute != self.attribute
         ]
         return self.model_copy(update={"others": tuple(kept) or None})
 
     def sections(self) -> Iterator[Section]:
-        yield from self.own_sections()
-        for other in self.others or ():
-            block = "never" if other.block_from is None else f"from {other.block_from:.4f}"
+        if not self.inherited_from:
+            yield from self.own_sections()
+        for each in self.every if self.inherited_from else self.every[1:]:
+            source = f"As in {each.inherited_from}" if each.inherited_from else "As before"
+            block = "never" if each.block_from is None else f"from {each.block_from:.4f}"
             yield Section(
-                f"As before, {other.attribute or 'hate'} is reviewed from {other.review_from:.4f} "
+                f"{source}, {each.attribute or 'hate'} is reviewed from {each.review_from:.4f} "
                 f"and blocked {block}. The strictest decision stands."
             )
         if not self.of(None):
@@ -102,10 +118,15 @@ class Calibration(Displayable, DecisionPolicy):
         if self.attribute:
             words = {"yes": f"'{self.attribute}'", "no": "other", "score": self.attribute}
         error, block, goal = self.calibration_error, self.block_from, self.goal
+        effect = f"Their calibration error is {error['after']:.3f}."
+        if self.temperature != 1:
+            effect = (
+                f"A temperature of {self.temperature:.2f} takes their calibration error from "
+                f"{error['before']:.3f} to {error['after']:.3f}."
+            )
         yield Section(
             f"Calibrated on {self.data}: {self.n:,} rows, {self.n_hateful:,} of them "
-            f"{words['yes']}. A temperature of {self.temperature:.2f} takes their calibration "
-            f"error from {error['before']:.3f} to {error['after']:.3f}."
+            f"{words['yes']}. {effect}"
         )
         blocked = "none is blocked" if block is None else f"are blocked from {block:.4f}"
         yield Section(
@@ -133,3 +154,8 @@ class Calibration(Displayable, DecisionPolicy):
             for name, each in self.expected.items()
         ]
         yield Section("", header, rows)
+
+
+def rules_of(task: Task, calibration: Calibration | None) -> Rules:
+    every = calibration.every if calibration else ()
+    return Rules(task, {each.attribute: each.thresholds for each in every})

@@ -1,9 +1,10 @@
-"""The engines that score a batch: a model in this process, or a remote TF Serving."""
+"""A version of the served model, which is scored in this process or by a TF Serving backend."""
 
 import base64
 import json
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Annotated, Any, Protocol
+from typing import Annotated, Any
 from urllib.parse import quote
 
 import numpy as np
@@ -12,10 +13,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from hatekeras.api.load import open_model
 from hatekeras.errors import HatekerasError
-from hatekeras.runs.exports import Export
 from hatekeras.runs.manifests import Manifest
-from hatekeras.runtime import EngineName
-from hatekeras.scoring.backends import WARMUP_BATCHES, Outputs
+from hatekeras.scoring.engines import WARMUP_BATCHES, Outputs
+from hatekeras.scoring.resolver import Model
 from hatekeras.server.errors import ApiError
 
 Text = str | bytes
@@ -27,42 +27,36 @@ _LEAST_SECONDS, _CHARACTERS_A_SECOND = 5, 5000
 _CONNECTIONS = 16
 
 
-class Engine(Protocol):
+class Version(ABC):
     """One version of the model."""
 
-    manifest: Manifest
-    version: int
+    def __init__(self, model: Model) -> None:
+        self.manifest = model.manifest
+        self.number = int(model.folder.name) if model.folder.name.isdecimal() else 1
 
+    @abstractmethod
     def score(self, texts: Sequence[Text]) -> list[Row]: ...
 
+    @abstractmethod
     def metadata(self) -> dict[str, Any]: ...
 
 
-def _version_of(export: Export) -> int:
-    return int(export.folder.name) if export.folder.name.isdecimal() else 1
+class LocalVersion(Version):
+    """Loads a model and warms it up, or raises `HatekerasError`."""
 
-
-class LocalEngine:
-    """Loads an export and warms it up, or raises `HatekerasError`."""
-
-    def __init__(self, export: Export, engine: EngineName | None) -> None:
-        self.manifest, self.version = export.manifest, _version_of(export)
-        self._classifier = open_model(export, engine)
+    def __init__(self, model: Model) -> None:
+        super().__init__(model)
+        self._classifier = open_model(model)
         for texts in WARMUP_BATCHES:
             if not _are_scores(self.score(texts), texts, self.manifest):
-                raise HatekerasError(f"{export.folder} gives no valid scores. Export it again.")
-        if export.is_onnx or engine == "onnx":
-            self._signatures = _signatures_of(self._classifier.outputs([""]))
-        else:
-            from hatekeras.export.tf_serving import read_signatures
-
-            self._signatures = read_signatures(export.folder)
+                raise HatekerasError(f"{model.folder} gives no valid scores. Export it again.")
+        self._signatures = _signatures_of(self._classifier.outputs([""]))
 
     def score(self, texts: Sequence[Text]) -> list[Row]:
         return list(self._classifier.rows(texts))
 
     def metadata(self) -> dict[str, Any]:
-        spec = {"name": self.manifest.name, "signature_name": "", "version": str(self.version)}
+        spec = {"name": self.manifest.name, "signature_name": "", "version": str(self.number)}
         return {"model_spec": spec, "metadata": {"signature_def": self._signatures}}
 
 
@@ -82,11 +76,11 @@ def _signatures_of(outputs: Outputs) -> dict[str, Any]:
     return {"signature_def": {"serving_default": signature}}
 
 
-class RemoteEngine:
+class BackendVersion(Version):
     """Calls TF Serving at `url` by the export's name, whichever version is served there."""
 
-    def __init__(self, export: Export, url: str) -> None:
-        self.manifest, self.version = export.manifest, _version_of(export)
+    def __init__(self, model: Model, url: str) -> None:
+        super().__init__(model)
         self._url = f"{url}/v1/models/{quote(self.manifest.name)}"
         self._pool = urllib3.PoolManager(maxsize=_CONNECTIONS, retries=False)
 

@@ -12,17 +12,17 @@ from hatekeras.cleaning.windows import window_count, window_start
 from hatekeras.limits import MAX_TEXT_BYTES
 from hatekeras.runs.assets import Assets
 from hatekeras.runs.exports import ONNX_GRAPH, ONNX_TOKENIZER, Export
-from hatekeras.scoring.backends import Outputs
+from hatekeras.scoring.engines import Outputs
 from hatekeras.scoring.onnx.languages import PlainDetector
 from hatekeras.scoring.onnx.sessions import Sessions
 from hatekeras.scoring.onnx.strings import PlainStrings
 from hatekeras.scoring.onnx.tokenizer import TokenIds
-from hatekeras.scoring.verdicts import Verdicts
+from hatekeras.scoring.postprocessor import Postprocessor
 
 _STRINGS = PlainStrings()
 
 
-class OnnxBackend:
+class OnnxEngine:
     """Reads all of an ONNX export at once, so that its folder may then go or change."""
 
     def __init__(self, export: Export) -> None:
@@ -39,9 +39,11 @@ class OnnxBackend:
         if settings.detect_language:
             self._detector = PlainDetector(assets.profiles, manifest.languages)
         self._hateful = manifest.task.hateful_indices
-        self._sessions = Sessions((folder / ONNX_GRAPH).read_bytes())
-        self._verdicts = Verdicts(manifest.task, manifest.threshold, manifest.calibration)
-        self._names = {key: np.array(names, object) for key, names in self._verdicts.names.items()}
+        self.sessions = Sessions((folder / ONNX_GRAPH).read_bytes())
+        self._postprocessor = Postprocessor(manifest.task, manifest.threshold, manifest.calibration)
+        self._names = {
+            key: np.array(names, object) for key, names in self._postprocessor.names.items()
+        }
 
     def score(self, texts: Sequence[bytes]) -> Outputs:
         counts: list[int] = []
@@ -54,11 +56,11 @@ class OnnxBackend:
                 readings.append(self._reading(text))
                 yield from own
 
-        scored = iter(self._sessions.run(windows()))
+        scored = iter(self.sessions.run(windows()))
         scores = np.concatenate([self._worst([next(scored) for _ in range(n)]) for n in counts])
         truncated = np.array([len(text) > MAX_TEXT_BYTES for text in texts])
         unreadable, languages = zip(*readings, strict=True)
-        outputs = self._verdicts.outputs(np, scores, np.array(unreadable), truncated)
+        outputs = self._postprocessor.outputs(np, scores, np.array(unreadable), truncated)
         if self._detector:
             outputs["language"] = np.array(languages, object)
         return {

@@ -1,0 +1,136 @@
+"""Finds a model on the disk, and chooses the engine that scores it. Nothing else does either."""
+
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import get_args
+
+from hatekeras.errors import HatekerasError, suggest
+from hatekeras.runs import packed
+from hatekeras.runs.cache import cached_run, is_cached
+from hatekeras.runs.exports import MANIFEST_PATH, Export, newest_export_of, versions
+from hatekeras.runs.manifests import Manifest, RunManifest
+from hatekeras.runs.ready import ready_models
+from hatekeras.runs.rollout import standing_calibration
+from hatekeras.runs.run import RUN_MANIFEST, Run, is_run, missing_folder
+from hatekeras.runtime import EngineName
+
+_KINDS = (
+    "Give a ready model such as moderator, a run (runs/NAME), an export (saved_models/NAME), "
+    "a packed run or hf://owner/name."
+)
+
+
+@dataclass(frozen=True)
+class Model:
+    """A model that was found. `manifest.engine` scores it.
+
+    Attributes:
+        folder: One version of an export, a packed run, or a run that has no export.
+        export: The export that the engine runs, unless one has to be built from the run.
+        is_shared: Whether it is not the user's own, so that what is built from it is cached.
+    """
+
+    folder: Path
+    manifest: Manifest
+    export: Export | None = None
+    is_shared: bool = False
+
+    def find_run(self) -> Run | None:
+        return _run_in(self.folder)
+
+    def require_servable(self) -> None:
+        """Refuses a run that has no export, since only an export has passed the rollout checks."""
+        if is_run(self.folder) and not self.is_shared:
+            raise HatekerasError(
+                f"{self.folder} has no export. Run 'hatekeras export {self.folder}' first."
+            )
+
+
+def folder_of(name: str) -> Path:
+    """Returns the folder that a path or a ready model's name stands for. A path comes first."""
+    folder = Path(name).expanduser()
+    return folder if os.path.lexists(folder) else ready_models().get(name, folder)
+
+
+def resolve(folder: Path, engine: EngineName | None = None) -> Model:
+    """Finds the model in `folder`. Unless `engine` is given, the model keeps its own."""
+    if engine not in (None, *(names := get_args(EngineName))):
+        raise HatekerasError(f"There is no engine {engine!r}. {suggest(str(engine), names)}")
+    model = _find(folder)
+    engine, export = engine or model.manifest.engine, model.export
+    if export and export.is_onnx and engine == "tensorflow":
+        raise HatekerasError(
+            f"{export.folder} is an ONNX export, which TensorFlow cannot run. Name its run or "
+            "its SavedModel, or leave --engine out."
+        )
+    if engine == "onnx":
+        export = export and export.for_onnx()
+        if not export and not (model.is_shared and model.manifest.engine == "onnx"):
+            require_onnx(find_run(model.folder).manifest)
+    # The working directory may change before the engine starts.
+    export = export and replace(export, folder=export.folder.absolute())
+    manifest = model.manifest.model_copy(update={"engine": engine})
+    return Model(model.folder.absolute(), manifest, export, model.is_shared)
+
+
+def find_run(folder: Path) -> Run:
+    """Returns the run behind any model. That of a packed run is unpacked into the cache."""
+    if run := _run_in(folder):
+        return run
+    raise HatekerasError(
+        f"This needs the run that {folder} was exported from, which is not in runs/ of the same "
+        "workdir. Name the run."
+    )
+
+
+def require_onnx(manifest: RunManifest) -> None:
+    if obstacle := manifest.onnx_obstacle:
+        raise HatekerasError(
+            f"The ONNX engine runs one transformer with a pooled head, and {manifest.name} "
+            f"{obstacle}. Use the TensorFlow engine, or make a student with 'hatekeras distill'."
+        )
+
+
+def _find(folder: Path) -> Model:
+    if packed.is_packed(folder):
+        manifest = packed.unpacked_manifest(folder)
+        return Model(folder, manifest.for_export(manifest.calibration), is_shared=True)
+    if not is_run(folder):
+        export = _export_in(folder)
+    elif newest := newest_export_of(run := Run.open(folder)):
+        export = newest
+    else:
+        calibration = standing_calibration(run)
+        return Model(folder, run.manifest.for_export(calibration), is_shared=is_cached(run))
+    return Model(export.folder, export.manifest, export)
+
+
+def _run_in(folder: Path) -> Run | None:
+    if packed.is_packed(folder):
+        return cached_run(packed.digest_of(folder), lambda to: packed.unpack(folder, to))
+    return Run.open(folder) if is_run(folder) else _export_in(folder).find_run()
+
+
+def _export_in(folder: Path) -> Export:
+    """Opens an export's newest version, or says what the folder holds in its place."""
+    if not folder.exists():
+        raise missing_folder(folder, _KINDS)
+    newest = (versions(folder) or [folder])[-1]
+    if (newest / MANIFEST_PATH).is_file():
+        return Export.open(newest)
+    if newest != folder or (folder / "saved_model.pb").is_file():
+        raise HatekerasError(
+            f"{newest} has no {MANIFEST_PATH}, so it is not a whole hatekeras export. "
+            "Copy all of it, delete it, or make a new version with 'hatekeras export RUN'."
+        )
+    if any(folder.glob("model*.safetensors")):
+        raise HatekerasError(
+            f"{folder} is in Hugging Face's layout. Run 'hatekeras import {folder}'."
+        )
+    # Unlike is_file, glob skips an unreadable folder without raising.
+    found = [path.parent for path in folder.glob(f"*/{RUN_MANIFEST}")]
+    found += (path.parents[2] for path in folder.glob(f"*/*/{MANIFEST_PATH}"))
+    inside = ", ".join(sorted(set(map(str, found)))[:10])
+    hint = f"It holds these: {inside}." if inside else _KINDS
+    raise HatekerasError(f"{folder} is not a model. {hint}")
