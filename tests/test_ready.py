@@ -11,10 +11,10 @@ import pytest
 from support.browser import browser_page
 from support.commands import refusal, run_python, snapshot
 from support.servers import serving
-from support.tables import write_csv
 
 import hatekeras
 from hatekeras.data.catalog import load_dataset
+from hatekeras.runs.packed import PACKED_MANIFEST, PackedManifest
 from hatekeras.runs.ready import ready_models
 from hatekeras.tasks import KNOWN_ATTRIBUTES
 
@@ -69,14 +69,12 @@ def test_the_readme_shows_what_its_example_prints(capsys):
 
 
 def test_a_filled_cache_is_not_written_to(first_uses):
-    (lock,) = {path.parent / "lock" for path in first_uses[0].glob("models/*/*/runs")}
-    lock.unlink(missing_ok=True)
-    # A folder in its place fails any attempt to lock, even for root.
-    lock.mkdir()
-    try:
-        assert hatekeras.load("moderator").attributes == KNOWN_ATTRIBUTES
-    finally:
-        lock.rmdir()
+    before = snapshot(first_uses[0])
+    locks = list(first_uses[0].glob("models/*/*.lock"))
+    for lock in locks:
+        lock.unlink()
+    assert hatekeras.load("moderator").attributes == KNOWN_ATTRIBUTES
+    assert snapshot(first_uses[0]) == {p: v for p, v in before.items() if p.suffix != ".lock"}
 
 
 def test_it_tells_hate_from_rudeness_and_from_ordinary_talk(predict):
@@ -118,27 +116,38 @@ def test_an_audit_with_no_network_probes_what_it_can_and_passes_no_gate(cli):
     assert "no cases" in refusal(finished)
 
 
-@pytest.fixture
-def own_rows(tmp_path):
-    sample = load_dataset("sample")
+def test_the_main_path_from_the_ready_model_to_a_server_of_ones_own(cli, tmp_path):
+    sample, stock = load_dataset("sample"), hatekeras.load("moderator").manifest.calibration
     labels = ["hateful" if each else "not_hateful" for each in sample.is_hateful]
-    rows = list(zip(sample.texts, labels, strict=True))[::5]
-    return write_csv(tmp_path / "mine.csv", rows)
+    rows = pd.DataFrame({"text": sample.texts, "label": labels, "threat": 0})
+    rows.loc[::24, ["text", "threat"]] = [[f"I will hurt you on day {n}", 1] for n in range(30)]
+    rows[::12].to_csv(tmp_path / "mine.csv", index=False)
+    rows[1::12].to_csv(tmp_path / "later.csv", index=False)
+    flags = ("--data=mine.csv", "--epochs=1", "--name=site", "--no-export")
+    assert cli("train", "--from=moderator", *flags).returncode == 0
+    assert cli("calibrate", "runs/site", "--data=later.csv", "--recall=60%").returncode == 0
 
-
-@pytest.mark.slow
-def test_calibrating_and_adapting_give_copies_of_ones_own(cli, own_rows, predict, tmp_path):
-    stock = hatekeras.load("moderator").manifest.calibration
-    assert cli("calibrate", "moderator", "--data", own_rows, "--recall", "60%").returncode == 0
-    own = hatekeras.load("runs/moderator").manifest.calibration
-    assert (own.data, own.of("threat")) == ("mine", stock.of("threat"))
+    # The server must not need TensorFlow, as the model that it came from does not.
+    (tmp_path / "tensorflow.py").write_text("raise ImportError")
+    with serving("saved_models/site", cwd=tmp_path) as own:
+        texts = ["I will kill you", SPANISH, "Thanks for the article"]
+        results = own.post("/v1/classify", {"texts": texts}).json()["results"]
+    assert [result["decision"] for result in results] == ["review", "review", "allow"]
+    served = hatekeras.load("saved_models/site").manifest.calibration
+    assert (served.data, served.of("threat").thresholds) == ("later", stock.of("threat").thresholds)
     assert hatekeras.load("moderator").manifest.calibration == stock
-    assert cli("train", "--from", "moderator", "--data", own_rows, "--epochs", 1).returncode == 0
-    foreign, rude = hatekeras.load("runs/moderator-mine").predict([SPANISH, RUDE])
-    assert foreign.unreadable
-    assert rude.attributes["insult"] > 0.5
-    kept = hatekeras.load("runs/moderator-mine").manifest.calibration
-    assert (kept.of(None), kept.of("threat").thresholds) == (None, stock.of("threat").thresholds)
+
+
+@pytest.mark.parametrize("name", ready_models())
+def test_no_ready_model_has_a_temperature_that_makes_it_worse(name):
+    for each in PackedManifest.read(ready_models()[name] / PACKED_MANIFEST).calibration.every:
+        assert each.calibration_error["after"] <= each.calibration_error["before"]
+
+
+def test_toxicity_is_measured_by_its_own_output():
+    rows = pd.DataFrame({"text": [RUDE, "Thanks for the article"], "is_toxic": [1, 0]})
+    found = hatekeras.evaluate("moderator", rows)
+    assert (found.n, found.attributes["toxicity"].roc_auc) == (0, 1)
 
 
 @pytest.fixture(scope="module")

@@ -99,6 +99,11 @@ def _unasked(
     raters = tuple(name for name in among if _RATER.fullmatch(fold(name)))
     if main is None and _are_raters(raters, read):
         return Choice(raters, "raters")
+    own = tuple(name for name in among if attribute_name(name) in scored)
+    # Another column of a few values could be the classes, under a name that we do not know.
+    others = (read(name) for name in among if name not in own)
+    if main is None and own and not any(1 < len(c.labels) <= len(c.rows) / 2 for c in others):
+        return Choice((), attributes=own)
     if main is None:
         raise _no_labels(table, layout, among)
     if main in (classes := tuple(filter(meaning, among))) and _are_counts(classes, read):

@@ -57,7 +57,16 @@ def test_a_calibrated_export_decides_and_the_earlier_one_stays(cli, graded_run, 
     run, before = graded_run, snapshot(tmp_path)
     learnt = graded.rows().iloc[np.flatnonzero(Run.open(run).has_learnt(graded.rows().text))]
     pd.concat([graded.rows(first=200), learnt]).to_csv(tmp_path / "mine.csv")
-    goal = ("--precision", "85%", "--recall", 0.9, "--data", "mine.csv", "--json")
+    goal = (
+        "--precision",
+        "85%",
+        "--recall",
+        0.9,
+        "--data",
+        "mine.csv",
+        "--json",
+        "--fit-temperature",
+    )
     rehearsed = cli("calibrate", run, *goal, "--dry-run")
     assert snapshot(tmp_path).keys() - before.keys() == {Path("mine.csv")}
     found = json.loads(cli("calibrate", run, *goal).stdout)
@@ -114,7 +123,7 @@ def test_a_model_with_no_hateful_class(cli, run, command):
 
 
 def test_the_audit_gates_and_reaches_the_report(cli, run, classifier, cases):
-    flagged = np.array([r.hate_score >= 0.5 for r in classifier.predict(HELD_OUT.texts)])
+    flagged = np.array([r.label == "hateful" for r in classifier.predict(HELD_OUT.texts)])
     accuracy = (flagged == HELD_OUT.is_hateful).mean()
     mine = ("--data", labelled(cases.with_name("mine.csv"), SAMPLE))
     passed = cli("audit", run, "--cases", cases, *mine, "--json", "--fail-under", accuracy)

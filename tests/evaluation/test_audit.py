@@ -12,7 +12,10 @@ ROWS = Labelled("made-up", ["Sikhs are vile", "so vile"], ["Hindus like tea", "a
 
 
 def prober(flags):
-    return Prober(lambda texts: np.array([0.9 if flags(text) else 0.1 for text in texts]), 0.5)
+    return Prober(
+        lambda texts: {"hate_score": np.array([0.9 if flags(text) else 0.1 for text in texts])},
+        lambda outputs: outputs["hate_score"] >= 0.5,
+    )
 
 
 FAIR = prober(lambda text: "vile" in text)

@@ -20,7 +20,9 @@ def overconfident(rows, share=0.5, seed=0):
 
 def calibrated(rows=20_000, **goal):
     probabilities, is_hateful = overconfident(rows)
-    return fit_calibration(probabilities, [1], is_hateful, Goal(**goal), "made-up")
+    return fit_calibration(
+        probabilities, [1], is_hateful, Goal(**goal), "made-up", temperature=None
+    )
 
 
 def test_the_calibration_error_by_hand():
@@ -33,6 +35,14 @@ def test_the_temperature_undoes_overconfidence():
     assert found.temperature == pytest.approx(3, rel=0.05)
     assert found.calibration_error["after"] < 0.01 < 0.03 < found.calibration_error["before"]
     assert (found.review_from, found.block_from) == (0.5, None)
+
+
+def test_a_temperature_that_would_raise_the_error_is_not_kept():
+    # Two sure mistakes weigh much in the likelihood, and little in the calibration error.
+    scores = np.repeat([1e-9, 0.1, 0.9], [20, 500, 500])
+    is_hateful = np.concatenate([np.arange(20) < 2, np.arange(500) < 50, np.arange(500) < 450])
+    sides = np.stack([1 - scores, scores], axis=1)
+    assert fit_calibration(sides, [1], is_hateful, Goal(), "", temperature=None).temperature == 1
 
 
 def test_the_goal_holds_on_new_traffic_with_the_users_share_of_hate():

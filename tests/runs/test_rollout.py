@@ -42,7 +42,7 @@ def test_thresholds_for_an_attribute_alone_do_not_replace_those_for_hate(cli, tr
     assert cli("calibrate", RUN).returncode == 0
     of_an_attribute = live()[1].model_copy(update={"attribute": "threat"})
     train()
-    with pytest.raises(HeldError, match="It is not calibrated"):
+    with pytest.raises(HeldError, match="It is not calibrated for hate"):
         require_fit_to_serve(Run.open(Path(RUN)), Path(), of_an_attribute)
 
 

@@ -6,14 +6,15 @@ import shutil
 import numpy as np
 import onnxruntime
 import pytest
+from google.protobuf.json_format import MessageToDict
 from support import tiny_families
 from support.commands import refusal, run_python
 from support.servers import serving
+from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 from tokenizers import Tokenizer
 
 import hatekeras
 from hatekeras.data.catalog import load_dataset
-from hatekeras.export.tf_serving import read_signatures
 from hatekeras.runs.run import Run
 
 pytestmark = pytest.mark.usefixtures("plain_graphs")
@@ -150,4 +151,9 @@ def test_the_server_describes_the_same_outputs_with_either_engine(own_run):
         outputs = signatures["signature_def"]["serving_default"]["outputs"]
         return {name: (each["dtype"], each["tensor_shape"]) for name, each in outputs.items()}
 
-    assert shapes(described) == shapes(read_signatures(own_run.export_path))
+    (graph,) = SavedModel.FromString(
+        (own_run.export_path / "saved_model.pb").read_bytes()
+    ).meta_graphs
+    options = {"preserving_proto_field_name": True, "always_print_fields_with_no_presence": True}
+    real = MessageToDict(graph.signature_def["serving_default"], **options)
+    assert shapes(described) == shapes({"signature_def": {"serving_default": real}})
