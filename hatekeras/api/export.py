@@ -9,7 +9,7 @@ from hatekeras.files.atomic import put_in_place, staging_folder
 from hatekeras.reports.card import model_card
 from hatekeras.runs.exports import base_folder, onnx_folder, versions
 from hatekeras.runs.packed import packed_manifest, write_packed
-from hatekeras.runs.rollout import exports_of, leaks, standing_calibration
+from hatekeras.runs.rollout import exports_of, leaks, standing_calibration, standing_manifest
 from hatekeras.runs.run import Run
 from hatekeras.runtime import start_keras
 from hatekeras.scoring.resolver import require_onnx
@@ -70,7 +70,7 @@ def export_onnx(run: Run, workdir: Path, *, force: bool = False) -> Path:
     require_onnx(run.manifest)
     _require_private(run, "exported", force)
     with staging_folder((folder := onnx_folder(workdir, run.manifest.name)).parent) as staged:
-        write_onnx(run, run.manifest.for_export(standing_calibration(run)), staged)
+        write_onnx(run, standing_manifest(run), staged)
         put_in_place(staged, folder)
     return folder
 

@@ -17,7 +17,7 @@ from hatekeras.evaluation.mistakes import worst_texts
 from hatekeras.runs.costs import Cost, installed_versions
 from hatekeras.runs.manifests import Ensemble, RunManifest
 from hatekeras.runs.members import read_shared, refer_to
-from hatekeras.runs.rollout import announce_inherited, inherited_calibration
+from hatekeras.runs.rollout import announce_inherited, inherited_calibration, standing_manifest
 from hatekeras.runs.run import Run
 
 logger = logging.getLogger(__name__)
@@ -49,7 +49,8 @@ def combine(
         )
     manifest = _manifest(members, ensemble, name, workdir, caveats, started)
     # Attributes are the members' means, while a rule such as voting changes the hate score's scale.
-    calibration = inherited_calibration(members.values(), manifest.task.attributes)
+    parents = list(map(standing_manifest, members.values()))
+    calibration = inherited_calibration(parents, manifest.task.attributes)
     threshold = predictions["validation"].threshold
     manifest = manifest.model_copy(update={"threshold": threshold, "calibration": calibration})
     run = Run.write(
@@ -68,7 +69,7 @@ def combine(
             predictions["validation"], ChainMap(*(run.read_mistakes() for run in members.values()))
         ),
     )
-    announce_inherited(run, members.values())
+    announce_inherited(run, parents)
     compared = {split: by_split[split] | {name: predictions[split]} for split in COMPARED_SPLITS}
     costs = {name: each.manifest.cost.serving for name, each in (runs | {name: run}).items()}
     found = {"ablation": ablation, "influence": influence, "costs": costs}

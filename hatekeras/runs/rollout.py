@@ -9,6 +9,7 @@ from hatekeras.errors import HeldError
 from hatekeras.evaluation.calibration.results import LEAST_OF_EACH_KIND, Calibration
 from hatekeras.recipes.schema import PRIVATE_TEXTS
 from hatekeras.runs.exports import Export, base_folder, readable, versions, withdrawn
+from hatekeras.runs.manifests import Manifest
 from hatekeras.runs.members import find_member
 from hatekeras.runs.run import Run
 
@@ -30,8 +31,15 @@ def standing_calibration(run: Run, workdir: Path | None = None) -> Calibration |
     return standing[-1].manifest.calibration if standing else None
 
 
+def standing_manifest(run: Run) -> Manifest:
+    """Returns the manifest that an export of the run would have now."""
+    return run.manifest.for_export(standing_calibration(run))
+
+
 def inherited_calibration(
-    parents: Iterable[Run], outputs: Container[str | None], unchanged: Container[str | None] = ()
+    parents: Iterable[Manifest],
+    outputs: Container[str | None],
+    unchanged: Container[str | None] = (),
 ) -> Calibration | None:
     """Returns the thresholds that a new run takes over, so that it holds what its parents held.
 
@@ -42,20 +50,20 @@ def inherited_calibration(
     """
     kept = None
     for parent in parents:
-        earlier = standing_calibration(parent)
+        earlier = parent.calibration
         for each in reversed(earlier.every if earlier else ()):
             if each.attribute in outputs and not (kept and kept.of(each.attribute)):
                 block = each.block_from if each.attribute in unchanged else None
-                changes = {"inherited_from": parent.manifest.name, "block_from": block}
+                changes = {"inherited_from": parent.name, "block_from": block}
                 kept = each.model_copy(update=changes | {"engine": None}).keeping(kept)
     return kept
 
 
-def announce_inherited(run: Run, parents: Iterable[Run]) -> None:
+def announce_inherited(run: Run, parents: Iterable[Manifest]) -> None:
     """Says which of its parents' rules a new run has taken over, softened or lost."""
     own = run.manifest.rules.thresholds
     for parent in parents:
-        earlier, source = standing_calibration(parent), parent.manifest.name
+        earlier, source = parent.calibration, parent.name
         for rule in earlier.every if earlier else ():
             name, kept = rule.attribute or "hate", own.get(rule.attribute)
             if kept == rule.thresholds:

@@ -229,9 +229,8 @@ class Run:
         is_unknown = data.rows and not data.sources and not self.read_learnt_from().size
         if is_unknown and rows.unsplit_sources and not self.is_trained_on(rows):
             logger.warning(
-                "A packed run does not record the texts of '%s' that it learnt from. If any are "
-                "among these rows, it will look better here than it is.",
-                data.name,
+                "A packed run does not record the texts that it learnt from. If any are among "
+                "these rows, it will look better here than it is."
             )
 
     def is_trained_on(self, corpus: Corpus) -> bool:

@@ -11,7 +11,7 @@ from hatekeras.runs.cache import cached_run, is_cached
 from hatekeras.runs.exports import MANIFEST_PATH, Export, newest_export_of, versions
 from hatekeras.runs.manifests import Manifest, RunManifest
 from hatekeras.runs.ready import ready_models
-from hatekeras.runs.rollout import standing_calibration
+from hatekeras.runs.rollout import standing_manifest
 from hatekeras.runs.run import RUN_MANIFEST, Run, is_run, missing_folder
 from hatekeras.runtime import EngineName
 
@@ -101,8 +101,7 @@ def _find(folder: Path) -> Model:
     elif newest := newest_export_of(run := Run.open(folder)):
         export = newest
     else:
-        calibration = standing_calibration(run)
-        return Model(folder, run.manifest.for_export(calibration), is_shared=is_cached(run))
+        return Model(folder, standing_manifest(run), is_shared=is_cached(run))
     return Model(export.folder, export.manifest, export)
 
 

@@ -14,7 +14,8 @@ from hatekeras.evaluation.calibration.results import Calibration
 from hatekeras.files.tables.table import DataOptions
 from hatekeras.recipes.loading import changed
 from hatekeras.recipes.schema import Recipe
-from hatekeras.runs.rollout import inherited_calibration
+from hatekeras.runs.manifests import Manifest
+from hatekeras.runs.rollout import inherited_calibration, standing_manifest
 from hatekeras.runs.run import Run, check_name, default_name
 from hatekeras.runtime import start_keras
 from hatekeras.training.plan import Plan
@@ -105,14 +106,17 @@ def plan_adaptation(
     return checked(plan)
 
 
+def parents_of(plan: Plan) -> list[Manifest]:
+    """Lists the starting model or the teacher, if there is one, with its thresholds."""
+    parent = plan.distillation.teacher if plan.distillation else plan.start
+    return [standing_manifest(parent)] if parent else []
+
+
 def kept_calibration(plan: Plan) -> Calibration | None:
-    """Returns the thresholds that the run takes over from its starting model or its teacher."""
-    parent, rows = (
-        plan.distillation.teacher if plan.distillation else plan.start,
-        plan.training_rows,
-    )
+    """Returns the thresholds that the run takes over from its parent."""
+    rows = plan.training_rows
     outputs: list[str | None] = [*rows.task.attributes]
     unchanged = [name for name in rows.task.attributes if np.isnan(rows.attribute(name)).all()]
     if not plan.recipe.data.new_classes:
         outputs.append(None)
-    return inherited_calibration([parent] if parent else [], outputs, unchanged)
+    return inherited_calibration(parents_of(plan), outputs, unchanged)

@@ -29,7 +29,7 @@ from hatekeras.runs.costs import Cost, installed_versions
 from hatekeras.runs.exports import Export
 from hatekeras.runs.manifests import Findings, RunManifest, TrainingData
 from hatekeras.runs.members import refer_to
-from hatekeras.runs.rollout import announce_inherited, standing_calibration
+from hatekeras.runs.rollout import announce_inherited, standing_manifest
 from hatekeras.runs.run import Run
 from hatekeras.runs.unfinished import UnfinishedRun
 from hatekeras.runtime import EngineName
@@ -38,7 +38,7 @@ from hatekeras.scoring.engines import Outputs, all_probabilities
 from hatekeras.scoring.onnx.building import write_onnx
 from hatekeras.scoring.onnx.engine import OnnxEngine
 from hatekeras.text.scripts import learnt_scripts
-from hatekeras.training.adapting import kept_calibration
+from hatekeras.training.adapting import kept_calibration, parents_of
 from hatekeras.training.examples import drop_short_texts
 from hatekeras.training.liblinear import fit_liblinear
 from hatekeras.training.loop import fit
@@ -63,8 +63,10 @@ def train(plan: Plan, unfinished: UnfinishedRun, strategy: tf.distribute.Strateg
         trained = _train_folds(plan, assets, unfinished.checkpoints, strategy)
         if unfinished.minutes is None:
             return None
+        # The new run may take the place of its parent, so that one's thresholds are read first.
+        parents = parents_of(plan)
         run = _store(plan, trained, assets, unfinished, started)
-    announce_inherited(run, [plan.parent] if plan.parent else [])
+    announce_inherited(run, parents)
     return run
 
 
@@ -294,4 +296,4 @@ def _engine(plan: Plan) -> EngineName:
     """An adapted model keeps the engine of the one that it started from."""
     if not plan.start or plan.distillation or plan.recipe.training.folds > 1:
         return "tensorflow"
-    return plan.start.manifest.for_export(standing_calibration(plan.start)).engine
+    return standing_manifest(plan.start).engine

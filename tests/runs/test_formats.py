@@ -30,7 +30,7 @@ def test_the_files_of_a_run(trained):
         "predictions/validation.csv",
         "predictions/test.csv",
     }
-    assert json.loads((trained.run / "run.json").read_text())["format_version"] == 2
+    assert json.loads((trained.run / "run.json").read_text())["format_version"] == 3
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from support.commands import refusal
 
 import hatekeras
 from hatekeras.data.catalog import load_dataset
-from hatekeras.runs.rollout import inherited_calibration
+from hatekeras.runs.rollout import inherited_calibration, standing_manifest
 from hatekeras.runs.run import Run
 
 pytestmark = pytest.mark.usefixtures("plain_graphs")
@@ -71,5 +71,5 @@ def test_an_ensemble_holds_the_attributes_that_its_members_held(cli, site):
 def test_only_a_score_that_was_not_trained_goes_on_blocking(site, unchanged, block_from):
     run = Run.open(site / "runs/site")
     run.add(RULES.model_copy(update={"block_from": 0.9}))
-    kept = inherited_calibration([run], ["insult"], unchanged)
+    kept = inherited_calibration([standing_manifest(run)], ["insult"], unchanged)
     assert (kept.review_from, kept.block_from) == (RULES.review_from, block_from)

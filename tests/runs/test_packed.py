@@ -67,4 +67,4 @@ def test_away_from_its_run_it_says_that_it_cannot_tell(cli, graded_run, mirror, 
     assert cli("export", graded_run, "--packed", "--workdir=away").returncode == 0
     graded.rows()[:900].to_csv(tmp_path / "some.csv", index=False)
     finished = cli("evaluate", "away/packed/graded", "--data=some.csv")
-    assert "does not record the texts of 'graded'" in finished.stderr
+    assert "does not record the texts that it learnt from" in finished.stderr
