@@ -5,7 +5,6 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from hatekeras.errors import HatekerasError
 from hatekeras.evaluation.significance import Gain
 from hatekeras.experiments.schema import Paper, Scale
 from hatekeras.records import Interval
@@ -85,33 +84,6 @@ class Results(BaseModel):
         # Round, so that a committed file changes only when a metric really does.
         rounded = json.loads(self.model_dump_json(), parse_float=lambda text: round(float(text), 6))
         return json.dumps(rounded, indent=1) + "\n"
-
-    def over(self, earlier: "Results") -> "Results":
-        """Returns these results, plus the `earlier` rows that they lack.
-
-        An earlier ensemble that stays keeps the rows of the members that it was made from.
-        """
-        if (self.scale, self.seeds) != (earlier.scale, earlier.seeds):
-            raise HatekerasError(
-                f"The earlier results are of scale {earlier.scale} with --seeds {earlier.seeds}. "
-                "Run the same, or delete them."
-            )
-        old, new = ({(r.dataset, r.key): r for r in each.rows} for each in (earlier, self))
-        for dataset, key in old.keys() - new.keys():
-            for member in old[dataset, key].details.get("offered", ()):
-                new.pop((dataset, member), None)
-        versions = {"versions": earlier.versions} if earlier.versions != self.versions else {}
-        for place, row in old.items():
-            old[place] = row.model_copy(update={"details": versions | row.details})
-        joined, not_run = old | new, {}
-        for name, reasons in self.not_run.items():
-            reasons = reasons | earlier.not_run.get(name, {})
-            not_run[name] = {key: why for key, why in reasons.items() if (name, key) not in joined}
-        rows = sorted(joined.values(), key=lambda row: row.dataset)
-        datasets = earlier.datasets | self.datasets
-        return self.model_copy(
-            update={"datasets": datasets, "rows": with_selection(rows), "not_run": not_run}
-        )
 
     def of(self, dataset: str) -> dict[str, Row]:
         return {row.key: row for row in self.rows if row.dataset == dataset}
