@@ -3,7 +3,7 @@
 import itertools
 import logging
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 import numpy as np
@@ -70,7 +70,7 @@ def _skip_gram(job: Job, checkpoints: Checkpoints, training: Spool, held_out: Sp
         for epoch in range(len(state.history), settings.epochs):
             started = time.monotonic()
             alphas = {"start_alpha": rates[epoch], "end_alpha": rates[epoch + 1]}
-            sentences = _Counted(training, shown.advance)
+            sentences = _with_progress(training, shown)
             model.train(sentences, total_examples=len(training), epochs=1, **alphas)
             accuracy, seconds = _neighbour_accuracy(model, held_out), time.monotonic() - started
             logger.info(
@@ -86,16 +86,10 @@ def _skip_gram(job: Job, checkpoints: Checkpoints, training: Spool, held_out: Sp
     return Outcome(metrics, state.history, write)
 
 
-class _Counted:
-    """Advances the progress bar for each sentence. It is a class, as gensim rejects generators."""
-
-    def __init__(self, sentences: Spool, advance: Callable[[], None]) -> None:
-        self._sentences, self._advance = sentences, advance
-
-    def __iter__(self) -> Iterator[list[str]]:
-        for sentence in self._sentences:
-            self._advance()
-            yield sentence
+def _with_progress(sentences: Spool, progress: StepProgress) -> Iterator[list[str]]:
+    for sentence in sentences:
+        progress.advance()
+        yield sentence
 
 
 def _neighbour_accuracy(model: Word2Vec, held_out: Spool) -> float:
