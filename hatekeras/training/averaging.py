@@ -7,6 +7,8 @@ from contextlib import contextmanager
 import keras
 import numpy as np
 
+from hatekeras.errors import HatekerasError
+
 # Weights change little in one step, and each update reads all of them.
 _STEPS_BETWEEN_UPDATES = 10
 
@@ -45,16 +47,22 @@ class WeightAverage:
             yield
             return
         own = values_of(self._weights)
-        self._assign(self.arrays)
+        assign(self._weights, self.arrays)
         try:
             yield
         finally:
-            self._assign(own)
-
-    def _assign(self, values: list[np.ndarray]) -> None:
-        for weight, value in zip(self._weights, values, strict=True):
-            weight.assign(value)
+            assign(self._weights, own)
 
 
 def values_of(weights: Sequence[keras.Variable]) -> list[np.ndarray]:
     return [weight.numpy() for weight in weights]
+
+
+def assign(variables: Sequence[keras.Variable], values: Sequence[np.ndarray]) -> None:
+    if [tuple(variable.shape) for variable in variables] != [value.shape for value in values]:
+        raise HatekerasError(
+            "The checkpoint does not fit the model, so the encoder's files have changed since it "
+            "was written. Restore them, or leave out --resume to start again."
+        )
+    for variable, value in zip(variables, values, strict=True):
+        variable.assign(value)

@@ -5,17 +5,16 @@ import math
 import re
 import time
 from collections import defaultdict
-from collections.abc import Sequence
 
 import keras
 import numpy as np
 import tensorflow as tf
 
-from hatekeras.errors import DivergedError, HatekerasError
+from hatekeras.errors import DivergedError
 from hatekeras.recipes.schema import TrainingSettings
 from hatekeras.reports.progress import StepProgress, format_duration
 from hatekeras.runs.checkpoints import Checkpoints, TrainerState
-from hatekeras.training.averaging import WeightAverage, values_of
+from hatekeras.training.averaging import WeightAverage, assign, values_of
 from hatekeras.training.events import EventLog
 from hatekeras.training.interruptions import Interruptions
 from hatekeras.training.objectives import Objective
@@ -70,13 +69,13 @@ class _Loop:
     def run(self) -> TrainerState:
         state, stages = self._state, stages_of(self._objective)
         if self._restored:
-            _assign(self._weights, self._restored.pop("weights"))
+            assign(self._weights, self._restored.pop("weights"))
         while state.stage < len(stages):
             title, weights = stages[state.stage]
             if len(stages) > 1:
                 logger.info("Stage %d/%d: %s", state.stage + 1, len(stages), title)
             self._run_stage(TrainStep(self._objective, self._strategy, weights))
-            _assign(self._weights, self._best)
+            assign(self._weights, self._best)
             state.stage, state.step, self._average.arrays = state.stage + 1, 0, []
         self._checkpoints.write(state, {"weights": values_of(self._weights)})
         return state
@@ -84,7 +83,7 @@ class _Loop:
     def _run_stage(self, train_step: TrainStep) -> None:
         state, steps = self._state, self._objective.steps_per_epoch
         if self._restored:
-            _assign(train_step.variables, self._restored.pop("optimizer"))
+            assign(train_step.variables, self._restored.pop("optimizer"))
         with StepProgress(steps, self._settings.epochs, state.step) as shown:
             while state.step < steps * self._settings.epochs:
                 for batch in self._objective.batches(len(state.history), state.step % steps):
@@ -125,7 +124,7 @@ class _Loop:
                 "weights": values_of(self._weights),
                 "best": self._best,
                 "average": self._average.arrays,
-                "optimizer": [variable.numpy() for variable in train_step.variables],
+                "optimizer": values_of(train_step.variables),
             }
             self._checkpoints.write(self._state, arrays)
             self._interruptions.obey()
@@ -168,16 +167,6 @@ def should_stop(epoch: int, best_epoch: int, settings: TrainingSettings) -> bool
     """Whether patience has run out. Epochs of the warm-up do not count against it."""
     warmup_epochs = int(settings.warmup * settings.epochs)
     return epoch < settings.epochs and epoch - max(best_epoch, warmup_epochs) >= settings.patience
-
-
-def _assign(variables: Sequence[keras.Variable], values: Sequence[np.ndarray]) -> None:
-    if [tuple(variable.shape) for variable in variables] != [value.shape for value in values]:
-        raise HatekerasError(
-            "The checkpoint does not fit the model, so the encoder's files have changed since it "
-            "was written. Restore them, or leave out --resume to start again."
-        )
-    for variable, value in zip(variables, values, strict=True):
-        variable.assign(value)
 
 
 def stages_of(objective: Objective) -> list[tuple[str, list[keras.Variable]]]:
