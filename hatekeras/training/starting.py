@@ -1,6 +1,5 @@
 """Builds a plan's model with the weights that training starts from."""
 
-import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.special import logit
 
 from hatekeras.data.corpus import Corpus
-from hatekeras.files.atomic import explain_write_errors
+from hatekeras.files.atomic import copy_folder, explain_write_errors
 from hatekeras.models.assembly import build_model, restore_model, write_assets, write_learnt_task
 from hatekeras.models.features import load_names
 from hatekeras.models.outputs import ATTRIBUTES, CLASS_LAYERS
@@ -27,17 +26,13 @@ from hatekeras.training.strategies import building
 @contextmanager
 def assets_of(plan: Plan) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder:
-        assets = Path(folder)
+        assets = Path(folder, "assets")
         with explain_write_errors(folder):
             if plan.start:
-                shutil.copytree(
-                    plan.start.checked_assets(),
-                    assets,
-                    dirs_exist_ok=True,
-                    copy_function=shutil.copyfile,
-                )
+                copy_folder(plan.start.checked_assets(), assets)
                 write_learnt_task(plan.corpus.task, assets)
             elif plan.encoder:
+                assets.mkdir()
                 write_assets(plan.recipe, plan.encoder, plan.names, plan.vocabulary_rows, assets)
         yield assets
 
