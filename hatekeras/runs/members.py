@@ -1,6 +1,5 @@
 """Opens the runs that are to be combined or compared, and finds an ensemble's members again."""
 
-import hashlib
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 from hatekeras.data.corpus import SPLITS
 from hatekeras.errors import HatekerasError, quoted
 from hatekeras.evaluation.predictions import OUT_OF_FOLD, Predictions
+from hatekeras.files.atomic import checksum
 from hatekeras.runs.manifests import Member
 from hatekeras.runs.run import Run, find_by_id
 
@@ -84,7 +84,9 @@ def read_shared(
 
 def refer_to(run: Run, name: str, runs_folder: Path) -> Member:
     path = os.path.relpath(run.folder.resolve(), runs_folder.resolve())
-    return Member(name=name, path=path, run_id=run.manifest.run_id, digest=_digest(run))
+    # Hash the stored bytes, so that a later release's schema does not change the digest.
+    digest = checksum(run.manifest_path)
+    return Member(name=name, path=path, run_id=run.manifest.run_id, digest=digest)
 
 
 def find_member(ensemble: Run, member: Member) -> Run:
@@ -99,14 +101,9 @@ def find_member(ensemble: Run, member: Member) -> Run:
             f"The member '{member.name}' of {ensemble.folder} is no longer at {recorded} or beside "
             f"it. {remedy}"
         )
-    if _digest(run) != member.digest:
+    if checksum(run.manifest_path) != member.digest:
         raise HatekerasError(
             f"The member '{member.name}' has changed since {ensemble.folder} was built. {remedy}"
         )
     run.check_files()
     return run
-
-
-def _digest(run: Run) -> str:
-    # Hash the stored bytes, so that a later release's schema does not change the digest.
-    return hashlib.sha256(run.manifest_path.read_bytes()).hexdigest()
