@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import combinations
 from typing import NamedTuple
 
 import keras
@@ -97,12 +98,8 @@ def ablate(count: int, score: Callable[[Subset], float], beam: int = 1) -> list[
     """
     kept = [Step(tuple(range(count)), score(tuple(range(count))))]
     steps = list(kept)
-    for _ in range(count - 1):
-        smaller = {
-            tuple(member for member in step.members if member != dropped)
-            for step in kept
-            for dropped in step.members
-        }
+    for size in reversed(range(1, count)):
+        smaller = {subset for step in kept for subset in combinations(step.members, size)}
         scored = [Step(subset, score(subset)) for subset in sorted(smaller)]
         kept = sorted(scored, key=lambda step: -step.score)[:beam]
         steps.append(kept[0])
