@@ -10,6 +10,7 @@ from hatekeras.experiments.running import expected_time, run_steps
 from hatekeras.experiments.schema import Paper, Scale, load_experiment
 from hatekeras.experiments.tables import lay_out
 from hatekeras.files.atomic import explain_write_errors, replacing_file
+from hatekeras.reports.document import write_page
 from hatekeras.runtime import start_keras
 from hatekeras.sections import as_csv, as_latex
 
@@ -81,6 +82,6 @@ def reproduce(
     for suffix, text in texts.items():
         with replacing_file(base.with_suffix(suffix)) as file:
             file.write(text)
-    document.write_page(base.with_suffix(".html"))
+    write_page(base.with_suffix(".html"), "document.html", document=document)
     logger.info("Written to %s.md, .json, .html, .csv and .tex", base)
     return base

@@ -85,6 +85,3 @@ class Document:
             yield Section(each.note, each.header, each.cells, each.title)
         for number, footnote in enumerate(self.footnotes, start=1):
             yield Section(f"{number}. {footnote}")
-
-    def write_page(self, path: Path) -> None:
-        write_page(path, "document.html", document=self)

@@ -15,7 +15,7 @@ from hatekeras.encoders.sources import find_encoder
 from hatekeras.errors import UnavailableError
 from hatekeras.experiments.plan import plan_experiment
 from hatekeras.experiments.schema import load_experiment
-from hatekeras.reports.document import Document, Grid
+from hatekeras.reports.document import Document, Grid, write_page
 from hatekeras.runs.run import Run
 
 
@@ -135,7 +135,7 @@ def test_a_job_that_fails_ends_it(cli, public_data, tmp_path):
 def test_a_piece_of_a_tweet_stays_text(tmp_path):
     document = Document("Title", [], [Grid("Features", "", [{"": "a|<b>*c*\n _d_e"}])], [])
     assert document.markdown().splitlines()[-1] == r"| a\|\<b\>\*c\*\\n \_d_e |"
-    document.write_page(tmp_path / "page.html")
+    write_page(tmp_path / "page.html", "document.html", document=document)
     assert "&lt;b&gt;" in (tmp_path / "page.html").read_text()
 
 
