@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from hatekeras.runs.manifests import damaged
 from hatekeras.runtime import start_tensorflow
+from hatekeras.scoring.allowed_ops import check_ops
 
 LOADING_ERRORS = (
     OSError,
@@ -27,6 +28,7 @@ LOADING_ERRORS = (
 class TensorFlowEngine:
     def __init__(self, folder: Path) -> None:
         try:
+            check_ops(folder)
             # The signature does not keep its variables alive; this object does.
             self._saved_model = tf.saved_model.load(str(folder))
             self._signature = self._saved_model.signatures["serving_default"]

@@ -13,10 +13,12 @@ import keras
 import tensorflow as tf
 import tensorflow_text  # noqa: F401  (registers a preprocessor's ops)
 
+from hatekeras.scoring.allowed_ops import check_ops
 from hatekeras.text.tokenizers import Tokenizer
 
 
 def load_module(folder: Path) -> Any:
+    check_ops(folder)
     # A TensorFlow 1 module holds several graphs, of which the one with no tags is for inference.
     is_version_1 = (folder / "tfhub_module.pb").exists()
     return tf.saved_model.load(str(folder), tags=[] if is_version_1 else None)
