@@ -1,10 +1,14 @@
-"""Downloads a repository's JSON, vocabularies and safetensors from Hugging Face. Never code."""
+"""Downloads a repository's JSON, vocabularies and safetensors from Hugging Face. Never code.
+
+A repository is `owner/name`, or `owner/name@revision` for a branch, a tag or a commit.
+"""
 
 import errno
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import huggingface_hub as hub
 from huggingface_hub import constants
@@ -21,7 +25,7 @@ PREFIX = "hf://"
 
 def cached(repository: str, name: str, revision: str | None = None) -> Path | None:
     with _explained(repository):
-        path = hub.try_to_load_from_cache(repository, name, revision=revision)
+        path = hub.try_to_load_from_cache(filename=name, **_place(repository, revision))
     return Path(path) if isinstance(path, str) else None
 
 
@@ -29,7 +33,7 @@ def size_of(repository: str, name: str, revision: str | None = None) -> int | No
     """Returns a file's size, or None if there is none. Unlike a download, it fails at once."""
     with _explained(repository):
         try:
-            url = hub.hf_hub_url(repository, name, revision=revision)
+            url = hub.hf_hub_url(filename=name, **_place(repository, revision))
             return hub.get_hf_file_metadata(url, timeout=CONNECT_SECONDS).size or 0
         except HfHubHTTPError as error:
             # Hugging Face answers 401 for a repository that does not exist.
@@ -42,14 +46,19 @@ def download(repository: str, name: str, revision: str | None = None) -> Path:
     """Returns the file, in a folder named after the commit."""
     # File by file, since a mirror may not list a repository's files.
     with _explained(repository):
-        return Path(hub.hf_hub_download(repository, name, revision=revision))
+        return Path(hub.hf_hub_download(filename=name, **_place(repository, revision)))
 
 
 def no_such_model(repository: str) -> UnavailableError:
     return UnavailableError(
-        f"Cannot download hf://{repository}: Hugging Face has no model of that name, or it is "
-        "private. Check the name, or set HF_TOKEN."
+        f"Cannot download hf://{repository}: Hugging Face has no model of that name and "
+        "revision, or it is private. Check the address, or set HF_TOKEN."
     )
+
+
+def _place(repository: str, revision: str | None) -> dict[str, Any]:
+    name, _, own_revision = repository.partition("@")
+    return {"repo_id": name, "revision": revision or own_revision or None}
 
 
 @contextmanager

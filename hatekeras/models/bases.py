@@ -11,7 +11,7 @@ from hatekeras.runs.manifests import Base
 
 def base_of(encoder: PretrainedEncoder, source: str) -> Base | None:
     """Returns None for weights that are not one safetensors file."""
-    if not isinstance(encoder, PretrainedBert) or not encoder.weights.is_file():
+    if not isinstance(encoder, PretrainedBert) or encoder.weights.suffix != ".safetensors":
         return None
     folder, sha256 = encoder.weights.parent, checksum(encoder.weights)
     if (repository := sources.repository_of(source)) and folder.parent.name == "snapshots":

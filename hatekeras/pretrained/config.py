@@ -2,15 +2,32 @@
 
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, PositiveInt, model_validator
+from pydantic import NonNegativeInt, PositiveInt, model_validator
 
 from hatekeras.pretrained.families import ModelType
+from hatekeras.records import Omitted, Record
 
 
-class BertConfig(BaseModel):
+class AddedToken(Record):
+    """A string that is one token wherever it occurs. The fields are those of `tokenizers`."""
+
+    id: int
+    content: str
+    normalized: bool = True
+    lstrip: bool = False
+    rstrip: bool = False
+
+
+class TokenizerSettings(Record):
+    """What an imported classifier's publisher chose, under transformers' names."""
+
+    added_tokens: tuple[AddedToken, ...]
+    add_prefix_space: bool
+    tokenize_chinese_chars: bool
+
+
+class BertConfig(Record):
     """The settings needed to rebuild a BERT and its tokenizer. Runs store them."""
-
-    model_config = ConfigDict(frozen=True)
 
     vocab_size: PositiveInt
     hidden_size: PositiveInt
@@ -26,6 +43,9 @@ class BertConfig(BaseModel):
     strip_accents: bool | None = None
     model_type: ModelType = "bert"
     exact_wordpiece: bool = False
+    tokenizer: Omitted[TokenizerSettings] = None
+    # RoBERTa's `pad_token_id`, if it is unusual. See `BertEncoder`.
+    padding_id: Omitted[NonNegativeInt] = None
 
     @model_validator(mode="after")
     def _check_heads(self) -> Self:
@@ -41,6 +61,11 @@ class BertConfig(BaseModel):
     def folds(self) -> bool:
         """Whether WordPiece also reads a full-width or a bold letter as the plain one."""
         return self.lowercase and self.strips_accents and not self.exact_wordpiece
+
+    @property
+    def position_rows(self) -> int:
+        before_first = 0 if self.padding_id is None else self.padding_id + 1
+        return before_first + self.max_position_embeddings
 
     @property
     def weight_bytes(self) -> int:

@@ -64,5 +64,8 @@ FAMILIES: dict[str, Family] = {
 }
 
 
-def unsupported(model_type: object) -> str:
-    return f"its model_type is {model_type!r}, and hatekeras runs {', '.join(FAMILIES)}"
+def family_of(config: Mapping[str, object]) -> Family:
+    """Returns the family that a config.json names. Raises ValueError if it is none of ours."""
+    if (name := str(config.get("model_type", "bert"))) not in FAMILIES:
+        raise ValueError(f"its model_type is {name!r}, and hatekeras runs {', '.join(FAMILIES)}")
+    return FAMILIES[name]

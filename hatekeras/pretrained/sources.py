@@ -1,14 +1,20 @@
 """Downloads a transformer's files from Hugging Face, or finds them in its cache."""
 
 import logging
-from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from hatekeras.errors import HatekerasError, UnavailableError
 from hatekeras.files import hugging_face
 from hatekeras.files.downloads import fetch_folder
 from hatekeras.pretrained import vocabularies
-from hatekeras.pretrained.families import FAMILIES, unsupported
+from hatekeras.pretrained.families import family_of
+from hatekeras.pretrained.weights import (
+    SAFETENSORS,
+    SHARD_INDEX,
+    find_safetensors,
+    safetensors_files,
+)
 
 logger = logging.getLogger(__name__)
 
@@ -27,7 +33,7 @@ ALIASES = {
 }
 # Google's own release of Small BERT, whose repository may have no safetensors file.
 _SMALL_BERT = "https://storage.googleapis.com/bert_models/2020_02_20/uncased_L-4_H-512_A-8.zip"
-_WEIGHTS, _CONFIG = "model.safetensors", "config.json"
+_CONFIG = "config.json"
 CONVERT_TO_SAFETENSORS = (
     "Weights in any other form can run code, so they are not read. If you trust the model, save "
     "it again with transformers' save_pretrained, and name that folder."
@@ -50,35 +56,48 @@ def fetch_alias(alias: str) -> Path:
 
 def fetch_repository(repository: str, revision: str | None = None) -> Path:
     """Returns the folder of `owner/name`, downloading only if the cached copy is incomplete."""
-    weights = hugging_face.cached(repository, _WEIGHTS, revision)
-    if (
-        weights
-        and weights.with_name(_CONFIG).exists()
-        and any(map(Path.exists, map(weights.with_name, vocabularies.FILES)))
-    ):
-        return weights.parent
+    try:
+        config = hugging_face.cached(repository, _CONFIG, revision)
+        return (
+            config.parent
+            if config and _is_complete(config.parent)
+            else _download(repository, revision)
+        )
+    except ValueError as error:
+        raise HatekerasError(
+            f"hf://{repository} cannot be used: {error}. Choose another model."
+        ) from error
+
+
+def _is_complete(folder: Path) -> bool:
+    weights = find_safetensors(folder)
+    has_vocabulary = any((folder / name).exists() for name in vocabularies.FILES)
+    return bool(weights and has_vocabulary and all(map(Path.exists, safetensors_files(weights))))
+
+
+def _download(repository: str, revision: str | None) -> Path:
     if hugging_face.size_of(repository, _CONFIG, revision) is None:
         raise hugging_face.no_such_model(repository)
     folder = hugging_face.download(repository, _CONFIG, revision).parent
-    commit = folder.name
-    with suppress(ValueError):
-        model_type = vocabularies.read_json(folder / _CONFIG).get("model_type", "bert")
-        if model_type not in FAMILIES:
-            raise HatekerasError(
-                f"hf://{repository} cannot be used: {unsupported(model_type)}. Choose a model of "
-                "one of those types."
-            )
-    if (size := hugging_face.size_of(repository, _WEIGHTS, commit)) is None:
-        raise UnavailableError(f"hf://{repository} has no {_WEIGHTS}. {CONVERT_TO_SAFETENSORS}")
+    family_of(vocabularies.read_json(folder / _CONFIG))
+    size_of = partial(hugging_face.size_of, repository, revision=folder.name)
+    download = partial(hugging_face.download, repository, revision=folder.name)
+    if size_of(SAFETENSORS) is not None:
+        weights = [SAFETENSORS]
+    elif size_of(SHARD_INDEX) is not None:
+        weights = [path.name for path in safetensors_files(download(SHARD_INDEX))]
+    else:
+        raise UnavailableError(f"hf://{repository} has no {SAFETENSORS}. {CONVERT_TO_SAFETENSORS}")
+    size = sum(size_of(name) or 0 for name in weights)
     logger.info("Downloading hf://%s (%.0f MB)", repository, size / 1e6)
-    for name in ("tokenizer_config.json", *vocabularies.FILES):
-        if hugging_face.size_of(repository, name, commit) is not None:
-            hugging_face.download(repository, name, commit)
+    others = (*vocabularies.SETTINGS_FILES, *vocabularies.FILES)
     # The weights come last, so that a folder with them is complete.
-    return hugging_face.download(repository, _WEIGHTS, commit).parent
+    for name in (*(name for name in others if size_of(name) is not None), *weights):
+        download(name)
+    return folder
 
 
 def repository_of(source: str) -> str | None:
     """Returns the `owner/name` of an alias or of `hf://owner/name`, and None for anything else."""
-    is_address = source.startswith(hugging_face.PREFIX)
-    return source.removeprefix(hugging_face.PREFIX) if is_address else ALIASES.get(source)
+    name = source.removeprefix(hugging_face.PREFIX)
+    return ALIASES.get(source) if name == source else name.partition("@")[0]

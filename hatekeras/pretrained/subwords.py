@@ -9,6 +9,12 @@ from google.protobuf import descriptor_pb2, descriptor_pool, message_factory, te
 from hatekeras.records import Record
 
 START, END, UNKNOWN = "<s>", "</s>", "<unk>"
+# WordPiece makes each of these characters a word of its own.
+PUNCTUATION = r"!-/:-@\[-`{-~\p{P}"
+CHINESE = (
+    r"\x{3400}-\x{4DBF}\x{4E00}-\x{9FFF}\x{F900}-\x{FAFF}\x{20000}-\x{2A6DF}"
+    r"\x{2A700}-\x{2CEAF}\x{2F800}-\x{2FA1F}"
+)
 # The fields of sentencepiece_model.proto that are used here.
 _SCHEMA = """
 name: "sentencepiece.proto"

@@ -9,6 +9,7 @@ from typing import Any
 from hatekeras.pretrained.subwords import END, START, UNKNOWN, Subwords, sentencepiece_model
 
 FILES = ("vocab.txt", "tokenizer.json", "vocab.json", "merges.txt", "sentencepiece.bpe.model")
+SETTINGS_FILES = ("tokenizer_config.json", "special_tokens_map.json", "added_tokens.json")
 _SPECIAL = (START, "<pad>", END, UNKNOWN, "<mask>")
 
 
@@ -22,11 +23,11 @@ def read_vocabulary(folder: Path) -> list[str] | Subwords:
         return _bpe(read_json(pieces), (n for n in lines if n and not n.startswith("#version")))
     if sentencepiece.exists():
         model = sentencepiece_model(sentencepiece.read_bytes())
-        # XLM-R has four special tokens of its own in place of SentencePiece's three.
+        # XLM-R has four special tokens in place of SentencePiece's three, and a fifth at the end.
         scored = [(name, 0.0) for name in _SPECIAL[:4]]
         scored += [(each.piece, each.score) for each in model.pieces[3:]]
         charsmap = base64.b64encode(model.normalizer_spec.precompiled_charsmap).decode()
-        return _unigram(scored, charsmap)
+        return _unigram([*scored, (_SPECIAL[4], 0.0)], charsmap)
     # Not splitlines(), which would treat some one-character tokens as line ends.
     return wordpiece.read_text("utf-8-sig").removesuffix("\n").split("\n")
 
@@ -46,8 +47,7 @@ def _from_tokenizers(tokenizer: Mapping[str, Any]) -> list[str] | Subwords:
         return _unigram(model["vocab"], "".join(s.get("precompiled_charsmap", "") for s in steps))
     if "merges" not in model:
         return sorted(model["vocab"], key=model["vocab"].get)
-    splitter = tokenizer["pre_tokenizer"] or {}
-    if splitter.get("type") != "ByteLevel" or splitter.get("add_prefix_space"):
+    if (tokenizer["pre_tokenizer"] or {}).get("type") != "ByteLevel":
         raise ValueError("its BPE does not split texts as RoBERTa's does")
     return _bpe(model["vocab"], model["merges"])
 

@@ -1,10 +1,12 @@
 """RoBERTa's byte-level BPE and XLM-R's unigram tokenizer, both on TF.text's SentencePiece op."""
 
 import base64
+from collections.abc import Iterable
 
 import tensorflow as tf
 import tensorflow_text
 
+from hatekeras.pretrained.config import TokenizerSettings
 from hatekeras.pretrained.subwords import END, START, UNKNOWN, Subwords, sentencepiece_model
 from hatekeras.text.tokenizers import Tokenizer
 
@@ -13,12 +15,12 @@ _MODEL_TYPES = {"unigram": 1, "bpe": 2}
 # A table that changes nothing. With none, SentencePiece writes to standard error.
 _IDENTITY = (1024).to_bytes(4, "little") + bytes(1025)
 
-_SPACE = r"\t-\r\x{85}\p{Z}"
+SPACE = r"\t-\r\x{85}\p{Z}"
 # A noncharacter. RE2 cannot look ahead, so this marks the space that belongs to the next word.
 _MARK = "\uffff"
 # Another, which stands in for NUL, since several text ops drop whatever follows that.
 _NUL = "\ufffe"
-_GPT2_WORD = rf"'(?:[stmd]|re|ve|ll)| ?\pL+| ?\pN+| ?[^{_SPACE}\pL\pN{_MARK}]+|[{_SPACE}]+"
+_GPT2_WORD = rf"'(?:[stmd]|re|ve|ll)| ?\pL+| ?\pN+| ?[^{SPACE}\pL\pN{_MARK}]+|[{SPACE}]+"
 
 
 class SubwordTokenizer(Tokenizer):
@@ -26,25 +28,30 @@ class SubwordTokenizer(Tokenizer):
 
     reads_raw_text = True
 
-    def __init__(self, subwords: Subwords) -> None:
+    def __init__(self, subwords: Subwords, published: TokenizerSettings | None = None) -> None:
         super().__init__()
         self._is_bpe = subwords.kind == "bpe"
+        self._adds_space = published.add_prefix_space if published else not self._is_bpe
         self.boundaries = (subwords.pieces.index(START), subwords.pieces.index(END))
-        model = sentencepiece_model()
-        for piece, score in zip(subwords.pieces, subwords.scores, strict=True):
-            kind = _UNKNOWN if piece == UNKNOWN else _CONTROL if score is None else _NORMAL
-            model.pieces.add(piece=piece, score=score or 0, type=kind)
-        model.trainer_spec.model_type = _MODEL_TYPES[subwords.kind]
-        model.normalizer_spec.add_dummy_prefix = not self._is_bpe
-        model.normalizer_spec.precompiled_charsmap = (
-            base64.b64decode(subwords.charsmap) or _IDENTITY
-        )
-        self._tokenizer = tensorflow_text.SentencepieceTokenizer(model.SerializeToString())
+        scored = zip(subwords.pieces, subwords.scores, strict=True)
+        self._tokenizer = _sentencepiece(subwords, scored, self._adds_space and not self._is_bpe)
+        # SentencePiece returns an unknown piece as it normalised it. This model knows only a space.
+        self._normaliser = None
+        if published and not self._is_bpe:
+            pieces = [(UNKNOWN, None), ("▁", 0.0)]
+            self._normaliser = _sentencepiece(subwords, pieces, False, tf.string)
+
+    def normalise(self, texts: tf.Tensor) -> tf.Tensor:
+        if self._normaliser is None:
+            return texts
+        joined = tf.strings.reduce_join(self._normaliser.tokenize(texts), axis=1)
+        return tf.strings.regex_replace(joined, f"[▁{SPACE}]", " ")
 
     def __call__(self, texts: tf.Tensor) -> tf.RaggedTensor:
-        texts = tf.strings.regex_replace(texts, rf"[\x00{_MARK}]", _NUL)
+        texts = tf.strings.regex_replace(self.normalise(texts), rf"[\x00{_MARK}]", _NUL)
         if self._is_bpe:
-            words = _gpt2_words(texts)
+            spaced = tf.strings.regex_replace(texts, "^[^ ]", r" \0") if self._adds_space else texts
+            words = _gpt2_words(spaced)
         else:
             words = tf.strings.split(tf.strings.regex_replace(texts, r"\s", " "), " ")
         ids = self._tokenizer.tokenize(words.values)
@@ -53,9 +60,25 @@ class SubwordTokenizer(Tokenizer):
         )
 
 
+def _sentencepiece(
+    subwords: Subwords,
+    scored: Iterable[tuple[str, float | None]],
+    adds_space: bool,
+    out_type: tf.DType = tf.int32,
+) -> tensorflow_text.SentencepieceTokenizer:
+    model = sentencepiece_model()
+    for piece, score in scored:
+        kind = _UNKNOWN if piece == UNKNOWN else _CONTROL if score is None else _NORMAL
+        model.pieces.add(piece=piece, score=score or 0, type=kind)
+    model.trainer_spec.model_type = _MODEL_TYPES[subwords.kind]
+    model.normalizer_spec.add_dummy_prefix = adds_space
+    model.normalizer_spec.precompiled_charsmap = base64.b64decode(subwords.charsmap) or _IDENTITY
+    return tensorflow_text.SentencepieceTokenizer(model.SerializeToString(), out_type)
+
+
 def _gpt2_words(texts: tf.Tensor) -> tf.RaggedTensor:
     """Splits texts as GPT-2 does, and writes each byte as its letter."""
-    marked = tf.strings.regex_replace(texts, f"([{_SPACE}][^{_SPACE}])", rf"{_MARK}\1")
+    marked = tf.strings.regex_replace(texts, f"([{SPACE}][^{SPACE}])", rf"{_MARK}\1")
     words = tensorflow_text.regex_split(marked, _GPT2_WORD, _GPT2_WORD)
     words = tf.ragged.boolean_mask(words, words != _MARK)
     restored = tf.strings.regex_replace(words.values, _NUL, tf.constant("\0"))

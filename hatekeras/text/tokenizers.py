@@ -6,6 +6,8 @@ import tensorflow as tf
 import tensorflow_text
 
 from hatekeras.limits import MAX_TEXT_BYTES
+from hatekeras.pretrained.config import TokenizerSettings
+from hatekeras.pretrained.subwords import CHINESE, PUNCTUATION
 
 
 class Tokenizer(tf.Module):
@@ -22,6 +24,10 @@ class Tokenizer(tf.Module):
     def __call__(self, texts: tf.Tensor) -> tf.RaggedTensor:
         raise NotImplementedError
 
+    def normalise(self, texts: tf.Tensor) -> tf.Tensor:
+        """Returns the texts as they are just before they are split into words."""
+        return texts
+
     def pack(self, tokens: tf.Tensor, mask: tf.Tensor) -> dict[str, tf.Tensor]:
         """Returns a network's inputs for a padded `(windows, length)` batch of tokens."""
         return {"token_ids": tokens, "padding_mask": mask}
@@ -36,6 +42,8 @@ class WordPieceTokenizer(Tokenizer):
         strip_accents: Whether to drop accents. Defaults to `lowercase`.
         exact: Whether to give transformers' ids for any text. Otherwise an uncased tokenizer also
             folds compatibility characters, and so reads a full-width or a bold letter.
+        published: An imported classifier's settings. With them, words are split here, since
+            TF.text always splits Chinese, and measures a word in bytes and not in characters.
     """
 
     def __init__(
@@ -44,21 +52,32 @@ class WordPieceTokenizer(Tokenizer):
         lowercase: bool,
         strip_accents: bool | None = None,
         exact: bool = False,
+        published: TokenizerSettings | None = None,
     ) -> None:
         super().__init__()
         self._lowercase, self.reads_raw_text = lowercase, exact
         self._strip_accents = lowercase if strip_accents is None else strip_accents
         self._folds = lowercase and self._strip_accents and not exact
         self.boundaries = (vocabulary.index("[CLS]"), vocabulary.index("[SEP]"))
+        self._alone = published and PUNCTUATION + CHINESE * published.tokenize_chinese_chars
         self._tokenizer = tensorflow_text.FastBertTokenizer(
             _without_repeats(vocabulary),
             token_out_type=tf.int32,
             # BERT's own code reads a longer word as one unknown token, which would hide a text.
-            max_bytes_per_word=100 if exact else MAX_TEXT_BYTES,
+            max_bytes_per_word=100 if exact and not published else MAX_TEXT_BYTES,
+            no_pretokenization=bool(published),
             lower_case_nfd_strip_accents=self._folds,
         )
 
     def __call__(self, texts: tf.Tensor) -> tf.RaggedTensor:
+        texts = self.normalise(texts)
+        if not self._alone:
+            return self._tokenizer.tokenize(texts)
+        spaced = tf.strings.regex_replace(texts, f"[{self._alone}]", r" \0 ")
+        words = tf.strings.split(tf.strings.regex_replace(spaced, "[^ ]{101,}", "[UNK]"))
+        return words.with_values(self._tokenizer.tokenize(words.values)).merge_dims(1, 2)
+
+    def normalise(self, texts: tf.Tensor) -> tf.Tensor:
         if self.reads_raw_text:
             texts = tf.strings.regex_replace(texts, r"[\t\n\r\p{Z}]", " ")
             texts = tf.strings.regex_replace(texts, r"[\p{C}\x{FFFD}]", "")
@@ -70,7 +89,7 @@ class WordPieceTokenizer(Tokenizer):
             # transformers does not give a final sigma its own form.
             texts = tf.strings.regex_replace(texts, "Σ", "σ") if self.reads_raw_text else texts
             texts = tf.strings.lower(texts, "utf-8")
-        return self._tokenizer.tokenize(texts)
+        return texts
 
 
 def _without_repeats(vocabulary: Sequence[str]) -> list[str]:

@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from hatekeras.data.published_labels import HeadOptions, read_head
-from hatekeras.encoders.transformer.pretrained import open_bert
+from hatekeras.encoders.transformer.pretrained import PretrainedBert, open_bert
 from hatekeras.encoders.transformer.weights import read_classifier
-from hatekeras.errors import HatekerasError
+from hatekeras.errors import HatekerasError, first_line
 from hatekeras.files.atomic import explain_write_errors
 from hatekeras.files.tables.table import DataOptions
 from hatekeras.limits import to_bytes
@@ -22,6 +22,7 @@ from hatekeras.models.outputs import ATTRIBUTES
 from hatekeras.models.scorer import probabilities_of
 from hatekeras.models.text_model import TextModel
 from hatekeras.pretrained.families import FAMILIES
+from hatekeras.pretrained.tokenizer_settings import as_published
 from hatekeras.pretrained.vocabularies import read_json
 from hatekeras.recipes.schema import Recipe
 from hatekeras.runs.costs import Cost, installed_versions
@@ -43,6 +44,7 @@ def import_classifier(
             f"{source} is an encoder with no head for classifying texts. Train one on it with "
             f"'hatekeras train --model bert --encoder {source}'."
         )
+    encoder = _as_published(encoder, source)
     kernel, bias = read_classifier(encoder.weights, FAMILIES[encoder.config.model_type])
     config = read_json(folder / "config.json")
     names = [str(config.get("id2label", {}).get(str(i), f"LABEL_{i}")) for i in range(len(bias))]
@@ -59,7 +61,6 @@ def import_classifier(
             "training": {"class_weight_power": 0.5, "batch_size": 16},
         }
     )
-    encoder = replace(encoder, config=encoder.config.model_copy(update={"exact_wordpiece": True}))
     with tempfile.TemporaryDirectory() as assets:
         with explain_write_errors(assets):
             write_learnt_task(head.task, Path(assets))
@@ -88,6 +89,20 @@ def import_classifier(
         )
         weights = {path: weight.numpy() for path, weight in model.named_weights.items()}
         return Run.write(workdir, manifest, assets=Path(assets), weights=weights, metrics={})
+
+
+def _as_published(encoder: PretrainedBert, source: str) -> PretrainedBert:
+    vocabulary = encoder.subwords or encoder.vocabulary
+    try:
+        return replace(
+            encoder, config=as_published(encoder.config, encoder.weights.parent, vocabulary)
+        )
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        raise HatekerasError(
+            f"{source} would not give the scores of transformers here: {first_line(error)}. Choose "
+            "another classifier, or train on its encoder with "
+            f"'hatekeras train --model bert --encoder {source}'."
+        ) from error
 
 
 def _speed(model: TextModel, source: str) -> float:

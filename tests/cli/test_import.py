@@ -7,6 +7,7 @@ from support.commands import refusal
 from support.servers import free_port
 
 import hatekeras
+from hatekeras.pretrained.sources import fetch_repository
 
 pytestmark = pytest.mark.usefixtures("plain_graphs")
 
@@ -25,7 +26,7 @@ def publish(hub, mirror, tmp_path):
 
 
 def test_an_address_works_as_a_model_and_is_prepared_once(cli, publish, mirror, tmp_path):
-    address = publish("roberta", ("hate", "not hate"))
+    address = publish("roberta", ("hate", "not hate"), added=[{"content": "go away"}])
     (result,) = hatekeras.load(address).predict(["go away"])
     assert result.hate_score == result.scores["hate"]
     assert not [path for path in mirror.requests if path.endswith(".py")]
@@ -67,3 +68,19 @@ def test_a_missing_model_is_not_a_dead_network(cli, hub, mirror, monkeypatch):
 def test_a_classifier_as_an_encoder_says_that_its_head_is_dropped(plan_for, publish, caplog):
     plan_for(overrides={"encoder.source": publish("distilbert")})
     assert "its head is dropped" in caplog.text
+
+
+def test_a_revision_in_shards_is_downloaded_once(cli, hub, mirror, tmp_path):
+    folder = tiny_families.shard(tiny_families.write(tmp_path / "published"))
+    tiny_families.update(folder / "special_tokens_map.json", {"additional_special_tokens": ["bus"]})
+    mirror.add_repository("team/model", folder)
+    mirror.files = {path.replace("/main/", "/v1/"): file for path, file in mirror.files.items()}
+    for address in ("hf://team/model", "hf://team/model@v2"):
+        assert "has no model of that name" in refusal(cli("import", address))
+    assert cli("import", "hf://team/model@v1", "--name=first", "--no-export").returncode == 0
+    stored = json.loads((tmp_path / "runs/first/assets/bert.json").read_text())
+    assert [token["content"] for token in stored["tokenizer"]["added_tokens"]] == ["bus"]
+
+    mirror.requests.clear()
+    assert fetch_repository("team/model@v1") == fetch_repository(f"team/model@{'a' * 40}")
+    assert mirror.requests == []

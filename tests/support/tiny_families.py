@@ -76,6 +76,22 @@ def _unigram(folder):
     return len(scored)
 
 
+def update(path, keys):
+    path.write_text(json.dumps((json.loads(path.read_text()) if path.exists() else {}) | keys))
+
+
+def shard(folder):
+    """Splits the weights into two files, with their index."""
+    weights = safetensors.numpy.load_file(folder / "model.safetensors")
+    (folder / "model.safetensors").unlink()
+    places = {key: f"model-0000{1 + n % 2}-of-00002.safetensors" for n, key in enumerate(weights)}
+    for name in set(places.values()):
+        part = {key: value for key, value in weights.items() if places[key] == name}
+        safetensors.numpy.save_file(part, folder / name)
+    update(folder / "model.safetensors.index.json", {"metadata": {}, "weight_map": places})
+    return folder
+
+
 def _named(weights, kernel, bias, family):
     """Moves BERT's weights and a last layer to where `family` has them."""
     pooler, last = {
@@ -95,10 +111,21 @@ def _named(weights, kernel, bias, family):
     return named
 
 
-def write(folder, family="roberta", labels=("not hate", "hate"), **settings):
-    """Writes a classifier, with `settings` added to its config, and returns its folder."""
+def write(folder, family="roberta", labels=("not hate", "hate"), added=(), files=None, **settings):
+    """Writes a classifier, and returns its folder.
+
+    Args:
+        added: Tokens to list in tokenizer_config.json, after the vocabulary's.
+        files: The keys to add to each JSON file. `settings` are added to config.json.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     size = {"roberta": _bpe, "xlm-roberta": _unigram}.get(family, _wordpiece)(folder)
+    if added:
+        listed = dict(enumerate(added, start=size))
+        update(folder / "tokenizer_config.json", {"added_tokens_decoder": listed})
+    for name, keys in (files or {}).items():
+        update(folder / name, keys)
+    size += len(added)
     weights = tiny_bert.random_weights(size)
     unused, positions = 2 * ("roberta" in family), "embeddings.position_embeddings.weight"
     weights[positions] = np.pad(weights[positions], ((unused, 0), (0, 0)))

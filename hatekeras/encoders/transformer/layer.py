@@ -40,11 +40,13 @@ class BertEncoder(layers.Layer):
         num_layers: The number of transformer blocks.
         num_heads: The number of attention heads, which must divide `width`.
         intermediate_width: The size of a block's feed-forward layer.
-        max_length: The number of position embeddings.
+        max_length: The most tokens in a text.
         dropout: The dropout rate on the states and on the attention weights.
         epsilon: The epsilon of layer normalisation.
         approximate_gelu: Use the tanh GELU of Google's code, not the erf one of transformers.
         lora_rank: If not 0, only an update of this rank to each dense layer is trained.
+        padding_id: If given, positions are counted as in RoBERTa. They start after this number,
+            and a token with this id is not counted and has this position.
 
     Call arguments:
         token_ids: Integers of shape `(batch, length)`.
@@ -68,6 +70,7 @@ class BertEncoder(layers.Layer):
         epsilon: float = 1e-12,
         approximate_gelu: bool = False,
         lora_rank: int = 0,
+        padding_id: int | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
@@ -85,6 +88,7 @@ class BertEncoder(layers.Layer):
         self.epsilon = epsilon
         self.approximate_gelu = approximate_gelu
         self.lora_rank = lora_rank
+        self.padding_id = padding_id
         self.supports_jit = False
 
         dtype = self.dtype_policy
@@ -110,7 +114,8 @@ class BertEncoder(layers.Layer):
             return self.add_weight(shape=(*rows, self.width), initializer=initializer(), name=name)
 
         self.token_embeddings = add_embeddings("token_embeddings", self.vocabulary_size)
-        self.position_embeddings = add_embeddings("position_embeddings", self.max_length)
+        positions = self.max_length + (0 if self.padding_id is None else self.padding_id + 1)
+        self.position_embeddings = add_embeddings("position_embeddings", positions)
         self.segment_embedding = add_embeddings("segment_embedding")
         for layer in (self.norm, *self.blocks):
             layer.build((None, self.width))
@@ -131,10 +136,14 @@ class BertEncoder(layers.Layer):
 
     def embed(self, token_ids: Any, packing: Packing) -> Any:
         """Returns the `(tokens, width)` embeddings of the real tokens' ids."""
-        tables = (self.token_embeddings.value, self.position_embeddings.value)
+        positions = packing.places[:, 1]
+        if self.padding_id is not None:
+            counted = tf.cast(tf.not_equal(token_ids, self.padding_id), tf.int32)
+            counts = tf.cumsum(packing.pad(counted[:, None])[..., 0], axis=1)
+            positions = tf.gather_nd(counts, packing.places) * counted + self.padding_id
         return (
-            tf.gather(tables[0], token_ids)
-            + tf.gather(tables[1], packing.places[:, 1])
+            tf.gather(self.token_embeddings.value, token_ids)
+            + tf.gather(self.position_embeddings.value, positions)
             + self.segment_embedding.value
         )
 
@@ -168,6 +177,7 @@ class BertEncoder(layers.Layer):
             "epsilon": self.epsilon,
             "approximate_gelu": self.approximate_gelu,
             "lora_rank": self.lora_rank,
+            "padding_id": self.padding_id,
         }
 
 

@@ -15,12 +15,14 @@ from hatekeras.encoders.transformer.layer import BertEncoder, initializer
 from hatekeras.encoders.transformer.weights import load_bert_weights
 from hatekeras.errors import HatekerasError, first_line
 from hatekeras.pretrained.config import BertConfig
-from hatekeras.pretrained.families import FAMILIES, unsupported
+from hatekeras.pretrained.families import FAMILIES, Family, family_of
 from hatekeras.pretrained.sources import CONVERT_TO_SAFETENSORS
 from hatekeras.pretrained.subwords import END, START, UNKNOWN, Subwords
 from hatekeras.pretrained.vocabularies import read_json, read_vocabulary
+from hatekeras.pretrained.weights import find_safetensors
 from hatekeras.recipes.schema import EncoderSettings
 from hatekeras.runs.assets import Assets
+from hatekeras.text.added_tokens import WithAddedTokens
 from hatekeras.text.subwords import SubwordTokenizer
 from hatekeras.text.tokenizers import Tokenizer, WordPieceTokenizer
 
@@ -40,15 +42,20 @@ def layer_of(config: BertConfig, dropout: float, lora_rank: int = 0) -> BertEnco
         epsilon=config.layer_norm_eps,
         approximate_gelu=config.approximate_gelu,
         lora_rank=lora_rank,
+        padding_id=config.padding_id,
         name="bert",
     )
 
 
 def tokenizer_of(config: BertConfig, vocabulary: Sequence[str] | Subwords) -> Tokenizer:
+    tokenizer: Tokenizer
     if isinstance(vocabulary, Subwords):
-        return SubwordTokenizer(vocabulary)
-    settings = (config.lowercase, config.strip_accents, config.exact_wordpiece)
-    return WordPieceTokenizer(vocabulary, *settings)
+        tokenizer = SubwordTokenizer(vocabulary, config.tokenizer)
+    else:
+        settings = (config.lowercase, config.strip_accents, config.exact_wordpiece)
+        tokenizer = WordPieceTokenizer(vocabulary, *settings, config.tokenizer)
+    added = config.tokenizer and config.tokenizer.added_tokens
+    return WithAddedTokens(tokenizer, added) if added else tokenizer
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -56,7 +63,7 @@ class PretrainedBert(PretrainedEncoder):
     """A transformer of one of `FAMILIES`.
 
     Attributes:
-        weights: A `.safetensors` file, or the prefix of a TensorFlow checkpoint.
+        weights: A safetensors file, the index of several, or the prefix of a TensorFlow checkpoint.
         subwords: Its tokenizer's pieces, unless that is WordPiece over `vocabulary`.
         is_classifier: Whether it was published with a head for classifying texts.
     """
@@ -102,19 +109,18 @@ def open_bert(folder: Path) -> PretrainedBert:
         folder = inner[0].parent
     weights = _find_weights(folder)
     try:
-        is_google = weights.suffix != ".safetensors"
+        is_google = not weights.is_file()
         name = (
             "bert_config.json"
             if is_google and any(folder.glob("bert_config.json"))
             else "config.json"
         )
         settings = read_json(folder / name)
-        if (model_type := settings.get("model_type", "bert")) not in FAMILIES:
-            raise ValueError(unsupported(model_type))
+        family = family_of(settings)
         vocabulary = read_vocabulary(folder)
         subwords = vocabulary if isinstance(vocabulary, Subwords) else None
         tokens = vocabulary.pieces if isinstance(vocabulary, Subwords) else tuple(vocabulary)
-        config = _read_config(folder, settings, tokens, is_google)
+        config = _read_config(folder, settings, family, tokens, is_google)
         if missing := [
             t for t in ((START, END, UNKNOWN) if subwords else SPECIAL_TOKENS) if t not in tokens
         ]:
@@ -142,8 +148,8 @@ def is_uncased(vocabulary: Iterable[str]) -> bool:
 
 
 def _find_weights(folder: Path) -> Path:
-    if (folder / "model.safetensors").is_file():
-        return folder / "model.safetensors"
+    if weights := find_safetensors(folder):
+        return weights
     if indexes := list(folder.glob("*.index")):
         # Compare lengths first, so that model.ckpt-1000 comes after model.ckpt-900.
         return max(indexes, key=lambda path: (len(path.name), path.name)).with_suffix("")
@@ -157,22 +163,30 @@ def _find_weights(folder: Path) -> Path:
 
 
 def _read_config(
-    folder: Path, settings: dict[str, Any], vocabulary: Sequence[str], from_google: bool
+    folder: Path, settings: dict[str, Any], family: Family, tokens: Sequence[str], from_google: bool
 ) -> BertConfig:
-    family = FAMILIES[settings.get("model_type", "bert")]
-    settings = {family.settings.get(name, name): value for name, value in settings.items()}
+    settings = settings | {
+        ours: settings[key] for key, ours in family.settings.items() if key in settings
+    }
     activation = str(settings.get("hidden_act", "gelu"))
     if activation not in _GELU_NAMES:
         raise ValueError(f"its activation is {activation!r}, and only GELU is supported")
 
     tokenizer_config = folder / "tokenizer_config.json"
     tokenizer = read_json(tokenizer_config) if tokenizer_config.exists() else {}
+    # RoBERTa's positions start after its padding's id. That is usually 1, which no text gives.
+    padding_id = settings.get("pad_token_id", 1) if family.unused_positions else None
+    if padding_id == 1 and tokens[1:2] == ("<pad>",):
+        padding_id = None
+    unused = family.unused_positions if padding_id is None else padding_id + 1
     derived = {
-        "lowercase": tokenizer.get("do_lower_case", is_uncased(vocabulary)),
+        "padding_id": padding_id,
+        "tokenizer": None,
+        "lowercase": tokenizer.get("do_lower_case", is_uncased(tokens)),
         "strip_accents": tokenizer.get("strip_accents"),
         # In Google's code, "gelu" is the tanh approximation.
         "approximate_gelu": from_google or _GELU_NAMES[activation],
-        "max_position_embeddings": settings["max_position_embeddings"] - family.unused_positions,
+        "max_position_embeddings": settings["max_position_embeddings"] - unused,
         "exact_wordpiece": settings.get("model_type") == "distilbert",
     }
     return BertConfig.model_validate(settings | derived)

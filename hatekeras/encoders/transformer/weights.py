@@ -48,7 +48,7 @@ def read_classifier(
         read("pooler/dense/kernel")
         kernel, bias = read("classifier/kernel"), read("classifier/bias")
         return kernel.astype(np.float32), bias.astype(np.float32)
-    except (safetensors.SafetensorError, KeyError, OSError, TypeError) as error:
+    except (safetensors.SafetensorError, KeyError, OSError, TypeError, ValueError) as error:
         raise HatekerasError(
             f"{weights} is cut off, or lacks a classifier's usual head ({first_line(error)}). "
             "Download it again, or use it as --encoder."
@@ -82,7 +82,7 @@ def _in_file(name: str) -> str:
 
 def _fill(variable: keras.Variable, read: Reader, family: Family) -> None:
     try:
-        value = read_weight(variable.path, read, family, variable.shape[-1])
+        value = read_weight(variable.path, read, family, variable.shape[0], variable.shape[-1])
     except KeyError as error:
         if not variable.path.startswith("pooler/"):
             raise ValueError(f"it lacks {error.args[0]}") from error

@@ -88,7 +88,7 @@ def _reader(run: Run, config: BertConfig) -> Callable[[str], Floats]:
         if name in names:
             value = own(name)
         elif published:
-            value = read_weight(name, published, family, config.hidden_size)
+            value = read_weight(name, published, family, config.position_rows, config.hidden_size)
         else:
             raise damaged(path, ValueError(f"it lacks {name}"))
         down, up = (name.removesuffix("kernel") + factor for factor in LORA_WEIGHTS)

@@ -74,7 +74,14 @@ class Network:
         tokens = graph("Cast", graph("Gather", steps, ids), to=TensorProto.FLOAT)
         tokens = graph("Mul", tokens, graph("Gather", scales, ids))
         table = self.weight("bert/position_embeddings") + self.weight("bert/segment_embedding")
-        positions = graph("Slice", table, np.array([0]), graph("Shape", ids, start=1))
+        if (padding_id := self.config.padding_id) is None:
+            positions = graph("Slice", table, np.array([0]), graph("Shape", ids, start=1))
+        else:
+            # As in RoBERTa, a token with that id is not counted, and has the id as its position.
+            is_counted = graph("Not", graph("Equal", ids, np.array(padding_id)))
+            counted = graph("Cast", is_counted, to=TensorProto.INT64)
+            counts = graph("Mul", graph("CumSum", counted, np.array(1)), counted)
+            positions = graph("Gather", table[padding_id:], counts)
         return self._norm(graph, graph("Add", tokens, positions), "bert/embedding_norm")
 
     def _block(self, index: int, layers: Layers, states: str) -> str:

@@ -5,10 +5,10 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers, processors
+from tokenizers import AddedToken, Regex, Tokenizer, models, normalizers, pre_tokenizers, processors
 
-from hatekeras.pretrained.config import BertConfig
-from hatekeras.pretrained.subwords import END, START, UNKNOWN, Subwords
+from hatekeras.pretrained.config import BertConfig, TokenizerSettings
+from hatekeras.pretrained.subwords import CHINESE, END, PUNCTUATION, START, UNKNOWN, Subwords
 from hatekeras.scoring.onnx.strings import IGNORABLE, PlainStrings
 
 # The time that `tokenizers` takes grows with the cube of a word's length.
@@ -19,17 +19,13 @@ _BEFORE_WORDS, _REMEMBERED, _REMEMBERED_LETTERS = re.compile(r"(?= [!-~])"), 30_
 _STRINGS = PlainStrings()
 # What folding changes beyond lower-casing, once accents are apart.
 _FOLDS = {"ß": "ss", "ς": "σ", "\u0345": "ι"}
-# What TF.text makes a word of its own.
-_ALONE = (
-    r"[!-/:-@\[-`{-~\p{P}\x{3400}-\x{4DBF}\x{4E00}-\x{9FFF}\x{F900}-\x{FAFF}\x{20000}-\x{2A6DF}"
-    r"\x{2A700}-\x{2CEAF}\x{2F800}-\x{2FA1F}]"
-)
 
 
 def build_tokenizer(config: BertConfig, vocabulary: Sequence[str] | Subwords) -> Tokenizer:
     """No token is a special one to it, so a text that holds `[SEP]` or `</s>` is only text."""
+    published = config.tokenizer
     if isinstance(vocabulary, Subwords):
-        tokenizer = _bpe(vocabulary) if vocabulary.kind == "bpe" else _unigram(vocabulary)
+        tokenizer = (_bpe if vocabulary.kind == "bpe" else _unigram)(vocabulary, published)
         first, last, pieces = START, END, vocabulary.pieces
     else:
         tokenizer = _wordpiece(config, vocabulary)
@@ -38,6 +34,8 @@ def build_tokenizer(config: BertConfig, vocabulary: Sequence[str] | Subwords) ->
         single=f"{first} $A {last}",
         special_tokens=[(token, pieces.index(token)) for token in (first, last)],
     )
+    added = published.added_tokens if published else ()
+    tokenizer.add_tokens([AddedToken(**token.model_dump(exclude={"id"})) for token in added])
     return tokenizer
 
 
@@ -56,15 +54,17 @@ def _wordpiece(config: BertConfig, vocabulary: Sequence[str]) -> Tokenizer:
         steps += normalizers.NFD(), normalizers.Replace(Regex(r"\p{Mn}"), "")
     if config.lowercase and not config.folds:
         steps.append(normalizers.Lowercase())
+    splits_chinese = not config.tokenizer or config.tokenizer.tokenize_chinese_chars
+    alone = Regex(f"[{PUNCTUATION}{CHINESE * splits_chinese}]")
     tokenizer = Tokenizer(model)
     tokenizer.normalizer = normalizers.Sequence(steps)
     tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
-        [pre_tokenizers.WhitespaceSplit(), pre_tokenizers.Split(Regex(_ALONE), "isolated")]
+        [pre_tokenizers.WhitespaceSplit(), pre_tokenizers.Split(alone, "isolated")]
     )
     return tokenizer
 
 
-def _bpe(subwords: Subwords) -> Tokenizer:
+def _bpe(subwords: Subwords, published: TokenizerSettings | None) -> Tokenizer:
     ids = {piece: index for index, piece in enumerate(subwords.pieces)}
     scores = dict(zip(subwords.pieces, subwords.scores, strict=True))
     made = {piece: score for piece, score in scores.items() if score is not None}
@@ -78,11 +78,12 @@ def _bpe(subwords: Subwords) -> Tokenizer:
     tokenizer = Tokenizer(models.BPE(ids, merges, unk_token=UNKNOWN))
     # TensorFlow's tokenizer has its own use for these two noncharacters.
     tokenizer.normalizer = normalizers.Replace(Regex("[\ufffe\uffff]"), "\0")
-    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    adds_space = bool(published and published.add_prefix_space)
+    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=adds_space)
     return tokenizer
 
 
-def _unigram(subwords: Subwords) -> Tokenizer:
+def _unigram(subwords: Subwords, published: TokenizerSettings | None) -> Tokenizer:
     # No word holds a space, so a piece that starts with one is never found in a text.
     scored = [
         (" " * (score is None) + piece, score or 0.0)
@@ -91,8 +92,10 @@ def _unigram(subwords: Subwords) -> Tokenizer:
     tokenizer = Tokenizer(models.Unigram(scored, subwords.pieces.index(UNKNOWN), False))
     if subwords.charsmap:
         tokenizer.normalizer = normalizers.Precompiled(base64.b64decode(subwords.charsmap))
+    spaces = Regex(r"\s" if published else r"[\t\n\f\r ]")
+    scheme = "never" if published and not published.add_prefix_space else "always"
     tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
-        [pre_tokenizers.Split(Regex(r"[\t\n\f\r ]"), "removed"), pre_tokenizers.Metaspace()]
+        [pre_tokenizers.Split(spaces, "removed"), pre_tokenizers.Metaspace(prepend_scheme=scheme)]
     )
     return tokenizer
 
@@ -109,8 +112,10 @@ class TokenIds:
         self._unknown = tokenizer.token_to_id("[UNK]") or 0
 
     def __call__(self, text: str) -> list[int]:
+        if self._config.tokenizer and self._config.tokenizer.added_tokens:
+            return self._ids(text)
         ids: list[int] = []
-        # No token reaches across the start of a space that comes before a word.
+        # Only an added token reaches across the start of a space that comes before a word.
         for part in _BEFORE_WORDS.split(text):
             ids += self._remembered(part) if len(part) <= _REMEMBERED_LETTERS else self._ids(part)
         return ids

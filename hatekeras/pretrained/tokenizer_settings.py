@@ -1,0 +1,161 @@
+"""Reads how transformers tokenises for a published classifier, and refuses what we cannot do."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from tokenizers import Tokenizer
+
+from hatekeras.pretrained.config import AddedToken, BertConfig, TokenizerSettings
+from hatekeras.pretrained.subwords import END, START, UNKNOWN, Subwords
+from hatekeras.pretrained.vocabularies import SETTINGS_FILES, read_json
+
+# For each kind of vocabulary, the classes of transformers that read it as we do, and their steps.
+_CLASSES = {
+    "wordpiece": ("BertTokenizer", "DistilBertTokenizer", "ElectraTokenizer"),
+    "bpe": ("RobertaTokenizer",),
+    "unigram": ("XLMRobertaTokenizer",),
+}
+_STEPS = {
+    "wordpiece": {"BertNormalizer", "BertPreTokenizer"},
+    "bpe": {"ByteLevel"},
+    "unigram": {"Precompiled", "WhitespaceSplit", "Metaspace"},
+}
+# These classes have no steps of their own, and follow tokenizer.json.
+_GENERIC = ("PreTrainedTokenizer", "TokenizersBackend")
+# The other settings that change the scores, each with the values that we honour besides null.
+_HONOURED: dict[str, tuple[object, ...]] = {
+    **dict.fromkeys(("auto_map", "quantization_config", "never_split"), ({}, [])),
+    **dict.fromkeys(("is_decoder", "split_special_tokens", "single_word"), (False,)),
+    **dict.fromkeys(("byte_fallback", "ignore_merges"), (False,)),
+    **dict.fromkeys(("do_basic_tokenize", "clean_text", "use_regex", "split"), (True,)),
+    **dict.fromkeys(("add_bos_token", "add_eos_token"), (True,)),
+    "end_of_word_suffix": ("",),
+    "max_input_chars_per_word": (100,),
+    "pattern": ({"Regex": " {2,}"},),
+    "prepend_scheme": ("always", "never"),
+    "replacement": ("▁",),
+}
+_WORDPIECE = {"cls_token": "[CLS]", "sep_token": "[SEP]", "unk_token": "[UNK]"}
+_SUBWORDS = {"cls_token": START, "sep_token": END, "unk_token": UNKNOWN}
+_SUBWORDS |= {"bos_token": START, "eos_token": END}
+# A text that spells out one of these is only text, so that it cannot pose as two texts.
+_RESERVED = {*_WORDPIECE.values(), *_SUBWORDS.values(), "[PAD]", "[MASK]", "<pad>", "<mask>"}
+
+
+def as_published(
+    config: BertConfig, folder: Path, vocabulary: Sequence[str] | Subwords
+) -> BertConfig:
+    """Returns `config` with the tokenizer's settings. Raises ValueError for one that we lack."""
+    if isinstance(vocabulary, Subwords):
+        kind, tokens = str(vocabulary.kind), vocabulary.pieces
+    else:
+        kind, tokens = "wordpiece", tuple(vocabulary)
+    model, whole, given, special, legacy = (
+        read_json(folder / name) if (folder / name).exists() else {}
+        for name in ("config.json", "tokenizer.json", *SETTINGS_FILES)
+    )
+    given = given if "added_tokens_decoder" in given else given | special
+    steps = [*_steps(whole.get("normalizer")), *_steps(whole.get("pre_tokenizer"))]
+    pieces, added = whole.get("model", {}), _listed_tokens(whole, given, legacy)
+    _check_values(kind, [model, given, pieces, *steps, *added])
+    if pieces.get("dropout"):
+        raise ValueError("its BPE has dropout")
+    if config.model_type == "distilbert" and config.layer_norm_eps != 1e-12:
+        raise ValueError("it sets layer_norm_eps, which DistilBERT ignores")
+    if kind != "unigram" and any(
+        tokens[i : i + 1] != (t,) for t, i in pieces.get("vocab", {}).items()
+    ):
+        raise ValueError("its tokenizer.json does not number the tokens as its vocabulary does")
+
+    name = given.get("tokenizer_class") or model.get("tokenizer_class") or _CLASSES[kind][0]
+    if (name := name.removesuffix("Fast")) not in (*_CLASSES[kind], *_GENERIC):
+        raise ValueError(f"its tokenizer_class is {name!r}")
+    # XLM-R's class writes two more steps, which only tidy spaces.
+    tidying = {"Replace", "Strip"} if name == "XLMRobertaTokenizer" else set()
+    types = {step["type"] for step in steps} - tidying
+    if types - _STEPS[kind] or (name in _GENERIC and types != _STEPS[kind]):
+        raise ValueError(f"its tokenizer.json has the steps {sorted(types)}")
+    if name in _GENERIC:
+        _check_boundaries(folder, kind)
+        given = {key: value for step in steps for key, value in step.items()}
+        given["do_lower_case"] = given.get("lowercase", False)
+        given["tokenize_chinese_chars"] = given.get("handle_chinese_chars", True)
+        given.setdefault("add_prefix_space", given.get("prepend_scheme") != "never")
+
+    settings = TokenizerSettings(
+        added_tokens=tuple(_numbered(added, tokens, config.vocab_size)),
+        add_prefix_space=given.get("add_prefix_space", kind == "unigram"),
+        tokenize_chinese_chars=given.get("tokenize_chinese_chars", True),
+    )
+    case = {
+        "lowercase": given.get("do_lower_case", True),
+        "strip_accents": given.get("strip_accents"),
+    }
+    return BertConfig(**vars(config) | case | {"exact_wordpiece": True, "tokenizer": settings})
+
+
+def _steps(step: Mapping[str, Any] | None) -> Iterator[Mapping[str, Any]]:
+    if step and step["type"] == "Sequence":
+        for inner in step.get("normalizers") or step.get("pretokenizers") or ():
+            yield from _steps(inner)
+    elif step:
+        yield step
+
+
+def _check_values(kind: str, sections: Sequence[Mapping[str, Any]]) -> None:
+    names = _WORDPIECE if kind == "wordpiece" else _SUBWORDS
+    honoured = _HONOURED | {key: (token,) for key, token in names.items()}
+    honoured["continuing_subword_prefix"] = ("##" if kind == "wordpiece" else "",)
+    for section in sections:
+        for key in honoured.keys() & section.keys():
+            value = _as_token(section[key])["content"] if key in names else section[key]
+            if value not in (None, *honoured[key]):
+                raise ValueError(f"its {key} is {value!r}")
+
+
+def _check_boundaries(folder: Path, kind: str) -> None:
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer.no_padding()
+    encoded, names = tokenizer.encode("a"), _WORDPIECE if kind == "wordpiece" else _SUBWORDS
+    inner = tokenizer.encode("a", add_special_tokens=False).tokens
+    if encoded.tokens != [names["cls_token"], *inner, names["sep_token"]] or any(encoded.type_ids):
+        raise ValueError("its post_processor does not start and end a text as usual")
+
+
+def _as_token(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {"content": value}
+
+
+def _listed_tokens(
+    whole: Mapping[str, Any], given: Mapping[str, Any], legacy: Mapping[str, int]
+) -> list[dict[str, Any]]:
+    """Gathers the added tokens, which each release of transformers has stored in another place."""
+    extra = given.get("extra_special_tokens") or given.get("additional_special_tokens") or []
+    named = [value for key, value in given.items() if key.endswith("_token")]
+    named += extra.values() if isinstance(extra, dict) else extra
+    special = [{"normalized": False} | _as_token(t) for t in named if isinstance(t, str | dict)]
+    found = {token["content"]: token for token in special}
+    if "added_tokens_decoder" in given:
+        listed = [token | {"id": int(i)} for i, token in given["added_tokens_decoder"].items()]
+    else:
+        listed = [{"content": t, "id": i, "normalized": t not in found} for t, i in legacy.items()]
+        listed += whole.get("added_tokens", ())
+    found |= {token["content"]: token for token in listed}
+    return sorted(found.values(), key=lambda token: token.get("id", float("inf")))
+
+
+def _numbered(added: Sequence[Any], tokens: Sequence[str], size: int) -> Iterator[AddedToken]:
+    """As in transformers, a token that the vocabulary lacks gets the next free id."""
+    ids, free = {token: index for index, token in enumerate(tokens)}, len(tokens)
+    for token in added:
+        content = token["content"]
+        if content in _RESERVED and content in ids:
+            continue
+        if not content or content != content.strip():
+            raise ValueError(f"its added token {content!r} starts or ends with a space")
+        index, free = ids.get(content, free), free + (content not in ids)
+        if index < size:
+            yield AddedToken.model_validate(token | {"id": index})
+        elif content not in _RESERVED:
+            raise ValueError(f"it has no embedding for its added token {content!r}")
