@@ -58,11 +58,9 @@ def fetch_repository(repository: str, revision: str | None = None) -> Path:
     """Returns the folder of `owner/name`, downloading only if the cached copy is incomplete."""
     try:
         config = hugging_face.cached(repository, _CONFIG, revision)
-        return (
-            config.parent
-            if config and _is_complete(config.parent)
-            else _download(repository, revision)
-        )
+        if config and _is_complete(config.parent):
+            return config.parent
+        return _download(repository, revision)
     except ValueError as error:
         raise HatekerasError(
             f"hf://{repository} cannot be used: {error}. Choose another model."
