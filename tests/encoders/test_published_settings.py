@@ -16,8 +16,9 @@ from hatekeras.data.published_labels import HeadOptions
 from hatekeras.encoders.transformer.pretrained import open_bert
 from hatekeras.models.assembly import restore_model
 from hatekeras.pretrained.tokenizer_settings import as_published
-from hatekeras.scoring.onnx.backend import OnnxBackend
+from hatekeras.runs.exports import Export
 from hatekeras.scoring.onnx.building import write_onnx
+from hatekeras.scoring.onnx.engine import OnnxEngine
 
 pytestmark = pytest.mark.usefixtures("plain_graphs")
 
@@ -89,7 +90,10 @@ def test_both_engines_give_the_ids_and_probabilities_of_transformers(family, tmp
     np.testing.assert_allclose(scores, expected["hate_scores"], atol=1e-5)
     assert foreign_ops(model.score.get_concrete_function().graph.as_graph_def()) == set()
 
-    onnx = OnnxBackend(write_onnx(run, run.manifest.for_export(None), tmp_path))
+    export = Export(tmp_path / "onnx", run.manifest.for_export(None))
+    export.folder.mkdir()
+    write_onnx(run, export.manifest, export.folder)
+    onnx = OnnxEngine(export)
     texts = [text.encode() for text in TEXTS]
     assert [onnx.windows(text)[0] for text in texts] == expected["ids"]
     # That engine's weights have 8 bits.

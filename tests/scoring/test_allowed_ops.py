@@ -12,7 +12,7 @@ from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 from hatekeras.encoders.hub.layers import load_module
 from hatekeras.errors import HatekerasError
 from hatekeras.scoring.allowed_ops import check_ops
-from hatekeras.scoring.saved_model import SavedModelBackend
+from hatekeras.scoring.saved_model import TensorFlowEngine
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures/format_1/saved_models/cnn/1"
 REFUSED = "could reach your files, the network or Python"
@@ -56,7 +56,7 @@ EFFECTS = {
 def test_a_scoring_function_that_reaches_outside_is_refused(op, tmp_path):
     folder = save(tmp_path / "model", lambda text: EFFECTS[op](text, str(tmp_path / "leak")))
     with pytest.raises(HatekerasError, match=f"{REFUSED}.*'{op}'"):
-        SavedModelBackend(folder).score([b"private"])
+        TensorFlowEngine(folder).score([b"private"])
     assert list(tmp_path.iterdir()) == [folder]
 
 
