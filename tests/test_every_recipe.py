@@ -109,7 +109,7 @@ def run(request, train):
 
 @pytest.fixture(scope="module")
 def export(run):
-    return export_run(run, run.workdir).folder
+    return export_run(run, run.workdir)
 
 
 @pytest.fixture(scope="module")
