@@ -10,6 +10,7 @@ MAX_COLUMNS = 20_000
 # An archive may unpack to the larger of the allowance and this multiple of its own size.
 MAX_PACKING_RATIO = 200
 PACKING_ALLOWANCE_BYTES = 50_000_000
+PACKING_ALLOWANCE_LINES = 500_000
 # Limits on inputs that are held in memory all at once.
 MAX_DOCUMENT_BYTES = 200_000_000
 MAX_WORKBOOK_BYTES = 500_000_000

@@ -7,6 +7,7 @@ import tempfile
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 
 from hatekeras.errors import HatekerasError, first_line
@@ -21,7 +22,13 @@ from hatekeras.files.tables.decoding import (
 from hatekeras.files.tables.dialects import find_split
 from hatekeras.files.tables.headers import name_columns
 from hatekeras.files.tables.records import read_json
-from hatekeras.files.tables.streams import Stream, check_unpacked_size, open_stream, stream_of
+from hatekeras.files.tables.streams import (
+    Stream,
+    check_ahead,
+    check_unpacked_size,
+    open_stream,
+    stream_of,
+)
 from hatekeras.files.tables.table import (
     PLAIN_LINES,
     FrameSource,
@@ -86,7 +93,10 @@ def _unzipped(name: str, path: Path, stack: ExitStack) -> Stream | None:
         if any(member.startswith("xl/") or member == "content.xml" for member in names):
             return None
         (only,) = names
-        return stream_of(stack.enter_context(archive.open(only)).readinto, name, only, False)  # type: ignore[attr-defined]
+        packed = partial(int, archive.getinfo(only).compress_size)
+        check_ahead(stack.enter_context(archive.open(only)).readinto, name, packed)  # type: ignore[attr-defined]
+        fill = stack.enter_context(archive.open(only)).readinto  # type: ignore[attr-defined]
+        return stream_of(fill, name, only, False, packed)
     except (zipfile.BadZipFile, RuntimeError, ValueError) as error:
         raise HatekerasError(
             f"{name} is a zip archive that is damaged, has a password or holds several files. "

@@ -11,6 +11,8 @@ import pandas as pd
 import pytest
 
 from hatekeras import HatekerasError
+from hatekeras.files.tables.opening import open_table
+from hatekeras.files.tables.table import TableOptions
 
 
 def workbook(**sheets):
@@ -88,8 +90,8 @@ def test_parquets_types_become_plain_values(read):
         (lambda: gzip.compress(b"text\n" + b"a\n" * 999)[:-12], "cut off"),
         (lambda: workbook(posts=TABLE)[:-99], "cut off"),
         (lambda: PARQUET[:-9], "cut off"),
-        (lambda: zipped("xl/a.xml", bytes(60_000_000)), "over 200 times its own size"),
-        (lambda: gzip.compress(b"a" * 60_000_000), "over 200 times its own size"),
+        (lambda: zipped("xl/a.xml", bytes(60_000_000)), "over 50,000,000 bytes"),
+        (lambda: gzip.compress(b"a" * 60_000_000), "over 50,000,000 bytes"),
         (far_cell, "reaches XFD1048576"),
         (
             lambda: ("text\n" + "привет, как дела у вас\n" * 9).encode("cp1251"),
@@ -105,3 +107,14 @@ def test_parquets_types_become_plain_values(read):
 def test_what_cannot_be_read_is_refused(read, make, message):
     with pytest.raises(HatekerasError, match=message):
         read(make(), "input")
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, partial(zipped, "a.csv")])
+@pytest.mark.parametrize("line", [b"\n", b"\r", b"   \r\n", b"a\n"])
+def test_an_archive_of_countless_short_lines_is_refused_on_opening(tmp_path, pack, line):
+    (path := tmp_path / "a.csv").write_bytes(pack(b"text\n" + line * 2_000_000))
+    with (
+        pytest.raises(HatekerasError, match="over 500,000 lines"),
+        open_table(str(path), TableOptions()),
+    ):
+        pass
