@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
-from hatekeras.errors import HatekerasError, first_line
+from hatekeras.errors import HatekerasError
 from hatekeras.files.atomic import explain_write_errors
 from hatekeras.files.tables.decoding import (
     OVERLONG,
@@ -20,7 +20,6 @@ from hatekeras.files.tables.decoding import (
     whole_lines,
 )
 from hatekeras.files.tables.dialects import find_split
-from hatekeras.files.tables.headers import name_columns
 from hatekeras.files.tables.records import read_json
 from hatekeras.files.tables.streams import (
     Stream,
@@ -75,7 +74,9 @@ def _read(stream: Stream, options: TableOptions, stack: ExitStack) -> Table:
         with explain_write_errors(path), path.open("wb") as copy:
             shutil.copyfileobj(stream.file, copy)
     if stream.head.startswith(b"PAR1"):
-        rows = _parquet_rows(stream.name, path)
+        from hatekeras.files.tables.parquet import parquet_rows
+
+        rows = parquet_rows(stream.name, path)
         return Table(stream.name, ["Parquet"], list(next(rows).cells), rows, "row")
     if zipfile.is_zipfile(path) and (inner := _unzipped(stream.name, path, stack)):
         return _read_text(inner, options)
@@ -101,23 +102,6 @@ def _unzipped(name: str, path: Path, stack: ExitStack) -> Stream | None:
         raise HatekerasError(
             f"{name} is a zip archive that is damaged, has a password or holds several files. "
             "Unpack it, and name the file inside."
-        ) from error
-
-
-def _parquet_rows(name: str, path: Path) -> Iterator[Row]:
-    """Yields the header as row 0, and then the rows. pandas could only read the file whole."""
-    import pyarrow.parquet
-
-    try:
-        with pyarrow.parquet.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
-            columns = list(name_columns(name, file.schema_arrow.names).values())
-            batches = ([c.to_pylist() for c in batch.columns] for batch in file.iter_batches(1024))
-            rows = (row for batch in batches for row in zip(*batch, strict=True))
-            for number, values in enumerate(itertools.chain([columns], rows)):
-                yield Row(number, dict(zip(columns, map(plain_value, values), strict=True)))
-    except (pyarrow.ArrowException, OSError, ValueError) as error:
-        raise HatekerasError(
-            f"{name} is cut off or is not Parquet ({first_line(error)}). Export it again."
         ) from error
 
 

@@ -8,6 +8,8 @@ from functools import partial
 
 import openpyxl
 import pandas as pd
+import pyarrow
+import pyarrow.parquet
 import pytest
 
 from hatekeras import HatekerasError
@@ -118,3 +120,30 @@ def test_an_archive_of_countless_short_lines_is_refused_on_opening(tmp_path, pac
         open_table(str(path), TableOptions()),
     ):
         pass
+
+
+@pytest.mark.parametrize("shape", ["column", "categories", "list", "object"])
+def test_parquet_that_repeats_a_huge_value_is_refused_in_little_memory(read, shape):
+    repeats = pyarrow.DictionaryArray.from_arrays([0] * 400, ["a" * 2_000_000])
+    column = {
+        "list": pyarrow.ListArray.from_arrays([0, 400], repeats),
+        "object": pyarrow.StructArray.from_arrays([repeats], ["text"]),
+    }.get(shape, repeats)
+    pyarrow.parquet.write_table(
+        pyarrow.table({"text": column}),
+        file := io.BytesIO(),
+        compression="zstd",
+        store_schema=shape == "categories",
+        dictionary_pagesize_limit=10**7,
+        write_statistics=False,
+    )
+    with pytest.raises(HatekerasError, match="over 50,000,000 bytes"):
+        read(file.getvalue(), "a.parquet")
+    assert pyarrow.default_memory_pool().max_memory() < 400_000_000
+
+
+def test_parquets_lists_and_maps_are_read(read):
+    tags = pyarrow.array([[("a", "b")]], pyarrow.map_(pyarrow.string(), pyarrow.string()))
+    cells = {"tokens": [["so", "good"]], "raters": [[{"label": "ok", "n": 1}]], "tags": tags}
+    pyarrow.parquet.write_table(pyarrow.table(cells), file := io.BytesIO())
+    assert [row.text for row in read(file.getvalue(), "a.parquet")] == ["so good"]
