@@ -37,6 +37,7 @@ nav:
   - Moderate comments:
       - The ready models: moderator.md
       - From Perspective or OpenAI: migrating.md
+      - Your site's export: exports.md
       - Fit it to your site: moderation.md
       - Serving: serving.md
   - Train on your own data:

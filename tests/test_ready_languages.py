@@ -66,7 +66,7 @@ class TestWithItsBase:
         assert (plain.decision, plain.language) == ("allow", code)
 
     def test_a_table_has_a_column_for_the_language(self, model, tmp_path):
-        score_table(model, [PLAIN["de"]], None, TableOptions(), tmp_path / "out", "table", False)
+        score_table(model, [PLAIN["de"]], (), TableOptions(), tmp_path / "out", "table", False)
         header, row = (line.split() for line in (tmp_path / "out").read_text().splitlines())
         assert row[header.index("language")] == "de"
 

@@ -33,7 +33,9 @@ _SPLIT = Flag(str, "SPLIT", "Of --data.  [default: validation; all for a file wi
 
 
 @with_flags(
-    input=Flag(str, "FILE|-", "A table, JSON, or one text a line."),
+    input=Flag(
+        list[str], "FILE|FOLDER|-", "A table, a site's export, or one text a line. May be repeated."
+    ),
     output=Flag(Path, "FILE", "Write here, not to standard output."),
     format=Flag(_FORMATS, None, "[default: table; with --output, by its suffix]"),
     explain=switch("Add the words, and the passage, behind each score."),
@@ -48,9 +50,10 @@ def predict(
     """Score texts with a trained model."""
     from hatekeras.scoring.tables import score_table
 
-    source, *writing = (flags.pop(name, None) for name in ("input", "output", "format", "explain"))
+    sources = flags.pop("input", ())
+    writing = [flags.pop(name, None) for name in ("output", "format", "explain")]
     classifier = hatekeras.load(model, flags.pop("engine", None))
-    score_table(classifier, texts, source, data_options(flags), *writing)
+    score_table(classifier, texts, sources, data_options(flags), *writing)
 
 
 @with_flags(

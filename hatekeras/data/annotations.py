@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from hatekeras.data.labels import class_name
 from hatekeras.files.tables.columns import Gathered, cell, fold
-from hatekeras.files.tables.table import Row, Table
+from hatekeras.files.tables.table import Row, Table, is_blank
 
 _RATER_COLUMNS = {
     f"{who}{what}"
@@ -64,12 +64,15 @@ def _added(
 
 def _label_studio(row: Row) -> dict[str, Any]:
     annotations = [a for a in _records(row.cells.get("annotations")) if not a.get("was_cancelled")]
-    answers: dict[str, Gathered] = defaultdict(Gathered)
-    for annotation in [a for a in annotations if a.get("ground_truth")] or annotations:
+    answers: dict[str, dict[str, Any]] = defaultdict(dict)
+    for index, annotation in enumerate(
+        [a for a in annotations if a.get("ground_truth")] or annotations
+    ):
+        rater = repr(annotation.get("completed_by") or [index])
         for result in _records(annotation.get("result")):
             if (choices := cell(result, "value.choices")) is not None:
-                answers[str(result.get("from_name"))].append(choices)
-    return dict(answers)
+                answers[str(result.get("from_name"))][rater] = choices
+    return {question: Gathered(votes.values()) for question, votes in answers.items()}
 
 
 def _prodigy(row: Row) -> dict[str, Any]:
@@ -100,8 +103,19 @@ def _records(value: Any) -> list[dict[str, Any]]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
-def has_row_for_each_rater(table: Table, layout: Layout) -> bool:
-    return layout.name == "Prodigy" or not _RATER_COLUMNS.isdisjoint(map(fold, table.columns))
+def rater_columns(table: Table) -> list[str]:
+    """Returns the columns that say who rated a row."""
+    return [name for name in table.columns if fold(name) in _RATER_COLUMNS]
+
+
+def one_vote_each(rows: list[Row], column: str, raters: list[str]) -> list[tuple[str, ...]]:
+    """Returns the labels that each rater gave one text. A rater's last answer counts."""
+    answers: dict[Any, list[tuple[str, ...]]] = {}
+    for index, row in enumerate(rows):
+        names = [row.cells.get(name) for name in raters]
+        if given := ballots(cell(row.cells, column)):
+            answers[index if all(map(is_blank, names)) else str(names)] = given
+    return [ballot for given in answers.values() for ballot in given]
 
 
 def ballots(value: Any) -> list[tuple[str, ...]]:

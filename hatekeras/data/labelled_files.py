@@ -6,6 +6,8 @@ import logging
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +20,8 @@ from hatekeras.data.votes import Column, Reading, Shares
 from hatekeras.errors import HatekerasError, quoted
 from hatekeras.files.tables import columns
 from hatekeras.files.tables.decoding import OVERLONG
-from hatekeras.files.tables.opening import announce, open_table
+from hatekeras.files.tables.folders import InputFile
+from hatekeras.files.tables.opening import announce, find_files, report_passed_over
 from hatekeras.files.tables.table import PLAIN_LINES, DataOptions, Row, Table, is_blank
 from hatekeras.limits import (
     MAX_CLASSES,
@@ -70,7 +73,8 @@ def read_labelled_file(
     texts = [columns.text_of(columns.cell(row.cells, text_column)) or "" for row in rows]
     left_out = _unusable(table, rows, texts, options)
     # Each group is the rows that rate one text.
-    by_rater = annotations.has_row_for_each_rater(table, layout)
+    raters = annotations.rater_columns(table)
+    by_rater = bool(raters) or layout.name == "Prodigy"
     groups = defaultdict(list)
     for index, row in enumerate(rows):
         if index not in left_out:
@@ -79,8 +83,8 @@ def read_labelled_file(
 
     @functools.cache
     def read(column: str) -> Column:
-        cells = ([columns.cell(rows[i].cells, column) for i in group] for group in groups.values())
-        return Column(column, [annotations.ballots(columns.Gathered(each)) for each in cells])
+        rated = ([rows[index] for index in group] for group in groups.values())
+        return Column(column, [annotations.one_vote_each(each, column, raters) for each in rated])
 
     choice = label_columns.choose(table, layout, options, read, scored)
     if text_column in choice.names:
@@ -111,7 +115,7 @@ def read_labelled_file(
         shown.append(f"{without:,} with attributes alone")
     table.form += [f"laid out like {layout.name}'s"] * bool(layout.name)
     findings = {
-        "text in": repr(text_column),
+        "text in": table.text_source or repr(text_column),
         "labels in": " ".join(filter(None, [quoted(choice.names), reading.rule])),
         "attributes": quoted(attributes),
         "splits in": split_column and repr(split_column),
@@ -139,8 +143,14 @@ def read_labelled_file(
 
 
 def _read_whole(source: str, options: DataOptions) -> tuple[Table, list[Row], str]:
-    with open_table(source, options) as table:
+    """Reads a file, or those of a folder or a zip archive as one table."""
+    with ExitStack() as stack:
+        first, *others = find_files(source, options, stack)
+        table = stack.enter_context(first.open())
+        if others:
+            _append_files(table, source, first, others, options)
         rows = list(_bounded(table))
+    report_passed_over(table.name, table.passed_over)
     if not rows:
         raise HatekerasError(f"{table.name} has no rows. Give a table of texts and labels.")
     if PLAIN_LINES in table.form:
@@ -152,6 +162,33 @@ def _read_whole(source: str, options: DataOptions) -> tuple[Table, list[Row], st
         table.columns = list(dict.fromkeys(key for row in rows for key in row.cells))
     table.rows = iter(rows)
     return table, rows, columns.text_column(table, options.text_column, is_labelled=True)
+
+
+def _append_files(
+    table: Table, source: str, first: InputFile, others: list[InputFile], options: DataOptions
+) -> None:
+    """Adds the other files' rows to `table`. A file named like `test.csv` is that split."""
+    splits = {file: split_in_name(str(file.member)) for file in (first, *others)}
+    are_split = not {"validation", "test"}.isdisjoint(splits.values())
+    text_column = columns.text_column(table, options.text_column, is_labelled=True)
+
+    def rows_of(file: InputFile, part: Table) -> Iterator[Row]:
+        own_column = columns.text_column(part, options.text_column, is_labelled=True)
+        has_splits = columns.usual_column(part, columns.SPLIT, part.columns)
+        split = {"split": splits[file] or "train"} if are_split and not has_splits else {}
+        for row in part.rows:
+            cells = row.cells | split | {text_column: columns.cell(row.cells, own_column)}
+            yield row._replace(cells=cells, file=file.member)
+
+    def every_row(first_part: Table) -> Iterator[Row]:
+        yield from rows_of(first, first_part)
+        for file in others:
+            with file.open() as part:
+                yield from rows_of(file, part)
+
+    table.rows = every_row(replace(table))
+    table.name, table.text_column, table.is_rectangular = source, text_column, False
+    table.form.append(f"{len(splits):,} files")
 
 
 def _read_labels(

@@ -7,7 +7,7 @@ import logging
 import lzma
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
@@ -36,15 +36,15 @@ _PACKERS: dict[str, Callable[[BinaryIO], Any]] = {
 def score_table(
     classifier: Classifier,
     texts: list[str] | None,
-    source: str | None,
+    sources: Sequence[str],
     options: TableOptions,
     output: Path | None,
     output_format: str | None,
     explain: bool,
 ) -> None:
-    """Reads either `texts` or the file `source`. With no `output`, it writes to standard output."""
+    """Reads either `texts` or the files `sources`. With no `output`, it prints the rows."""
     write, manifest = WRITERS[_format_name(output_format, output)], classifier.manifest
-    with _open_input(texts, source, options) as given, _open_output(output, source) as file:
+    with _open_input(texts, sources, options) as given, _open_output(output, sources) as file:
         for caveat in manifest.caveats:
             logger.warning("%s", caveat)
         with_bom = given.is_from_spreadsheet and file is not sys.stdout
@@ -67,30 +67,31 @@ def _format_name(chosen: str | None, output: Path | None) -> str:
 
 
 def _open_input(
-    texts: list[str] | None, source: str | None, options: TableOptions
+    texts: list[str] | None, sources: Sequence[str], options: TableOptions
 ) -> AbstractContextManager[UnscoredRows]:
-    if texts and source is None:
+    if texts and not sources:
         # Path.is_file would raise on a text too long to be a file's name.
         if len(texts) == 1 and "." in texts[0] and os.path.isfile(texts[0]):  # noqa: PTH113
             logger.warning("Scoring the words '%s'. To score that file, use --input.", texts[0])
         return nullcontext(rows_of_texts(texts))
-    if source is not None and not texts:
-        return open_rows(source, options)
+    if sources and not texts:
+        return open_rows(sources, options)
     raise HatekerasError("Give either texts to score, or --input FILE ('-' for standard input).")
 
 
 @contextmanager
-def _open_output(output: Path | None, source: str | None) -> Iterator[TextIO]:
+def _open_output(output: Path | None, sources: Sequence[str]) -> Iterator[TextIO]:
     if output is None or output == Path("-"):
         with explain_write_errors("standard output"):
             yield sys.stdout
             sys.stdout.flush()
         return
-    if source is not None and output.is_file():
+    for source in sources if output.is_file() else ():
         read = os.fstat(0) if source == "-" else Path(source).expanduser().stat()
-        if os.path.samestat(read, output.stat()):
+        folders = (folder.stat() for folder in output.resolve().parents)
+        if any(os.path.samestat(read, each) for each in (output.stat(), *folders)):
             raise HatekerasError(
-                f"--output would overwrite the input, {output}. Name another file."
+                f"--output would overwrite the input, {output}. Name a file outside the input."
             )
     with replacing_file(output) as file:
         if pack := _PACKERS.get(output.suffix.lower()[1:]):

@@ -116,6 +116,17 @@ def test_the_input_is_never_overwritten(cli, trained, tmp_path):
     assert path.read_text() == '{"text": "hello"}\n'
 
 
+def test_every_input_is_scored_and_none_is_overwritten(cli, trained, tmp_path):
+    (tmp_path / "days").mkdir()
+    write_records(tmp_path / "days" / "one.jsonl", [{"text": "a"}])
+    (tmp_path / "two.csv").write_text("comment\nb\n")
+    arguments = ("predict", trained.export, "--input", "days", "--input", "two.csv")
+    rows = records(cli(*arguments, "--format", "jsonl"))
+    assert [Path(row["file"]).name for row in rows] == ["one.jsonl", "two.csv"]
+    for output in ("two.csv", "days/one.jsonl"):
+        assert "would overwrite the input" in refusal(cli(*arguments, "--output", output))
+
+
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
 def test_a_full_disk_is_explained(trained, tmp_path):
     arguments = ("-m", "hatekeras", "predict", trained.export, "hello", "--output", "/dev/full")

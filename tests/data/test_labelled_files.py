@@ -85,6 +85,42 @@ def test_shares_counts_and_raters(load, content):
     assert hateful(load(content)) == ("ab", 4)
 
 
+def test_a_raters_repeated_rows_are_one_vote(load):
+    rows = ["a,1,w1", "a,1,w2", *["a,0,w3"] * 3, *["b,1,w1"] * 3, "b,0,w2", "b,0,w3"]
+    # A rater's last answer counts, and rows with no rater are separate votes.
+    rows += ["c,0,w1", "c,1,w1", "c,,w1", "d,1,", "d,1,", "d,0,"]
+    assert hateful(load("\n".join(["text,hate,WorkerId", *rows]))) == ("acd", 4)
+    twice = task("e", "Hate", "Hate", "Hate", completed_by=1)
+    twice["annotations"] += task("e", "OK", "OK")["annotations"]
+    assert classes(load([twice, task("f", "Hate")])) == {"e": "ok", "f": "hate"}
+
+
+def test_fasttexts_format(load):
+    content = "__label__hate a, b\n\n__label__ok c\nd __label__ok\n"
+    assert classes(load(content, "train.txt")) == {"a, b": "hate", "c": "ok", "d": "ok"}
+    several = load("__label__hate __label__insult a\n__label__insult b\n__label__ok c", "a.txt")
+    assert hateful(several) == ("a", 3)
+
+
+def test_a_table_of_labels_with_a_file_for_each_text(tmp_path):
+    (tmp_path / "labels.csv").write_text("file_id,user_id,label\n7_1,3,hate\n7_2,4,noHate\n")
+    for name, text in {"all/7_1": "a\nb\n", "all/7_2": "c", "sampled/7_1": "a copy"}.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / f"{name}.txt").write_text(text)
+    assert hateful(load_data([str(tmp_path)], DataOptions(), "standard")) == ("a\nb", 2)
+    with pytest.raises(HatekerasError, match="give the folder that contains both"):
+        load_data([str(tmp_path / "labels.csv")], DataOptions(), "standard")
+
+
+def test_a_folders_tables_keep_the_splits_in_their_names(tmp_path):
+    (tmp_path / "train.csv").write_text("text,label\na,hate\nb,ok")
+    (tmp_path / "dev.csv").write_text("comment,label\nc,hate")
+    (tmp_path / "test.jsonl").write_text('{"body": "d", "label": "ok"}')
+    corpus = load_data([str(tmp_path)], DataOptions(), "standard")
+    expected = {"a": "train", "b": "train", "c": "validation", "d": "test"}
+    assert dict(zip(corpus.texts, corpus.splits, strict=True)) == expected
+
+
 def test_a_share_of_unknown_meaning_is_not_called_hate(load):
     content = "text,label\na,0.9\nb,0.1"
     assert load(content).task.hateful == ()

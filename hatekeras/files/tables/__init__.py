@@ -1,1 +1,4 @@
-"""Reads users' files as they save them. `opening.open_table` is the way in."""
+"""Reads users' files as they save them.
+
+`unlabelled.open_rows` gives the comments of any input, and `opening.find_files` its tables.
+"""

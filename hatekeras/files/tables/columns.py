@@ -1,12 +1,13 @@
 """Knows the usual names of columns, and picks the one that plays a part."""
 
+import functools
 import itertools
 import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from hatekeras.errors import HatekerasError, quoted, suggest
-from hatekeras.files.tables.table import Table, TableOptions, as_text
+from hatekeras.files.tables.table import NoTextsError, Table, TableOptions, as_text
 
 
 class Part(NamedTuple):
@@ -44,6 +45,10 @@ LABEL = _part(
     "toxicity choice choices cats",
 )
 SPLIT = _part("split", "split")
+_NEVER_TEXT = re.compile(
+    r"(^|\.)(id|about|bio|type|kind|status|label|class|purpose.*|topic.*)$"
+    r"|(title|name|author|user|date|time|url|email)$"
+)
 _OTHER_NAMES = frozenset(
     {"id", "user", "userid", "username", "author", "date", "time", "timestamp", "createdat", "url"}
 )
@@ -51,7 +56,15 @@ _OTHER_NAMES = frozenset(
 
 def fold(name: Any) -> str:
     """Returns a name without what people vary: case, spaces, quotes and joining marks."""
-    return re.sub(r"[\s_\-\"'*:#\u200b\ufeff]", "", str(name).casefold())
+    # Each record of an export repeats the same short keys, so those are cached.
+    return _fold_short(text) if len(text := str(name)) < 100 else _fold(text)
+
+
+def _fold(name: str) -> str:
+    return re.sub(r"[\s_\-\"'*:#\u200b\ufeff]", "", name.casefold())
+
+
+_fold_short = functools.lru_cache(4096)(_fold)
 
 
 def text_names(options: TableOptions) -> frozenset[str]:
@@ -77,7 +90,7 @@ def find_column(table: Table, part: Part, named: Sequence[str]) -> str | None:
             return found
     if named:
         listed = f"Its columns are {quoted(table.columns)}."
-        raise HatekerasError(
+        raise (NoTextsError if part is TEXT else HatekerasError)(
             f"{table.name} has no column {quoted(named)} for --{part.noun}-column. "
             f"{suggest(named[0], table.columns, listed)}"
         )
@@ -120,7 +133,7 @@ def _only(table: Table, part: Part, found: Sequence[str]) -> str | None:
 
 def text_column(table: Table, named: Sequence[str], is_labelled: bool = False) -> str:
     """Returns the column of texts, or refuses with the flags that would read the table."""
-    if (column := find_column(table, TEXT, named)) is not None:
+    if (column := table.text_column or find_column(table, TEXT, named)) is not None:
         return column
     if table.columns == ["1"]:
         return "1"
@@ -129,18 +142,32 @@ def text_column(table: Table, named: Sequence[str], is_labelled: bool = False) -
         name: [text_of(row.get(name)) or "" for row in rows]
         for name in (rows[0] if rows else table.columns)
     }
-    longest = max(values, key=lambda name: sum(len(text.split()) for text in values[name]))
-    advice = f"Name one with --text-column, such as {quoted([longest])}."
-    if table.is_rectangular and table.columns[0] != "1" and longest in table.columns:
+    advice = (
+        "Name one with --text-column if it has the texts. If each text is in a file of its own, "
+        "give the folder that contains both the table and those files."
+    )
+    if longest := likeliest_text(values):
+        advice = f"Name one with --text-column, such as {quoted([longest])}."
+    if table.is_rectangular and table.columns[0] != "1" and longest and longest in table.columns:
         flags = f"--no-header --text-column {table.columns.index(longest) + 1}"
         if is_labelled and (others := [name for name in table.columns if name != longest]):
             fewest = min(others, key=lambda name: len(set(values.get(name, ()))))
             flags += f" --label-column {table.columns.index(fewest) + 1}"
         advice = f"Name one with --text-column, or if the file has no header, pass {flags}."
-    raise HatekerasError(
+    raise NoTextsError(
         f"{table.name} has no text column with a usual name. Its columns are "
         f"{quoted(values)}. {advice}"
     )
+
+
+def likeliest_text(values: dict[str, list[str]]) -> str | None:
+    """Returns the field with the most words, to suggest. Titles, names and ids never are."""
+    words = {
+        name: sum(word.strip(".,!?").isalpha() for text in texts for word in text.split())
+        for name, texts in values.items()
+        if not _NEVER_TEXT.search(fold(name))
+    }
+    return max(filter(words.get, words), key=words.__getitem__, default=None)
 
 
 class Gathered(list[Any]):

@@ -5,6 +5,7 @@ import io
 import math
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 import charset_normalizer
 
@@ -15,6 +16,8 @@ from hatekeras.limits import MAX_LINE_CHARACTERS
 OVERLONG = f"has over {MAX_LINE_CHARACTERS:,} characters, the limit for a line. Split it up"
 # Nearly any byte is valid Windows-1252. This is how UTF-8 and other scripts look when read as it.
 _GARBLED = re.compile(r"[ÃÂ][\xa0-\xbf]|â€|ðŸ|(?:([À-ÿ])(?!\1)){4}")
+# A declaration of UTF-8 often outlives a save in another encoding, so only others are believed.
+_XML_ENCODING = re.compile(rb"""(?i)\s*<\?xml[^>]*\sencoding=["'](?!utf|[us-]*ascii)([\w-]+)""")
 
 
 def encoding_of(stream: Stream, named: str | None) -> str:
@@ -25,6 +28,10 @@ def encoding_of(stream: Stream, named: str | None) -> str:
             raise HatekerasError(f"--encoding {named} is no text encoding. Try utf-8.") from error
         return codecs.lookup(named).name
     head = stream.head
+    if declared := _XML_ENCODING.match(head):
+        with suppress(LookupError):
+            "a".encode(name := declared[1].decode())
+            return codecs.lookup(name).name
     # The head of a long file may end within a character.
     while len(head) > 4000 and (len(head) % 2 or not head[-2:].isascii()):
         head = head[:-1]

@@ -15,7 +15,7 @@ from hatekeras.limits import MAX_LINE_CHARACTERS
 # For a table of one column. No encoding decodes to it.
 NO_SEPARATOR = "\udfff"
 SEPARATORS = {"\t": "TSV", ",": "CSV", ";": "CSV with semicolons", "|": "CSV with bars"}
-_TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".psv")
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".psv")
 _ROWS_TRIED = 200
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
@@ -41,7 +41,7 @@ def find_split(sample: list[str], suffix: str, options: TableOptions) -> Split |
     if separator and (len(separator) != 1 or separator in '"\\\r\n '):
         raise HatekerasError(f"--separator got {separator!r}. Give one mark such as ';', or 'tab'.")
     splits = [_split(sample, mark, options) for mark in separator or [*SEPARATORS, NO_SEPARATOR]]
-    is_table = suffix in _TABLE_SUFFIXES or separator or options.text_column
+    is_table = suffix in TABLE_SUFFIXES or separator or options.text_column
     splits = [s for s in splits if any(map(filled, s.rows)) and (is_table or _is_table(s, options))]
     return max(splits, key=lambda split: _merit(split, options), default=None)
 

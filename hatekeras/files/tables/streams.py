@@ -1,32 +1,36 @@
-"""Opens a file or standard input, and unpacks it if it is compressed."""
+"""Opens a file, a member of a zip archive or standard input, and unpacks it if it is compressed."""
 
 import bz2
 import gzip
 import io
 import lzma
-import os
 import re
+import shutil
 import sys
+import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import zstandard
+
 from hatekeras.errors import HatekerasError, first_line
+from hatekeras.files.atomic import explain_write_errors
 from hatekeras.limits import MAX_PACKING_RATIO, PACKING_ALLOWANCE_BYTES, PACKING_ALLOWANCE_LINES
 
-UNPACKING_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
-_UNPACKERS: dict[bytes, Callable[[Any], Any]] = {
-    rb"\x1f\x8b": gzip.open,
-    rb"BZh\d1AY": bz2.open,
-    rb"\xfd7zXZ": lzma.open,
-}
+UNPACKING_ERRORS = (
+    *(OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, zstandard.ZstdError),
+)
 _HEAD_BYTES = 1 << 16
 _SHORT_LINE_BYTES = 20
-Size = Callable[[], int]
+# Pushshift compresses with the longest window that the format has.
+_ZSTD_WINDOW_BYTES = 1 << 31
+# Four bytes of Zstandard can unpack to 128 kB, so this many give at most 32 MB.
+_ZSTD_STEP_BYTES = 1024
 
 
 class Stream(NamedTuple):
@@ -40,11 +44,46 @@ class Stream(NamedTuple):
     is_pipe: bool
 
 
+StreamOpener = Callable[[], AbstractContextManager[Stream]]
+
+
+class _Zstandard(io.RawIOBase):
+    """Unpacks Zstandard. The library's own reader takes a file that is cut off for a whole one."""
+
+    def __init__(self, file: Any) -> None:
+        self._file, self._ready = file, io.BytesIO()
+        self._unpacker = zstandard.ZstdDecompressor(max_window_size=_ZSTD_WINDOW_BYTES)
+        self._frame = self._unpacker.decompressobj()
+
+    def readinto(self, buffer: Any) -> int:
+        size = 0
+        while (size := size + self._ready.readinto(memoryview(buffer)[size:])) < len(buffer):
+            packed = self._frame.unused_data or self._file.read(_ZSTD_STEP_BYTES)
+            if not packed and not self._frame.eof:
+                raise EOFError("it ends within a frame")
+            if not packed:
+                break
+            if self._frame.eof:
+                self._frame = self._unpacker.decompressobj()
+            self._ready = io.BytesIO(self._frame.decompress(packed))
+        return size
+
+
+_UNPACKERS: dict[bytes, Callable[[Any], Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh\d1AY": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+    rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18": _Zstandard,
+}
+
+
 class _Counted(io.RawIOBase):
     """Counts the bytes read, so that an archive is refused as soon as it passes the limit."""
 
-    def __init__(self, fill: Callable[[Any], int], name: str, packed: Size | None) -> None:
-        self._fill, self._name, self._packed = fill, name, packed
+    def __init__(
+        self, fill: Callable[[Any], int], name: str, packed_size: Callable[[], int] | None
+    ) -> None:
+        self._fill, self._name, self._packed_size = fill, name, packed_size
         self.count = self._lines = 0
 
     def readable(self) -> bool:
@@ -57,15 +96,15 @@ class _Counted(io.RawIOBase):
             raise HatekerasError(
                 f"{self._name} is cut off or damaged ({first_line(error)}). Get it again."
             ) from error
-        if self._packed:
-            self._lines += max(map(bytes(buffer[:size]).count, b"\r\n"))
-            check_unpacked_size(self._name, self._packed(), self.count, self._lines)
+        if self._packed_size:
+            self._lines += _count_lines(bytes(buffer[:size]))
+            check_unpacked_size(self._name, self._packed_size(), self.count, self._lines)
         return size
 
 
 @contextmanager
-def open_stream(source: str) -> Iterator[Stream]:
-    """Opens a path, or standard input for `-`."""
+def open_stream(source: str, is_checked: bool = False) -> Iterator[Stream]:
+    """Opens a path, or standard input for `-`. `is_checked` skips `check_ahead`."""
     path, name = Path(source).expanduser(), "Standard input" if source == "-" else source
     with ExitStack() as stack:
         try:
@@ -76,43 +115,86 @@ def open_stream(source: str) -> Iterator[Stream]:
             ) from error
         is_pipe = source == "-" or not path.is_file()
         # readinto1 gives what a slow pipe has so far.
-        stream = stream_of(file.readinto1, name, path.name, is_pipe)
-        for start, unpack in _UNPACKERS.items():
-            if re.match(start, stream.head):
-                packed: Size = partial(getattr, stream.file.raw, "count")
-                if not is_pipe:
-                    with unpack(path) as ahead:
-                        check_ahead(ahead.readinto, name, packed := partial(os.path.getsize, path))
-                unpacked = stack.enter_context(unpack(stream.file))
-                yield stream_of(unpacked.readinto, name, path.name, is_pipe, packed)
-                return
-        yield stream if is_pipe else stream._replace(path=path)
+        stream = _stream_of(_Counted(file.readinto1, name, None), name, path.name, is_pipe)
+        size = None if is_pipe else path.stat().st_size
+        if unpacked := _unpacked(stream, size, stack):
+            if size and not is_checked:
+                check_ahead(name, size, [partial(open_stream, source, is_checked=True)])
+            yield unpacked
+        else:
+            yield stream if is_pipe else stream._replace(path=path)
 
 
-def stream_of(
-    fill: Callable[[Any], int], name: str, file_name: str, is_pipe: bool, packed: Size | None = None
-) -> Stream:
-    file = io.BufferedReader(_Counted(fill, name, packed), _HEAD_BYTES)
-    suffix = Path(re.sub(r"\.(gz|bz2|xz)$", "", file_name.lower())).suffix
-    return Stream(name, suffix, file.peek(), file, None, is_pipe)
+@contextmanager
+def open_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo, name: str) -> Iterator[Stream]:
+    with ExitStack() as stack:
+        with explain_zip_errors(name):
+            file: Any = stack.enter_context(archive.open(info))
+        counted = _Counted(file.readinto, name, lambda: info.compress_size)
+        stream = _stream_of(counted, name, info.filename, is_pipe=False)
+        yield _unpacked(stream, info.compress_size, stack) or stream
 
 
-def check_ahead(fill: Callable[[Any], int], name: str, packed: Size) -> None:
+@contextmanager
+def explain_zip_errors(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (*UNPACKING_ERRORS, RuntimeError, ValueError) as error:
+        raise HatekerasError(
+            f"{name} is cut off, has a password or is packed in an unusual way "
+            f"({first_line(error)}). Unpack it, and name the folder."
+        ) from error
+
+
+def copy_to_file(stream: Stream, stack: ExitStack) -> Path:
+    """Saves the stream for a while, for a format that has its index at the end."""
+    path = Path(stack.enter_context(tempfile.TemporaryDirectory()), "table")
+    with explain_write_errors(path), path.open("wb") as copy:
+        shutil.copyfileobj(stream.file, copy)
+    return path
+
+
+def suffix_of(file_name: str) -> str:
+    return Path(re.sub(r"\.(gz|bz2|xz|zst)$", "", file_name.lower())).suffix
+
+
+def _unpacked(stream: Stream, size: int | None, stack: ExitStack) -> Stream | None:
+    """Returns None if the stream is not compressed. A pipe's size is what it has given so far."""
+    for start, unpack in _UNPACKERS.items():
+        if re.match(start, stream.head):
+            fill = stack.enter_context(unpack(stream.file)).readinto
+            counted = _Counted(fill, stream.name, lambda: size or stream.file.raw.count)
+            return _stream_of(counted, stream.name, f"a{stream.suffix}", stream.is_pipe)
+    return None
+
+
+def _stream_of(raw: _Counted, name: str, file_name: str, is_pipe: bool) -> Stream:
+    file = io.BufferedReader(raw, _HEAD_BYTES)
+    return Stream(name, suffix_of(file_name), file.peek(), file, None, is_pipe)
+
+
+def _count_lines(content: bytes) -> int:
+    return max(content.count(b"\r"), content.count(b"\n"))
+
+
+def check_ahead(name: str, packed: int, openers: Iterable[StreamOpener]) -> None:
     """Unpacks the start of an archive and discards it, so that no row is read before a refusal."""
-    counted = _Counted(fill, name, packed)
-    while counted.count <= PACKING_ALLOWANCE_BYTES and counted.read(_HEAD_BYTES):
-        pass
+    size = lines = 0
+    for opener in openers:
+        with opener() as stream:
+            while content := stream.file.read(_HEAD_BYTES):
+                size, lines = size + len(content), lines + _count_lines(content)
+                check_unpacked_size(name, packed, size, lines)
+                if size > PACKING_ALLOWANCE_BYTES:
+                    return
 
 
 def check_unpacked_size(name: str, packed: int, unpacked: int, lines: int = 0) -> None:
     # Lines have a limit of their own, since a blank line takes as long to read as a full one.
+    most_bytes = MAX_PACKING_RATIO * packed
     for amount, limit, unit in (
-        (unpacked, max(PACKING_ALLOWANCE_BYTES, MAX_PACKING_RATIO * packed), "bytes"),
-        (
-            lines,
-            max(PACKING_ALLOWANCE_LINES, MAX_PACKING_RATIO * packed // _SHORT_LINE_BYTES),
-            "lines",
-        ),
+        (unpacked, max(PACKING_ALLOWANCE_BYTES, most_bytes), "bytes"),
+        (lines, max(PACKING_ALLOWANCE_LINES, most_bytes // _SHORT_LINE_BYTES), "lines"),
     ):
         if amount > limit:
             raise HatekerasError(

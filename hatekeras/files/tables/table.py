@@ -3,11 +3,19 @@
 import datetime
 import itertools
 import math
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
+from hatekeras.errors import HatekerasError
+
 PLAIN_LINES = "plain lines"
+NOTICES = "notices and entries with no text"
+
+
+class NoTextsError(HatekerasError):
+    """A file has no comments that can be found. In a folder, such a file is passed over."""
 
 
 @dataclass(frozen=True)
@@ -60,16 +68,23 @@ class Row(NamedTuple):
         number: Where the user finds it, counted from 1 in the table's `unit`.
         cells: Values that JSON can hold, by column name.
         fault: Why the cells cannot be trusted, as the end of a sentence about the row.
+        file: The file that it is from, in a table that joins several.
     """
 
     number: int
     cells: dict[str, Any]
     fault: str | None = None
+    file: str | None = None
 
     @property
     def size(self) -> int:
         """About how many characters the row holds."""
-        return sum(map(len, map(str, self.cells.values())))
+        try:
+            return sum(map(len, map(str, self.cells.values())))
+        except RecursionError as error:
+            raise HatekerasError(
+                f"Record {self.number:,} has a field that is nested too deeply to copy. Delete it."
+            ) from error
 
 
 @dataclass
@@ -81,6 +96,10 @@ class Table:
         columns: The column names. Unless `is_rectangular`, later rows may bring more.
         unit: What a row's number counts: `line`, `row` or `record`.
         is_from_spreadsheet: Whether the file shows that its owner works in a spreadsheet.
+        layout: The site whose export the file is laid out like, if it is a known one.
+        text_column: The column of texts, if the reader made that column itself.
+        text_source: Words for where the texts of that column were found.
+        passed_over: What the reader left out, counted as the rows are read.
     """
 
     name: str
@@ -90,6 +109,10 @@ class Table:
     unit: str = "line"
     is_rectangular: bool = True
     is_from_spreadsheet: bool = False
+    layout: str = ""
+    text_column: str | None = None
+    text_source: str = ""
+    passed_over: Counter[str] = field(default_factory=Counter)
 
     def first_rows(self, count: int = 200) -> list[Row]:
         """Returns the rows that come next, and leaves them to be read."""
@@ -98,7 +121,7 @@ class Table:
         return rows
 
     def place(self, row: Row) -> str:
-        return f"{self.unit} {row.number:,}"
+        return f"{self.unit} {row.number:,}" + (f" of {row.file}" if row.file else "")
 
 
 def plain_value(value: Any) -> Any:

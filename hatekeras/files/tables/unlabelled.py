@@ -1,12 +1,17 @@
-"""The rows that `predict` is given."""
+"""The comments to score. `open_rows` is the way in for any command that reads them."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+import itertools
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from hatekeras.errors import quoted
+from hatekeras.errors import HatekerasError, quoted
 from hatekeras.files.tables import columns
-from hatekeras.files.tables.opening import announce, open_table
+from hatekeras.files.tables.details import Details, details_of_row
+from hatekeras.files.tables.folders import InputFile
+from hatekeras.files.tables.opening import announce, find_files, report_passed_over
 from hatekeras.files.tables.table import PLAIN_LINES, Row, Table, TableOptions
 
 
@@ -17,6 +22,11 @@ class UnscoredRow(NamedTuple):
     cells: dict[str, Any]
     size: int
     error: str | None = None
+
+    @property
+    def details(self) -> Details:
+        """The comment's id, author, time, parent and thread, whatever the file calls them."""
+        return details_of_row(self.cells)
 
 
 class UnscoredRows(NamedTuple):
@@ -32,15 +42,69 @@ def rows_of_texts(texts: Iterable[str]) -> UnscoredRows:
 
 
 @contextmanager
-def open_rows(source: str, options: TableOptions) -> Iterator[UnscoredRows]:
-    with open_table(source, options) as table:
+def open_rows(sources: str | Sequence[str], options: TableOptions) -> Iterator[UnscoredRows]:
+    """Streams the comments of files, folders and zip archives, or of standard input for `-`.
+
+    Where there are several files, each row says in a column `file` which one it is from.
+    """
+    sources = [sources] if isinstance(sources, str) else sources
+    paths = [Path(source).expanduser().absolute() for source in sources]
+    if repeated := [source for at, source in enumerate(sources) if paths[at] in paths[:at]]:
+        raise HatekerasError(f"--input {repeated[0]} was given twice. Leave one out.")
+    with ExitStack() as stack:
+        files = {source: find_files(source, options, stack) for source in sources}
+        if len(every_file := list(itertools.chain(*files.values()))) > 1:
+            from_spreadsheets = [_check(file, options) for file in every_file if not file.is_pipe]
+            rows = (row for each in files.items() for row in _rows_of_files(*each, options))
+            yield UnscoredRows(rows, None, any(from_spreadsheets))
+            return
+        table = stack.enter_context(every_file[0].open())
         column = columns.text_column(table, options.text_column)
-        announce(table, {"text in": "each line" if PLAIN_LINES in table.form else repr(column)})
+        announce(table, {"text in": _text_place(table, column)})
         yield UnscoredRows(
-            (_unscored(table, row, column) for row in table.rows),
+            _rows_of_table(table, column),
             table.columns if table.is_rectangular else None,
             table.is_from_spreadsheet,
         )
+
+
+def _check(file: InputFile, options: TableOptions) -> bool:
+    """Refuses a bad file before any is scored, and returns whether it is from a spreadsheet."""
+    if file.member:
+        # A folder's files were checked when they were chosen.
+        return file.is_from_spreadsheet
+    with file.open() as table:
+        columns.text_column(table, options.text_column)
+        return table.is_from_spreadsheet
+
+
+def _rows_of_table(table: Table, column: str) -> Iterator[UnscoredRow]:
+    yield from (_unscored(table, row, column) for row in table.rows)
+    report_passed_over(table.name, table.passed_over)
+
+
+def _rows_of_files(
+    source: str, files: list[InputFile], options: TableOptions
+) -> Iterator[UnscoredRow]:
+    announced, passed_over = set(), Counter[str]()
+    for file in files:
+        with file.open() as table:
+            column = columns.text_column(table, options.text_column)
+            # A folder of many like files is announced once.
+            if (kind := (*table.form, _text_place(table, column))) not in announced:
+                announce(table, {"text in": kind[-1]})
+                announced.add(kind)
+            for row in table.rows:
+                key = "file"
+                while key in row.cells:
+                    key = f"source_{key}"
+                yield _unscored(table, row._replace(cells=row.cells | {key: table.name}), column)
+            passed_over += table.passed_over
+    report_passed_over(source, passed_over)
+
+
+def _text_place(table: Table, column: str) -> str:
+    return "each line" if PLAIN_LINES in table.form else table.text_source or repr(column)
 
 
 def _unscored(table: Table, row: Row, column: str) -> UnscoredRow:

@@ -13,7 +13,7 @@ from python_calamine import CalamineError, SheetVisibleEnum
 from hatekeras.errors import HatekerasError, first_line, quoted
 from hatekeras.files.tables import headers
 from hatekeras.files.tables.columns import fold
-from hatekeras.files.tables.streams import UNPACKING_ERRORS
+from hatekeras.files.tables.streams import UNPACKING_ERRORS, check_unpacked_size
 from hatekeras.files.tables.table import Table, TableOptions, plain_value
 from hatekeras.limits import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES
 
@@ -49,7 +49,9 @@ def read_workbook(name: str, path: Path, options: TableOptions) -> Table:
 def _check_size(name: str, path: Path) -> None:
     """A workbook is read whole, and its sheet as one rectangle, so both are sized up first."""
     with zipfile.ZipFile(path) as archive:
-        if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
+        unpacked = sum(member.file_size for member in archive.infolist())
+        check_unpacked_size(name, path.stat().st_size, unpacked)
+        if unpacked > MAX_WORKBOOK_BYTES:
             raise HatekerasError(
                 f"{name} unpacks to over {MAX_WORKBOOK_BYTES // 10**6} MB, which is the limit for "
                 "a workbook. Save it as CSV."

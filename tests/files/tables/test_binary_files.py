@@ -11,6 +11,7 @@ import pandas as pd
 import pyarrow
 import pyarrow.parquet
 import pytest
+import zstandard
 
 from hatekeras import HatekerasError
 from hatekeras.files.tables.opening import open_table
@@ -66,12 +67,23 @@ def test_two_sheets_of_texts_need_a_choice(read):
 
 
 @pytest.mark.parametrize(
-    "pack", [gzip.compress, bz2.compress, lzma.compress, partial(zipped, "a.csv")]
+    "pack",
+    [gzip.compress, bz2.compress, lzma.compress, zstandard.compress, partial(zipped, "a.csv")],
 )
 def test_compressed_files_open_whatever_their_name(read, pack):
     assert [row.cells for row in read(pack(b"id,text\n007,NA"), "a")] == [
         {"id": "007", "text": "NA"}
     ]
+
+
+def test_zstandard_with_pushshifts_window_several_frames_or_a_missing_end(read):
+    settings = zstandard.ZstdCompressionParameters(window_log=31)
+    packer = zstandard.ZstdCompressor(compression_params=settings).compressobj()
+    frame = packer.compress(b'{"body": "a"}\n' * 900) + packer.flush()
+    assert zstandard.get_frame_parameters(frame).window_size == 2**31
+    assert len(read(frame * 3, "RC_2024-03.zst")) == 2700
+    with pytest.raises(HatekerasError, match="cut off"):
+        read((frame * 3)[:-4], "RC_2024-03.zst")
 
 
 def test_parquets_types_become_plain_values(read):
@@ -88,7 +100,7 @@ def test_parquets_types_become_plain_values(read):
         (lambda: bytes(4000), "binary file"),
         (lambda: b"%PDF-1.7\n%\x90\x8d\xff", "binary file"),
         (lambda: bz2.compress(b"text\na")[:-9], "cut off"),
-        (lambda: zipped("a.csv", "text\na", "b.csv"), "several files. Unpack it"),
+        (lambda: zipped("a.jpg", "text\na", "b.jpg"), "no file with comments"),
         (lambda: gzip.compress(b"text\n" + b"a\n" * 999)[:-12], "cut off"),
         (lambda: workbook(posts=TABLE)[:-99], "cut off"),
         (lambda: PARQUET[:-9], "cut off"),

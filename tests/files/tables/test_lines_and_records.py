@@ -91,7 +91,6 @@ def test_a_bad_record_gets_an_error_and_the_rest_go_on(read):
     [
         ('[{"text": "a"},\n{"text": "b', "not valid JSON.*line 2"),
         ('{"remark": "hello"}\n', "'remark'. Name one with --text-column"),
-        ('{"a": [{"text": "x"}], "b": [{"text": "y"}]}', "no single list of records"),
         ('{"text": ["a", "b"], "label": [1]}', "same length"),
         ('{\n"text": "a"\n}\n{\n"text": "b"\n}', "one record a line"),
     ],

@@ -1,0 +1,111 @@
+"""Finds a comment's id, author, time, parent and thread among a record's fields."""
+
+import datetime
+import email.utils
+import functools
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from hatekeras.files.tables.columns import fold
+from hatekeras.files.tables.export_layouts import RecordLayout, export_layouts
+from hatekeras.files.tables.table import is_blank
+
+# An object's values, by their folded keys.
+Fields = dict[str, Any]
+GENERAL = RecordLayout()
+_STEP = re.compile(r"([^.\[]+)(?:\[(\w+)=(\w+)\])?")
+_UNIX_TIME = re.compile(r"\d{9,10}(\.\d+)?|(?P<milliseconds>\d{12,13})")
+
+
+class Details(NamedTuple):
+    """What a file says about a comment besides its text. None is what it does not say.
+
+    Attributes:
+        time: In ISO 8601 if the file has a Unix time or a date as in e-mail, and else as written.
+        parent: The id of the comment that this one answers.
+        thread: The title or id of the post, video or chat. An id may be unique only within it.
+    """
+
+    id: str | None
+    author: str | None
+    time: str | None
+    parent: str | None
+    thread: str | None
+
+
+def details_of_row(cells: dict[str, Any]) -> Details:
+    """Reads any row. An export's rows already have these columns, and others go by usual names."""
+    is_export = all(name in cells for name in Details._fields)
+    found = cells if is_export else find_details([folded(cells)], GENERAL)
+    values = (found[name] for name in Details._fields)
+    return Details(*(None if is_blank(value) else str(value) for value in values))
+
+
+def find_details(objects: Sequence[Fields], layout: RecordLayout) -> dict[str, Any]:
+    """Looks for each detail in the object that has the text, and then in those around it."""
+    usual = export_layouts().fields
+    found = {
+        name: first_value(objects, getattr(layout, name) or usual[name], name == "author")
+        for name in Details._fields
+    }
+    if layout.parent_id:
+        match = layout.parent_id.fullmatch(str(found["parent"]))
+        found["parent"] = match and match[1]
+    # Slack makes the first message of a thread its own parent.
+    if found["parent"] == found["id"]:
+        found["parent"] = None
+    return found | {"time": _iso_time(found["time"])}
+
+
+def first_value(objects: Sequence[Fields], paths: Iterable[str], is_author: bool = False) -> Any:
+    """Returns the first string or number under one of the paths."""
+    for fields in objects:
+        for path in paths:
+            if steps(path)[0][0] not in fields:
+                continue
+            for value in values_at(fields, path):
+                if isinstance(value, list) and value:
+                    value = value[0]
+                if isinstance(value, dict):
+                    names = export_layouts().names_of_objects["author" if is_author else "other"]
+                    value = next(filter(None, map(folded(value).get, map(fold, names))), None)
+                if type(value) in (str, int, float) and not is_blank(value):
+                    return value
+    return None
+
+
+def values_at(fields: Fields, path: str) -> list[Any]:
+    """Returns every value that a dotted path reaches, through objects and lists."""
+    objects, values = [fields], list[Any]()
+    for index, (key, tested, wanted) in enumerate(steps(path)):
+        if index:
+            items = (item for each in values for item in (each if type(each) is list else [each]))
+            objects = [folded(item) for item in items if isinstance(item, dict)]
+        values = [each[key] for each in objects if key in each]
+        if tested:
+            items = (item for each in values if isinstance(each, list) for item in each)
+            values = [i for i in items if isinstance(i, dict) and i.get(tested) == wanted]
+    return values
+
+
+@functools.cache
+def steps(path: str) -> list[tuple[str, str, str]]:
+    """Splits a path into its folded keys, each with the key and value that its items must have."""
+    return [(fold(key), tested, wanted) for key, tested, wanted in _STEP.findall(path)]
+
+
+def folded(record: dict[str, Any]) -> Fields:
+    return dict(zip(map(fold, record), record.values(), strict=True))
+
+
+def _iso_time(value: Any) -> Any:
+    if unix := _UNIX_TIME.fullmatch(str(value)):
+        seconds = float(value) / (1000 if unix["milliseconds"] else 1)
+        return datetime.datetime.fromtimestamp(int(seconds), datetime.UTC).isoformat()
+    if isinstance(value, str) and re.search(r"^[A-Z][a-z]{2}\b.* ([+-]\d{4}|GMT)\b", value):
+        # X puts the year after the time zone.
+        with suppress(ValueError):
+            return email.utils.parsedate_to_datetime(value).isoformat()
+    return value

@@ -1,0 +1,67 @@
+"""Loads `configs/exports.yaml`, which says how sites lay out their exports."""
+
+import functools
+import re
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict
+
+from hatekeras.files.configs import CONFIGS, parse_yaml
+from hatekeras.files.tables.columns import fold
+
+Keys = Annotated[frozenset[str], AfterValidator(lambda keys: frozenset(map(fold, keys)))]
+
+
+class _Entry(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class RecordLayout(_Entry):
+    """One site's records. The YAML file explains each field."""
+
+    name: str = ""
+    has: tuple[tuple[str, ...], ...] = ((),)
+    at: str = ""
+    is_post: bool = False
+    text: tuple[str, ...] = ()
+    unless: dict[str, tuple[str, ...]] = {}
+    id: tuple[str, ...] = ()
+    author: tuple[str, ...] = ()
+    time: tuple[str, ...] = ()
+    parent: tuple[str, ...] = ()
+    thread: tuple[str, ...] = ()
+    parent_id: re.Pattern[str] | None = None
+    is_utf8_as_latin1: bool = False
+
+
+class ChatLayout(_Entry):
+    name: str
+    line: str
+
+
+class NotTexts(_Entry):
+    """A kind of file whose lines are no comments."""
+
+    name: str
+    start: str | None = None
+    suffixes: tuple[str, ...] = ()
+    line: str | None = None
+
+
+class ExportLayouts(_Entry):
+    fields: dict[str, tuple[str, ...]]
+    names_of_objects: dict[str, tuple[str, ...]]
+    comment_lists: re.Pattern[str]
+    lists_of_texts: Keys
+    passed_over: Keys
+    passed_over_in_comments: Keys
+    records: tuple[RecordLayout, ...]
+    chats: tuple[ChatLayout, ...]
+    chat_parts: dict[str, str]
+    not_texts: tuple[NotTexts, ...]
+
+
+@functools.cache
+def export_layouts() -> ExportLayouts:
+    path = CONFIGS / "exports.yaml"
+    return ExportLayouts(**parse_yaml(path.read_bytes(), str(path)))

@@ -1,0 +1,80 @@
+"""Works out what a file is from its content, and hands it to the right reader."""
+
+import itertools
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from hatekeras.files.tables import line_formats
+from hatekeras.files.tables.decoding import encoding_of, is_overlong, read_lines
+from hatekeras.files.tables.dialects import NO_SEPARATOR, TABLE_SUFFIXES, find_split
+from hatekeras.files.tables.exports import as_rows
+from hatekeras.files.tables.records import read_json, read_xml
+from hatekeras.files.tables.streams import Stream, StreamOpener, copy_to_file
+from hatekeras.files.tables.table import Table, TableOptions
+
+_SAMPLE_CHARACTERS = 1_000_000
+# Fewer than a batch of texts, so that a slow pipe is not kept waiting.
+_SAMPLE_LINES_OF_PIPE = 200
+_ENCODINGS = {"cp1252": "Windows-1252"}
+
+
+@contextmanager
+def open_format(opener: StreamOpener, options: TableOptions) -> Iterator[Table]:
+    with opener() as stream, ExitStack() as stack:
+        yield _read(stream, options, stack)
+
+
+def _read(stream: Stream, options: TableOptions, stack: ExitStack) -> Table:
+    if not stream.head.startswith((b"PAR1\x15", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        return _read_text(stream, options)
+    path = stream.path or copy_to_file(stream, stack)
+    if stream.head.startswith(b"PAR1"):
+        from hatekeras.files.tables.parquet import parquet_rows
+
+        rows = parquet_rows(stream.name, path)
+        table = Table(stream.name, ["Parquet"], list(next(rows).cells), rows, "row")
+        cells = (value for row in table.first_rows() for value in row.cells.values())
+        return as_rows(table, options) if any(isinstance(c, list) for c in cells) else table
+    from hatekeras.files.tables.workbooks import read_workbook
+
+    return read_workbook(stream.name, path, options)
+
+
+def _read_text(stream: Stream, options: TableOptions) -> Table:
+    encoding = encoding_of(stream, options.encoding)
+    lines, rest = read_lines(stream, encoding, is_guess=not options.encoding), None
+    sample, size = [], 0
+    for line in lines:
+        sample.append(line)
+        size += len(line)
+        if size > _SAMPLE_CHARACTERS or (stream.is_pipe and len(sample) == _SAMPLE_LINES_OF_PIPE):
+            rest = lines
+            break
+    table = read_json(stream, sample, lines, options) or _read_lines(stream, sample, rest, options)
+    table.form.insert(1, _ENCODINGS.get(encoding, encoding.upper()))
+    table.is_from_spreadsheet = encoding != "utf-8" or stream.head.startswith(b"\xef\xbb\xbf")
+    return table
+
+
+def _read_lines(
+    stream: Stream, sample: list[str], rest: Iterator[str] | None, options: TableOptions
+) -> Table:
+    """Reads a text file that is not JSON, given its first lines, and the rest if there are more."""
+    lines = itertools.chain(sample, rest or ())
+    if options.separator == "none":
+        return line_formats.read_plain_lines(stream.name, lines)
+    if not options.separator:
+        line_formats.refuse_by_start(stream, sample)
+        table = read_xml(stream, sample, lines, options)
+        if table := table or line_formats.read_line_format(stream.name, sample, lines):
+            return table
+    split = find_split([*itertools.filterfalse(is_overlong, sample)], stream.suffix, options)
+    is_one_column = split and split.separator == NO_SEPARATOR and not options.no_header
+    is_table = split and split.header is not None and stream.suffix in TABLE_SUFFIXES
+    if not split or (is_one_column and not is_table):
+        line_formats.refuse_by_lines(stream, sample)
+    if not split:
+        return line_formats.read_plain_lines(stream.name, lines)
+    from hatekeras.files.tables.delimited import read_delimited
+
+    return read_delimited(stream.name, sample, rest, split, options)

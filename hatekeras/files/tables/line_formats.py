@@ -1,0 +1,130 @@
+"""Reads text files that are no tables: chats, fastText's format, and one text a line."""
+
+import re
+from collections.abc import Iterator
+
+from hatekeras.files.tables.decoding import OVERLONG, whole_lines
+from hatekeras.files.tables.details import Details
+from hatekeras.files.tables.export_layouts import NotTexts, export_layouts
+from hatekeras.files.tables.streams import Stream
+from hatekeras.files.tables.table import NOTICES, PLAIN_LINES, NoTextsError, Row, Table
+from hatekeras.limits import MAX_LINE_CHARACTERS
+
+_FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__([^\s,]+),?(?!\S)\s*")
+# Phones put these around dates and names, to set the direction of writing.
+_DIRECTION_MARKS = "\u200e\u200f\u202a\u202b\u202c"
+_LINES_TRIED = 500
+_CHARACTERS_TRIED = 500
+
+
+def read_line_format(name: str, sample: list[str], lines: Iterator[str]) -> Table | None:
+    """Reads a chat or fastText's format. `lines` starts with `sample`."""
+    first = _first_lines(sample, None)
+    labelled = [bool(_FASTTEXT_LABEL.search(line)) for line in first]
+    if any(labelled[:1]) and sum(labelled) > len(first) / 2:
+        return Table(name, ["fastText's format"], ["label", "text"], _fasttext_rows(lines))
+    for chat in export_layouts().chats:
+        pattern = chat.line
+        for part, expression in export_layouts().chat_parts.items():
+            pattern = pattern.replace(part, expression)
+        start = re.compile(f"[{_DIRECTION_MARKS}]*{pattern}")
+        if _is_chat([start.match(line) for line in first]):
+            form, columns = [f"laid out like {chat.name}'s"], [*Details._fields, "text"]
+            table = Table(name, form, columns, iter(()), layout=chat.name)
+            table.rows = _messages(table, start, lines)
+            return table
+    return None
+
+
+def read_plain_lines(name: str, lines: Iterator[str]) -> Table:
+    numbered = enumerate(whole_lines(lines), start=1)
+    rows = (Row(n, {"text": line}, OVERLONG if line is None else None) for n, line in numbered)
+    return Table(name, [PLAIN_LINES], ["text"], rows)
+
+
+def refuse_by_start(stream: Stream, sample: list[str]) -> None:
+    """Refuses a file that starts as a web page, a database dump or the like does."""
+    start = "".join(sample[:_LINES_TRIED])[:10_000].lstrip()
+    for kind in export_layouts().not_texts:
+        if kind.start and re.match(kind.start, start):
+            raise _not_texts(stream, kind)
+
+
+def refuse_by_lines(stream: Stream, sample: list[str]) -> None:
+    """Refuses a file whose name or lines show it to be markup, code or a log."""
+    first = _first_lines(sample, _CHARACTERS_TRIED)
+    for kind in export_layouts().not_texts:
+        matches = sum(bool(re.match(kind.line, line)) for line in first) if kind.line else 0
+        if stream.suffix in kind.suffixes or (matches > 1 and matches >= 0.6 * len(first)):
+            raise _not_texts(stream, kind)
+
+
+def _not_texts(stream: Stream, kind: NotTexts) -> NoTextsError:
+    remedy = "Export the comments as JSON, XML or CSV, or save one on each line of a .txt file."
+    if "archive" in kind.name:
+        remedy = "Unpack it, and name the folder."
+    return NoTextsError(f"{stream.name} is {kind.name}, so its lines are not comments. {remedy}")
+
+
+def _first_lines(sample: list[str], length: int | None) -> list[str]:
+    """Returns the first lines that are not blank. A long one keeps its start and its end."""
+    lines = [line.rstrip("\r\n") for line in sample[:_LINES_TRIED] if line.strip()]
+    return [a[:length] + a[length:][-length:] for a in lines] if length else lines
+
+
+def _is_chat(starts: list[re.Match[str] | None]) -> bool:
+    found = list(filter(None, starts))
+    if not found or sum(bool(start["author"]) for start in found) < len(found) / 5:
+        return False
+    # One pasted message at the top of many lines does not make them a chat.
+    begins_so = any(starts[:3]) and (len(found) > 2 or (starts[0] and len(starts) <= 3))
+    return bool(begins_so) or len(found) > max(1, len(starts) / 2)
+
+
+def _fasttext_rows(lines: Iterator[str]) -> Iterator[Row]:
+    for number, line in enumerate(whole_lines(lines), start=1):
+        if line is None:
+            yield Row(number, {"label": None, "text": None}, OVERLONG)
+        elif line.strip():
+            labels = _FASTTEXT_LABEL.findall(line)
+            label = labels if len(labels) > 1 else next(iter(labels), None)
+            yield Row(number, {"label": label, "text": _FASTTEXT_LABEL.sub("", line).strip()})
+
+
+def _messages(table: Table, start: re.Pattern[str], lines: Iterator[str]) -> Iterator[Row]:
+    for index, (number, match, text) in enumerate(_entries(start, lines)):
+        author, time = (match and match[name] for name in ("author", "time"))
+        details = Details(None, author and author.strip(_DIRECTION_MARKS), time, None, None)
+        cells = details._asdict() | {"text": text}
+        if text is None:
+            yield Row(number, cells, OVERLONG)
+        elif not match and not text.strip():
+            continue
+        # An iPhone starts a chat with a notice that has the chat's name for its author.
+        elif match and "\n" not in text and (not author or (not index and text[:1] == "\u200e")):
+            table.passed_over[NOTICES] += 1
+        else:
+            yield Row(number, cells)
+
+
+def _entries(
+    start: re.Pattern[str], lines: Iterator[str]
+) -> Iterator[tuple[int, re.Match[str] | None, str | None]]:
+    """Yields each entry's first line number, its start, and its text unless that is too long."""
+    first, match, size = 1, None, 0
+    parts: list[str] = []
+
+    def text() -> str | None:
+        return None if size > MAX_LINE_CHARACTERS else "\n".join(parts).rstrip("\n")
+
+    for number, line in enumerate(whole_lines(lines), start=1):
+        # The space lets a message be empty where an editor has trimmed the line.
+        if line and (found := start.match(f"{line} ")):
+            if size:
+                yield first, match, text()
+            first, match, parts, size, line = number, found, [], 0, line[found.end() :]
+        size += MAX_LINE_CHARACTERS + 1 if line is None else len(line) + 1
+        if line is not None and size <= MAX_LINE_CHARACTERS:
+            parts.append(line)
+    if size:
+        yield first, match, text()

@@ -1,0 +1,280 @@
+"""Parses JSON and XML of any size, and gives it as pieces that fit in memory.
+
+A small document is one piece. A long list is cut between its items, and each piece has the shape
+of the whole document, with `Unfinished` objects around those items.
+"""
+
+import re
+import xml.sax
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any
+
+import defusedxml.sax
+import ijson
+
+from hatekeras.errors import HatekerasError, first_line
+from hatekeras.files.tables.nested import Unfinished, holds_comments
+from hatekeras.files.tables.table import plain_value
+from hatekeras.limits import MAX_NESTING, MAX_RECORD_CHARACTERS
+
+PIECE_CHARACTERS = 2_000_000
+_CHUNK_CHARACTERS = 1 << 16
+# Each value counts for this much more, since even an empty one takes memory.
+_VALUE_CHARACTERS = 8
+HTML_TAGS = {
+    *("a", "b", "blockquote", "br", "code", "del", "div", "em", "i", "img", "li", "ol", "p"),
+    *("pre", "s", "span", "strong", "sub", "sup", "u", "ul"),
+}
+_INLINE_TAGS = {"a", "b", "code", "del", "em", "i", "s", "span", "strong", "sub", "sup", "u"}
+# XML forbids these characters, but WordPress and Disqus export them as commenters typed them.
+_CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+@dataclass(slots=True)
+class _Open:
+    """A container that is still being read, its key in the one above, and its size so far."""
+
+    value: Any
+    key: str
+    size: int = 0
+    was_cut: bool = False
+
+
+class _Builder:
+    """Builds a document from a parser's events, and cuts pieces off its long lists."""
+
+    def __init__(self, name: str) -> None:
+        self.name, self.stack = name, [_Open([], "")]
+        self.pieces: list[Any] = []
+        self.unparsed = 0
+
+    def open(self, container: Any, key: str) -> None:
+        self.stack.append(_Open(container, key))
+        if len(self.stack) > MAX_NESTING:
+            raise HatekerasError(
+                f"{self.name} is nested over {MAX_NESTING:,} deep, which is the limit. Save it "
+                "as JSON Lines or CSV, with a comment a row."
+            )
+
+    def add(self, value: Any, key: str, size: int) -> None:
+        top = self.stack[-1]
+        top.size += size + _VALUE_CHARACTERS
+        if isinstance(top.value, dict):
+            top.value[key] = value
+            return
+        top.value.append(value)
+        if top.size > PIECE_CHARACTERS and isinstance(value, dict) and len(self.stack) > 1:
+            self._cut()
+
+    def close(self) -> _Open:
+        if self.stack[-1].was_cut and self.stack[-1].value:
+            self._cut()
+        return self.stack.pop()
+
+    def _cut(self) -> None:
+        """Moves the finished items of every open list into a piece."""
+        self.stack[-1].was_cut = True
+        piece: Any = None
+        key = ""
+        for each in reversed(self.stack[1:]):
+            if isinstance(each.value, list):
+                piece, each.value, each.size = each.value + [piece] * (piece is not None), [], 0
+            else:
+                # Until an XML element ends, each of its fields is a list.
+                fields = {
+                    k: v[0] if type(v) is list and len(v) == 1 else v for k, v in each.value.items()
+                }
+                simple = {k: v for k, v in fields.items() if not isinstance(v, dict | list)}
+                piece = Unfinished(simple | {key: piece})
+            key = each.key
+        self.pieces.append(piece)
+
+    def take_pieces(self, fed: int) -> list[Any]:
+        """Returns the pieces that are ready, given how many characters gave no event."""
+        if sum(each.size for each in self.stack) + fed > MAX_RECORD_CHARACTERS:
+            raise HatekerasError(
+                f"{self.name} has over {MAX_RECORD_CHARACTERS:,} characters outside any list of "
+                "records, which is the limit. Save it as JSON Lines or CSV, with a comment a row."
+            )
+        pieces, self.pieces = self.pieces, []
+        return pieces
+
+
+def _chunks(lines: Iterable[str]) -> Iterator[str]:
+    """Regroups lines, which may be very short or very long, into strings of a similar size."""
+    held, size = [], 0
+    for line in lines:
+        held.append(line)
+        if (size := size + len(line)) >= _CHUNK_CHARACTERS:
+            text, held, size = "".join(held), [], 0
+            for start in range(0, len(text), 2 * _CHUNK_CHARACTERS):
+                yield text[start : start + 2 * _CHUNK_CHARACTERS]
+    if size:
+        yield "".join(held)
+
+
+def json_pieces(name: str, lines: Iterable[str]) -> Iterator[Any]:
+    """Raises ValueError for what is not JSON."""
+    builder, events, key, unparsed = _Builder(name), ijson.sendable_list(), "", 0
+    parser = ijson.basic_parse_coro(events)
+    try:
+        for chunk in _chunks(lines):
+            parser.send(chunk.encode())
+            unparsed = 0 if events else unparsed + len(chunk)
+            for event, value in events:
+                if event == "map_key":
+                    key = value
+                elif event == "string":
+                    builder.add(value, key, len(key) + len(value))
+                elif event in ("start_map", "start_array"):
+                    builder.open({} if event == "start_map" else [], key)
+                elif event in ("end_map", "end_array"):
+                    closed = builder.close()
+                    builder.add(closed.value, closed.key, len(closed.key) + closed.size)
+                else:
+                    value = plain_value(float(value)) if isinstance(value, Decimal) else value
+                    builder.add(value, key, len(key))
+            events.clear()
+            yield from builder.take_pieces(unparsed)
+        parser.close()
+    except ijson.JSONError as error:
+        raise ValueError(first_line(error)) from error
+    yield from builder.stack[0].value
+
+
+@dataclass(slots=True)
+class _Element:
+    """An XML element that is still being read.
+
+    Attributes:
+        run: The name of the children that the builder now has a list open for.
+        earlier_runs: The lists of its other children, by their name.
+    """
+
+    tag: str
+    text: list[str] = field(default_factory=list)
+    run: str = ""
+    earlier_runs: dict[str, _Open] = field(default_factory=dict)
+
+
+class _XmlHandler(xml.sax.ContentHandler):
+    """Gives an element as an object, with its attributes and children as fields.
+
+    XML does not say what is a list. Children are one if they are several, or named like comments.
+    """
+
+    def __init__(self, builder: _Builder) -> None:
+        super().__init__()
+        self.builder, self.elements = builder, [_Element("")]
+        self.open_html = self.events = 0
+        builder.open({}, "")
+
+    def startElement(self, name: str, attrs: Any) -> None:
+        tag, parent = name.rpartition(":")[2], self.elements[-1]
+        if self.open_html or (tag in HTML_TAGS and _may_hold_html(parent)):
+            self.open_html += 1
+            self.characters("" if tag in _INLINE_TAGS else "\n")
+            return
+        if parent.run != tag:
+            self._end_run(parent)
+            parent.run = tag
+            # Children with one name are one list, though others may stand between them.
+            resumed = parent.earlier_runs.get(tag) or _Open([], tag)
+            self.builder.stack[-1].size -= resumed.size
+            self.builder.stack.append(resumed)
+        self.builder.open({}, tag)
+        named = {k.rpartition(":")[2]: v for k, v in attrs.items() if not k.startswith("xmlns")}
+        for key, value in named.items():
+            self.builder.add(value, key, len(key) + len(value))
+        self.elements.append(_Element(tag))
+        self.events += 1
+
+    def characters(self, content: str) -> None:
+        if self.elements[-1].text or self.open_html or not content.isspace():
+            self.elements[-1].text.append(content)
+            self.builder.stack[-1].size += len(content)
+
+    def endElement(self, name: str) -> None:
+        if self.open_html:
+            self.open_html -= 1
+            self.characters("" if name in _INLINE_TAGS else "\n")
+            return
+        element = self.elements.pop()
+        self._end_run(element)
+        closed, text = self.builder.close(), "".join(element.text).strip()
+        value: Any = _settled(element.tag, closed.value)
+        if text or not value:
+            value = value | {element.tag: text} if value else text
+        run = self.builder.stack[-1]
+        if (run.value or run.was_cut) and (_is_record(element.tag) or element.tag == "text"):
+            # Each of several <comment> elements is a record, even if it has only its text.
+            run.value[-1:] = [_as_record(element.tag, item) for item in run.value[-1:]]
+            value = _as_record(element.tag, value)
+        self.builder.add(value, element.tag, len(element.tag) + closed.size)
+
+    def endDocument(self) -> None:
+        self._end_run(self.elements[0])
+        self.builder.pieces.append(self.builder.close().value)
+
+    def _end_run(self, element: _Element) -> None:
+        if element.run:
+            closed = element.earlier_runs[element.run] = self.builder.close()
+            fields = self.builder.stack[-1].value
+            # Disqus gives a comment both an attribute and a child called "id".
+            if isinstance(fields.get(element.run), str):
+                fields[f"@{element.run}"] = fields[element.run]
+            fields[element.run] = closed.value
+            self.builder.stack[-1].size += closed.size
+
+
+def _may_hold_html(element: _Element) -> bool:
+    return bool(element.text) or element.tag.lower().endswith(
+        ("text", "body", "content", "message", "comment", "description")
+    )
+
+
+def _is_record(tag: str) -> bool:
+    return holds_comments(tag) and not tag.endswith("s")
+
+
+def _as_record(tag: str, value: Any) -> Any:
+    return {tag: value} if isinstance(value, str) else value
+
+
+def _settled(tag: str, fields: dict[str, Any]) -> dict[str, Any]:
+    """Replaces each list of one child by that child, unless the child is a comment."""
+    for key, items in fields.items():
+        if not isinstance(items, list) or len(items) != 1:
+            continue
+        has_children = isinstance(items[0], dict) and not isinstance(items[0].get(key), str)
+        if _is_record(key) and (has_children or (holds_comments(tag) and tag.endswith("s"))):
+            fields[key] = [_as_record(key, items[0])]
+        else:
+            fields[key] = items[0]
+    return fields
+
+
+def xml_pieces(name: str, lines: Iterable[str]) -> Iterator[Any]:
+    builder, parser = _Builder(name), defusedxml.sax.make_parser()
+    parser.setContentHandler(handler := _XmlHandler(builder))
+    unparsed = 0
+    try:
+        for index, chunk in enumerate(_chunks(lines)):
+            before = handler.events
+            parser.feed(_CONTROLS.sub(" ", chunk if index else chunk.lstrip()))
+            unparsed = 0 if handler.events > before else unparsed + len(chunk)
+            yield from builder.take_pieces(unparsed)
+        parser.close()
+    except xml.sax.SAXParseException as error:
+        raise HatekerasError(
+            f"{name} is not valid XML: {error.getMessage()} on line {error.getLineNumber():,}. "
+            "Mend that line, or export it again if it is cut off."
+        ) from error
+    except defusedxml.DefusedXmlException as error:
+        raise HatekerasError(
+            f"{name} declares entities or refers to other files, which is not safe to follow. "
+            "Delete its <!DOCTYPE> declaration."
+        ) from error
+    yield from builder.pieces
