@@ -132,6 +132,11 @@ records:
     parent: [comment_parent]
     parent_id: ([1-9]\d*)
 
+  - name: phpMyAdmin
+    has: [[type, version, comment]]
+    unless: {type: [header]}
+    text: [comment]
+
 # Chats as text. A line that matches starts a message, or with no author is a notice. Any other
 # line continues the message above it. Up to 20 other characters around the hour allow for "PM",
 # "p. m.", "klo" and the like.

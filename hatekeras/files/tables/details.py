@@ -40,7 +40,13 @@ def details_of_row(cells: dict[str, Any]) -> Details:
     is_export = all(name in cells for name in Details._fields)
     found = cells if is_export else find_details([folded(cells)], GENERAL)
     values = (found[name] for name in Details._fields)
-    return Details(*(None if is_blank(value) else str(value) for value in values))
+    return Details(*map(_as_string, values))
+
+
+def _as_string(value: Any) -> str | None:
+    # pandas writes the ids of a column with a gap as 12.0.
+    is_whole = isinstance(value, float) and value.is_integer()
+    return None if is_blank(value) else str(int(value) if is_whole else value)
 
 
 def find_details(objects: Sequence[Fields], layout: RecordLayout) -> dict[str, Any]:

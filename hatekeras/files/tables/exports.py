@@ -1,6 +1,7 @@
 """Turns records into rows: as they are if they form a plain table, and else a comment a row."""
 
 import itertools
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
@@ -23,7 +24,17 @@ def as_rows(table: Table, options: TableOptions, plain_depth: int = 0) -> Table:
         plain_depth: How many records may be around the rows of a plain table. It is 1 where the
             file is one object, as in `{"data": [...]}`, and -1 where the file is never plain.
     """
-    found = _records(table.rows, options)
+    plain = None
+
+    def search(rows: Iterable[Row]) -> Iterator[tuple[Row, Record | None]]:
+        for row in rows:
+            # A plain table's flat rows need no search, which takes longer than parsing them.
+            if row.fault or (plain == ("", 0) and _is_flat(row)):
+                yield row, None
+            else:
+                yield from ((row, record) for record in walk(row.cells, options.text_column))
+
+    found = search(table.rows)
     sample = _sample(found)
     records = [record for _, record in sample if record]
     plain = _list_of_plain_rows(records, plain_depth, options)
@@ -43,12 +54,8 @@ def as_rows(table: Table, options: TableOptions, plain_depth: int = 0) -> Table:
     return table
 
 
-def _records(rows: Iterable[Row], options: TableOptions) -> Iterator[tuple[Row, Record | None]]:
-    for row in rows:
-        if row.fault:
-            yield row, None
-        else:
-            yield from ((row, record) for record in walk(row.cells, options.text_column))
+def _is_flat(row: Row) -> bool:
+    return not any(isinstance(value, dict | list) for value in row.cells.values())
 
 
 def _sample(found: Iterator[tuple[Row, Record | None]]) -> list[tuple[Row, Record | None]]:
@@ -98,6 +105,7 @@ def _rows(
 ) -> Iterator[Row]:
     paths: set[str] = set()
     others: list[Record] = []
+    without_text: Counter[str] = Counter()
     for row, record in found:
         if record is None:
             yield row
@@ -108,12 +116,15 @@ def _rows(
             yield Row(row.number, _cells(record))
         elif record.kind == "post":
             table.passed_over["posts"] += bool(record.text.strip())
-        elif record.kind == "notice" or (record.place.path in paths and not record.searched):
+        elif record.kind == "notice":
             table.passed_over[NOTICES] += 1
+        elif not record.searched:
+            without_text[record.place.path] += 1
         if record and plain is None and not paths and len(others) < _SAMPLE_RECORDS:
             others.append(record)
     if plain is None and not paths:
         raise _no_comments(table.name, others, options)
+    table.passed_over[NOTICES] += sum(without_text[path] for path in paths)
 
 
 def _cells(record: Record) -> dict[str, Any]:

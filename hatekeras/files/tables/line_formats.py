@@ -115,7 +115,7 @@ def _entries(
     parts: list[str] = []
 
     def text() -> str | None:
-        return None if size > MAX_LINE_CHARACTERS else "\n".join(parts).rstrip("\n")
+        return None if size > MAX_LINE_CHARACTERS else "\n".join(parts).rstrip()
 
     for number, line in enumerate(whole_lines(lines), start=1):
         # The space lets a message be empty where an editor has trimmed the line.

@@ -248,7 +248,9 @@ def _find_usual_text(record: Record) -> bool:
                 fold(key), ranks.get(fold(f"{_last(prefix)}.{key}")) if prefix else None
             )
             if rank is not None and (text := _as_one_text(key, value)) is not None:
-                order = (len(chain), _last(prefix) != "comment", rank)
+                # An XML element with attributes has its text one level down, under its own name.
+                depth = len(chain) - (_last(prefix) == fold(key))
+                order = (depth, _last(prefix) != "comment", rank)
                 found.append((order, prefix + key, text, chain))
     if found:
         _, record.text_path, record.text, record.chain = min(found, key=lambda each: each[0])
@@ -307,7 +309,7 @@ def _is_envelope(record: Record) -> bool:
     if _last(record.text_path) not in ("message", "msg") or record.place.depth:
         return False
     has_records = any(isinstance(i, dict) for items in record.lists.values() for i in items[:1])
-    is_answered = any(_last(path).startswith("repl") for path in record.lists)
+    is_answered = any(fold(path).startswith("repl") for path in record.lists)
     return has_records and not is_answered and record.details["author"] is None
 
 
@@ -325,7 +327,9 @@ def _lists_to_search(record: Record) -> Iterator[tuple[str, Place]]:
         is_own = path == record.text_path or _last(path) in export_layouts().passed_over_in_comments
         if is_comment and is_own:
             continue
-        is_of_comments = any(map(holds_comments, path.split("."))) or _last(path) in _ANY_LIST
+        # The keys that lead to a comment's own text say nothing of the lists beside that text.
+        keys = set(path.split(".")) - set(record.text_path.split(".")[:-1] if is_comment else ())
+        is_of_comments = any(map(holds_comments, keys)) or _last(path) in _ANY_LIST
         if record.layout is not GENERAL and not is_of_comments:
             continue
         owner = next(part for part in reversed(record.parts) if f"{path}.".startswith(part.prefix))

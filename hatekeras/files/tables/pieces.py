@@ -177,6 +177,9 @@ class _XmlHandler(xml.sax.ContentHandler):
             self.open_html += 1
             self.characters("" if tag in _INLINE_TAGS else "\n")
             return
+        # A database's dump writes <field name="body"> for <body>.
+        if tag in ("field", "column") and "name" in attrs:
+            tag, attrs = attrs["name"], {}
         if parent.run != tag:
             self._end_run(parent)
             parent.run = tag

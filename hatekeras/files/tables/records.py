@@ -45,7 +45,6 @@ def read_json(
         return None
     if _ASSIGNMENT.match(start):
         return _read_document(stream, _without_assignment(lines), options, True)
-    is_plainly_json = bool(_JSON_START.match(start))
     if not is_named_json:
         # A file that calls itself text may hold a text that looks like JSON.
         records = list(map(_record, content))
@@ -53,19 +52,19 @@ def read_json(
         if (
             (is_text and not has_text(records[0], options))
             or options.no_header
-            or not is_plainly_json
+            or not _JSON_START.match(start)
         ):
             return None
     # Where the first line is no record, either a document starts or that record is broken.
     opens_document = content[0].lstrip().startswith("[") or content[0].rstrip().endswith(("[", "{"))
-    if not opens_document:
+    if not opens_document or _record(content[0]):
         head = _take(lines, WHOLE_CHARACTERS if is_overlong(content[0]) else 0)
         first = [line for line in "".join(head).split("\n", 2) if line.strip()] if head else content
         lines = itertools.chain(head, lines)
         if len(first) > 1 and any(map(_record, first[:2])):
             table = Table(stream.name, ["JSON Lines"], [], _rows(lines), is_rectangular=False)
             return as_rows(table, options)
-    return _read_document(stream, lines, options, is_plainly_json)
+    return _read_document(stream, lines, options, bool(re.search(r'"\s*[:,\]]', start)))
 
 
 def read_xml(
@@ -104,7 +103,9 @@ def _record(line: str) -> dict[str, Any]:
         record = _DECODER.decode(line)
     except (ValueError, RecursionError):
         return {}
-    return record if isinstance(record, dict) else {}
+    # An API's page may be a bare list.
+    is_page = isinstance(record, list) and all(isinstance(item, dict) for item in record)
+    return record if isinstance(record, dict) else {"items": record} if is_page else {}
 
 
 def _rows(lines: Iterator[str]) -> Iterator[Row]:

@@ -124,7 +124,7 @@ EXPORTS = {
     },
     "tables.json": {
         "posts": [{"id": 7, "title": "A post", "body": "Its words"}],
-        "comments": [signed(1, "one"), signed(2, "two", parentId=1)],
+        "comments": [signed(1, "one"), signed(2, "two", parentId=1.0)],
     },
     "by-id.json": {"site": {"-Na": signed(1, "one"), "-Nb": signed(2, "two", parent_id=1), "n": 2}},
     "review.json": [signed(1, "one", developer_reply=signed(2, "two"))],
@@ -207,6 +207,13 @@ def test_facebooks_bytes_become_text_and_a_photo_is_counted(read, caplog):
     assert "entries with no text: 1" in caplog.text
 
 
+def test_what_is_passed_over_is_counted(read, caplog):
+    caplog.set_level("INFO")
+    post = {"title": "A post", "body": "Its words", "comments": [signed(1, None), signed(2, "a")]}
+    assert texts(read(json.dumps([post]), "a.json")) == ["a"]
+    assert "posts: 1, notices and entries with no text: 1" in caplog.text
+
+
 def test_replies_at_any_depth(read):
     nested = '{"id": 1, "text": "a", "replies": [' * 1500 + "]}" * 1500
     assert len(read(f"[{nested}]", "a.json")) == 1500
@@ -238,6 +245,22 @@ def test_the_parts_of_a_comment_are_not_comments(read):
     assert [row.cells for row in read(json.dumps([signed(3, "a", **parts)]), "a.json")] == [
         signed(3, "a", **parts)
     ]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '[{"text": "a"}]\n[{"text": "b"}]\n[]',
+        {"message": "0", "data": {"replies": [{"content": {"message": text}} for text in "ab"]}},
+        [{"message": {"body": text, "fragments": [{"text": "x"}]}} for text in "ab"],
+        [{"type": "header", "version": "5", "comment": "x"}, {"data": [{"body": t} for t in "ab"]}],
+        '<all><row><field name="id">1</field><field name="body">a</field></row>'
+        '<row><comment>An edit</comment><text bytes="1">b</text></row></all>',
+    ],
+    ids=["pages", "status", "fragments", "header", "fields"],
+)
+def test_what_stands_around_the_comments_is_not_scored(read, content):
+    assert texts(read(saved(content), "a")) == ["a", "b"]
 
 
 def test_lists_that_are_named_for_splits_keep_them(read):
