@@ -9,7 +9,8 @@ from typing import Any
 from hatekeras.errors import quoted
 from hatekeras.files.tables.columns import TEXT, fold, likeliest_text
 from hatekeras.files.tables.details import GENERAL
-from hatekeras.files.tables.nested import Record, join_path, walk
+from hatekeras.files.tables.nested import walk
+from hatekeras.files.tables.record_parts import Record, join_path
 from hatekeras.files.tables.table import NOTICES, NoTextsError, Row, Table, TableOptions
 
 _SAMPLE_ROWS = 200

@@ -63,14 +63,17 @@ def _read_lines(
     lines = itertools.chain(sample, rest or ())
     if options.separator == "none":
         return line_formats.read_plain_lines(stream.name, lines)
-    if not options.separator:
+    is_named_table = stream.suffix in TABLE_SUFFIXES and options.text_column
+    if not options.separator and not is_named_table:
         line_formats.refuse_by_start(stream, sample)
         table = read_xml(stream, sample, lines, options)
         if table := table or line_formats.read_line_format(stream.name, sample, lines):
             return table
     split = find_split([*itertools.filterfalse(is_overlong, sample)], stream.suffix, options)
     is_one_column = split and split.separator == NO_SEPARATOR and not options.no_header
-    is_table = split and split.header is not None and stream.suffix in TABLE_SUFFIXES
+    is_table = is_named_table or (
+        split and split.header is not None and stream.suffix in TABLE_SUFFIXES
+    )
     if not split or (is_one_column and not is_table):
         line_formats.refuse_by_lines(stream, sample)
     if not split:

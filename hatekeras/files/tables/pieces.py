@@ -15,7 +15,7 @@ import defusedxml.sax
 import ijson
 
 from hatekeras.errors import HatekerasError, first_line
-from hatekeras.files.tables.nested import Unfinished, holds_comments
+from hatekeras.files.tables.record_parts import Unfinished, holds_comments
 from hatekeras.files.tables.table import plain_value
 from hatekeras.limits import MAX_NESTING, MAX_RECORD_CHARACTERS
 

@@ -233,4 +233,6 @@ def _are_columns(document: dict[str, Any]) -> bool:
         isinstance(column, dict) and column.keys() == columns[0].keys() for column in columns
     ):
         return False
-    return not count_known(columns[0], TableOptions())
+    # Comments that are kept by id have this shape too, but are objects.
+    has_cells = any(not any(isinstance(cell, dict) for cell in c.values()) for c in columns)
+    return has_cells and not count_known(columns[0], TableOptions())

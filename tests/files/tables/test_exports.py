@@ -127,6 +127,12 @@ EXPORTS = {
         "comments": [signed(1, "one"), signed(2, "two", parentId=1.0)],
     },
     "by-id.json": {"site": {"-Na": signed(1, "one"), "-Nb": signed(2, "two", parent_id=1), "n": 2}},
+    "keys.json": {
+        "comments": {
+            "1": {"user": "ana", "time": NOON, "text": "one"},
+            "2": {"user": "ana", "time": NOON, "text": "two", "parent": "1"},
+        }
+    },
     "review.json": [signed(1, "one", developer_reply=signed(2, "two"))],
     "graph.json": {
         "edges": [{"node": signed(1, "one", antworten={"edges": [{"node": signed(2, "two")}]})}]

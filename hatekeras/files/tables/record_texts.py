@@ -1,0 +1,123 @@
+"""Finds a record's text: by a known layout, by a usual name, or by `--text-column`.
+
+Each public function fills in the record, and returns whether it found what it looked for.
+"""
+
+import functools
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from hatekeras.files.tables.columns import cell, fold, text_of
+from hatekeras.files.tables.details import (
+    GENERAL,
+    Fields,
+    find_details,
+    folded,
+    steps,
+    values_at,
+)
+from hatekeras.files.tables.export_layouts import RecordLayout, export_layouts
+from hatekeras.files.tables.record_parts import (
+    Record,
+    join_path,
+    last_key,
+    text_ranks,
+)
+
+
+@functools.cache
+def _signatures() -> list[tuple[frozenset[str], RecordLayout]]:
+    layouts = export_layouts().records
+    return [(frozenset(map(fold, keys)), layout) for layout in layouts for keys in layout.has]
+
+
+def apply_layout(record: Record) -> bool:
+    """Reads the record by the first known layout that fits it, if any does."""
+    for prefix, _, chain in record.parts:
+        for keys, layout in _signatures():
+            if not chain[0].keys() >= keys:
+                continue
+            if layout.at and not join_path(record.place.path, prefix[:-1]).endswith(layout.at):
+                continue
+            record.layout, record.chain = layout, chain
+            record.text = _joined_text(chain[0], layout)
+            record.text_path = prefix + layout.text[0].split(" | ")[0]
+            if layout.is_post:
+                record.kind = "post"
+            elif any(chain[0].get(key) in values for key, values in layout.unless.items()):
+                record.kind = "notice"
+            else:
+                record.kind = "comment" if record.text.strip() else "notice"
+            return True
+    return False
+
+
+def _joined_text(fields: Fields, layout: RecordLayout) -> str:
+    whole = ""
+    for part in layout.text:
+        found = (
+            [text for value in values_at(fields, path) if (text := text_of(value))]
+            for path in part.split(" | ")
+            if steps(path)[0][0] in fields
+        )
+        for text in next(filter(None, found), ()):
+            if text not in whole:
+                whole = f"{whole}\n{text}" if whole else text
+    return whole
+
+
+def find_usual_text(record: Record) -> bool:
+    """Takes the outermost text with the best name, or that of an object called `comment`."""
+    ranks, found = text_ranks(), []
+    for prefix, values, chain in record.parts:
+        for key, value in values.items():
+            rank = ranks.get(
+                fold(key), ranks.get(fold(f"{last_key(prefix)}.{key}")) if prefix else None
+            )
+            if rank is not None and (text := _as_one_text(key, value)) is not None:
+                # An XML element with attributes has its text one level down, under its own name.
+                depth = len(chain) - (last_key(prefix) == fold(key))
+                order = (depth, last_key(prefix) != "comment", rank)
+                found.append((order, prefix + key, text, chain))
+    if found:
+        _, record.text_path, record.text, record.chain = min(found, key=lambda each: each[0])
+    return bool(found)
+
+
+def find_named_text(record: Record, named: Sequence[str]) -> bool:
+    for name in named:
+        # A number in a path, as in `reviews.0.text`, picks one item of a list.
+        if re.search(r"\.\d+(\.|$)", name) and (text := text_of(cell(record.values, name))):
+            record.text_path, record.text, record.chain = name, text, record.parts[0].chain
+            return True
+        ending = f".{fold(name)}"
+        for prefix, values, chain in record.parts:
+            for key, value in values.items():
+                is_named = f".{fold(join_path(record.place.path, prefix + key))}".endswith(ending)
+                if is_named and (text := _as_one_text(key, value)) is not None:
+                    record.text_path, record.text, record.chain = prefix + key, text, chain
+                    return True
+    # The name may be that of the list of comments.
+    is_in_list = any(f".{fold(record.place.path)}".endswith(f".{fold(name)}") for name in named)
+    return is_in_list and find_usual_text(record)
+
+
+def _as_one_text(key: str, value: Any) -> str | None:
+    """Returns None for a count, an id, or a list of comments, which are not one text."""
+    if isinstance(value, str):
+        return None if fold(key) == "post" and value.isdecimal() else value
+    if isinstance(value, list):
+        return text_of(value) if _are_parts(key, value) else None
+    return text_of(value) if fold(key) == "text" else None
+
+
+def _are_parts(key: str, items: list[Any]) -> bool:
+    """Whether a list has one text's words or its formatted runs, as opposed to several comments."""
+    if fold(key) == "text" or fold(key).endswith("tokens"):
+        return True
+    objects = [folded(item) for item in items[:1] if isinstance(item, dict)]
+    if not items or fold(key) in export_layouts().lists_of_texts:
+        return False
+    is_signed = any(value is not None for value in find_details(objects, GENERAL).values())
+    return not objects or ("type" in objects[0] and not is_signed)
