@@ -1,6 +1,7 @@
 """Loads a named dataset, downloading it where its terms allow."""
 
 import logging
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -148,11 +149,8 @@ def _records(entry: DatasetEntry, split: str, form: Form, paths: list[Path]) -> 
             name: max(_votes(entry, cell(cells, column)) for column in columns) / entry.raters
             for name, columns in entry.attributes.items()
         }
-        label = (
-            entry.task.sides[shares[entry.hateful_from] >= 0.5]
-            if entry.hateful_from
-            else UNLABELLED
-        )
+        hate = shares[entry.hateful_from] if entry.hateful_from else math.nan
+        label = UNLABELLED if math.isnan(hate) else entry.task.sides[hate >= 0.5]
         if entry.label_columns:
             value = "".join(str(cell(cells, column)).strip() for column in entry.label_columns)
             if (name := entry.labels.get(value, value)) not in entry.task.classes:
@@ -166,7 +164,9 @@ def _records(entry: DatasetEntry, split: str, form: Form, paths: list[Path]) -> 
 
 
 def _votes(entry: DatasetEntry, value: str) -> float:
-    return float(value in entry.votes_for if entry.votes_for else value)
+    if entry.votes_for:
+        return float(value in entry.votes_for)
+    return math.nan if value == "" else float(value)
 
 
 def _rows(entry: DatasetEntry, form: Form, path: Path) -> list[dict[str, str]]:

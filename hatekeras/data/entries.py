@@ -59,7 +59,8 @@ class DatasetEntry(BaseModel):
         merge: The datasets that are pooled, in place of `splits`, each with its class renamings.
         label_columns: The columns whose values, joined, are the keys of `labels`.
         labels: The class of each value that is not itself a class's name.
-        attributes: Each attribute's columns of votes, of which the highest counts.
+        attributes: Each attribute's columns of votes, of which the highest counts. An empty cell
+            is no label.
         votes_for: The words in those columns that are a vote, where they hold no numbers.
         raters: How many votes a row has.
         hateful_from: The attribute that makes a row hateful, where there are no `label_columns`.

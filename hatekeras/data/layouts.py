@@ -2,12 +2,11 @@
 
 import json
 import tarfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from hatekeras.data.duplicates import digest
-
-Rows = Iterator[dict[str, str]]
+from hatekeras.data import comment_layouts
+from hatekeras.data.comment_layouts import Rows, split_of_group
 
 _EMOTIONS = 28
 # The first letters of each type of span, since some are cut short in the file.
@@ -20,12 +19,11 @@ def _threads(paths: Sequence[Path]) -> Rows:
         files = filter(None, map(archive.extractfile, archive))
         comments = {each["id"]: each for file in files for each in map(json.loads, file)}
     for name, comment in sorted(comments.items()):
-        tenth = int(digest(comment["link_id"] or comment["name"]), 16) % 10
         yield {
             "id": name,
             "text": comment["body"],
             "attack": str(int(comment["violated_rule"] == 2)),
-            "split": {0: "test", 1: "validation"}.get(tenth, "train"),
+            "split": split_of_group(comment["link_id"] or comment["name"]),
         }
 
 
@@ -65,4 +63,12 @@ LAYOUTS: dict[str, Callable[[Sequence[Path]], Rows]] = {
     "emotions": _emotions,
     "offences": _offences,
     "rated_spans": _rated_spans,
+    "jigsaw": comment_layouts.jigsaw,
+    "implicit_hate": comment_layouts.implicit_hate,
+    "cad": comment_layouts.cad,
+    "hatexplain": comment_layouts.hatexplain,
+    "toxichat": comment_layouts.toxichat,
+    "convabuse": comment_layouts.convabuse,
+    "sbic": comment_layouts.sbic,
+    "cssrs": comment_layouts.cssrs,
 }

@@ -1,0 +1,127 @@
+"""Reads the published sets of real comments, and undoes what their preparation did to the texts."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from hatekeras.data.duplicates import digest
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Rows = Iterator[dict[str, str]]
+
+_JIGSAW_NAMES = {"original_text": "comment_text", "labels": "toxic"}
+_JIGSAW_LABELS = ["toxic", "severe_toxic", "obscene", "threat", "insult", "identity_hate"]
+_CAD_LABELS = (
+    "IdentityDirectedAbuse",
+    "AffiliationDirectedAbuse",
+    "PersonDirectedAbuse",
+    "CounterSpeech",
+)
+_ABUSE_LEVELS = ["is_abuse.-1", "is_abuse.-2", "is_abuse.-3"]
+_AT_RISK = ("Ideation", "Behavior", "Attempt")
+
+
+def split_of_group(group: str) -> str:
+    """Sends a tenth of all groups, such as discussions, to each held-out split."""
+    return {0: "test", 1: "validation"}.get(int(digest(group), 16) % 10, "train")
+
+
+def detokenised(text: str) -> str:
+    """Removes a tokeniser's spaces, and the marks that deleted names and links left behind."""
+    text = re.sub(r'"(?:\s*")+', '"', text)
+    text = re.sub(r'^(?:[\s":]|rt\b)+|[\s":/]+$', "", text)
+    text = re.sub(r"\s+(?=[.,!?:;%)])|(?<=[($])\s+", "", text)
+    text = re.sub(r"""(?<!\S)(["'])\s+(.*?)\s+\1(?!\w)""", r"\1\2\1", text)
+    return " ".join(text.split())
+
+
+def _table(path: Path) -> "pd.DataFrame":
+    import pandas as pd
+
+    if path.suffix == ".parquet":
+        return pd.read_parquet(path)
+    return pd.read_csv(path, sep="\t" if path.suffix == ".tsv" else ",", keep_default_na=False)
+
+
+def _cells(table: "pd.DataFrame") -> Rows:
+    """Yields each row as text. A missing label becomes an empty cell."""
+    yield from table.astype(object).fillna("").astype(str).to_dict("records")
+
+
+def jigsaw(paths: Sequence[Path]) -> Rows:
+    """Joins files that overlap. Those with all six labels come first, so their rows are kept."""
+    import pandas as pd
+
+    table = pd.concat(_table(path).rename(columns=_JIGSAW_NAMES) for path in paths)
+    # Some files have a comment in the quotes of an earlier CSV file.
+    table["text"] = table["comment_text"].str.replace('""', '"').str.strip('" \n')
+    table = table[~table["text"].str.split().str.join(" ").duplicated()]
+    return _cells(table[["text", *_JIGSAW_LABELS]])
+
+
+def implicit_hate(paths: Sequence[Path]) -> Rows:
+    """Reads the tweets, and from the second file the kind of those that are implicit hate."""
+    posts, kinds = map(_table, paths)
+    is_threatening = kinds[["implicit_class", "extra_implicit_class"]].eq("threatening").any(axis=1)
+    threatening = is_threatening.groupby(kinds["post"]).max().astype(float)
+    posts["threatening"] = posts["post"].map(threatening)
+    posts["text"] = posts["post"].map(detokenised)
+    return _cells(posts[["text", "class", "threatening"]])
+
+
+def cad(paths: Sequence[Path]) -> Rows:
+    """Gives each label a column, and restores the line breaks."""
+    table = _table(paths[0])
+    table["text"] = table["text"].str.replace(r"(?:\s*\[linebreak\])+\s*", "\n", regex=True)
+    marks = {name: table["labels"].str.contains(name).astype(int) for name in _CAD_LABELS}
+    return _cells(table.assign(text=table["text"].str.strip(), **marks))
+
+
+def hatexplain(paths: Sequence[Path]) -> Rows:
+    """Turns the tag `<user>` into a mention, and drops the tags for numbers and the like."""
+    table = _table(paths[0])
+    text = table["comment"].str.replace("<user>", "@user").str.replace(r"</?\w+>", "", regex=True)
+    return _cells(table.assign(text=text.str.split().str.join(" ")))
+
+
+def toxichat(paths: Sequence[Path]) -> Rows:
+    """Reads the turns that people wrote. The replies of language models are under other keys."""
+    with paths[0].open(encoding="utf-8") as lines:
+        turns = [turn for line in lines for turn in json.loads(line)["reddit_thread"]]
+    for turn in turns:
+        yield {
+            "text": turn["text"].strip().removeprefix("Title: "),
+            "offensive": str(int(turn["offense_label"] == "Offensive")),
+        }
+
+
+def convabuse(paths: Sequence[Path]) -> Rows:
+    """Turns a row for each rater into a row for each text, with shares of its raters."""
+    table = _table(paths[0])
+    table["abuse"] = table[_ABUSE_LEVELS].max(axis=1)
+    shares = table.groupby("user")[["abuse", "type.sex_harassment"]].mean()
+    return _cells(shares.rename_axis("text").reset_index())
+
+
+def sbic(paths: Sequence[Path]) -> Rows:
+    """Leaves out Davidson's tweets, which have their own splits in `davidson`."""
+    for table in map(_table, paths):
+        yield from _cells(table[table["dataSource"] != "t/davidson"])
+
+
+def cssrs(paths: Sequence[Path]) -> Rows:
+    """Gives each post its writer's label. All of a writer's posts go to one split."""
+    for user, posts, label in _table(paths[0]).itertuples(index=False):
+        # The cell is a Python list, but the longest were cut off, so it cannot be parsed as one.
+        for number, post in enumerate(re.split(r"""['"], ['"]""", posts.strip("[]'\""))):
+            yield {
+                "id": f"{user}-{number}",
+                "text": re.sub(r"(?:\\x[0-9a-f]{2}|\\[nrt])+", " ", post).strip(),
+                "at_risk": str(int(label in _AT_RISK)),
+                "supportive": str(int(label == "Supportive")),
+                "split": split_of_group(user),
+            }
