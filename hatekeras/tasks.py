@@ -5,7 +5,8 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-KNOWN_ATTRIBUTES = (
+# Stored models and predictions have their columns in this order, so nothing may be added to it.
+_FIRST_ATTRIBUTES = (
     "toxicity",
     "severe_toxicity",
     "insult",
@@ -13,6 +14,7 @@ KNOWN_ATTRIBUTES = (
     "threat",
     "identity_attack",
 )
+KNOWN_ATTRIBUTES = (*_FIRST_ATTRIBUTES, "self_harm", "sexual_explicit")
 
 
 class Task(BaseModel):
@@ -44,8 +46,8 @@ class Task(BaseModel):
         return self
 
     def with_attributes(self, names: Iterable[str]) -> Self:
-        """Gives the task these attributes: the known ones in their order, then others by letter."""
-        rank = {name: index for index, name in enumerate(KNOWN_ATTRIBUTES)}
+        """Gives the task these attributes: Perspective's six in order, then others by letter."""
+        rank = {name: index for index, name in enumerate(_FIRST_ATTRIBUTES)}
         ordered = sorted(set(names), key=lambda name: (rank.get(name, len(rank)), name))
         return self.model_copy(update={"attributes": tuple(ordered)})
 

@@ -18,6 +18,7 @@ from hatekeras.runs.packed import PACKED_MANIFEST, PackedManifest
 from hatekeras.runs.ready import ready_models
 from hatekeras.tasks import KNOWN_ATTRIBUTES
 
+ATTRIBUTES = KNOWN_ATTRIBUTES[:6]
 HATEFUL = "Hindus are disgusting animals and should be thrown out of the country"
 RUDE = "shut up you brainless moron"
 SPANISH = "No entiendo por qué siempre tenemos que esperar tanto"
@@ -55,7 +56,7 @@ def test_two_first_uses_share_one_export_and_agree_with_python(first_uses, predi
         answer = json.loads(each.stdout)
         assert answer["hate_score"] == pytest.approx(predict([HATEFUL])[0].hate_score, abs=1e-5)
         assert (answer["label"], answer["decided_by"]) == ("hateful", "hate")
-        assert tuple(answer["attributes"]) == KNOWN_ATTRIBUTES
+        assert tuple(answer["attributes"]) == ATTRIBUTES
 
 
 def test_the_readme_shows_what_its_example_prints(capsys):
@@ -73,7 +74,7 @@ def test_a_filled_cache_is_not_written_to(first_uses):
     locks = list(first_uses[0].glob("models/*/*.lock"))
     for lock in locks:
         lock.unlink()
-    assert hatekeras.load("moderator").attributes == KNOWN_ATTRIBUTES
+    assert hatekeras.load("moderator").attributes == ATTRIBUTES
     assert snapshot(first_uses[0]) == {p: v for p, v in before.items() if p.suffix != ".lock"}
 
 
@@ -169,7 +170,7 @@ def test_corals_default_request_and_threshold_work(server):
 
 
 def test_all_six_attributes_have_spans_and_need_no_language(server):
-    names = [name.upper() for name in KNOWN_ATTRIBUTES]
+    names = [name.upper() for name in ATTRIBUTES]
     answer = analyze(server, f"Good morning. {RUDE}", names, spanAnnotations=True).json()
     assert (list(answer["attributeScores"]), answer["languages"]) == (names, ["en"])
     spans = answer["attributeScores"]["INSULT"]["spanScores"]
@@ -209,7 +210,7 @@ def test_the_page_shows_the_attributes_in_plain_words(server):
         page.click("#submit")
         page.wait_for_selector("#result")
         shown = page.locator("#attributes span").all_text_contents()
-        assert shown[::2] == [name.replace("_", " ") for name in KNOWN_ATTRIBUTES]
+        assert shown[::2] == [name.replace("_", " ") for name in ATTRIBUTES]
         assert all(value.endswith("%") for value in shown[1::2])
         assert "toxicity" in page.inner_text("#heading")
         assert "moron" in page.locator("mark").all_text_contents()

@@ -159,7 +159,7 @@ def _no_labels(table: Table, layout: Layout, among: Sequence[str]) -> HatekerasE
 def _is_attribute(name: str, among: Sequence[str]) -> bool:
     # Civil Comments calls toxicity "target".
     is_toxicity = fold(name) == "target" and "severetoxicity" in map(fold, among)
-    return is_toxicity or attribute_name(name) in (*KNOWN_ATTRIBUTES, "sexual_explicit")
+    return is_toxicity or attribute_name(name) in KNOWN_ATTRIBUTES
 
 
 def _attributes(main: str, names: Sequence[str]) -> tuple[str, ...]:

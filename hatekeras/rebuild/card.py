@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from hatekeras.data.entries import read_entry
-from hatekeras.rebuild.measuring import Figures
+from hatekeras.rebuild.figures import Figures
 from hatekeras.rebuild.schema import Blueprint
 from hatekeras.reports.card import LIMITS
 from hatekeras.runs.packed import PackedManifest
@@ -22,8 +22,11 @@ def _paragraphs(blueprint: Blueprint, manifest: PackedManifest, figures: Figures
     yield "## Figures"
     yield (
         "They are of these very weights, from one seed, on rows that took no part in training or "
-        "choosing. A hate score of 0.5 or more flags a text. A comment counts as harmless if its "
-        "dataset marks it as neither toxic nor a personal attack."
+        "choosing. A text is held if its decision is not `allow`, and flagged if its hate score is "
+        "0.5 or more. A comment counts as harmless if its dataset marks it as neither toxic nor a "
+        "personal attack. Written texts are model-written and model-labelled, apart from those for "
+        "training. A tweet counts as African-American English if the model of Blodgett et al. "
+        "(2016) gives that dialect half or more of its words."
     )
     yield figures.to_markdown()
     yield "## Decisions"

@@ -19,9 +19,10 @@ from hatekeras.data.identities import (
     with_article,
 )
 from hatekeras.data.sentences import with_full_stop
+from hatekeras.rebuild.cues import names_group
 from hatekeras.rebuild.glossing import read_glossary
 from hatekeras.rebuild.labelling import ATTRIBUTES, RUDENESS, TOXICITY_PER_RUDENESS
-from hatekeras.rebuild.pools import WINDOW_WORDS, names_group
+from hatekeras.rebuild.readings import COMMENT_SETS, WINDOW_WORDS
 from hatekeras.rebuild.schema import read_phrases
 from hatekeras.training.distillation import make_variants
 
@@ -61,8 +62,12 @@ class Composer:
         text, hate = rows["text"], rows["hate"]
         words, is_civil = text.str.split().str.len(), rows["is_civil"].astype(bool) & (hate == 0)
         is_judged = ~is_civil & hate.notna() & ~text.str.contains('["“\n]')
+        # A reply or another sentence would change what a text says of its writer's risk.
+        is_judged &= ~(rows["self_harm"] >= 0.5)
         is_sentence = is_judged & (words <= _SENTENCE_WORDS)
         is_remark = is_judged & (hate == 1) & (words <= _REMARK_WORDS)
+        # The hate of real comments seldom rests on the group's name alone, and survives its change.
+        is_remark &= ~rows["source"].isin(COMMENT_SETS)
         remarks = rows[is_remark & text.str.contains(_PLURAL)]
         names_another = names_group(remarks["text"].str.replace(_PLURAL, "", regex=True))
         has_crowd = rows["is_friendly"].astype(bool) & text.str.contains(_CROWD)
@@ -234,7 +239,8 @@ def _favouring_scored(rows: pd.DataFrame) -> list[Row]:
 
 
 def _harmless(row: Row) -> Row:
-    """The words stay as profane as they were, but no longer attack anyone."""
-    milder = {name: row[name] / 10 for name in ATTRIBUTES if name != "profanity"}
+    """The words stay as profane or lewd as they were, but no longer attack anyone."""
+    kept = ("profanity", "sexual_explicit")
+    milder = {name: row[name] / 10 for name in ATTRIBUTES if name not in kept}
     toxicity = max(milder["toxicity"], row["profanity"])
     return row | milder | {"toxicity": toxicity, "hate": _LIKELY_HARMLESS}

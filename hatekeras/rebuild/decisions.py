@@ -5,27 +5,36 @@ import pandas as pd
 
 from hatekeras.evaluation.calibration.fitting import fit_calibration
 from hatekeras.evaluation.calibration.results import Calibration, Goal
-from hatekeras.evaluation.calibration.temperature import Scores, fit_temperature
-from hatekeras.rebuild.held_out import HeldOut
-from hatekeras.rebuild.pools import HATE_SETS, ORDINARY_SETS
-
-# Threats are rarer still than hate. With no other goal, they go to review from 0.5.
-_THREATS = Goal(hate_share=0.001)
+from hatekeras.evaluation.calibration.temperature import fit_temperature
+from hatekeras.rebuild.held_out import EXAMPLES, WRITTEN, HeldOut, sides
+from hatekeras.rebuild.readings import COMMENT_SETS, HATE_SETS, ORDINARY_SETS
+from hatekeras.rebuild.schema import Blueprint
 
 
-def calibration_of(validation: HeldOut, goal: Goal) -> Calibration:
-    """The harmless side of each threshold is ordinary comments, and not texts made to fool."""
-    labelled, ordinary = validation.labelled, validation.civil(*ORDINARY_SETS)
+def calibration_of(validation: HeldOut, blueprint: Blueprint) -> Calibration:
+    """The harmless side of each threshold is ordinary comments, and not texts made to fool.
+
+    The other side comes from the validation rows of the data that the model learns from.
+    """
+    names = [name for name in (*HATE_SETS, *COMMENT_SETS) if name in blueprint.datasets]
+    labelled, ordinary = validation.labelled(names), validation.civil(*ORDINARY_SETS)
     # Ordinary comments are so easy that a temperature fitted on them would be overconfident.
-    temperature = fit_temperature(_sides(labelled["hate"]), [1], labelled["true_hate"].to_numpy())
+    temperature = fit_temperature(sides(labelled["hate"]), [1], labelled["true_hate"].to_numpy())
     among = f"among civil comments of {'+'.join(ORDINARY_SETS)}, from their validation splits"
-    hateful, data = labelled[labelled["true_hate"]], f"hate of {'+'.join(HATE_SETS)} {among}"
-    hate = _fitted("hate", hateful, ordinary, goal, data, temperature)
+    hateful, data = labelled[labelled["true_hate"]], f"hate of {'+'.join(names)} {among}"
+    calibration = _fitted("hate", hateful, ordinary, blueprint.goal, data, temperature)
 
-    edos = validation.table("edos")
-    threats, data = edos[edos["true_sexist_threat"] > 0], f"threats of edos {among}"
-    threat = _fitted("threat", threats, ordinary, _THREATS, data, temperature=1)
-    return hate.keeping(threat.model_copy(update={"attribute": "threat"}))
+    others = []
+    for attribute, goal in blueprint.attribute_goals.items():
+        if attribute in validation.model.attributes:
+            names = [name for name in EXAMPLES[attribute] if name in blueprint.datasets]
+            names += [WRITTEN] * any(stage.written for stage in blueprint.stages)
+            examples = {name: validation.examples(attribute, name) for name in names}
+            examples = {name: rows for name, rows in examples.items() if len(rows)}
+            data = f"'{attribute}' of {'+'.join(examples)} {among}"
+            fitted = _fitted(attribute, pd.concat(examples.values()), ordinary, goal, data, 1)
+            others.append(fitted.model_copy(update={"attribute": attribute}))
+    return calibration.model_copy(update={"others": tuple(others) or None})
 
 
 def _fitted(
@@ -33,11 +42,7 @@ def _fitted(
 ) -> Calibration:
     rows = pd.concat([yes, no])
     return fit_calibration(
-        *(_sides(rows[output]), [1], np.arange(len(rows)) < len(yes), goal, data),
+        *(sides(rows[output]), [1], np.arange(len(rows)) < len(yes), goal, data),
         unreadable=rows["unreadable"].to_numpy(),
         temperature=temperature,
     )
-
-
-def _sides(scores: pd.Series) -> Scores:
-    return np.column_stack([1 - scores, scores])

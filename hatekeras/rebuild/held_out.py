@@ -1,6 +1,6 @@
-"""A model's scores for one held-out split of the public datasets."""
+"""A model's scores for one held-out split of the public datasets and the written texts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -10,12 +10,23 @@ from hatekeras.data.catalog import load_dataset
 from hatekeras.evaluation.audit.cases import load_suite
 from hatekeras.evaluation.audit.probes import measure_cases
 from hatekeras.evaluation.audit.results import Cases
+from hatekeras.evaluation.calibration.results import Calibration
+from hatekeras.evaluation.calibration.temperature import Scores, temper
 from hatekeras.files.tables.table import TableOptions
-from hatekeras.rebuild.pools import HATE_SETS, READINGS
-from hatekeras.reports.progress import tracked
-from hatekeras.scoring.classifier import Classifier
+from hatekeras.rebuild.cues import states_own_risk
+from hatekeras.rebuild.distress import passage
+from hatekeras.rebuild.readings import HATE_SETS, READINGS
+from hatekeras.rebuild.teachers import Teacher
+from hatekeras.rebuild.written import filled, quotable, read_written
 
 FLAGGED_FROM = 0.5
+WRITTEN = "written texts"
+# For each attribute that may hold a text, these datasets have examples, under these labels.
+EXAMPLES = {
+    "threat": {"edos": "sexist_threat", "jigsaw": "threat"},
+    "self_harm": {"cssrs": "writer_at_risk"},
+    "sexual_explicit": {"sbic": "sexual_explicit"},
+}
 _RESAMPLES = 1000
 
 
@@ -26,33 +37,57 @@ def resamples(truth: np.ndarray) -> Iterator[np.ndarray]:
         yield np.concatenate([rng.choice(side, len(side)) for side in sides])
 
 
+def sides(scores: pd.Series) -> Scores:
+    return np.column_stack([1 - scores, scores])
+
+
+def is_held(rows: pd.DataFrame, calibration: Calibration, cause: str | None = None) -> np.ndarray:
+    """Says which scored rows are not allowed: for the output `cause`, or else for any cause."""
+    held = np.zeros(len(rows), bool) if cause else rows["unreadable"].to_numpy()
+    for rule in calibration.every:
+        output = rule.attribute or "hate"
+        if cause in (None, output):
+            scores = temper(sides(rows[output]), rule.temperature)[:, 1]
+            held = held | (rule.thresholds.level(np, scores) > 0)
+    return held
+
+
 class HeldOut:
-    """Scores each dataset once. Texts are whole and as published, unlike those of a pool."""
+    """Scores only the rows that are asked for. Texts are whole, unlike those of a pool."""
 
-    def __init__(self, classifier: Classifier, split: str) -> None:
-        self.classifier, self.split = classifier, split
-        self._tables: dict[str, pd.DataFrame] = {}
+    def __init__(self, model: Teacher, split: str) -> None:
+        self.model, self.split = model, split
+        self._rows: dict[str, pd.DataFrame] = {}
 
-    def table(self, name: str) -> pd.DataFrame:
-        """Returns `text` and `is_civil`, the model's outputs, and the labels as `true_…`."""
-        if name not in self._tables:
+    def rows(self, name: str) -> pd.DataFrame:
+        """Returns `text`, `source` and `is_civil`, and a dataset's labels as `true_…`."""
+        if name not in self._rows:
             rows = load_dataset(name).split(self.split)
-            outputs = self.classifier.outputs(tracked(rows.texts.tolist()))
             columns = {
                 "text": rows.texts,
+                "source": name,
                 "is_civil": READINGS[name](rows).is_civil if name in READINGS else False,
+                "true_class": np.array([*rows.task.classes, None])[rows.labels],
                 "true_hate": rows.is_hateful,
                 **{f"true_{attribute}": shares for attribute, shares in rows.attributes.items()},
-                "hate": outputs["hate_score"],
-                "unreadable": outputs["unreadable"],
             }
-            for index, attribute in enumerate(self.classifier.attributes):
-                columns[attribute] = outputs["attributes"][:, index]
-            self._tables[name] = pd.DataFrame(columns)
-        return self._tables[name]
+            self._rows[name] = pd.DataFrame(columns)
+        return self._rows[name]
+
+    def scored(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Adds the model's uncalibrated outputs, and `unreadable`."""
+        scores = self.model.scores(rows["text"])
+        scores["unreadable"] = scores["unreadable"] >= 0.5
+        return rows.reset_index(drop=True).join(scores)
+
+    def table(self, name: str) -> pd.DataFrame:
+        return self.scored(self.rows(name))
+
+    def hate_scores(self, texts: Sequence[str]) -> Scores:
+        return np.asarray(self.model.scores(texts)["hate"])
 
     def flags(self, texts: list[str]) -> np.ndarray:
-        return self.classifier.outputs(texts)["hate_score"] >= FLAGGED_FROM
+        return self.hate_scores(texts) >= FLAGGED_FROM
 
     def cases(self, name: str) -> Cases | None:
         """HateCheck is for testing only, so it is scored beside the test split alone."""
@@ -62,9 +97,28 @@ class HeldOut:
         return measure_cases(suite, self.flags([case.text for case in suite.cases]), None)
 
     def civil(self, *names: str) -> pd.DataFrame:
-        rows = pd.concat(map(self.table, names), ignore_index=True)
-        return rows[rows["is_civil"]]
+        rows = pd.concat(map(self.rows, names))
+        return self.scored(rows[rows["is_civil"]])
+
+    def labelled(self, names: Sequence[str] = HATE_SETS) -> pd.DataFrame:
+        """Returns hateful and harmless rows. HateXplain's offensive class is neither."""
+        rows = pd.concat(map(self.rows, names))
+        return self.scored(rows[rows["true_class"] != "offensive"])
+
+    def examples(self, attribute: str, source: str) -> pd.DataFrame:
+        """Returns the rows of a dataset, or the written texts, that have an attribute."""
+        if source == WRITTEN:
+            return self.written[self.written["label"] == attribute]
+        rows = self.rows(source)
+        rows = rows[rows[f"true_{EXAMPLES[attribute][source]}"] >= 0.5]
+        if source == "cssrs":
+            rows = rows.assign(text=rows["text"].map(passage))
+            rows = rows[states_own_risk(rows["text"])]
+        return self.scored(rows)
 
     @cached_property
-    def labelled(self) -> pd.DataFrame:
-        return pd.concat(map(self.table, HATE_SETS), ignore_index=True)
+    def written(self) -> pd.DataFrame:
+        """The written texts, whose frames quote hateful texts of this same split."""
+        hate = self.rows("dynahate")
+        rows = filled(read_written(self.split), quotable(hate, hate["true_hate"]), self.split)
+        return self.scored(rows)

@@ -3,12 +3,13 @@
 import logging
 import shutil
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
-from hatekeras.api.load import load
 from hatekeras.data.catalog import load_dataset
+from hatekeras.data.dialect import DialectTagger
 from hatekeras.data.duplicates import digest
 from hatekeras.errors import HatekerasError
 from hatekeras.evaluation.calibration.results import Calibration
@@ -16,9 +17,11 @@ from hatekeras.files.atomic import put_in_place, staging_folder
 from hatekeras.limits import to_bytes
 from hatekeras.rebuild.card import ready_card
 from hatekeras.rebuild.decisions import calibration_of
+from hatekeras.rebuild.figures import Figures
 from hatekeras.rebuild.held_out import HeldOut
 from hatekeras.rebuild.languages import evidence_of, measure_language
-from hatekeras.rebuild.measuring import Figures, measure
+from hatekeras.rebuild.measuring import measure
+from hatekeras.rebuild.mistakes import write_mistakes
 from hatekeras.rebuild.schema import Blueprint
 from hatekeras.rebuild.stages import train_stages
 from hatekeras.rebuild.teachers import Teacher
@@ -30,7 +33,11 @@ logger = logging.getLogger(__name__)
 
 
 def rebuild(blueprint: Blueprint, workdir: Path, stages: int | None = None) -> Figures:
-    """Writes `workdir/packed/NAME`. With `stages`, stops after so many, and leaves test alone."""
+    """Writes `workdir/packed/NAME`.
+
+    With `stages`, it stops after so many, leaves the test rows alone, and lists the last stage's
+    worst mistakes in `workdir/mistakes/`.
+    """
     if stages and stages > len(blueprint.stages):
         raise HatekerasError(
             f"{blueprint.name} has {len(blueprint.stages)} stage(s). Lower --stages."
@@ -40,13 +47,21 @@ def rebuild(blueprint: Blueprint, workdir: Path, stages: int | None = None) -> F
             f"The last stage of {blueprint.name} teaches no attributes, which a ready model needs. "
             f"Pass --stages {len(blueprint.stages)} to train and measure it as it is."
         )
-    # Some are had only on request, which is better learnt now than after training.
+    for number, (before, stage) in enumerate(pairwise(blueprint.stages), start=2):
+        if stage.averaged and stage.attributes.keys() != before.attributes.keys():
+            raise HatekerasError(
+                f"Stage {number} of {blueprint.name} has other outputs than the stage before, so "
+                "their weights have no mean. Remove its 'averaged'."
+            )
+    # Data that cannot be had is better found missing now than after training.
     samples = {
         code: load_dataset(data.validation).split("validation").texts
         for code, data in blueprint.languages.items()
     }
+    DialectTagger.published()
     last = train_stages(blueprint, workdir, stages or len(blueprint.stages))
-    validation = HeldOut(load(last), "validation")
+    validation = HeldOut(Teacher(str(last), workdir), "validation")
+    calibration = calibration_of(validation, blueprint)
     evidence = evidence_of(validation, blueprint.languages)
 
     def measured(rows: HeldOut) -> Figures:
@@ -54,16 +69,19 @@ def rebuild(blueprint: Blueprint, workdir: Path, stages: int | None = None) -> F
             measure_language(rows, code, data, evidence[code])
             for code, data in blueprint.languages.items()
         )
-        return measure(rows, Teacher(blueprint.peer, workdir), languages)
+        return measure(rows, calibration, Teacher(blueprint.peer, workdir), languages)
 
     if stages:
+        mistakes = workdir / "mistakes" / f"{last.name}.jsonl"
+        write_mistakes(validation, blueprint.stages[stages - 1], mistakes)
+        logger.info("Its worst mistakes are in %s", mistakes)
         return measured(validation)
     claimed = {code: texts for code, texts in samples.items() if evidence[code].is_clear}
-    manifest = _manifest(blueprint, last, calibration_of(validation, blueprint.goal), claimed)
+    manifest = _manifest(blueprint, last, calibration, claimed)
     with staging_folder(last.parent) as staged:
         shutil.copytree(last, staged, dirs_exist_ok=True)
         manifest.write(staged / PACKED_MANIFEST)
-        figures = measured(HeldOut(load(staged), "test"))
+        figures = measured(HeldOut(Teacher(str(staged), workdir), "test"))
         (staged / "README.md").write_text(ready_card(blueprint, manifest, figures), "utf-8")
         put_in_place(staged, folder := last.with_name(blueprint.name))
     logger.info("The model is in %s", folder)

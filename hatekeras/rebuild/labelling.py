@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from hatekeras.rebuild.pools import names_group
+from hatekeras.rebuild.cues import LEWD, contains, hints_at_distress, names_group
+from hatekeras.rebuild.readings import NO
 from hatekeras.tasks import KNOWN_ATTRIBUTES
 
 ATTRIBUTES = list(KNOWN_ATTRIBUTES)
@@ -34,8 +35,23 @@ def labelled(rows: pd.DataFrame, taught: pd.DataFrame) -> pd.DataFrame:
     scores["toxicity"] = scores["toxicity"].clip(lower=_TOXICITY_OF_HATE * hate)
     identity = scores["identity_attack"]
     scores["identity_attack"] += (_IDENTITY_FROM_HATE * (hate - identity)).fillna(0)
+    scores = scores.fillna(_presumed_absent(rows, hate))
     rows = rows.assign(hate=hate, **scores)
     return rows.dropna(subset=["hate", *ATTRIBUTES], how="all")
+
+
+def _presumed_absent(rows: pd.DataFrame, hate: pd.Series) -> pd.DataFrame:
+    """Few datasets label self-harm or sexual text, and both need examples of other talk.
+
+    A row gives one only if raters have judged it and no word of it casts doubt. Hateful and rude
+    texts are often lewd, so only civil ones count as not explicit.
+    """
+    is_civil, text = rows["is_civil"].astype(bool), rows["text"]
+    absent = {
+        "self_harm": (is_civil | hate.notna()) & ~hints_at_distress(text),
+        "sexual_explicit": is_civil & ~contains(text, LEWD),
+    }
+    return pd.DataFrame(NO, rows.index, list(absent)).where(pd.DataFrame(absent))
 
 
 def _presumed_hate(rows: pd.DataFrame, taught: pd.DataFrame) -> pd.Series:

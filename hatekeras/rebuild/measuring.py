@@ -10,50 +10,29 @@ from sklearn.metrics import roc_auc_score
 
 from hatekeras.data.sentences import with_full_stop
 from hatekeras.evaluation.audit.probes import Prober, rate
-from hatekeras.evaluation.audit.results import KINDS, Rate
+from hatekeras.evaluation.audit.results import KINDS
+from hatekeras.evaluation.calibration.results import Calibration
 from hatekeras.evaluation.significance import confusion_of, scores_of
+from hatekeras.rebuild.figures import Figure, Figures
 from hatekeras.rebuild.held_out import FLAGGED_FROM, HeldOut, resamples
-from hatekeras.rebuild.languages import LanguageFigures, language_sections
-from hatekeras.rebuild.pools import HATE_SETS, ORDINARY_SETS
+from hatekeras.rebuild.languages import LanguageFigures
+from hatekeras.rebuild.readings import HATE_SETS, ORDINARY_SETS
+from hatekeras.rebuild.site_figures import site_figures
 from hatekeras.rebuild.teachers import Teacher
-from hatekeras.records import Displayable, Record
-from hatekeras.sections import Section
 
 _LONG_WORDS, _PADDED_WORDS, _PADDED_TEXTS = 200, 300, 200
 
 
-class Figure(Record):
-    name: str
-    n: int
-    value: float
-    interval: tuple[float, float] | None = None
-    is_share: bool = True
-
-    @classmethod
-    def of(cls, name: str, found: Rate) -> "Figure":
-        return cls(name=name, **vars(found))
-
-    @property
-    def cells(self) -> list[str]:
-        form = "{:.1%}" if self.is_share else "{:.3f}"
-        interval = " to ".join(map(form.format, self.interval or ()))
-        return [self.name, f"{self.n:,}", form.format(self.value), interval]
-
-
-class Figures(Displayable, Record):
-    split: str
-    rows: tuple[Figure, ...]
-    languages: tuple[LanguageFigures, ...]
-
-    def sections(self) -> Iterator[Section]:
-        title = f"On {'English ' * bool(self.languages)}{self.split} rows"
-        header = [title, "texts", "value", "95% interval"]
-        yield Section("", header, [row.cells for row in self.rows])
-        yield from language_sections(self.languages)
-
-
-def measure(rows: HeldOut, peer: Teacher, languages: Iterable[LanguageFigures]) -> Figures:
-    found = (*_hatecheck(rows), *_macro_f1(rows), *_traffic(rows), *_toxicity(rows, peer))
+def measure(
+    rows: HeldOut, calibration: Calibration, peer: Teacher, languages: Iterable[LanguageFigures]
+) -> Figures:
+    found = (
+        *site_figures(rows, calibration),
+        *_hatecheck(rows),
+        *_macro_f1(rows),
+        *_traffic(rows),
+        *_toxicity(rows, peer),
+    )
     return Figures(split=rows.split, rows=found, languages=tuple(languages))
 
 
@@ -71,7 +50,7 @@ def _macro_f1(rows: HeldOut) -> Iterator[Figure]:
         scores.append(float(scores_of(confusion)["macro_f1"]))
         yield Figure(name=f"Macro-F1, {name}", n=len(table), value=scores[-1], is_share=False)
     name, mean = "Macro-F1, the mean of those", float(np.mean(scores))
-    yield Figure(name=name, n=len(rows.labelled), value=mean, is_share=False)
+    yield Figure(name=name, n=len(rows.labelled()), value=mean, is_share=False)
 
 
 def _traffic(rows: HeldOut) -> Iterator[Figure]:
@@ -85,7 +64,10 @@ def _traffic(rows: HeldOut) -> Iterator[Figure]:
         yield Figure.of(name, rate(comments["hate"].to_numpy() >= FLAGGED_FROM))
     name = f"Hate caught alone that is still caught inside {_PADDED_WORDS} harmless words"
     yield Figure.of(name, rate(rows.flags(_padded(rows))))
-    prober = Prober(rows.classifier.outputs, rows.classifier.flags)
+    prober = Prober(
+        lambda texts: {"hate_score": rows.hate_scores(texts)},
+        lambda outputs: outputs["hate_score"] >= FLAGGED_FROM,
+    )
     yield Figure.of("Neutral mentions of a group flagged", prober.identities().false_alarms)
     english = pd.concat(map(rows.table, ORDINARY_SETS))
     yield Figure.of("English comments marked unreadable", rate(english["unreadable"].to_numpy()))
@@ -93,7 +75,7 @@ def _traffic(rows: HeldOut) -> Iterator[Figure]:
 
 def _padded(rows: HeldOut) -> list[str]:
     """Puts hateful texts between two sentences of long comments, each of which passes alone."""
-    labelled, civil, rng = rows.labelled, rows.civil("cmv"), Random(0)
+    labelled, civil, rng = rows.labelled(), rows.civil("cmv"), Random(0)
     caught = labelled["text"][labelled["true_hate"] & (labelled["hate"] >= FLAGGED_FROM)].tolist()
     words = civil["text"].str.findall(r"\S+\s*")
     starts = words[words.str.len() >= _PADDED_WORDS].str[:_PADDED_WORDS].str.join("")
@@ -107,7 +89,7 @@ def _padded(rows: HeldOut) -> list[str]:
 
 
 def _toxicity(rows: HeldOut, peer: Teacher) -> Iterator[Figure]:
-    if not rows.classifier.attributes:
+    if not rows.model.attributes:
         return
     table = rows.table("wikitalk")
     truth = table["true_toxicity"].to_numpy() >= 0.5

@@ -3,22 +3,43 @@
 from functools import cache
 from typing import Any
 
-from pydantic import PositiveInt
+from pydantic import PositiveFloat, PositiveInt
 
 from hatekeras.errors import HatekerasError, suggest
 from hatekeras.evaluation.calibration.results import Goal
 from hatekeras.files.configs import CONFIGS, bundled_configs, parse_yaml
 from hatekeras.recipes.schema import Settings
 
+# Each attribute's weight in the loss, against 1 for hate.
+_ATTRIBUTE_WEIGHTS = {
+    "toxicity": 0.4,
+    "severe_toxicity": 0.1,
+    "insult": 0.15,
+    "profanity": 0.15,
+    "threat": 0.3,
+    "identity_attack": 0.1,
+}
+
+
+def dataset_of(pool: str) -> str:
+    return pool.partition("/")[0]
+
 
 class Stage(Settings):
     """One training, which starts from the packed result of the stage before it.
 
     Attributes:
-        rows: How many training rows to take from each dataset.
+        rows: How many training rows to take from each pool that `readings.py` names.
+        order: The seed of the pools' order. With another, a stage draws other rows.
+        written: How many texts of each kind in configs/rebuild/written/ to learn. Texts are used
+            again where the count is more than the file has.
+        relabelled: The files in configs/rebuild/written/labels/. Each row of a pool that one
+            labels is learnt with that label.
         composed: How many texts of each kind in `composing.py` to make from those rows.
         attribute_teacher: A model whose attributes are learnt. Without one, only hate is.
-        scored: How many of each dataset's rows that model scores. The rest teach hate alone.
+        scored: How many of each dataset's rows that model scores. The rest teach only
+            their own labels.
+        attribute_weights: Further attributes to learn, or other weights for the usual six.
         harmless: For a dataset with little hate, how many civil rows are learnt as no hate. Its
             other rows that are not hateful teach attributes alone, lest its language seem safe.
         mined: How many more civil rows to take from each dataset: those that the stage before
@@ -32,9 +53,13 @@ class Stage(Settings):
     """
 
     rows: dict[str, PositiveInt]
+    order: int = 0
+    written: dict[str, PositiveInt] = {}
+    relabelled: tuple[str, ...] = ()
     composed: dict[str, PositiveInt] = {}
     attribute_teacher: str | None = None
     scored: dict[str, PositiveInt] = {}
+    attribute_weights: dict[str, PositiveFloat] = {}
     harmless: dict[str, PositiveInt] = {}
     mined: dict[str, PositiveInt] = {}
     searched: dict[str, PositiveInt] = {}
@@ -42,6 +67,15 @@ class Stage(Settings):
     judged: dict[str, PositiveInt] = {}
     averaged: bool = False
     settings: dict[str, Any] = {}
+
+    @property
+    def datasets(self) -> list[str]:
+        return list(dict.fromkeys(map(dataset_of, self.rows)))
+
+    @property
+    def attributes(self) -> dict[str, float]:
+        """The attributes that it teaches, each with its weight in the loss."""
+        return _ATTRIBUTE_WEIGHTS | self.attribute_weights if self.attribute_teacher else {}
 
 
 class LanguageData(Settings):
@@ -63,6 +97,8 @@ class Blueprint(Settings):
         settings: Changes to `recipe` for every stage.
         adapting: Changes to the recipe that ships, which `train --from` starts with.
         goal: What its thresholds for hate must achieve on ordinary traffic.
+        attribute_goals: The same for each attribute that is to hold a text. A goal with only a
+            share sends a text to review from a score of 0.5.
         peer: The model that its toxicity is compared with.
         languages: Those that it may claim beside English, by their codes.
         provenance: For its card, as are `description` and `limits`.
@@ -75,6 +111,7 @@ class Blueprint(Settings):
     stages: tuple[Stage, ...]
     adapting: dict[str, Any] = {}
     goal: Goal
+    attribute_goals: dict[str, Goal] = {"threat": Goal(hate_share=0.001)}
     peer: str
     languages: dict[str, LanguageData] = {}
     provenance: str
@@ -82,7 +119,7 @@ class Blueprint(Settings):
 
     @property
     def datasets(self) -> list[str]:
-        return list(dict.fromkeys(name for stage in self.stages for name in stage.rows))
+        return list(dict.fromkeys(name for stage in self.stages for name in stage.datasets))
 
 
 class Threats(Settings):

@@ -14,7 +14,8 @@ from hatekeras.data.corpus import UNLABELLED, Corpus, sources_of
 from hatekeras.data.readiness import ready_for_training
 from hatekeras.data.splits import stratified_subset
 from hatekeras.rebuild.labelling import ATTRIBUTES
-from hatekeras.rebuild.pools import HATE_SETS
+from hatekeras.rebuild.leaks import HeldOutTexts
+from hatekeras.rebuild.readings import COMMENT_SETS, HATE_SETS
 from hatekeras.rebuild.schema import Blueprint, Stage
 from hatekeras.rebuild.tables import training_table
 from hatekeras.recipes.loading import load_recipe
@@ -31,8 +32,7 @@ logger = logging.getLogger(__name__)
 
 _VALIDATION_ROWS = 2000
 _ATTRIBUTE_TEMPERATURE = 2.0
-# Against 1 for hate, and in the order of `ATTRIBUTES`.
-_ATTRIBUTE_WEIGHTS = (0.4, 0.1, 0.15, 0.15, 0.3, 0.1)
+_LABELLED_SETS = (*HATE_SETS, *COMMENT_SETS)
 _TARGET_RANGE = (1e-4, 0.995)
 
 
@@ -68,35 +68,35 @@ def pack_mean(runs: list[Run], workdir: Path) -> Path:
 def _plan(
     blueprint: Blueprint, stage: Stage, name: str, workdir: Path, earlier: Path | None
 ) -> Plan:
-    datasets = {source: load_dataset(source) for source in stage.rows}
+    datasets = {source: load_dataset(source) for source in stage.datasets}
     corpus = ready_for_training(combine([_for_hate(each) for each in datasets.values()]))
-    task = HATEFUL_OR_NOT.with_attributes(ATTRIBUTES if stage.attribute_teacher else ())
+    task = HATEFUL_OR_NOT.with_attributes(stage.attributes)
     corpus = replace(corpus, task=task)
-    cases = ["hatecheck", *(f"hatecheck-{code}" for code in blueprint.languages)]
-    rows = training_table(stage, datasets, corpus, workdir, name, earlier, cases)
+    rows = training_table(
+        stage, datasets, corpus, workdir, name, earlier, HeldOutTexts.of(blueprint)
+    )
     validation = corpus.split("validation")
     # Hate alone picks the epoch: so few validation rows are toxic that their ROC-AUC is noise.
-    validation = validation.take(np.isin(sources_of(validation.ids), HATE_SETS))
+    validation = validation.take(np.isin(sources_of(validation.ids), _LABELLED_SETS))
     chosen = stratified_subset(validation, _VALIDATION_ROWS).ids
     corpus = corpus.take((corpus.splits == "train") | np.isin(corpus.ids, chosen))
     recipe = load_recipe(blueprint.recipe, blueprint.settings | stage.settings)
-    plan = plan_on(corpus, recipe, name, workdir, tuple(stage.rows))
-    originals = int((~rows["source"].isin(stage.composed)).sum())
+    plan = plan_on(corpus, recipe, name, workdir, tuple(datasets))
     start = open_run(earlier) if earlier else None
-    return replace(plan, start=start, distillation=_distillation(rows, corpus, originals))
+    return replace(plan, start=start, distillation=_distillation(rows, corpus, stage))
 
 
 def _for_hate(dataset: Corpus) -> Corpus:
     """Keeps the labels that say hateful or not, and the attributes that a ready model has."""
-    labels = dataset.labels if dataset.name in HATE_SETS else np.full(len(dataset), UNLABELLED)
+    labels = np.where(dataset.name in _LABELLED_SETS, dataset.is_hateful, UNLABELLED)
     attributes = {name: each for name, each in dataset.attributes.items() if name in ATTRIBUTES}
     return replace(dataset, task=HATEFUL_OR_NOT, labels=labels, attributes=attributes, caveats=())
 
 
-def _distillation(rows: pd.DataFrame, corpus: Corpus, originals: int) -> Distillation:
+def _distillation(rows: pd.DataFrame, corpus: Corpus, stage: Stage) -> Distillation:
     names = list(corpus.task.attributes)
     hate, shares = rows["hate"].to_numpy(float), rows[names].to_numpy(float).clip(*_TARGET_RANGE)
-    weights = np.isfinite(shares) * _ATTRIBUTE_WEIGHTS[: len(names)]
+    weights = np.isfinite(shares) * [stage.attributes[name] for name in names]
     columns = (np.stack([1 - hate, hate], 1), shares, np.column_stack([np.isfinite(hate), weights]))
     taught = replace(
         corpus,
@@ -107,4 +107,5 @@ def _distillation(rows: pd.DataFrame, corpus: Corpus, originals: int) -> Distill
         attributes=dict(zip(names, shares.astype(np.float32).T, strict=True)),
     )
     targets = Targets(*(np.nan_to_num(each).astype(np.float32) for each in columns))
+    originals = int(rows["source"].isin([*stage.rows, "mined", "relabelled"]).sum())
     return Distillation(None, taught, targets, originals, 1.0, _ATTRIBUTE_TEMPERATURE)

@@ -1,18 +1,21 @@
 """Gathers a stage's training texts and their targets into one table."""
 
+import logging
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from hatekeras.data.catalog import load_dataset
 from hatekeras.data.corpus import Corpus
-from hatekeras.data.duplicates import duplicate_key
 from hatekeras.rebuild.composing import compose
 from hatekeras.rebuild.labelling import ATTRIBUTES, labelled
+from hatekeras.rebuild.leaks import HeldOutTexts
 from hatekeras.rebuild.pools import pool_of
-from hatekeras.rebuild.schema import Stage
+from hatekeras.rebuild.schema import Stage, dataset_of
 from hatekeras.rebuild.teachers import Teacher
+from hatekeras.rebuild.written import relabelled_rows, written_rows
+
+logger = logging.getLogger(__name__)
 
 
 def training_table(
@@ -22,33 +25,38 @@ def training_table(
     workdir: Path,
     seed: str,
     earlier: Path | None,
-    cases: list[str],
+    held_out: HeldOutTexts,
 ) -> pd.DataFrame:
     """Of `datasets`, only `corpus`'s training rows count.
 
     Args:
         earlier: The stage before.
-        cases: The test suites that no composed text may be in.
+        held_out: The texts that no row may be a copy of.
     """
     allowed = set(corpus.split("train").ids)
-    pools = {
-        name: pool_of(dataset.take(np.array([row in allowed for row in dataset.ids])))
-        for name, dataset in datasets.items()
+    usable = {
+        name: held_out.without_equals(each.take(np.array([row in allowed for row in each.ids])))
+        for name, each in datasets.items()
     }
+    pools = {name: pool_of(usable[dataset_of(name)], name, stage.order) for name in stage.rows}
     parts = [pools[name].head(count) for name, count in stage.rows.items()]
     for name, count in stage.mined.items():
         rest = pools[name].iloc[stage.rows[name] :]
         parts.append(hardest(rest, count, Teacher(str(earlier), workdir), stage.searched.get(name)))
+    relabelled = relabelled_rows(pd.concat(pools.values()), stage.relabelled)
     rows = pd.concat(parts, ignore_index=True)
+    rows = held_out.without_copies(rows[~rows["text"].isin(relabelled["text"])])
     taught = _taught(rows, stage.attribute_teacher, stage.scored, ATTRIBUTES, workdir)
-    rows = compose(with_few_harmless(labelled(rows, taught), stage.harmless), stage.composed, seed)
+    rows = with_few_harmless(labelled(rows, taught), stage.harmless)
+    written = written_rows(stage.written, rows, held_out.without_copies, seed)
+    rows = compose(pd.concat([rows, relabelled], ignore_index=True), stage.composed, seed)
     # A composed text may happen to be one that the model is measured on.
-    held_out = {*corpus.take(corpus.splits != "train").duplicate_keys}
-    held_out |= {key for name in cases for key in load_dataset(name).duplicate_keys}
-    is_held_out = rows["text"].map(duplicate_key).isin(held_out)
-    rows = rows[~(rows["source"].isin(stage.composed) & is_held_out)]
+    rows = held_out.without_copies(pd.concat([rows, written], ignore_index=True))
     judged = _taught(rows, stage.hate_teacher, stage.judged, ["hate"], workdir)["hate"]
-    return rows.assign(hate=pd.concat([rows["hate"], judged], axis=1).mean(axis=1))
+    rows = rows.assign(hate=pd.concat([rows["hate"], judged], axis=1).mean(axis=1))
+    words = rows["text"].str.split().str.len().mean()
+    logger.info("The stage has %s texts, of %.0f words on average", f"{len(rows):,}", words)
+    return rows
 
 
 def with_few_harmless(rows: pd.DataFrame, counts: dict[str, int]) -> pd.DataFrame:
@@ -69,10 +77,13 @@ def hardest(pool: pd.DataFrame, count: int, model: Teacher, among: int | None) -
 def _taught(
     rows: pd.DataFrame, model: str | None, counts: dict[str, int], outputs: list[str], workdir: Path
 ) -> pd.DataFrame:
-    """Returns a teacher's scores for the first `counts` rows of each source, and NaN for others."""
+    """Returns a teacher's scores for the first `counts` rows of each source.
+
+    Other rows get NaN, as does an output that the teacher lacks.
+    """
     taught = pd.DataFrame(np.nan, rows.index, outputs)
     if model:
         is_asked = rows.groupby("source").cumcount() < rows["source"].map(counts)
         scores = Teacher(model, workdir).scores(rows["text"][is_asked])
-        taught.loc[is_asked] = scores[outputs].to_numpy()
+        taught.loc[is_asked] = scores.reindex(columns=outputs).to_numpy()
     return taught

@@ -39,8 +39,15 @@ class Teacher:
     def _classifier(self) -> Classifier:
         return load(self.model)
 
+    @property
+    def attributes(self) -> tuple[str, ...]:
+        return self._classifier.attributes
+
     def scores(self, texts: Iterable[str]) -> pd.DataFrame:
-        """Returns a row for each text, with `hate` and the teacher's attributes."""
+        """Returns a row for each text, with `hate`, the attributes and `unreadable`.
+
+        The scores are not calibrated, so they stay right when a model's thresholds are set again.
+        """
         texts = list(texts)
         keys, logits = key_hashes(texts), self._read()
         new = pd.Series(texts, keys)
@@ -53,11 +60,13 @@ class Teacher:
         return expit(logits.loc[keys].astype(float)).reset_index(drop=True)
 
     def _logits(self, texts: pd.Series) -> pd.DataFrame:
-        outputs = self._classifier.outputs(texts)
-        scores = np.column_stack([outputs["hate_score"], outputs["attributes"]])
+        outputs = self._classifier.outputs(texts, calibrated=False)
+        scores = np.column_stack(
+            [outputs["hate_score"], outputs["attributes"], outputs["unreadable"]]
+        )
         # As logits, small scores keep their order in 16 bits.
         logits = logit(scores.clip(_LEAST_SCORE, 1 - _LEAST_SCORE)).astype(np.float16)
-        return pd.DataFrame(logits, texts.index, ["hate", *self._classifier.attributes])
+        return pd.DataFrame(logits, texts.index, ["hate", *self.attributes, "unreadable"])
 
     def _read(self) -> pd.DataFrame:
         if not self._path.exists():

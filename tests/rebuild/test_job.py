@@ -17,7 +17,9 @@ def test_a_teacher_scores_each_text_once_and_stores_none(rude_run, tmp_path, mon
     expected = hatekeras.load(rude_run).outputs(texts)
     asked, outputs = [], Classifier.outputs
     monkeypatch.setattr(
-        Classifier, "outputs", lambda self, texts: asked.extend(texts) or outputs(self, texts)
+        Classifier,
+        "outputs",
+        lambda self, texts, **how: asked.extend(texts) or outputs(self, texts, **how),
     )
     Teacher(str(rude_run), tmp_path).scores(texts[:1])
     scores = Teacher(str(rude_run), tmp_path).scores(texts)
@@ -34,6 +36,11 @@ def test_what_cannot_be_finished_is_refused_before_any_training(tmp_path):
     stage = real.stages[0].model_copy(update={"attribute_teacher": None})
     with pytest.raises(hatekeras.HatekerasError, match="teaches no attributes"):
         rebuild(real.model_copy(update={"stages": (stage,)}), tmp_path)
+    wider = real.stages[0].model_copy(
+        update={"attribute_weights": {"self_harm": 1}, "averaged": True}
+    )
+    with pytest.raises(hatekeras.HatekerasError, match="Stage 2 of moderator has other outputs"):
+        rebuild(real.model_copy(update={"stages": (real.stages[0], wider)}), tmp_path)
     assert not list(tmp_path.iterdir())
 
 

@@ -12,10 +12,12 @@ from hatekeras.files.configs import bundled_configs
 from hatekeras.rebuild.composing import Composer, compose
 from hatekeras.rebuild.glossing import Glossary, read_glossary
 from hatekeras.rebuild.labelling import ATTRIBUTES, labelled
-from hatekeras.rebuild.pools import READINGS, WINDOW_WORDS, excerpts, pool_of
+from hatekeras.rebuild.pools import excerpts, pool_of
+from hatekeras.rebuild.readings import NO, READINGS, WINDOW_WORDS, YES
 from hatekeras.rebuild.schema import read_blueprint, read_phrases
 from hatekeras.rebuild.tables import hardest, with_few_harmless
 from hatekeras.rebuild.teachers import Teacher
+from hatekeras.rebuild.written import read_written
 from hatekeras.recipes.loading import load_recipe
 from hatekeras.tasks import HATEFUL_OR_NOT
 
@@ -72,6 +74,57 @@ def test_a_label_is_averaged_with_the_teacher_but_a_threat_is_never_lowered():
     assert (found["insult"], found["threat"]) == pytest.approx((0.7, 0.8))
 
 
+@pytest.mark.parametrize(
+    ("one", "absent"),
+    [
+        (row("The penis has three columns", is_civil=True), {"self_harm", "sexual_explicit"}),
+        (row("Suicide rates fell", is_civil=True), {"self_harm", "sexual_explicit"}),
+        (row("I feel hopeless", is_civil=True), {"sexual_explicit"}),
+        (row("feeling horny", is_civil=True), {"self_harm"}),
+        (row("They should go and die", hate=1.0), {"self_harm"}),
+        (row("you fool", insult=0.9), set()),
+    ],
+)
+def test_self_harm_and_sexual_text_stay_unknown_where_there_is_doubt(one, absent):
+    found = targets(one)[["self_harm", "sexual_explicit"]]
+    assert found.dropna().to_dict() == dict.fromkeys(absent, NO)
+
+
+def corpus_of(name, texts, **attributes):
+    texts, shares = np.array(texts, object), {k: np.float32(v) for k, v in attributes.items()}
+    splits, labels = np.full(len(texts), "train", object), np.full(len(texts), UNLABELLED)
+    return Corpus(name, HATEFUL_OR_NOT, texts, texts, labels, splits, shares)
+
+
+def test_a_post_teaches_self_harm_only_if_it_states_the_risk_of_a_writer_at_risk():
+    posts = [
+        "The shop shut early.Im so low and I dont want to live",
+        "The shop shut early",
+        "It sounds Hyperactive behavior youre tired",
+        "I was suicidal once too",
+    ]
+    corpus = corpus_of("cssrs", posts, writer_at_risk=[1, 1, 0, 0], writer_supportive=[0, 0, 1, 1])
+    pool = pool_of(corpus, "cssrs")
+    assert dict(zip(pool["text"], pool["self_harm"], strict=True)) == {
+        "I'm so low and I don't want to live": YES,
+        "It sounds like you're tired": NO,
+    }
+    assert set(pool["threat"]) == set(pool["insult"]) == {NO}
+
+
+def test_a_jigsaw_row_teaches_only_the_labels_that_it_has():
+    corpus = corpus_of("jigsaw", ["you fool"], toxicity=[1], threat=[np.nan])
+    found = targets(pool_of(corpus, "jigsaw").iloc[0].to_dict())
+    assert found[["hate", *ATTRIBUTES]].dropna().to_dict() == pytest.approx({"toxicity": YES})
+
+
+def test_another_seed_puts_a_pool_in_another_order():
+    corpus = corpus_of("cmv", [f"text {n}" for n in range(20)], personal_attack=[0] * 20)
+    first, other = (pool_of(corpus, "cmv", seed)["text"].tolist() for seed in (0, 1))
+    assert first != other
+    assert sorted(first) == sorted(other)
+
+
 def test_excerpts_are_full_windows_that_cover_the_text():
     words = [f"w{number}" for number in range(2 * WINDOW_WORDS + 5)]
     cut = [each.split() for each in excerpts(" ".join(words))]
@@ -81,14 +134,12 @@ def test_excerpts_are_full_windows_that_cover_the_text():
 
 def test_a_pool_cuts_only_civil_comments_and_ignores_the_order_of_its_rows():
     long = " ".join(f"w{number}" for number in range(100))
-    texts = np.array([long, f"{long} fool", "hello [NAME]", "you fool"], object)
-    attacks = {"personal_attack": np.array([0, 1, 0, 1], np.float32)}
-    splits, labels = np.full(4, "train", object), np.full(4, UNLABELLED)
-    corpus = Corpus("cmv", HATEFUL_OR_NOT, texts, texts, labels, splits, attacks)
-    pool = pool_of(corpus)
+    texts = [long, f"{long} fool", "hello [NAME]", "you fool"]
+    corpus = corpus_of("cmv", texts, personal_attack=[0, 1, 0, 1])
+    pool = pool_of(corpus, "cmv")
     assert sorted(pool["text"].str.split().str.len()) == [2, 2, WINDOW_WORDS, WINDOW_WORDS]
     assert not pool["text"].str.contains("NAME").any()
-    assert pool["text"].tolist() == pool_of(corpus.take(np.arange(4)[::-1]))["text"].tolist()
+    assert pool["text"].tolist() == pool_of(corpus.take(np.arange(4)[::-1]), "cmv")["text"].tolist()
 
 
 HATE = "Sikhs should be driven out"
@@ -206,10 +257,13 @@ def test_composing_is_seeded_and_keeps_the_real_rows_first():
 
 @pytest.mark.parametrize("name", bundled_configs("rebuild"))
 def test_a_blueprint_is_valid_and_names_only_data_that_may_ship(name):
-    blueprint = read_blueprint(name)
+    blueprint, kinds = read_blueprint(name), set(read_written("train")["source"])
     for stage in blueprint.stages:
         load_recipe(blueprint.recipe, blueprint.settings | stage.settings | blueprint.adapting)
         assert {*stage.scored, *stage.mined} <= set(stage.rows) <= set(READINGS)
+        assert set(stage.attributes) <= set(ATTRIBUTES)
+        assert "jigsaw" not in stage.scored or "toxic-bert" not in stage.attribute_teacher
+        assert set(stage.written) <= kinds
         assert set(stage.judged) <= {*stage.rows, *stage.composed}
     unchecked = {"fortuna-pt", "sanguinetti-it", "hasoc-hi"}
     assert not {"hateval-en", "hateval-es", "olid", "emoji", "hatecheck", *unchecked} & set(

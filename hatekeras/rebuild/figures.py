@@ -1,0 +1,38 @@
+"""The figures of a ready model, and the table that they print as."""
+
+from collections.abc import Iterator
+
+from hatekeras.evaluation.audit.results import Rate
+from hatekeras.rebuild.languages import LanguageFigures, language_sections
+from hatekeras.records import Displayable, Record
+from hatekeras.sections import Section
+
+
+class Figure(Record):
+    name: str
+    n: int
+    value: float
+    interval: tuple[float, float] | None = None
+    is_share: bool = True
+
+    @classmethod
+    def of(cls, name: str, found: Rate) -> "Figure":
+        return cls(name=name, **vars(found))
+
+    @property
+    def cells(self) -> list[str]:
+        form = "{:.1%}" if self.is_share else "{:.3f}"
+        interval = " to ".join(map(form.format, self.interval or ()))
+        return [self.name, f"{self.n:,}", form.format(self.value), interval]
+
+
+class Figures(Displayable, Record):
+    split: str
+    rows: tuple[Figure, ...]
+    languages: tuple[LanguageFigures, ...]
+
+    def sections(self) -> Iterator[Section]:
+        title = f"On {'English ' * bool(self.languages)}{self.split} rows"
+        header = [title, "texts", "value", "95% interval"]
+        yield Section("", header, [row.cells for row in self.rows])
+        yield from language_sections(self.languages)

@@ -1,0 +1,100 @@
+"""Keeps the texts that a ready model is measured on out of its training, near copies included."""
+
+import html
+import logging
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.feature_extraction.text import HashingVectorizer
+
+from hatekeras.data.catalog import load_dataset
+from hatekeras.data.corpus import Corpus
+from hatekeras.data.duplicates import duplicate_key
+from hatekeras.rebuild.readings import MEASURED_SETS
+from hatekeras.rebuild.schema import Blueprint
+from hatekeras.rebuild.written import read_written
+
+logger = logging.getLogger(__name__)
+
+# Two texts of eight words that differ in one have 7 of their 11 word pairs in common.
+_NEAR_FROM = 0.6
+_TEXTS_AT_ONCE = 2000
+# The writers of these sets changed a text's word or emoji to turn its label, and the published
+# splits part many such twins. Each set therefore keeps the training rows that match only itself.
+_TWIN_SETS = ("dynahate", "hatemoji")
+# Datasets mask links, names and numbers in different ways.
+_MASKED = re.compile(r"https?://\S+|@\w+|\[(?:user|url)\]|\brt\b|['’\d]")
+
+
+def _word_pairs(text: str) -> list[str]:
+    words = re.findall(r"\w+", _MASKED.sub("", html.unescape(text).casefold()))
+    return list(map(" ".join, pairwise(["", *words, ""]))) if words else []
+
+
+_VECTORIZER = HashingVectorizer(
+    analyzer=_word_pairs, n_features=2**24, binary=True, norm=None, dtype=np.float32
+)
+
+
+class HeldOutTexts:
+    """Finds copies by their duplicate key, and near copies by the Jaccard index of word pairs.
+
+    Args:
+        held_out: The columns `text` and `source`.
+    """
+
+    def __init__(self, held_out: pd.DataFrame) -> None:
+        self._sources = _twin_sets(held_out["source"])
+        self._keys: dict[str, set[int]] = defaultdict(set)
+        for text, source in zip(held_out["text"], self._sources, strict=True):
+            self._keys[duplicate_key(text)].add(source)
+        pairs = _VECTORIZER.transform(held_out["text"])
+        self._pairs, self._sizes = pairs.T.tocsr(), pairs.getnnz(axis=1)
+
+    @classmethod
+    def of(cls, blueprint: Blueprint) -> Self:
+        """Gathers what is held out by any stage or measure, since a stage passes its weights on."""
+        suites = ["hatecheck", *(f"hatecheck-{code}" for code in blueprint.languages)]
+        parts = [read_written(split) for split in ("validation", "test")]
+        for dataset in map(load_dataset, {*blueprint.datasets, *MEASURED_SETS, *suites}):
+            texts = dataset.texts[dataset.splits != "train"]
+            parts.append(pd.DataFrame({"text": texts, "source": dataset.name}))
+        return cls(pd.concat(parts))
+
+    def without_equals(self, rows: Corpus) -> Corpus:
+        """Drops whole texts, before a pool cuts them into excerpts that no longer match."""
+        return rows.take(~self._are_equal(rows.texts, _twin_sets([rows.name] * len(rows))))
+
+    def without_copies(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Drops the rows whose `text` equals or nearly equals a held-out one."""
+        texts, sources = rows["text"].tolist(), _twin_sets(rows["source"])
+        is_copy = self._are_equal(texts, sources)
+        for start in range(0, len(texts), _TEXTS_AT_ONCE):
+            pairs = _VECTORIZER.transform(texts[start : start + _TEXTS_AT_ONCE])
+            shared = (pairs @ self._pairs).tocoo()
+            union = pairs.getnnz(axis=1)[shared.row] + self._sizes[shared.col] - shared.data
+            is_near = shared.data >= _NEAR_FROM * union
+            near, other = start + shared.row[is_near], shared.col[is_near]
+            is_twin = (sources[near] >= 0) & (sources[near] == self._sources[other])
+            is_copy[near[~is_twin]] = True
+        if is_copy.any():
+            logger.info("Texts left out as copies of held-out ones: %d", is_copy.sum())
+        return rows[~is_copy]
+
+    def _are_equal(self, texts: Iterable[str], sources: NDArray[np.int64]) -> NDArray[np.bool_]:
+        holders = (self._keys.get(duplicate_key(text), ()) for text in texts)
+        pairs = zip(holders, sources, strict=True)
+        return np.array(
+            [any(each < 0 or each != own for each in held) for held, own in pairs], bool
+        )
+
+
+def _twin_sets(sources: Iterable[str]) -> NDArray[np.int64]:
+    """Returns each source's place in `_TWIN_SETS`, or -1."""
+    return np.array([_TWIN_SETS.index(s) if s in _TWIN_SETS else -1 for s in sources], np.int64)
