@@ -23,14 +23,17 @@ OPENAI = (
 )
 
 
-# The outputs that answer an OpenAI category, of which the lowest counts. None is the hate score.
-_OPENAI_OUTPUTS = {
+# The outputs that answer each of these names, of which the lowest counts. None is the hate score.
+_OUTPUTS = {
     "hate": (None,),
     "hate/threatening": (None, "threat"),
     "harassment": ("insult",),
     "harassment/threatening": ("threat",),
     "violence": ("threat",),
+    "self-harm": ("self_harm",),
+    "self-harm/intent": ("self_harm",),
     "sexual": ("sexual_explicit",),
+    "SEXUALLY_EXPLICIT": ("sexual_explicit",),
 }
 
 
@@ -94,7 +97,7 @@ class AttributeMap:
         """Returns each name that a model can answer. Perspective's are those in capitals."""
         answers = {"IDENTITY_ATTACK": Answer()}
         answers |= {name.upper(): Answer(outputs=(name,)) for name in task.attributes}
-        for name, outputs in _OPENAI_OUTPUTS.items():
+        for name, outputs in _OUTPUTS.items():
             if set(outputs) <= {None, *task.attributes}:
                 answers[name] = Answer(outputs=outputs)
         for name, mapped in self._mapped.items():

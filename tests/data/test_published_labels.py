@@ -3,6 +3,7 @@ from support.tiny_families import JIGSAW
 
 from hatekeras.data.published_labels import HeadOptions, read_head
 from hatekeras.errors import HatekerasError
+from hatekeras.tasks import HATEFUL_OR_NOT
 
 NO_FLAGS = HeadOptions()
 
@@ -37,3 +38,8 @@ def test_a_doubt_asks_for_the_flag_that_settles_it(names, asked, answer, hateful
 def test_a_regression_is_no_classifier():
     with pytest.raises(HatekerasError, match="not probabilities"):
         read_head("it", ["hate"], "regression", NO_FLAGS)
+
+
+def test_the_newer_known_attributes_keep_the_place_that_stored_models_gave_them():
+    task = HATEFUL_OR_NOT.with_attributes(["spam", "sexual_explicit", "abuse", "threat"])
+    assert task.attributes == ("threat", "abuse", "sexual_explicit", "spam")
