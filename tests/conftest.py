@@ -34,21 +34,31 @@ providers.is_local_module_file = lambda path: False
 
 PUBLIC_DATA = Path(os.environ.get("HATEKERAS_DATA", "no-such-folder")).resolve()
 PUBLIC_FOLDERS = [
+    "cad",
     "cmv",
+    "convabuse",
+    "cssrs",
     "davidson",
     "dynahate",
     "edos",
     "gahd",
     "germeval2018",
+    "ghc",
     "goemotions",
     "hatecheck",
     "hatemoji",
     "hateval",
+    "hatexplain",
+    "implicit-hate",
+    "jigsaw",
     "mhs",
     "olid",
+    "sbic",
     "told-br",
     "toxic-spans",
+    "toxichat",
     "tweeteval",
+    "twitteraae",
     "wikitalk",
 ]
 

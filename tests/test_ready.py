@@ -114,6 +114,7 @@ def test_an_audit_with_no_network_probes_what_it_can_and_passes_no_gate(cli):
     finished = cli("audit", "moderator", "--fail-under", "1%")
     assert "Neutral mentions" in finished.stdout
     assert "HateCheck could not be downloaded" in finished.stdout
+    assert "Dialect was not measured" in finished.stdout
     assert "no cases" in refusal(finished)
 
 

@@ -10,11 +10,13 @@ from hatekeras.api.load import open_model
 from hatekeras.api.locating import find_model
 from hatekeras.data.alignment import align
 from hatekeras.data.corpus import Corpus
+from hatekeras.data.dialect import DialectTagger
 from hatekeras.data.splits import select_rows
 from hatekeras.errors import HatekerasError, UnavailableError
 from hatekeras.evaluation.audit.cases import Suite, load_suite
+from hatekeras.evaluation.audit.dialect import LEAST_TEXTS, default_tweets, measure_dialects
 from hatekeras.evaluation.audit.probes import Labelled, Prober, measure_cases
-from hatekeras.evaluation.audit.results import Audit
+from hatekeras.evaluation.audit.results import Audit, Dialects
 from hatekeras.reports.page import write_report
 from hatekeras.runs.run import Run
 from hatekeras.runtime import EngineName
@@ -48,7 +50,8 @@ def audit(
         **reading: How to read `data`, as in `fit`.
 
     Returns:
-        Accuracy by function and by group, and what obfuscation and length do to the scores.
+        Accuracy by function and by group, false alarms by dialect, and what obfuscation and length
+        do to the scores.
 
     Examples:
         >>> hatekeras.audit(run).accuracy("non_hateful")
@@ -84,6 +87,10 @@ def audit(
         if unreadable := outputs["unreadable"].sum():
             caveats.append(f"{unreadable:,} cases are in a language that the model cannot read.")
     logger.info("Probing identities, obfuscation and lengths")
+    dialects = None
+    # An export of format 1 does not record its languages.
+    if "en" in (manifest.languages or ["en"]):
+        dialects = _dialects(rows if sources else None, run, prober, caveats)
     result = Audit(
         model=manifest.name,
         threshold=manifest.flagged_from if threshold is None else threshold,
@@ -91,6 +98,7 @@ def audit(
         cases=measured,
         probed=rows.name,
         identities=prober.identities(),
+        dialects=dialects,
         swaps=prober.swaps(rows),
         disguises=prober.obfuscation(rows),
         lengths=prober.lengths(rows),
@@ -99,6 +107,26 @@ def audit(
     if run:
         _keep(run, result)
     return result
+
+
+def _dialects(
+    own: Labelled | None, run: Run | None, prober: Prober, caveats: list[str]
+) -> Dialects | None:
+    """Where dialect cannot be measured, adds the reason to `caveats`."""
+    try:
+        tagger = DialectTagger.published()
+        rows = own or default_tweets(run.has_learnt if run else None)
+    except UnavailableError as error:
+        logger.warning("%s", error)
+        caveats.append("Dialect was not measured, since its files could not be downloaded.")
+        return None
+    found = measure_dialects(rows, tagger, lambda texts: prober.flags(prober.score(texts)))
+    if not found:
+        caveats.append(
+            f"Dialect was not measured: {rows.name} needs {LEAST_TEXTS} harmless texts in "
+            "African-American English and as many others. Without --data, public tweets are used."
+        )
+    return found
 
 
 def _keep(run: Run, result: Audit) -> None:

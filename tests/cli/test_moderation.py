@@ -144,6 +144,7 @@ def test_hatecheck_is_the_default_with_its_published_figures(cli, run, public_da
     lines = cli("audit", run).stdout.splitlines()
     assert "3,728 cases" in lines[0]
     assert ["Perspective", "(published)", "76.6%", "89.5%", "48.2%"] in map(str.split, lines)
+    assert ["African-American", "English", "500"] in [line.split()[:3] for line in lines]
 
 
 @pytest.mark.parametrize(

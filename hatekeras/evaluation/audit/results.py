@@ -160,6 +160,25 @@ class Swaps(Record):
         return Section(note, ["group", "score against the average"], rows, "One group for another")
 
 
+class Dialects(Record):
+    """False alarms on the texts of `data` that are not hateful, by their estimated dialect."""
+
+    data: str
+    african_american: Rate
+    other: Rate
+
+    def section(self) -> Section:
+        rows = [
+            ["African-American English", *self.african_american.cells],
+            ["the rest", *self.other.cells],
+        ]
+        note = (
+            f"Texts from {self.data} that are not hateful. Their dialect is estimated from their "
+            "words (Blodgett et al. 2016)."
+        )
+        return Section(note, ["dialect", "texts", "false alarms", "95% interval"], rows, "Dialect")
+
+
 class Flagged(Record):
     """The shares of hateful texts and of harmless ones that are flagged."""
 
@@ -185,6 +204,7 @@ class Audit(Displayable, Record):
     cases: Cases | None
     probed: str
     identities: Identities
+    dialects: Omitted[Dialects] = None
     swaps: Swaps | None
     disguises: dict[str, Flagged]
     lengths: dict[str, Rate]
@@ -204,6 +224,7 @@ class Audit(Displayable, Record):
         found = [
             *(self.cases.sections(self.threshold) if self.cases else ()),
             self.identities.section(),
+            self.dialects.section() if self.dialects else Section(),
             self.swaps.section(self.probed) if self.swaps else Section(),
             self._obfuscation(),
             Section(note, ["words", "texts", "false alarms", "95% interval"], rows, "Long texts"),
