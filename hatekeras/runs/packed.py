@@ -121,7 +121,7 @@ def write_packed(
     stored = (
         {name: value.astype(np.float16) for name, value in weights.items()}
         if manifest.base
-        else quantise(weights)
+        else quantise(weights, is_adapted=manifest.origin == "adapted")
     )
     with staging_folder(workdir / "packed") as staged:
         (staged / _WEIGHTS).write_bytes(safetensors.numpy.save(stored))
@@ -172,14 +172,20 @@ def unpack(folder: Path, workdir: Path) -> Run:
         )
 
 
-def quantise(weights: Weights) -> dict[str, NDArray[np.generic]]:
-    """Stores each large weight as 8-bit integers, beside a scale for each block of them."""
+def quantise(weights: Weights, *, is_adapted: bool = False) -> dict[str, NDArray[np.generic]]:
+    """Stores each large weight as 8-bit integers, beside a scale for each block of them.
+
+    An adapted model may have started from weights that were rounded in this way. The nearest step
+    would then undo every small update, so its rounding is stochastic, which keeps them on average.
+    """
+    rng = np.random.default_rng(0)
     stored: dict[str, NDArray[np.generic]] = dict(weights)
     for name, value in weights.items():
         if value.size >= _LEAST_QUANTISED:
             blocks = np.pad(value.ravel(), (0, -value.size % _BLOCK)).reshape(-1, _BLOCK)
             scales = np.maximum(np.abs(blocks).max(axis=1) / 127, 2**-14).astype(np.float16)
-            steps = np.clip(np.rint(blocks / scales[:, None]), -127, 127).astype(np.int8)
+            dither = rng.random(blocks.shape, np.float32) - 0.5 if is_adapted else 0
+            steps = np.clip(np.rint(blocks / scales[:, None] + dither), -127, 127).astype(np.int8)
             stored[name] = steps.ravel()[: value.size].reshape(value.shape)
             stored[name + _SCALES] = scales
     return stored

@@ -19,6 +19,15 @@ def test_an_outlier_costs_only_its_own_block_its_precision():
     assert errors[64:].max() < 0.001 < errors[:64].max() < 50 / 254
 
 
+def test_small_updates_to_rounded_weights_survive_packing():
+    rng = np.random.default_rng(0)
+    start = dequantise(quantise({"kernel": rng.normal(0, 0.05, (200, 200)).astype(np.float32)}))
+    update = rng.normal(0, 1e-4, (200, 200)).astype(np.float32)
+    packed = dequantise(quantise({"kernel": start["kernel"] + update}, is_adapted=True))
+    kept = ((packed["kernel"] - start["kernel"]) * update).sum() / (update**2).sum()
+    assert kept == pytest.approx(1, abs=0.05)
+
+
 @pytest.fixture
 def packed(cli, workdir):
     assert cli("export", workdir / "runs/bert_cnn-sample", "--packed").returncode == 0
