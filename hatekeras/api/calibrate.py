@@ -45,8 +45,8 @@ class AppliedCalibration(Calibration):
 
     export: Path | None
 
-    def sections(self) -> Iterator[Section]:
-        yield from super().sections()
+    def sections(self, *, in_full: bool = False) -> Iterator[Section]:
+        yield from super().sections(in_full=in_full)
         yield Section(f"Export: {self.export}" if self.export else "")
 
 

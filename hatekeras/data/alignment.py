@@ -54,7 +54,9 @@ def _as_hateful_or_not(corpus: Corpus, task: Task) -> Corpus:
     binary = task if len(task.classes) == 2 else HATEFUL_OR_NOT
     (harmless,) = set(binary.classes) - set(binary.hateful)
     renamed = {name: binary.hateful[0] if name in own.hateful else harmless for name in own.classes}
-    if unknown := [name for name in own.classes if name not in own.hateful and not meaning(name)]:
+    unknown = [name for name in own.classes if name not in own.hateful and not meaning(name)]
+    # The other of two classes can only be the harmless one.
+    if unknown and len(own.classes) > 2:
         logger.warning(
             "%s will count as not hateful. --hateful names each that is.", quoted(unknown)
         )

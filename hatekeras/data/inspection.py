@@ -197,7 +197,9 @@ def _serious(findings: Inspection) -> Iterator[str]:
         yield f"Validation has few rows of a class ({', '.join(few)}), so its metrics are rough."
     for name, terms in findings.telling_terms.items():
         for term in terms[:1]:
-            if term.coverage >= 0.5 and term.precision >= 0.98 and term.rows >= _FEW_ROWS:
+            # Any word is nearly always in a class that has nearly all the rows.
+            is_telling = 1 - term.precision <= 0.04 * (1 - findings.classes[name] / findings.n)
+            if term.coverage >= 0.5 and is_telling and term.rows >= _FEW_ROWS:
                 yield (
                     f"The term {term.term!r} gives the class {name!r} away: it is in "
                     f"{term.coverage:.0%} of that class, and hardly elsewhere."

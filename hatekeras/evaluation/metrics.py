@@ -28,12 +28,17 @@ Score = Annotated[
 
 
 class AttributeMetrics(Record):
-    """`n` rows have a label, and `positive` of them a share of 0.5 or more."""
+    """`n` rows have a label, and `positive` of them a share of 0.5 or more.
+
+    Attributes:
+        held: How many of the positive rows, and of the others, were held for any cause.
+    """
 
     n: int
     positive: int
     roc_auc: float | None
     average_precision: float | None
+    held: Omitted[tuple[int, int]] = None
 
 
 class ClassMetrics(Record):
@@ -96,11 +101,13 @@ class Metrics(Displayable, Record):
         rows = [
             [name, f"{each.n:,}", f"{each.positive:,}"]
             + ["-" if v is None else f"{v:.4f}" for v in (each.roc_auc, each.average_precision)]
+            + [f"{count:,}" for count in each.held or ()]
             for name, each in (self.attributes or {}).items()
         ]
-        return Section(
-            "", [f"attribute, in {self.split}", "rows", "yes", "ROC-AUC", "average precision"], rows
-        )
+        header = [f"attribute, in {self.split}", "rows", "yes", "ROC-AUC", "average precision"]
+        if any(each.held for each in (self.attributes or {}).values()):
+            header += ["yes and held", "no and held"]
+        return Section("", header, rows)
 
     def _headline(self) -> Iterator[Section]:
         """Yields accuracy and macro-F1 with their intervals, beside the majority baseline."""
@@ -244,6 +251,9 @@ def attribute_metrics(predictions: Predictions) -> dict[str, AttributeMetrics]:
         scores, is_yes = scores[np.isfinite(shares)], shares[np.isfinite(shares)] >= 0.5
         if len(is_yes):
             ranking = ranking_metrics(is_yes, scores)
+            if predictions.decisions is not None:
+                is_held = predictions.decisions[np.isfinite(shares)] != "allow"
+                ranking["held"] = (is_held[is_yes].sum(), is_held[~is_yes].sum())
             metrics[name] = AttributeMetrics(n=len(is_yes), positive=is_yes.sum(), **ranking)
     return metrics
 

@@ -28,7 +28,8 @@ def _paragraphs(manifest: PackedManifest) -> Iterator[str]:
         "Attributes": ", ".join(task.attributes),
         "Encoder": manifest.recipe and manifest.recipe.encoder.source,
         "Weights": f"An adapter on {base.source} at {base.revision}" if base else "8 bits",
-        "Started from": manifest.started_from,
+        "Started from": manifest.started_from
+        and f"{manifest.started_from}, whose data, licences and limits apply too",
         "Teacher": manifest.teacher and f"It learnt from the scores of {manifest.teacher.name}",
         "Data": f"{data.name}, {data.rows['train']:,} training rows" if data.rows else data.name,
         "Credit": data.citation,
@@ -43,6 +44,6 @@ def _paragraphs(manifest: PackedManifest) -> Iterator[str]:
         yield as_markdown(test.summary())
     if manifest.calibration:
         yield "## Decisions"
-        yield as_markdown(manifest.calibration.sections())
+        yield as_markdown(manifest.calibration.sections(in_full=True))
     yield "## Limits"
     yield "\n".join(f"- {markdown_text(limit)}" for limit in (*manifest.caveats, *LIMITS))

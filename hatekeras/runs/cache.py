@@ -1,5 +1,6 @@
 """Keeps what is built from a ready, packed or published model, so that it is built only once."""
 
+import logging
 import os
 import shutil
 import sys
@@ -14,6 +15,8 @@ from hatekeras.files.atomic import explain_write_errors
 from hatekeras.runs.manifests import FORMAT_VERSION
 from hatekeras.runs.run import Run
 from hatekeras.version import __version__
+
+logger = logging.getLogger(__name__)
 
 Entry = TypeVar("Entry")
 
@@ -33,7 +36,8 @@ def cached(key: str, make: Callable[[Path], object], read: Callable[[Path], Entr
         try:
             folder.parent.mkdir(parents=True, exist_ok=True)
             lock = FileLock(f"{folder}.lock").acquire()
-        except OSError:
+        except OSError as error:
+            logger.info("The cache in %s cannot be used: %s", root, error.strerror)
             continue
         with lock, explain_write_errors(folder):
             # Another process may have made it while this one waited.

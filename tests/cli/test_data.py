@@ -87,6 +87,14 @@ def test_inspect_finds_planted_flaws(cli, flawed):
     assert printed.count("Serious: ") == len(found["warnings"]) == 5
 
 
+def test_a_common_word_does_not_give_the_usual_class_away(cli, tmp_path):
+    rows = [f"the post {n},ok" for n in range(290)] + [f"bad {n},hate" for n in range(8)]
+    (tmp_path / "rare.csv").write_text(
+        "\n".join(["text,label", *rows, "the end,hate", "the x,hate"])
+    )
+    assert "'the' gives" not in cli("data", "inspect", "rare.csv").stdout
+
+
 def test_train_warns_of_them_before_it_starts(cli, flawed, encoder_folder):
     finished = cli("train", "--model", "bert", "--data", flawed, "--encoder", encoder_folder)
     before = finished.stderr.partition("Training bert-flawed")[0]

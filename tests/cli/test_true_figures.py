@@ -99,6 +99,8 @@ def test_labels_of_an_attribute_measure_that_attribute(labels):
     rows = ROWS[["text"]].assign(**labels)
     found = hatekeras.evaluate(MODEL, rows)
     assert (found.n, found.attributes["insult"].positive) == (0, IS_RUDE.sum())
+    held = np.array([r.decision != "allow" for r in hatekeras.load(MODEL).predict(rows.text)])
+    assert found.attributes["insult"].held == (held[IS_RUDE == 1].sum(), held[IS_RUDE == 0].sum())
     as_hate = {"hateful": "insult"} if "label" in labels else {"label_column": "insult"}
     assert hatekeras.evaluate(MODEL, rows, **as_hate).n == len(rows)
 

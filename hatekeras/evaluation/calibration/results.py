@@ -100,10 +100,12 @@ class Calibration(Displayable, Record):
         ]
         return self.model_copy(update={"others": tuple(kept) or None})
 
-    def sections(self) -> Iterator[Section]:
-        if not self.inherited_from:
-            yield from self.own_sections()
-        for each in self.every if self.inherited_from else self.every[1:]:
+    def sections(self, *, in_full: bool = False) -> Iterator[Section]:
+        """Gives the latest rule's figures, or with `in_full` those of each, and lists the rest."""
+        for each in self.every:
+            if (in_full or each is self) and not each.inherited_from:
+                yield from each.own_sections()
+                continue
             source = f"As in {each.inherited_from}" if each.inherited_from else "As before"
             block = "never" if each.block_from is None else f"from {each.block_from:.4f}"
             yield Section(

@@ -8,10 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from hatekeras.files.tables.columns import fold
-from hatekeras.files.tables.details import (
-    GENERAL,
-    first_value,
-)
+from hatekeras.files.tables.details import GENERAL, first_value
 from hatekeras.files.tables.export_layouts import export_layouts
 from hatekeras.files.tables.record_parts import (
     Place,
@@ -61,7 +58,7 @@ def _read_record(values: dict[str, Any], place: Place, named: Sequence[str]) -> 
     if not named and _is_post(record):
         record.kind = "post"
     elif named or not _is_envelope(record):
-        is_part = place.needs_author and not _is_signed(record)
+        is_part = place.needs_author and record.details["author"] is None
         record.kind = "other" if is_part else "comment"
     return record
 
@@ -84,11 +81,6 @@ def _is_envelope(record: Record) -> bool:
     return has_records and not is_answered and record.details["author"] is None
 
 
-def _is_signed(record: Record) -> bool:
-    details = record.details
-    return details["author"] is not None and (details["id"], details["time"]) != (None, None)
-
-
 def _lists_to_search(record: Record) -> Iterator[tuple[str, Place]]:
     place, is_comment = record.place, record.kind == "comment"
     names = set(map(last_key, record.lists))
@@ -108,6 +100,9 @@ def _lists_to_search(record: Record) -> Iterator[tuple[str, Place]]:
         owner = next(part for part in reversed(record.parts) if f"{path}.".startswith(part.prefix))
         if is_comment:
             parent, thread = record.details["id"], record.details["thread"]
+        elif last_key(path) == "replies" and holds_comments(last_key(place.path)) and place.thread:
+            # A deleted comment has no text, and is still the parent of its replies.
+            parent, thread = first_value(owner.chain, ("id",)), place.thread
         else:
             title = first_value(owner.chain, ("title", "name", "id"))
             parent, thread = place.parent, place.thread if title is None else title

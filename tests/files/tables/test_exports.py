@@ -241,6 +241,15 @@ def test_a_threads_comments_are_never_joined(read, comments, named):
         assert texts(read(content, "a", text_column=named)) == ["a b", "c"] * 2
 
 
+def test_a_reply_needs_only_an_author_and_may_answer_a_deleted_comment(read):
+    kept = signed(1, "a", followups=[{"by": "hal", "body": "b"}])
+    deleted = {"id": 2, "text": None, "replies": [signed(3, "c")]}
+    post = {"title": "Welcome", "text": "x", "comments": [kept, deleted]}
+    rows = read(json.dumps([post]), "a.json")
+    found = [(row.text, row.details.parent, row.details.thread) for row in rows]
+    assert found == [("a", None, "Welcome"), ("b", "1", "Welcome"), ("c", "2", "Welcome")]
+
+
 def test_the_parts_of_a_comment_are_not_comments(read):
     parts = {
         "spans": [{"text": "x"}],
