@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 MAX_TEXT_BYTES = 100_000
+# Emoji and ligatures in one text. Each is read as up to 33 tokens.
+MAX_EXPANDING_CHARACTERS = 2_000
 # Room for a text at the limit with every byte written as a JSON escape, and for other keys.
 MAX_LINE_CHARACTERS = 1_000_000
 MAX_COLUMNS = 20_000

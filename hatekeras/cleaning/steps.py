@@ -8,6 +8,7 @@ from hatekeras.cleaning.deobfuscation import deobfuscator
 from hatekeras.cleaning.emoji_naming import emoji_namer
 from hatekeras.cleaning.enclosed import enclosed_letters
 from hatekeras.cleaning.entities import html_unescaper
+from hatekeras.cleaning.expansion import without_padding
 from hatekeras.cleaning.markup import drop_markup
 from hatekeras.cleaning.sanitising import drop_invisible
 from hatekeras.cleaning.segmenting import hashtag_splitter, word_costs
@@ -75,7 +76,7 @@ def cleaner(strings: Strings, settings: CleaningSettings, lexicon: Lexicon) -> S
         return _single_spaced(strings, strings.lower(spaced) if settings.lowercase else spaced)
 
     def clean(data: Texts) -> Texts:
-        raw = strings.decode(data)
+        raw = without_padding(strings, strings.decode(data))
         texts = drop_invisible(strings, drop_markup(strings, raw) if settings.drop_markup else raw)
         for step in steps:
             texts = step(texts)

@@ -11,11 +11,11 @@ import tensorflow as tf
 from numpy.typing import NDArray
 
 from hatekeras.evaluation.calibration.results import Calibration
-from hatekeras.limits import MAX_TEXT_BYTES, batches, to_bytes
+from hatekeras.limits import batches, to_bytes
 from hatekeras.scoring.engines import Outputs, all_probabilities, joined
 from hatekeras.scoring.postprocessor import Postprocessor
 from hatekeras.tasks import Task
-from hatekeras.text.cleaning import Cleaner
+from hatekeras.text.cleaning import Cleaner, is_truncated
 from hatekeras.text.languages import LanguageDetector
 from hatekeras.text.scripts import is_unreadable
 
@@ -65,7 +65,7 @@ class Scorer(ABC):
         postprocessor = Postprocessor(self.task, self.threshold, self.calibration)
         width = len(self.task.classes + self.task.attributes)
         scores = tf.ensure_shape(self.probabilities(text), [None, width])
-        is_cut = tf.strings.length(text) > MAX_TEXT_BYTES
+        is_cut = is_truncated(text)
         reading = self.reading(text)
         outputs = postprocessor.outputs(keras.ops, scores, reading["unreadable"], is_cut)
         return reading | {

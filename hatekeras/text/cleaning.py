@@ -5,7 +5,9 @@ from collections.abc import Mapping, Sequence
 import tensorflow as tf
 
 from hatekeras.cleaning import sanitising
+from hatekeras.cleaning.expansion import is_padded
 from hatekeras.cleaning.steps import Lexicon, cleaner
+from hatekeras.limits import MAX_TEXT_BYTES
 from hatekeras.recipes.schema import CleaningSettings
 from hatekeras.text.strings import TensorStrings
 
@@ -30,3 +32,9 @@ class Cleaner(tf.Module):
 
 def sanitise(texts: tf.Tensor) -> tf.Tensor:
     return sanitising.sanitise(TensorStrings(), texts)
+
+
+def is_truncated(texts: tf.Tensor) -> tf.Tensor:
+    """Whether a part of each raw text goes unread."""
+    strings = TensorStrings()
+    return (tf.strings.length(texts) > MAX_TEXT_BYTES) | is_padded(strings, strings.decode(texts))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
+from hatekeras.cleaning.expansion import without_padding
 from hatekeras.cleaning.windows import window_count, window_start
 from hatekeras.text.cleaning import Cleaner, sanitise
 from hatekeras.text.tokenizers import Tokenizer
@@ -79,7 +80,8 @@ class Preprocessor(tf.Module):
     def __call__(self, texts: tf.Tensor) -> Windows:
         # With no cleaning asked for, a published model sees the text as its authors' code does.
         is_raw = self.tokenizer.reads_raw_text and self.cleaner.is_off
-        cleaned = self.cleaner.strings.decode(texts) if is_raw else self.cleaner(texts)
+        strings = self.cleaner.strings
+        cleaned = without_padding(strings, strings.decode(texts)) if is_raw else self.cleaner(texts)
         windows = cut_windows(self.tokenizer(cleaned), self.window_size)
         features = {name: find(sanitise(texts)) for name, find in self.features.items()}
         return windows._replace(features=features)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from tokenizers import Tokenizer
 
+from hatekeras.cleaning.expansion import is_padded, without_padding
 from hatekeras.cleaning.sanitising import sanitise
 from hatekeras.cleaning.scripts import in_other_script
 from hatekeras.cleaning.steps import cleaner
@@ -33,7 +34,7 @@ class OnnxEngine:
         # With no cleaning asked for, a published model sees the text as its authors' code does.
         is_raw = self._ids.reads_raw_text and settings.is_off
         clean = cleaner(_STRINGS, settings, assets.lexicon(settings))
-        self._clean = _STRINGS.decode if is_raw else clean
+        self._clean = _uncleaned if is_raw else clean
         self._size = settings.max_length - len(self._ids.boundaries)
         self._scripts, self._detector = manifest.scripts, None
         if settings.detect_language:
@@ -58,7 +59,7 @@ class OnnxEngine:
 
         scored = iter(self.sessions.run(windows()))
         scores = np.concatenate([self._worst([next(scored) for _ in range(n)]) for n in counts])
-        truncated = np.array([len(text) > MAX_TEXT_BYTES for text in texts])
+        truncated = np.array([_is_truncated(text) for text in texts])
         unreadable, languages = zip(*readings, strict=True)
         outputs = self._postprocessor.outputs(np, scores, np.array(unreadable), truncated)
         if self._detector:
@@ -88,3 +89,11 @@ class OnnxEngine:
         is_plain = not self._scripts or (text.isascii() and "Latin" in self._scripts)
         is_other = not is_plain and in_other_script(_STRINGS, text, self._scripts)
         return self._detector.read(text, is_other) if self._detector else (is_other, None)
+
+
+def _uncleaned(data: bytes) -> str:
+    return without_padding(_STRINGS, _STRINGS.decode(data))
+
+
+def _is_truncated(data: bytes) -> bool:
+    return len(data) > MAX_TEXT_BYTES or is_padded(_STRINGS, _STRINGS.decode(data))
