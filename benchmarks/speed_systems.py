@@ -52,7 +52,7 @@ class Tweets:
 def write_tweets(folder: Path) -> float:
     """Returns their mean number of tokens."""
     from hatekeras.api.locating import open_run
-    from hatekeras.cleaning.steps import cleaner
+    from hatekeras.cleaning.steps import Steps, cleaner
     from hatekeras.data.catalog import load_dataset
     from hatekeras.runs.assets import Assets
     from hatekeras.scoring.onnx.strings import PlainStrings
@@ -60,7 +60,7 @@ def write_tweets(folder: Path) -> float:
     tweets, run = load_dataset("davidson"), open_run(MODEL)
     tweets = tweets.take(np.random.default_rng(0).permutation(len(tweets))[:12_000])
     lexicon = Assets(run.checked_assets()).lexicon(run.recipe.text)
-    clean = cleaner(PlainStrings(), run.recipe.text, lexicon)
+    clean = cleaner(Steps(PlainStrings(), run.recipe.text, lexicon))
     cleaned = [clean(text.encode()) for text in tweets.texts]
     content = {"raw": tweets.texts.tolist(), "cleaned": cleaned, "labels": tweets.labels.tolist()}
     (folder / "tweets.json").write_text(json.dumps(content))

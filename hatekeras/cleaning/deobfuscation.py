@@ -24,12 +24,15 @@ _LEAST_TO_SEGMENT = 5
 _RUN_TOGETHER = f"[a-zA-Z]{{24,{MAX_LETTERS}}}"
 
 
-def deobfuscator(strings: Strings, ranked_words: Sequence[str], cost: Step) -> Step:
+def deobfuscator(
+    strings: Strings, ranked_words: Sequence[str], cost: Step, *, spares_hashtags: bool
+) -> Step:
     """Normalises styled fonts, look-alike letters, digits as letters, and spaced or joined words.
 
     Args:
         ranked_words: Lower-case words, commonest first.
         cost: From `word_costs`.
+        spares_hashtags: Whether a long hashtag's capitals say where its words start.
     """
     latin = {other: letter for letter, others in LETTERS.items() for other in others}
     signs = {sign: letter for letter, others in SIGNS.items() for sign in others}
@@ -63,8 +66,13 @@ def deobfuscator(strings: Strings, ranked_words: Sequence[str], cost: Step) -> S
         words = strings.where(is_words, strings.strip(words), runs)
         return strings.where(known != "", known, words)
 
+    def split_run(runs: Texts) -> Texts:
+        words = strings.segment(strings.replace(runs, "#", ""), cost) + " "
+        is_marked = strings.is_match(runs, "#[a-z]*(?:[A-Z]{1,2}[a-z]+){3,}[A-Z]?")
+        return strings.where(is_marked, runs, words)
+
     spell_odd, join_spaced = strings.rewriter(_ODD_WORD, spell), strings.rewriter(_SPACED, join)
-    split = strings.rewriter(_RUN_TOGETHER, lambda runs: strings.segment(runs, cost) + " ")
+    split = strings.rewriter(f"#?{_RUN_TOGETHER}" if spares_hashtags else _RUN_TOGETHER, split_run)
     return lambda texts: split(
         join_spaced(spell_odd(strings.replace(strings.normalise(texts), _FILLERS, "")))
     )

@@ -3,6 +3,7 @@
 import html
 from html.entities import html5
 
+from hatekeras.cleaning.markers import MARKERS
 from hatekeras.cleaning.sanitising import drop_invisible
 from hatekeras.cleaning.strings import Step, Strings, Texts
 
@@ -19,7 +20,8 @@ def html_unescaper(strings: Strings) -> Step:
     def number(entities: Texts) -> Texts:
         entities = strings.lower(entities, only_ascii=True)
         base = strings.where(strings.is_match(entities, "&#x.*"), 16, 10)
-        return strings.character(strings.replace(entities, "[^0-9a-f]", ""), base)
+        characters = strings.character(strings.replace(entities, "[^0-9a-f]", ""), base)
+        return strings.replace(characters, f"[{MARKERS}]", " ")
 
     def decode(entities: Texts) -> Texts:
         known, is_number = named(entities), strings.is_match(entities, "&#.*")

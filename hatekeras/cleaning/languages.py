@@ -12,6 +12,32 @@ from hatekeras.cleaning.strings import Strings, Texts
 UNDETERMINED = "und"
 # Addresses, names of accounts, entities, tags, and words that hold digits.
 _NOT_PROSE = r"(?:https?://|www\.)\S*|[@#&]\w+|</?\w[^<>]{0,200}>|\[/?\w+\]|\w*[\d_]\w*"
+_CODE = r"`[^`]*`|\w+(?:[./]\w+)+|\b[a-z]+[A-Z]\w*"
+# Only Latin letters are looked at, which keeps the pattern small. Other scripts are never names.
+_UPPER, _LOWER = (
+    "[A-ZÀ-ÞĀĂĄĆČĎĐĒĘĚĞĪİĶĽŁŃŇŌŐŘŚŞŠŢŤŪŰŹŻŽȘȚ]",
+    r"[a-z\x{DF}-\x{24F}\x{1E00}-\x{1EFF}]",
+)
+_REST_OF_WORD = r"[a-zA-Z\x{C0}-\x{24F}\x{1E00}-\x{1EFF}'’]*"
+_CAPITALISED = f"{_UPPER}['’]?{_LOWER}{_REST_OF_WORD}"
+_PARTICLE = "(?:van|von|de[lrn]?|d[aio]s?|du|la|le|[ae]l|bin|ibn|te[rn]|y)"
+_LONG_WORD = f"{_LOWER}{{5,}}"
+# The groups hold the words that stay. The earliest alternative that matches wins.
+_NAMES = "|".join(
+    (
+        # Five capitalised words in a row are a sentence in title case.
+        rf"((?:(?:{_CAPITALISED}|{_UPPER}) +){{5,}})",
+        rf"{_CAPITALISED}(?:(?: {_PARTICLE}){{1,2}} {_CAPITALISED}| {_CAPITALISED})+",
+        # The items of a list name things, such as dishes or plants.
+        rf"{_LONG_WORD}(?:, {_LONG_WORD}){{2,}}",
+        # A sentence's first word has a capital whether or not it is a name.
+        rf"((?:^|[.!?] )[ ¿¡]*{_CAPITALISED},? {_LOWER}{_REST_OF_WORD})",
+        _CAPITALISED,
+        f"((?:{_UPPER}|{_LOWER}){_REST_OF_WORD})",
+    )
+)
+# Short words are mostly those of grammar, which a text does not borrow from another language.
+SHORT_WORD, SHORT_WORD_WEIGHT = 4, 3
 LONGEST_WORD = 24
 # A longer text is judged in parts, or English padding would hide a foreign paragraph.
 PASSAGE_WORDS = 30
@@ -29,6 +55,12 @@ def prose(strings: Strings, texts: Texts) -> Texts:
     for pattern, replacement in (("’", "'"), (_NOT_PROSE, " "), (r"[^\pL\pM' ]+", " ")):
         texts = strings.replace(texts, pattern, replacement)
     return texts
+
+
+def without_names(strings: Strings, texts: Texts) -> Texts:
+    """Leaves the ordinary words of sanitised texts. They too must be foreign for a text to be."""
+    texts = strings.replace(strings.normalise(texts), f"{_NOT_PROSE}|{_CODE}", " ")
+    return strings.replace(texts + " ", _NAMES, r"\1\2\3 ")
 
 
 def can_tell(languages: Sequence[str], codes: Sequence[str]) -> bool:

@@ -33,6 +33,12 @@ def word_costs(strings: Strings, ranked_words: Sequence[str]) -> Step:
     return strings.table(costs, math.inf)
 
 
+def split_at_capitals(strings: Strings, texts: Texts) -> Texts:
+    """`IAmAFan` becomes `I Am A Fan`."""
+    texts = strings.replace(texts, r"(\p{Ll})(\p{Lu})", r"\1 \2")
+    return strings.replace(texts, r"(\p{Lu})(\p{Lu}\p{Ll})", r"\1 \2")
+
+
 def hashtag_splitter(strings: Strings, cost: Step) -> Step:
     """Splits at capitals, digits and underscores, then into the likeliest dictionary words."""
     split_words = strings.rewriter(r"[\pL\pM]{4,}", lambda runs: strings.segment(runs, cost))

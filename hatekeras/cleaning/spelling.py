@@ -49,9 +49,11 @@ def spelling_mender(
 
     def mend(words: Texts) -> Texts:
         lower = strings.lower(words, only_ascii=True)
-        stems = strings.replace(lower, _INFLECTED, r"\1")
-        is_unknown = (cost(lower) == math.inf) & (cost(stems) == math.inf)
-        found = strings.only_if(is_unknown & strings.is_match(lower, _MENDABLE), lower, likeliest)
+        unlisted = strings.where(cost(lower) == math.inf, lower, "")
+        is_unknown = cost(strings.replace(unlisted, _INFLECTED, r"\1")) == math.inf
+        found = strings.only_if(
+            is_unknown & strings.is_match(unlisted, _MENDABLE), lower, likeliest
+        )
         return strings.where(found != "", found, words)
 
-    return strings.rewriter(_WORD, mend)
+    return strings.rewriter(_WORD, mend, in_words=True)

@@ -10,6 +10,12 @@ Value = TypeVar("Value", float, str)
 
 # How many repeats of a character `shorten_runs` collapses.
 STRETCH = 3
+# The byte that each character stands for in Latin-1 or in Windows-1252.
+BYTE_OF = {
+    char: byte
+    for byte in range(256)
+    for char in chr(byte) + bytes([byte]).decode("cp1252", errors="ignore")
+}
 
 
 class Strings(Protocol):
@@ -18,13 +24,19 @@ class Strings(Protocol):
     def decode(self, data: Any) -> Texts:
         """Cuts bytes to the size limit, and turns each invalid sequence into a space."""
 
+    def redecode(self, texts: Texts) -> Texts:
+        """Reads characters of `BYTE_OF` as the bytes of UTF-8, and decodes those."""
+
     def replace(self, texts: Texts, pattern: str, replacement: str) -> Texts: ...
 
-    def rewriter(self, pattern: str, rewrite: Step) -> Step:
-        """Returns a step that passes each match in sanitised texts through `rewrite`."""
+    def rewriter(self, pattern: str, rewrite: Step, *, in_words: bool = False) -> Step:
+        """Returns a step that passes each match in sanitised texts through `rewrite`.
+
+        `in_words` promises that no match has a space or an anchor, which an engine may exploit.
+        """
 
     def is_match(self, texts: Texts, pattern: str) -> Any:
-        """Whether the whole text matches."""
+        """Whether the whole text matches. An empty one never does."""
 
     def where(self, condition: Any, if_true: Any, if_false: Any) -> Any: ...
 
@@ -38,6 +50,11 @@ class Strings(Protocol):
 
     def normalise(self, texts: Texts, *, fold_case: bool = False) -> Texts:
         """Applies Unicode's NFKC, or its NFKC_Casefold."""
+
+    def decompose(self, texts: Texts) -> Texts:
+        """Applies Unicode's NFD."""
+
+    def reverse(self, texts: Texts) -> Texts: ...
 
     def strip(self, texts: Texts) -> Texts: ...
 

@@ -15,7 +15,7 @@ from hatekeras.limits import batches, to_bytes
 from hatekeras.scoring.engines import Outputs, all_probabilities, joined
 from hatekeras.scoring.postprocessor import Postprocessor
 from hatekeras.tasks import Task
-from hatekeras.text.cleaning import Cleaner, is_truncated
+from hatekeras.text.cleaning import Cleaner, displayed, is_truncated
 from hatekeras.text.languages import LanguageDetector
 from hatekeras.text.scripts import is_unreadable
 
@@ -55,6 +55,7 @@ class Scorer(ABC):
 
     def reading(self, text: tf.Tensor) -> dict[str, tf.Tensor]:
         """Returns `unreadable` and, if there is a detector, `language`."""
+        text = displayed(text)
         flags = is_unreadable(text, self.scripts)
         if not self.detector:
             return {"unreadable": flags}

@@ -70,7 +70,7 @@ class TextModel(Scorer):
 
     def probabilities(self, text: tf.Tensor) -> tf.Tensor:
         """Gives a text the classes of its most hateful window, and each attribute's highest."""
-        windows = self.preprocessor(text)
+        windows = self.preprocessor(text, every_reading=True)
         classes, attributes = self.apart(self._score_windows(windows))
         chosen = _first_highest(self.hate_scores(classes), windows.owners)
         if not self.task.attributes:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from hatekeras.cleaning.steps import Lexicon
+from hatekeras.cleaning.steps import READING_VERSION, Lexicon
 from hatekeras.data.ngram_profiles import NgramProfiles
 from hatekeras.pretrained.config import BertConfig
 from hatekeras.pretrained.subwords import Subwords
@@ -15,7 +15,7 @@ from hatekeras.tasks import Task
 DICTIONARY, EMOJI, WORD_PAIRS = "dictionary.txt", "emoji.json", "word_pairs.txt"
 LANGUAGES, LEARNT_TASK = "languages.json", "learnt_task.json"
 # Only in an ONNX export, which has no recipe.
-TEXT_SETTINGS = "text.json"
+TEXT_SETTINGS, _READING_VERSION = "text.json", "reading_version.txt"
 _CONFIG, _SUBWORDS, _WORDPIECES = "bert.json", "subwords.json", "vocab.txt"
 
 
@@ -33,6 +33,16 @@ class Assets:
     @property
     def text_settings(self) -> TextSettings:
         return TextSettings.model_validate_json(self._read(TEXT_SETTINGS))
+
+    @property
+    def reading_version(self) -> int:
+        """Which rules an ONNX export reads texts by. The second release did not record it."""
+        is_recorded = (self.folder / _READING_VERSION).exists()
+        return int(self._read(_READING_VERSION)) if is_recorded else 1
+
+    def write_text_settings(self, settings: TextSettings) -> None:
+        (self.folder / TEXT_SETTINGS).write_text(settings.model_dump_json(indent=2))
+        (self.folder / _READING_VERSION).write_text(str(READING_VERSION))
 
     @property
     def profiles(self) -> NgramProfiles:

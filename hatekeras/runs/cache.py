@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
+from hatekeras.cleaning.steps import READING_VERSION
 from hatekeras.errors import HatekerasError
 from hatekeras.files.atomic import explain_write_errors
 from hatekeras.runs.manifests import FORMAT_VERSION
@@ -29,7 +30,7 @@ def cached(key: str, make: Callable[[Path], object], read: Callable[[Path], Entr
 
     for root in _roots(create=True):
         # Another release may build another graph.
-        folder = root / f"{__version__}-{FORMAT_VERSION}" / key
+        folder = root / f"{__version__}-{FORMAT_VERSION}-{READING_VERSION}" / key
         # A filled cache needs no lock, so it may be read-only.
         with suppress(HatekerasError, OSError):
             return read(folder)

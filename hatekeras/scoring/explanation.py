@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from hatekeras.cleaning.mojibake import CONTINUATION, SEQUENCE
 from hatekeras.scoring.result import Explanation, Passage, Result, Word
 
 Score = Callable[[Sequence[str]], Sequence[Result]]
@@ -16,13 +17,24 @@ _MOST_WORDS = 8
 # A word below this weight, or below this share of the top weight, is not reported.
 _LEAST_WEIGHT, _LEAST_SHARE_OF_TOP = 0.01, 0.1
 
-_JOINER = "\u00ad\u200b-\u200d\u2060\ufeff\u0300-\u036f"
+_JOINER = "\u00ad\u200b-\u200d\u2060\ufeff"
+_MARKS = "[\u0300-\u036f\u0488\u0489\u1ab0-\u1aff\u1dc0-\u1dff\u20d0-\u20ff]{0,20}"
 _TONES = "\ufe0f\U0001f3fb-\U0001f3ff"
 _EMOJI = f"[\u2190-\u2bff\U0001f000-\U0001faff][{_TONES}]{{0,2}}"
-# Matches spaced-out letters, a possibly obfuscated word, a flag or an emoji.
+_COLOUR = (
+    r"(?:[§&](?:[0-9a-fk-or]|#[0-9a-fA-F]{6})(?!\w{0,31};)|\x1b\[[0-9;]{0,20}m"
+    r"|\x03(?:\d\d?(?:,\d\d?)?)?|[\x02\x0f\x1d-\x1f])"
+)
+_ESCAPED_GAP = "%(?i:2[0-9a-f]|5f)"
+# A letter may be mis-decoded, escaped as in a link, or decorated.
+_ESCAPED = f"(?!{_ESCAPED_GAP})%[0-9A-F]{{2}}"
+_LETTER = rf"(?:(?![ð-ô]{CONTINUATION}{{3}})(?:{SEQUENCE}|\w)|{_ESCAPED}){_MARKS}"
+# Matches spaced-out letters, a possibly obfuscated word, a flag or an emoji. The first group is
+# for what only looks like the start of a word.
 _WORD = re.compile(
-    rf"(?<!['’])\b(?:\w[ .*-]){{2,39}}\w\b|[#@$]?\w(?:[\w{_JOINER}$]|['’@*!|]{{1,4}}(?=\w)){{0,39}}"
-    f"|[\U0001f1e6-\U0001f1ff]{{2}}|{_EMOJI}(?:\u200d{_EMOJI}){{0,4}}"
+    rf"({_COLOUR}|{_ESCAPED_GAP}|https?://|www\.)|(?<!['’])\b(?:\w[ .*-]){{2,39}}\w\b"
+    rf"|[#@$]?{_LETTER}(?:{_COLOUR}{{0,4}}{_LETTER}|[{_JOINER}$]|['’@*!|]{{1,4}}(?=\w)){{0,39}}"
+    f"|[\U0001f1e6-\U0001f1ff]{{2}}|{_EMOJI}(?:\u200d{_EMOJI}){{0,4}}|{SEQUENCE}"
 )
 _SENTENCE_END = re.compile(r"[.!?…]\W*?\s|[\n。！？]")
 _LONGEST_GAP = 200
@@ -35,7 +47,7 @@ def sentences(text: str) -> list[Bounds]:
 
 def _sentence_words(text: str, most: int) -> list[list[Bounds]]:
     found: list[list[Bounds]] = []
-    for start, end in (match.span() for match in _WORD.finditer(text)):
+    for start, end in (match.span() for match in _WORD.finditer(text) if not match[1]):
         gap = text[found[-1][-1][1] : start] if found else "\n"
         if len(gap) > _LONGEST_GAP or _SENTENCE_END.search(gap) or len(found[-1]) == most:
             found.append([])
@@ -69,13 +81,15 @@ def _explain(
         # Also try adjacent pairs of sentences, as "They are ..." depends on the one before it.
         near = (a + b for a, b in pairwise(parts) if b[0][0] - a[-1][1] <= _LONGEST_GAP)
         choices = [*parts, *near]
-        scored = results([text[choice[0][0] : choice[-1][1]] for choice in choices])
+        bounds = [(choice[0][0], choice[-1][1]) for choice in choices]
+        scored = results([_override_at(text, a) + text[a:b] for a, b in bounds])
         words, result = max(
             zip(choices, scored, strict=True), key=lambda p: p[1].log_odds(hateful, attribute)
         )
         first, last = words[0][0], words[-1][1]
         passage = Passage(first, last, text[first:last], result.hate_score or 0.0)
     variants = [text[first:last], *(text[first:start] + text[end:last] for start, end in words)]
+    variants = [_override_at(text, first) + variant for variant in variants]
     whole, *without = (result.log_odds(hateful, attribute) for result in results(variants))
     weighed = [
         Word(start, end, text[start:end], whole - odds)
@@ -84,3 +98,9 @@ def _explain(
     weighed.sort(key=lambda word: -word.weight)
     least = max([_LEAST_WEIGHT, *(_LEAST_SHARE_OF_TOP * word.weight for word in weighed)])
     return Explanation(tuple(w for w in weighed[:_MOST_WORDS] if w.weight >= least), passage)
+
+
+def _override_at(text: str, place: int) -> str:
+    """Returns the right-to-left override that is in force at `place`, which a slice would lose."""
+    start = text.rfind("\u202e", 0, place)
+    return "\u202e" if start >= 0 and not re.search("[\u202c\r\n]", text[start:place]) else ""

@@ -5,11 +5,22 @@ from collections.abc import Mapping, Sequence
 import tensorflow as tf
 
 from hatekeras.cleaning import sanitising
+from hatekeras.cleaning.displaying import as_displayed
 from hatekeras.cleaning.expansion import is_padded
-from hatekeras.cleaning.steps import Lexicon, cleaner
+from hatekeras.cleaning.readings import reader
+from hatekeras.cleaning.steps import Lexicon, Steps, cleaner
+from hatekeras.cleaning.strings import Step
 from hatekeras.limits import MAX_TEXT_BYTES
 from hatekeras.recipes.schema import CleaningSettings
+from hatekeras.text.ops import split
 from hatekeras.text.strings import TensorStrings
+
+
+def _traced_once(step: Step) -> Step:
+    """Lets the several graphs that contain a step share one trace of it, which saves time."""
+    traced = tf.function(step, input_signature=[tf.TensorSpec([None], tf.string)], autograph=False)
+    # A module would save a `tf.function` among its attributes as a second copy of the graph.
+    return lambda texts: step(texts) if tf.executing_eagerly() else traced(texts)
 
 
 class Cleaner(tf.Module):
@@ -24,10 +35,25 @@ class Cleaner(tf.Module):
     ) -> None:
         super().__init__()
         self.is_off, self.strings = settings.is_off, TensorStrings()
-        self._clean = cleaner(self.strings, settings, Lexicon(words, emoji or {}, pairs))
+        steps = Steps(self.strings, settings, Lexicon(words, emoji or {}, pairs))
+        self._clean, self._read = _traced_once(cleaner(steps)), reader(steps)
 
     def __call__(self, texts: tf.Tensor) -> tf.Tensor:
         return self._clean(texts)
+
+    def readings(self, texts: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        """Returns each text's distinct readings, in order, and the index of the text of each."""
+        lines, owners, _ = split(self._read(texts), "\n")
+        distinct, index = tf.unique(tf.strings.as_string(owners) + " " + lines)
+        firsts = tf.math.unsorted_segment_min(tf.range(tf.size(index)), index, tf.size(distinct))
+        return tf.gather(lines, firsts), tf.cast(tf.gather(owners, firsts), tf.int32)
+
+
+@_traced_once
+def displayed(texts: tf.Tensor) -> tf.Tensor:
+    """Turns raw texts into what a reader sees."""
+    strings = TensorStrings()
+    return as_displayed(strings, strings.decode(texts))
 
 
 def sanitise(texts: tf.Tensor) -> tf.Tensor:

@@ -8,15 +8,18 @@ from hatekeras.cleaning.languages import (
     LONGEST_WORD,
     MOST_PER_WORD,
     PASSAGE_WORDS,
+    SHORT_WORD,
+    SHORT_WORD_WEIGHT,
     UNDETERMINED,
     can_tell,
     margins,
     priors,
     prose,
+    without_names,
 )
 from hatekeras.data.ngram_profiles import LONGEST_NGRAM, STEPS_PER_NAT, NgramProfiles
 from hatekeras.text.cleaning import sanitise
-from hatekeras.text.ops import id_table
+from hatekeras.text.ops import branch, id_table
 from hatekeras.text.strings import TensorStrings
 
 
@@ -37,20 +40,32 @@ class LanguageDetector(tf.Module):
         codes, count = self._codes, tf.size(texts)
         if not can_tell(languages, codes):
             return in_other_script, tf.fill([count], UNDETERMINED)
+        texts, is_own = sanitise(texts), [code in languages for code in codes]
+
+        def has_foreign_passage(costs: tf.Tensor, owners: tf.Tensor) -> tf.Tensor:
+            own = tf.reduce_min(tf.where(is_own, costs, float("inf")), axis=1)
+            lead = own - tf.reduce_min(costs + margins(codes), axis=1)
+            return tf.math.unsorted_segment_max(lead, owners, count) > 0
+
+        def by_ordinary_words() -> tf.Tensor:
+            ordinary = without_names(TensorStrings(), tf.where(by_all_words, texts, ""))
+            return has_foreign_passage(*self._passage_costs(ordinary, SHORT_WORD_WEIGHT))
+
         costs, owners = self._passage_costs(texts)
-        is_own = [code in languages for code in codes]
-        own = tf.reduce_min(tf.where(is_own, costs, float("inf")), axis=1)
-        lead = own - tf.reduce_min(costs + margins(codes), axis=1)
-        is_unreadable = in_other_script | (tf.math.unsorted_segment_max(lead, owners, count) > 0)
+        by_all_words = has_foreign_passage(costs, owners)
+        is_foreign = branch(tf.reduce_any(by_all_words), by_ordinary_words, lambda: by_all_words)
+        is_unreadable = in_other_script | is_foreign
         totals = tf.math.unsorted_segment_sum(costs, owners, count)
         either = (priors(codes, languages, readable=each) for each in (False, True))
         best = tf.argmin(totals + tf.where(is_unreadable[:, None], *either), axis=1)
         is_told = tf.reduce_any(totals > 0, axis=1)
         return is_unreadable, tf.where(is_told, tf.gather(codes, best), UNDETERMINED)
 
-    def _passage_costs(self, texts: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    def _passage_costs(
+        self, texts: tf.Tensor, short_weight: int = 1
+    ) -> tuple[tf.Tensor, tf.Tensor]:
         """Returns `(passages, languages)` costs, and the index of each passage's text."""
-        words = tf.strings.split(prose(TensorStrings(), sanitise(texts)))
+        words = tf.strings.split(prose(TensorStrings(), texts))
         distinct, index = tf.unique(words.values, tf.int64)
         # A repeated word is no further evidence.
         count = tf.maximum(tf.size(distinct, tf.int64), 1)
@@ -63,7 +78,9 @@ class LanguageDetector(tf.Module):
         place = tf.range(tf.size(rows, tf.int64)) - tf.gather(kept.row_starts(), rows)
         passages = tf.gather(tf.cumsum(parts, exclusive=True), rows)
         passages += place * tf.gather(parts, rows) // tf.gather(lengths, rows)
-        costs = tf.gather(self._word_costs(distinct), kept.values)
+        is_short = tf.strings.length(distinct, "UTF8_CHAR") <= SHORT_WORD
+        weights = tf.where(is_short, float(short_weight), 1.0)[:, None]
+        costs = tf.gather(weights * self._word_costs(distinct), kept.values)
         return (
             tf.math.unsorted_segment_sum(costs, passages, tf.reduce_sum(parts)),
             tf.repeat(tf.range(tf.size(texts)), parts),

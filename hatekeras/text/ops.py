@@ -37,6 +37,30 @@ def id_table(items: Sequence[str], first: int, absent: int) -> tf.lookup.StaticH
     return table(items, list(range(first, first + len(items))), absent)
 
 
+# The three functions below use raw ops. Ragged tensors would add dozens of ops to the graph at
+# each of their many uses, which slows tracing, saving and loading.
+
+
+def split(texts: tf.Tensor, separator: str) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
+    """Returns all the texts' pieces, the index of each one's text, and its place in that text."""
+    indices, pieces, _ = tf.raw_ops.StringSplitV2(input=texts, sep=separator)
+    rows, places = tf.unstack(indices, 2, axis=1)
+    return pieces, rows, places
+
+
+def code_points(texts: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    """Returns all the texts' code points, and the index of each one's text."""
+    splits, codes = tf.raw_ops.UnicodeDecode(input=texts, input_encoding="UTF-8", Tsplits=tf.int32)
+    return codes, tf.searchsorted(splits, tf.range(tf.size(codes)), side="right") - 1
+
+
+def characters(codes: tf.Tensor) -> tf.Tensor:
+    splits = tf.range(tf.size(codes) + 1)
+    return tf.raw_ops.UnicodeEncode(
+        input_values=codes, input_splits=splits, output_encoding="UTF-8"
+    )
+
+
 # A control character, so sanitised text never holds it.
 _BOUNDARY = "\x01"
 
@@ -48,15 +72,11 @@ def rewrite_matches(
     marked = tf.strings.regex_replace(texts, pattern, rf"{_BOUNDARY}\0{_BOUNDARY}")
 
     def rewritten() -> tf.Tensor:
-        pieces = tf.strings.split(marked, _BOUNDARY)
-        rows = pieces.value_rowids()
+        pieces, rows, places = split(marked, _BOUNDARY)
         # In each text, unmatched pieces and matches alternate.
-        place = tf.range(tf.size(rows, tf.int64)) - tf.gather(pieces.row_starts(), rows)
-        matches = tf.where(place % 2 == 1)
-        distinct, index = tf.unique(tf.gather_nd(pieces.values, matches))
-        values = tf.tensor_scatter_nd_update(
-            pieces.values, matches, tf.gather(rewrite(distinct), index)
-        )
+        matches = tf.where(places % 2 == 1)
+        distinct, index = tf.unique(tf.gather_nd(pieces, matches))
+        values = tf.tensor_scatter_nd_update(pieces, matches, tf.gather(rewrite(distinct), index))
         return tf.strings.unsorted_segment_join(values, rows, tf.size(texts))
 
     # Most texts have no match, so single-text requests usually skip the rewrite.

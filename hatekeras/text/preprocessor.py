@@ -12,7 +12,9 @@ from hatekeras.text.tokenizers import Tokenizer
 
 
 class Windows(NamedTuple):
-    """Windows, as slices of one flat vector of tokens. A text's windows are consecutive.
+    """Windows, as slices of one flat vector of tokens.
+
+    A text's windows are consecutive, and cover each of its readings in turn.
 
     Attributes:
         tokens: The tokens of all the texts, end to end.
@@ -77,14 +79,19 @@ class Preprocessor(tf.Module):
         self.features = dict(features or {})
         self.window_size = max_length - len(tokenizer.boundaries)
 
-    def __call__(self, texts: tf.Tensor) -> Windows:
+    def __call__(self, texts: tf.Tensor, *, every_reading: bool = False) -> Windows:
+        """Scoring asks for `every_reading`. Training does not, as a label is for the whole text."""
+        strings, owners = self.cleaner.strings, tf.range(tf.size(texts))
         # With no cleaning asked for, a published model sees the text as its authors' code does.
-        is_raw = self.tokenizer.reads_raw_text and self.cleaner.is_off
-        strings = self.cleaner.strings
-        cleaned = without_padding(strings, strings.decode(texts)) if is_raw else self.cleaner(texts)
-        windows = cut_windows(self.tokenizer(cleaned), self.window_size)
+        if self.tokenizer.reads_raw_text and self.cleaner.is_off:
+            readings = without_padding(strings, strings.decode(texts))
+        elif every_reading:
+            readings, owners = self.cleaner.readings(texts)
+        else:
+            readings = self.cleaner(texts)
+        windows = cut_windows(self.tokenizer(readings), self.window_size)
         features = {name: find(sanitise(texts)) for name, find in self.features.items()}
-        return windows._replace(features=features)
+        return windows._replace(owners=tf.gather(owners, windows.owners), features=features)
 
     def first_windows(self, texts: tf.Tensor) -> dict[str, tf.Tensor]:
         """Returns a network's inputs for the start of each text."""

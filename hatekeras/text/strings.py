@@ -6,7 +6,7 @@ from typing import Any
 import tensorflow as tf
 import tensorflow_text
 
-from hatekeras.cleaning.strings import STRETCH, Step, Value
+from hatekeras.cleaning.strings import BYTE_OF, STRETCH, Step, Value
 from hatekeras.limits import MAX_TEXT_BYTES
 from hatekeras.text import ops, segmenting, spelling
 
@@ -31,7 +31,14 @@ class TensorStrings(tf.Module):
         data = tf.strings.substr(data, 0, MAX_TEXT_BYTES)
         return tf.strings.unicode_transcode(data, "UTF-8", "UTF-8", replacement_char=ord(" "))
 
-    def rewriter(self, pattern: str, rewrite: Step) -> Step:
+    def redecode(self, texts: tf.Tensor) -> tf.Tensor:
+        known = sorted(BYTE_OF)
+        codes, rows = ops.code_points(texts)
+        places = tf.searchsorted([ord(char) for char in known], codes)
+        data = tf.gather([bytes([BYTE_OF[char]]) for char in known], places)
+        return self.decode(tf.strings.unsorted_segment_join(data, rows, tf.size(texts)))
+
+    def rewriter(self, pattern: str, rewrite: Step, *, in_words: bool = False) -> Step:
         return lambda texts: ops.rewrite_matches(texts, pattern, rewrite)
 
     def only_if(self, condition: tf.Tensor, texts: tf.Tensor, step: Step) -> tf.Tensor:
@@ -53,6 +60,14 @@ class TensorStrings(tf.Module):
             return tensorflow_text.case_fold_utf8(texts)
         return tensorflow_text.normalize_utf8(texts, "NFKC")
 
+    def decompose(self, texts: tf.Tensor) -> tf.Tensor:
+        return tensorflow_text.normalize_utf8(texts, "NFD")
+
+    def reverse(self, texts: tf.Tensor) -> tf.Tensor:
+        codes, rows = ops.code_points(texts)
+        characters = ops.characters(codes[::-1])
+        return tf.strings.unsorted_segment_join(characters, rows[::-1], tf.size(texts))
+
     def table(self, entries: Mapping[str, Value], absent: Value) -> Step:
         self.tables.append(table := ops.table(list(entries), list(entries.values()), absent))
         return lambda keys: table.lookup(keys)
@@ -61,10 +76,11 @@ class TensorStrings(tf.Module):
         look_up = self.table(entries, "")
 
         def translate(words: tf.Tensor) -> tf.Tensor:
-            letters = tf.strings.unicode_split(words, "UTF-8")
-            found = look_up(letters.values)
-            changed = tf.where(found != "", found, letters.values)
-            return tf.strings.unsorted_segment_join(changed, letters.value_rowids(), tf.size(words))
+            codes, rows = ops.code_points(words)
+            letters = ops.characters(codes)
+            found = look_up(letters)
+            changed = tf.where(found != "", found, letters)
+            return tf.strings.unsorted_segment_join(changed, rows, tf.size(words))
 
         return translate
 

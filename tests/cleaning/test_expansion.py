@@ -5,7 +5,7 @@ import tensorflow as tf
 
 from hatekeras.cleaning import expansion
 from hatekeras.cleaning.emoji_naming import emoji_names
-from hatekeras.cleaning.steps import Lexicon, cleaner
+from hatekeras.cleaning.steps import Lexicon, Steps, cleaner
 from hatekeras.limits import MAX_EXPANDING_CHARACTERS
 from hatekeras.recipes.schema import CleaningSettings
 from hatekeras.scoring.onnx.strings import PlainStrings
@@ -16,18 +16,20 @@ STEPS = CleaningSettings(unescape_html=True, undo_disguises=True, name_emoji=Tru
 LEXICON = Lexicon(["the"], {"😂": "face with tears of joy", "⏯": "play or pause button"}, [])
 
 
-@pytest.mark.parametrize("padding", ["\ufdfa", "㌖\ufdfb ", "😂⏯", "&#xFDFA;"])
+@pytest.mark.parametrize("padding", ["\ufdfa", "㌖\ufdfb ", "😂⏯", "&#xFDFA;", "ï·º", "%EF%B7%BA"])
 def test_padding_is_left_out_and_hides_no_word_on_either_engine(padding):
     half = padding * (49_000 // len(padding.encode()))
     data = f"start {half} middle {half} end".encode()
-    assert cleaner(STRINGS, STEPS, LEXICON)(data) == "start middle end"
+    assert cleaner(Steps(STRINGS, STEPS, LEXICON))(data) == "start middle end"
     assert Cleaner(STEPS, *LEXICON)(tf.constant([data])).numpy().tolist() == [b"start middle end"]
     assert is_truncated(tf.constant([data])).numpy().tolist() == [True]
 
 
 def test_a_text_at_the_limit_is_read_whole():
     data = "😂⏯".encode() * (MAX_EXPANDING_CHARACTERS // 2)
-    assert cleaner(STRINGS, STEPS, LEXICON)(data).count("joy") == MAX_EXPANDING_CHARACTERS // 2
+    assert (
+        cleaner(Steps(STRINGS, STEPS, LEXICON))(data).count("joy") == MAX_EXPANDING_CHARACTERS // 2
+    )
     assert is_truncated(tf.constant([data, data + "😂".encode()])).numpy().tolist() == [False, True]
 
 

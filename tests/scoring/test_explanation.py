@@ -5,7 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
 
+from hatekeras.cleaning.readings import reader
+from hatekeras.cleaning.steps import Lexicon, Steps
+from hatekeras.recipes.schema import CleaningSettings
 from hatekeras.scoring.explanation import explain_text, sentences
+from hatekeras.scoring.onnx.strings import PlainStrings
 from hatekeras.scoring.result import Result
 
 WEIGHTS = {"vile": 3, "pests": 1, "🐀": 2, "n a s t y": 1.5, "dear": -2}
@@ -64,3 +68,24 @@ def test_each_likely_attribute_has_words_of_its_own():
     assert [word.text for word in found.words] == ["vile"]
     assert list(found.attributes) == ["insult"]
     assert [(w.text, round(w.weight, 3)) for w in found.attributes["insult"].words] == [("fool", 4)]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("§athose §cvile §ep§6ests", ["vile", "p§6ests"]),
+        ("\x1b[31mvile\x1b[0m \x034pests", ["vile", "pests"]),
+        ("so " + "".join(f"{letter}{chr(0x316) * 12}" for letter in "vile"), None),
+        ("see https://a.example/so%20vile%20%70%65%73%74%73", ["vile", "%70%65%73%74%73"]),
+        ("cafÃ© pestsðŸ\x90€", ["ðŸ\x90€", "pests"]),
+        ("The train left on time. " * 9 + "\u202eetal si sub eht .eliv os", ["eliv"]),
+    ],
+)
+def test_a_disguised_word_is_pointed_at_whole_and_without_its_codes(text, words):
+    read = reader(Steps(PlainStrings(), CleaningSettings(drop_urls=True), Lexicon([], {}, [])))
+
+    def scorer(texts):
+        return score([read(each.encode()) for each in texts])
+
+    found = explain_text(text, scorer([text])[0], scorer, ["hate"])
+    assert [word.text for word in found.words] == (words or [text.removeprefix("so ")])

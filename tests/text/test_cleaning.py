@@ -22,6 +22,8 @@ EXAMPLES = [
     ("drop_markup", "[quote=ana]no[/quote]yes", '"no" yes'),
     ("drop_urls", "at www.build-the-wall.example/x?id=aBcDe now", "at build the wall now"),
     ("drop_mentions", "@build_the_wall @ana_maria @BuildTheWall", "build the wall Build The Wall"),
+    ("drop_mentions", "@this_is_a_wall @IBuildAWall", "this is a wall I Build A Wall"),
+    ("undo_disguises", "#TheseAreAllJustAWallToBuild", "#TheseAreAllJustAWallToBuild"),
     ("undo_disguises", "buildthewall" * 3, "build the wall build the wall build the wall"),
     ("unescape_html", "a &amp; b &#128514; &#x27; &#146; &nope; &", "a & b 😂 ' ’ &nope; &"),
     ("unescape_html", "&amp;lt; a&#0;b&#1;c &#9999999; &#xD800;d", "&lt; a b c d"),

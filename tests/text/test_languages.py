@@ -84,6 +84,20 @@ def test_slang_names_loans_and_code_are_not(is_foreign):
     assert is_foreign(texts) == [False] * len(texts)
 
 
+def test_a_text_is_foreign_only_by_its_ordinary_words(is_foreign):
+    english = [
+        "São Paulo",
+        "Ursula von der Leyen",
+        "Welcome Grzegorz Szczepański, Małgorzata Wiśniewska and Przemysław Kędzierski",
+        "We ate bratwurst, sauerkraut, schnitzel and apfelstrudel",
+        "Try the pasta alla puttanesca with some pecorino",
+        "Räikkönen, Häkkinen, Kovalainen",
+        "fixed in `datos_nuevos` and src/ventanas/cuadros.py",
+    ]
+    foreign = [SPANISH.title(), "Das Wetter nervt mich", f"Angela Merkel dijo: {SPANISH}"]
+    assert is_foreign(english + foreign) == [False] * len(english) + [True] * len(foreign)
+
+
 def test_english_around_a_foreign_paragraph_does_not_hide_it(is_foreign):
     paragraph = (
         f"{SPANISH}. Mañana vamos a hablar con los vecinos del tercer piso, porque hacen mucho "

@@ -12,7 +12,7 @@ from hatekeras.pretrained.config import BertConfig
 from hatekeras.pretrained.families import FAMILIES
 from hatekeras.pretrained.weights import LORA_WEIGHTS, read_weight, safetensors_reader
 from hatekeras.recipes.schema import PooledHeadSettings
-from hatekeras.runs.assets import TEXT_SETTINGS, Assets
+from hatekeras.runs.assets import Assets
 from hatekeras.runs.bases import base_weights
 from hatekeras.runs.exports import MANIFEST_PATH, ONNX_GRAPH, ONNX_TOKENIZER, Export
 from hatekeras.runs.manifests import Manifest, damaged
@@ -40,7 +40,7 @@ def write_onnx(run: Run, manifest: Manifest, folder: Path) -> None:
     assets = Assets(run.checked_assets())
     windows, expected = _write_network(run, assets, folder)
     copy_folder(assets.folder, folder / "assets")
-    (folder / "assets" / TEXT_SETTINGS).write_text(run.recipe.text.model_dump_json(indent=2))
+    Assets(folder / "assets").write_text_settings(run.recipe.text)
     manifest = manifest.with_checksums(folder).model_copy(update={"engine": "onnx"})
     (folder / MANIFEST_PATH).parent.mkdir()
     manifest.write(folder / MANIFEST_PATH)

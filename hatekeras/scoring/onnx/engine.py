@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from tokenizers import Tokenizer
 
+from hatekeras.cleaning.displaying import as_displayed
 from hatekeras.cleaning.expansion import is_padded, without_padding
-from hatekeras.cleaning.sanitising import sanitise
+from hatekeras.cleaning.readings import reader
+from hatekeras.cleaning.sanitising import drop_invisible
 from hatekeras.cleaning.scripts import in_other_script
-from hatekeras.cleaning.steps import cleaner
+from hatekeras.cleaning.steps import Steps, cleaner
 from hatekeras.cleaning.windows import window_count, window_start
 from hatekeras.limits import MAX_TEXT_BYTES
 from hatekeras.runs.assets import Assets
@@ -33,12 +35,14 @@ class OnnxEngine:
         self._ids = TokenIds(Tokenizer.from_str(tokenizer), assets.config)
         # With no cleaning asked for, a published model sees the text as its authors' code does.
         is_raw = self._ids.reads_raw_text and settings.is_off
-        clean = cleaner(_STRINGS, settings, assets.lexicon(settings))
-        self._clean = _uncleaned if is_raw else clean
+        self._version = assets.reading_version
+        steps = Steps(_STRINGS, settings, assets.lexicon(settings), self._version)
+        read = reader(steps) if self._version > 1 else cleaner(steps)
+        self._readings = _uncleaned if is_raw else lambda data: read(data).split("\n")
         self._size = settings.max_length - len(self._ids.boundaries)
         self._scripts, self._detector = manifest.scripts, None
         if settings.detect_language:
-            self._detector = PlainDetector(assets.profiles, manifest.languages)
+            self._detector = PlainDetector(assets.profiles, manifest.languages, self._version)
         self._hateful = manifest.task.hateful_indices
         self.sessions = Sessions((folder / ONNX_GRAPH).read_bytes())
         self._postprocessor = Postprocessor(manifest.task, manifest.threshold, manifest.calibration)
@@ -71,9 +75,13 @@ class OnnxEngine:
 
     def windows(self, text: bytes) -> list[list[int]]:
         """Returns the ids that the graph is given for a raw text."""
-        ids, size, (first, last) = self._ids(self._clean(text)), self._size, self._ids.boundaries
-        starts = (window_start(n, len(ids), size) for n in range(window_count(len(ids), size)))
-        return [[first, *ids[start : start + size], last] for start in starts]
+        size, (first, last) = self._size, self._ids.boundaries
+        windows = (
+            (first, *ids[(start := window_start(n, len(ids), size)) : start + size], last)
+            for ids in map(self._ids, self._readings(text))
+            for n in range(window_count(len(ids), size))
+        )
+        return list(map(list, dict.fromkeys(windows)))
 
     def _worst(self, windows: list[list[np.ndarray]]) -> np.ndarray:
         """Gives a text the classes of its most hateful window, and each attribute's highest."""
@@ -85,14 +93,15 @@ class OnnxEngine:
 
     def _reading(self, data: bytes) -> tuple[bool, str | None]:
         """Returns whether a text is unreadable and, if there is a detector, its language."""
-        text = sanitise(_STRINGS, data)
+        text = _STRINGS.decode(data)
+        text = drop_invisible(_STRINGS, as_displayed(_STRINGS, text) if self._version > 1 else text)
         is_plain = not self._scripts or (text.isascii() and "Latin" in self._scripts)
         is_other = not is_plain and in_other_script(_STRINGS, text, self._scripts)
         return self._detector.read(text, is_other) if self._detector else (is_other, None)
 
 
-def _uncleaned(data: bytes) -> str:
-    return without_padding(_STRINGS, _STRINGS.decode(data))
+def _uncleaned(data: bytes) -> list[str]:
+    return [without_padding(_STRINGS, _STRINGS.decode(data))]
 
 
 def _is_truncated(data: bytes) -> bool:

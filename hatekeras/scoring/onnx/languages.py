@@ -3,19 +3,23 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
-from operator import add
+from operator import add, mul
 from struct import Struct
 
 from hatekeras.cleaning.languages import (
     LONGEST_WORD,
     MOST_PER_WORD,
     PASSAGE_WORDS,
+    SHORT_WORD,
+    SHORT_WORD_WEIGHT,
     UNDETERMINED,
     can_tell,
     margins,
     priors,
     prose,
+    without_names,
 )
+from hatekeras.cleaning.steps import READING_VERSION
 from hatekeras.data.ngram_profiles import LONGEST_NGRAM, STEPS_PER_NAT, NgramProfiles
 from hatekeras.scoring.onnx.strings import PlainStrings
 
@@ -30,7 +34,10 @@ class PlainDetector:
     Adding those is several times as fast as adding small arrays.
     """
 
-    def __init__(self, profiles: NgramProfiles, languages: Sequence[str]) -> None:
+    def __init__(
+        self, profiles: NgramProfiles, languages: Sequence[str], version: int = READING_VERSION
+    ) -> None:
+        self._counts_names = version == 1
         self._codes = codes = profiles.codes
         self._own = list(map(codes.index, languages)) if can_tell(languages, codes) else []
         self._rows = {ngram: row for row, ngram in enumerate(profiles.ngrams)}
@@ -47,16 +54,26 @@ class PlainDetector:
         """Returns whether a sanitised text is unreadable, and the language of most of it."""
         if not self._own:
             return in_other_script, UNDETERMINED
-        words = dict.fromkeys(prose(_STRINGS, text).split())
-        costs = [self._word_costs(word[:LONGEST_WORD]) for word in words]
-        parts = max(len(costs) // PASSAGE_WORDS, 1)
-        edges = (-(-part * len(costs) // parts) for part in range(parts + 1))
-        passages = [self._unpacked(sum(costs[start:end])) for start, end in pairwise(edges)]
-        is_unreadable = in_other_script or any(map(self._is_foreign, passages))
-        totals = list(map(sum, zip(*passages, strict=True))) if parts > 1 else passages[0]
+        passages = self._passage_costs(text)
+        is_foreign = any(map(self._is_foreign, passages))
+        if is_foreign and not self._counts_names:
+            ordinary = self._passage_costs(without_names(_STRINGS, text), SHORT_WORD_WEIGHT)
+            is_foreign = any(map(self._is_foreign, ordinary))
+        is_unreadable = in_other_script or is_foreign
+        totals = list(map(sum, zip(*passages, strict=True))) if passages[1:] else passages[0]
         weighed = list(map(add, totals, self._priors[not is_unreadable]))
         language = self._codes[weighed.index(min(weighed))] if any(totals) else UNDETERMINED
         return is_unreadable, language
+
+    def _passage_costs(self, text: str, short_weight: int = 1) -> list[tuple[int, ...]]:
+        words = dict.fromkeys(prose(_STRINGS, text).split())
+        costs = [self._word_costs(word[:LONGEST_WORD]) for word in words]
+        if short_weight > 1:
+            weights = (short_weight if len(word) <= SHORT_WORD else 1 for word in words)
+            costs = list(map(mul, costs, weights))
+        parts = max(len(costs) // PASSAGE_WORDS, 1)
+        edges = (-(-part * len(costs) // parts) for part in range(parts + 1))
+        return [self._unpacked(sum(costs[start:end])) for start, end in pairwise(edges)]
 
     def _is_foreign(self, costs: tuple[int, ...]) -> bool:
         return min(costs[own] for own in self._own) > min(map(add, costs, self._margins))
@@ -64,7 +81,7 @@ class PlainDetector:
     def _costs_of(self, word: str) -> int:
         word, total, size = f" {word} ", 0, self._packing.size
         for end in range(1, len(word) + 1):
-            for start in range(max(end - LONGEST_NGRAM, 0), end):
+            for start in range(end - LONGEST_NGRAM if end > LONGEST_NGRAM else 0, end):
                 if (row := self._rows.get(word[start:end])) is not None:
                     total += int.from_bytes(self._steps[row * size : (row + 1) * size], "little")
                     break

@@ -14,7 +14,7 @@ import unicodedata2
 
 from hatekeras.cleaning.segmenting import MAX_LETTERS, UNKNOWN_LETTER_COST, UNKNOWN_WORD_COST
 from hatekeras.cleaning.spelling import LEAST_TO_GUESS, without_repeats
-from hatekeras.cleaning.strings import STRETCH, Step, Value
+from hatekeras.cleaning.strings import BYTE_OF, STRETCH, Step, Value
 from hatekeras.limits import MAX_TEXT_BYTES
 
 # The code points that NFKC_Casefold deletes, as a class for any library's patterns.
@@ -38,11 +38,23 @@ def _compiled(pattern: str) -> Any:
 
 
 @cache
-def _expander(replacement: str) -> Callable[[Any], bytes]:
+def _expander(replacement: str) -> Callable[[bytes, Any], bytes]:
     first, *rest = replacement.encode().split(b"\\")
     if not rest:
-        return lambda match: first
-    return lambda match: first + b"".join((match[int(n[:1])] or b"") + n[1:] for n in rest)
+        return lambda found, match: first
+    parts = [(int(part[:1]), part[1:]) for part in rest]
+    return lambda found, match: first + b"".join([(match[n] or b"") + after for n, after in parts])
+
+
+def _substitute(text: str, pattern: str, change: Callable[[bytes, Any], bytes]) -> str:
+    """Does the work of the binding's `sub` in half its time."""
+    data, done = text.encode(), 0
+    pieces: list[bytes] = []
+    for match in _compiled(pattern).finditer(data):
+        start, end = match.span()
+        pieces += data[done:start], change(data[start:end], match)
+        done = end
+    return (b"".join(pieces) + data[done:]).decode() if pieces else text
 
 
 class PlainStrings:
@@ -51,30 +63,37 @@ class PlainStrings:
     def decode(self, data: bytes) -> str:
         return data[:MAX_TEXT_BYTES].decode(errors=_AS_SPACE)
 
-    def replace(self, texts: str, pattern: str, replacement: str) -> str:
-        regex, data = _compiled(pattern), texts.encode()
-        return regex.sub(_expander(replacement), data).decode() if regex.search(data) else texts
+    def redecode(self, texts: str) -> str:
+        return self.decode(bytes(BYTE_OF[char] for char in texts))
 
-    def rewriter(self, pattern: str, rewrite: Step) -> Step:
+    def replace(self, texts: str, pattern: str, replacement: str) -> str:
+        return _substitute(texts, pattern, _expander(replacement)) if texts else texts
+
+    def rewriter(self, pattern: str, rewrite: Step, *, in_words: bool = False) -> Step:
         def afresh(match: bytes) -> bytes:
             return rewrite(match.decode()).encode()
 
         remembered = lru_cache(_REMEMBERED)(afresh)
 
-        def step(text: str) -> str:
-            data, done = text.encode(), 0
-            pieces: list[bytes] = []
-            for match in _compiled(pattern).finditer(data):
-                start, end = match.span()
-                change = remembered if end - start <= _REMEMBERED_BYTES else afresh
-                pieces += data[done:start], change(data[start:end])
-                done = end
-            return (b"".join(pieces) + data[done:]).decode() if pieces else text
+        def change(found: bytes, match: Any) -> bytes:
+            return remembered(found) if len(found) <= _REMEMBERED_BYTES else afresh(found)
 
-        return step
+        def step(text: str) -> str:
+            return _substitute(text, pattern, change) if text else text
+
+        remembered_word = lru_cache(_REMEMBERED)(step)
+
+        def word_by_word(text: str) -> str:
+            # Looking a word up is several times as fast as a match in RE2's binding.
+            words = text.split(" ")
+            return " ".join(
+                [remembered_word(w) if len(w) <= _REMEMBERED_BYTES else step(w) for w in words]
+            )
+
+        return word_by_word if in_words else step
 
     def is_match(self, texts: str, pattern: str) -> bool:
-        return _compiled(pattern).fullmatch(texts.encode()) is not None
+        return bool(texts) and _compiled(pattern).fullmatch(texts.encode()) is not None
 
     def where(self, condition: bool, if_true: Any, if_false: Any) -> Any:
         return if_true if condition else if_false
@@ -93,6 +112,12 @@ class PlainStrings:
         if not fold_case:
             return texts
         return unicodedata2.normalize("NFKC", re.sub(IGNORABLE, "", texts.casefold()))
+
+    def decompose(self, texts: str) -> str:
+        return unicodedata2.normalize("NFD", texts)
+
+    def reverse(self, texts: str) -> str:
+        return texts[::-1]
 
     def strip(self, texts: str) -> str:
         return texts.strip(string.whitespace)
@@ -118,16 +143,13 @@ class PlainStrings:
         # For each number of letters, the cost and the words of their best split.
         best = [(0.0, "")]
         for end in range(1, len(runs) + 1):
-            totals = [
-                so_far
-                + min(
-                    cost(runs[start:end].lower()),
-                    UNKNOWN_WORD_COST + UNKNOWN_LETTER_COST * (end - start),
-                )
-                for start, (so_far, _) in enumerate(best)
-            ]
-            start = totals.index(min(totals))
-            best.append((totals[start], f"{best[start][1]} {runs[start:end]}"))
+            least, cut = math.inf, 0
+            for start, (so_far, _) in enumerate(best):
+                known = cost(runs[start:end].lower())
+                unknown = UNKNOWN_WORD_COST + UNKNOWN_LETTER_COST * (end - start)
+                if (total := so_far + (known if known < unknown else unknown)) < least:
+                    least, cut = total, start
+            best.append((least, f"{best[cut][1]} {runs[cut:end]}"))
         return best[-1][1]
 
     def correct(self, words: str, cost: Step, unstretched: Step) -> str:
@@ -141,7 +163,7 @@ def _slips(word: str, unstretched: Step) -> Iterator[str]:
         is_repeat = letter == head[-1]
         if len(word) >= LEAST_TO_GUESS or letter == "*" or (is_repeat and letter == following):
             after = word[cut + (letter == "*") :]
-            yield from (head + other + after for other in string.ascii_lowercase)
+            yield from [head + other + after for other in string.ascii_lowercase]
             yield head + following + letter + word[cut + 2 :]
             if is_repeat:
                 yield unstretched(without_repeats(word))

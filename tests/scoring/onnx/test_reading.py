@@ -8,9 +8,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from support import tiny_families
 
+from hatekeras.cleaning.readings import reader
 from hatekeras.cleaning.sanitising import sanitise
 from hatekeras.cleaning.scripts import in_other_script
-from hatekeras.cleaning.steps import cleaner
+from hatekeras.cleaning.steps import Steps, cleaner
 from hatekeras.encoders.transformer.pretrained import open_bert, tokenizer_of
 from hatekeras.limits import to_bytes
 from hatekeras.recipes.schema import CleaningSettings
@@ -63,6 +64,11 @@ FRAGMENTS = [
     ),
     *("ß", "İ", "ΟΣ", "ς", "é", "e\u0301", "раз", "公", "한", "नहीं", "’", "…", "\ufffd", "\uffff"),
     *("12", "3:45 pm", "5%", "[SEP]", "</s>", "<unk>", "a1" * 70, "thisisallruntogether" * 3),
+    *('<a title="go away" b=c>', "[spoiler=", "]", '"', "@people ", "@the @wall", "RT @ab:"),
+    *("www.a.org/the+w4ll%20%C3%A9%00%FF", "/2020/", "@buildthewall", "\ufdd0", "&#xFDD4;"),
+    *("\x1b[31m", "\x034", "\x02", "\x01", "§c", " &cHi", "&d", "\u202e", "\u202c", "שלום"),
+    *("\u0336", "\u0316\u0301", "Ã©", "ðŸ\x90·", "à\x80\x80", "...", " 👏 ", "a.b.cd.ef", "\ufdfa"),
+    *("Ana María Ruiz ", "Leonardo da Vinci, ", "the wall " * 21),
     *("no entiendo por qué ", "ich habe keine zeit ", "we went to the market on sunday "),
 ]
 PARTS = st.one_of(
@@ -92,10 +98,33 @@ def assets(tmp_path_factory):
 
 
 @pytest.fixture(scope="module", params=[(), ("drop_numbers", "drop_punctuation", "lowercase")])
-def cleaners(request, assets):
+def engines(request, assets):
     steps = CleaningSettings(**{n: n not in request.param for n in CleaningSettings.model_fields})
     lexicon = assets.lexicon(steps)
-    return traced(Cleaner(steps, *lexicon)), cleaner(STRINGS, steps, lexicon)
+    return Cleaner(steps, *lexicon), Steps(STRINGS, steps, lexicon)
+
+
+@pytest.fixture(scope="module")
+def cleaners(engines):
+    return traced(engines[0]), cleaner(engines[1])
+
+
+@pytest.fixture(scope="module")
+def readers(engines):
+    return traced(engines[0].readings), reader(engines[1])
+
+
+@given(TEXTS)
+@example(EVERY_FRAGMENT)
+@settings(max_examples=100)
+def test_a_text_has_the_same_readings(readers, texts):
+    in_graph, plain = readers
+    readings, owners = (each.numpy().tolist() for each in in_graph(texts))
+    assert list(zip(owners, map(bytes.decode, readings), strict=True)) == [
+        (index, reading)
+        for index, text in enumerate(texts)
+        for reading in dict.fromkeys(plain(text).split("\n"))
+    ]
 
 
 @given(TEXTS)
