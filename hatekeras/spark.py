@@ -1,6 +1,7 @@
 """Scores a Spark DataFrame. Needs the extra `spark`."""
 
 import atexit
+import copy
 import functools
 import os
 import shutil
@@ -12,12 +13,13 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 from pyspark import SparkContext, SparkFiles, TaskContext
-from pyspark.sql import DataFrame, functions
+from pyspark.sql import Column, DataFrame, functions
 
 import hatekeras
-from hatekeras.api.load import export_of
+from hatekeras.api.load import export_of, judge_of
 from hatekeras.api.locating import find_model
 from hatekeras.errors import HatekerasError, quoted, suggest
+from hatekeras.policy.loading import PolicySource, load_policy
 from hatekeras.runtime import EngineName
 from hatekeras.scoring.result import Result, fields_of, rename_clashing_columns
 
@@ -40,6 +42,9 @@ def add_scores(
     model: str | os.PathLike[str],
     text_column: str = "text",
     engine: EngineName | None = None,
+    *,
+    policy: PolicySource = None,
+    section_column: str | None = None,
 ) -> DataFrame:
     """Returns `frame` with the columns that `predict --format jsonl` adds.
 
@@ -51,24 +56,32 @@ def add_scores(
         model: A ready model, an export, or a run that has one. It is sent to the executors.
         text_column: The name of that column.
         engine: `onnx` or `tensorflow`, as in `hatekeras.load`.
+        policy: A site's own rules, as in `hatekeras.load`. Only the driver reads the file.
+        section_column: The column that names each text's section of the policy.
 
     Raises:
-        HatekerasError: If the model or the column is not there.
+        HatekerasError: If the model or a column is not there, or the policy has a mistake.
     """
     found = find_model(model, engine)
     found.require_servable()
-    engine, fields = found.manifest.engine, fields_of(found.manifest, decides=True, explains=False)
+    engine, judge = found.manifest.engine, judge_of(found, load_policy(policy))
+    fields = fields_of(found.manifest, decides=True, has_policy=bool(judge.policy), explains=False)
     types = {name: _SPARK_TYPES[kind] for name, kind in fields.items()}
-    if text_column not in frame.columns:
-        hint = suggest(text_column, frame.columns, f"Its columns are {quoted(frame.columns)}.")
-        raise HatekerasError(f"The DataFrame has no column {text_column!r} of texts. {hint}")
+    for name, content in ((text_column, "texts"), (section_column, "sections")):
+        if name is not None and name not in frame.columns:
+            hint = suggest(name, frame.columns, f"Its columns are {quoted(frame.columns)}.")
+            raise HatekerasError(f"The DataFrame has no column {name!r} of {content}. {hint}")
     context = frame.sparkSession.sparkContext
     archive = _send(context, found.folder, found.manifest.model_dump_json(), engine)
 
-    def score(batches: Iterator[pd.Series]) -> Iterator[pd.DataFrame]:
-        for texts in batches:
+    def score(batches: Iterator[tuple[pd.Series, pd.Series]]) -> Iterator[pd.DataFrame]:
+        # The loaded model is shared with later tasks, which may have another policy.
+        classifier = copy.copy(_load(archive, engine))
+        classifier.judge = judge
+        for texts, sections in batches:
             is_null = texts.isna()
-            scored = iter(_load(archive, engine).predict(map(bytes, texts[~is_null])))
+            given = map(bytes, texts[~is_null])
+            scored = iter(classifier.predict(given, section=sections[~is_null]))
             results = [_NULL if absent else next(scored) for absent in is_null]
             yield pd.DataFrame(map(vars, results), columns=list(types))
 
@@ -77,10 +90,14 @@ def add_scores(
     ours = {name for name in frame.columns if name.lower() in types}
     names = list(rename_clashing_columns(dict.fromkeys(frame.columns), ours))
     renamed = frame.toDF(*names)
-    name = names[frame.columns.index(text_column)]
-    column = functions.col(f"`{name.replace('`', '``')}`")
+
+    def column(original: str) -> Column:
+        name = names[frame.columns.index(original)]
+        return functions.col(f"`{name.replace('`', '``')}`").cast("string")
+
+    sections = column(section_column) if section_column else functions.lit("")
     # As bytes, since invalid UTF-8 would fail on the way to Python.
-    results = functions.pandas_udf(score, schema)(column.cast("string").cast("binary"))
+    results = functions.pandas_udf(score, schema)(column(text_column).cast("binary"), sections)
     together = f"scores_{uuid.uuid4().hex}"
     return renamed.withColumn(together, results).select("*", f"{together}.*").drop(together)
 

@@ -16,6 +16,8 @@ from hatekeras.data.splits import select_rows
 from hatekeras.errors import HatekerasError, quoted
 from hatekeras.evaluation.metrics import Metrics, compute_metrics
 from hatekeras.evaluation.predictions import Predictions
+from hatekeras.policy.judge import Comment
+from hatekeras.policy.loading import PolicySource, load_policy
 from hatekeras.runs.run import Run
 from hatekeras.runtime import EngineName
 from hatekeras.scoring.engines import all_probabilities
@@ -30,6 +32,7 @@ def evaluate(
     *,
     split: str | None = None,
     engine: EngineName | None = None,
+    policy: PolicySource = None,
     **reading: Any,
 ) -> Metrics:
     """Measures a model on labelled data.
@@ -40,6 +43,7 @@ def evaluate(
         split: The split to measure, or `all`. By default it is `test`. For a new table with no
             splits, it is every row that the model did not learn from.
         engine: `onnx` or `tensorflow`, as in `load`.
+        policy: A site's own rules, as in `load`. They change the table of decisions alone.
         **reading: How to read `data`, as in `fit`.
 
     Returns:
@@ -49,6 +53,7 @@ def evaluate(
         >>> hatekeras.evaluate(run, data=frame).macro_f1
     """
     found = find_model(model, engine)
+    classifier = open_model(found, load_policy(policy))
     task, run = found.manifest.task, found.find_run()
     corpus = labelled_data(found.manifest, run, sources_in(data), data_options(reading))
     if split is None and run and run.is_trained_on(corpus):
@@ -63,14 +68,17 @@ def evaluate(
         rows = without_learnt(run, rows)
     _warn_if_seen(run, rows)
 
-    outputs = open_model(found).outputs(rows.texts)
+    outputs, decisions = classifier.outputs(rows.texts), None
+    if classifier.decides:
+        rulings = classifier.rulings(list(map(Comment, rows.texts)), outputs)
+        decisions = np.array([ruling.decision for ruling in rulings], object)
     caveats = [*found.manifest.caveats, *rows.caveats]
     predictions = replace(
         Predictions.of_split(rows, all_probabilities(outputs)),
         split=chosen,
         answers=np.array([task.classes.index(label) for label in outputs["label"]]),
         threshold=found.manifest.threshold,
-        decisions=outputs.get("decision"),
+        decisions=decisions,
     )
     return compute_metrics(predictions, rows.name, caveats)
 

@@ -11,6 +11,8 @@ from hatekeras.api.arguments import Place
 from hatekeras.api.locating import find_model
 from hatekeras.errors import needing_full_install
 from hatekeras.files.atomic import put_in_place, staging_folder
+from hatekeras.policy.judge import Judge
+from hatekeras.policy.loading import Policy, PolicySource, load_policy
 from hatekeras.runs.cache import cached
 from hatekeras.runs.exports import Export
 from hatekeras.runs.manifests import Manifest, damaged
@@ -18,11 +20,12 @@ from hatekeras.runtime import EngineName, start_keras, start_tensorflow
 from hatekeras.scoring.classifier import Classifier
 from hatekeras.scoring.engines import Engine, LazyEngine
 from hatekeras.scoring.resolver import Model, find_run
+from hatekeras.scoring.word_cleaning import WordCleaner
 
 logger = logging.getLogger(__name__)
 
 
-def load(model: Place, engine: EngineName | None = None) -> Classifier:
+def load(model: Place, engine: EngineName | None = None, *, policy: PolicySource = None) -> Classifier:
     """Opens a trained model for scoring.
 
     The engine starts at the first `predict`, so a process may load a model and then fork. The
@@ -33,6 +36,7 @@ def load(model: Place, engine: EngineName | None = None) -> Classifier:
             version), one version, a packed run, or `hf://owner/name`.
         engine: `onnx` or `tensorflow`. By default it is `onnx` for a ready model, a packed run, an
             ONNX export and what is made from them, and `tensorflow` for the rest.
+        policy: A site's own rules: the path of a YAML file, or a dict with the same keys.
 
     Returns:
         A classifier, whose `predict` takes a list of texts.
@@ -41,14 +45,22 @@ def load(model: Place, engine: EngineName | None = None) -> Classifier:
         >>> hatekeras.load("moderator").predict(["have a nice day"])[0].hate_score
     """
     with needing_full_install():
-        return open_model(find_model(model, engine))
+        return open_model(find_model(model, engine), load_policy(policy))
 
 
-def open_model(model: Model) -> Classifier:
+def open_model(model: Model, policy: Policy | None = None) -> Classifier:
+    judge = judge_of(model, policy)
     # A damaged model is refused, and a shared one is prepared, before the first text arrives.
     if not _stored_export(model):
         find_run(model.folder).check_files()
-    return Classifier(model.manifest, LazyEngine(partial(_start, model)))
+    return Classifier(model.manifest, LazyEngine(partial(_start, model)), judge)
+
+
+def judge_of(model: Model, policy: Policy | None) -> Judge:
+    if not policy:
+        return Judge(model.manifest.rules)
+    policy.check(model.manifest.task)
+    return Judge(model.manifest.rules, policy, WordCleaner(model))
 
 
 @contextmanager

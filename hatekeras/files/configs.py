@@ -1,5 +1,7 @@
 """Finds the YAML files that ship with the package, and parses YAML strictly."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -34,11 +36,17 @@ class _Loader(yaml.SafeLoader):
 
 def parse_yaml(content: str | bytes, origin: str) -> Any:
     """Parses YAML. `origin` is what an error message calls the source."""
-    try:
+    with explain_yaml_errors(origin):
         return yaml.load(content, _Loader)
+
+
+@contextmanager
+def explain_yaml_errors(origin: str) -> Iterator[None]:
+    try:
+        yield
     except yaml.MarkedYAMLError as error:
         line = f" on line {error.problem_mark.line + 1}" if error.problem_mark else ""
         problem = "indent with spaces, not tabs" if r"'\t'" in str(error.problem) else error.problem
         raise HatekerasError(f"{origin} is not valid YAML{line}: {problem}.") from error
-    except (yaml.YAMLError, ValueError) as error:
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise HatekerasError(f"{origin} is not YAML text. Save it as UTF-8.") from error

@@ -14,6 +14,7 @@ import numpy as np
 from hatekeras.tasks import Task
 
 DECISIONS = ("allow", "review", "block")
+ALLOW, REVIEW, BLOCK = range(len(DECISIONS))
 
 
 class Thresholds(NamedTuple):
@@ -24,15 +25,22 @@ class Thresholds(NamedTuple):
 
     def level(self, ops: Any, scores: Any) -> Any:
         is_reviewed, is_blocked = (scores >= np.float32(each) for each in self)
-        return ops.where(is_blocked, 2, ops.where(is_reviewed, 1, 0))
+        return ops.where(is_blocked, BLOCK, ops.where(is_reviewed, REVIEW, ALLOW))
 
 
 @dataclass(frozen=True)
 class Rules:
-    """A model's thresholds. Hate that has none is reviewed wherever the label is hateful."""
+    """A model's thresholds, or those that a site's policy makes of them.
+
+    Attributes:
+        reviews_label: Whether a hateful label is reviewed, in place of a threshold to review hate.
+        unreadable: The level of a text that the model cannot read.
+    """
 
     task: Task
     thresholds: Mapping[str | None, Thresholds]
+    reviews_label: bool
+    unreadable: int = REVIEW
 
     @property
     def causes(self) -> tuple[str, ...]:
@@ -43,7 +51,8 @@ class Rules:
         levels = [self._level(ops, None, outputs["hate_score"], has_hateful_label)]
         for index, name in enumerate(self.task.attributes):
             levels.append(self._level(ops, name, outputs["attributes"][:, index], None))
-        levels += (ops.where(outputs[name], 1, 0) for name in ("unreadable", "truncated"))
+        levels.append(ops.where(outputs["unreadable"], self.unreadable, ALLOW))
+        levels.append(ops.where(outputs["truncated"], REVIEW, ALLOW))
         return ops.stack(levels, 1)
 
     def flags(self, attribute: str | None, scores: Any, labels: Any) -> Any:
@@ -51,9 +60,10 @@ class Rules:
         if attribute and attribute not in self.thresholds:
             return scores >= 0.5
         is_hateful = np.isin(labels, self.task.hateful)
-        return self._level(np, attribute, np.float32(scores), is_hateful) > 0
+        return self._level(np, attribute, np.float32(scores), is_hateful) > ALLOW
 
     def _level(self, ops: Any, attribute: str | None, scores: Any, has_hateful_label: Any) -> Any:
-        if attribute is None and None not in self.thresholds:
-            return ops.where(has_hateful_label, 1, 0)
-        return self.thresholds.get(attribute, Thresholds()).level(ops, scores)
+        level = self.thresholds.get(attribute, Thresholds()).level(ops, scores)
+        if attribute is None and self.reviews_label:
+            return ops.maximum(level, ops.where(has_hateful_label, REVIEW, ALLOW))
+        return level

@@ -23,8 +23,8 @@ from hatekeras.runs.run import Run, check_name, find_by_id
 
 Weights = Mapping[str, NDArray[np.float32]]
 
-PACKED_MANIFEST, _WEIGHTS, _ASSETS = "packed.json", "weights.safetensors", "assets.json"
-FILES = (PACKED_MANIFEST, _WEIGHTS, _ASSETS)
+PACKED_MANIFEST, _WEIGHTS, ASSETS = "packed.json", "weights.safetensors", "assets.json"
+FILES = (PACKED_MANIFEST, _WEIGHTS, ASSETS)
 # Each block of this many weights shares one scale.
 _BLOCK = 64
 _LEAST_QUANTISED = 4096
@@ -125,7 +125,7 @@ def write_packed(
     )
     with staging_folder(workdir / "packed") as staged:
         (staged / _WEIGHTS).write_bytes(safetensors.numpy.save(stored))
-        (staged / _ASSETS).write_text(json.dumps(assets, ensure_ascii=False), encoding="utf-8")
+        (staged / ASSETS).write_text(json.dumps(assets, ensure_ascii=False), encoding="utf-8")
         manifest.with_checksums(staged).write(staged / PACKED_MANIFEST)
         (staged / "README.md").write_text(card, encoding="utf-8")
         put_in_place(staged, folder := staged.with_name(manifest.name))
@@ -153,7 +153,7 @@ def unpack(folder: Path, workdir: Path) -> Run:
     manifest, packed = unpacked_manifest(folder), PackedManifest.read(folder / PACKED_MANIFEST)
     try:
         weights = dequantise(safetensors.numpy.load_file(packed.checked(folder, _WEIGHTS)))
-        assets = _ASSETS_FORMAT.validate_json(packed.checked(folder, _ASSETS).read_bytes())
+        assets = _ASSETS_FORMAT.validate_json(packed.checked(folder, ASSETS).read_bytes())
     except (safetensors.SafetensorError, TypeError, ValueError) as error:
         raise damaged(folder, error) from error
     # Hashes of texts are not for sharing, so only the run that was packed can tell them.

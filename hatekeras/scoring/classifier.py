@@ -1,18 +1,19 @@
 """Scores texts with any engine. It imports no TensorFlow."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hatekeras.errors import HatekerasError
 from hatekeras.evaluation.calibration.temperature import temper
 from hatekeras.limits import MAX_TEXT_BYTES, batches, to_bytes
+from hatekeras.policy.judge import Comment, Judge, Row, Ruling, section_name
 from hatekeras.runs.manifests import Manifest
 from hatekeras.scoring.engines import Engine, Outputs, joined
 from hatekeras.scoring.explanation import explain_text
-from hatekeras.scoring.result import Result, result_from
+from hatekeras.scoring.result import Result, result_from, result_of
 
 
 class Classifier:
@@ -23,15 +24,22 @@ class Classifier:
         attributes: The attributes' names, in the order of its `attributes`.
     """
 
-    def __init__(self, manifest: Manifest, engine: Engine) -> None:
+    def __init__(self, manifest: Manifest, engine: Engine, judge: Judge | None = None) -> None:
         self.classes, self.manifest, self._engine = manifest.task.classes, manifest, engine
         self.attributes = manifest.task.attributes
+        self.judge = judge or Judge(manifest.rules)
 
-    def predict(self, texts: Iterable[str | bytes], *, explain: bool = False) -> list[Result]:
-        """Scores texts.
+    @property
+    def decides(self) -> bool:
+        """Whether its results have a `decision`."""
+        return bool(self.judge.policy or self.manifest.calibration)
+
+    def predict(self, texts: Iterable[str | bytes], *, section: str | Iterable[str | None] | None = None, explain: bool = False) -> list[Result]:
+        """Scores texts, and decides about them.
 
         Args:
             texts: Strings or bytes, in a list, an array, a Series or a tensor.
+            section: The policy's section for all of them, or one for each text.
             explain: Whether to add the words behind each score. It costs an extra scoring per word.
 
         Returns:
@@ -47,15 +55,24 @@ class Classifier:
             )
         texts = list(texts)
         errors = [_error_of(text) for text in texts]
-        rows = self.rows(text for text, error in zip(texts, errors, strict=True) if not error)
+        given = zip(texts, _sections(section, len(texts)), errors, strict=True)
+        rulings = iter(self.rulings([Comment(t, name) for t, name, error in given if not error]))
+        has_policy = self.judge.policy is not None
         results = [
-            Result(error=error) if error else result_from(next(rows), self.manifest.task)
+            Result(error=error)
+            if error
+            else result_of(next(rulings), self.manifest, has_policy=has_policy)
             for error in errors
         ]
         if not explain:
             return results
         pairs = zip(texts, results, strict=True)
         return [result if result.error else self._explained(text, result) for text, result in pairs]
+
+    def rulings(self, comments: Sequence[Comment], outputs: Outputs | None = None) -> list[Ruling]:
+        """Judges comments. Their `outputs`, if given, save scoring them again."""
+        rows = _rows_of(outputs) if outputs else self.rows(each.text for each in comments)
+        return self.judge.rule(comments, list(rows), self.rows)
 
     def outputs(self, texts: Iterable[str | bytes], *, calibrated: bool = True) -> Outputs:
         """Returns the SavedModel's outputs as arrays, for one or more texts.
@@ -82,18 +99,37 @@ class Classifier:
     def flags(self, outputs: Outputs, attribute: str | None = None) -> NDArray[np.bool_]:
         """Says which texts of `outputs` the model holds for hate, or for an attribute."""
         scores = self.column(outputs, attribute)
-        return self.manifest.rules.flags(attribute, scores, outputs["label"])
+        return self.judge.rules.flags(attribute, scores, outputs["label"])
 
-    def rows(self, texts: Iterable[str | bytes]) -> Iterator[dict[str, Any]]:
+    def rows(self, texts: Iterable[str | bytes]) -> Iterator[Row]:
         """Yields the SavedModel's outputs for each text, as plain Python values."""
         for outputs in map(self._engine.score, batches(map(to_bytes, texts), len)):
-            columns = (values.tolist() for values in outputs.values())
-            yield from (dict(zip(outputs, row, strict=True)) for row in zip(*columns, strict=True))
+            yield from _rows_of(outputs)
 
     def _explained(self, text: str | bytes, result: Result) -> Result:
         text = text.decode(errors="replace") if isinstance(text, bytes) else text
-        hateful = self.manifest.task.hateful
-        return replace(result, explanation=explain_text(text, result, self.predict, hateful))
+        task = self.manifest.task
+
+        def score(variants: Sequence[str]) -> list[Result]:
+            return [result_from(row, task) for row in self.rows(variants)]
+
+        return replace(result, explanation=explain_text(text, result, score, task.hateful))
+
+
+def _rows_of(outputs: Outputs) -> Iterator[Row]:
+    columns = (values.tolist() for values in outputs.values())
+    return (dict(zip(outputs, row, strict=True)) for row in zip(*columns, strict=True))
+
+
+def _sections(given: str | Iterable[str | None] | None, count: int) -> list[str | None]:
+    if given is None or isinstance(given, str) or not isinstance(given, Iterable):
+        return [section_name(given)] * count
+    if len(sections := list(map(section_name, given))) != count:
+        raise HatekerasError(
+            f"There are {count:,} texts and {len(sections):,} sections. Give one section, or one "
+            "for each text."
+        )
+    return sections
 
 
 def _error_of(text: object) -> str | None:

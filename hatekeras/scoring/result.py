@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
 from hatekeras.evaluation.calibration.temperature import LEAST_PROBABILITY
+from hatekeras.policy.judge import Ruling
 from hatekeras.runs.manifests import Manifest
 from hatekeras.tasks import Task
 
@@ -57,9 +58,12 @@ class Result:
         hate_score: The probability of the hateful classes together.
         scores: Each class's probability, by name.
         unreadable: Whether the text is in a script or language that the model has not learnt.
-        decision: `allow`, `review` or `block`, from a calibrated model.
+        decision: `allow`, `review` or `block`, from a calibrated model or under a policy.
         attributes: Each attribute's probability, by name, from a model that has some.
-        decided_by: What such a model held the text for: `hate`, an attribute or `unreadable`.
+        decided_by: Its cause: `hate`, an attribute, `unreadable`, `truncated`, or an entry of the
+            policy as `word:ENTRY` or `allowed:ENTRY`. Most allowed texts have none.
+        policy: The name of the policy that decided, which is `default` for the model's own rules.
+        section: The section that the text was said to be from, under a policy.
         language: The ISO 639 code of most of the text, or `und`, from a model that detects it.
         explanation: The words behind the score, if they were asked for.
         error: Why the text was not scored.
@@ -73,6 +77,8 @@ class Result:
     attributes: dict[str, float] | None = None
     decision: str | None = None
     decided_by: str | None = None
+    policy: str | None = None
+    section: str | None = None
     explanation: Explanation | None = None
     error: str | None = None
 
@@ -90,22 +96,28 @@ class Result:
             sides[name in hateful] += probability
         return math.log(sides[1] / sides[0])
 
+    def decision_fields(self) -> dict[str, str]:
+        """Returns what was decided, by what and under which policy, as far as the result says."""
+        return {name: value for name in _DECISION_FIELDS if (value := getattr(self, name))}
+
     def as_json(self) -> dict[str, Any]:
         values = vars(self) | {"explanation": self.explanation and self.explanation.as_json()}
         return {name: v for name, v in values.items() if v is not None or name in _NEVER_OMITTED}
 
 
+_DECISION_FIELDS = ("decision", "decided_by", "policy")
 _NEVER_OMITTED = ("label", "hate_score", "scores", "unreadable")
 
 
-def fields_of(manifest: Manifest, *, decides: bool, explains: bool) -> dict[str, Any]:
+def fields_of(
+    manifest: Manifest, *, decides: bool, has_policy: bool, explains: bool
+) -> dict[str, Any]:
     """Returns the type of each field that a model's results have. Every output format uses it."""
-    has_attributes = bool(manifest.task.attributes)
     is_present = {
         "language": manifest.detects_language,
-        "attributes": has_attributes,
-        "decision": decides,
-        "decided_by": decides and has_attributes,
+        "attributes": bool(manifest.task.attributes),
+        **dict.fromkeys(_DECISION_FIELDS, decides),
+        "section": has_policy,
         "explanation": explains,
     }
     return {each.name: each.type for each in fields(Result) if is_present.get(each.name, True)}
@@ -118,6 +130,20 @@ def result_from(row: Mapping[str, Any], task: Task) -> Result:
     if task.attributes:
         values["attributes"] = dict(zip(task.attributes, row["attributes"], strict=True))
     return Result(**values)
+
+
+def result_of(ruling: Ruling, manifest: Manifest, *, has_policy: bool) -> Result:
+    """A model that is not calibrated gives a decision only under a policy."""
+    result = result_from(ruling.row, manifest.task)
+    if not (has_policy or manifest.calibration):
+        return result
+    return replace(
+        result,
+        decision=ruling.decision,
+        decided_by=ruling.decided_by,
+        policy=ruling.policy,
+        section=ruling.comment.section if has_policy else None,
+    )
 
 
 def rename_clashing_columns(cells: dict[str, Any], ours: Container[str]) -> dict[str, Any]:

@@ -36,17 +36,19 @@ class Layout:
     columns: Sequence[str] | None
     with_bom: bool
     explains: bool
+    has_policy: bool
 
     def __post_init__(self) -> None:
-        self.task, self.decides = self.manifest.task, self.manifest.calibration is not None
-        self.json_keys = fields_of(self.manifest, decides=True, explains=True).keys()
+        self.task = self.manifest.task
+        self.decides = self.has_policy or self.manifest.calibration is not None
+        self._fields = partial(fields_of, self.manifest, has_policy=self.has_policy)
+        self.json_keys = {"decision", *self._fields(decides=self.decides, explains=True)}
 
     def own_columns(self) -> dict[str, bool]:
         """Lists the columns that scoring adds to a table, and whether each holds numbers."""
         entries = {"scores": self.task.classes, "attributes": self.task.attributes}
         found: dict[str, bool] = {}
-        for name, kind in fields_of(
-            self.manifest, decides=self.decides, explains=self.explains
+        for name, kind in self._fields(decides=self.decides, explains=self.explains
         ).items():
             if name in entries:
                 found |= {_PREFIXES[name] + entry: True for entry in entries[name]}
@@ -172,7 +174,9 @@ def _write_table(rows: Iterable[ScoredRow], layout: Layout, file: TextIO) -> Non
         label = "unreadable" if result.unreadable else result.label or ""
         scores = [f"{result.score(name):.4f}" for name in (None, *layout.task.attributes)]
         write(label, scores, result.decision, _shortened(text), result.language)
-        if result.decided_by:
+        if result.decision == "allow" and result.decided_by:
+            write("", (), None, f"  scored without: {result.decided_by.partition(':')[2]}")
+        elif result.decided_by:
             write("", (), None, f"  held for: {result.decided_by}")
         if result.explanation:
             explain(result.explanation)

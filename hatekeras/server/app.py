@@ -6,6 +6,7 @@ import re
 import signal
 import socket
 import threading
+from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
@@ -24,9 +25,11 @@ from hatekeras.server.connections import Connection, bind, without_accept_errors
 from hatekeras.server.errors import ApiError
 from hatekeras.server.feedback import Feedback
 from hatekeras.server.middleware import Middleware
+from hatekeras.server.policy_file import PolicyFile
 from hatekeras.server.queues import Queues
 from hatekeras.server.service import Service
 from hatekeras.server.sources import BackendSource, LocalSource
+from hatekeras.tasks import Task
 from hatekeras.version import __version__
 
 logger = logging.getLogger(__name__)
@@ -78,6 +81,7 @@ def serve(
     engine: EngineName | None = None,
     backend: str | None = None,
     feedback: Path | None = None,
+    policy: Path | None = None,
 ) -> None:
     """Serves a model until SIGTERM or Ctrl-C. The arguments are the command's flags."""
     if api_key is not None and (no_api_key or not re.fullmatch("[!-~]+", api_key)):
@@ -94,20 +98,30 @@ def serve(
     # oneDNN caches a kernel for each batch shape, which takes up to 330 MB per thread.
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
 
-    folder = locate(model)
+    folder, policy_file = locate(model), PolicyFile(policy.expanduser()) if policy else None
+
+    def check(task: Task) -> None:
+        attributes.check(task)
+        if policy_file:
+            policy_file.policy.check(task)
+
     with bind(host, port, may_be_public=bool(api_key) or no_api_key) as bound:
         corrections = Feedback(feedback.expanduser()) if feedback else None
         source = (
-            BackendSource(folder, attributes.check, backend.rstrip("/").partition("/v1/models")[0])
+            BackendSource(folder, check, backend.rstrip("/").partition("/v1/models")[0])
             if backend
-            else LocalSource(folder, attributes.check, engine)
+            else LocalSource(folder, check, engine)
         )
+        if policy_file:
+            # The first request would otherwise wait for the dictionary.
+            source.version.word_cleaner("")
         for caveat in source.version.manifest.caveats:
             logger.warning("%s", caveat)
         attributes.announce(source.version.manifest)
         # A remote TF Serving has its own cores, and needs concurrent calls to keep them busy.
         queues = Queues(max_queue, threads=4 if backend else 1)
-        _run(Service(source, queues, attributes, corrections, timeout), api_key, bound)
+        service = Service(source, queues, attributes, corrections, timeout, policy_file)
+        _run(service, api_key, bound)
 
 
 def _run(service: Service, api_key: str | None, bound: socket.socket) -> None:
@@ -130,12 +144,18 @@ def _run(service: Service, api_key: str | None, bound: socket.socket) -> None:
     # uvicorn raises the signal again when it has drained, which would look like a failure.
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, server.handle_exit)
-    watcher = threading.Thread(target=service.source.watch, args=(stopped,), daemon=True)
-    watcher.start()
+    # Each has a thread of its own, since loading a version takes seconds.
+    watches = [service.source.watch]
+    if service.policy_file:
+        watches.append(partial(service.policy_file.watch, service.source))
+    watchers = [threading.Thread(target=each, args=(stopped,), daemon=True) for each in watches]
+    for watcher in watchers:
+        watcher.start()
     bound.listen(config.backlog)
     host, port = bound.getsockname()[:2]
     print(f"Listening on http://{f'[{host}]' if ':' in host else host}:{port}", flush=True)
     server.run([bound])
     stopped.set()
-    watcher.join()
+    for watcher in watchers:
+        watcher.join()
     logger.info("Stopped.")

@@ -3,13 +3,18 @@
 import logging
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from hatekeras.errors import HatekerasError, suggest
+from hatekeras.policy.decisions import ALLOW, REVIEW
+from hatekeras.policy.judge import Judge, Ruling
+from hatekeras.policy.loading import Policy
 from hatekeras.runs.manifests import Manifest
 from hatekeras.scoring.result import Result
 from hatekeras.server import monitoring
 from hatekeras.server.monitoring import warn
+from hatekeras.server.versions import Version
 from hatekeras.tasks import Task
 
 logger = logging.getLogger(__name__)
@@ -37,10 +42,6 @@ _OUTPUTS = {
 }
 
 
-def reaches(result: Result, attribute: str | None, manifest: Manifest) -> bool:
-    return bool(manifest.rules.flags(attribute, result.score(attribute), result.label))
-
-
 class Answer(NamedTuple):
     """How one of a client's names is answered: by the sum of `classes`, or else by `outputs`."""
 
@@ -52,10 +53,8 @@ class Answer(NamedTuple):
             return min(sum((result.scores or {})[name] for name in self.classes), 1.0)
         return min(1.0, *map(result.score, self.outputs))
 
-    def is_reached(self, result: Result, manifest: Manifest) -> bool:
-        if self.classes:
-            return self.score(result) >= 0.5
-        return all(reaches(result, name, manifest) for name in self.outputs)
+    def is_reached(self, result: Result, ruling: Ruling) -> bool:
+        return self.score(result) >= 0.5 if self.classes else all(map(ruling.reaches, self.outputs))
 
     def __str__(self) -> str:
         return " + ".join(self.classes) or " with ".join(
@@ -106,10 +105,13 @@ class AttributeMap:
             )
         return answers
 
-    def is_held_unread(self, result: Result, manifest: Manifest) -> bool:
+    def judge_of(self, version: Version, policy: Policy | None) -> Judge:
+        """A policy's `unreadable` takes the place of `--pass-unreadable`."""
+        manifest = version.manifest
+        rules = replace(manifest.rules, unreadable=ALLOW if self.pass_unreadable else REVIEW)
         # An unreadable text that is mostly in the model's own language has a part in another.
-        is_named = result.language in set(self._languages) - set(manifest.languages)
-        return bool(result.unreadable) and not (self.pass_unreadable or is_named)
+        named = set(self._languages) - set(manifest.languages)
+        return Judge(rules, policy, version.word_cleaner, read_anyway=named)
 
     def languages(self, manifest: Manifest) -> list[str]:
         # An export of format 1 does not record its languages.
@@ -146,8 +148,8 @@ class AttributeMap:
             logger.warning("Text in a language that the model cannot read is passed as it scores.")
         else:
             logger.info(
-                "Text in a language that the model cannot read is flagged for OpenAI clients, and "
-                "refused to Perspective clients."
+                "Unless a policy allows it, text in a language that the model cannot read is "
+                "flagged for OpenAI clients, and refused to Perspective clients."
             )
 
 

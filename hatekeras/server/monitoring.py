@@ -2,19 +2,28 @@
 
 import logging
 import time
+from collections.abc import Iterable
 
-from prometheus_client import Counter, Gauge, Histogram
+from prometheus_client import Counter, Gauge, Histogram, Info
+
+from hatekeras.policy.judge import Ruling
 
 logger = logging.getLogger(__name__)
 
 
 _SECONDS = (0.01, 0.03, 0.1, 0.2, 0.4, 0.8, 2, 5, 15, 60)
+_SCORES = (0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 
 REQUESTS = Counter("hatekeras_requests", "Requests answered.", ["api", "status"])
 SECONDS = Histogram("hatekeras_request_seconds", "Time to answer.", ["api"], buckets=_SECONDS)
 BATCH_TEXTS = Histogram("hatekeras_batch_texts", "Texts scored at once.", buckets=(1, 4, 16, 64))
 WAITING = Gauge("hatekeras_waiting_requests", "Requests in each queue.", ["queue"])
 VERDICTS = Counter("hatekeras_texts", "Texts judged.", ["verdict"])
+DECIDED = Counter("hatekeras_decisions", "Comments decided.", ["decision", "cause", "section"])
+SCORES = Histogram("hatekeras_score", "The scores of comments.", ["score"], buckets=_SCORES)
+UNKNOWN_SECTIONS = Counter("hatekeras_unknown_sections", "Comments from a section with no rules.")
+POLICY = Info("hatekeras_policy", "The policy that decides.")
+BROKEN_POLICY = Gauge("hatekeras_broken_policy", "1 while the policy file has a mistake.")
 REFUSED = Counter(
     "hatekeras_refused_attributes", "Attributes asked for and not scored.", ["attribute"]
 )
@@ -36,6 +45,19 @@ def warn(message: str) -> None:
     if message not in _warned or now - _warned[message] >= _SECONDS_BETWEEN_WARNINGS:
         _warned[message] = now
         logger.warning("%s", message)
+
+
+def note_rulings(rulings: Iterable[Ruling]) -> None:
+    """Only the policy's own sections are labels, so that a client cannot add series."""
+    for ruling in rulings:
+        row = ruling.row
+        verdict = "flagged" if ruling.held_for else "passed"
+        VERDICTS.labels("unreadable" if row.get("unreadable") else verdict).inc()
+        DECIDED.labels(ruling.decision, ruling.cause or "", ruling.section or "").inc()
+        UNKNOWN_SECTIONS.inc(ruling.is_in_unknown_section)
+        SCORES.labels("hate").observe(row["hate_score"])
+        for name, score in zip(ruling.rules.task.attributes, row.get("attributes", ()), strict=True):
+            SCORES.labels(name).observe(score)
 
 
 def note_unchecked(reason: str) -> None:

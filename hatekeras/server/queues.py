@@ -8,9 +8,10 @@ from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from hatekeras.policy.judge import Row
 from hatekeras.server import monitoring
 from hatekeras.server.errors import ApiError
-from hatekeras.server.versions import Row, Text, Version
+from hatekeras.server.versions import Text, Version
 
 # A model call cannot be interrupted, so each request size has its own queue and threads.
 # Values: (largest request in characters, share of --max-queue, minimum threads). "short" has two

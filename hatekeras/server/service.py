@@ -1,23 +1,25 @@
-"""What all the APIs share: the model, the queues and the operator's settings."""
+"""What all the APIs share: the model, the policy, the queues and the operator's settings."""
 
 import asyncio
 from collections.abc import Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
 from hatekeras.limits import MAX_REQUEST_TEXTS, MAX_TEXT_BYTES
+from hatekeras.policy.judge import Comment, Row, Ruling, rests_of
 from hatekeras.scoring.explanation import Explanation, explain_text
-from hatekeras.scoring.result import Result, result_from
+from hatekeras.scoring.result import Result, result_from, result_of
 from hatekeras.server import monitoring
-from hatekeras.server.attributes import AttributeMap, reaches
+from hatekeras.server.attributes import AttributeMap
 from hatekeras.server.errors import ApiError
 from hatekeras.server.feedback import Feedback
+from hatekeras.server.policy_file import PolicyFile
 from hatekeras.server.queues import Queues
 from hatekeras.server.sources import Source
-from hatekeras.server.versions import Row, Text, Version
+from hatekeras.server.versions import Text, Version
 
 _EXPLAINED_AT_ONCE = 4
 # Done once the client of the current request has closed its connection.
@@ -42,10 +44,11 @@ def require_sizes(texts: Sequence[str]) -> None:
         raise ApiError(400, message, "too_long")
 
 
-def is_flagged(result: Result, version: Version) -> bool:
-    """Whether a text is held for hate or for a calibrated attribute, whatever its language."""
-    manifest = version.manifest
-    return any(reaches(result, name, manifest) for name in {None, *manifest.rules.thresholds})
+class Judged(NamedTuple):
+    """A comment's ruling, and its result as `predict` would give it."""
+
+    ruling: Ruling
+    result: Result
 
 
 @dataclass
@@ -55,6 +58,7 @@ class Service:
     attributes: AttributeMap
     feedback: Feedback | None
     timeout: float
+    policy_file: PolicyFile | None = None
     _explaining: int = 0
 
     async def rows(self, version: Version, texts: Sequence[Text]) -> list[Row]:
@@ -72,13 +76,28 @@ class Service:
     async def results(self, version: Version, texts: Sequence[str]) -> list[Result]:
         return [result_from(row, version.manifest.task) for row in await self.rows(version, texts)]
 
-    async def judge(self, version: Version, texts: Sequence[str]) -> list[Result]:
-        """Scores the texts that a client sent, and counts their verdicts."""
-        results = await self.results(version, texts)
-        for result in results:
-            verdict = "flagged" if is_flagged(result, version) else "passed"
-            monitoring.VERDICTS.labels("unreadable" if result.unreadable else verdict).inc()
-        return results
+    async def judge(self, version: Version, comments: Sequence[Comment]) -> list[Judged]:
+        """Decides about the comments that a client sent, and counts them. Every route calls it."""
+        judged = await self.preview(version, comments)
+        monitoring.note_rulings(each.ruling for each in judged)
+        return judged
+
+    async def preview(self, version: Version, comments: Sequence[Comment]) -> list[Judged]:
+        """Decides as `judge` does and leaves no trace, for the parts of a comment."""
+        # The file may change meanwhile, and one policy must judge the whole request.
+        policy = self.policy_file and self.policy_file.policy
+        judge = self.attributes.judge_of(version, policy)
+        rows = await self.rows(version, [comment.text for comment in comments])
+        if policy and policy.has_words:
+            # Cleaning a long text would hold up every other request.
+            found = await asyncio.to_thread(judge.find_words, comments)
+        else:
+            found = judge.find_words(comments)
+        rest_rows = await self.rows(version, rests) if (rests := rests_of(found)) else []
+        return [
+            Judged(ruling, result_of(ruling, version.manifest, has_policy=bool(policy)))
+            for ruling in judge.decide(comments, rows, found, rest_rows)
+        ]
 
     async def explanations(
         self, version: Version, texts: Sequence[str], results: Sequence[Result]

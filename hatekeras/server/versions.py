@@ -13,14 +13,14 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from hatekeras.api.load import open_model
 from hatekeras.errors import HatekerasError
+from hatekeras.policy.judge import Row
 from hatekeras.runs.manifests import Manifest
 from hatekeras.scoring.engines import WARMUP_BATCHES, Outputs
 from hatekeras.scoring.resolver import Model
+from hatekeras.scoring.word_cleaning import WordCleaner
 from hatekeras.server.errors import ApiError
 
 Text = str | bytes
-# The SavedModel's outputs for one text.
-Row = dict[str, Any]
 
 _LEAST_SECONDS, _CHARACTERS_A_SECOND = 5, 5000
 # More than the threads that call a backend.
@@ -31,7 +31,7 @@ class Version(ABC):
     """One version of the model."""
 
     def __init__(self, model: Model) -> None:
-        self.manifest = model.manifest
+        self.manifest, self.word_cleaner = model.manifest, WordCleaner(model)
         self.number = int(model.folder.name) if model.folder.name.isdecimal() else 1
 
     @abstractmethod
@@ -138,6 +138,7 @@ class _Scores(BaseModel):
     hate_score: _Probability
     label: str
     unreadable: bool = False
+    truncated: bool = False
     attributes: list[_Probability] = []
     decided_by: str = ""
     language: str = ""

@@ -160,4 +160,5 @@ class Calibration(Displayable, Record):
 
 def rules_of(task: Task, calibration: Calibration | None) -> Rules:
     every = calibration.every if calibration else ()
-    return Rules(task, {each.attribute: each.thresholds for each in every})
+    thresholds = {each.attribute: each.thresholds for each in every}
+    return Rules(task, thresholds, reviews_label=None not in thresholds)

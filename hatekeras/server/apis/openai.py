@@ -6,16 +6,17 @@ from typing import Any
 from fastapi import APIRouter
 from fastapi.responses import JSONResponse
 
+from hatekeras.policy.judge import Comment, Ruling
 from hatekeras.scoring.result import Result
 from hatekeras.server.attributes import OPENAI, AttributeMap
 from hatekeras.server.errors import ApiError
-from hatekeras.server.service import Body, Service, is_flagged, require_sizes
-from hatekeras.server.versions import Version
+from hatekeras.server.service import Body, Service, require_sizes
 
 
 class ModerationRequest(Body):
     input: str | list[Any]
     model: str | None = None
+    section: str | None = None
 
 
 def routes(service: Service) -> APIRouter:
@@ -25,12 +26,12 @@ def routes(service: Service) -> APIRouter:
     async def moderations(body: ModerationRequest) -> JSONResponse:
         version, texts = service.source.version, _texts(body.input)
         require_sizes(texts)
-        results = await service.judge(version, texts)
+        judged = await service.judge(version, [Comment(text, body.section) for text in texts])
         return JSONResponse(
             {
                 "id": f"modr-{uuid.uuid4().hex}",
                 "model": f"{version.manifest.name}/{version.number}",
-                "results": [_moderation(result, version, service.attributes) for result in results],
+                "results": [_moderation(*each, service.attributes) for each in judged],
             }
         )
 
@@ -56,18 +57,19 @@ def _part(part: Any) -> str:
     )
 
 
-def _moderation(result: Result, version: Version, attributes: AttributeMap) -> dict[str, Any]:
-    answers = attributes.answers(version.manifest.task)
+def _moderation(ruling: Ruling, result: Result, attributes: AttributeMap) -> dict[str, Any]:
+    answers = attributes.answers(ruling.rules.task)
     scores = {name: answers[name].score(result) for name in OPENAI if name in answers}
-    categories = {name: answers[name].is_reached(result, version.manifest) for name in scores}
-    is_held = is_flagged(result, version) or attributes.is_held_unread(result, version.manifest)
+    # Some clients, such as openai-guardrails, read `categories` and never `flagged`. So a held text
+    # has a category that is true, and an allowed one has none.
+    is_held = bool(ruling.held_for)
+    categories = {name: is_held and answers[name].is_reached(result, ruling) for name in scores}
     if is_held and not any(categories.values()):
-        # Some clients, such as openai-guardrails, read `categories` and never `flagged`.
         categories[max(scores, key=lambda name: scores[name])] = True
     unscored = [name for name in OPENAI if name not in scores]
     filled = unscored if attributes.fill_unscored else []
     return {
-        "flagged": any(categories.values()),
+        "flagged": is_held,
         "categories": categories | dict.fromkeys(filled, False),
         "category_scores": scores | dict.fromkeys(filled, 0.0),
         "category_applied_input_types": {
@@ -75,4 +77,5 @@ def _moderation(result: Result, version: Version, attributes: AttributeMap) -> d
         },
         "not_scored": unscored,
         "unreadable": bool(result.unreadable),
+        **result.decision_fields(),
     }

@@ -14,13 +14,15 @@ from pydantic.alias_generators import to_camel
 from hatekeras.cleaning.languages import UNDETERMINED
 from hatekeras.errors import quoted
 from hatekeras.files.escaping import unescape_html
+from hatekeras.policy.judge import Comment
 from hatekeras.scoring.explanation import Bounds, sentences
 from hatekeras.server import monitoring
 from hatekeras.server.apis.discovery import discovery_document
+from hatekeras.server.attributes import Answer
 from hatekeras.server.errors import ApiError
 from hatekeras.server.feedback import HATE_ATTRIBUTE
 from hatekeras.server.monitoring import warn
-from hatekeras.server.service import Body, Service, is_flagged, require_sizes
+from hatekeras.server.service import Body, Judged, Service, require_sizes
 
 ANALYZE_PATH = "/v1alpha1/comments:analyze"
 _MOST_ITEMS = 50
@@ -83,6 +85,8 @@ class AnalyzeCommentRequest(_CommentRequest):
     )
     span_annotations: bool = False
     drop_unsupported_attributes: bool = False
+    community_id: str = ""
+    section: str = ""
 
 
 class Score(_Message):
@@ -120,11 +124,12 @@ def routes(service: Service) -> APIRouter:
             answer["notScored"] = lacking
         if not scored:
             monitoring.note_unchecked("attribute")
-        (result,) = await service.judge(version, [text])
+        section = body.section or body.community_id or None
+        (judged,) = await service.judge(version, [Comment(text, section)])
+        ruling, result = judged
         # A flagged text is still scored, or adding a line in another language would hide the abuse.
-        if attributes.is_held_unread(result, version.manifest) and not (
-            is_flagged(result, version)
-            or any(answers[name].is_reached(result, version.manifest) for name in scored)
+        if list(ruling.held_for) == ["unreadable"] and not any(
+            answers[name].is_reached(result, ruling) for name in scored
         ):
             raise _unreadable(result.language or UNDETERMINED, served, next(iter(asked)))
         if result.language not in (None, UNDETERMINED):
@@ -132,22 +137,24 @@ def routes(service: Service) -> APIRouter:
             if not body.languages and result.language in served:
                 answer["languages"] = [result.language]
         # Unasked, Perspective still gives one span, and many clients read their score from it.
-        spans, parts = [body.comment.text], [result]
+        spans, parts = [body.comment.text], [judged]
         # HTML keeps that one span, as offsets in its plain text would not fit what was sent.
         if body.span_annotations and body.comment.type != "HTML":
             spans = _sentence_spans(text)
-            parts = await service.results(version, spans) if spans[1:] else parts
+            if len(spans) > 1:
+                parts = await service.preview(version, [Comment(each, section) for each in spans])
         scores: dict[str, Any] = {}
         for name in scored:
             least = asked[name].score_threshold
-            if (value := answers[name].score(result)) < least:
+            if (value := _value(answers[name], judged)) < least:
                 continue
             span_scores = [
-                {"begin": begin, "end": end, "score": _probability(answers[name].score(part))}
+                {"begin": begin, "end": end, "score": _probability(_value(answers[name], part))}
                 for (begin, end), part in zip(_utf16_bounds(spans), parts, strict=True)
-                if answers[name].score(part) >= least
+                if _value(answers[name], part) >= least
             ]
             scores[name] = {"summaryScore": _probability(value), "spanScores": span_scores}
+        answer |= {to_camel(name): value for name, value in result.decision_fields().items()}
         return JSONResponse({"attributeScores": scores, **answer})
 
     @router.post("/v1alpha1/comments:suggestscore")
@@ -178,6 +185,11 @@ def routes(service: Service) -> APIRouter:
         return JSONResponse(answer | {"stored": is_kept})
 
     return router
+
+
+def _value(answer: Answer, judged: Judged) -> float:
+    """A client sees nothing but scores, so a blocked word gives the highest."""
+    return 1.0 if judged.ruling.has_blocked_word else answer.score(judged.result)
 
 
 def _unreadable(language: str, served: list[str], attribute: str) -> ApiError:

@@ -7,6 +7,7 @@ from typing import Any
 from fastapi import APIRouter, Request
 from fastapi.responses import JSONResponse
 
+from hatekeras.policy.judge import Comment, Row, Ruling
 from hatekeras.server.errors import ApiError
 from hatekeras.server.service import Body, Service, require_count
 from hatekeras.server.versions import Text, Version
@@ -16,6 +17,7 @@ class PredictRequest(Body):
     signature_name: str = ""
     instances: list[Any] | None = None
     inputs: list[Any] | dict[str, Any] | None = None
+    section: str | None = None
 
 
 def routes(service: Service) -> APIRouter:
@@ -31,7 +33,10 @@ def routes(service: Service) -> APIRouter:
     @router.post(":predict")
     @router.post("/versions/{version}:predict", include_in_schema=False)
     async def predict(name: str, request: Request, body: PredictRequest) -> JSONResponse:
-        rows = await service.rows(version_for(name, request), _texts(body))
+        version = version_for(name, request)
+        comments = [Comment(text, body.section) for text in _texts(body)]
+        has_policy = service.policy_file is not None
+        rows = [_row(each.ruling, has_policy) for each in await service.judge(version, comments)]
         if body.instances is not None:
             return JSONResponse({"predictions": rows})
         return JSONResponse({"outputs": {key: [row[key] for row in rows] for key in rows[0]}})
@@ -52,6 +57,16 @@ def routes(service: Service) -> APIRouter:
         return JSONResponse(await asyncio.to_thread(version_for(name, request).metadata))
 
     return router
+
+
+def _row(ruling: Ruling, has_policy: bool) -> Row:
+    """With no policy, a row has the keys of the SavedModel's signature and no others."""
+    decided = {
+        "decision": ruling.decision,
+        "decided_by": ruling.decided_by or "",
+        "policy": ruling.policy,
+    }
+    return ruling.row | {key: v for key, v in decided.items() if has_policy or key in ruling.row}
 
 
 def _texts(body: PredictRequest) -> list[Text]:

@@ -1,0 +1,106 @@
+"""Writes a text as lower-case words between single spaces, so that a search finds whole words."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from hatekeras.data.obfuscation import LETTERS, SIGNS
+
+# Thai, Lao, Burmese, Khmer, Japanese and Chinese have no spaces, so each character is a word.
+_UNSPACED = re.compile(
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u9fff"
+    "\U00020000-\U0003ffff]"
+)
+_VARIATION_SELECTOR = re.compile("[\ufe00-\ufe0f]")
+
+_LOOK_ALIKES = {sign: letter for letter, signs in (*SIGNS.items(), *LETTERS.items()) for sign in signs}
+_SIGN = f"[{re.escape(''.join(_LOOK_ALIKES))}]"
+# "1" stands for "l" in the first table, and for "i" in the second.
+_TO_LATIN = (str.maketrans(_LOOK_ALIKES), str.maketrans(_LOOK_ALIKES | {"1": "i"}))
+_SPACED_OUT = re.compile(r"(?<![\w'’])(?:\w[ ._*/-]){2,}\w\b")
+_STRETCHED = re.compile(r"([^\W\d])\1\1+")
+_MIXED = re.compile(f"[a-zA-Z]{_SIGN}+[a-zA-Z]")
+_RUN = re.compile(r"[\w@$€]+(?:[!|][\w@$€]+)*")
+
+
+class Fold(dict[int, str]):
+    """A table for `str.translate`, which is filled as characters are met.
+
+    Args:
+        keeps_signs: Whether each punctuation mark or emoji is a word, and not a space.
+    """
+
+    def __init__(self, *, keeps_signs: bool) -> None:
+        self._keeps_signs = keeps_signs
+
+    def __missing__(self, code: int) -> str:
+        plain = unicodedata.normalize("NFKC", chr(code)).casefold()
+        self[code] = "".join(map(self._fold, plain))
+        return self[code]
+
+    def _fold(self, character: str) -> str:
+        category = unicodedata.category(character)
+        if category == "Cf" or _VARIATION_SELECTOR.match(character):
+            return ""
+        if category[0] in "LMN":
+            return f" {character} " if _UNSPACED.match(character) else character
+        # An emoji that is newer than Python's tables has the category Cn.
+        is_sign = category[0] in "PS" or category == "Cn"
+        return f" {character} " if is_sign and self._keeps_signs else " "
+
+    def __call__(self, text: str) -> str:
+        """Returns the words with a space before, between and after them."""
+        return f" {' '.join(composed(text).translate(self).split())} "
+
+    def origins(self, text: str) -> list[int]:
+        """For each character of a composed text's fold, returns its index in the text."""
+        origins, is_after_space = [0], True
+        for index, character in enumerate(text):
+            for folded in self[ord(character)]:
+                if folded != " " or not is_after_space:
+                    origins.append(index)
+                is_after_space = folded == " "
+        return origins
+
+
+WORDS, WORDS_AND_SIGNS = Fold(keeps_signs=False), Fold(keeps_signs=True)
+
+
+def composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
+def key_of(entry: str) -> str:
+    """Returns what to search for, or an empty string if the entry has nothing to find.
+
+    Punctuation between words is ignored. Any other sign counts, or `c++` would match every "c".
+    """
+    words, exact = WORDS(entry), WORDS_AND_SIGNS(entry)
+    if not (parts := exact.split()):
+        return ""
+    has_emoji = any(unicodedata.category(character) == "So" for character in entry)
+    has_sign_at_end = WORDS(parts[0]).isspace() or WORDS(parts[-1]).isspace()
+    return exact if has_emoji or has_sign_at_end else words
+
+
+def guesses(text: str) -> Iterator[str]:
+    """Yields the text with its disguises undone in ways that need no dictionary.
+
+    Cleaning only restores the words that its dictionary has, and a site lists others too.
+    """
+    text, joined = _SPACED_OUT.subn(lambda run: run[0][::2], text)
+    if _MIXED.search(text):
+        yield from (_in_latin(text, table) for table in _TO_LATIN)
+    elif joined:
+        yield text
+    # Three letters alone, as in "www", are not a stretched word.
+    if any(_is_in_word(run) for run in _STRETCHED.finditer(text)):
+        yield _STRETCHED.sub(lambda run: run[1] if _is_in_word(run) else run[0], text)
+
+
+def _in_latin(text: str, table: dict[int, str]) -> str:
+    return _RUN.sub(lambda run: run[0].translate(table) if _MIXED.search(run[0]) else run[0], text)
+
+
+def _is_in_word(run: re.Match[str]) -> bool:
+    return run.string[max(run.start() - 1, 0) : run.start()].isalpha()

@@ -1,0 +1,118 @@
+"""Finds a policy's words and phrases in a text, however many there are, in one pass."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+import ahocorasick
+
+from hatekeras.policy.decisions import ALLOW, DECISIONS
+from hatekeras.policy.folding import WORDS, WORDS_AND_SIGNS, Fold, composed, guesses, key_of
+from hatekeras.policy.schema import WordSettings
+
+# Returns the readings that cleaning gives a text.
+Clean = Callable[[str], Sequence[str]]
+
+
+class Entry(NamedTuple):
+    """A word or phrase as it was typed, and the level of the list that it is in."""
+
+    text: str
+    level: int
+
+
+class Match(NamedTuple):
+    """The slice `[start:end]` of a folded text, without the spaces around it."""
+
+    start: int
+    end: int
+    entry: Entry
+
+
+class Found(NamedTuple):
+    """What a text contains.
+
+    Attributes:
+        held: The level of each word to review or block.
+        allowed: The first allowed phrase.
+        rest: The text without its allowed phrases, if it has any.
+    """
+
+    held: Mapping[str, int] = {}
+    allowed: str | None = None
+    rest: str | None = None
+
+
+def entries_of(words: WordSettings) -> dict[str, Entry]:
+    """Returns each entry by its key. One that is in two lists gets the stricter."""
+    return {
+        key_of(text): Entry(text, level)
+        for level, decision in enumerate(DECISIONS)
+        for text in getattr(words, decision)
+    }
+
+
+class WordList:
+    """The entries of one section, or of the top of a policy, by their keys."""
+
+    def __init__(self, entries: Mapping[str, Entry]) -> None:
+        self._automaton = ahocorasick.Automaton()
+        for key, entry in entries.items():
+            self._automaton.add_word(key, (len(key), entry))
+        self._automaton.make_automaton()
+        self._has_signs = any(key != WORDS(key) for key in entries)
+
+    def __len__(self) -> int:
+        return len(self._automaton)
+
+    def find(self, text: str, clean: Clean) -> Found:
+        """Searches the text as it was typed, and each reading of it."""
+        readings = clean(text)
+        forms = dict.fromkeys(
+            fold(each) for each in (text, *readings, *guesses(text)) for fold in self._folds
+        )
+        counts, excused = Counter[Entry](), Counter[Entry]()
+        for matches in filter(None, map(self._matches, forms)):
+            # The forms are of one text, so an entry counts as often as in the form with the most.
+            counts |= Counter(match.entry for match in matches)
+            excused |= Counter(match.entry for match in _inside_allowed(matches))
+        held = {entry.text: entry.level for entry in counts - excused}
+        allowed = next((entry.text for entry in counts if entry.level == ALLOW), None)
+        if allowed is None:
+            return Found(held)
+        rest = self._without_allowed(text := composed(text))
+        if rest == text:
+            # The phrase is disguised, so it can only be cut from the cleaned text.
+            rest = self._without_allowed(cleaned := composed("\n".join(readings)))
+            if rest == cleaned:
+                return Found(held)
+        return Found(held, allowed, rest)
+
+    @property
+    def _folds(self) -> tuple[Fold, ...]:
+        return (WORDS, WORDS_AND_SIGNS) if self._has_signs else (WORDS,)
+
+    def _matches(self, folded: str) -> list[Match]:
+        found = self._automaton.iter(folded)
+        return [Match(last - size + 2, last, entry) for last, (size, entry) in found]
+
+    def _without_allowed(self, text: str) -> str:
+        kept = list(text)
+        for fold in self._folds:
+            origins = fold.origins(text)
+            for start, end, entry in self._matches(fold(text)):
+                if entry.level == ALLOW:
+                    first, stop = origins[start], origins[end - 1] + 1
+                    kept[first:stop] = [" ", *[""] * (stop - first - 1)]
+        return "".join(kept)
+
+
+def _inside_allowed(matches: Sequence[Match]) -> list[Match]:
+    """Returns the allowed phrases, and the matches that lie wholly inside one."""
+    inside, allowed_until = [], 0
+    for match in sorted(matches, key=lambda each: (each.start, each.entry.level)):
+        if match.entry.level == ALLOW:
+            allowed_until = max(allowed_until, match.end)
+        if match.end <= allowed_until:
+            inside.append(match)
+    return inside
