@@ -12,6 +12,7 @@ from hatekeras.evaluation.comparison import COMPARED_SPLITS, Comparison, compare
 from hatekeras.evaluation.matrix import Matrix
 from hatekeras.evaluation.predictions import Predictions
 from hatekeras.files.tables.table import DataOptions
+from hatekeras.policy.loading import PolicySource, load_policy
 from hatekeras.runs.members import read_aligned
 from hatekeras.runs.run import Run
 from hatekeras.runs.seeds import other_seeds
@@ -19,7 +20,12 @@ from hatekeras.runs.seeds import other_seeds
 
 @public
 def compare(
-    models: Sequence[Place], data: Data = None, *, split: str | None = None, **reading: Any
+    models: Sequence[Place],
+    data: Data = None,
+    *,
+    split: str | None = None,
+    policy: PolicySource = None,
+    **reading: Any,
 ) -> Comparison | Matrix:
     """Sets models side by side. A run that was trained with several seeds counts with them all.
 
@@ -28,11 +34,13 @@ def compare(
             data and splits, which are compared by their stored predictions.
         data: Datasets to score every model on, each by itself.
         split: The split of each. By default it is `test`, or for a new table every new row.
+        policy: A site's own rules, as in `load`, for every model. It needs `data`.
         **reading: How to read `data`, as in `fit`.
 
     Returns:
-        With `data`, a matrix of metrics, gains over the first model, and speed. Without, the runs'
-        metrics, size and speed, how they differ, and each one's gain over the best.
+        With `data`, a matrix of metrics, gains over the first model, and speed. For two models,
+        its `decisions` say whether the second decides better than the first. Without `data`, the
+        runs' metrics, size and speed, how they differ, and each one's gain over the best.
 
     Examples:
         >>> hatekeras.compare([first, second]).best
@@ -40,7 +48,9 @@ def compare(
     """
     frames, options = known_sources(models), data_options(reading)
     if sources := sources_in(data):
-        return score_matrix(models, sources, split, options)
+        return score_matrix(models, sources, split, options, load_policy(policy))
+    if policy is not None:
+        raise HatekerasError("--policy needs comments to decide about. Name them with --data.")
     if split or options != DataOptions():
         raise HatekerasError("Those flags say how to read --data. Name it, or leave them out.")
     if len(opened := with_predictions(list(map(open_run, models)), frames, options)) < 2:

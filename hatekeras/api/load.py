@@ -25,7 +25,9 @@ from hatekeras.scoring.word_cleaning import WordCleaner
 logger = logging.getLogger(__name__)
 
 
-def load(model: Place, engine: EngineName | None = None, *, policy: PolicySource = None) -> Classifier:
+def load(
+    model: Place, engine: EngineName | None = None, *, policy: PolicySource = None
+) -> Classifier:
     """Opens a trained model for scoring.
 
     The engine starts at the first `predict`, so a process may load a model and then fork. The

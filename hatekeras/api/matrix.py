@@ -21,13 +21,16 @@ from hatekeras.data.splits import select_rows
 from hatekeras.errors import HatekerasError, quoted
 from hatekeras.evaluation.matrix import Learnt, Matrix, column_of
 from hatekeras.evaluation.predictions import Predictions
+from hatekeras.evaluation.rivals import Rivals, compare_decisions
 from hatekeras.files.tables.table import DataOptions
+from hatekeras.policy.judge import Comment
+from hatekeras.policy.loading import Policy
 from hatekeras.reports.progress import tracked
 from hatekeras.runs.manifests import UNKNOWN_DATA
 from hatekeras.runs.run import Run
 from hatekeras.runs.seeds import other_seeds
 from hatekeras.scoring.classifier import Classifier
-from hatekeras.scoring.engines import PROBE_TEXTS
+from hatekeras.scoring.engines import PROBE_TEXTS, Outputs
 from hatekeras.scoring.resolver import Model
 from hatekeras.tasks import HATEFUL_OR_NOT
 
@@ -46,9 +49,16 @@ class _Test(NamedTuple):
 
 
 def score_matrix(
-    models: Sequence[Place], sources: Sequence[str], split: str | None, options: DataOptions
+    models: Sequence[Place],
+    sources: Sequence[str],
+    split: str | None,
+    options: DataOptions,
+    policy: Policy | None = None,
 ) -> Matrix:
     opened = [find_model(model) for model in models]
+    if policy:
+        for each in opened:
+            policy.check(each.manifest.task)
     found = dict(zip(_names(models, opened), opened, strict=True))
     runs = {name: each.find_run() for name, each in found.items()}
     attributes = {name for each in opened for name in each.manifest.task.attributes}
@@ -57,19 +67,26 @@ def score_matrix(
     tests = dict(zip(_distinct(sources, [each.rows.name for each in loaded]), loaded, strict=True))
 
     scored: dict[str, dict[str, list[Predictions]]] = {data: {} for data in tests}
-    rates = {}
+    levels: dict[str, dict[str, list[int]]] = {data: {} for data in tests}
+    rates, held_attributes = {}, set[str | None]()
     for name, model in found.items():
         run = runs[name]
         repeats = [find_model(each.folder) for each in (other_seeds(run) if run else ())]
         answerable = (_HATE, *model.manifest.task.attributes)
         asked = {data: test for data, test in tests.items() if test.question in answerable}
         # One model at a time is in memory.
-        for classifier in map(open_model, (model, *repeats)):
+        for classifier in (open_model(each, policy) for each in (model, *repeats)):
             classifier.outputs(PROBE_TEXTS)
             started = time.perf_counter()
             for data, test in asked.items():
                 logger.info("%s scores %s rows of %s", name, f"{len(test.rows):,}", data)
-                scored[data].setdefault(name, []).append(_predictions(classifier, test))
+                outputs = classifier.outputs(tracked(test.rows.texts.tolist()))
+                scored[data].setdefault(name, []).append(_predictions(classifier, test, outputs))
+                if len(found) == 2 and name not in levels[data]:
+                    rulings = classifier.rulings(list(map(Comment, test.rows.texts)), outputs)
+                    levels[data][name] = [ruling.level for ruling in rulings]
+                    thresholds = classifier.judge.rules.thresholds
+                    held_attributes |= {key for key in thresholds if min(thresholds[key]) <= 1}
             count = sum(len(test.rows) for test in asked.values())
             rates[name] = count / (time.perf_counter() - started)
 
@@ -79,7 +96,29 @@ def score_matrix(
     }
     caveats = [f"{name}: {note}" for name, each in found.items() for note in each.manifest.caveats]
     caveats += [f"{data}: {note}" for data, test in tests.items() for note in test.rows.caveats]
-    return Matrix(columns=columns, texts_per_second=rates, caveats=tuple(caveats))
+    both = [(tests[data], each) for data, each in levels.items() if len(each) == 2]
+    decisions = _rivals(both, held_attributes) if both else None
+    return Matrix(
+        columns=columns, texts_per_second=rates, caveats=tuple(caveats), decisions=decisions
+    )
+
+
+def _rivals(
+    judged: Sequence[tuple[_Test, dict[str, list[int]]]], held_attributes: set[str | None]
+) -> Rivals:
+    """Pools the datasets. A comment with an attribute that a rule holds is harmful too."""
+    is_harmful = [
+        np.any(
+            [
+                test.rows.is_hateful,
+                *(test.rows.attribute(name) >= 0.5 for name in held_attributes if name),
+            ],
+            axis=0,
+        )
+        for test, _ in judged
+    ]
+    levels = {name: np.concatenate([each[name] for _, each in judged]) for name in judged[0][1]}
+    return compare_decisions(levels, np.concatenate(is_harmful))
 
 
 def _names(models: Sequence[Place], opened: Sequence[Model]) -> list[str]:
@@ -118,8 +157,7 @@ def _test(
     return _Test(corpus, replace(rows, labels=answers), chosen, question)
 
 
-def _predictions(classifier: Classifier, test: _Test) -> Predictions:
-    outputs = classifier.outputs(tracked(test.rows.texts.tolist()))
+def _predictions(classifier: Classifier, test: _Test, outputs: Outputs) -> Predictions:
     attribute = None if test.question == _HATE else test.question
     scores, is_yes = classifier.column(outputs, attribute), classifier.flags(outputs, attribute)
     found = Predictions.of_split(test.rows, np.stack([1 - scores, scores], axis=1))

@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 from hatekeras.recipes.loading import parse_overrides
 from hatekeras.recipes.schema import Protocol
-from hatekeras.runtime import StrategyName
+from hatekeras.runtime import EngineName, StrategyName
 from hatekeras.sections import FORMATS, FormatName
 
 Command = Callable[..., None]
@@ -127,6 +127,12 @@ ENCODER = Flag(
     "deepmoji, words, ngrams, hf://owner/name, a TF Hub handle, a folder or a file of word "
     "vectors.  [default: the recipe's]",
 )
+ENGINE = Flag(EngineName, None, "[default: the model's own, which is onnx for a ready one]")
+POLICY = Flag(Path, "FILE", "A site's own rules, in YAML.  [default: the model's]")
+SECTIONS = {
+    "section": Flag(str, "NAME", "The policy's section for every text."),
+    "section_column": Flag(str, "NAME", "The column that names each row's section."),
+}
 WORKDIR = Flag(Path, "DIR", "Where runs/ and saved_models/ go.  [default: the current folder]")
 PROTOCOL = Flag(Protocol, None, "zhou tests on dev. mitre cuts a calibration split from train.")
 NO_EXPORT = switch("Store the run only.")

@@ -9,9 +9,12 @@ from typer import Argument, Exit
 import hatekeras
 from hatekeras.api.arguments import data_options, parse_share
 from hatekeras.cli.flags import (
+    ENGINE,
     LABELLED,
+    POLICY,
     READING,
     REQUIRED,
+    SECTIONS,
     AsJson,
     Flag,
     Format,
@@ -23,12 +26,10 @@ from hatekeras.cli.flags import (
     with_flags,
 )
 from hatekeras.errors import HatekerasError, suggest
-from hatekeras.runtime import EngineName
 
 logger = logging.getLogger(__name__)
 
 _FORMATS = Literal["table", "jsonl", "csv", "hateval-a", "hateval-b"]
-_ENGINE = Flag(EngineName, None, "[default: the model's own, which is onnx for a ready one]")
 _SPLIT = Flag(str, "SPLIT", "Of --data.  [default: validation; all for a file with no split]")
 
 
@@ -39,7 +40,9 @@ _SPLIT = Flag(str, "SPLIT", "Of --data.  [default: validation; all for a file wi
     output=Flag(Path, "FILE", "Write here, not to standard output."),
     format=Flag(_FORMATS, None, "[default: table; with --output, by its suffix]"),
     explain=switch("Add the words, and the passage, behind each score."),
-    engine=_ENGINE,
+    policy=POLICY,
+    **SECTIONS,
+    engine=ENGINE,
     **READING,
 )
 def predict(
@@ -48,18 +51,21 @@ def predict(
     **flags: Any,
 ) -> None:
     """Score texts with a trained model."""
+    from hatekeras.scoring.site_sections import RowSections
     from hatekeras.scoring.tables import score_table
 
     sources = flags.pop("input", ())
     writing = [flags.pop(name, None) for name in ("output", "format", "explain")]
-    classifier = hatekeras.load(model, flags.pop("engine", None))
-    score_table(classifier, texts, sources, data_options(flags), *writing)
+    classifier = hatekeras.load(model, flags.pop("engine", None), policy=flags.pop("policy", None))
+    sections = RowSections(classifier.judge.policy, *(flags.pop(name, None) for name in SECTIONS))
+    score_table(classifier, sections, texts, sources, data_options(flags), *writing)
 
 
 @with_flags(
     data=datasets("A named dataset or a table.", REQUIRED),
     split=Flag(str, "SPLIT", "train, validation, test or all.  [default: test, or all new rows]"),
-    engine=_ENGINE,
+    policy=POLICY,
+    engine=ENGINE,
     **LABELLED,
 )
 def evaluate(model: Model, as_json: AsJson = False, form: Format = "table", **flags: Any) -> None:
@@ -78,7 +84,7 @@ def evaluate(model: Model, as_json: AsJson = False, form: Format = "table", **fl
     split=_SPLIT,
     name=Flag(str, "NAME", "Calibrate a copy of this name."),
     dry_run=switch("Print the same results, and write nothing."),
-    engine=_ENGINE,
+    engine=ENGINE,
     **LABELLED,
 )
 def calibrate(run: OneRun, as_json: AsJson = False, form: Format = "table", **flags: Any) -> None:
@@ -102,7 +108,7 @@ def calibrate(run: OneRun, as_json: AsJson = False, form: Format = "table", **fl
         "non_hateful. May be repeated.",
     ),
     threshold=Flag(float, "SCORE", "Flag from here.  [default: what the model holds for hate]"),
-    engine=_ENGINE,
+    engine=ENGINE,
     **LABELLED,
 )
 def audit(model: Model, as_json: AsJson = False, form: Format = "table", **flags: Any) -> None:
@@ -128,6 +134,8 @@ def _gate(text: str) -> tuple[str, float]:
 @with_flags(
     data=datasets("Score every model on this, as one column.  [default: the runs' own rows]"),
     split=Flag(str, "SPLIT", "Of each --data.  [default: test, or all new rows]"),
+    policy=POLICY,
+    fail_if_worse=switch("Exit with 1 if the second of two models decides worse on --data."),
     **LABELLED,
 )
 def compare(
@@ -138,20 +146,36 @@ def compare(
     form: Format = "table",
     **flags: Any,
 ) -> None:
-    """Set models side by side, with paired tests."""
-    show(hatekeras.compare(models, **flags), as_json, form)
+    """Set models side by side, or a candidate beside the live one."""
+    is_gate = flags.pop("fail_if_worse")
+    if is_gate and not (len(models) == 2 and flags.get("data")):
+        raise HatekerasError(
+            "--fail-if-worse takes two models and labelled comments: compare LIVE CANDIDATE "
+            "--data FILE."
+        )
+    show(found := hatekeras.compare(models, **flags), as_json, form)
+    if is_gate:
+        rivals = getattr(found, "decisions", None)
+        if not rivals:
+            raise HatekerasError(
+                "--data labels nothing that both models score. Give labelled hate."
+            )
+        if rivals.verdict == "worse":
+            logger.error("%s", rivals.summary)
+            raise Exit(1)
 
 
 @with_flags(
     host=Flag(str, "H", "Any but loopback needs a key.", "127.0.0.1"),
     port=Flag(int, "P", "0 takes a free one.", 8501, (0, 65535)),
-    engine=_ENGINE,
+    engine=ENGINE,
+    policy=Flag(Path, "FILE", "A site's own rules, in YAML. An edit applies within two seconds."),
     backend=Flag(str, "URL", "TF Serving's REST address.  [default: score here]"),
     api_key=Flag(str, "KEY", "What clients must send.", envvar="HATEKERAS_API_KEY"),
     no_api_key=switch("Serve other machines without a key."),
     map=Flag(list[str], "ATTRIBUTE[=CLASS,...]", "Answer it with the hate score, or with classes."),
     language=Flag(list[str], "CODE", "Serve it. May be repeated.  [default: the model's]"),
-    pass_unreadable=switch("Hold no unreadable text for Perspective or OpenAI clients."),
+    pass_unreadable=switch("Hold no text for being unreadable, unless the policy says to."),
     fill_unscored=Flag(bool, None, "Give OpenAI clients a 0 for what is not scored.", True),
     feedback=Flag(Path, "FILE.jsonl", "Keep moderators' corrections here."),
     max_queue=Flag(int, "N", "Short requests that may wait before 429.", 256, (1, None)),

@@ -7,6 +7,7 @@ from typing import Literal
 from hatekeras.evaluation.comparison import spreads
 from hatekeras.evaluation.metrics import ranking_metrics
 from hatekeras.evaluation.predictions import Predictions
+from hatekeras.evaluation.rivals import Rivals
 from hatekeras.evaluation.significance import Gain, Spread, interval_of, resampled_scores
 from hatekeras.records import Displayable, Interval, Omitted, Record
 from hatekeras.sections import Section, notes
@@ -52,11 +53,13 @@ class Matrix(Displayable, Record):
     Attributes:
         columns: By the dataset's name.
         texts_per_second: How fast each model scored all of those, once it was loaded.
+        decisions: For two models, how the second's decisions compare with the first's.
     """
 
     columns: dict[str, Column]
     texts_per_second: dict[str, float]
     caveats: tuple[str, ...]
+    decisions: Omitted[Rivals] = None
 
     def sections(self) -> Iterator[Section]:
         yield self._table("Macro-F1, with its 95% interval", _macro_f1)
@@ -74,6 +77,7 @@ class Matrix(Displayable, Record):
         used = {cell.learnt for column in self.columns.values() for cell in column.cells.values()}
         yield from (Section(" ".join(_MARKS[name])) for name in _MARKS if name in used)
         yield from notes(self.caveats)
+        yield from self.decisions.sections() if self.decisions else ()
 
     def _table(self, title: str, written: Callable[[Cell], str]) -> Section:
         def marked(cell: Cell | None) -> str:

@@ -11,15 +11,21 @@ _UNSPACED = re.compile(
     "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u9fff"
     "\U00020000-\U0003ffff]"
 )
+_MOST_REMEMBERED = 50_000
 _VARIATION_SELECTOR = re.compile("[\ufe00-\ufe0f]")
 
-_LOOK_ALIKES = {sign: letter for letter, signs in (*SIGNS.items(), *LETTERS.items()) for sign in signs}
+_LOOK_ALIKES = {
+    sign: letter for letter, signs in (*SIGNS.items(), *LETTERS.items()) for sign in signs
+}
 _SIGN = f"[{re.escape(''.join(_LOOK_ALIKES))}]"
 # "1" stands for "l" in the first table, and for "i" in the second.
 _TO_LATIN = (str.maketrans(_LOOK_ALIKES), str.maketrans(_LOOK_ALIKES | {"1": "i"}))
 _SPACED_OUT = re.compile(r"(?<![\w'’])(?:\w[ ._*/-]){2,}\w\b")
 _STRETCHED = re.compile(r"([^\W\d])\1\1+")
 _MIXED = re.compile(f"[a-zA-Z]{_SIGN}+[a-zA-Z]")
+_MASK = re.compile(r"(?<=[a-zA-Z])\*(?=[a-zA-Z])")
+_NAME_OR_HASHTAG = re.compile(r"[@#]\w*[a-z][A-Z]\w*")
+_BEFORE_CAPITAL = re.compile("(?<=[a-z])(?=[A-Z])")
 _RUN = re.compile(r"[\w@$€]+(?:[!|][\w@$€]+)*")
 
 
@@ -34,9 +40,10 @@ class Fold(dict[int, str]):
         self._keeps_signs = keeps_signs
 
     def __missing__(self, code: int) -> str:
-        plain = unicodedata.normalize("NFKC", chr(code)).casefold()
-        self[code] = "".join(map(self._fold, plain))
-        return self[code]
+        folded = "".join(map(self._fold, unicodedata.normalize("NFKC", chr(code)).casefold()))
+        if len(self) < _MOST_REMEMBERED:
+            self[code] = folded
+        return folded
 
     def _fold(self, character: str) -> str:
         category = unicodedata.category(character)
@@ -93,6 +100,10 @@ def guesses(text: str) -> Iterator[str]:
         yield from (_in_latin(text, table) for table in _TO_LATIN)
     elif joined:
         yield text
+    if _MASK.search(text):
+        yield from (_MASK.sub(vowel, text) for vowel in "aeiou")
+    if _NAME_OR_HASHTAG.search(text):
+        yield _NAME_OR_HASHTAG.sub(lambda name: _BEFORE_CAPITAL.sub(" ", name[0]), text)
     # Three letters alone, as in "www", are not a stretched word.
     if any(_is_in_word(run) for run in _STRETCHED.finditer(text)):
         yield _STRETCHED.sub(lambda run: run[1] if _is_in_word(run) else run[0], text)

@@ -97,7 +97,11 @@ class Judge:
     """
 
     def __init__(
-        self, rules: Rules, policy: Policy | None = None, clean: Clean = str.splitlines, read_anyway: Collection[str] = (),
+        self,
+        rules: Rules,
+        policy: Policy | None = None,
+        clean: Clean = str.splitlines,
+        read_anyway: Collection[str] = (),
     ) -> None:
         self.policy, self._clean, self._read_anyway = policy, clean, read_anyway
         self.name = policy.name if policy else DEFAULT_NAME
@@ -134,6 +138,8 @@ class Judge:
         rest_rows: Sequence[Row],
     ) -> list[Ruling]:
         """The second half of `rule`. `rest_rows` are the outputs for `rests_of(found)`."""
+        if not comments:
+            return []
         sections = list(map(self._section_of, comments))
         rules = {name: self._rules_in(name) for name in set(sections)}
         levels = {name: self._levels(each, rows) for name, each in rules.items()}
@@ -148,7 +154,9 @@ class Judge:
                     row, own, allowed = rest, of_rest, words.allowed
             held_for = {f"{HELD_WORD}:{word}": level for word, level in words.held.items()}
             held_for |= {c: level for c, level in zip(self.rules.causes, own, strict=True) if level}
-            rulings.append(Ruling(comment, row, rules[section], held_for, section, self.name, allowed))
+            rulings.append(
+                Ruling(comment, row, rules[section], held_for, section, self.name, allowed)
+            )
         return rulings
 
     def _section_of(self, comment: Comment) -> str | None:

@@ -143,7 +143,10 @@ def _explain(error: ValidationError) -> tuple[Location, str]:
     match mistake["type"]:
         case "extra_forbidden":
             name = str(location[-1])
-            return location, f"unknown key {quoted([name])}. {suggest(name, _keys_beside(location))}"
+            return (
+                location,
+                f"unknown key {quoted([name])}. {suggest(name, _keys_beside(location))}",
+            )
         case "literal_error":
             value = str(mistake["input"])
             return location, f"{key} cannot be {quoted([value])}. {suggest(value, DECISIONS)}"

@@ -46,9 +46,7 @@ def _entry(value: Any) -> str:
 
 
 Threshold = Annotated[float | None, BeforeValidator(_threshold)]
-Entries = Annotated[
-    tuple[Annotated[str, BeforeValidator(_entry)], ...], BeforeValidator(_entries)
-]
+Entries = Annotated[tuple[Annotated[str, BeforeValidator(_entry)], ...], BeforeValidator(_entries)]
 # A key with nothing under it, as when its lines are commented out, sets nothing.
 _MAY_BE_EMPTY = BeforeValidator(lambda value: {} if value in ("", None) else value)
 

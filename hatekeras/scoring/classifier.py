@@ -34,7 +34,13 @@ class Classifier:
         """Whether its results have a `decision`."""
         return bool(self.judge.policy or self.manifest.calibration)
 
-    def predict(self, texts: Iterable[str | bytes], *, section: str | Iterable[str | None] | None = None, explain: bool = False) -> list[Result]:
+    def predict(
+        self,
+        texts: Iterable[str | bytes],
+        *,
+        section: str | Iterable[str | None] | None = None,
+        explain: bool = False,
+    ) -> list[Result]:
         """Scores texts, and decides about them.
 
         Args:

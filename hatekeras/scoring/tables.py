@@ -20,6 +20,7 @@ from hatekeras.files.tables.unlabelled import UnscoredRow, UnscoredRows, open_ro
 from hatekeras.limits import batches
 from hatekeras.scoring.classifier import Classifier
 from hatekeras.scoring.result import Result
+from hatekeras.scoring.site_sections import RowSections
 from hatekeras.scoring.writers import WRITERS, Layout, ScoredRow
 
 logger = logging.getLogger(__name__)
@@ -35,6 +36,7 @@ _PACKERS: dict[str, Callable[[BinaryIO], Any]] = {
 
 def score_table(
     classifier: Classifier,
+    sections: RowSections,
     texts: list[str] | None,
     sources: Sequence[str],
     options: TableOptions,
@@ -48,8 +50,8 @@ def score_table(
         for caveat in manifest.caveats:
             logger.warning("%s", caveat)
         with_bom = given.is_from_spreadsheet and file is not sys.stdout
-        layout = Layout(manifest, given.columns, with_bom, explain)
-        write(_score(classifier, given.rows, file, explain), layout, file)
+        layout = Layout(manifest, given.columns, with_bom, explain, bool(classifier.judge.policy))
+        write(_score(classifier, sections, given.rows, file, explain), layout, file)
 
 
 def _format_name(chosen: str | None, output: Path | None) -> str:
@@ -103,11 +105,17 @@ def _open_output(output: Path | None, sources: Sequence[str]) -> Iterator[TextIO
 
 
 def _score(
-    classifier: Classifier, rows: Iterable[UnscoredRow], file: TextIO, explain: bool
+    classifier: Classifier,
+    sections: RowSections,
+    rows: Iterable[UnscoredRow],
+    file: TextIO,
+    explain: bool,
 ) -> Iterator[ScoredRow]:
     total = failed = empty = unreadable = 0
     for batch in batches(rows, lambda row: row.size):
-        results = classifier.predict([row.text for row in batch], explain=explain)
+        results = classifier.predict(
+            [row.text for row in batch], section=sections.of(batch), explain=explain
+        )
         for row, result in zip(batch, results, strict=True):
             if row.error:
                 result = Result(error=row.error)
@@ -118,6 +126,7 @@ def _score(
             yield ScoredRow(row.text, row.cells, result)
         # The next batch may be slow to come down a pipe.
         file.flush()
+    sections.warn_of_unknown()
     if empty:
         logger.warning("%d of %d rows have no text, and were scored as empty.", empty, total)
     if unreadable:

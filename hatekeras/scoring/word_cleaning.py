@@ -16,9 +16,13 @@ from hatekeras.scoring.resolver import Model
 
 # These steps bring words to light, so they run for every model. The others would erase a listed
 # number or emoji.
-_STEPS = (
-    *("drop_markup", "unescape_html", "drop_urls", "drop_emails", "undo_disguises"),
-    *("drop_mentions", "split_hashtags"),
+_STEPS = CleaningSettings(
+    drop_markup=True,
+    unescape_html=True,
+    drop_urls=True,
+    drop_emails=True,
+    undo_disguises=True,
+    drop_mentions=True,
 )
 
 
@@ -33,27 +37,25 @@ class WordCleaner:
 
     def __getstate__(self) -> dict[str, Any]:
         # The dictionary goes along, since another machine may not have the model's run.
-        return {"_model": self._model, "_lexicon": self._lexicon}
+        return {"_model": self._model, "_cleaning": self._cleaning}
 
     @cached_property
-    def _lexicon(self) -> Lexicon:
+    def _cleaning(self) -> tuple[CleaningSettings, Lexicon]:
         """A model with no dictionary borrows that of `moderator`, which is of English."""
-        lists = _lists_of(self._model)
+        lists, knows_language = _lists_of(self._model), True
         if not lists.get(DICTIONARY):
             lists = _packed_lists(ready_models()["moderator"])
-            if set(self._model.manifest.languages) - {"en"}:
-                # Mending by English spelling would turn other languages' words into listed ones.
-                lists[WORD_PAIRS] = ""
+            knows_language = set(self._model.manifest.languages) <= {"en"}
         words, pairs = (lists.get(name, "").splitlines() for name in (DICTIONARY, WORD_PAIRS))
-        return Lexicon(words, {}, pairs)
+        # These two steps would find English words inside those of another language.
+        more = {"split_hashtags": knows_language, "mend_spelling": knows_language and bool(pairs)}
+        return _STEPS.model_copy(update=more), Lexicon(words, {}, pairs)
 
     @cached_property
     def _read(self) -> Step:
         from hatekeras.scoring.onnx.strings import PlainStrings
 
-        steps = dict.fromkeys(_STEPS, True)
-        settings = CleaningSettings(**steps, mend_spelling=bool(self._lexicon.pairs))
-        return cleaner(PlainStrings(), settings, self._lexicon)
+        return cleaner(PlainStrings(), *self._cleaning)
 
 
 def _lists_of(model: Model) -> dict[str, str]:

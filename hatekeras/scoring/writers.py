@@ -48,8 +48,7 @@ class Layout:
         """Lists the columns that scoring adds to a table, and whether each holds numbers."""
         entries = {"scores": self.task.classes, "attributes": self.task.attributes}
         found: dict[str, bool] = {}
-        for name, kind in self._fields(decides=self.decides, explains=self.explains
-        ).items():
+        for name, kind in self._fields(decides=self.decides, explains=self.explains).items():
             if name in entries:
                 found |= {_PREFIXES[name] + entry: True for entry in entries[name]}
             else:

@@ -56,7 +56,9 @@ def note_rulings(rulings: Iterable[Ruling]) -> None:
         DECIDED.labels(ruling.decision, ruling.cause or "", ruling.section or "").inc()
         UNKNOWN_SECTIONS.inc(ruling.is_in_unknown_section)
         SCORES.labels("hate").observe(row["hate_score"])
-        for name, score in zip(ruling.rules.task.attributes, row.get("attributes", ()), strict=True):
+        for name, score in zip(
+            ruling.rules.task.attributes, row.get("attributes", ()), strict=True
+        ):
             SCORES.labels(name).observe(score)
 
 

@@ -1,0 +1,134 @@
+"""Compares the decisions of a live model and a candidate on the same labelled comments."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hatekeras.evaluation.significance import Gain, interval_of, resampled
+from hatekeras.policy.decisions import ALLOW, BLOCK, DECISIONS, REVIEW
+from hatekeras.records import Record
+from hatekeras.sections import Section
+
+Verdict = Literal["better", "worse", "not shown to differ"]
+
+# For each measure: whether more of it is good, and the words for less and for more.
+_MEASURES = {
+    "harm_caught": (True, "catches less harm", "catches more harm"),
+    "harmless_held": (False, "holds fewer harmless comments", "holds more harmless comments"),
+    "harmless_blocked": (False, "blocks fewer harmless comments", "blocks more harmless comments"),
+}
+
+
+class Measure(Record):
+    """A share under each model, and the candidate's less the live one's."""
+
+    live: float
+    candidate: float
+    change: Gain
+
+
+class Rivals(Record):
+    """The decisions of two models on `n` comments.
+
+    Attributes:
+        measures: Shares of the harmful or the harmless comments. `workload` is the share of all
+            that go to review. A measure is left out if no comment is of its kind.
+    """
+
+    live: str
+    candidate: str
+    n: int
+    harmful: int
+    measures: dict[str, Measure]
+    verdict: Verdict
+    summary: str
+
+    def sections(self) -> Iterator[Section]:
+        rows = [
+            [
+                name.replace("_", " "),
+                f"{each.live:.1%}",
+                f"{each.candidate:.1%}",
+                "{:+.1%} ({:+.1%} to {:+.1%})".format(
+                    each.change.difference, *each.change.interval
+                ),
+            ]
+            for name, each in self.measures.items()
+        ]
+        yield Section(
+            f"Decisions about {self.n:,} comments, {self.harmful:,} of them harmful",
+            ["", self.live, self.candidate, "change, with its paired 95% interval"],
+            rows,
+        )
+        yield Section(self.summary)
+
+
+def compare_decisions(
+    levels: dict[str, NDArray[np.int64]], is_harmful: NDArray[np.bool_]
+) -> Rivals:
+    """Takes each comment's level under the live model, and then under the candidate, by name."""
+    (live, before), (candidate, after) = levels.items()
+    # The axes are whether a comment is harmful, its live level and its candidate level.
+    counts = np.zeros((2, len(DECISIONS), len(DECISIONS)), np.int64)
+    np.add.at(counts, (is_harmful.astype(int), before, after), 1)
+    # The first table is of the comments themselves, and the others are bootstrap resamples.
+    tables = np.concatenate([counts[None], resampled(counts)])
+    level = np.arange(len(DECISIONS))
+    kinds = {
+        "harm_caught": (tables[:, 1], level > ALLOW),
+        "harmless_held": (tables[:, 0], level > ALLOW),
+        "harmless_blocked": (tables[:, 0], level == BLOCK),
+        "workload": (tables.sum(axis=1), level == REVIEW),
+    }
+    if max(before.max(), after.max()) < BLOCK:
+        del kinds["harmless_blocked"]
+    measures, changes = {}, {}
+    for name, (table, is_counted) in kinds.items():
+        if table[0].any():
+            totals = np.maximum(table.sum(axis=(1, 2)), 1)
+            old, new = (table.sum(axis=other) @ is_counted / totals for other in (2, 1))
+            changes[name] = new - old
+            measures[name] = Measure(live=old[0], candidate=new[0], change=_gain(new - old))
+    verdict, reason = _verdict(changes)
+    relation = "from" if verdict == "not shown to differ" else "than"
+    return Rivals(
+        live=live,
+        candidate=candidate,
+        n=len(before),
+        harmful=int(is_harmful.sum()),
+        measures=measures,
+        verdict=verdict,
+        summary=f"{candidate} is {verdict} {relation} {live}: {reason}.",
+    )
+
+
+def _gain(changes: NDArray[np.float64]) -> Gain:
+    return Gain(difference=changes[0], interval=interval_of(changes[1:]))
+
+
+def _direction(changes: NDArray[np.float64]) -> int:
+    """Returns 1 for a rise beyond chance, -1 for such a fall, and otherwise 0."""
+    low, high = _gain(changes).interval
+    return int(low > 0) - int(high < 0)
+
+
+def _verdict(changes: dict[str, NDArray[np.float64]]) -> tuple[Verdict, str]:
+    gains, losses = list[str](), list[str]()
+    for name, (is_good, less, more) in _MEASURES.items():
+        if name in changes and (direction := _direction(changes[name])):
+            side = gains if (direction > 0) == is_good else losses
+            side.append(more if direction > 0 else less)
+    good, bad = " and ".join(gains), " and ".join(losses)
+    if not (gains and losses):
+        if gains or losses:
+            return "better" if gains else "worse", f"it {good or bad}"
+        return "not shown to differ", "chance could explain each change in what it holds"
+    # A trade is settled by Youden's J, or a model that holds everything or nothing would pass.
+    net = _direction(changes.get("harm_caught", 0) - changes["harmless_held"])
+    if net > 0:
+        return "better", f"it {good}, which outweighs that it {bad}"
+    if net < 0:
+        return "worse", f"it {bad}, which outweighs that it {good}"
+    return "not shown to differ", f"it {good} but {bad}, and neither outweighs the other"
