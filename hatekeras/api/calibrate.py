@@ -14,6 +14,7 @@ from hatekeras.api.export import export_if_fit
 from hatekeras.api.labelled import labelled_data
 from hatekeras.api.load import load
 from hatekeras.api.locating import find_model, open_run, own_run
+from hatekeras.api.traffic import are_traffic, fit_to_traffic
 from hatekeras.data.alignment import keeping_classes
 from hatekeras.data.corpus import Corpus
 from hatekeras.data.labels import attribute_name
@@ -73,7 +74,8 @@ def calibrate(
 
     Args:
         run: The run to calibrate. A packed run or `hf://…` is first copied into `runs/`.
-        data: Labelled rows, as in `fit`. By default, the run's own validation rows.
+        data: Labelled rows, as in `fit`. By default, the run's own validation rows. For
+            `review_budget` alone, they need no labels.
         precision: The minimum share of blocked texts that are hateful. If None, nothing is blocked.
         recall: The minimum share of hateful texts that are reviewed or blocked.
         review_budget: The maximum share of all texts that go to review.
@@ -112,9 +114,16 @@ def calibrate(
         raise HatekerasError(
             f"{stored.manifest.name} has no rows of its own. Name labelled ones with --data."
         )
-    corpus = _labelled_for(attribute, stored, sources, options) if sources else None
-    rows, data_name = _held_out_rows(stored, goal, corpus, split, engine)
-    calibration = _fitted(stored, goal, rows, data_name, attribute, earlier, fit_temperature)
+    try:
+        corpus = _labelled_for(attribute, stored, sources, options) if sources else None
+    except HatekerasError:
+        is_budget_alone = goal.review_budget and goal == Goal(review_budget=goal.review_budget)
+        if not is_budget_alone or fit_temperature or split or not are_traffic(sources, options):
+            raise
+        calibration = fit_to_traffic(stored, goal, sources, options, attribute, earlier, engine)
+    else:
+        rows, data_name = _held_out_rows(stored, goal, corpus, split, engine)
+        calibration = _fitted(stored, goal, rows, data_name, attribute, earlier, fit_temperature)
     calibration, export = calibration.model_copy(update={"engine": engine}).keeping(earlier), None
     if not dry_run:
         stored = own_run(run, Path(), name)

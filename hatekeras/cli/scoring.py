@@ -78,7 +78,7 @@ def evaluate(model: Model, as_json: AsJson = False, form: Format = "table", **fl
     recall=Flag(str, "SHARE", "Of hateful texts, how many must not be allowed."),
     review_budget=Flag(str, "SHARE", "Of all texts, how many people can review."),
     hate_share=Flag(str, "SHARE", "Of your texts, how many are hateful.  [default: the rows']"),
-    data=datasets("Labelled rows, in place of the run's validation rows."),
+    data=datasets("In place of the run's validation rows. A budget alone needs no labels."),
     attribute=Flag(str, "NAME", "Set this attribute's thresholds, in place of hate's."),
     fit_temperature=switch("Rescale the scores too, so that 0.8 is right 8 times in 10."),
     split=_SPLIT,

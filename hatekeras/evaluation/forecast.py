@@ -2,34 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from statistics import NormalDist
-from typing import Self
 
+from hatekeras.evaluation.significance import Share
 from hatekeras.policy.decisions import DECISIONS, REVIEW
 from hatekeras.policy.judge import HELD_WORD, Ruling
-from hatekeras.records import Displayable, Interval, Record
+from hatekeras.records import Displayable, Record
 from hatekeras.sections import Section
 
-_Z = NormalDist().inv_cdf(0.975)
 _EXAMPLES, _EXAMPLE_CHARACTERS, _PRINTED_RULES = 3, 100, 30
-
-
-class Share(Record):
-    """A count, its share of the comments, and Wilson's 95% interval for that share."""
-
-    count: int
-    value: float
-    interval: Interval
-
-    @classmethod
-    def of(cls, count: int, total: int) -> Self:
-        centre = (count + _Z**2 / 2) / (total + _Z**2)
-        margin = _Z * (count * (total - count) / total + _Z**2 / 4) ** 0.5 / (total + _Z**2)
-        interval = max(centre - margin, 0), min(centre + margin, 1)
-        return cls(count=count, value=count / total, interval=interval)
-
-    def __str__(self) -> str:
-        return "{:,}: {:.1%} ({:.1%} to {:.1%})".format(self.count, self.value, *self.interval)
 
 
 class RuleCount(Record):

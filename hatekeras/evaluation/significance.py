@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import islice
-from statistics import fmean, stdev
+from statistics import NormalDist, fmean, stdev
 from typing import Self
 
 import numpy as np
@@ -14,6 +14,7 @@ from hatekeras.records import Interval, Omitted, Record
 Counts = NDArray[np.int64]
 
 _CONFIDENCE, _RESAMPLES = 0.95, 2000
+_Z = NormalDist().inv_cdf((1 + _CONFIDENCE) / 2)
 
 
 class Spread(Record):
@@ -28,6 +29,24 @@ class Spread(Record):
 
     def __str__(self) -> str:
         return f"{self.mean:.4f}" + ("" if self.deviation is None else f" ± {self.deviation:.4f}")
+
+
+class Share(Record):
+    """A count, its share of the comments, and Wilson's 95% interval for that share."""
+
+    count: int
+    value: float
+    interval: Interval
+
+    @classmethod
+    def of(cls, count: int, total: int) -> Self:
+        centre = (count + _Z**2 / 2) / (total + _Z**2)
+        margin = _Z * (count * (total - count) / total + _Z**2 / 4) ** 0.5 / (total + _Z**2)
+        interval = max(centre - margin, 0), min(centre + margin, 1)
+        return cls(count=count, value=count / total, interval=interval)
+
+    def __str__(self) -> str:
+        return "{:,}: {:.1%} ({:.1%} to {:.1%})".format(self.count, self.value, *self.interval)
 
 
 class Gain(Record):

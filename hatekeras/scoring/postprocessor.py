@@ -54,7 +54,7 @@ class Postprocessor:
         if self.task.attributes:
             outputs["attributes"] = attributes
         if self.calibration:
-            levels = self._levels(ops, outputs)
+            levels = self.levels(ops, outputs)
             outputs["decision"] = ops.max(levels, 1)
             if self.task.attributes:
                 # Of the causes that tie for the strictest decision, the first is named.
@@ -62,13 +62,17 @@ class Postprocessor:
                 outputs["decided_by"] = ops.where(outputs["decision"] > 0, cause, 0)
         return outputs
 
+    def levels(self, ops: Any, outputs: dict[str, Any]) -> Any:
+        """Returns what each rule decides about `outputs`, as `Rules.levels` does."""
+        return self._rules.levels(ops, outputs, ops.take(self._is_hateful, outputs["label"]) == 1)
+
     def levels_of(self, rows: Predictions) -> NDArray[np.int64]:
         """Returns what each rule decides for stored predictions, as `Rules.levels` does."""
         assert rows.attribute_scores is not None
         scores = np.hstack([rows.probabilities, rows.attribute_scores])
         never = np.zeros(len(scores), bool)
         unreadable = never if rows.unreadable is None else rows.unreadable
-        return self._levels(np, self.outputs(np, scores, unreadable, never))
+        return self.levels(np, self.outputs(np, scores, unreadable, never))
 
     @cached_property
     def _rules(self) -> Rules:
@@ -83,9 +87,6 @@ class Postprocessor:
         """The inverse temperatures of hate and of each attribute."""
         own = (self.calibration and self.calibration.of(n) for n in (None, *self.task.attributes))
         return np.array([1 / each.temperature if each else 1 for each in own], np.float32)
-
-    def _levels(self, ops: Any, outputs: dict[str, Any]) -> Any:
-        return self._rules.levels(ops, outputs, ops.take(self._is_hateful, outputs["label"]) == 1)
 
     def _hate_scores(self, ops: Any, probabilities: Any) -> Any:
         return ops.sum(probabilities * self._is_hateful, 1)

@@ -12,8 +12,8 @@ from hatekeras.evaluation.calibration.temperature import (
     temper,
 )
 from hatekeras.evaluation.calibration.thresholds import Cuts, risk_of_each
-from hatekeras.evaluation.significance import interval_of
-from hatekeras.policy.decisions import Thresholds
+from hatekeras.evaluation.significance import Share, interval_of
+from hatekeras.policy.decisions import REVIEW, Thresholds
 
 _DRAWS = 4000
 
@@ -75,6 +75,34 @@ def fit_calibration(
             "after": calibration_error(scores, is_hateful),
         },
         expected=expected,
+    )
+
+
+def fit_to_budget(
+    scores: Scores, other_levels: NDArray[np.int64], goal: Goal, data: str, temperature: float
+) -> Calibration:
+    """Fits a threshold that spends `goal.review_budget` on comments that have no labels.
+
+    Args:
+        scores: The comments' scores, after `temperature`.
+        other_levels: What the model's other rules decide for each, unreadable text among them.
+    """
+    never = np.zeros(len(scores), bool)
+    cuts = Cuts(scores, never, never, other_levels > 0, goal, risk_of_each(goal, 1))
+    thresholds = Thresholds(cuts.review_from(block=0))
+    is_reviewed = np.maximum(thresholds.level(np, scores), other_levels) == REVIEW
+    share = Share.of(int(is_reviewed.sum()), len(scores))
+    return Calibration(
+        temperature=temperature,
+        review_from=thresholds.review,
+        block_from=None,
+        goal=goal,
+        hate_share=0,
+        data=data,
+        n=len(scores),
+        n_hateful=0,
+        calibration_error={},
+        expected={"review_share": Estimate(value=share.value, interval=share.interval)},
     )
 
 

@@ -119,6 +119,16 @@ class Calibration(Displayable, Record):
         words = {"yes": "hateful", "no": "harmless", "score": "hate"}
         if self.attribute:
             words = {"yes": f"'{self.attribute}'", "no": "other", "score": self.attribute}
+        if not self.n_hateful:
+            share = self.expected["review_share"]
+            low, high = share.interval
+            yield Section(
+                f"Calibrated on {self.data}: {self.n:,} rows with no labels, so what is caught is "
+                f"not measured. Texts go to review when their {words['score']} score reaches "
+                f"{self.review_from:.4f}, and none is blocked. Of those rows, {share.value:.1%} go "
+                f"to review (95% interval {low:.1%} to {high:.1%})."
+            )
+            return
         error, block, goal = self.calibration_error, self.block_from, self.goal
         effect = f"Their calibration error is {error['after']:.3f}."
         if self.temperature != 1:

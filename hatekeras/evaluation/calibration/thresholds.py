@@ -72,6 +72,8 @@ class Cuts:
         self.hate_share = goal.hate_share or float(is_hateful.mean())
         self._out_of_reach = (
             f"is out of reach where {100 * self.hate_share:.3g}% of texts are hateful"
+            if is_hateful.any()
+            else "is out of reach"
         )
 
     def block(self) -> int:
