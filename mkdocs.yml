@@ -38,6 +38,7 @@ nav:
       - The ready models: moderator.md
       - From Perspective or OpenAI: migrating.md
       - Your site's export: exports.md
+      - Your own rules: policy.md
       - Fit it to your site: moderation.md
       - Serving: serving.md
   - Train on your own data:

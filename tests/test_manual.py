@@ -98,6 +98,8 @@ def users_files(tmp_path):
         workbook.active.append(row)
     workbook.save(tmp_path / "moderated.xlsx")
     (tmp_path / "comments.jsonl").write_text(json.dumps({"text": "good morning"}))
+    policy = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/policy.md").read_text(), re.DOTALL)[0]
+    (tmp_path / "policy.yaml").write_text(policy)
     (tmp_path / "comments.txt").write_text("good morning\n")
 
 
