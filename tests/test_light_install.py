@@ -57,9 +57,19 @@ def test_it_scores_a_table_from_the_first_use_on(light):
     assert [each["attributes"]["insult"] > 0.5 for each in results] == [True, False]
 
 
-def test_it_serves(light):
-    with serving("moderator", **light) as server:
-        assert server.post("/v1/classify", {"texts": ["good day"]}).json()["results"][0]["label"]
+def test_it_forecasts_and_serves_the_manuals_policy(light):
+    page, folder = (ROOT / "docs/policy.md").read_text(), light["cwd"]
+    (folder / "policy.yaml").write_text(re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)[0])
+    texts = ["Buy f0llowers here", "Come on, kill the reds!", "that was fucking great"]
+    (folder / "day.txt").write_text("\n".join(texts))
+    command = ("policy", "try", "moderator", "--policy=policy.yaml", "--input=day.txt", "--json")
+    changes = json.loads(run_python("-m", "hatekeras", *command, **light).stdout)["changes"]
+    assert [(c["before"], c["after"]) for c in changes] == [("allow", "block"), ("review", "allow")]
+
+    with serving("moderator", "--policy=policy.yaml", **light) as server:
+        for section, last in ((None, "allow"), ("kids", "review")):
+            answer = server.post("/v1/classify", {"texts": texts, "section": section}).json()
+            assert [each["decision"] for each in answer["results"]] == ["block", "allow", last]
         assert server.get("/v1/models/moderator/metadata").ok
 
 

@@ -106,3 +106,17 @@ def test_a_ready_model_is_sent_for_either_engine(spark, engine):
     scores = [row.hate_score for row in add_scores(frame, "moderator", engine=engine).collect()]
     expected = hatekeras.load("moderator", engine).outputs(TEXTS[:3])["hate_score"]
     assert scores == pytest.approx(expected, abs=1e-6)
+
+
+def test_a_policy_and_its_sections_reach_the_executors(spark):
+    from hatekeras.spark import add_scores
+
+    policy = {"sections": {"7": {"words": {"block": ["followers"]}}}}
+    rows = [("buy f0llowers", 7), ("buy f0llowers", 8), ("buy f0llowers", None)]
+    frame = spark.createDataFrame(rows, "text string, forum int").coalesce(1)
+    scored = add_scores(frame, "moderator", policy=policy, section_column="forum").collect()
+    assert [(row.decision, row.decided_by, row.section) for row in scored] == [
+        ("block", "word:followers", "7"),
+        ("allow", None, "8"),
+        ("allow", None, None),
+    ]

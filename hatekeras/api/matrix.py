@@ -68,7 +68,7 @@ def score_matrix(
 
     scored: dict[str, dict[str, list[Predictions]]] = {data: {} for data in tests}
     levels: dict[str, dict[str, list[int]]] = {data: {} for data in tests}
-    rates, held_attributes = {}, set[str | None]()
+    rates, held_attributes = {}, set[str]()
     for name, model in found.items():
         run = runs[name]
         repeats = [find_model(each.folder) for each in (other_seeds(run) if run else ())]
@@ -85,8 +85,7 @@ def score_matrix(
                 if len(found) == 2 and name not in levels[data]:
                     rulings = classifier.rulings(list(map(Comment, test.rows.texts)), outputs)
                     levels[data][name] = [ruling.level for ruling in rulings]
-                    thresholds = classifier.judge.rules.thresholds
-                    held_attributes |= {key for key in thresholds if min(thresholds[key]) <= 1}
+                    held_attributes.update(classifier.judge.rules.in_use)
             count = sum(len(test.rows) for test in asked.values())
             rates[name] = count / (time.perf_counter() - started)
 
@@ -104,19 +103,13 @@ def score_matrix(
 
 
 def _rivals(
-    judged: Sequence[tuple[_Test, dict[str, list[int]]]], held_attributes: set[str | None]
+    judged: Sequence[tuple[_Test, dict[str, list[int]]]], held_attributes: set[str]
 ) -> Rivals:
     """Pools the datasets. A comment with an attribute that a rule holds is harmful too."""
-    is_harmful = [
-        np.any(
-            [
-                test.rows.is_hateful,
-                *(test.rows.attribute(name) >= 0.5 for name in held_attributes if name),
-            ],
-            axis=0,
-        )
-        for test, _ in judged
-    ]
+    is_harmful = []
+    for test, _ in judged:
+        others = (test.rows.attribute(name) >= 0.5 for name in held_attributes)
+        is_harmful.append(np.any([test.rows.is_hateful, *others], axis=0))
     levels = {name: np.concatenate([each[name] for _, each in judged]) for name in judged[0][1]}
     return compare_decisions(levels, np.concatenate(is_harmful))
 

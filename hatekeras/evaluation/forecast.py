@@ -96,7 +96,8 @@ def forecast(pairs: Iterable[tuple[Ruling, Ruling]]) -> Forecast | None:
     for before, after in pairs:
         decisions[after.section or ""][after.decision] += 1
         unknown += after.is_in_unknown_section
-        for name in _score_rules(after):
+        # A threshold is listed even if it holds nothing.
+        for name in after.rules.in_use:
             rules.setdefault(name, _zeros())
         for name, level in after.held_for.items():
             rules[name][0 if level == REVIEW else 1] += 1
@@ -134,11 +135,6 @@ def forecast(pairs: Iterable[tuple[Ruling, Ruling]]) -> Forecast | None:
 def _zeros() -> list[int]:
     """A rule's counts, in the order of `RuleCount`."""
     return [0, 0, 0]
-
-
-def _score_rules(ruling: Ruling) -> list[str]:
-    """Names the scores that have a threshold, which are listed even if they hold nothing."""
-    return [name or "hate" for name, each in ruling.rules.thresholds.items() if min(each) <= 1]
 
 
 def _shares(counts: Counter[str]) -> dict[str, Share]:

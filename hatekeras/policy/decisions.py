@@ -46,6 +46,12 @@ class Rules:
     def causes(self) -> tuple[str, ...]:
         return ("hate", *self.task.attributes, "unreadable", "truncated")
 
+    @property
+    def in_use(self) -> list[str]:
+        """Names the scores that can hold a text."""
+        names = [name or "hate" for name, each in self.thresholds.items() if min(each) <= 1]
+        return list(dict.fromkeys(["hate"] * self.reviews_label + names))
+
     def levels(self, ops: Any, outputs: Mapping[str, Any], has_hateful_label: Any) -> Any:
         """Returns the `(texts, causes)` levels of a model's outputs. The highest one decides."""
         levels = [self._level(ops, None, outputs["hate_score"], has_hateful_label)]

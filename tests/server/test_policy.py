@@ -8,7 +8,7 @@ import yaml
 from hypothesis import HealthCheck, given, settings
 from support import policies, rude
 from support.commands import wait_until
-from support.servers import serving
+from support.servers import FakeBackend, serving
 
 import hatekeras
 from hatekeras.policy.loading import load_policy
@@ -129,3 +129,19 @@ def test_metrics_count_decisions_and_scores_and_name_no_word_or_unknown_section(
     classify(server, "the vermin", "zanzibar")
     assert [server.metric(n) - old for n, old in zip(series, before, strict=True)] == [1, 1, 2, 1]
     assert "zanzibar" not in server.get("/metrics").text + server.log()
+
+
+def test_a_backends_scores_are_judged_by_the_policy(trained, tmp_path):
+    tree = {
+        "thresholds": {"hate": {"block": 0.2}},
+        "words": {"review": ["spam"], "allow": ["long"]},
+    }
+    (tmp_path / "policy.yaml").write_text(yaml.safe_dump(tree))
+    # This backend's hate score is a hundredth of a text's length.
+    texts = ["short", "sp4m", "a text of twenty letters", "long long long long long"]
+    with FakeBackend() as backend:
+        flags = ("--backend", backend.url, "--policy", tmp_path / "policy.yaml")
+        with serving(trained.export, *flags) as server:
+            found = [classify(server, text).get("decided_by") for text in texts]
+        backend.shutdown()
+    assert found == [None, "word:spam", "hate", "allowed:long"]

@@ -29,6 +29,7 @@ def fit_calibration(
     other_levels: NDArray[np.int64] | None = None,
     candidates: int = 1,
     temperature: float | None = 1.0,
+    review_from: float | None = None,
 ) -> Calibration:
     """Fits thresholds. Raises `HatekerasError` if the goal cannot be met.
 
@@ -40,6 +41,7 @@ def fit_calibration(
         other_levels: What the model's other rules decide for each row, as `DECISIONS` indices.
         candidates: How many models (such as one per epoch) were compared on these rows to pick it.
         temperature: The one to apply first, or None to fit one.
+        review_from: A threshold that was chosen in another way, and is only measured here.
     """
     for kind, count in (("hateful", is_hateful.sum()), ("harmless", (~is_hateful).sum())):
         if count < LEAST_OF_EACH_KIND:
@@ -54,7 +56,7 @@ def fit_calibration(
     others = np.maximum(unreadable, 0 if other_levels is None else other_levels)
     cuts = Cuts(scores, is_hateful, unreadable, others > 0, goal, risk_of_each(goal, candidates))
     share, block = cuts.hate_share, cuts.block()
-    thresholds = Thresholds(cuts.review_from(block), float(cuts.thresholds[block]))
+    thresholds = Thresholds(review_from or cuts.review_from(block), float(cuts.thresholds[block]))
     own = thresholds.level(np, scores)
     expected = _expected(np.maximum(own, others), is_hateful, share)
     expected.pop("block_precision", None)
