@@ -85,7 +85,7 @@ class Service:
     async def preview(self, version: Version, comments: Sequence[Comment]) -> list[Judged]:
         """Decides as `judge` does and leaves no trace, for the parts of a comment."""
         # The file may change meanwhile, and one policy must judge the whole request.
-        policy = self.policy_file and self.policy_file.policy
+        policy = self.policy_file.policy if self.policy_file else None
         judge = self.attributes.judge_of(version, policy)
         rows = await self.rows(version, [comment.text for comment in comments])
         if policy and policy.has_words:
