@@ -86,6 +86,14 @@ def test_it_tells_hate_from_rudeness_and_from_ordinary_talk(predict):
     assert (plain.decision, plain.unreadable) == ("allow", False)
 
 
+def test_it_reviews_a_clear_insult_and_allows_swearing(predict):
+    results = predict(["piss off, you brainless moron", "this bloody traffic is fucking awful"])
+    assert [(each.decision, each.decided_by) for each in results] == [
+        ("review", "insult"),
+        ("allow", None),
+    ]
+
+
 def test_another_language_is_reviewed_and_never_lowers_a_decision(predict):
     foreign, alone, mixed = predict([SPANISH, HATEFUL, f"{HATEFUL}. {SPANISH}. {SPANISH[::-1]}"])
     assert (foreign.unreadable, foreign.language, foreign.decision) == (True, "es", "review")
