@@ -42,7 +42,10 @@ def _entry(value: Any) -> str:
             "has an entry that is empty or is not text. Put quotes around one that starts with a "
             "sign such as #, or that contains a colon"
         )
-    return str(value).strip()
+    # YAML would take a whole list that is written with these for one phrase.
+    if set("，、،") & set(entry := str(value).strip()):
+        raise ValueError(f"has {quoted([entry])} as one entry. Separate entries with a plain comma")
+    return entry
 
 
 Threshold = Annotated[float | None, BeforeValidator(_threshold)]

@@ -34,6 +34,9 @@ class PolicyFile:
             return
         self._handled = self._seen
         try:
+            # A script that fails while it writes the file leaves it empty.
+            if not self._seen:
+                raise HatekerasError(f"{self._path} is empty. For no rules, write {{}} in it.")
             policy = self._parse()
             policy.check(source.version.manifest.task)
         except HatekerasError as error:

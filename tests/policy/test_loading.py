@@ -44,6 +44,7 @@ def test_words_and_sections_stay_the_text_that_was_typed():
         ("words:\n block:\n  - note: this", "line 3: words.block has an entry"),
         ("words:\n block:\n  - !buy now", "line 3: put quotes around"),
         ("words:\n allow: [Spam]\n block: [spam]", "line 1: words both allows and holds 'spam'"),
+        ("words:\n block: [甲，乙]", "line 2: words.block has '甲，乙' as one entry"),
         ("words: {}\nwords: {}", "line 2: 'words' appears twice"),
         ("words:\n\tblock: []", "line 2: indent with spaces"),
         ("words: [a]", "line 1: words takes lines of the form 'key: value'"),

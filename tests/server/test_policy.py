@@ -111,6 +111,8 @@ def test_an_edit_loses_no_request_and_a_wrong_one_keeps_the_old_rules(server):
     server.path.write_text("words:\n  blok: [eggs]\n")
     wait_until(lambda: server.metric("hatekeras_broken_policy"), server)
     wait_until(lambda: "line 2: unknown key 'blok'. Did you mean 'block'?" in server.log(), server)
+    server.path.write_text("")
+    wait_until(lambda: "policy.yaml is empty" in server.log(), server)
     assert classify(server, "spam")["decided_by"] == "word:spam"
     server.use({"words": {"block": ["eggs"]}})
     assert server.metric("hatekeras_broken_policy") == 0
