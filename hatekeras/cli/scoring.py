@@ -51,14 +51,13 @@ def predict(
     **flags: Any,
 ) -> None:
     """Score texts with a trained model."""
-    from hatekeras.scoring.site_sections import RowSections
     from hatekeras.scoring.tables import score_table
 
     sources = flags.pop("input", ())
     writing = [flags.pop(name, None) for name in ("output", "format", "explain")]
     classifier = hatekeras.load(model, flags.pop("engine", None), policy=flags.pop("policy", None))
-    sections = RowSections(classifier.judge.policy, *(flags.pop(name, None) for name in SECTIONS))
-    score_table(classifier, sections, texts, sources, data_options(flags), *writing)
+    sections = {name: flags.pop(name, None) for name in SECTIONS}
+    score_table(classifier, texts, sources, data_options(flags), *writing, **sections)
 
 
 @with_flags(

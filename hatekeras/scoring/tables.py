@@ -36,16 +36,18 @@ _PACKERS: dict[str, Callable[[BinaryIO], Any]] = {
 
 def score_table(
     classifier: Classifier,
-    sections: RowSections,
     texts: list[str] | None,
     sources: Sequence[str],
     options: TableOptions,
     output: Path | None,
     output_format: str | None,
     explain: bool,
+    section: str | None = None,
+    section_column: str | None = None,
 ) -> None:
     """Reads either `texts` or the files `sources`. With no `output`, it prints the rows."""
     write, manifest = WRITERS[_format_name(output_format, output)], classifier.manifest
+    sections = RowSections(classifier.judge.policy, section, section_column)
     with _open_input(texts, sources, options) as given, _open_output(output, sources) as file:
         for caveat in manifest.caveats:
             logger.warning("%s", caveat)
