@@ -60,7 +60,7 @@ def test_it_scores_a_table_from_the_first_use_on(light):
 def test_it_forecasts_and_serves_the_manuals_policy(light):
     page, folder = (ROOT / "docs/policy.md").read_text(), light["cwd"]
     (folder / "policy.yaml").write_text(re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)[0])
-    texts = ["Buy f0llowers here", "Come on, kill the reds!", "that was fucking great"]
+    texts = ["Buy f0llowers here", "We will kill the reds", "that was fucking great"]
     (folder / "day.txt").write_text("\n".join(texts))
     command = ("policy", "try", "moderator", "--policy=policy.yaml", "--input=day.txt", "--json")
     changes = json.loads(run_python("-m", "hatekeras", *command, **light).stdout)["changes"]

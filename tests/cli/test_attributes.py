@@ -87,7 +87,9 @@ def test_clients_get_them_with_no_map_and_correct_them(rude_run, tmp_path):
         tmp_path / "feedback.jsonl",
         hatekeras.load(rude_run).predict(TEXTS[1:2]),
     )
-    with serving(rude_run, "--feedback", feedback) as server:
+    policy = feedback.with_name("policy.yaml")
+    policy.write_text("thresholds: {insult: {review: 0.5}, threat: {review: 0.5}}")
+    with serving(rude_run, "--feedback", feedback, "--policy", policy) as server:
         address = f"{server.url}/$discovery/rest?version=v1alpha1"
         options = {"developerKey": "any", "discoveryServiceUrl": address, "static_discovery": False}
         with discovery.build("commentanalyzer", "v1alpha1", **options) as client:

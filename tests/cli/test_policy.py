@@ -47,7 +47,8 @@ def test_a_forecast_needs_no_labels(cli, files, graded_run, tmp_path):
     found = json.loads(finished.stdout)
     assert [each["count"] for each in found["by_section"]["7"].values()][2] == 10
     reviewed = {name: each["review"]["count"] for name, each in found["by_section"].items()}
-    assert reviewed["7"] == reviewed[""] + 10, "the harsh comments"
+    # A harsh comment scores about 0.5, and so does what the allowed phrase leaves of a vile one.
+    assert reviewed == {"": 10, "7": 30}
     assert found["rules"]["word:kind"] == {"review": 0, "block": 20, "alone": 20}
     changes = {(each["before"], each["after"]): each for each in found["changes"]}
     assert changes["allow", "block"]["share"]["value"] == 0.2
