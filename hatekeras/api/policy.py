@@ -97,7 +97,7 @@ def try_policy(
 
     def pairs() -> Iterator[tuple[Ruling, Ruling]]:
         skipped = 0
-        with open_rows(input[0], data_options(reading)) as given:
+        with open_rows(input, data_options(reading)) as given:
             for batch in batches(given.rows, lambda row: row.size):
                 comments = [
                     Comment(row.text, name)
