@@ -7,6 +7,7 @@ from hatekeras.evaluation.calibration.fitting import fit_calibration
 from hatekeras.evaluation.calibration.results import Calibration, Goal
 from hatekeras.evaluation.calibration.temperature import fit_temperature
 from hatekeras.rebuild.held_out import EXAMPLES, WRITTEN, HeldOut, sides
+from hatekeras.rebuild.insults import insult_calibration
 from hatekeras.rebuild.readings import COMMENT_SETS, HATE_SETS, ORDINARY_SETS
 from hatekeras.rebuild.schema import Blueprint
 
@@ -34,6 +35,8 @@ def calibration_of(validation: HeldOut, blueprint: Blueprint) -> Calibration:
             data = f"'{attribute}' of {'+'.join(examples)} {among}"
             fitted = _fitted(attribute, pd.concat(examples.values()), ordinary, goal, data, 1)
             others.append(fitted.model_copy(update={"attribute": attribute}))
+    if {"insult", "profanity"} <= set(validation.model.attributes):
+        others.append(insult_calibration(validation))
     return calibration.model_copy(update={"others": tuple(others) or None})
 
 
