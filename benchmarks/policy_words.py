@@ -15,6 +15,7 @@ from hatekeras.sections import text_table
 DATASETS, TEXTS_OF_EACH, ENTRIES = ("davidson", "wikitalk"), 1000, 10_000
 # The two classifiers take turns, so that a change in the machine's load affects both.
 TEXTS_A_TURN = 100
+WARMUP_TEXTS = 300
 
 
 def entries(rng: Random) -> list[str]:
@@ -33,8 +34,9 @@ def main() -> None:
     words = entries(rng)
     policy = {"words": {"block": words[::2], "review": words[1::2]}}
     classifiers = [hatekeras.load(sys.argv[1], policy=each) for each in (None, policy)]
+    # The first texts also pay for compiling the cleaning's patterns, which a process does once.
     for classifier in classifiers:
-        classifier.predict(["Good morning."])
+        classifier.predict(load_dataset("davidson").split("train").texts[-WARMUP_TEXTS:])
     rows = []
     for name in DATASETS:
         texts = rng.sample(list(load_dataset(name).split("validation").texts), TEXTS_OF_EACH)
