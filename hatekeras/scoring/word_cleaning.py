@@ -5,7 +5,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from hatekeras.cleaning.steps import Lexicon, cleaner
+from hatekeras.cleaning.readings import reader
+from hatekeras.cleaning.steps import Lexicon, Steps
 from hatekeras.cleaning.strings import Step
 from hatekeras.limits import to_bytes
 from hatekeras.recipes.schema import CleaningSettings
@@ -55,7 +56,7 @@ class WordCleaner:
     def _read(self) -> Step:
         from hatekeras.scoring.onnx.strings import PlainStrings
 
-        return cleaner(PlainStrings(), *self._cleaning)
+        return reader(Steps(PlainStrings(), *self._cleaning))
 
 
 def _lists_of(model: Model) -> dict[str, str]:
