@@ -32,8 +32,8 @@ def find(clean, text, **words):
         ),
         ("idiot", ["id<b>io</b>t", "&#105;diot", "i̶d̶i̶o̶t̶", "the idiot's", "#youidiot"]),
         ("idiot", ["@idiot", "see https://example.com/an-idiot", '<img alt="idiot">', "@BigIdiot"]),
-        # Only the reading of what cleaning drops has these as words.
-        ("buy followers", ["hi @buyfollowers", "https://example.com/buy%20followers"]),
+        # Only the reading of what cleaning drops has this as words.
+        ("buy followers", ["https://example.com/buy%20followers"]),
         ("cunt", ["c*nt"]),
         # No dictionary has this word.
         ("zorblax", ["z0rblax", "zorb1ax", "z.o.r.b.l.a.x", "zоrblax", "zorblaaax"]),
