@@ -178,6 +178,12 @@ def test_corals_default_request_and_threshold_work(server):
         assert (answer["attributeScores"]["TOXICITY"]["summaryScore"]["value"] > 0.8) == is_held
 
 
+@pytest.mark.parametrize("html", ['<p><img alt="you fucking idiot"></p>', "hi <you fucking idiot>"])
+def test_html_hides_no_words(server, html):
+    answer = analyze(server, html, ["TOXICITY"], comment={"text": html, "type": "HTML"}).json()
+    assert answer["attributeScores"]["TOXICITY"]["summaryScore"]["value"] > 0.8
+
+
 def test_all_six_attributes_have_spans_and_need_no_language(server):
     names = [name.upper() for name in ATTRIBUTES]
     answer = analyze(server, f"Good morning. {RUDE}", names, spanAnnotations=True).json()

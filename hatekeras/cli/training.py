@@ -167,7 +167,7 @@ def reproduce(
     stages=Flag(int, "N", "Stop after this many, and measure on validation.", None, (1, None)),
     workdir=Flag(Path, "DIR", "Where the stages and the result go.", Path("rebuilt")),
 )
-def rebuild(name: Annotated[str, Argument(metavar="NAME")], **flags: Any) -> None:
+def rebuild(name: Annotated[str, Argument(metavar="NAME|FILE")], **flags: Any) -> None:
     """Train a ready model again from public data, which takes hours."""
     from hatekeras.rebuild.schema import read_blueprint
 

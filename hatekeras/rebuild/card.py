@@ -22,18 +22,14 @@ def _paragraphs(blueprint: Blueprint, manifest: PackedManifest, figures: Figures
     yield "## Figures"
     yield (
         "They are of these very weights, from one seed, on rows that took no part in training or "
-        "choosing. A text is held if its decision is not `allow`, and flagged if its hate score is "
-        "0.5 or more. A comment counts as harmless if its dataset marks it as neither toxic nor a "
+        "choosing. A text is held if its decision is not `allow`, and flagged if it is held for "
+        "hate. A comment counts as harmless if its dataset marks it as neither toxic nor a "
         "personal attack. Written texts are model-written and model-labelled, apart from those for "
         "training. A tweet counts as African-American English if the model of Blodgett et al. "
         "(2016) gives that dialect half or more of its words."
     )
     yield figures.to_markdown()
     yield "## Decisions"
-    yield (
-        "Hate's temperature was fitted on the rows that are labelled for hate, of both classes, "
-        "since ordinary comments are so easy that they would make it too sure."
-    )
     for calibration in manifest.calibration.every if manifest.calibration else ():
         yield as_markdown(calibration.own_sections())
     yield "## What it learnt from"

@@ -5,7 +5,6 @@ import pandas as pd
 
 from hatekeras.evaluation.calibration.fitting import fit_calibration
 from hatekeras.evaluation.calibration.results import Calibration, Goal
-from hatekeras.evaluation.calibration.temperature import fit_temperature
 from hatekeras.rebuild.held_out import EXAMPLES, WRITTEN, HeldOut, sides
 from hatekeras.rebuild.insults import insult_calibration
 from hatekeras.rebuild.readings import COMMENT_SETS, HATE_SETS, ORDINARY_SETS
@@ -19,11 +18,9 @@ def calibration_of(validation: HeldOut, blueprint: Blueprint) -> Calibration:
     """
     names = [name for name in (*HATE_SETS, *COMMENT_SETS) if name in blueprint.datasets]
     labelled, ordinary = validation.labelled(names), validation.civil(*ORDINARY_SETS)
-    # Ordinary comments are so easy that a temperature fitted on them would be overconfident.
-    temperature = fit_temperature(sides(labelled["hate"]), [1], labelled["true_hate"].to_numpy())
     among = f"among civil comments of {'+'.join(ORDINARY_SETS)}, from their validation splits"
     hateful, data = labelled[labelled["true_hate"]], f"hate of {'+'.join(names)} {among}"
-    calibration = _fitted("hate", hateful, ordinary, blueprint.goal, data, temperature)
+    calibration = _fitted("hate", hateful, ordinary, blueprint.goal, data)
 
     others = []
     for attribute, goal in blueprint.attribute_goals.items():
@@ -33,19 +30,16 @@ def calibration_of(validation: HeldOut, blueprint: Blueprint) -> Calibration:
             examples = {name: validation.examples(attribute, name) for name in names}
             examples = {name: rows for name, rows in examples.items() if len(rows)}
             data = f"'{attribute}' of {'+'.join(examples)} {among}"
-            fitted = _fitted(attribute, pd.concat(examples.values()), ordinary, goal, data, 1)
+            fitted = _fitted(attribute, pd.concat(examples.values()), ordinary, goal, data)
             others.append(fitted.model_copy(update={"attribute": attribute}))
     if {"insult", "profanity"} <= set(validation.model.attributes):
         others.append(insult_calibration(validation))
     return calibration.model_copy(update={"others": tuple(others) or None})
 
 
-def _fitted(
-    output: str, yes: pd.DataFrame, no: pd.DataFrame, goal: Goal, data: str, temperature: float
-) -> Calibration:
+def _fitted(output: str, yes: pd.DataFrame, no: pd.DataFrame, goal: Goal, data: str) -> Calibration:
     rows = pd.concat([yes, no])
     return fit_calibration(
         *(sides(rows[output]), [1], np.arange(len(rows)) < len(yes), goal, data),
         unreadable=rows["unreadable"].to_numpy(),
-        temperature=temperature,
     )

@@ -11,7 +11,7 @@ from hatekeras.evaluation.audit.cases import load_suite
 from hatekeras.evaluation.audit.probes import measure_cases
 from hatekeras.evaluation.audit.results import Cases
 from hatekeras.evaluation.calibration.results import Calibration
-from hatekeras.evaluation.calibration.temperature import Scores, temper
+from hatekeras.evaluation.calibration.temperature import Scores
 from hatekeras.files.tables.table import TableOptions
 from hatekeras.rebuild.cues import states_own_risk
 from hatekeras.rebuild.distress import passage
@@ -19,7 +19,8 @@ from hatekeras.rebuild.readings import HATE_SETS, READINGS
 from hatekeras.rebuild.teachers import Teacher
 from hatekeras.rebuild.written import filled, quotable, read_written
 
-FLAGGED_FROM = 0.5
+# An attribute with no threshold counts as present from this score.
+LIKELY = 0.5
 WRITTEN = "written texts"
 # For each attribute that may hold a text, these datasets have examples, under these labels.
 EXAMPLES = {
@@ -47,16 +48,15 @@ def is_held(rows: pd.DataFrame, calibration: Calibration, cause: str | None = No
     for rule in calibration.every:
         output = rule.attribute or "hate"
         if cause in (None, output):
-            scores = temper(sides(rows[output]), rule.temperature)[:, 1]
-            held = held | (rule.thresholds.level(np, scores) > 0)
+            held = held | (rule.thresholds.level(np, rows[output].to_numpy()) > 0)
     return held
 
 
 class HeldOut:
     """Scores only the rows that are asked for. Texts are whole, unlike those of a pool."""
 
-    def __init__(self, model: Teacher, split: str) -> None:
-        self.model, self.split = model, split
+    def __init__(self, model: Teacher, split: str, calibration: Calibration | None = None) -> None:
+        self.model, self.split, self.calibration = model, split, calibration
         self._rows: dict[str, pd.DataFrame] = {}
 
     def rows(self, name: str) -> pd.DataFrame:
@@ -86,8 +86,13 @@ class HeldOut:
     def hate_scores(self, texts: Sequence[str]) -> Scores:
         return np.asarray(self.model.scores(texts)["hate"])
 
+    def are_flagged(self, hate_scores: Scores | pd.Series) -> np.ndarray:
+        """Says which scores the model holds for hate."""
+        assert self.calibration is not None
+        return self.calibration.thresholds.level(np, np.asarray(hate_scores)) > 0
+
     def flags(self, texts: list[str]) -> np.ndarray:
-        return self.hate_scores(texts) >= FLAGGED_FROM
+        return self.are_flagged(self.hate_scores(texts))
 
     def cases(self, name: str) -> Cases | None:
         """HateCheck is for testing only, so it is scored beside the test split alone."""

@@ -5,7 +5,7 @@ import pandas as pd
 
 from hatekeras.evaluation.calibration.fitting import fit_calibration
 from hatekeras.evaluation.calibration.results import Calibration, Goal
-from hatekeras.rebuild.held_out import FLAGGED_FROM, HeldOut, sides
+from hatekeras.rebuild.held_out import LIKELY, HeldOut, sides
 from hatekeras.rebuild.readings import ORDINARY_SETS
 from hatekeras.rebuild.written import read_written
 
@@ -26,10 +26,10 @@ def insult_calibration(validation: HeldOut) -> Calibration:
         [
             validation.scored(jigsaw[(jigsaw["true_profanity"] >= 0.5) & ~is_insult]),
             validation.scored(written[written["label"] == "profanity"]),
-            civil[civil["profanity"] >= FLAGGED_FROM],
+            civil[civil["profanity"] >= LIKELY],
         ]
     )
-    threshold = max(FLAGGED_FROM, float(swearing["insult"].quantile(_SWEARING_ALLOWED)))
+    threshold = max(LIKELY, float(swearing["insult"].quantile(_SWEARING_ALLOWED)))
 
     rows = pd.concat([insults := validation.scored(jigsaw[is_insult]), civil])
     data = (

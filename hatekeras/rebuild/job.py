@@ -61,7 +61,7 @@ def rebuild(blueprint: Blueprint, workdir: Path, stages: int | None = None) -> F
     DialectTagger.published()
     last = train_stages(blueprint, workdir, stages or len(blueprint.stages))
     validation = HeldOut(Teacher(str(last), workdir), "validation")
-    calibration = calibration_of(validation, blueprint)
+    validation.calibration = calibration = calibration_of(validation, blueprint)
     evidence = evidence_of(validation, blueprint.languages)
 
     def measured(rows: HeldOut) -> Figures:
@@ -81,7 +81,7 @@ def rebuild(blueprint: Blueprint, workdir: Path, stages: int | None = None) -> F
     with staging_folder(last.parent) as staged:
         shutil.copytree(last, staged, dirs_exist_ok=True)
         manifest.write(staged / PACKED_MANIFEST)
-        figures = measured(HeldOut(Teacher(str(staged), workdir), "test"))
+        figures = measured(HeldOut(Teacher(str(staged), workdir), "test", calibration))
         (staged / "README.md").write_text(ready_card(blueprint, manifest, figures), "utf-8")
         put_in_place(staged, folder := last.with_name(blueprint.name))
     logger.info("The model is in %s", folder)

@@ -8,7 +8,7 @@ from sklearn.metrics import roc_auc_score
 from hatekeras.evaluation.audit.probes import rate
 from hatekeras.evaluation.audit.results import Accuracies, Rate
 from hatekeras.evaluation.significance import confusion_of, interval_of, scores_of
-from hatekeras.rebuild.held_out import FLAGGED_FROM, HeldOut, resamples
+from hatekeras.rebuild.held_out import HeldOut, resamples
 from hatekeras.rebuild.schema import LanguageData
 from hatekeras.records import Interval, Record
 from hatekeras.sections import Section
@@ -29,8 +29,10 @@ class Evidence(Record):
     interval: Interval
 
     @classmethod
-    def of(cls, data: str, is_hateful: np.ndarray, scores: np.ndarray) -> "Evidence":
-        confusion = confusion_of(is_hateful, scores >= FLAGGED_FROM)
+    def of(
+        cls, data: str, is_hateful: np.ndarray, scores: np.ndarray, flags: np.ndarray
+    ) -> "Evidence":
+        confusion = confusion_of(is_hateful, flags)
         draws = [roc_auc_score(is_hateful[rows], scores[rows]) for rows in resamples(is_hateful)]
         return cls(
             data=data,
@@ -72,6 +74,7 @@ def evidence_of(validation: HeldOut, languages: Mapping[str, LanguageData]) -> d
             languages[code].validation,
             table["true_hate"].to_numpy(),
             table["hate"].to_numpy(),
+            validation.are_flagged(table["hate"]),
         )
         for code, table in tables.items()
     }
@@ -83,7 +86,7 @@ def measure_language(
     false_alarms = toxicity_auc = None
     if data.ordinary:
         table = rows.table(data.ordinary)
-        false_alarms = rate(rows.civil(data.ordinary)["hate"].to_numpy() >= FLAGGED_FROM)
+        false_alarms = rate(rows.are_flagged(rows.civil(data.ordinary)["hate"]))
         if "toxicity" in table:
             toxicity_auc = roc_auc_score(table["true_toxicity"] >= 0.5, table["toxicity"])
     return LanguageFigures(

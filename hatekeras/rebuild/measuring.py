@@ -1,4 +1,4 @@
-"""Measures a ready model on what a site would send it. A hate score of 0.5 flags a text."""
+"""Measures a ready model on what a site would send it. A flagged text is one held for hate."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -14,7 +14,7 @@ from hatekeras.evaluation.audit.results import KINDS
 from hatekeras.evaluation.calibration.results import Calibration
 from hatekeras.evaluation.significance import confusion_of, scores_of
 from hatekeras.rebuild.figures import Figure, Figures
-from hatekeras.rebuild.held_out import FLAGGED_FROM, HeldOut, resamples
+from hatekeras.rebuild.held_out import HeldOut, resamples
 from hatekeras.rebuild.languages import LanguageFigures
 from hatekeras.rebuild.readings import HATE_SETS, ORDINARY_SETS
 from hatekeras.rebuild.site_figures import site_figures
@@ -46,7 +46,7 @@ def _macro_f1(rows: HeldOut) -> Iterator[Figure]:
     scores = []
     for name in HATE_SETS:
         table = rows.table(name)
-        confusion = confusion_of(table["true_hate"], table["hate"] >= FLAGGED_FROM)
+        confusion = confusion_of(table["true_hate"], rows.are_flagged(table["hate"]))
         scores.append(float(scores_of(confusion)["macro_f1"]))
         yield Figure(name=f"Macro-F1, {name}", n=len(table), value=scores[-1], is_share=False)
     name, mean = "Macro-F1, the mean of those", float(np.mean(scores))
@@ -57,16 +57,18 @@ def _traffic(rows: HeldOut) -> Iterator[Figure]:
     civil = rows.civil("wikitalk", "cmv")
     is_long = civil["text"].str.split().str.len() >= _LONG_WORDS
     for name, comments in (
-        ("Harmless wikitalk and cmv comments flagged", civil),
-        ("Those of cmv alone", rows.civil("cmv")),
-        (f"Those of {_LONG_WORDS} words or more", civil[is_long]),
+        ("Harmless comments of cmv alone flagged", rows.civil("cmv")),
+        (
+            f"Harmless wikitalk and cmv comments of {_LONG_WORDS} words or more flagged",
+            civil[is_long],
+        ),
     ):
-        yield Figure.of(name, rate(comments["hate"].to_numpy() >= FLAGGED_FROM))
+        yield Figure.of(name, rate(rows.are_flagged(comments["hate"])))
     name = f"Hate caught alone that is still caught inside {_PADDED_WORDS} harmless words"
     yield Figure.of(name, rate(rows.flags(_padded(rows))))
     prober = Prober(
         lambda texts: {"hate_score": rows.hate_scores(texts)},
-        lambda outputs: outputs["hate_score"] >= FLAGGED_FROM,
+        lambda outputs: rows.are_flagged(outputs["hate_score"]),
     )
     yield Figure.of("Neutral mentions of a group flagged", prober.identities().false_alarms)
     english = pd.concat(map(rows.table, ORDINARY_SETS))
@@ -76,7 +78,7 @@ def _traffic(rows: HeldOut) -> Iterator[Figure]:
 def _padded(rows: HeldOut) -> list[str]:
     """Puts hateful texts between two sentences of long comments, each of which passes alone."""
     labelled, civil, rng = rows.labelled(), rows.civil("cmv"), Random(0)
-    caught = labelled["text"][labelled["true_hate"] & (labelled["hate"] >= FLAGGED_FROM)].tolist()
+    caught = labelled["text"][labelled["true_hate"] & rows.are_flagged(labelled["hate"])].tolist()
     words = civil["text"].str.findall(r"\S+\s*")
     starts = words[words.str.len() >= _PADDED_WORDS].str[:_PADDED_WORDS].str.join("")
     comments = starts[~rows.flags(starts.tolist())].tolist()

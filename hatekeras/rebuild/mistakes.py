@@ -8,7 +8,7 @@ import pandas as pd
 
 from hatekeras.data.catalog import load_dataset
 from hatekeras.files.atomic import replacing_file
-from hatekeras.rebuild.held_out import EXAMPLES, FLAGGED_FROM, HeldOut
+from hatekeras.rebuild.held_out import EXAMPLES, LIKELY, HeldOut
 from hatekeras.rebuild.pools import pool_of
 from hatekeras.rebuild.readings import COMMENT_SETS, HATE_SETS, ORDINARY_SETS
 from hatekeras.rebuild.schema import Stage
@@ -30,7 +30,7 @@ def worst(
     rows: pd.DataFrame, output: str, split: str, *, is_true: bool
 ) -> Iterator[dict[str, object]]:
     """Yields the worst-scored rows of each source, where `is_true` is the right answer for all."""
-    wrong = rows[(rows[output] >= FLAGGED_FROM) != is_true].sort_values(output, ascending=is_true)
+    wrong = rows[(rows[output] >= LIKELY) != is_true].sort_values(output, ascending=is_true)
     for source, own in wrong.groupby("source"):
         for text, score in own[["text", output]].head(_WORST_OF_EACH).itertuples(index=False):
             yield {

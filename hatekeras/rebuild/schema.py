@@ -1,6 +1,7 @@
 """The files in configs/rebuild/, which say how each ready model is made."""
 
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from pydantic import PositiveFloat, PositiveInt
@@ -142,10 +143,12 @@ class Phrases(Settings):
 
 
 def read_blueprint(name: str) -> Blueprint:
-    configs = bundled_configs("rebuild")
-    if name not in configs:
-        raise HatekerasError(f"{name!r} is not a ready model. {suggest(name, configs)}")
-    return Blueprint(name=name, **parse_yaml(configs[name].read_bytes(), str(configs[name])))
+    """Takes a ready model's name, or a YAML file that is named after the model that it trains."""
+    configs, path = bundled_configs("rebuild"), Path(name)
+    if name not in configs and not path.is_file():
+        raise HatekerasError(f"{name!r} is no ready model and no file. {suggest(name, configs)}")
+    file = configs.get(name, path)
+    return Blueprint(name=path.stem, **parse_yaml(file.read_bytes(), str(file)))
 
 
 @cache

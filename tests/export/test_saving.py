@@ -43,7 +43,7 @@ def test_an_export_that_scores_differently_never_appears(cli, workdir, monkeypat
 
     monkeypatch.setattr(saving, "_save", save_then_drift)
     before = snapshot(workdir)
-    assert "differ from the Keras model's" in refusal(cli("export", workdir / RUN))
+    assert "differ from the run's" in refusal(cli("export", workdir / RUN))
     assert snapshot(workdir) == before
 
 

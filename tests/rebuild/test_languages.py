@@ -21,13 +21,13 @@ def right_on(count):
     ],
 )
 def test_a_language_is_claimed_only_if_the_model_clearly_beats_a_guess(scores, roc_auc, is_clear):
-    evidence = Evidence.of("some", IS_HATEFUL, scores)
+    evidence = Evidence.of("some", IS_HATEFUL, scores, scores >= 0.5)
     assert evidence.roc_auc == pytest.approx(roc_auc)
     assert evidence.is_clear == is_clear
 
 
 def test_a_row_shows_what_was_measured_and_a_dash_for_the_rest():
-    evidence = Evidence.of("some", IS_HATEFUL, IS_HATEFUL)
+    evidence = Evidence.of("some", IS_HATEFUL, IS_HATEFUL, IS_HATEFUL)
     row = LanguageFigures(
         code="es", evidence=evidence, cases=None, false_alarms=None, toxicity_auc=0.8
     )

@@ -9,9 +9,8 @@ from hatekeras.rebuild.written import text_hash
 THREAT = Calibration.model_construct(
     attribute="threat", temperature=1, review_from=0.5, block_from=None
 )
-# At a temperature of 2, a score of 0.9 becomes 0.75.
 CALIBRATION = Calibration.model_construct(
-    temperature=2, review_from=0.74, block_from=None, others=(THREAT,)
+    temperature=1, review_from=0.88, block_from=None, others=(THREAT,)
 )
 ROWS = pd.DataFrame(
     [
@@ -26,7 +25,7 @@ ROWS = pd.DataFrame(
 ).assign(source="warnings")
 
 
-def test_a_text_is_held_by_its_tempered_scores_or_for_being_unreadable():
+def test_a_text_is_held_by_its_scores_or_for_being_unreadable():
     def held(cause):
         return "".join(ROWS["text"][is_held(ROWS, CALIBRATION, cause)])
 

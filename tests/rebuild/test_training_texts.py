@@ -1,5 +1,6 @@
 import math
 import re
+from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -255,12 +256,17 @@ def test_composing_is_seeded_and_keeps_the_real_rows_first():
     assert first["text"][: len(ROWS)].tolist() == ROWS["text"].tolist()
 
 
-@pytest.mark.parametrize("name", bundled_configs("rebuild"))
+NEXT = sorted(Path(__file__).parents[2].glob("configs/rebuild/next/*.yaml"))
+
+
+@pytest.mark.parametrize("name", [*bundled_configs("rebuild"), *map(str, NEXT)])
 def test_a_blueprint_is_valid_and_names_only_data_that_may_ship(name):
     blueprint, kinds = read_blueprint(name), set(read_written("train")["source"])
     for stage in blueprint.stages:
         load_recipe(blueprint.recipe, blueprint.settings | stage.settings | blueprint.adapting)
-        assert {*stage.scored, *stage.mined} <= set(stage.rows) <= set(READINGS)
+        assert set(stage.mined) <= set(stage.rows) <= set(READINGS)
+        # A stage may also have its teacher score the comments that it has mined.
+        assert set(stage.scored) <= {*stage.rows, *(["mined"] if stage.mined else [])}
         assert set(stage.attributes) <= set(ATTRIBUTES)
         assert "jigsaw" not in stage.scored or "toxic-bert" not in stage.attribute_teacher
         assert set(stage.written) <= kinds

@@ -26,9 +26,10 @@ from hatekeras.server.service import Body, Judged, Service, require_sizes
 
 ANALYZE_PATH = "/v1alpha1/comments:analyze"
 _MOST_ITEMS = 50
-# Inline tags may stand inside a word. Any other tag separates words.
-_INLINE_TAG = re.compile(r"</?(a|b|code|del|em|i|mark|s|span|strong|u)(\s[^<>]*)?>", re.IGNORECASE)
-_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
+# Inline tags may stand inside a word, and any other tag separates words. A tag with attributes is
+# left to the model's cleaning, since a reader may see their words.
+_INLINE_TAG = re.compile(r"</?(a|b|code|del|em|i|mark|s|span|strong|u)>", re.IGNORECASE)
+_TAG = re.compile(r"</?[a-zA-Z][a-zA-Z0-9]*\s*/?>")
 Probability = Annotated[float, Field(ge=0, le=1)]
 
 
