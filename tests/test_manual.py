@@ -47,7 +47,9 @@ hatekeras() { printf '%s\0' "$@"; printf '\1'; }
 python() {
   if [ "$2" = hatekeras.train ]; then hatekeras train "${@:3}"; else test -f "$ROOT/$1"; fi
 }
-for program in mkdir cp mkdocs pip tox docker curl spark-submit cat; do eval "$program() { :; }"; done
+for program in mkdir cp mkdocs pip tox docker curl spark-submit cat; do
+  eval "$program() { :; }"
+done
 """
 
 
