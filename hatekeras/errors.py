@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 # The modules that only the full install has.
 FULL_INSTALL = (
-    *("gensim", "h5py", "jinja2", "keras", "matplotlib", "py3langid", "pyarrow", "scipy"),
+    *("gensim", "h5py", "keras", "matplotlib", "py3langid", "pyarrow", "scipy"),
     *("sklearn", "tensorflow", "tensorflow_hub", "tensorflow_serving", "tensorflow_text"),
 )
 

@@ -1,0 +1,1 @@
+"""The store: a record of each decision, and of the moderators' verdicts."""

@@ -1,0 +1,66 @@
+"""Deletes texts: the old ones, and those of a person who asks for it."""
+
+import time
+from typing import NamedTuple
+
+from sqlalchemy import delete, select, update
+
+from hatekeras.review.entries import short_name
+from hatekeras.review.recording import FORGOTTEN
+from hatekeras.review.store import Store
+from hatekeras.review.tables import queue, records, texts
+
+_SECONDS_A_DAY = 86_400
+# Each batch is a transaction, so that new decisions are recorded in between.
+_DELETED_AT_ONCE = 2_000
+
+
+class Forgotten(NamedTuple):
+    """Counts the records found, their texts, and the copies of those shown above replies."""
+
+    records: int
+    texts: int
+    quotes: int
+
+
+def delete_old_texts(store: Store, keep_days: float) -> int:
+    """Returns how many were deleted. A comment with no text leaves the queue."""
+    is_old = texts.c.time < time.time() - keep_days * _SECONDS_A_DAY
+    deleted = 0
+    while True:
+        with store.writing() as connection:
+            old = select(texts.c.number).where(is_old).limit(_DELETED_AT_ONCE)
+            numbers = connection.scalars(old).all()
+            for table in (queue, texts):
+                connection.execute(delete(table).where(table.c.number.in_(numbers)))
+        if not numbers:
+            break
+        deleted += len(numbers)
+    if deleted:
+        store.empty_log()
+    return deleted
+
+
+def forget(store: Store, *, author: str | None = None, comment_id: str | None = None) -> Forgotten:
+    """Removes the texts, name and links of an author or a comment. The decisions stay."""
+    column, name = (records.c.author, author) if author else (records.c.id, comment_id)
+    # Every revision of a comment goes, though an early one may have named no author.
+    named = records.alias()
+    ids = select(named.c.id).where(named.c[column.name] == (short_name(name) or ""))
+    is_theirs = records.c.id.in_(ids)
+    numbers = select(records.c.number).where(is_theirs)
+    with store.writing() as connection:
+        connection.execute(delete(queue).where(queue.c.number.in_(numbers)))
+        deleted = connection.execute(delete(texts).where(texts.c.number.in_(numbers)))
+        is_quote = texts.c.parent_fingerprint.in_(select(records.c.fingerprint).where(is_theirs))
+        quotes = connection.execute(
+            update(texts).where(is_quote).values(parent=None, parent_fingerprint=None)
+        )
+        found = connection.execute(
+            update(records)
+            .where(is_theirs)
+            .values(author=None, fingerprint=None, privacy=FORGOTTEN)
+        )
+    # This runs even if nothing was found, so that a second try finishes one that was cut short.
+    store.rewrite()
+    return Forgotten(found.rowcount, deleted.rowcount, quotes.rowcount)

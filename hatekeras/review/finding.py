@@ -1,0 +1,113 @@
+"""Reads records for the queue, the history and the site."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, func, select, update
+
+from hatekeras.review.entries import searchable, short_name
+from hatekeras.review.recording import HELD, SPOT_CHECK, URGENT, latest_records
+from hatekeras.review.store import Store
+from hatekeras.review.tables import queue, records, texts, verdicts
+from hatekeras.review.tallies import Record
+
+PAGE_SIZE = 10
+_MOST_WORDS = 10
+_NEWEST = records.c.number.desc()
+_TEXT_COLUMNS = [texts.c[name] for name in ("text", "parent", "url", "listed_word", "marks")]
+
+
+class Queue(NamedTuple):
+    """One page of the queue. `causes` and `sections` count what waits, before any filter."""
+
+    records: list[Record]
+    matching: int
+    held: int
+    spot_checks: int
+    causes: Counter[str]
+    sections: Counter[str]
+
+
+def read_queue(
+    store: Store, *, spot_checks: bool = False, cause: str = "", section: str = "", skip: int = 0
+) -> Queue:
+    """Held comments come by urgency and then oldest first. Spot checks come newest first."""
+    urgencies = [SPOT_CHECK] if spot_checks else [URGENT, HELD]
+    chosen = {name: short_name(v) for name, v in (("cause", cause), ("section", section)) if v}
+    order = [queue.c.number.desc()] if spot_checks else [queue.c.urgency, queue.c.number]
+    page = select(queue.c.number).where(queue.c.urgency.in_(urgencies)).filter_by(**chosen)
+    kind = (queue.c.urgency, queue.c.cause, queue.c.section)
+    with store.reading() as connection:
+        kinds = connection.execute(select(*kind, func.count().label("n")).group_by(*kind)).all()
+        numbers = connection.scalars(page.order_by(*order).offset(skip).limit(PAGE_SIZE)).all()
+        found = _whole(connection, numbers)
+    causes, sections, matching = Counter[str](), Counter[str](), 0
+    for each in (each for each in kinds if each.urgency in urgencies):
+        causes[each.cause or ""] += each.n
+        sections[each.section or ""] += each.n
+        matching += each.n * all(getattr(each, name) == value for name, value in chosen.items())
+    del causes[""], sections[""]
+    sampled = sum(each.n for each in kinds if each.urgency == SPOT_CHECK)
+    held = sum(each.n for each in kinds) - sampled
+    return Queue(found, matching, held, sampled, causes, sections)
+
+
+def search(store: Store, wanted: str, skip: int = 0) -> list[Record]:
+    """Finds records by id, by author, or by words that are all in the text, newest first.
+
+    With nothing `wanted`, it gives those whose verdicts changed last. It returns one record more
+    than a page if there is a next page.
+    """
+    end, name = skip + PAGE_SIZE + 1, short_name(wanted.strip())
+    with store.reading() as connection:
+        if not name:
+            later = verdicts.alias()
+            is_later = (later.c.number == verdicts.c.number) & (
+                later.c.sequence > verdicts.c.sequence
+            )
+            last = select(verdicts.c.number).where(~select(later).where(is_later).exists())
+            last = last.order_by(verdicts.c.sequence.desc()).limit(end)
+            return _whole(connection, connection.scalars(last).all()[skip:])
+        words = searchable(name).split()[:_MOST_WORDS] or [name]
+        has_words = (texts.c.searchable.contains(word, autoescape=True) for word in words)
+        queries = [
+            select(records.c.number).where(records.c.id == name).order_by(-records.c.revision),
+            select(records.c.number).where(records.c.author == name).order_by(_NEWEST),
+            select(texts.c.number).where(*has_words).order_by(texts.c.number.desc()),
+        ]
+        # A comment with that very id comes first, as `42` may be a word of many others.
+        numbers = dict.fromkeys(n for each in queries for n in connection.scalars(each.limit(end)))
+        return _whole(connection, list(numbers)[skip:end])
+
+
+def numbered(store: Store, number: int) -> Record | None:
+    with store.reading() as connection:
+        return next(iter(_whole(connection, [number])), None)
+
+
+def status_of(store: Store, comment_id: str) -> Record | None:
+    """Returns a comment's latest record, with `is_waiting` and no text."""
+    with store.reading() as connection:
+        for record in latest_records(connection, [comment_id]).values():
+            in_queue = select(queue).where(queue.c.number == record["number"])
+            return {**record, "is_waiting": bool(connection.execute(in_queue).first())}
+    return None
+
+
+def keep_marks(store: Store, number: int, marks: Sequence[Sequence[int]]) -> None:
+    """Stores the start and end of each word behind a decision, which take a while to find."""
+    with store.writing() as connection:
+        connection.execute(update(texts).where(texts.c.number == number).values(marks=marks))
+
+
+def _whole(connection: Connection, numbers: Sequence[int]) -> list[Record]:
+    """Returns records in the given order, each with its text and the `log` of its verdicts."""
+    logs: dict[int, list[Any]] = defaultdict(list)
+    logged = select(verdicts).where(verdicts.c.number.in_(numbers)).order_by(verdicts.c.sequence)
+    for verdict in connection.execute(logged):
+        logs[verdict.number].append(verdict)
+    query = select(records, *_TEXT_COLUMNS).outerjoin(texts, texts.c.number == records.c.number)
+    rows = connection.execute(query.where(records.c.number.in_(numbers))).mappings()
+    found = {row["number"]: {**row, "log": logs[row["number"]]} for row in rows}
+    return [found[number] for number in numbers if number in found]

@@ -1,0 +1,169 @@
+"""Records decisions. A comment that is sent again changes nothing, unless it was edited."""
+
+import random
+import re
+import time
+import uuid
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, delete, func, insert, select, update
+
+from hatekeras.limits import MAX_TEXT_BYTES
+from hatekeras.review import tallies
+from hatekeras.review.entries import URGENT_CAUSES, Entry, searchable, short_name, storable
+from hatekeras.review.store import Store
+from hatekeras.review.tables import outbox, queue, records, texts
+from hatekeras.review.tallies import Record
+
+# The share of allowed and of blocked comments that moderators are asked to check.
+SAMPLE_SHARE = 0.05
+URGENT, HELD, SPOT_CHECK = range(3)
+DO_NOT_STORE, FORGOTTEN = "do_not_store", "forgotten"
+# The start of an id that the store made, for a comment that came with none.
+OWN_ID = "hk_"
+_LONGEST_PARENT = 5_000
+_WEB_ADDRESS = re.compile(r"https?://\S{1,2000}", re.IGNORECASE)
+_IDS_IN_A_QUERY = 5_000
+
+
+class Receipt(NamedTuple):
+    """A comment's record. `is_new` is false if the store had it already."""
+
+    id: str
+    number: int
+    verdict: str | None
+    is_new: bool
+    is_queued: bool
+
+    def answer(self) -> dict[str, Any]:
+        """Returns what a client is told."""
+        verdict = {"verdict": self.verdict} if self.verdict else {}
+        return {"recorded": True, "id": self.id, **verdict}
+
+
+def record(
+    store: Store, entries: Sequence[Entry], sample_share: float = SAMPLE_SHARE
+) -> list[Receipt]:
+    """Writes all of the entries or none, and returns once they are on the disk."""
+    with store.writing() as connection:
+        return add_records(store, connection, entries, sample_share)
+
+
+def latest_records(connection: Connection, ids: Iterable[str | None]) -> dict[str, Record]:
+    wanted, found = list(filter(None, map(short_name, ids))), dict[str, Record]()
+    for start in range(0, len(wanted), _IDS_IN_A_QUERY):
+        is_wanted = records.c.id.in_(wanted[start : start + _IDS_IN_A_QUERY])
+        rows = connection.execute(select(records).where(is_wanted, records.c.is_latest))
+        found |= {row["id"]: row for row in rows.mappings()}
+    return found
+
+
+def add_records(
+    store: Store, connection: Connection, entries: Sequence[Entry], sample_share: float
+) -> list[Receipt]:
+    latest = latest_records(connection, (entry.origin.id for entry in entries))
+    number = connection.scalar(select(func.max(records.c.number))) or 0
+    receipts, added, kept, replaced = [], [], [], []
+    for entry in entries:
+        comment_id = short_name(entry.origin.id) or OWN_ID + uuid.uuid4().hex
+        earlier = latest.get(comment_id)
+        row = _record_of(store, entry, earlier, random.random() < sample_share)
+        if earlier and _is_repeat(row, earlier):
+            receipts.append(
+                Receipt(comment_id, earlier["number"], earlier["verdict"], False, False)
+            )
+            continue
+        number += 1
+        latest[comment_id] = row = row | {"id": comment_id, "number": number}
+        added.append(row)
+        if earlier:
+            replaced.append(earlier)
+        if not row["privacy"] and (row["is_sampled"] or entry.decision != "allow"):
+            kept.append(text_row(store, entry, number))
+        receipts.append(Receipt(comment_id, number, None, True, row["urgency"] is not None))
+    waiting = [queue_row(row) for row in added if row["urgency"] is not None]
+    for table, rows in ((records, added), (texts, kept), (queue, waiting)):
+        if rows:
+            connection.execute(insert(table), rows)
+    if added:
+        tallies.count(connection, added)
+    for earlier in replaced:
+        _retire(connection, earlier)
+    return receipts
+
+
+def text_row(store: Store, entry: Entry, number: int) -> dict[str, Any]:
+    text, parent, url = storable(entry.text[:MAX_TEXT_BYTES]), entry.origin.parent, entry.origin.url
+    return {
+        "number": number,
+        "time": time.time(),
+        "text": text,
+        "searchable": searchable(text),
+        "parent": storable(parent[:_LONGEST_PARENT]) if parent else None,
+        "parent_fingerprint": store.fingerprint(parent) if parent else None,
+        # A page makes a link of it, so `javascript:` must not get through.
+        "url": storable(url) if url and _WEB_ADDRESS.fullmatch(url) else None,
+        "listed_word": entry.listed_word and storable(entry.listed_word),
+    }
+
+
+def queue_row(row: Record) -> dict[str, Any]:
+    return {name: row[name] for name in queue.columns.keys()}  # noqa: SIM118
+
+
+def _record_of(
+    store: Store, entry: Entry, earlier: Record | None, is_drawn: bool
+) -> dict[str, Any]:
+    privacy = DO_NOT_STORE if entry.origin.do_not_store else None
+    if earlier and earlier["privacy"] == FORGOTTEN:
+        # Importing an old file again must not bring a forgotten text back.
+        privacy = FORGOTTEN
+    urgency = None if privacy else _urgency(entry, is_drawn)
+    # An edit that names no author is still that author's, and `forget` must find it.
+    author = short_name(entry.origin.author) or (earlier["author"] if earlier else None)
+    return {
+        "revision": earlier["revision"] + 1 if earlier else 1,
+        "is_latest": True,
+        "time": time.time(),
+        "author": None if privacy else author,
+        "section": short_name(entry.section),
+        "fingerprint": None if privacy == FORGOTTEN else store.fingerprint(entry.text),
+        "privacy": privacy,
+        "scores": entry.scores,
+        "decision": entry.decision,
+        "cause": entry.cause,
+        "model": entry.model,
+        "policy": entry.policy,
+        "is_sampled": is_drawn and not privacy and entry.decision != "review",
+        "urgency": urgency,
+        **dict.fromkeys(["verdict", "reason", "moderator", "waited"]),
+        "changes": 0,
+    }
+
+
+def _urgency(entry: Entry, is_drawn: bool) -> int | None:
+    # A person must see a threat or a cry for help even if the policy has blocked it.
+    if entry.cause in URGENT_CAUSES:
+        return URGENT
+    if entry.decision == "review":
+        return HELD
+    return SPOT_CHECK if is_drawn else None
+
+
+def _is_repeat(row: Record, earlier: Record) -> bool:
+    """A new model or policy may decide otherwise about the same text, but a verdict stands."""
+    if row["fingerprint"] != earlier["fingerprint"]:
+        return False
+    may_now_be_kept = earlier["privacy"] and not row["privacy"]
+    is_as_before = row["decision"] == earlier["decision"] and not may_now_be_kept
+    # The fingerprint of a forgotten text is gone, so its verdict may be about another text.
+    return is_as_before or (bool(earlier["verdict"]) and row["privacy"] != FORGOTTEN)
+
+
+def _retire(connection: Connection, earlier: Record) -> None:
+    number = earlier["number"]
+    connection.execute(update(records).where(records.c.number == number).values(is_latest=False))
+    connection.execute(delete(queue).where(queue.c.number == number))
+    # An unsent "publish" is about the old text, and must not publish the new one.
+    connection.execute(delete(outbox).where(outbox.c.id == earlier["id"]))

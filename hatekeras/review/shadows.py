@@ -1,0 +1,79 @@
+"""Stores what a candidate model would have decided, and compares it with the live one."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping
+from statistics import fmean, pvariance
+from typing import Literal, NamedTuple
+
+from sqlalchemy import insert, select
+
+from hatekeras.review.reasons import REASONS
+from hatekeras.review.sampling import IS_FAIR, count_decisions
+from hatekeras.review.store import Store
+from hatekeras.review.tables import records, shadows
+from hatekeras.review.tallies import day_of
+
+LEAST_OF_A_KIND = 20
+_NEWEST_VERDICTS = 5_000
+_Z_95 = 1.96
+
+
+class Contest(NamedTuple):
+    """How often each model agrees with the moderators, as a share of all comments.
+
+    Attributes:
+        margin: Half the width of the 95% interval of the difference.
+        is_early: Whether held or allowed comments have too few verdicts for any figure.
+    """
+
+    candidate: str
+    verdicts: int
+    live_agrees: float
+    candidate_agrees: float
+    margin: float
+    is_early: bool
+
+    @property
+    def leader(self) -> Literal["live", "candidate"] | None:
+        lead = self.candidate_agrees - self.live_agrees
+        if self.is_early or abs(lead) <= self.margin:
+            return None
+        return "candidate" if lead > 0 else "live"
+
+
+def record_shadows(store: Store, model: str, decisions: Mapping[int, str]) -> None:
+    """Takes the candidate's decision for each record's number."""
+    rows = [{"number": n, "model": model, "decision": each} for n, each in decisions.items()]
+    with store.writing() as connection:
+        connection.execute(insert(shadows), rows)
+
+
+def read_contest(store: Store) -> Contest | None:
+    """Compares the latest candidate. A model agrees if it holds just what a verdict upholds."""
+    newest = shadows.c.number.desc()
+    query = select(records.c.time, records.c.decision, records.c.reason, shadows.c.decision)
+    query = query.join_from(shadows, records, records.c.number == shadows.c.number)
+    with store.reading() as connection:
+        if not (model := connection.scalar(select(shadows.c.model).order_by(newest).limit(1))):
+            return None
+        query = query.where(shadows.c.model == model, records.c.verdict.is_not(None), IS_FAIR)
+        rows = connection.execute(query.order_by(newest).limit(_NEWEST_VERDICTS)).all()
+    strata: dict[str, list[tuple[bool, bool]]] = defaultdict(list)
+    for _, live, reason, candidate in rows:
+        is_fine = not REASONS[reason].upholds
+        strata[live].append(((live == "allow") == is_fine, (candidate == "allow") == is_fine))
+    allowed = len(strata.get("allow", ()))
+    if min(allowed, len(rows) - allowed) < LEAST_OF_A_KIND:
+        return Contest(model, len(rows), 0, 0, 0, is_early=True)
+    counts = count_decisions(store, day_of(rows[-1].time))
+    live_agrees = candidate_agrees = variance = 0.0
+    for decision, pairs in strata.items():
+        share = counts[decision] / sum(counts[each] for each in strata)
+        live_agrees += share * fmean(live for live, _ in pairs)
+        candidate_agrees += share * fmean(candidate for _, candidate in pairs)
+        # One made-up disagreement each way keeps a small sample with none from looking certain.
+        leads = [1, -1, *(candidate - live for live, candidate in pairs)]
+        variance += share**2 * pvariance(leads) / len(leads)
+    margin = _Z_95 * math.sqrt(variance)
+    return Contest(model, len(rows), live_agrees, candidate_agrees, margin, is_early=False)
