@@ -57,6 +57,15 @@ def test_it_scores_a_table_from_the_first_use_on(light):
     assert [each["attributes"]["insult"] > 0.5 for each in results] == [True, False]
 
 
+def test_it_fills_and_serves_a_store(light):
+    (light["cwd"] / "backlog.txt").write_text("good day\n")
+    command = ("review", "import", "backlog.txt", "--store=review.db")
+    assert "1 allowed" in run_python("-m", "hatekeras", *command, **light).stdout
+    with serving("moderator", "--store=review.db", **light) as server:
+        assert "Sign in" in server.get("/review").text
+        assert server.get("/static/review.js").ok
+
+
 def test_it_forecasts_and_serves_the_manuals_policy(light):
     page, folder = (ROOT / "docs/policy.md").read_text(), light["cwd"]
     (folder / "policy.yaml").write_text(re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)[0])

@@ -218,16 +218,16 @@ def test_naming_a_language_passes_texts_in_it_and_no_others(first_uses):
     assert [each["flagged"] for each in results] == [False, True, True]
 
 
-def test_the_page_shows_the_attributes_in_plain_words(server):
+def test_the_page_speaks_plainly_and_marks_only_what_is_held(server):
     with browser_page() as page:
         page.goto(server.url)
-        page.fill("#text", RUDE)
-        page.click("#submit")
-        page.wait_for_selector("#result")
-        shown = page.locator("#attributes span").all_text_contents()
-        assert shown[::2] == [name.replace("_", " ") for name in ATTRIBUTES]
-        assert all(value.endswith("%") for value in shown[1::2])
-        assert "toxicity" in page.inner_text("#heading")
-        assert "moron" in page.locator("mark").all_text_contents()
-        assert "odds" not in page.inner_text("main")
+        for text, marked in [("I will find you and kill you", "kill"), ("I am a Muslim", None)]:
+            page.fill("#text", text)
+            page.click("#submit")
+            page.wait_for_selector("#result")
+            marks = page.locator("mark").all_text_contents()
+            assert marked in marks if marked else not marks
+            assert ("score for threats" in page.inner_text("#reason")) == bool(marked)
+        names = set(page.locator("#scores th").all_text_contents())
+        assert {"Hate speech", "Insults", "Swearing", "Threats"} < names
         assert page.problems == []

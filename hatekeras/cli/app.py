@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from hatekeras.cli import data, policy, pretrain
+from hatekeras.cli import data, policy, pretrain, review
 from hatekeras.cli.scoring import audit, calibrate, compare, evaluate, predict, serve
 from hatekeras.cli.training import (
     distill,
@@ -40,6 +40,7 @@ app.command("import")(import_model)
 for command in (serve, data.models, tune, reproduce, rebuild):
     app.command()(command)
 app.add_typer(policy.app, name="policy")
+app.add_typer(review.app, name="review")
 app.add_typer(data.app, name="data")
 app.add_typer(pretrain.app, name="pretrain")
 

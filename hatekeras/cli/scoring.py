@@ -177,6 +177,11 @@ def compare(
     pass_unreadable=switch("Hold no text for being unreadable, unless the policy says to."),
     fill_unscored=Flag(bool, None, "Give OpenAI clients a 0 for what is not scored.", True),
     feedback=Flag(Path, "FILE.jsonl", "Keep moderators' corrections here."),
+    store=Flag(str, "FILE|URL", "Record decisions in SQLite or PostgreSQL, for review."),
+    keep_days=Flag(float, "N", "Then delete stored texts.  [default: 90]", None, (0.01, None)),
+    webhook=Flag(str, "URL", "Send each verdict here."),
+    webhook_secret=Flag(str, "SECRET", "Signs them.", envvar="HATEKERAS_WEBHOOK_SECRET"),
+    shadow=Flag(str, "MODEL", "Score a candidate too, which decides nothing."),
     max_queue=Flag(int, "N", "Short requests that may wait before 429.", 256, (1, None)),
     timeout=Flag(float, "SECONDS", "For scoring, before 504.", 60, (0.01, 3600)),
 )

@@ -36,6 +36,10 @@ class Model:
     export: Export | None = None
     is_shared: bool = False
 
+    @property
+    def version(self) -> int:
+        return int(self.folder.name) if self.folder.name.isdecimal() else 1
+
     def find_run(self) -> Run | None:
         return _run_in(self.folder)
 

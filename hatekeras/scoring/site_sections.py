@@ -16,10 +16,17 @@ logger = logging.getLogger(__name__)
 class RowSections:
     """Takes the flags `--section` and `--section-column`, and counts the unknown sections."""
 
-    def __init__(self, policy: Policy | None, name: str | None, column: str | None) -> None:
+    def __init__(
+        self,
+        policy: Policy | None,
+        name: str | None,
+        column: str | None,
+        *,
+        needs_policy: bool = True,
+    ) -> None:
         if name and column:
             raise HatekerasError("Give either --section or --section-column.")
-        if (name or column) and not policy:
+        if (name or column) and needs_policy and not policy:
             raise HatekerasError("A section is a part of a policy. Name its file with --policy.")
         self._name, self._column, self._is_column_found = section_name(name), column, False
         self._known = policy.settings.sections if policy else {}

@@ -6,6 +6,8 @@ import re
 import signal
 import socket
 import threading
+from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import NoReturn
@@ -14,21 +16,31 @@ import uvicorn
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
+from starlette.routing import Route
+from starlette.staticfiles import StaticFiles
 
 from hatekeras.api.locating import locate
 from hatekeras.errors import HatekerasError
+from hatekeras.review import webhooks
+from hatekeras.review.store import Store
 from hatekeras.runtime import EngineName, usable_cores
 from hatekeras.server import google_batch
-from hatekeras.server.apis import openai, own, perspective, tf_serving
+from hatekeras.server.apis import comments, openai, own, perspective, tf_serving
 from hatekeras.server.attributes import AttributeMap
 from hatekeras.server.connections import Connection, bind, without_accept_errors
 from hatekeras.server.errors import ApiError
 from hatekeras.server.feedback import Feedback
 from hatekeras.server.middleware import Middleware
+from hatekeras.server.pages import trying
+from hatekeras.server.pages.review import review_pages
 from hatekeras.server.policy_file import PolicyFile
 from hatekeras.server.queues import Queues
+from hatekeras.server.recorder import Recorder
 from hatekeras.server.service import Service
-from hatekeras.server.sources import BackendSource, LocalSource
+from hatekeras.server.shadow import Shadow
+from hatekeras.server.sources import BackendSource, LocalSource, servable
+from hatekeras.server.upkeep import Webhook, watch_old_texts
+from hatekeras.server.versions import LocalVersion
 from hatekeras.tasks import Task
 from hatekeras.version import __version__
 
@@ -36,6 +48,9 @@ logger = logging.getLogger(__name__)
 
 # Longer than a load balancer's usual 60 s, so that we never close a connection it is reusing.
 _SECONDS_KEPT_ALIVE = 75
+_DAYS_KEPT = 90
+# A job that runs in a thread of its own until the event is set.
+Watch = Callable[[threading.Event], None]
 
 
 def create_app(service: Service, api_key: str | None) -> FastAPI:
@@ -48,9 +63,13 @@ def create_app(service: Service, api_key: str | None) -> FastAPI:
         redirect_slashes=False,
         exception_handlers={RequestValidationError: _invalid, HTTPException: _unknown},
     )
-    for api in (perspective, openai, own, tf_serving):
+    for api in (perspective, openai, own, comments, tf_serving, trying):
         app.include_router(api.routes(service))
     app.include_router(google_batch.routes(api_key))
+    app.mount("/static", StaticFiles(packages=[("hatekeras.server.pages", "static")]))
+    if service.recorder:
+        pages = review_pages(service, service.recorder.store)
+        app.router.routes += [Route(path, pages) for path in ("/review", "/review/{rest:path}")]
     app.add_middleware(Middleware, api_key=api_key)
     return app
 
@@ -58,7 +77,11 @@ def create_app(service: Service, api_key: str | None) -> FastAPI:
 async def _invalid(request: Request, error: RequestValidationError) -> NoReturn:
     first = error.errors()[0]
     # pydantic adds the name of a union's member to the path.
-    parts = [str(part)[:40] for part in first["loc"][1:] if part != "str" and "[" not in str(part)]
+    parts = [
+        str(part)[:40]
+        for part in first["loc"][1:]
+        if part not in ("str", "int") and "[" not in str(part)
+    ]
     message = f"Invalid '{'.'.join(parts)}': {first['msg']}. /openapi.json describes the request."
     raise ApiError(400, message)
 
@@ -82,6 +105,11 @@ def serve(
     backend: str | None = None,
     feedback: Path | None = None,
     policy: Path | None = None,
+    store: str | None = None,
+    keep_days: float | None = None,
+    webhook: str | None = None,
+    webhook_secret: str | None = None,
+    shadow: str | None = None,
 ) -> None:
     """Serves a model until SIGTERM or Ctrl-C. The arguments are the command's flags."""
     if api_key is not None and (no_api_key or not re.fullmatch("[!-~]+", api_key)):
@@ -93,6 +121,9 @@ def serve(
         raise HatekerasError("--backend takes TF Serving's REST address, such as http://HOST:8501.")
     if backend and engine:
         raise HatekerasError("With --backend, TF Serving does the scoring. Leave out --engine.")
+    if not store and (keep_days or webhook or shadow):
+        raise HatekerasError("--keep-days, --webhook and --shadow need --store, such as review.db.")
+    sender = Webhook(webhook, webhook_secret) if webhook else None
     # A long text's ops would otherwise take every thread, and short ones would wait for it.
     os.environ.setdefault("TF_NUM_INTEROP_THREADS", str(usable_cores() + 4))
     # oneDNN caches a kernel for each batch shape, which takes up to 330 MB per thread.
@@ -105,7 +136,10 @@ def serve(
         if policy_file:
             policy_file.policy.check(task)
 
-    with bind(host, port, may_be_public=bool(api_key) or no_api_key) as bound:
+    with (
+        bind(host, port, may_be_public=bool(api_key) or no_api_key) as bound,
+        Store(store, create=True) if store else nullcontext() as opened,
+    ):
         corrections = Feedback(feedback.expanduser()) if feedback else None
         source = (
             BackendSource(folder, check, backend.rstrip("/").partition("/v1/models")[0])
@@ -121,10 +155,24 @@ def serve(
         # A remote TF Serving has its own cores, and needs concurrent calls to keep them busy.
         queues = Queues(max_queue, threads=4 if backend else 1)
         service = Service(source, queues, attributes, corrections, timeout, policy_file)
-        _run(service, api_key, bound)
+        watches: list[Watch] = [source.watch]
+        if policy_file:
+            watches.append(partial(policy_file.watch, source))
+        if opened:
+            service.recorder = Recorder(opened)
+            watches.append(partial(watch_old_texts, opened, keep_days or _DAYS_KEPT))
+            if sender:
+                webhooks.enable(opened)
+                watches.append(partial(sender.watch, opened))
+            if shadow:
+                service.shadow = Shadow(LocalVersion(servable(locate(shadow), None)), opened)
+            logger.info(
+                "Decisions are recorded in %s. Moderators sign in at /review.", opened.address
+            )
+        _run(service, api_key, bound, watches)
 
 
-def _run(service: Service, api_key: str | None, bound: socket.socket) -> None:
+def _run(service: Service, api_key: str | None, bound: socket.socket, watches: list[Watch]) -> None:
     """Returns after SIGTERM or Ctrl-C, once the requests under way are answered."""
     config = uvicorn.Config(
         create_app(service, api_key),
@@ -145,9 +193,6 @@ def _run(service: Service, api_key: str | None, bound: socket.socket) -> None:
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, server.handle_exit)
     # Each has a thread of its own, since loading a version takes seconds.
-    watches = [service.source.watch]
-    if service.policy_file:
-        watches.append(partial(service.policy_file.watch, service.source))
     watchers = [threading.Thread(target=each, args=(stopped,), daemon=True) for each in watches]
     for watcher in watchers:
         watcher.start()

@@ -30,6 +30,8 @@ _PREFIXES = {
     "openai": ("/v1/moderations",),
     "tf_serving": ("/v1/models",),
     "classify": ("/v1/classify",),
+    "comments": ("/v1/comments",),
+    "review": ("/review",),
 }
 
 

@@ -14,6 +14,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from hatekeras.limits import MAX_BODY_BYTES
+from hatekeras.review.store import StoreError
 from hatekeras.server import monitoring
 from hatekeras.server.apis.discovery import BATCH_PATH
 from hatekeras.server.apis.perspective import ANALYZE_PATH
@@ -24,6 +25,8 @@ logger = logging.getLogger(__name__)
 
 # A batch carries the key in each of its parts, so its route checks it.
 _OPEN_PATHS = ("/", "/healthz", "/readyz", "/openapi.json", "/$discovery/rest", BATCH_PATH)
+# The review pages have their own sign-in, for which the API key counts for nothing.
+_PAGES = re.compile(r"/(review|static)(/|\Z)")
 # Half of a surrogate pair, escaped or raw. Escaped backslashes and whole pairs match as `whole`.
 _LONE_SURROGATE = re.compile(
     rb"(?P<whole>\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w|\xed[\xa0-\xbf][\x80-\xbf]",
@@ -50,7 +53,10 @@ class Middleware:
         except ClientDisconnect:
             return
         except Exception as error:
-            if not isinstance(error, ApiError):
+            if isinstance(error, StoreError):
+                monitoring.warn(str(error))
+                error = ApiError(503, "The store cannot be reached. Try again.", "store")
+            elif not isinstance(error, ApiError):
                 # The message might quote a user's text, so only the type and place are logged.
                 place = traceback.extract_tb(error.__traceback__)[-1]
                 logger.error("%s at %s:%s", type(error).__name__, place.filename, place.lineno)
@@ -60,12 +66,14 @@ class Middleware:
             await error.response(api)(scope, receive, send_counted)
 
     async def _admit(self, request: Request, send: Send) -> None:
-        if request.scope["path"] not in _OPEN_PATHS:
+        path = request.scope["path"]
+        is_page = bool(_PAGES.match(path))
+        if not (is_page or path in _OPEN_PATHS):
             require_key(request, self._key)
         if request.method != "POST":
             return await self._app(request.scope, request.receive, send)
         body, headers = await _read_body(request), request.headers.mutablecopy()
-        if request.scope["path"] != BATCH_PATH:
+        if not (is_page or path == BATCH_PATH):
             body = _checked_json(body)
             # `curl -d` sends JSON with a form's content type, which TF Serving accepts too.
             headers["content-type"] = "application/json"

@@ -31,6 +31,9 @@ UNCHECKED = Counter(
     "hatekeras_unchecked_comments", "Perspective comments that got no score.", ["reason"]
 )
 FEEDBACK = Counter("hatekeras_feedback", "Corrections received.", ["outcome"])
+UNRECORDED = Counter("hatekeras_unrecorded_comments", "Decisions that the store did not take.")
+UNSHADOWED = Counter("hatekeras_unshadowed_comments", "Comments that the shadow model missed.")
+WEBHOOKS = Counter("hatekeras_webhooks", "Attempts to send a verdict to the site.", ["outcome"])
 VERSION = Gauge("hatekeras_model_version", "The version that is served.")
 BROKEN_VERSIONS = Counter("hatekeras_broken_versions", "Versions that failed to load.")
 

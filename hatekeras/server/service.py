@@ -1,15 +1,16 @@
 """What all the APIs share: the model, the policy, the queues and the operator's settings."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
-from hatekeras.limits import MAX_REQUEST_TEXTS, MAX_TEXT_BYTES
+from hatekeras.limits import MAX_REQUEST_TEXTS, MAX_TEXT_BYTES, to_bytes
 from hatekeras.policy.judge import Comment, Row, Ruling, rests_of
+from hatekeras.review.entries import Entry, Origin
 from hatekeras.scoring.explanation import Explanation, explain_text
 from hatekeras.scoring.result import Result, result_from, result_of
 from hatekeras.server import monitoring
@@ -18,6 +19,8 @@ from hatekeras.server.errors import ApiError
 from hatekeras.server.feedback import Feedback
 from hatekeras.server.policy_file import PolicyFile
 from hatekeras.server.queues import Queues
+from hatekeras.server.recorder import Recorder
+from hatekeras.server.shadow import Shadow
 from hatekeras.server.sources import Source
 from hatekeras.server.versions import Text, Version
 
@@ -30,6 +33,16 @@ class Body(BaseModel):
     """A strictly typed request body. Unknown keys are ignored, as newer clients may send them."""
 
     model_config = ConfigDict(strict=True, allow_inf_nan=False)
+
+
+class CommentsBody(Body):
+    """A request with comments to judge. Its flag has both spellings, so that none is ignored."""
+
+    do_not_store: bool = Field(False, validation_alias=AliasChoices("doNotStore", "do_not_store"))
+
+    @property
+    def origin(self) -> Origin:
+        return Origin(do_not_store=self.do_not_store)
 
 
 def require_count(count: int) -> None:
@@ -45,10 +58,11 @@ def require_sizes(texts: Sequence[str]) -> None:
 
 
 class Judged(NamedTuple):
-    """A comment's ruling, and its result as `predict` would give it."""
+    """A comment's ruling, its result as `predict` would give it, and what the store says."""
 
     ruling: Ruling
     result: Result
+    record: Mapping[str, Any] = {}
 
 
 @dataclass
@@ -59,7 +73,14 @@ class Service:
     feedback: Feedback | None
     timeout: float
     policy_file: PolicyFile | None = None
+    recorder: Recorder | None = None
+    shadow: Shadow | None = None
     _explaining: int = 0
+
+    @property
+    def always_decides(self) -> bool:
+        """Whether answers have a decision though the model is not calibrated."""
+        return bool(self.policy_file or self.recorder)
 
     async def rows(self, version: Version, texts: Sequence[Text]) -> list[Row]:
         gone = CLIENT_GONE.get()
@@ -76,11 +97,30 @@ class Service:
     async def results(self, version: Version, texts: Sequence[str]) -> list[Result]:
         return [result_from(row, version.manifest.task) for row in await self.rows(version, texts)]
 
-    async def judge(self, version: Version, comments: Sequence[Comment]) -> list[Judged]:
-        """Decides about the comments that a client sent, and counts them. Every route calls it."""
+    async def judge(
+        self, version: Version, comments: Sequence[Comment], origins: Sequence[Origin]
+    ) -> list[Judged]:
+        """Decides about a client's comments, counts them and records them. Every route calls it."""
+        for comment, origin in zip(comments, origins, strict=True):
+            if self.feedback and origin.do_not_store:
+                self.feedback.forbid(to_bytes(comment.text).decode(errors="replace"))
         judged = await self.preview(version, comments)
         monitoring.note_rulings(each.ruling for each in judged)
-        return judged
+        if self.recorder is None:
+            return judged
+        pairs = zip(judged, origins, strict=True)
+        entries = [Entry.of(each.ruling, version.name, origin) for each, origin in pairs]
+        if (receipts := await self.recorder.record(entries)) is None:
+            return [each._replace(record={"recorded": False}) for each in judged]
+        # Only a comment in the queue will get a verdict, so the shadow need score no other.
+        queued = {r.number: c for r, c in zip(receipts, comments, strict=True) if r.is_queued}
+        if self.shadow and queued:
+            policy = self.policy_file.policy if self.policy_file else None
+            self.shadow.submit(self.attributes.judge_of(self.shadow.version, policy), queued)
+        return [
+            each._replace(record=receipt.answer())
+            for each, receipt in zip(judged, receipts, strict=True)
+        ]
 
     async def preview(self, version: Version, comments: Sequence[Comment]) -> list[Judged]:
         """Decides as `judge` does and leaves no trace, for the parts of a comment."""
@@ -95,7 +135,7 @@ class Service:
             found = judge.find_words(comments)
         rest_rows = await self.rows(version, rests) if (rests := rests_of(found)) else []
         return [
-            Judged(ruling, result_of(ruling, version.manifest, has_policy=bool(policy)))
+            Judged(ruling, result_of(ruling, version.manifest, has_policy=self.always_decides))
             for ruling in judge.decide(comments, rows, found, rest_rows)
         ]
 

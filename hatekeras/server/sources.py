@@ -67,7 +67,7 @@ class LocalSource(Source):
             self._has_replaced = False
             gc.collect()
         folders = [] if is_run(self._model) else versions(self._model)[::-1]
-        folders = folders or [_servable(self._model, self._engine).folder]
+        folders = folders or [servable(self._model, self._engine).folder]
         for folder in folders:
             if folder == self._folder:
                 return
@@ -88,7 +88,7 @@ class LocalSource(Source):
                 logger.warning("Version %s is passed over. %s", folder.name, cause)
 
     def _load(self, folder: Path) -> None:
-        model = _servable(folder, self._engine)
+        model = servable(folder, self._engine)
         self._check(model.manifest.task)
         self._serve(LocalVersion(model))
         self._folder, self._has_replaced = folder, True
@@ -98,7 +98,7 @@ class BackendSource(Source):
     """Follows TF Serving's current version, and reads that version's manifest from local disk."""
 
     def __init__(self, model: Path, check: Check, url: str) -> None:
-        self._model, self._check, self._url = _servable(model, None), check, url
+        self._model, self._check, self._url = servable(model, None), check, url
         self._follow(self._model)
         self.look()
 
@@ -125,7 +125,7 @@ class BackendSource(Source):
         self.is_ready = True
 
 
-def _servable(folder: Path, engine: EngineName | None) -> Model:
+def servable(folder: Path, engine: EngineName | None) -> Model:
     model = resolve(folder, engine)
     model.require_servable()
     return model

@@ -32,7 +32,11 @@ class Version(ABC):
 
     def __init__(self, model: Model) -> None:
         self.manifest, self.word_cleaner = model.manifest, WordCleaner(model)
-        self.number = int(model.folder.name) if model.folder.name.isdecimal() else 1
+        self.number = model.version
+
+    @property
+    def name(self) -> str:
+        return f"{self.manifest.name}/{self.number}"
 
     @abstractmethod
     def score(self, texts: Sequence[Text]) -> list[Row]: ...

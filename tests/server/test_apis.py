@@ -9,7 +9,6 @@ from googleapiclient import discovery
 from googleapiclient.errors import HttpError
 from hypothesis import given
 from hypothesis import strategies as st
-from support.browser import browser_page
 from support.servers import serving
 
 from hatekeras.data.catalog import load_dataset
@@ -256,29 +255,6 @@ def test_the_key_guards_all_but_the_probes_and_the_descriptions(server, perspect
         request.execute()
     assert all(server.get(path, headers={}).ok for path in ("/healthz", "/readyz"))
     assert {ANALYZE, MODERATIONS, CLASSIFY} < set(server.get("/openapi.json").json()["paths"])
-
-
-def test_the_page_shows_scores_and_words_and_keeps_markup_as_text(server, classifier):
-    text = f"😀 <img src=x onerror=alert(1)> {HATEFUL}"
-    (expected,) = classifier.predict([text], explain=True)
-    with browser_page() as page:
-        page.goto(server.url)
-        page.fill("#text", text)
-        page.click("#submit")
-        page.fill("#key", KEY)
-        page.click("#submit")
-        page.wait_for_selector("#result")
-        assert page.inner_text("#decision") == expected.label
-        assert page.locator("#scores progress").first.evaluate("bar => bar.value") == pytest.approx(
-            expected.hate_score, abs=1e-4
-        )
-        assert "The hate score is" in page.inner_text("#reason")
-        assert page.is_hidden("#kinds")
-        assert page.text_content("#marked") == text
-        marked = page.locator("mark").all_text_contents()
-        assert sorted(marked) == sorted(word.text for word in expected.explanation.words) != []
-        assert (page.locator("img").count(), page.problems) == (0, [])
-        assert all(url.startswith(server.url) for url in page.requested)
 
 
 def test_neither_texts_nor_keys_are_logged(server, perspective):

@@ -6,14 +6,13 @@ from typing import Any
 from fastapi import APIRouter
 from fastapi.responses import JSONResponse
 
-from hatekeras.policy.judge import Comment, Ruling
-from hatekeras.scoring.result import Result
+from hatekeras.policy.judge import Comment
 from hatekeras.server.attributes import OPENAI, AttributeMap
 from hatekeras.server.errors import ApiError
-from hatekeras.server.service import Body, Service, require_sizes
+from hatekeras.server.service import CommentsBody, Judged, Service, require_sizes
 
 
-class ModerationRequest(Body):
+class ModerationRequest(CommentsBody):
     input: str | list[Any]
     model: str | None = None
     section: str | None = None
@@ -26,12 +25,13 @@ def routes(service: Service) -> APIRouter:
     async def moderations(body: ModerationRequest) -> JSONResponse:
         version, texts = service.source.version, _texts(body.input)
         require_sizes(texts)
-        judged = await service.judge(version, [Comment(text, body.section) for text in texts])
+        comments = [Comment(text, body.section) for text in texts]
+        judged = await service.judge(version, comments, [body.origin] * len(texts))
         return JSONResponse(
             {
                 "id": f"modr-{uuid.uuid4().hex}",
-                "model": f"{version.manifest.name}/{version.number}",
-                "results": [_moderation(*each, service.attributes) for each in judged],
+                "model": version.name,
+                "results": [_moderation(each, service.attributes) for each in judged],
             }
         )
 
@@ -57,7 +57,8 @@ def _part(part: Any) -> str:
     )
 
 
-def _moderation(ruling: Ruling, result: Result, attributes: AttributeMap) -> dict[str, Any]:
+def _moderation(judged: Judged, attributes: AttributeMap) -> dict[str, Any]:
+    ruling, result, record = judged
     answers = attributes.answers(ruling.rules.task)
     scores = {name: answers[name].score(result) for name in OPENAI if name in answers}
     # Some clients, such as openai-guardrails, read `categories` and never `flagged`. So a held text
@@ -78,4 +79,5 @@ def _moderation(ruling: Ruling, result: Result, attributes: AttributeMap) -> dic
         "not_scored": unscored,
         "unreadable": bool(result.unreadable),
         **result.decision_fields(),
+        **record,
     }

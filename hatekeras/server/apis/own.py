@@ -1,31 +1,41 @@
-"""The native /v1/classify endpoint, its web page, the health checks and Prometheus metrics."""
+"""The native /v1/classify endpoint, the health checks and Prometheus metrics."""
 
-import base64
-import hashlib
-import re
 from dataclasses import dataclass, replace
-from importlib import resources
 
 from fastapi import APIRouter, Response
-from fastapi.responses import HTMLResponse, JSONResponse
+from fastapi.responses import JSONResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import ConfigDict
 
 from hatekeras.limits import MAX_EXPLAINED_TEXTS
 from hatekeras.policy.judge import Comment
+from hatekeras.review.entries import Origin
 from hatekeras.scoring.result import Result
 from hatekeras.server.errors import ApiError
-from hatekeras.server.service import Body, Service, require_sizes
+from hatekeras.server.service import CommentsBody, Service, require_sizes
 
 
-class CommentBody(Body):
+class CommentBody(CommentsBody):
+    """`parent` is the text that the comment answers. It is shown to moderators, and not scored."""
+
     model_config = ConfigDict(extra="forbid")
 
     text: str
+    id: str | int | None = None
+    author: str | int | None = None
     section: str | None = None
+    url: str | None = None
+    parent: str | None = None
+
+    def origin_in(self, request: CommentsBody) -> Origin:
+        comment_id, author = (
+            None if each is None else str(each) for each in (self.id, self.author)
+        )
+        is_private = self.do_not_store or request.do_not_store
+        return Origin(comment_id, author, self.url, self.parent, is_private)
 
 
-class ClassifyRequest(Body):
+class ClassifyRequest(CommentsBody):
     """`section` is that of each text, and of each comment that names none."""
 
     model_config = ConfigDict(extra="forbid")
@@ -35,11 +45,19 @@ class ClassifyRequest(Body):
     section: str | None = None
     explain: bool = False
 
-    def to_judge(self) -> list[Comment]:
+    def given(self) -> list[CommentBody]:
         if (self.texts is None) == (self.comments is None):
             raise ApiError(400, "Give exactly one of 'texts' and 'comments'.")
-        given = self.comments or [CommentBody(text=text) for text in self.texts or ()]
-        return [Comment(each.text, each.section or self.section) for each in given]
+        return self.comments or [CommentBody(text=text) for text in self.texts or ()]
+
+
+@dataclass(frozen=True)
+class CommentResult(Result):
+    """With a store, `recorded` says if the decision is on the disk, under this `id`."""
+
+    id: str | int | None = None
+    recorded: bool | None = None
+    verdict: str | None = None
 
 
 @dataclass
@@ -48,21 +66,21 @@ class ClassifyResponse:
     version: int
     languages: list[str]
     caveats: list[str]
-    results: list[Result]
+    results: list[CommentResult]
 
 
 def routes(service: Service) -> APIRouter:
     router = APIRouter(tags=["hatekeras"])
-    html = resources.files("hatekeras.server").joinpath("page.html").read_text("utf-8")
-    headers = {"Content-Security-Policy": _content_security_policy(html)}
 
     @router.post("/v1/classify", response_model=ClassifyResponse)
     async def classify(body: ClassifyRequest) -> JSONResponse:
-        version, comments = service.source.version, body.to_judge()
-        require_sizes(texts := [str(comment.text) for comment in comments])
+        version, given = service.source.version, body.given()
+        require_sizes(texts := [each.text for each in given])
         if body.explain and len(texts) > MAX_EXPLAINED_TEXTS:
             raise ApiError(400, f"With 'explain', send {MAX_EXPLAINED_TEXTS} texts at most.")
-        results = [each.result for each in await service.judge(version, comments)]
+        comments = [Comment(each.text, each.section or body.section) for each in given]
+        judged = await service.judge(version, comments, [each.origin_in(body) for each in given])
+        results = [each.result for each in judged]
         if body.explain:
             pairs = zip(results, await service.explanations(version, texts, results), strict=True)
             results = [replace(result, explanation=explanation) for result, explanation in pairs]
@@ -72,13 +90,13 @@ def routes(service: Service) -> APIRouter:
                 "version": version.number,
                 "languages": service.attributes.languages(version.manifest),
                 "caveats": version.manifest.caveats,
-                "results": [result.as_json() for result in results],
+                "results": [
+                    {**result.as_json(), **each.record}
+                    | ({} if sent.id is None else {"id": sent.id})
+                    for result, each, sent in zip(results, judged, given, strict=True)
+                ],
             }
         )
-
-    @router.get("/", include_in_schema=False)
-    async def page() -> HTMLResponse:
-        return HTMLResponse(html, headers=headers)
 
     @router.head("/healthz", include_in_schema=False)
     @router.get("/healthz")
@@ -97,13 +115,3 @@ def routes(service: Service) -> APIRouter:
         return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)
 
     return router
-
-
-def _content_security_policy(html: str) -> str:
-    """Returns a Content-Security-Policy that allows only the page's own script."""
-    (script,) = re.findall("<script>(.*)</script>", html, re.DOTALL)
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    return (
-        f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; "
-        "connect-src 'self'; img-src data:; frame-ancestors 'none'; form-action 'none'"
-    )

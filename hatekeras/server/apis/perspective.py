@@ -10,17 +10,22 @@ from fastapi import APIRouter, Request
 from fastapi.responses import JSONResponse
 from pydantic import ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel
+from starlette.concurrency import run_in_threadpool
 
 from hatekeras.cleaning.languages import UNDETERMINED
 from hatekeras.errors import quoted
 from hatekeras.files.escaping import unescape_html
 from hatekeras.policy.judge import Comment
+from hatekeras.review.entries import Entry, Origin
+from hatekeras.review.reasons import reason_for_scores
+from hatekeras.review.store import Store
+from hatekeras.review.verdicts import take_site_verdict
 from hatekeras.scoring.explanation import Bounds, sentences
 from hatekeras.server import monitoring
 from hatekeras.server.apis.discovery import discovery_document
 from hatekeras.server.attributes import Answer
 from hatekeras.server.errors import ApiError
-from hatekeras.server.feedback import HATE_ATTRIBUTE
+from hatekeras.server.feedback import HATE_ATTRIBUTE, Feedback
 from hatekeras.server.monitoring import warn
 from hatekeras.server.service import Body, Judged, Service, require_sizes
 
@@ -65,6 +70,15 @@ class _CommentRequest(_Message):
     languages: Annotated[list[str], Field(max_length=_MOST_ITEMS)] | str = Field([])
     do_not_store: bool = False
     client_token: str = ""
+    community_id: str = ""
+    section: str = ""
+
+    @property
+    def origin(self) -> Origin:
+        return Origin(id=self.client_token or None, do_not_store=self.do_not_store)
+
+    def to_judge(self, text: str) -> Comment:
+        return Comment(text, self.section or self.community_id or None)
 
     def echo(self, service: Service, languages_key: str) -> dict[str, Any]:
         """Returns the fields that responses echo. `languages` is a hint, and is never refused."""
@@ -86,8 +100,6 @@ class AnalyzeCommentRequest(_CommentRequest):
     )
     span_annotations: bool = False
     drop_unsupported_attributes: bool = False
-    community_id: str = ""
-    section: str = ""
 
 
 class Score(_Message):
@@ -101,6 +113,10 @@ class AttributeScores(_Message):
 class SuggestCommentScoreRequest(_CommentRequest):
     attribute_scores: dict[str, AttributeScores] = Field(min_length=1, max_length=_MOST_ITEMS)
 
+    @property
+    def values(self) -> dict[str, float]:
+        return {name: each.summary_score.value for name, each in self.attribute_scores.items()}
+
 
 def routes(service: Service) -> APIRouter:
     router, attributes = APIRouter(tags=["Perspective"]), service.attributes
@@ -113,6 +129,7 @@ def routes(service: Service) -> APIRouter:
     async def analyze(body: AnalyzeCommentRequest) -> JSONResponse:
         version, asked = service.source.version, body.requested_attributes
         text, served = body.comment.plain_text(), attributes.languages(version.manifest)
+        # A request that is refused below may still be followed by a correction of its text.
         if body.do_not_store and service.feedback:
             service.feedback.forbid(text)
         answer = body.echo(service, "languages")
@@ -125,9 +142,8 @@ def routes(service: Service) -> APIRouter:
             answer["notScored"] = lacking
         if not scored:
             monitoring.note_unchecked("attribute")
-        section = body.section or body.community_id or None
-        (judged,) = await service.judge(version, [Comment(text, section)])
-        ruling, result = judged
+        (judged,) = await service.judge(version, [body.to_judge(text)], [body.origin])
+        ruling, result, record = judged
         # A flagged text is still scored, or adding a line in another language would hide the abuse.
         if list(ruling.held_for) == ["unreadable"] and not any(
             answers[name].is_reached(result, ruling) for name in scored
@@ -143,7 +159,7 @@ def routes(service: Service) -> APIRouter:
         if body.span_annotations and body.comment.type != "HTML":
             spans = _sentence_spans(text)
             if len(spans) > 1:
-                parts = await service.preview(version, [Comment(each, section) for each in spans])
+                parts = await service.preview(version, list(map(body.to_judge, spans)))
         scores: dict[str, Any] = {}
         for name in scored:
             least = asked[name].score_threshold
@@ -156,36 +172,58 @@ def routes(service: Service) -> APIRouter:
             ]
             scores[name] = {"summaryScore": _probability(value), "spanScores": span_scores}
         answer |= {to_camel(name): value for name, value in result.decision_fields().items()}
-        return JSONResponse({"attributeScores": scores, **answer})
+        return JSONResponse({"attributeScores": scores, **answer, **record})
 
     @router.post("/v1alpha1/comments:suggestscore")
     async def suggest_score(body: SuggestCommentScoreRequest) -> JSONResponse:
-        feedback, text, given = service.feedback, body.comment.plain_text(), body.attribute_scores
-        if feedback is None:
+        feedback, recorder, text = service.feedback, service.recorder, body.comment.plain_text()
+        if not (feedback or recorder):
             monitoring.FEEDBACK.labels("off").inc()
             raise ApiError(
-                403, "Corrections are not kept. To keep them, serve with --feedback FILE."
+                403, "Corrections are not kept. To keep them, serve with --store or --feedback."
             )
         answer = body.echo(service, "requestedLanguages")
-        task = service.source.version.manifest.task
-        scored = [name for name in given if name in attributes.answers(task) and name.isupper()]
-        if not scored:
-            attributes.note_refused(given)
-            raise _not_scored(given, attributes.answers(task))
-        is_kept = bool(text) and not (body.do_not_store or feedback.is_forbidden(text))
-        if is_kept:
-            name = HATE_ATTRIBUTE if HATE_ATTRIBUTE in scored else scored[0]
-            values = {each: given[each].summary_score.value for each in scored}
-            own = {each: values[each.upper()] for each in task.attributes if each.upper() in values}
-            try:
-                await asyncio.to_thread(feedback.append, text, name, values[name], own)
-            except OSError as error:
-                warn(f"Cannot write to {feedback.path}: {error.strerror}.")
-                raise ApiError(503, "The correction could not be written. Try again.") from None
+        answers = attributes.answers(service.source.version.manifest.task)
+        scored = [name for name in body.values if name in answers and name.isupper()]
+        # A store takes a verdict under any name, such as Coral's APPROVED and DELETED.
+        if not (scored or recorder):
+            attributes.note_refused(body.values)
+            raise _not_scored(body.values, answers)
+        is_kept = bool(text) and not (
+            body.do_not_store or (feedback and feedback.is_forbidden(text))
+        )
+        if recorder:
+            origin = body.origin._replace(do_not_store=not is_kept)
+            is_kept &= await _store_verdict(service, recorder.store, body, origin)
+        if feedback and scored and is_kept:
+            await _append_correction(service, feedback, body, scored)
         monitoring.FEEDBACK.labels("stored" if is_kept else "do_not_store").inc()
         return JSONResponse(answer | {"stored": is_kept})
 
     return router
+
+
+async def _store_verdict(
+    service: Service, store: Store, body: SuggestCommentScoreRequest, origin: Origin
+) -> bool:
+    # The comment is judged in case the store has no record of it.
+    version = service.source.version
+    (judged,) = await service.preview(version, [body.to_judge(body.comment.plain_text())])
+    entry, reason = Entry.of(judged.ruling, version.name, origin), reason_for_scores(body.values)
+    return await run_in_threadpool(take_site_verdict, store, entry, reason)
+
+
+async def _append_correction(
+    service: Service, feedback: Feedback, body: SuggestCommentScoreRequest, scored: Sequence[str]
+) -> None:
+    name, values = HATE_ATTRIBUTE if HATE_ATTRIBUTE in scored else scored[0], body.values
+    known = service.source.version.manifest.task.attributes
+    own = {each: values[each.upper()] for each in known if each.upper() in scored}
+    try:
+        await asyncio.to_thread(feedback.append, body.comment.plain_text(), name, values[name], own)
+    except OSError as error:
+        warn(f"Cannot write to {feedback.path}: {error.strerror}.")
+        raise ApiError(503, "The correction could not be written. Try again.") from None
 
 
 def _value(answer: Answer, judged: Judged) -> float:

@@ -9,11 +9,11 @@ from fastapi.responses import JSONResponse
 
 from hatekeras.policy.judge import Comment, Row, Ruling
 from hatekeras.server.errors import ApiError
-from hatekeras.server.service import Body, Service, require_count
+from hatekeras.server.service import CommentsBody, Service, require_count
 from hatekeras.server.versions import Text, Version
 
 
-class PredictRequest(Body):
+class PredictRequest(CommentsBody):
     signature_name: str = ""
     instances: list[Any] | None = None
     inputs: list[Any] | dict[str, Any] | None = None
@@ -35,8 +35,8 @@ def routes(service: Service) -> APIRouter:
     async def predict(name: str, request: Request, body: PredictRequest) -> JSONResponse:
         version = version_for(name, request)
         comments = [Comment(text, body.section) for text in _texts(body)]
-        has_policy = service.policy_file is not None
-        rows = [_row(each.ruling, has_policy) for each in await service.judge(version, comments)]
+        judged = await service.judge(version, comments, [body.origin] * len(comments))
+        rows = [{**_row(each.ruling, service.always_decides), **each.record} for each in judged]
         if body.instances is not None:
             return JSONResponse({"predictions": rows})
         return JSONResponse({"outputs": {key: [row[key] for row in rows] for key in rows[0]}})
@@ -59,14 +59,16 @@ def routes(service: Service) -> APIRouter:
     return router
 
 
-def _row(ruling: Ruling, has_policy: bool) -> Row:
-    """With no policy, a row has the keys of the SavedModel's signature and no others."""
+def _row(ruling: Ruling, always_decides: bool) -> Row:
+    """With no policy or store, a row has the keys of the SavedModel's signature and no others."""
     decided = {
         "decision": ruling.decision,
         "decided_by": ruling.decided_by or "",
         "policy": ruling.policy,
     }
-    return ruling.row | {key: v for key, v in decided.items() if has_policy or key in ruling.row}
+    return ruling.row | {
+        key: v for key, v in decided.items() if always_decides or key in ruling.row
+    }
 
 
 def _texts(body: PredictRequest) -> list[Text]:

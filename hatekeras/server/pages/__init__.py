@@ -1,0 +1,1 @@
+"""The web pages: one to try a text, and those on which moderators review comments."""
