@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ParamSpec, TypeAlias, TypeVar
 from hatekeras.errors import HatekerasError, needing_full_install, suggest
 from hatekeras.files.tables.table import DataOptions, FrameSource
 from hatekeras.reports.progress import logging_to_stderr
+from hatekeras.review.places import StoreAddress, is_postgresql
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -49,7 +50,9 @@ def sources_in(data: Data) -> list[str]:
     sources: list[str] = []
     for each in given:
         if isinstance(each, str | os.PathLike):
-            sources.append(os.fspath(each))
+            # A run records its sources, and must not record a database's password.
+            place = os.fspath(each)
+            sources.append(StoreAddress(place) if is_postgresql(place) else place)
         elif hasattr(each, "to_dict") and hasattr(each, "iloc"):
             sources.append(FrameSource(each, sum(isinstance(s, FrameSource) for s in sources)))
         else:

@@ -197,6 +197,7 @@ def _fitted(
             name,
             unreadable=rows.unreadable,
             other_levels=other_levels.max(axis=1),
+            weights=rows.weights,
             candidates=_candidates(run) if is_validation else 1,
             temperature=None if fit_temperature else temperature,
         )
@@ -212,7 +213,9 @@ def _held_out_rows(
     """Returns the run's own stored predictions where they will do, and the rows' name."""
     data = run.manifest.data
     is_same = corpus is None or run.is_trained_on(corpus)
-    if is_same and not split and run.is_measured:
+    # Stored predictions lack the weights that a store's verdicts need.
+    is_weighted = data.is_weighted
+    if is_same and not split and run.is_measured and not is_weighted:
         rows = run.read_predictions(split := next(filter(run.has_predictions, _SPLITS)))
         # A run of format 1 does not record which rows are unreadable.
         is_whole = rows.unreadable is not None or not goal.review_budget
@@ -231,7 +234,9 @@ def _scored(run: Run, engine: EngineName, corpus: Corpus, split: str | None) -> 
     outputs = load(run.folder, engine).outputs(rows.texts, calibrated=False)
     seen, unreadable = run.has_learnt(rows.texts), outputs["unreadable"]
     predictions = Predictions.of_split(rows, all_probabilities(outputs))
-    return replace(predictions, split=split, seen=seen, unreadable=unreadable)
+    return replace(
+        predictions, split=split, seen=seen, unreadable=unreadable, weights=rows.fair_weights()
+    )
 
 
 def _training_data(run: Run) -> Corpus:

@@ -168,6 +168,7 @@ def _with_teacher_scores(
         texts=np.array(texts, dtype=object),
         labels=classes.argmax(axis=1),
         attributes=dict(zip(task.attributes, attributes.T, strict=True)),
+        weights=None,
         is_coarse=False,
         splits=np.full(len(texts), "train", dtype=object),
     )

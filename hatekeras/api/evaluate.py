@@ -73,12 +73,15 @@ def evaluate(
         rulings = classifier.rulings(list(map(Comment, rows.texts)), outputs)
         decisions = np.array([ruling.decision for ruling in rulings], object)
     caveats = [*found.manifest.caveats, *rows.caveats]
+    if rows.weights is not None:
+        caveats.append("The tables' counts are weighted, so only their proportions matter.")
     predictions = replace(
         Predictions.of_split(rows, all_probabilities(outputs)),
         split=chosen,
         answers=np.array([task.classes.index(label) for label in outputs["label"]]),
         threshold=found.manifest.threshold,
         decisions=decisions,
+        weights=rows.fair_weights(),
     )
     return compute_metrics(predictions, rows.name, caveats)
 

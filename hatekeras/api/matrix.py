@@ -14,6 +14,7 @@ from hatekeras.api.evaluate import without_learnt
 from hatekeras.api.load import open_model
 from hatekeras.api.locating import find_model
 from hatekeras.data.alignment import align
+from hatekeras.data.combining import concatenate
 from hatekeras.data.corpus import Corpus
 from hatekeras.data.entries import related_names
 from hatekeras.data.loading import load_data
@@ -106,12 +107,16 @@ def _rivals(
     judged: Sequence[tuple[_Test, dict[str, list[int]]]], held_attributes: set[str]
 ) -> Rivals:
     """Pools the datasets. A comment with an attribute that a rule holds is harmful too."""
-    is_harmful = []
-    for test, _ in judged:
-        others = (test.rows.attribute(name) >= 0.5 for name in held_attributes)
-        is_harmful.append(np.any([test.rows.is_hateful, *others], axis=0))
-    levels = {name: np.concatenate([each[name] for _, each in judged]) for name in judged[0][1]}
-    return compare_decisions(levels, np.concatenate(is_harmful))
+    rows = concatenate([test.rows for test, _ in judged])
+    others = (rows.attribute(name) >= 0.5 for name in held_attributes)
+    is_harmful = np.any([rows.is_hateful, *others], axis=0)
+    is_known, weights = is_harmful | (rows.labels >= 0), rows.fair_weights()
+    levels = {
+        name: np.concatenate([each[name] for _, each in judged])[is_known] for name in judged[0][1]
+    }
+    return compare_decisions(
+        levels, is_harmful[is_known], None if weights is None else weights[is_known]
+    )
 
 
 def _names(models: Sequence[Place], opened: Sequence[Model]) -> list[str]:
@@ -138,7 +143,8 @@ def _test(
         run.warn_if_it_may_have_learnt(corpus)
         rows = without_learnt(run, rows) if split is None else rows
     if rows.class_counts().any():
-        return _Test(corpus, rows.labelled, chosen, _HATE)
+        # A row that is known only as a threat says nothing of hate, but it must still be held.
+        return _Test(corpus, rows.take((rows.labels >= 0) | rows.has_attribute), chosen, _HATE)
     question = next((name for name in rows.attributes if name in attributes), None)
     if question is None:
         raise HatekerasError(
@@ -154,7 +160,8 @@ def _predictions(classifier: Classifier, test: _Test, outputs: Outputs) -> Predi
     attribute = None if test.question == _HATE else test.question
     scores, is_yes = classifier.column(outputs, attribute), classifier.flags(outputs, attribute)
     found = Predictions.of_split(test.rows, np.stack([1 - scores, scores], axis=1))
-    return replace(found, split=test.split, answers=is_yes.astype(int))
+    found = replace(found, answers=is_yes.astype(int), weights=test.rows.fair_weights())
+    return replace(found, split=test.split).take(test.rows.labels >= 0)
 
 
 def _learnt(run: Run | None, test: _Test) -> Learnt:

@@ -13,6 +13,7 @@ from hatekeras.evaluation.calibration.fitting import fit_to_budget
 from hatekeras.evaluation.calibration.results import Calibration, Goal
 from hatekeras.files.tables.table import DataOptions, FrameSource
 from hatekeras.files.tables.unlabelled import open_rows
+from hatekeras.review.places import is_store
 from hatekeras.runs.run import Run
 from hatekeras.runtime import EngineName
 from hatekeras.scoring.engines import all_probabilities
@@ -24,7 +25,8 @@ logger = logging.getLogger(__name__)
 def are_traffic(sources: Sequence[str], options: DataOptions) -> bool:
     """Whether the sources are a user's own tables, for which no flag has promised labels."""
     are_own = (isinstance(s, FrameSource) or Path(s).expanduser().exists() for s in sources)
-    return all(are_own) and not (options.label_column or options.attribute_column)
+    has_labels = options.label_column or options.attribute_column or any(map(is_store, sources))
+    return all(are_own) and not has_labels
 
 
 def fit_to_traffic(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hatekeras.data.corpus import Corpus
 from hatekeras.data.labels import class_key, class_name, find_class, infer_hateful
@@ -52,6 +53,7 @@ def concatenate(parts: Sequence[Corpus]) -> Corpus:
             name: np.concatenate([part.attribute(name) for part in parts])
             for name in joined("attributes")
         },
+        weights=_joined_weights(parts),
         citation="; ".join(dict.fromkeys(part.citation for part in parts if part.citation)),
         licence="; ".join(
             f"{part.name}: {part.licence}" if len(parts) > 1 else part.licence
@@ -61,6 +63,17 @@ def concatenate(parts: Sequence[Corpus]) -> Corpus:
         caveats=joined("caveats"),
         unsplit_sources=joined("unsplit_sources"),
         kept_out=joined("kept_out"),
+    )
+
+
+def _joined_weights(parts: Sequence[Corpus]) -> NDArray[np.int64] | None:
+    """A row with no weight gets the mean one, so that each part counts by its number of rows."""
+    known = [part.weights[part.weights > 0] for part in parts if part.weights is not None]
+    if not known:
+        return None
+    mean = round(np.concatenate(known).mean()) if any(map(len, known)) else 1
+    return np.concatenate(
+        [np.full(len(p), mean) if p.weights is None else p.weights for p in parts]
     )
 
 

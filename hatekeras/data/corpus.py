@@ -17,6 +17,8 @@ from hatekeras.tasks import Task
 SPLITS = ("train", "validation", "calibration", "test")
 # The label of a row that has only attributes.
 UNLABELLED = -1
+# A store needs this many verdicts on held comments, and as many spot checks, to be weighted.
+LEAST_FAIR_VERDICTS = 25
 
 
 def sources_of(ids: Iterable[str]) -> NDArray[np.object_]:
@@ -34,6 +36,8 @@ class Corpus:
         texts: The raw texts.
         labels: Each row's class index.
         splits: Each row's split role, such as `train`.
+        weights: For a store, how many comments each row stands for, in proportion. It is 0 where
+            that is not known.
         citation: Whom to credit.
         licence: The terms of use.
         caveats: What must be said beside any figure from this data.
@@ -51,6 +55,7 @@ class Corpus:
     labels: NDArray[np.int64]
     splits: NDArray[np.object_]
     attributes: Mapping[str, NDArray[np.float32]] = field(default_factory=dict)
+    weights: NDArray[np.int64] | None = None
     citation: str = ""
     licence: str = ""
     caveats: tuple[str, ...] = ()
@@ -70,7 +75,18 @@ class Corpus:
             labels=self.labels[rows],
             splits=self.splits[rows],
             attributes={name: shares[rows] for name, shares in self.attributes.items()},
+            weights=None if self.weights is None else self.weights[rows],
         )
+
+    def fair_weights(self) -> NDArray[np.int64] | None:
+        """Returns the weights to measure with. Held comments alone would flatter any new model."""
+        if self.weights is not None and not self.weights.all():
+            raise HatekerasError(
+                f"These verdicts of '{self.name}' cannot stand for all comments. Only a store's "
+                f"validation and test splits can, once it has {LEAST_FAIR_VERDICTS} verdicts on "
+                "held comments and as many spot checks. Do more of those, or give other --data."
+            )
+        return self.weights
 
     def split(self, split: str) -> Self:
         rows = self.splits == split

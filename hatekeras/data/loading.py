@@ -24,6 +24,7 @@ from hatekeras.data.splits import complete_splits
 from hatekeras.errors import HatekerasError, quoted, suggest
 from hatekeras.files.tables.table import DataOptions, FrameSource
 from hatekeras.recipes.schema import Protocol
+from hatekeras.review.places import is_postgresql, is_store
 from hatekeras.tasks import HATEFUL_OR_NOT, Task
 
 logger = logging.getLogger(__name__)
@@ -113,15 +114,18 @@ def _read(
             raise HatekerasError(f"Unknown dataset {source!r}. {hint}")
     parts: list[Corpus] = []
     for source in sources:
-        name = source_name(source)
+        name = source_name(source.partition("?")[0] if is_postgresql(source) else source)
         while name in (*sources, *(part.name for part in parts)) and name != source:
             name += "_"
-        is_file = source not in named
-        parts.append(
-            read_labelled_file(source, name, options, scored)
-            if is_file
-            else load_dataset(source, protocol)
-        )
+        if source in named:
+            parts.append(load_dataset(source, protocol))
+        elif is_store(source):
+            # The database libraries take a while to import.
+            from hatekeras.data.verdicts import read_store
+
+            parts.append(read_store(source, name, scored))
+        else:
+            parts.append(read_labelled_file(source, name, options, scored))
     known = {name for part in parts for name in part.attributes}
     for column in options.attribute_column:
         if not any(name.startswith(attribute_name(column)) for name in known):

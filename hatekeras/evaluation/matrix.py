@@ -115,6 +115,7 @@ def column_of(
     cells: dict[str, Cell] = {}
     scores = resampled_scores(list(models.values()), "macro_f1")
     for (name, seeds), own in zip(models.items(), scores, strict=True):
+        seeds = [each.represented for each in seeds]
         rankings = [ranking_metrics(each.is_hateful, each.hate_scores) for each in seeds]
         leads = own - scores[0]
         cells[name] = Cell(

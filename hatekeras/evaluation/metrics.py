@@ -10,7 +10,14 @@ from pydantic import BeforeValidator, PlainSerializer
 from hatekeras.data.corpus import sources_of
 from hatekeras.evaluation.calibration.temperature import calibration_error
 from hatekeras.evaluation.predictions import Predictions
-from hatekeras.evaluation.significance import Counts, by_class, interval_of, resampled, scores_of
+from hatekeras.evaluation.significance import (
+    Counts,
+    by_class,
+    counted_and_resampled,
+    interval_of,
+    resampled,
+    scores_of,
+)
 from hatekeras.policy.decisions import DECISIONS
 from hatekeras.records import Displayable, Interval, Omitted, Record
 from hatekeras.sections import Section, notes
@@ -174,6 +181,7 @@ class Metrics(Displayable, Record):
 
 def compute_metrics(predictions: Predictions, data: str, caveats: Sequence[str] = ()) -> Metrics:
     """Computes the metrics for the dataset named `data`, and attaches `caveats` to them."""
+    rows, predictions = predictions.labelled, predictions.represented
     shared: dict[str, Any] = {
         "data": data,
         "split": predictions.split,
@@ -195,14 +203,15 @@ def compute_metrics(predictions: Predictions, data: str, caveats: Sequence[str] 
             majority_baseline=Baseline(label="", **unknown),
         )
     task, confusion = predictions.task, predictions.confusion
-    support, resamples = confusion.sum(axis=1), scores_of(resampled(confusion))
+    tables = counted_and_resampled((rows.labels, rows.predicted), confusion.shape, rows.weights)
+    support, resamples = confusion.sum(axis=1), scores_of(tables[1:])
     constant_answers = np.outer(support, np.arange(len(support)) == support.argmax())
     per_class = zip(task.classes, *by_class(confusion).values(), support, strict=True)
     scores = {name: float(value) for name, value in scores_of(confusion).items()}
     facets = {name: _two_sided(confusion, task, yes) for name, yes in task.facets.items()}
     return Metrics(
         **shared,
-        n=support.sum(),
+        n=len(rows.ids),
         **scores,
         ece=calibration_error(predictions.hate_scores, predictions.is_hateful),
         intervals={name: interval_of(resamples[name]) for name in TITLES},

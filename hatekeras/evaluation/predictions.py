@@ -31,6 +31,7 @@ class Predictions:
         attribute_labels: The true shares, likewise, with NaN for no label.
         decisions: What a calibrated export decided for each row.
         is_coarse: Whether the labels say only hateful or not.
+        weights: How many comments each row stands for, where the rows are not a fair sample.
     """
 
     task: Task
@@ -46,6 +47,7 @@ class Predictions:
     attribute_labels: NDArray[np.float32] | None = None
     is_coarse: bool = False
     decisions: NDArray[np.object_] | None = None
+    weights: NDArray[np.int64] | None = None
 
     @classmethod
     def of_split(
@@ -93,6 +95,13 @@ class Predictions:
         columns = {name: each for name, each in vars(self).items() if isinstance(each, np.ndarray)}
         taken: dict[str, Any] = {name: column[rows] for name, column in columns.items()}
         return replace(self, **taken)
+
+    @property
+    def represented(self) -> Self:
+        """Each row as often as its weight. That gives right estimates, but too narrow intervals."""
+        if self.weights is None:
+            return self
+        return replace(self.take(np.repeat(np.arange(len(self.ids)), self.weights)), weights=None)
 
     @property
     def labelled(self) -> Self:

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from hatekeras.evaluation.significance import Gain, interval_of, resampled
+from hatekeras.evaluation.significance import Gain, counted_and_resampled, interval_of
 from hatekeras.policy.decisions import ALLOW, BLOCK, DECISIONS, REVIEW
 from hatekeras.records import Record
 from hatekeras.sections import Section
@@ -66,15 +66,15 @@ class Rivals(Record):
 
 
 def compare_decisions(
-    levels: dict[str, NDArray[np.int64]], is_harmful: NDArray[np.bool_]
+    levels: dict[str, NDArray[np.int64]],
+    is_harmful: NDArray[np.bool_],
+    weights: NDArray[np.int64] | None = None,
 ) -> Rivals:
     """Takes each comment's level under the live model, and then under the candidate, by name."""
     (live, before), (candidate, after) = levels.items()
     # The axes are whether a comment is harmful, its live level and its candidate level.
-    counts = np.zeros((2, len(DECISIONS), len(DECISIONS)), np.int64)
-    np.add.at(counts, (is_harmful.astype(int), before, after), 1)
-    # The first table is of the comments themselves, and the others are bootstrap resamples.
-    tables = np.concatenate([counts[None], resampled(counts)])
+    cells, shape = (is_harmful.astype(int), before, after), (2, len(DECISIONS), len(DECISIONS))
+    tables = counted_and_resampled(cells, shape, weights)
     level = np.arange(len(DECISIONS))
     kinds = {
         "harm_caught": (tables[:, 1], level > ALLOW),

@@ -96,6 +96,23 @@ def resampled(counts: Counts) -> Counts:
     return draws.reshape(-1, *counts.shape)
 
 
+def counted_and_resampled(
+    cells: tuple[Counts, ...], shape: tuple[int, ...], weights: Counts | None
+) -> Counts:
+    """Returns the table of some rows, and after it those of bootstrap resamples of the rows.
+
+    Args:
+        cells: For each axis of the table, each row's index along it.
+        weights: What each row adds to its cell, in place of 1.
+    """
+    sizes, kinds = np.unique(
+        np.ones_like(cells[0]) if weights is None else weights, return_inverse=True
+    )
+    counts = np.zeros((*shape, len(sizes)), np.int64)
+    np.add.at(counts, (*cells, kinds), 1)
+    return np.concatenate([counts[None], resampled(counts)]) @ sizes
+
+
 def interval_of(values: NDArray[np.float64]) -> Interval:
     low, high = np.quantile(values, [(1 - _CONFIDENCE) / 2, (1 + _CONFIDENCE) / 2]).tolist()
     return low, high
@@ -119,8 +136,8 @@ def resampled_scores(
     runs = [run for seeds in models for run in seeds]
     size, rng = len(runs[0].task.classes), np.random.default_rng(0)
     rows = np.stack([runs[0].labels, *(run.predicted for run in runs)], axis=1)
-    kinds, counts = np.unique(rows, axis=0, return_counts=True)
-    draws = np.vstack([counts, resampled(counts)]).astype(float)
+    kinds, kind_of_row = np.unique(rows, axis=0, return_inverse=True)
+    draws = counted_and_resampled((kind_of_row,), (len(kinds),), runs[0].weights).astype(float)
     cells = (np.eye(size**2)[kinds[:, 0] * size + predicted] for predicted in kinds.T[1:])
     scores = (scores_of((draws @ each).reshape(-1, size, size))[metric] for each in cells)
     means = []

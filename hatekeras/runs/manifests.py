@@ -176,6 +176,7 @@ class TrainingData(Record):
     fingerprint: str
     rows: dict[str, int]
     is_coarse: bool = False
+    is_weighted: bool = Field(False, exclude_if=lambda value: not value)
 
     @classmethod
     def of(cls, corpus: Corpus, sources: Sequence[str], options: DataOptions) -> Self:
@@ -188,6 +189,7 @@ class TrainingData(Record):
             fingerprint=corpus.fingerprint(),
             rows={split: len(corpus.split(split)) for split in SPLITS if split in corpus.splits},
             is_coarse=corpus.is_coarse,
+            is_weighted=corpus.weights is not None,
         )
 
 

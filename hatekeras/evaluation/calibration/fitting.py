@@ -11,7 +11,7 @@ from hatekeras.evaluation.calibration.temperature import (
     fit_temperature,
     temper,
 )
-from hatekeras.evaluation.calibration.thresholds import Cuts, risk_of_each
+from hatekeras.evaluation.calibration.thresholds import Cuts, effective_counts, risk_of_each
 from hatekeras.evaluation.significance import Share, interval_of
 from hatekeras.policy.decisions import REVIEW, Thresholds
 
@@ -27,6 +27,7 @@ def fit_calibration(
     *,
     unreadable: NDArray[np.bool_] | None = None,
     other_levels: NDArray[np.int64] | None = None,
+    weights: NDArray[np.int64] | None = None,
     candidates: int = 1,
     temperature: float | None = 1.0,
     review_from: float | None = None,
@@ -39,6 +40,7 @@ def fit_calibration(
         data: The name of the rows, for messages and the result.
         unreadable: The rows that the model cannot read, which are never allowed.
         other_levels: What the model's other rules decide for each row, as `DECISIONS` indices.
+        weights: How many comments each row stands for, where the rows are not a fair sample.
         candidates: How many models (such as one per epoch) were compared on these rows to pick it.
         temperature: The one to apply first, or None to fit one.
         review_from: A threshold that was chosen in another way, and is only measured here.
@@ -50,19 +52,21 @@ def fit_calibration(
                 f"{LEAST_OF_EACH_KIND}, or some hundreds for narrow intervals. Pass --data with "
                 "more labelled rows that the model did not learn from."
             )
-    temperature = temperature or fit_temperature(probabilities, hateful, is_hateful)
+    fair = np.repeat(np.arange(len(is_hateful)), 1 if weights is None else weights)
+    temperature = temperature or fit_temperature(probabilities[fair], hateful, is_hateful[fair])
     before, scores = (temper(probabilities, t)[:, hateful].sum(axis=1) for t in (1, temperature))
     unreadable = np.zeros_like(is_hateful) if unreadable is None else unreadable
     others = np.maximum(unreadable, 0 if other_levels is None else other_levels)
-    cuts = Cuts(scores, is_hateful, unreadable, others > 0, goal, risk_of_each(goal, candidates))
+    risk, worth = risk_of_each(goal, candidates), effective_counts(is_hateful, weights)
+    cuts = Cuts(scores, is_hateful, unreadable, others > 0, goal, risk, weights)
     share, block = cuts.hate_share, cuts.block()
     thresholds = Thresholds(review_from or cuts.review_from(block), float(cuts.thresholds[block]))
     own = thresholds.level(np, scores)
-    expected = _expected(np.maximum(own, others), is_hateful, share)
+    expected = _expected(np.maximum(own, others), is_hateful, share, worth)
     expected.pop("block_precision", None)
     if own.max() == 2:
         # The goal's precision is of this rule, whatever the others block.
-        expected["block_precision"] = _expected(own, is_hateful, share)["block_precision"]
+        expected["block_precision"] = _expected(own, is_hateful, share, worth)["block_precision"]
     return Calibration(
         temperature=temperature,
         review_from=thresholds.review,
@@ -73,8 +77,8 @@ def fit_calibration(
         n=len(scores),
         n_hateful=int(is_hateful.sum()),
         calibration_error={
-            "before": calibration_error(before, is_hateful),
-            "after": calibration_error(scores, is_hateful),
+            "before": calibration_error(before[fair], is_hateful[fair]),
+            "after": calibration_error(scores[fair], is_hateful[fair]),
         },
         expected=expected,
     )
@@ -112,13 +116,13 @@ def _precision(recall: Scores, false_alarms: Scores, share: float) -> Scores:
     return share * recall / (share * recall + (1 - share) * false_alarms)
 
 
-def _alarm_rate(alarms: NDArray[np.int64], harmless: int) -> Scores:
+def _alarm_rate(alarms: Scores, harmless: float) -> Scores:
     # Add half a false alarm, so that seeing none in a few rows does not give a precision of 1.
     return (alarms + 0.5) / (harmless + 1)
 
 
 def _expected(
-    levels: NDArray[np.int64], is_hateful: NDArray[np.bool_], share: float
+    levels: NDArray[np.int64], is_hateful: NDArray[np.bool_], share: float, worth: Scores
 ) -> dict[str, Estimate]:
     """Estimates each metric with an interval, using a Jeffreys prior on the decision counts."""
 
@@ -141,8 +145,8 @@ def _expected(
     def at_or_above(values: NDArray[np.generic]) -> NDArray[np.generic]:
         return np.cumsum(values[::-1], axis=0)[::-1][1:]
 
-    counts = [np.bincount(levels[kind], minlength=3) for kind in (is_hateful, ~is_hateful)]
-    alarms = _alarm_rate(at_or_above(counts[1]).astype(int), counts[1].sum())
+    counts = [np.bincount(levels[kind], worth[kind], 3) for kind in (is_hateful, ~is_hateful)]
+    alarms = _alarm_rate(at_or_above(counts[1]).astype(float), counts[1].sum())
     values = metrics(counts[0] / counts[0].sum(), counts[1] / counts[1].sum(), alarms)
     rng = np.random.default_rng(0)
     prior = 0.5 * np.isin(range(3), [0, 1, levels.max()])

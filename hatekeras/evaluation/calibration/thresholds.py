@@ -35,6 +35,18 @@ def upper_bound(hits: ArrayLike, trials: ArrayLike, risk: float) -> Scores:
     return 1 - lower_bound(np.subtract(trials, hits), trials, risk)
 
 
+def effective_counts(is_hateful: NDArray[np.bool_], weights: NDArray[np.int64] | None) -> Scores:
+    """Returns how many rows of a fair sample each row is worth.
+
+    The hateful rows add up to Kish's effective sample size, and so do the harmless ones. Bounds
+    that take these counts are those of Korn and Graubard (1998) for a weighted survey.
+    """
+    worth = np.ones(len(is_hateful)) if weights is None else weights.astype(float)
+    for kind in (is_hateful, ~is_hateful):
+        worth[kind] *= worth[kind].sum() / max(np.square(worth[kind]).sum(), 1)
+    return worth
+
+
 class Cuts:
     """The candidate thresholds ("cuts"), one between each two distinct scores, highest first.
 
@@ -42,6 +54,7 @@ class Cuts:
         unreadable: The rows that are reviewed, whatever their score, unless they are blocked.
         is_held: Those, and the rows that another rule holds, which all use up a review budget.
         risk: The chance that any one bound is wrong.
+        weights: How many comments each row stands for, where the rows are not a fair sample.
     """
 
     def __init__(
@@ -52,24 +65,26 @@ class Cuts:
         is_held: NDArray[np.bool_],
         goal: Goal,
         risk: float,
+        weights: NDArray[np.int64] | None = None,
     ) -> None:
         # Round, because closer scores could swap order in the export's float32.
         distinct, rows = np.unique(-np.round(scores, 5), return_inverse=True)
         self.thresholds = np.array([2, *(-(distinct[:-1] + distinct[1:]) / 2), 0])
         # Each of these has a row for the hateful texts, and one for the harmless.
-        kinds = np.array([is_hateful, ~is_hateful])
+        kinds = np.array([is_hateful, ~is_hateful]) * effective_counts(is_hateful, weights)
         self._totals = kinds.sum(axis=1, keepdims=True)
 
         def counts(always: NDArray[np.bool_]) -> Scores:
             """Counts the rows that are above each cut, or among `always`."""
-            above = [np.append(0, np.cumsum(np.bincount(rows, kind))) for kind in kinds & ~always]
-            return np.array(above) + (kinds & always).sum(axis=1, keepdims=True)
+            above = [np.append(0, np.cumsum(np.bincount(rows, kind))) for kind in kinds * ~always]
+            return np.array(above) + (kinds * always).sum(axis=1, keepdims=True)
 
         # Recall does not lean on the other rules, so it stays true when one of them changes.
         self._flagged, self._caught = counts(np.zeros_like(is_held)), counts(unreadable)
-        self._held, self._held_share = counts(is_held), is_held.mean()
+        self._held, self._held_share = counts(is_held), np.average(is_held, weights=weights)
         self._goal, self._risk = goal, risk
-        self.hate_share = goal.hate_share or float(is_hateful.mean())
+        self.hate_share = goal.hate_share or float(np.average(is_hateful, weights=weights))
+        self._is_fair = weights is None
         self._out_of_reach = (
             f"is out of reach where {100 * self.hate_share:.3g}% of texts are hateful"
             if is_hateful.any()
@@ -120,7 +135,7 @@ class Cuts:
         if recall[-1] < wanted:
             rows = math.ceil(math.log(self._risk) / math.log(wanted))
             raise HatekerasError(
-                f"A recall of {wanted:.1%} is out of reach with {self._totals[0, 0]:,} hateful "
+                f"A recall of {wanted:.1%} is out of reach with {self._totals[0, 0]:,.0f} hateful "
                 f"rows: the most that they can promise is {_floor(recall[-1])}. Lower --recall, or "
                 f"pass --data with {rows:,} hateful rows at the very least."
             )
@@ -146,7 +161,7 @@ class Cuts:
     def _most_reviewed(self, block: int) -> Scores:
         """Returns, for each cut, an upper bound on the share of all texts that go to review."""
         counts = np.maximum(self._held, self._held[:, [block]]) - self._flagged[:, [block]]
-        if self._goal.hate_share is None:
+        if self._goal.hate_share is None and self._is_fair:
             return upper_bound(counts.sum(axis=0), self._totals.sum(), self._risk)
         # The hateful and harmless margins combine as independent errors (Zou and Donner 2008).
         shares, rates = np.array([[self.hate_share], [1 - self.hate_share]]), counts / self._totals

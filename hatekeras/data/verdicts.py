@@ -1,0 +1,113 @@
+"""Reads a store's verdicts as a corpus. docs/review.md says how they are split and weighted."""
+
+import logging
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hatekeras.data.corpus import LEAST_FAIR_VERDICTS, UNLABELLED, Corpus
+from hatekeras.errors import HatekerasError
+from hatekeras.review.reasons import HATE, REASONS
+from hatekeras.review.sampling import count_decisions, read_verdicts
+from hatekeras.review.store import Store
+from hatekeras.review.tallies import day_of
+from hatekeras.tasks import HATEFUL_OR_NOT
+
+logger = logging.getLogger(__name__)
+
+# Each of the validation and test splits is one part in this many.
+_PARTS = 5
+# Training on "no" alone would teach a model never to find an attribute again.
+_LEAST_OF_EACH_ANSWER = 10
+# Weights are whole numbers, and rounding changes one of this size by 5% at most.
+_SMALLEST_WEIGHT = 10
+
+
+def read_store(source: str, name: str, scored: Sequence[str]) -> Corpus:
+    """Returns the verdicts that label something.
+
+    Args:
+        scored: The attributes of the model that the rows are for.
+    """
+    with Store(source) as store:
+        rows = read_verdicts(store)
+        counts = count_decisions(store, day_of(rows[0].time)) if rows else Counter()
+    decisions = np.array([row.decision for row in rows], dtype=object)
+    is_fair = np.array([bool(row.is_fair) for row in rows], dtype=bool)
+    fair = Counter(decisions[is_fair])
+    lacking = [each for each in +counts if fair[each] < LEAST_FAIR_VERDICTS]
+    can_weigh = set(lacking) <= {"block"}
+    splits = _split_by_time(decisions, is_fair if can_weigh else np.ones_like(is_fair))
+
+    answers = {
+        question: np.array([REASONS[row.reason].labels.get(question, np.nan) for row in rows])
+        for question in dict.fromkeys(key for each in REASONS.values() for key in each.labels)
+    }
+    hate = answers.pop(HATE)
+    attributes = _usable_attributes(answers, splits == "train", scored)
+    is_labelled = np.any([np.isfinite(each) for each in (hate, *attributes.values())], axis=0)
+    if not is_labelled.any():
+        raise HatekerasError(
+            f"{store.address} has no verdict to learn from. Review some comments first: one "
+            "that is removed as spam, or whose text has been deleted, teaches nothing."
+        )
+    logger.info(
+        "Read %s verdicts from %s. %s more have a reason that labels nothing here.",
+        *(f"{is_labelled.sum():,}", store.address, f"{(~is_labelled).sum():,}"),
+    )
+    # These are not caveats of the corpus, since a model would repeat those in every answer.
+    logger.info(
+        "Most are on held comments. evaluate, calibrate and compare weight them to stand for all "
+        "comments, and training's own figures do not."
+    )
+    if lacking == ["block"]:
+        logger.warning("Too few blocked comments have had a spot check to be measured well.")
+    return Corpus(
+        name=name,
+        task=HATEFUL_OR_NOT,
+        ids=np.array([f"{name}:{row.number}" for row in rows], dtype=object),
+        texts=np.array([row.text for row in rows], dtype=object),
+        labels=np.nan_to_num(hate, nan=UNLABELLED).astype(np.int64),
+        splits=splits,
+        attributes=attributes,
+        weights=_weights(decisions, splits, counts) if can_weigh else np.zeros(len(rows), int),
+    ).take(is_labelled)
+
+
+def _split_by_time(
+    decisions: NDArray[np.object_], may_hold_out: NDArray[np.bool_]
+) -> NDArray[np.object_]:
+    """Holds out the newest comments with each decision, so that every split has each kind."""
+    splits = np.full(len(decisions), "train", dtype=object)
+    for decision in set(decisions):
+        newest_first = np.flatnonzero((decisions == decision) & may_hold_out)[::-1]
+        size = len(newest_first) // _PARTS
+        splits[newest_first[:size]] = "test"
+        splits[newest_first[size : 2 * size]] = "validation"
+    return splits
+
+
+def _weights(
+    decisions: NDArray[np.object_], splits: NDArray[np.object_], counts: Counter[str]
+) -> NDArray[np.int64]:
+    """Gives each decision the same share of a held-out split as it has of all comments."""
+    held_out = Counter(decisions[splits == "test"])
+    stands_for = {decision: counts[decision] / size for decision, size in held_out.items()}
+    scale = min(1, _SMALLEST_WEIGHT / min(stands_for.values(), default=1))
+    weights = np.array([round(scale * stands_for.get(each, 0)) for each in decisions], np.int64)
+    return np.where(splits == "train", 0, weights)
+
+
+def _usable_attributes(
+    answers: dict[str, NDArray[np.float64]], is_training: NDArray[np.bool_], scored: Sequence[str]
+) -> dict[str, NDArray[np.float32]]:
+    """An attribute that cannot be taught keeps its held-out labels, if the model has it."""
+    usable = {}
+    for name, shares in answers.items():
+        if min((shares[is_training] == answer).sum() for answer in (0, 1)) >= _LEAST_OF_EACH_ANSWER:
+            usable[name] = shares.astype(np.float32)
+        elif name in scored and (shares[~is_training] == 1).any():
+            usable[name] = np.where(is_training, np.nan, shares).astype(np.float32)
+    return usable
