@@ -41,6 +41,7 @@ nav:
       - Your own rules: policy.md
       - Fit it to your site: moderation.md
       - Serving: serving.md
+      - Reviewing comments: review.md
   - Train on your own data:
       - Training: training.md
       - In Python: python.md

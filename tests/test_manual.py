@@ -13,6 +13,7 @@ import openpyxl
 import pytest
 from support import tiny_families
 from support.commands import parse
+from support.stores import write_judged_store
 
 import hatekeras
 from hatekeras.data import catalog
@@ -118,6 +119,8 @@ def spread(pages):
 @pytest.mark.parametrize("pages", list(map(spread, SEQUENCES)))
 def test_the_commands_work(pages, cli, small_downloads, users_files, monkeypatch):
     lines = [line for page in pages for line in lines_of(page)]
+    if "docs/review.md" in pages:
+        write_judged_store("review.db")
     uses_export = any(re.search("saved_models|predict|evaluate", line) for line in lines)
     for line in lines:
         for command in commands_of(line):
