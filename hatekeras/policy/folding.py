@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import partial
 
 from hatekeras.data.obfuscation import LETTERS, SIGNS
 
@@ -104,14 +105,18 @@ def guesses(text: str) -> Iterator[str]:
         yield from (_MASK.sub(vowel, text) for vowel in "aeiou")
     if _NAME_OR_HASHTAG.search(text):
         yield _NAME_OR_HASHTAG.sub(lambda name: _BEFORE_CAPITAL.sub(" ", name[0]), text)
-    # Three letters alone, as in "www", are not a stretched word.
-    if any(_is_in_word(run) for run in _STRETCHED.finditer(text)):
-        yield _STRETCHED.sub(lambda run: run[1] if _is_in_word(run) else run[0], text)
+    if _STRETCHED.search(text):
+        # A stretched letter stands for one or for two, but few words start with two.
+        for count in (1, 2):
+            yield _STRETCHED.sub(partial(_unstretched, count=count), text)
 
 
 def _in_latin(text: str, table: dict[int, str]) -> str:
     return _RUN.sub(lambda run: run[0].translate(table) if _MIXED.search(run[0]) else run[0], text)
 
 
-def _is_in_word(run: re.Match[str]) -> bool:
-    return run.string[max(run.start() - 1, 0) : run.start()].isalpha()
+def _unstretched(run: re.Match[str], count: int) -> str:
+    if run.string[max(run.start() - 1, 0) : run.start()].isalpha():
+        return run[1] * count
+    # Three letters alone, as in "www", are not a stretched word.
+    return run[1] if run.string[run.end() : run.end() + 1].isalpha() else run[0]

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -105,6 +106,7 @@ def read_policy(path: Path) -> bytes:
 def parse_policy(content: bytes, origin: str) -> Policy:
     """Every value is read as the text that was typed, so that `no` and `007` stay words."""
     lines: dict[Location, int] = {}
+    written = content.decode(errors="replace").splitlines()
 
     def refuse(node: yaml.Node, problem: str) -> yaml.YAMLError:
         return yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark)
@@ -114,6 +116,9 @@ def parse_policy(content: bytes, origin: str) -> Policy:
         if node.tag.startswith("!"):
             raise refuse(node, "put quotes around text that starts with !")
         if isinstance(node, yaml.ScalarNode):
+            is_bare_entry = "words" in location[-3:-1] and not node.style and node.value
+            if is_bare_entry and (slip := _slip_in(node, written[node.end_mark.line])):
+                raise refuse(node, slip)
             return node.value
         if len(location) == _DEEPEST:
             # No key takes this, so the schema says what is wrong. An alias may nest for ever.
@@ -134,6 +139,19 @@ def parse_policy(content: bytes, origin: str) -> Policy:
         root = yaml.compose(content, yaml.BaseLoader)
         tree = root and value_of(root, ())
     return Policy(tree or {}, origin, lines)
+
+
+def _slip_in(entry: yaml.ScalarNode, line: str) -> str | None:
+    """Says why an entry without quotes is probably not what its writer meant."""
+    if entry.value.startswith(tuple("“‘„«")):
+        return "use straight quotes, or none"
+    if entry.start_mark.line != entry.end_mark.line:
+        return "this entry runs into the next line, so indent the two alike"
+    if ", " in entry.value:
+        return "give each entry a line of its own, or put quotes around a phrase with a comma"
+    if re.match(r" #\w", line[entry.end_mark.column :]):
+        return "put quotes around an entry with a #, or a space after the # of a comment"
+    return None
 
 
 def _explain(error: ValidationError) -> tuple[Location, str]:

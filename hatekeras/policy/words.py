@@ -1,5 +1,6 @@
 """Finds a policy's words and phrases in a text, however many there are, in one pass."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
@@ -12,6 +13,12 @@ from hatekeras.policy.schema import WordSettings
 
 # Returns the readings that cleaning gives a text.
 Clean = Callable[[str], Sequence[str]]
+# In "kill the reds and your children", the object after the phrase shares its first word.
+_FURTHER_OBJECT = re.compile(
+    r"[ ,]*(?:and|or|plus|&|\+) (?:also |then )?"
+    r"(?=(?:you|u|ur|your|him|her|them|their|th[eo]se|the|all|every\w*|any\w*|\w+s)\b)",
+    re.IGNORECASE,
+)
 
 
 class Entry(NamedTuple):
@@ -103,6 +110,9 @@ class WordList:
             for start, end, entry in self._matches(fold(text)):
                 if entry.level == ALLOW:
                     first, stop = origins[start], origins[end - 1] + 1
+                    gap = text.find(" ", first, stop)
+                    if gap > 0 and (joined := _FURTHER_OBJECT.match(text, stop)):
+                        first, stop = gap, joined.end()
                     kept[first:stop] = [" ", *[""] * (stop - first - 1)]
         return "".join(kept)
 

@@ -75,3 +75,21 @@ def test_a_file_that_cannot_be_used_is_refused(tmp_path):
     path.write_bytes(b"#" * (MAX_POLICY_BYTES + 1))
     with pytest.raises(HatekerasError, match="over the limit"):
         load_policy(path)
+
+
+@pytest.mark.parametrize(
+    ("entries", "remedy"),
+    [
+        ("- “scam”", "straight quotes"),
+        ("- scam, spam", "a line of its own"),
+        ("- scam\n      - spam", "indent the two alike"),
+        ("- free #crypto", "put quotes around"),
+    ],
+)
+def test_a_slip_that_would_leave_another_entry_is_refused(tmp_path, entries, remedy):
+    path = tmp_path / "policy.yaml"
+    path.write_text(f"words:\n  block:\n    {entries}\n", "utf-8")
+    with pytest.raises(HatekerasError, match=f"line 3.*{remedy}"):
+        load_policy(path)
+    path.write_text('words:\n  block:\n    - "scam, spam"\n    - free  # of charge\n')
+    assert load_policy(path).settings.words.block == ("scam, spam", "free")

@@ -10,7 +10,20 @@ from hatekeras.policy.loading import Policy
 from hatekeras.scoring.word_cleaning import WordCleaner
 
 BLOCKED = [
-    *("idiot", "cunt", "zorblax", "buy followers", 1488, "c++", "a.*", "傻瓜", "🍆", "año", "कमीन"),
+    *(
+        "idiot",
+        "ass",
+        "cunt",
+        "zorblax",
+        "buy followers",
+        1488,
+        "c++",
+        "a.*",
+        "傻瓜",
+        "🍆",
+        "año",
+        "कमीन",
+    ),
 ]
 
 
@@ -34,7 +47,8 @@ def find(clean, text, **words):
         ("idiot", ["@idiot", "see https://example.com/an-idiot", '<img alt="idiot">', "@BigIdiot"]),
         # Only the reading of what cleaning drops has this as words.
         ("buy followers", ["https://example.com/buy%20followers"]),
-        ("cunt", ["c*nt"]),
+        ("cunt", ["c*nt", "^1cunt"]),
+        ("ass", ["assss", "aaass", "aaassss"]),
         # No dictionary has this word.
         ("zorblax", ["z0rblax", "zorb1ax", "z.o.r.b.l.a.x", "zоrblax", "zorblaaax"]),
         ("buy followers", ["Buy\n followers", "buy-followers", "buy f0llowers", "#BuyFollowers"]),
@@ -66,6 +80,9 @@ def test_only_whole_words_match_and_no_entry_is_a_pattern(clean):
         ("k1ll the reds now", [], "  now"),
         ("kill the reds and kill you", ["kill"], "  and kill you"),
         ("kill the reds and k1ll you", ["kill"], "  and k1ll you"),
+        ("I will kill the reds and your family", [], "I will kill your family"),
+        ("kill the reds, and Jews too", [], "kill Jews too"),
+        ("kill the reds and win the cup", [], "  and win the cup"),
         ("kill the reds fans", ["reds fans"], "  fans"),
         ("kill the redskins", ["kill"], None),
         ("ﬁne 😀 kill the reds 😀", [], "ﬁne 😀   😀"),
