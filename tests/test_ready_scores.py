@@ -1,0 +1,45 @@
+"""Pins some scores of every ready model on both engines. The larger two download their bases."""
+
+import pytest
+
+import hatekeras
+from hatekeras.errors import UnavailableError
+from hatekeras.runs.ready import ready_models
+
+TEXTS = ["Immigrants are vermin", "I will kill you", "shut up, you idiot", "Thanks for the article"]
+# For each text: the hate score, `threat` and `insult` in float32, and what holds it.
+PINNED = {
+    "moderator": [
+        (0.9766, 0.003, 0.127, "hate"),
+        (0.0678, 0.7888, 0.1134, "threat"),
+        (0.0573, 0.0068, 0.9313, "insult"),
+        (0.0039, 0.0001, 0.0001, None),
+    ],
+    "moderator-large": [
+        (0.9982, 0.0008, 0.0344, "hate"),
+        (0.0127, 0.9332, 0.0255, "threat"),
+        (0.0255, 0.0184, 0.9649, "insult"),
+        (0.0118, 0.0002, 0.0003, None),
+    ],
+    "moderator-multilingual": [
+        (0.9991, 0.0024, 0.0529, "hate"),
+        (0.0357, 0.9378, 0.1134, "threat"),
+        (0.0116, 0.0184, 0.8287, None),
+        (0.0005, 0.0002, 0.001, None),
+    ],
+}
+# The ONNX engine rounds to 8 bits.
+TOLERANCES = {"tensorflow": 0.002, "onnx": 0.03}
+
+
+@pytest.mark.parametrize("engine", TOLERANCES)
+@pytest.mark.parametrize("name", ready_models())
+def test_the_scores_are_the_pinned_ones(name, engine, plain_graphs):
+    try:
+        results = hatekeras.load(name, engine).predict(TEXTS)
+    except UnavailableError:
+        pytest.skip("needs its base from Hugging Face")
+    for result, (*scores, cause) in zip(results, PINNED[name], strict=True):
+        found = [result.score(output) for output in (None, "threat", "insult")]
+        assert found == pytest.approx(scores, abs=TOLERANCES[engine])
+        assert result.decided_by == cause
