@@ -94,6 +94,11 @@ def test_it_reviews_a_clear_insult_and_allows_swearing(predict):
     ]
 
 
+def test_names_around_one_short_word_are_not_a_language(predict):
+    texts = ["Angela Merkel met Recep Tayyip Erdoğan", "Charles de Gaulle to Aix-en-Provence"]
+    assert [result.unreadable for result in predict(texts)] == [False, False]
+
+
 def test_another_language_is_reviewed_and_never_lowers_a_decision(predict):
     foreign, alone, mixed = predict([SPANISH, HATEFUL, f"{HATEFUL}. {SPANISH}. {SPANISH[::-1]}"])
     assert (foreign.unreadable, foreign.language, foreign.decision) == (True, "es", "review")

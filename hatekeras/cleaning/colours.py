@@ -1,4 +1,4 @@
-"""Deletes the codes that terminals, IRC and Minecraft show as colours and styles."""
+"""Deletes the codes that terminals, IRC and games show as colours and styles."""
 
 from hatekeras.cleaning.strings import Strings, Texts
 
@@ -7,6 +7,12 @@ _IRC_COLOUR = r"\x03(?:\d{1,2}(?:,\d{1,2})?)?|\x04[[:xdigit:]]{6}(?:,[[:xdigit:]
 _IRC_STYLE = r"[\x02\x0f\x11\x16\x1d-\x1f]"
 # A lone control character is more likely a stray separator, which is read as a space.
 _HAS_IRC = rf"(?s).*(?:\x03\d|\x04[[:xdigit:]]{{6}}|[\x02\x0f]|{_IRC_STYLE}.*{_IRC_STYLE}).*"
+
+# Quake's "^1" is a power unless a word follows it.
+_HAS_CARET_CODES = r"(?s).*\^\d\pL{3}.*"
+_WARCRAFT = r"\|c[[:xdigit:]]{8}"
+# Chats show these as emoji.
+_SHORTCODE = r"<a?:\w+:\d+>|:[a-z_][a-z0-9_+-]+:"
 
 _CODE = "(?:[0-9a-fk-orx]|#[[:xdigit:]]{6})"
 # A law's "§4", "§12a" and "§4ff" have no letter after the sign, and no word after the digit.
@@ -29,6 +35,8 @@ def drop_colour_codes(strings: Strings, texts: Texts) -> Texts:
     for has_codes, code in (
         (_HAS_IRC, f"{_IRC_COLOUR}|{_IRC_STYLE}"),
         (_HAS_SECTION_CODES, f"§(?i:{_CODE})"),
+        (_HAS_CARET_CODES, r"\^\d"),
+        (f"(?s).*{_WARCRAFT}.*", rf"{_WARCRAFT}|\|r"),
     ):
         is_coloured = strings.is_match(texts, has_codes)
         texts = strings.where(is_coloured, strings.replace(texts, code, ""), texts)
@@ -39,7 +47,15 @@ def drop_colour_codes(strings: Strings, texts: Texts) -> Texts:
 
 
 def without_possible_codes(strings: Strings, texts: Texts) -> Texts:
-    """Reads `&dogs` as a colour code and `ogs`. Gives an empty string if there is no such code."""
-    may_have = strings.is_match(texts, rf"(?s).*&{_CODE}\pL+(?:[^\pL;=].*)?")
-    plain = strings.replace(strings.where(may_have, texts, ""), f"({_NOT_A_CODE})|&{_CODE}", r"\1")
-    return strings.where(plain == texts, "", plain)
+    """Reads `&dogs` as a colour code and `ogs`, and `:clap:` as an emoji that only fills a gap.
+
+    Gives an empty string if there is no such code.
+    """
+    may_have = strings.is_match(texts, rf"(?s).*(?:&{_CODE}\pL+(?:[^\pL;=].*)?|(?:{_SHORTCODE}).*)")
+
+    def without(texts: Texts) -> Texts:
+        plain = strings.replace(texts, f"({_NOT_A_CODE})|&{_CODE}", r"\1")
+        plain = strings.replace(plain, _SHORTCODE, " ")
+        return strings.where(plain == texts, "", plain)
+
+    return strings.only_if(may_have, texts, without)

@@ -13,7 +13,7 @@ _RIGHT_TO_LEFT = r"\p{Arabic}\p{Hebrew}\p{Syriac}\p{Thaana}\p{Nko}"
 _MAY_DIFFER = (
     rf"(?s).*(?:[\x02-\x04\x0f\x11\x16\x1b\x1d-\x1f\x9b§{MARKS}]|\p{{Latin}}\pM|{SEQUENCE}"
     rf"|{_OVERRIDE}|&#(?:8[12]\d|[xX]0*33.);|&(?:amp;)?(?:\w|#[[:xdigit:]]{{6}})\pL*[\p{{Lu}}&]"
-    r"|&(?:amp;)?(?:\d|#[[:xdigit:]]{6})\pL).*"
+    r"|&(?:amp;)?(?:\d|#[[:xdigit:]]{6})\pL|\^\d|\|c).*"
 )
 
 

@@ -28,6 +28,7 @@ _NAMES = "|".join(
         # Five capitalised words in a row are a sentence in title case.
         rf"((?:(?:{_CAPITALISED}|{_UPPER}) +){{5,}})",
         rf"{_CAPITALISED}(?:(?: {_PARTICLE}){{1,2}} {_CAPITALISED}| {_CAPITALISED})+",
+        rf"{_CAPITALISED}(?:-{_LOWER}+)+-{_CAPITALISED}",
         # The items of a list name things, such as dishes or plants.
         rf"{_LONG_WORD}(?:, {_LONG_WORD}){{2,}}",
         # A sentence's first word has a capital whether or not it is a name.
@@ -60,7 +61,9 @@ def prose(strings: Strings, texts: Texts) -> Texts:
 def without_names(strings: Strings, texts: Texts) -> Texts:
     """Leaves the ordinary words of sanitised texts. They too must be foreign for a text to be."""
     texts = strings.replace(strings.normalise(texts), f"{_NOT_PROSE}|{_CODE}", " ")
-    return strings.replace(texts + " ", _NAMES, r"\1\2\3 ")
+    texts = strings.replace(texts + " ", _NAMES, r"\1\2\3 ")
+    # A lone word between names, such as "met", may belong to several languages.
+    return strings.replace(texts, r"^[ -@]*[a-z]{1,4}[ -@]*$", " ")
 
 
 def can_tell(languages: Sequence[str], codes: Sequence[str]) -> bool:

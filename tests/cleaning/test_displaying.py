@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hatekeras.cleaning.colours import without_possible_codes
 from hatekeras.cleaning.displaying import as_displayed
 from hatekeras.scoring.onnx.strings import PlainStrings
 
@@ -30,6 +31,17 @@ def test_colour_codes_go(codes, data, sentence, by_letter):
     parts = list(sentence) if by_letter else [f"{word} " for word in sentence.split()]
     coloured = "".join(data.draw(st.sampled_from(codes)) + part for part in parts)
     assert shown(coloured).strip() == sentence
+
+
+@pytest.mark.parametrize("stored", ["I ^1hate^7 you", "I |cffff0000hate|r you"])
+def test_other_games_codes_go(stored):
+    assert shown(stored) == "I hate you"
+
+
+@pytest.mark.parametrize("emoji", [" :clap: ", "<:pepe:123456789012345678>"])
+def test_a_text_is_also_read_without_its_shortcodes(emoji):
+    assert without_possible_codes(STRINGS, emoji.join(["go", "back"])).split() == ["go", "back"]
+    assert without_possible_codes(STRINGS, "at 12:30:45, see: this") == ""
 
 
 @given(SENTENCES, st.randoms(), st.integers(1, 5), st.sampled_from(["NFC", "NFD"]))
@@ -71,6 +83,7 @@ def test_mis_decoded_utf8_is_repaired_beside_sound_text(text, encoding):
         "https://a.example/?x=1&cName=2&b&c3",
         "under §4, §12a, §4ff. and § 7 b",
         "one\x1ftwo",
+        "x^2 + 2^8y, cat a|cut|rev",
         "„Fuß“ voilà\xa0» IRMÃ” CAFÉ… Úžas víš…",
         unicodedata.normalize("NFD", "Tiếng Việt rất đẹp, Ẹ káàárọ̀, déjà été"),
         "שָׁלוֹם مَرْحَبًا नहीं ( ͡° ͜ʖ ͡°) 1️⃣",

@@ -64,7 +64,10 @@ def test_languages_is_a_hint_and_the_text_decides(server):
     [
         ('<P class="x">shut up you <b>mo</b>ron</P>', "shut up you moron"),
         ("<div>shut up<br/>you &#109;oron</div>", "shut up you moron"),
-        ('<a href="https://example.org/moron">Thanks</a> &lt;3', "Thanks <3"),
+        (
+            '<a href="https://example.org/moron">Thanks</a> &lt;3',
+            "https://example.org/moron Thanks <3",
+        ),
         ("1 < 2, you moron <b", "1 < 2, you moron <b"),
     ],
 )

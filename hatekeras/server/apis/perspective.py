@@ -31,10 +31,11 @@ from hatekeras.server.service import Body, Judged, Service, require_sizes
 
 ANALYZE_PATH = "/v1alpha1/comments:analyze"
 _MOST_ITEMS = 50
-# Inline tags may stand inside a word, and any other tag separates words. A tag with attributes is
-# left to the model's cleaning, since a reader may see their words.
-_INLINE_TAG = re.compile(r"</?(a|b|code|del|em|i|mark|s|span|strong|u)>", re.IGNORECASE)
-_TAG = re.compile(r"</?[a-zA-Z][a-zA-Z0-9]*\s*/?>")
+# Inline tags may stand inside a word. Any other tag separates words.
+_INLINE_TAGS = {"a", "b", "code", "del", "em", "i", "mark", "s", "span", "strong", "u"}
+_VALUE = r"""(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+)"""
+_TAG = re.compile(rf"</?([a-zA-Z][a-zA-Z0-9]*+)((?:\s++[\w:-]++={_VALUE})*+)\s*+/?>")
+_SHOWN_ATTRIBUTE = re.compile(rf"\s(?:alt|title|href)=({_VALUE})", re.IGNORECASE)
 Probability = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -59,9 +60,17 @@ class TextEntry(_Message):
         """Returns the text that a reader sees, or raises `ApiError` if that is too long."""
         text = self.text
         if self.type == "HTML":
-            text = unescape_html(_TAG.sub(" ", _INLINE_TAG.sub("", text))).strip()
+            text = unescape_html(_TAG.sub(_as_shown, text)).strip()
         require_sizes([text])
         return text
+
+
+def _as_shown(tag: re.Match[str]) -> str:
+    """A reader sees a link's target, a title and an image's description, so those stay."""
+    values = [value.strip("\"'") for value in _SHOWN_ATTRIBUTE.findall(tag[2])]
+    if not values and tag[1].lower() in _INLINE_TAGS:
+        return ""
+    return " ".join(["", *values, ""])
 
 
 class _CommentRequest(_Message):
