@@ -72,13 +72,12 @@ def test_a_files_labels_are_mapped_onto_the_models(relabelled, trained, names, f
 @pytest.mark.parametrize(
     ("names", "flags"), [(("hate", "ok", "ok"), ()), ((1, 0, 0), ("--hateful", 1))]
 )
-def test_two_labels_are_measured_against_the_hate_score(relabelled, classifier, names, flags):
+def test_two_labels_are_measured_against_the_models_label(relabelled, classifier, names, flags):
     test = load_dataset("sample").split("test")
     flagged = [result.hate_score > 0.5 for result in classifier.predict(test.texts)]
     measured = json.loads(relabelled(names, *flags).stdout)
     assert measured["confusion_matrix"] == confusion_matrix(test.labels == 0, flagged).tolist()
-    assert "read as hateful or not" in measured["caveats"][-2]
-    assert "over 0.5" in measured["caveats"][-1]
+    assert "read as hateful or not" in measured["caveats"][-1]
 
 
 def test_labels_that_say_nothing_get_the_flags(relabelled):
