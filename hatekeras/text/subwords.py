@@ -1,6 +1,7 @@
 """RoBERTa's byte-level BPE and XLM-R's unigram tokenizer, both on TF.text's SentencePiece op."""
 
 import base64
+import hashlib
 from collections.abc import Iterable
 
 import tensorflow as tf
@@ -73,7 +74,10 @@ def _sentencepiece(
     model.trainer_spec.model_type = _MODEL_TYPES[subwords.kind]
     model.normalizer_spec.add_dummy_prefix = adds_space
     model.normalizer_spec.precompiled_charsmap = base64.b64decode(subwords.charsmap) or _IDENTITY
-    return tensorflow_text.SentencepieceTokenizer(model.SerializeToString(), out_type)
+    stored = model.SerializeToString()
+    # When TensorFlow loads a SavedModel, all tokenizers of one name become the same one.
+    name = f"sentencepiece_{hashlib.sha256(stored).hexdigest()[:16]}"
+    return tensorflow_text.SentencepieceTokenizer(stored, out_type, name=name)
 
 
 def _gpt2_words(texts: tf.Tensor) -> tf.RaggedTensor:
