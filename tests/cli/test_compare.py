@@ -68,8 +68,11 @@ def test_the_matrix_gives_each_models_own_figures_and_marks_what_it_learnt(train
 
     expected = {}
     for name, model in (("moderator", "moderator"), (own, trained.export)):
-        scores = hatekeras.load(model).outputs(new_rows["text"])["hate_score"]
-        expected[name] = f1_score(new_rows["hate"], scores > 0.5, average="macro")
+        results = hatekeras.load(model).predict(new_rows["text"])
+        scores = [result.hate_score for result in results]
+        # The ready model has thresholds, and the other has only its label.
+        flagged = [r.decided_by == "hate" if r.decision else r.label == "hateful" for r in results]
+        expected[name] = f1_score(new_rows["hate"], flagged, average="macro")
         cell = found.columns["dataframe"].cells[name]
         assert cell.macro_f1.mean == pytest.approx(expected[name])
         assert cell.roc_auc == pytest.approx(roc_auc_score(new_rows["hate"], scores))

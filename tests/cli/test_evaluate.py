@@ -74,7 +74,7 @@ def test_a_files_labels_are_mapped_onto_the_models(relabelled, trained, names, f
 )
 def test_two_labels_are_measured_against_the_models_label(relabelled, classifier, names, flags):
     test = load_dataset("sample").split("test")
-    flagged = [result.hate_score > 0.5 for result in classifier.predict(test.texts)]
+    flagged = [result.label == "hateful" for result in classifier.predict(test.texts)]
     measured = json.loads(relabelled(names, *flags).stdout)
     assert measured["confusion_matrix"] == confusion_matrix(test.labels == 0, flagged).tolist()
     assert "read as hateful or not" in measured["caveats"][-1]
@@ -107,7 +107,7 @@ def test_datasets_whose_classes_differ_are_each_mapped(cli, trained, classifier,
     files = [write_csv(tmp_path / f"{len(rows)}.csv", rows) for rows in (two, three)]
     finished = cli("evaluate", trained.export, "--json", *(f"--data={path}" for path in files))
     texts, labels = zip(*two, *three, strict=True)
-    flagged = [result.hate_score > 0.5 for result in classifier.predict(texts)]
+    flagged = [result.label == "hateful" for result in classifier.predict(texts)]
     expected = confusion_matrix([label.startswith("hate") for label in labels], flagged)
     assert json.loads(finished.stdout)["confusion_matrix"] == expected.tolist()
 

@@ -88,7 +88,7 @@ def test_what_the_engine_cannot_run_says_why(cli, trained, own_run, tmp_path):
     ):
         assert "has the head 'cnn'" in refusal(cli(*command))
     alone = shutil.copytree(own_run.export_path, tmp_path / "alone")
-    assert "built from a run" in refusal(cli("evaluate", alone, "--data=sample", "--engine=onnx"))
+    assert "needs the run" in refusal(cli("evaluate", alone, "--data=sample", "--engine=onnx"))
     assert "one at a time" in refusal(cli("export", own_run.path, "--onnx", "--packed"))
     with pytest.raises(hatekeras.HatekerasError, match="Did you mean 'onnx'"):
         hatekeras.load("moderator", "onx")
