@@ -144,6 +144,7 @@ def misses_a_gate(command, finished):
     )
 
 
+@pytest.mark.slow
 def test_the_python_reference_runs_and_is_whole(
     small_downloads, users_files, tmp_path, monkeypatch
 ):

@@ -67,6 +67,7 @@ def test_training_again_keeps_the_earlier_run_and_export(cli, again, workdir, tr
     assert earlier.predict(["hello"]) == classifier.predict(["hello"])
 
 
+@pytest.mark.slow
 def test_the_seed_fixes_the_weights_and_never_the_split(cli, again, workdir, plain_graphs):
     for name, seed in (("a", 1), ("b", 1), ("c", 2)):
         finished = cli(*again, "--name", name, "--seed", seed, "--no-export")

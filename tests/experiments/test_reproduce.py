@@ -77,6 +77,7 @@ def test_zhou_goes_on_after_ctrl_c_and_then_trains_nothing_again(smoke, tmp_path
         assert (len(page.requested), page.problems) == (1, [])
 
 
+@pytest.mark.slow
 def test_mnassri_uses_runs_of_any_name_and_averages_the_seeds(smoke, cli, tmp_path):
     steps = plan_experiment(load_experiment("mnassri", "smoke"), tmp_path, 2).pending()
     for index, step in enumerate(steps):

@@ -62,6 +62,7 @@ def test_word2vec_and_then_hashtags(pretrain):
     assert np.abs(network.vectors - vectors.vectors).max() > 1e-3
 
 
+@pytest.mark.slow
 def test_the_mentions_of_a_named_dataset_stand_in_for_histories(public_data):
     texts = read_histories(["hateval-es"], TableOptions(), None)
     assert "stand-in" in texts.caveats[0]
@@ -168,6 +169,7 @@ def test_bad_input(cli, pretrain, encoder_folder, tmp_path, arguments, message):
     assert not list(tmp_path.glob("pretrained/*"))
 
 
+@pytest.mark.slow
 def test_named_datasets_give_no_text_that_any_dataset_holds_out(public_data):
     texts = read_texts(["hateval-en", "sample"], TableOptions())
     keys = {duplicate_key(text) for part in texts[:2] for (text,) in part}

@@ -78,6 +78,7 @@ def test_training_that_is_stopped_at_any_point_ends_as_an_unbroken_run(cli, comm
         assert [event.value for event in events.Scalars("loss")] == pytest.approx(expected)
 
 
+@pytest.mark.slow
 def test_an_adapter_that_is_killed_ends_as_an_unbroken_run(cli, command, tmp_path):
     command += ["--set=training.lora_rank=2", "--set=training.folds=1", "--no-export", "--resume"]
     with running_python("-m", "hatekeras", *command, cwd=tmp_path) as process:
