@@ -81,7 +81,9 @@ def import_comments(
                 decisions[entry.decision] += receipt.is_new
                 known += not receipt.is_new
     if skipped:
-        logger.warning("%d rows have no text that can be scored. predict says why.", skipped)
+        logger.warning(
+            "Rows with no text that can be scored: %d. 'hatekeras predict' names them.", skipped
+        )
     return Imported(decisions=decisions, known=known, skipped=skipped)
 
 

@@ -3,12 +3,12 @@
 import time
 from typing import NamedTuple
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, insert, select, update
 
 from hatekeras.review.entries import short_name
 from hatekeras.review.recording import FORGOTTEN
 from hatekeras.review.store import Store
-from hatekeras.review.tables import queue, records, texts
+from hatekeras.review.tables import forgotten, queue, records, texts
 
 _SECONDS_A_DAY = 86_400
 # Each batch is a transaction, so that new decisions are recorded in between.
@@ -52,7 +52,9 @@ def forget(store: Store, *, author: str | None = None, comment_id: str | None = 
     with store.writing() as connection:
         connection.execute(delete(queue).where(queue.c.number.in_(numbers)))
         deleted = connection.execute(delete(texts).where(texts.c.number.in_(numbers)))
-        is_quote = texts.c.parent_fingerprint.in_(select(records.c.fingerprint).where(is_theirs))
+        hashes = select(records.c.fingerprint).where(is_theirs, records.c.fingerprint.is_not(None))
+        connection.execute(insert(forgotten).from_select(["fingerprint"], hashes.distinct()))
+        is_quote = texts.c.parent_fingerprint.in_(hashes)
         quotes = connection.execute(
             update(texts).where(is_quote).values(parent=None, parent_fingerprint=None)
         )

@@ -71,9 +71,11 @@ def search(store: Store, wanted: str, skip: int = 0) -> list[Record]:
             return _whole(connection, connection.scalars(last).all()[skip:])
         words = searchable(name).split()[:_MOST_WORDS] or [name]
         has_words = (texts.c.searchable.contains(word, autoescape=True) for word in words)
+        # A phone gives the first letter a capital unasked.
+        is_by_author = records.c.author.in_({name, name.lower()})
         queries = [
             select(records.c.number).where(records.c.id == name).order_by(-records.c.revision),
-            select(records.c.number).where(records.c.author == name).order_by(_NEWEST),
+            select(records.c.number).where(is_by_author).order_by(_NEWEST),
             select(texts.c.number).where(*has_words).order_by(texts.c.number.desc()),
         ]
         # A comment with that very id comes first, as `42` may be a word of many others.

@@ -7,13 +7,13 @@ import uuid
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, delete, func, insert, select, update
+from sqlalchemy import Connection, delete, exists, func, insert, select, update
 
 from hatekeras.limits import MAX_TEXT_BYTES
 from hatekeras.review import tallies
 from hatekeras.review.entries import URGENT_CAUSES, Entry, searchable, short_name, storable
 from hatekeras.review.store import Store
-from hatekeras.review.tables import outbox, queue, records, texts
+from hatekeras.review.tables import forgotten, outbox, queue, records, texts
 from hatekeras.review.tallies import Record
 
 # The share of allowed and of blocked comments that moderators are asked to check.
@@ -82,6 +82,7 @@ def add_records(
         if not row["privacy"] and (row["is_sampled"] or entry.decision != "allow"):
             kept.append(text_row(store, entry, number))
         receipts.append(Receipt(comment_id, number, None, True, row["urgency"] is not None))
+    _drop_forgotten_parents(connection, kept)
     waiting = [queue_row(row) for row in added if row["urgency"] is not None]
     for table, rows in ((records, added), (texts, kept), (queue, waiting)):
         if rows:
@@ -106,6 +107,13 @@ def text_row(store: Store, entry: Entry, number: int) -> dict[str, Any]:
         "url": storable(url) if url and _WEB_ADDRESS.fullmatch(url) else None,
         "listed_word": entry.listed_word and storable(entry.listed_word),
     }
+
+
+def _drop_forgotten_parents(connection: Connection, rows: Sequence[dict[str, Any]]) -> None:
+    for row in rows:
+        is_same = forgotten.c.fingerprint == row["parent_fingerprint"]
+        if row["parent"] and connection.scalar(select(exists().where(is_same))):
+            row.update(parent=None, parent_fingerprint=None)
 
 
 def queue_row(row: Record) -> dict[str, Any]:

@@ -69,6 +69,9 @@ texts = Table(
     Index("review_texts_by_time", "time"),
 )
 
+# The hashes of forgotten texts, tied to no record, so that a later reply cannot bring one back.
+forgotten = Table("review_forgotten", metadata, Column("fingerprint", BigInteger, index=True))
+
 # The records that wait for a moderator.
 queue = Table(
     "review_queue",

@@ -57,7 +57,7 @@ def test_the_migrations_give_the_tables_that_the_code_uses(store):
 
 
 @pytest.mark.parametrize("version", ["1"])
-def test_a_store_of_each_released_schema_opens_whole(version, tmp_path):
+def test_a_store_of_each_earlier_schema_opens_whole(version, tmp_path):
     old = Path(__file__).parents[1] / f"fixtures/stores/schema_{version}.db"
     with Store(shutil.copy(old, tmp_path)) as store:
         assert differences(store) == []
@@ -275,9 +275,10 @@ def test_forgetting_leaves_no_byte_while_a_server_has_the_store_open(store, plac
     with Store(place) as command:
         assert forget(command, author="wkqpz") == (32, 31, 31)
     record(store, [entry("qzxjv edited", id="c0", author="wkqpz")])
+    record(store, [entry("a later reply", parent="qzxjv allowed")])
     content = bytes_on_disk(store)
     assert (b"qzxjv" in content, b"wkqpz" in content, b"reply 7" in content) == (False, False, True)
-    assert (read_queue(store).held, status_of(store, "c1")["verdict"]) == (31, "remove")
+    assert (read_queue(store).held, status_of(store, "c1")["verdict"]) == (32, "remove")
 
 
 def test_the_outbox_signs_the_latest_verdict_and_retries_it(store):

@@ -114,6 +114,21 @@ def test_the_queue_shows_why_and_takes_one_tap_that_can_be_undone(page, server, 
     assert status_of(store, "c1")["verdict"] is None
 
 
+def test_a_double_tap_does_not_decide_the_next_comment(page, server, store):
+    record(store, [entry("some words", cause="word", id=f"c{n}") for n in (1, 2)])
+    page.goto(f"{server.url}/review")
+    tap(page, "Publish")
+    expect(page.get_by_role("heading", level=1)).to_have_text("1 waiting")
+    button = page.get_by_role("button", name="Publish", exact=True)
+    # The page is held at the moment at which a second tap would come.
+    paused = "* { animation-play-state: paused !important }"
+    page.evaluate("rule => document.styleSheets[0].insertRule(rule)", paused)
+    button.evaluate("b => { b.style.animation = 'none'; b.offsetTop; b.style.animation = '' }")
+    button.tap(force=True)
+    page.reload()
+    assert [status_of(store, f"c{n}")["verdict"] for n in (1, 2)] == ["publish", None]
+
+
 def test_the_keyboard_alone_clears_the_queue(page, server, store):
     record(store, [entry(f"text {n}", cause="word", id=f"c{n}") for n in (1, 2, 3)])
     page.goto(f"{server.url}/review")

@@ -92,7 +92,7 @@ def routes(service: Service) -> APIRouter:
                 "caveats": version.manifest.caveats,
                 "results": [
                     {**result.as_json(), **each.record}
-                    | ({} if sent.id is None else {"id": sent.id})
+                    | ({} if sent.id in (None, "") else {"id": sent.id})
                     for result, each, sent in zip(results, judged, given, strict=True)
                 ],
             }
