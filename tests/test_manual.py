@@ -34,7 +34,9 @@ SEQUENCES = [
     if not any(name in sequels for sequels in SEQUELS.values())
 ]
 # These never end, need other machines or weights, or have tests of their own at full length.
-ONLY_PARSED = re.compile(r"^serve|^reproduce|^rebuild|multi-worker|elmo-small")
+ONLY_PARSED = re.compile(
+    r"^serve|^reproduce|^rebuild|multi-worker|elmo-small|moderator-multilingual"
+)
 TINY = {
     "train": ["--limit=60", "--epochs=1"],
     "tune": ["--limit=60", "--epochs=1", "--trials=1"],

@@ -129,5 +129,5 @@ limits:
   - >-
     An objection added to a quotation lowers its score, whether or not the writer means it.
   - >-
-    It was not measured by dialect. Models like it are known to flag African-American English and
-    reclaimed slurs too often, so have a person review what it flags.
+    It flags tweets in African-American English more often than others, so have a person review what
+    it flags.

@@ -26,7 +26,8 @@ def _axes(x_title: str, y_title: str) -> Axes:
 
 def _svg(axes: Axes) -> str:
     if axes.get_legend_handles_labels()[0]:
-        axes.legend(frameon=False, fontsize=9)
+        # Without `loc`, matplotlib warns when a busy machine is slow to find the best place.
+        axes.legend(loc="best", frameon=False, fontsize=9)
     file = io.StringIO()
     # A fixed salt makes the SVG's ids, and so the file, reproducible.
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "report"}):

@@ -20,6 +20,7 @@ from hatekeras.files.atomic import put_in_place, staging_folder
 from hatekeras.files.tables.table import DataOptions
 from hatekeras.runs.manifests import FORMAT_VERSION, Findings, RunManifest, damaged
 from hatekeras.runs.run import Run, check_name, find_by_id
+from hatekeras.runtime import EngineName
 
 Weights = Mapping[str, NDArray[np.float32]]
 
@@ -38,6 +39,8 @@ class PackedManifest(RunManifest):
     """The content of packed.json. Unlike run.json, it holds the calibration and the metrics."""
 
     metrics: dict[str, Metrics] = {}
+    # The engine is chosen when the run is unpacked.
+    engine: EngineName = Field("tensorflow", exclude=True)
 
 
 def is_packed(folder: Path) -> bool:
