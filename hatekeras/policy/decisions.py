@@ -7,6 +7,7 @@ into `DECISIONS`. Where an attribute's name is expected, None stands for the hat
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -54,22 +55,34 @@ class Rules:
 
     def levels(self, ops: Any, outputs: Mapping[str, Any], has_hateful_label: Any) -> Any:
         """Returns the `(texts, causes)` levels of a model's outputs. The highest one decides."""
-        levels = [self._level(ops, None, outputs["hate_score"], has_hateful_label)]
-        for index, name in enumerate(self.task.attributes):
-            levels.append(self._level(ops, name, outputs["attributes"][:, index], None))
-        levels.append(ops.where(outputs["unreadable"], self.unreadable, ALLOW))
-        levels.append(ops.where(outputs["truncated"], REVIEW, ALLOW))
-        return ops.stack(levels, 1)
+        scores = outputs["hate_score"][:, None]
+        if self.task.attributes:
+            scores = ops.concatenate([scores, outputs["attributes"]], 1)
+        levels = self._levels(ops, scores, has_hateful_label, slice(None))
+        unread = ops.stack([outputs["unreadable"], outputs["truncated"]], 1)
+        of_unread = ops.where(unread, np.array([self.unreadable, REVIEW], np.int32), ALLOW)
+        return ops.concatenate([levels, of_unread], 1)
 
     def flags(self, attribute: str | None, scores: Any, labels: Any) -> Any:
         """Whether each text is held for this score. An attribute with no rule counts from 0.5."""
         if attribute and attribute not in self.thresholds:
             return scores >= 0.5
-        is_hateful = np.isin(labels, self.task.hateful)
-        return self._level(np, attribute, np.float32(scores), is_hateful) > ALLOW
+        column = (None, *self.task.attributes).index(attribute)
+        scores, is_hateful = (
+            np.asarray(scores, np.float32)[..., None],
+            np.isin(labels, self.task.hateful),
+        )
+        return self._levels(np, scores, is_hateful, slice(column, column + 1))[..., 0] > ALLOW
 
-    def _level(self, ops: Any, attribute: str | None, scores: Any, has_hateful_label: Any) -> Any:
-        level = self.thresholds.get(attribute, Thresholds()).level(ops, scores)
-        if attribute is None and self.reviews_label:
-            return ops.maximum(level, ops.where(has_hateful_label, REVIEW, ALLOW))
-        return level
+    @cached_property
+    def _table(self) -> np.ndarray:
+        """A row of thresholds to review and a row to block, with a column for each score."""
+        names = (None, *self.task.attributes)
+        return np.array([self.thresholds.get(name, Thresholds()) for name in names], np.float32).T
+
+    def _levels(self, ops: Any, scores: Any, has_hateful_label: Any, columns: slice) -> Any:
+        levels = Thresholds(*self._table[:, columns]).level(ops, scores)
+        if not self.reviews_label or columns.start:
+            return levels
+        by_label = np.array([REVIEW, *(ALLOW for _ in self.task.attributes)], np.int32)[columns]
+        return ops.maximum(levels, ops.where(has_hateful_label[..., None], by_label, ALLOW))

@@ -20,6 +20,8 @@ INPUT = "token_ids"
 # One window is too little work for more.
 _MOST_THREADS_A_WINDOW = 4
 _READ_AHEAD = 32
+# Starting threads costs more than it saves for the two readings of one short text.
+_LEAST_FOR_A_POOL = 3
 
 
 def open_session(model: bytes, threads: int) -> Any:
@@ -67,7 +69,7 @@ class _ReadAhead:
 class Sessions:
     """Gives each core windows of its own, which is faster than sharing each window out.
 
-    Only a lone window is shared out, by a second session. Each is opened when first needed.
+    Only one or two windows are shared out, by a second session. Each is opened when first needed.
     """
 
     def __init__(self, model: bytes) -> None:
@@ -79,12 +81,12 @@ class Sessions:
     def run(self, windows: Iterable[list[int]]) -> list[list[np.ndarray]]:
         """Returns the graph's outputs for each window."""
         windows = iter(windows)
-        first = list(islice(windows, max(self._threads, 2)))
+        first = list(islice(windows, max(self._threads, _LEAST_FOR_A_POOL)))
         is_alone = self._is_busy.acquire(blocking=False)
         try:
-            if len(first) == 1:
+            if len(first) < _LEAST_FOR_A_POOL:
                 threads = min(self._threads, _MOST_THREADS_A_WINDOW) if is_alone else 1
-                return [self._run(first[0], threads)]
+                return [self._run(window, threads) for window in first]
             return self._run_many(chain(first, windows), min(len(first), self._threads))
         finally:
             if is_alone:
