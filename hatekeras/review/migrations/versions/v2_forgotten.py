@@ -1,0 +1,11 @@
+"""Adds the hashes of forgotten texts."""
+
+from alembic import op
+from sqlalchemy import BigInteger, Column
+
+revision = "2"
+down_revision = "1"
+
+
+def upgrade() -> None:
+    op.create_table("review_forgotten", Column("fingerprint", BigInteger, index=True))
