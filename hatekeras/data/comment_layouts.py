@@ -49,7 +49,7 @@ def _table(path: Path) -> "pd.DataFrame":
 
 def _cells(table: "pd.DataFrame") -> Rows:
     """Yields each row as text. A missing label becomes an empty cell."""
-    yield from table.astype(object).fillna("").astype(str).to_dict("records")
+    yield from table.astype(object).where(table.notna(), "").astype(str).to_dict("records")
 
 
 def jigsaw(paths: Sequence[Path]) -> Rows:

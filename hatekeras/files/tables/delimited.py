@@ -11,7 +11,13 @@ import pandas as pd
 from hatekeras.errors import HatekerasError
 from hatekeras.files.tables import headers
 from hatekeras.files.tables.decoding import OVERLONG, count_line_ends, is_overlong
-from hatekeras.files.tables.dialects import SEPARATORS, Split, find_quoting, without_backslashes
+from hatekeras.files.tables.dialects import (
+    NO_SEPARATOR,
+    SEPARATORS,
+    Split,
+    find_quoting,
+    without_backslashes,
+)
 from hatekeras.files.tables.headers import GridRow
 from hatekeras.files.tables.table import Table, TableOptions
 
@@ -82,8 +88,10 @@ def _rows(feed: _Feed, mark: str, width: int, quoting: str, is_padded: bool) -> 
     try:
         for cells, is_empty in itertools.islice(rows, 2, None):
             fault, breaks = None, count_line_ends(joined := mark.join(cells))
-            if (extra := cells.pop()) and extra.strip(f"{mark} "):
+            extra = cells.pop()
+            if is_too_wide := bool(extra.strip(f"{mark} ")):
                 cells[-1] += mark + extra
+            if is_too_wide and mark != NO_SEPARATOR:
                 fault = (
                     f"has {width + 1 + extra.count(mark)} cells under a header of {width}, so a "
                     f"text there probably holds {mark!r} without quotes around it. Quote that text"

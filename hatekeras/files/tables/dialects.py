@@ -12,8 +12,8 @@ from hatekeras.files.tables.headers import filled, find_header, first_wide_row, 
 from hatekeras.files.tables.table import TableOptions
 from hatekeras.limits import MAX_LINE_CHARACTERS
 
-# For a table of one column. No encoding decodes to it.
-NO_SEPARATOR = "\udfff"
+# A table of one column is split at this noncharacter, which Unicode keeps for a program's own use.
+NO_SEPARATOR = "\ufdd0"
 SEPARATORS = {"\t": "TSV", ",": "CSV", ";": "CSV with semicolons", "|": "CSV with bars"}
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".psv")
 _ROWS_TRIED = 200

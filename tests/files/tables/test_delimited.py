@@ -3,6 +3,7 @@ import logging
 import pytest
 
 from hatekeras import HatekerasError
+from hatekeras.files.tables.dialects import NO_SEPARATOR
 from hatekeras.limits import MAX_LINE_CHARACTERS
 
 CLEAN = [{"id": "1", "text": "café, “olé”"}, {"id": "2", "text": "NA"}]
@@ -181,3 +182,8 @@ def test_quotes_that_seem_to_join_rows_get_a_warning(read, caplog):
     assert "one row" not in caplog.text
     assert len(read('text,label\na,ok\n"open,ok\nb,c,ok\n6 foot 2",ok\n')) == 2
     assert "lines 3 to 5 are one row" in caplog.text
+
+
+def test_a_single_column_keeps_its_commas_and_the_mark_that_it_is_split_at(read):
+    cells = ["well, yes", f"a{NO_SEPARATOR}b{NO_SEPARATOR}c"]
+    assert texts(read("\n".join(["text", *cells]))) == cells
