@@ -17,7 +17,7 @@ import numpy as np
 from hatekeras.runtime import scoring_threads, start_onnx_runtime
 
 INPUT = "token_ids"
-# One window is too little work for more.
+# More than four threads do not speed up a single window.
 _MOST_THREADS_A_WINDOW = 4
 _READ_AHEAD = 32
 # Starting threads costs more than it saves for the two readings of one short text.
@@ -28,8 +28,10 @@ def open_session(model: bytes, threads: int) -> Any:
     onnxruntime = start_onnx_runtime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = threads, 3
-    # It would keep a plan for each length of window.
+    # With a memory pattern, ONNX Runtime would keep a plan for each length of window.
     options.enable_mem_pattern = False
+    # Its threads would otherwise spin after each call, which costs more than a short text does.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
     return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
 
 
@@ -118,7 +120,7 @@ class Sessions:
                     self._open[threads] = open_session(self._model, threads)
         return self._open[threads].run(None, {INPUT: np.array([ids], np.int64)})
 
-    def leave_to_parent(self) -> None:
+    def reset_after_fork(self) -> None:
         """A fork copies no threads. A session would wait for its own for ever, even to close."""
         ctypes.pythonapi.Py_IncRef(ctypes.py_object(self._open))
         self._open = {threads: each for threads, each in self._open.items() if threads == 1}
@@ -130,7 +132,7 @@ _ALL: WeakSet[Sessions] = WeakSet()
 
 def _after_fork() -> None:
     for sessions in _ALL:
-        sessions.leave_to_parent()
+        sessions.reset_after_fork()
 
 
 if sys.platform != "win32":
