@@ -44,6 +44,8 @@ def start_tensorflow() -> None:
     if "tensorflow" in sys.modules:
         return
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
+    # TensorFlow counts the machine's cores, and would be throttled under a container's quota.
+    os.environ.setdefault("TF_NUM_INTRAOP_THREADS", str(usable_cores()))
     # Otherwise the first process takes all of a GPU's memory.
     os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
     if os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") == "0":
@@ -82,8 +84,10 @@ def start_onnx_runtime() -> ModuleType:
 
 
 def usable_cores() -> int:
-    """A cluster's job or a container may be given only some of the machine's."""
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    """Counts the cores that the process may use, by its affinity and its container's CPU quota."""
+    import joblib
+
+    return joblib.cpu_count()
 
 
 def scoring_threads() -> int:
