@@ -3,9 +3,10 @@
 import json
 import tarfile
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
-from hatekeras.data import comment_layouts
+from hatekeras.data import comment_layouts, multilingual_layouts
 from hatekeras.data.comment_layouts import Rows, split_of_group
 
 _EMOTIONS = 28
@@ -71,4 +72,12 @@ LAYOUTS: dict[str, Callable[[Sequence[Path]], Rows]] = {
     "convabuse": comment_layouts.convabuse,
     "sbic": comment_layouts.sbic,
     "cssrs": comment_layouts.cssrs,
+    "offenseval": multilingual_layouts.offenseval,
+    "cold": multilingual_layouts.cold,
+    "kmhas": multilingual_layouts.kmhas,
+    "uli": multilingual_layouts.uli,
+    "mlma_fr": partial(multilingual_layouts.mlma, language="fr"),
+    "mlma_ar": partial(multilingual_layouts.mlma, language="ar"),
+    "arabic_comments": multilingual_layouts.arabic_comments,
+    "jigsaw_multilingual": multilingual_layouts.jigsaw_multilingual,
 }

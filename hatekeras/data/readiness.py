@@ -23,7 +23,8 @@ def ready_for_training(corpus: Corpus, *, needs_classes: bool = True) -> Corpus:
     """
     sources = sources_of(corpus.ids)
     for source in dict.fromkeys(sources):
-        if source in suite_names() or (corpus.splits == "test").all():
+        is_held_out = source in dataset_names() and "train" not in corpus.splits
+        if source in suite_names() or is_held_out or (corpus.splits == "test").all():
             raise HatekerasError(
                 f"'{source}' is for testing only: a model that learnt from it could no longer be "
                 "tested by it. Use it with 'hatekeras evaluate', and train on other data."
