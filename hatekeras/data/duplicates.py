@@ -7,9 +7,12 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
+from hatekeras.data.words import LINK, NOT_AT_UNSPACED_WORD
 from hatekeras.files.escaping import unescape_html
 
-_RETWEET_NOISE = re.compile(r"https?://\S+|@\w+|\brt\b")
+# A Chinese name cannot be told from the sentence after it, unless a space or a colon ends it.
+_MENTION = rf"@(?:{NOT_AT_UNSPACED_WORD}\w)+|@\w{{1,15}}(?=[\s:：])"
+_RETWEET_NOISE = re.compile(rf"{LINK}|{_MENTION}|\brt\b")
 
 
 def duplicate_key(text: str) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 
 from hatekeras.data.corpus import SPLITS, UNLABELLED, Corpus, sources_of
 from hatekeras.data.terms import TellingTerm, TermCounts, Usage, shifting_terms, telling_terms
+from hatekeras.data.words import count_words
 from hatekeras.files.escaping import unescape_html
 from hatekeras.records import Record
 from hatekeras.tasks import Task
@@ -129,7 +130,7 @@ def inspect(corpus: Corpus, compared: Sequence[str] = (), terms: Sequence[str] =
 
 
 def _summary(rows: Corpus) -> Summary:
-    words = [len(text.split()) for text in rows.texts]
+    words = list(map(count_words, rows.texts))
     median, long, longest = np.percentile(words, [50, 95, 100], method="nearest").tolist()
     return Summary(
         n=len(rows),

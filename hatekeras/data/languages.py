@@ -6,7 +6,9 @@ from collections.abc import Iterable
 
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-_NOT_PROSE = re.compile(r"https?://\S+|[@#&]\S+")
+from hatekeras.data.words import LINK, NOT_AT_UNSPACED_WORD
+
+_NOT_PROSE = re.compile(rf"{LINK}|[@#&](?:{NOT_AT_UNSPACED_WORD}\S)+")
 # Short posts are often taken for another language, though seldom with confidence.
 _LEAST_CONFIDENCE, _LEAST_SHARE = 0.8, 0.1
 _NO_LANGUAGE = "zxx"

@@ -9,11 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hatekeras.data.corpus import Corpus
+from hatekeras.data.words import HANGUL, LINK, UNSPACED, find_words
 from hatekeras.files.escaping import unescape_html
 from hatekeras.records import Record
 
-_LINK = re.compile(r"https?://\S+")
-_TERM = re.compile(r"[#@]?\w+")
+_LINK = re.compile(LINK)
+# No space need follow a Chinese or Korean word, so such a term is sought anywhere in a text.
+_MAY_BE_JOINED = re.compile(f"[{UNSPACED}{HANGUL}]")
 _LEAST_ROWS = 5
 # How far a term's hate rate must lie from its split's, for a model to lean on it.
 _LEAST_PULL = 0.2
@@ -42,10 +44,8 @@ class TermCounts:
     def __init__(self, rows: Corpus) -> None:
         self.rows = rows = rows.labelled
         self.totals = rows.class_counts()
-        self._rows = [
-            frozenset(_TERM.findall(_LINK.sub(" ", unescape_html(text).casefold())))
-            for text in rows.texts
-        ]
+        self._texts = [_LINK.sub(" ", unescape_html(text).casefold()) for text in rows.texts]
+        self._rows = [frozenset(find_words(text)) for text in self._texts]
 
     @cached_property
     def common(self) -> dict[str, NDArray[np.int64]]:
@@ -60,7 +60,11 @@ class TermCounts:
         }
 
     def of_any(self, terms: Sequence[str]) -> NDArray[np.int64]:
-        found = [not row.isdisjoint(terms) for row in self._rows]
+        joined = list(filter(_MAY_BE_JOINED.search, terms))
+        found = [
+            not row.isdisjoint(terms) or any(term in text for term in joined)
+            for row, text in zip(self._rows, self._texts, strict=True)
+        ]
         return np.bincount(self.rows.labels[found], minlength=len(self.totals))
 
     def hate_rate(self, counts: NDArray[np.int64]) -> float | None:
