@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from hatekeras.data.obfuscation import LETTERS, SIGNS
+from hatekeras.data.words import HANGUL, UNSPACED
 
-# Thai, Lao, Burmese, Khmer, Japanese and Chinese have no spaces, so each character is a word.
-_UNSPACED = re.compile(
-    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u9fff"
-    "\U00020000-\U0003ffff]"
-)
+# In a script without spaces, each character is a word. So is a Korean letter outside a syllable,
+# since laughter (ㅋㅋ) and tears (ㅠㅠ) are typed straight after a word.
+_UNSPACED = re.compile(f"[{UNSPACED}\u1100-\u11ff]")
 _MOST_REMEMBERED = 50_000
 _VARIATION_SELECTOR = re.compile("[\ufe00-\ufe0f]")
 
@@ -25,6 +24,8 @@ _SPACED_OUT = re.compile(r"(?<![\w'’])(?:\w[ ._*/-]){2,}\w\b")
 _STRETCHED = re.compile(r"([^\W\d])\1\1+")
 _MIXED = re.compile(f"[a-zA-Z]{_SIGN}+[a-zA-Z]")
 _MASK = re.compile(r"(?<=[a-zA-Z])\*(?=[a-zA-Z])")
+# Korean is disguised with a digit or a sign between the syllables of a word.
+_BETWEEN_SYLLABLES = re.compile(rf"(?<=[{HANGUL}])[\d.*_/@~-]{{1,2}}(?=[{HANGUL}])")
 _NAME_OR_HASHTAG = re.compile(r"[@#]\w*[a-z][A-Z]\w*")
 _BEFORE_CAPITAL = re.compile("(?<=[a-z])(?=[A-Z])")
 _RUN = re.compile(r"[\w@$€]+(?:[!|][\w@$€]+)*")
@@ -103,6 +104,8 @@ def guesses(text: str) -> Iterator[str]:
         yield text
     if _MASK.search(text):
         yield from (_MASK.sub(vowel, text) for vowel in "aeiou")
+    if _BETWEEN_SYLLABLES.search(text):
+        yield _BETWEEN_SYLLABLES.sub("", text)
     if _NAME_OR_HASHTAG.search(text):
         yield _NAME_OR_HASHTAG.sub(lambda name: _BEFORE_CAPITAL.sub(" ", name[0]), text)
     if _STRETCHED.search(text):

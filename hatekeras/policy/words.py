@@ -9,6 +9,7 @@ import ahocorasick
 
 from hatekeras.policy.decisions import ALLOW, DECISIONS
 from hatekeras.policy.folding import WORDS, WORDS_AND_SIGNS, Fold, composed, guesses, key_of
+from hatekeras.policy.particles import end_of_word
 from hatekeras.policy.schema import WordSettings
 
 # Returns the readings that cleaning gives a text.
@@ -65,7 +66,8 @@ class WordList:
     def __init__(self, entries: Mapping[str, Entry]) -> None:
         self._automaton = ahocorasick.Automaton()
         for key, entry in entries.items():
-            self._automaton.add_word(key, (len(key), entry))
+            # The key's last space is left off, as a Korean particle may come before it.
+            self._automaton.add_word(key[:-1], (len(key) - 2, entry))
         self._automaton.make_automaton()
         self._has_signs = any(key != WORDS(key) for key in entries)
 
@@ -100,8 +102,11 @@ class WordList:
         return (WORDS, WORDS_AND_SIGNS) if self._has_signs else (WORDS,)
 
     def _matches(self, folded: str) -> list[Match]:
-        found = self._automaton.iter(folded)
-        return [Match(last - size + 2, last, entry) for last, (size, entry) in found]
+        return [
+            Match(last + 1 - size, end, entry)
+            for last, (size, entry) in self._automaton.iter(folded)
+            if (end := end_of_word(folded, last + 1))
+        ]
 
     def _without_allowed(self, text: str) -> str:
         kept = list(text)

@@ -105,3 +105,40 @@ def test_a_model_with_no_run_and_no_cleaning_still_sees_through_disguises(graded
     spanish = replace(model, manifest=model.manifest.model_copy(update={"languages": ("es",)}))
     assert find(clean, "stupdi", block=["stupid"]).held
     assert not find(WordCleaner(spanish), "stupdi", block=["stupid"]).held
+
+
+@pytest.mark.parametrize(
+    ("entry", "found", "not_found"),
+    [
+        (
+            "바보",
+            [
+                "너는 바보야",
+                "바보들은",
+                "바보입니다.",
+                "바보같은 소리",
+                "바보들한테도",
+                "ㅋㅋ바보ㅋㅋ",
+            ],
+            ["바보온달", "바보은", "바라보다", "바 보"],
+        ),
+        ("바보", ["바1보야", "바.보", "바 보 야", "\u1107\u1161\u1107\u1169야"], []),
+        ("멍청한 놈", ["멍청한 놈이", "멍청한 놈아!", "멍청한 놈이었다"], ["멍청한 놈팡이"]),
+        ("시발", ["시발로"], ["시발점", "도시발전"]),
+        ("나", ["나는"], ["나이", "나라면서요"]),
+        ("ㅂㅅ", ["아ㅂㅅㅋㅋ", "ㅂㅅ아"], ["밥솥"]),
+        ("idiot", ["idiot이네", "idiot은", "你是idiot吧"], ["idiot박스"]),
+        ("1488", ["1488을"], ["1488년"]),
+    ],
+)
+def test_a_korean_word_is_found_before_particles_and_not_inside_another(
+    clean, entry, found, not_found
+):
+    texts = [*found, *not_found]
+    assert [text for text in texts if find(clean, text, block=[entry]).held] == found
+
+
+def test_an_allowed_korean_phrase_is_cut_out_with_its_particle(clean):
+    words = {"block": ["바보"], "allow": ["딸 바보"]}
+    assert find(clean, "그는 딸 바보예요 정말", **words) == ({}, "딸 바보", "그는   정말")
+    assert list(find(clean, "딸 바보는 바보다", **words).held) == ["바보"]
