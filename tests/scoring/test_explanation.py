@@ -13,6 +13,7 @@ from hatekeras.scoring.onnx.strings import PlainStrings
 from hatekeras.scoring.result import Result
 
 WEIGHTS = {"vile": 3, "pests": 1, "🐀": 2, "n a s t y": 1.5, "dear": -2}
+WEIGHTS |= {"害虫": 2.5, "讨厌": 1, "해충": 2, "놈": 1, "कीड़े": 2}
 
 
 def score(texts):
@@ -89,3 +90,45 @@ def test_a_disguised_word_is_pointed_at_whole_and_without_its_codes(text, words)
 
     found = explain_text(text, scorer([text])[0], scorer, ["hate"])
     assert [word.text for word in found.words] == (words or [text.removeprefix("so ")])
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("我觉得那些家伙都是害虫，真讨厌", ["害虫", "讨厌"]),
+        ("他们是vile害虫", ["vile", "害虫"]),
+        ("그 놈 참 해충이다", ["해충이다", "놈"]),
+        ("저사람들은전부해충이라고생각한다", ["해충"]),
+        ("वे सब कीड़े हैं", ["कीड़े"]),
+    ],
+)
+def test_words_are_pointed_at_in_other_scripts(text, words):
+    found = explain(text)
+    assert [word.text for word in found.words] == words
+    assert found.words[0].weight == pytest.approx(max(w for k, w in WEIGHTS.items() if k in text))
+
+
+@pytest.mark.parametrize("end", ["。", "，", ""])
+def test_a_long_chinese_text_is_narrowed_to_its_passage_with_bounded_work(end):
+    filler, scored = f"火车今天准时出发了{end}" * 100, []
+    text = f"{filler}他们是害虫{end}{filler}"
+    found = explain(text, lambda texts: scored.extend(texts) or score(texts))
+    assert len(found.passage.text) <= (5 if end == "。" else 90)
+    assert [(word.text, word.start) for word in found.words] == [("害虫", text.index("害虫"))]
+    assert len(scored) < 300
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        ["今天天气很好，气温是23.5度。", "走吧！", "真的?", "好"],
+        ["날씨가 좋다.", "공원에 가자! ", "그래"],
+        ["आज मौसम अच्छा है। ", "चलो"],
+        ["كيف حالك؟ ", "بخير"],
+        # A long sentence is cut between its clauses.
+        ["火车今天准时出发，" * 10, "火车今天准时出发"],
+    ],
+)
+def test_sentences_end_where_each_script_ends_them(parts):
+    starts = [start for start, _ in sentences("".join(parts))]
+    assert starts == [len("".join(parts[:number])) for number in range(len(parts))]
