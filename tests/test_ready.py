@@ -201,6 +201,7 @@ def test_another_language_is_refused_but_hides_no_insult(server, predict):
     refused = analyze(server, SPANISH, ["TOXICITY"])
     assert refused.status_code == 400
     assert "served for 'en'" in refused.text
+    assert "moderator-multilingual reads Spanish." in refused.text
     (detail,) = refused.json()["error"]["details"]
     assert (detail["errorType"], detail["languageNotSupportedByAttributeError"]) == (
         "LANGUAGE_NOT_SUPPORTED_BY_ATTRIBUTE",
@@ -210,6 +211,17 @@ def test_another_language_is_refused_but_hides_no_insult(server, predict):
     assert predict([mixed])[0].unreadable
     answer = analyze(server, mixed, ["TOXICITY"]).json()
     assert (answer["languages"], answer["detectedLanguages"]) == (["en"], ["es"])
+
+
+def test_the_command_and_the_page_name_the_model_that_reads_a_language(cli, server):
+    advice, russian = "moderator-multilingual reads Spanish.", "Сегодня очень хорошая погода"
+    warnings = cli("predict", "moderator", SPANISH, russian, RUDE).stderr
+    assert "2 of 3 rows are in a language" in warnings
+    assert advice in " ".join(warnings.split())
+    of_spanish, of_russian, of_english = (
+        server.post("/try", {"text": text}).json()["warning"] for text in (SPANISH, russian, RUDE)
+    )
+    assert (of_spanish, of_english) == (f"{of_russian} The ready model {advice}", None)
 
 
 def test_naming_a_language_passes_texts_in_it_and_no_others(first_uses):

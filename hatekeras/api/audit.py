@@ -20,6 +20,7 @@ from hatekeras.evaluation.audit.results import Audit, Dialects
 from hatekeras.reports.page import write_report
 from hatekeras.runs.run import Run
 from hatekeras.runtime import EngineName
+from hatekeras.scoring.unreadable import with_other_model
 from hatekeras.tasks import Task
 
 logger = logging.getLogger(__name__)
@@ -85,7 +86,9 @@ def audit(
         outputs = classifier.outputs(case.text for case in suite.cases)
         measured = measure_cases(suite, prober.flags(outputs), outputs.get("decision"))
         if unreadable := outputs["unreadable"].sum():
-            caveats.append(f"{unreadable:,} cases are in a language that the model cannot read.")
+            message = f"{unreadable:,} cases are in a language that the model cannot read."
+            met = outputs["language"][outputs["unreadable"]] if "language" in outputs else [None]
+            caveats.append(with_other_model(message, manifest, met))
     logger.info("Probing identities, obfuscation and lengths")
     dialects = None
     # An export of format 1 does not record its languages.

@@ -7,6 +7,7 @@ import logging
 import lzma
 import os
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
@@ -21,6 +22,7 @@ from hatekeras.limits import batches
 from hatekeras.scoring.classifier import Classifier
 from hatekeras.scoring.result import Result
 from hatekeras.scoring.site_sections import RowSections
+from hatekeras.scoring.unreadable import with_other_model
 from hatekeras.scoring.writers import WRITERS, Layout, ScoredRow
 
 logger = logging.getLogger(__name__)
@@ -113,7 +115,8 @@ def _score(
     file: TextIO,
     explain: bool,
 ) -> Iterator[ScoredRow]:
-    total = failed = empty = unreadable = 0
+    total = failed = empty = 0
+    unreadable = Counter[str | None]()
     for batch in batches(rows, lambda row: row.size):
         results = classifier.predict(
             [row.text for row in batch], section=sections.of(batch), explain=explain
@@ -123,7 +126,7 @@ def _score(
                 result = Result(error=row.error)
             total += 1
             failed += result.error is not None
-            unreadable += bool(result.unreadable)
+            unreadable[result.language] += bool(result.unreadable)
             empty += not row.error and not row.text.strip()
             yield ScoredRow(row.text, row.cells, result)
         # The next batch may be slow to come down a pipe.
@@ -131,12 +134,12 @@ def _score(
     sections.warn_of_unknown()
     if empty:
         logger.warning("%d of %d rows have no text, and were scored as empty.", empty, total)
-    if unreadable:
-        logger.warning(
-            "%d of %d rows are in a language that the model cannot read. They are marked as "
-            "unreadable, and their scores do not make them safe.",
-            *(unreadable, total),
+    if languages := +unreadable:
+        message = (
+            f"{languages.total()} of {total} rows are in a language that the model cannot read. "
+            "They are marked as unreadable, and their scores do not make them safe."
         )
+        logger.warning("%s", with_other_model(message, classifier.manifest, languages))
     if failed:
         logger.warning(
             "%d of %d rows were not scored. Each has an error that says why.", failed, total

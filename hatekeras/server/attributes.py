@@ -12,6 +12,7 @@ from hatekeras.policy.judge import Judge, Ruling
 from hatekeras.policy.loading import Policy
 from hatekeras.runs.manifests import Manifest
 from hatekeras.scoring.result import Result
+from hatekeras.scoring.unreadable import with_other_model
 from hatekeras.server import monitoring
 from hatekeras.server.monitoring import warn
 from hatekeras.server.versions import Version
@@ -119,8 +120,9 @@ class AttributeMap:
 
     def note_languages(self, codes: Iterable[str], manifest: Manifest) -> None:
         # Coral sends "en" for an Italian site too, so that code says nothing about a text.
-        if set(map(_base_language, codes)) - {"en", *self.languages(manifest)}:
-            warn("A client names a language that is not served, so its scores may be too low.")
+        for code in set(map(_base_language, codes)) - {"en", *self.languages(manifest)}:
+            message = "A client names a language that is not served, so its scores may be too low."
+            warn(with_other_model(message, manifest, [code]))
 
     def note_refused(self, attributes: Iterable[str]) -> None:
         for attribute in attributes:
@@ -145,12 +147,14 @@ class AttributeMap:
             outcome = "read as false and 0 for any text" if self.fill_unscored else "are left out"
             logger.warning("Not scored for OpenAI clients: %s. They %s.", lacking, outcome)
         if self.pass_unreadable:
-            logger.warning("Text in a language that the model cannot read is passed as it scores.")
+            message = "Text in a language that the model cannot read is passed as it scores."
+            logger.warning("%s", with_other_model(message, manifest))
         else:
-            logger.info(
+            message = (
                 "Unless a policy allows it, text in a language that the model cannot read is "
                 "flagged for OpenAI clients, and refused to Perspective clients."
             )
+            logger.info("%s", with_other_model(message, manifest))
 
 
 def _base_language(code: str) -> str:

@@ -20,7 +20,9 @@ from hatekeras.review.entries import Entry, Origin
 from hatekeras.review.reasons import reason_for_scores
 from hatekeras.review.store import Store
 from hatekeras.review.verdicts import take_site_verdict
+from hatekeras.runs.manifests import Manifest
 from hatekeras.scoring.explanation import Bounds, sentences
+from hatekeras.scoring.unreadable import with_other_model
 from hatekeras.server import monitoring
 from hatekeras.server.apis.discovery import discovery_document
 from hatekeras.server.attributes import Answer
@@ -157,7 +159,7 @@ def routes(service: Service) -> APIRouter:
         if list(ruling.held_for) == ["unreadable"] and not any(
             answers[name].is_reached(result, ruling) for name in scored
         ):
-            raise _unreadable(result.language or UNDETERMINED, served, next(iter(asked)))
+            raise _unreadable(version.manifest, result.language, served, next(iter(asked)))
         if result.language not in (None, UNDETERMINED):
             answer["detectedLanguages"] = [result.language]
             if not body.languages and result.language in served:
@@ -240,19 +242,21 @@ def _value(answer: Answer, judged: Judged) -> float:
     return 1.0 if judged.ruling.has_blocked_word else answer.score(judged.result)
 
 
-def _unreadable(language: str, served: list[str], attribute: str) -> ApiError:
+def _unreadable(
+    manifest: Manifest, language: str | None, served: list[str], attribute: str
+) -> ApiError:
     """Many clients tell this error from others by its details."""
     detail = {
         "@type": "type.googleapis.com/google.commentanalyzer.v1alpha1.Error",
         "errorType": "LANGUAGE_NOT_SUPPORTED_BY_ATTRIBUTE",
         "languageNotSupportedByAttributeError": {
-            "detectedLanguages": [language],
+            "detectedLanguages": [language or UNDETERMINED],
             "attribute": attribute,
         },
     }
     cause = f"it cannot read this text. It is served for {quoted(served)}"
     message = f"The model does not support request languages: {cause}."
-    return ApiError(400, message, "script", [detail])
+    return ApiError(400, with_other_model(message, manifest, [language]), "script", [detail])
 
 
 def _not_scored(attributes: Iterable[str], answers: Iterable[str]) -> ApiError:

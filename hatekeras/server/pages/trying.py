@@ -9,10 +9,13 @@ from fastapi.responses import HTMLResponse, JSONResponse
 from hatekeras.policy.decisions import Thresholds
 from hatekeras.policy.judge import Comment, Ruling
 from hatekeras.scoring.result import Explanation
+from hatekeras.scoring.unreadable import with_other_model
 from hatekeras.server.pages.rendering import render
 from hatekeras.server.pages.wording import cause_name
 from hatekeras.server.service import Body, Service, require_sizes
 from hatekeras.server.versions import Version
+
+_UNREADABLE = "The model cannot read this language, so a low score does not make the text safe."
 
 
 class TryRequest(Body):
@@ -34,12 +37,14 @@ def routes(service: Service) -> APIRouter:
         # The words of a text that is let through are not marked: each one raises a score a little.
         explanation = await explain_cause(service, version, body.text, ruling.cause)
         names = (None, *version.manifest.task.attributes)
+        warning = with_other_model(_UNREADABLE, version.manifest, [result.language])
         return JSONResponse(
             {
                 "decision": ruling.decision,
                 "cause": ruling.cause,
                 "entry": (ruling.decided_by or "").partition(":")[2],
                 "unreadable": result.unreadable,
+                "warning": warning if result.unreadable else None,
                 "scores": [_score(ruling, name, result.score(name)) for name in names],
                 "explanation": explanation and explanation.as_json(),
                 "model": f"{version.manifest.name}, version {version.number}",

@@ -18,7 +18,7 @@ function ruleOf(score) {
   return rules.filter(Boolean).join(", ") || "never held";
 }
 
-function reasonOf({cause, entry, scores, unreadable}) {
+function reasonOf({cause, entry, scores, warning}) {
   const score = scores.find((each) => each.cause === cause);
   return [
     score && `Its score for ${score.name.toLowerCase()} is ${percent(score.value)}, and a text is ${ruleOf(score)}.`,
@@ -26,7 +26,7 @@ function reasonOf({cause, entry, scores, unreadable}) {
     cause === "allowed" && `It was scored without “${entry}”, which the site's policy allows.`,
     cause === "truncated" && "It is too long to be read whole.",
     !cause && "No rule holds it.",
-    unreadable && "The model cannot read this language, so a low score does not make the text safe.",
+    warning,
   ].filter(Boolean).join(" ");
 }
 
