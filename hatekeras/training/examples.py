@@ -3,12 +3,12 @@
 import logging
 
 import numpy as np
-import tensorflow as tf
 from numpy.typing import NDArray
 
 from hatekeras.data.corpus import Corpus
+from hatekeras.data.words import count_words
 from hatekeras.errors import HatekerasError
-from hatekeras.models.scorer import TEXT_SPEC, score_batches
+from hatekeras.models.scorer import cleaned
 from hatekeras.text.preprocessor import Preprocessor
 
 logger = logging.getLogger(__name__)
@@ -18,12 +18,7 @@ def drop_short_texts(
     rows: Corpus, preprocessor: Preprocessor, min_words: int, needed: NDArray[np.bool_]
 ) -> Corpus:
     """Leaves out rows with under `min_words` words after cleaning. `needed` classes must remain."""
-
-    @tf.function(input_signature=[TEXT_SPEC], autograph=False)
-    def measure(text: tf.Tensor) -> dict[str, tf.Tensor]:
-        return {"words": tf.strings.split(preprocessor.cleaner(text)).row_lengths()}
-
-    words = np.concatenate([batch["words"] for batch in score_batches(measure, rows.texts)])
+    words = np.array([count_words(text) for text in cleaned(rows.texts, preprocessor.cleaner)])
     kept = rows.take(words >= min_words)
     if len(kept) < len(rows):
         logger.info(

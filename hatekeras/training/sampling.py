@@ -11,6 +11,7 @@ from hatekeras.data.corpus import Corpus, sources_of
 from hatekeras.data.identities import swap_at_random
 from hatekeras.data.obfuscation import OBFUSCATIONS, respell, typo
 from hatekeras.data.sentences import with_full_stop
+from hatekeras.data.words import count_words
 from hatekeras.recipes.schema import AugmentationSettings, Recipe
 
 
@@ -21,7 +22,7 @@ class Sampler:
         sampling, self._seed = recipe.sampling, recipe.training.seed
         shares = np.array([sampling.source_shares.get(name, 1.0) for name in sources_of(rows.ids)])
         if sampling.long_words:
-            words = np.array([len(text.split()) for text in rows.texts])
+            words = np.array([count_words(text) for text in rows.texts])
             shares *= np.sqrt(sampling.long_words / np.maximum(words, sampling.long_words))
         self._shares = shares
         self._phases = np.random.default_rng(self._seed).random(len(rows))
@@ -75,10 +76,10 @@ class Augmentation:
 
     def _surround(self, text: str, rng: Random) -> str:
         """Surrounds a text with harmless ones, to mimic one sentence in a long comment."""
-        parts, room = [text], self._most_words - len(text.split())
+        parts, room = [text], self._most_words - count_words(text)
         for _ in range(8 if len(self._harmless) else 0):
             other = self._harmless[rng.randrange(len(self._harmless))]
-            if (words := len(other.split())) <= room:
+            if (words := count_words(other)) <= room:
                 parts.insert(rng.randint(0, len(parts)), other)
                 room -= words
         return " ".join(map(with_full_stop, parts))

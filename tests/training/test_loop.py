@@ -136,7 +136,7 @@ def test_the_loss_is_the_class_weighted_cross_entropy(plan_for):
 
 def test_short_texts_are_judged_after_cleaning(plan_for):
     model, rows = prepare(plan_for(overrides={"training.limit": 12}))
-    rows.texts[:3] = ["@ana hello http://t.co/x :)", "#GoodMorning", ""]
+    rows.texts[:4] = ["@ana hello http://t.co/x :)", "#GoodMorning", "", "今天的天气很好"]
     needed = np.ones(3, bool)
     assert drop_short_texts(rows, model.preprocessor, 2, needed).ids.tolist() == [
         rows.ids[1],
