@@ -98,6 +98,8 @@ def users_files(tmp_path):
     for name in ("comments", "unlabelled", "tweets", "march", "export"):
         with (tmp_path / f"{name}.csv").open("w", newline="") as file:
             csv.writer(file).writerows([("text", "label"), *rows])
+    with (tmp_path / "baseline.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([("text", "score"), *((t, len(t) % 10 / 10) for t, _ in rows)])
     workbook = openpyxl.Workbook()
     for row in [("text", "label"), *rows]:
         workbook.active.append(row)

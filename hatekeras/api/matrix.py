@@ -17,10 +17,12 @@ from hatekeras.data.alignment import align
 from hatekeras.data.combining import concatenate
 from hatekeras.data.corpus import Corpus
 from hatekeras.data.entries import related_names
+from hatekeras.data.labels import attribute_name
 from hatekeras.data.loading import load_data
 from hatekeras.data.splits import select_rows
 from hatekeras.errors import HatekerasError, quoted
 from hatekeras.evaluation.matrix import Learnt, Matrix, column_of
+from hatekeras.evaluation.outside_scores import OutsideScores
 from hatekeras.evaluation.predictions import Predictions
 from hatekeras.evaluation.rivals import Rivals, compare_decisions
 from hatekeras.files.tables.table import DataOptions
@@ -55,6 +57,7 @@ def score_matrix(
     split: str | None,
     options: DataOptions,
     policy: Policy | None = None,
+    outside: OutsideScores | None = None,
 ) -> Matrix:
     opened = [find_model(model) for model in models]
     if policy:
@@ -64,8 +67,17 @@ def score_matrix(
     runs = {name: each.find_run() for name, each in found.items()}
     attributes = {name for each in opened for name in each.manifest.task.attributes}
     known = list(filter(None, runs.values()))
-    loaded = [_test(source, split, options, known, attributes) for source in sources]
+    score_columns = outside.score_columns if outside and not outside.tables else ()
+    loaded = [_test(source, split, options, known, attributes, score_columns) for source in sources]
     tests = dict(zip(_distinct(sources, [each.rows.name for each in loaded]), loaded, strict=True))
+    given: dict[str, dict[str, Predictions]] = {data: {} for data in tests}
+    if outside:
+        for data, source in zip(tests, sources, strict=True):
+            tests[data], given[data] = _with_outside_scores(tests[data], source, outside)
+            if clash := given[data].keys() & found.keys():
+                raise HatekerasError(
+                    f"{quoted(clash)} names both a model and outside scores. Rename the scores."
+                )
 
     scored: dict[str, dict[str, list[Predictions]]] = {data: {} for data in tests}
     levels: dict[str, dict[str, list[int]]] = {data: {} for data in tests}
@@ -90,12 +102,22 @@ def score_matrix(
             count = sum(len(test.rows) for test in asked.values())
             rates[name] = count / (time.perf_counter() - started)
 
-    columns = {
-        data: column_of(test.question, scored[data], {n: _learnt(runs[n], test) for n in found})
-        for data, test in tests.items()
-    }
+    columns = {}
+    for data, test in tests.items():
+        learnt = {name: _learnt(runs[name], test) for name in found}
+        for name, predictions in given[data].items():
+            scored[data][name], learnt[name] = [predictions], "outside"
+        columns[data] = column_of(test.question, scored[data], learnt)
     caveats = [f"{name}: {note}" for name, each in found.items() for note in each.manifest.caveats]
     caveats += [f"{data}: {note}" for data, test in tests.items() for note in test.rows.caveats]
+    if outside:
+        caveats.append(f"For macro-F1, an outside score of {outside.yes_from:g} or more is a yes.")
+        caveats += [
+            f"{data}: {name} ranks worse than chance. Its scores may be for the harmless class."
+            for data, column in columns.items()
+            for name in given[data]
+            if (area := column.cells[name].roc_auc) is not None and area < 0.5
+        ]
     both = [(tests[data], each) for data, each in levels.items() if len(each) == 2]
     decisions = _rivals(both, held_attributes) if both else None
     return Matrix(
@@ -132,7 +154,12 @@ def _distinct(given: Sequence[str], names: Sequence[str]) -> list[str]:
 
 
 def _test(
-    source: str, split: str | None, options: DataOptions, runs: Sequence[Run], attributes: set[str]
+    source: str,
+    split: str | None,
+    options: DataOptions,
+    runs: Sequence[Run],
+    attributes: set[str],
+    score_columns: Sequence[str],
 ) -> _Test:
     trained_with = next((run.manifest.data.options for run in runs if run.is_measured), None)
     task = HATEFUL_OR_NOT.with_attributes(attributes)
@@ -142,6 +169,10 @@ def _test(
     for run in runs:
         run.warn_if_it_may_have_learnt(corpus)
         rows = without_learnt(run, rows) if split is None else rows
+    # A column of scores that is named like an attribute, such as `toxicity`, is not a label.
+    not_labels = set(map(attribute_name, score_columns))
+    kept = {name: shares for name, shares in rows.attributes.items() if name not in not_labels}
+    rows = replace(rows, attributes=kept)
     if rows.class_counts().any():
         # A row that is known only as a threat says nothing of hate, but it must still be held.
         return _Test(corpus, rows.take((rows.labels >= 0) | rows.has_attribute), chosen, _HATE)
@@ -156,9 +187,37 @@ def _test(
     return _Test(corpus, replace(rows, labels=answers), chosen, question)
 
 
+def _with_outside_scores(
+    test: _Test, source: str, outside: OutsideScores
+) -> tuple[_Test, dict[str, Predictions]]:
+    """Keeps the rows that every outside system scored, since a paired test needs the same rows."""
+    systems = outside.of_rows(test.rows, source)
+    is_scored = np.isfinite(list(systems.values())).all(axis=0)
+    if not is_scored.any():
+        raise HatekerasError(
+            f"No row of '{test.rows.name}' has a score from each of {quoted(systems)}. Compare "
+            "them one at a time."
+        )
+    if not is_scored.all():
+        caveat = (
+            "Rows left out for all because an outside system has no score for them: "
+            f"{(~is_scored).sum():,} of {len(is_scored):,}."
+        )
+        rows = replace(test.rows.take(is_scored), caveats=(*test.rows.caveats, caveat))
+        test = test._replace(rows=rows)
+    return test, {
+        name: _two_class(test, scores[is_scored], scores[is_scored] >= outside.yes_from)
+        for name, scores in systems.items()
+    }
+
+
 def _predictions(classifier: Classifier, test: _Test, outputs: Outputs) -> Predictions:
     attribute = None if test.question == _HATE else test.question
     scores, is_yes = classifier.column(outputs, attribute), classifier.flags(outputs, attribute)
+    return _two_class(test, scores, is_yes)
+
+
+def _two_class(test: _Test, scores: np.ndarray, is_yes: np.ndarray) -> Predictions:
     found = Predictions.of_split(test.rows, np.stack([1 - scores, scores], axis=1))
     found = replace(found, answers=is_yes.astype(int), weights=test.rows.fair_weights())
     return replace(found, split=test.split).take(test.rows.labels >= 0)

@@ -134,6 +134,11 @@ def _gate(text: str) -> tuple[str, float]:
     data=datasets("Score every model on this, as one column.  [default: the runs' own rows]"),
     split=Flag(str, "SPLIT", "Of each --data.  [default: test, or all new rows]"),
     policy=POLICY,
+    scores=Flag(list[str], "FILE", "An outside system's scores for --data. May be repeated."),
+    score_column=Flag(
+        list[str], "NAME", "A column of outside scores, in --scores or else in --data."
+    ),
+    score_threshold=Flag(float, "SCORE", "Outside scores are hateful from here.  [default: 0.5]"),
     fail_if_worse=switch("Exit with 1 if the second of two models decides worse on --data."),
     **LABELLED,
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from hatekeras.evaluation.auc import auc_gain, mean_auc
 from hatekeras.evaluation.diversity import Diversity, pairwise_q, q_text
 from hatekeras.evaluation.metrics import TITLES, headline_metrics
 from hatekeras.evaluation.predictions import Predictions
@@ -53,6 +54,8 @@ class Comparison(Displayable, Record):
         seeds: How many each model has, if any has several.
         deviations: The standard deviations over those, laid out as `models` is.
         gains: The lead over `best`, by model and then by split.
+        roc_auc: The ROC-AUC of the hate score, by model and then by split.
+        auc_gains: The lead over `best` in ROC-AUC, by DeLong's test, laid out as `gains` is.
     """
 
     metric: str
@@ -61,6 +64,8 @@ class Comparison(Displayable, Record):
     seeds: Omitted[dict[str, int]] = None
     deviations: Omitted[dict[str, Figures]] = None
     gains: dict[str, dict[str, Gain]]
+    roc_auc: dict[str, dict[str, float | None]] = {}
+    auc_gains: dict[str, dict[str, Gain | None]] = {}
     diversity: list[Diversity]
     ablation: Omitted[list[AblationStep]] = None
     influence: Omitted[dict[str, Influence]] = None
@@ -97,11 +102,21 @@ class Comparison(Displayable, Record):
         ]
         yield Section("", header, rows)
 
-        for name, gains in self.gains.items():
-            yield Section(f"{name} against {self.best}, the best on validation, in {metric}:")
-            for split, gain in gains.items():
-                interval = "95% interval {:+.4f} to {:+.4f}".format(*gain.interval)
-                yield Section(f"  {split:10}  {gain.difference:+.4f} ({interval}): {gain.verdict}")
+        rows = [
+            [name, *("-" if area is None else f"{area:.4f}" for area in areas.values())]
+            for name, areas in self.roc_auc.items()
+        ]
+        yield Section("", ["run", *(f"{split} ROC-AUC" for split in COMPARED_SPLITS)], rows)
+
+        for name in self.gains:
+            note = f"{name} against {self.best}, the best on validation:"
+            rows = [
+                [f"{split} {title}", gain.written(4), gain.verdict]
+                for title, gains in ((metric, self.gains), ("ROC-AUC", self.auc_gains))
+                for split, gain in gains.get(name, {}).items()
+                if gain
+            ]
+            yield Section(note, ["", "difference, with its paired 95% interval", "verdict"], rows)
         yield from notes(self.caveats)
 
     def _cell(self, model: str, split: str, metric: str) -> str:
@@ -133,6 +148,7 @@ def compare_predictions(
         return {s: {k: getattr(v, part) for k, v in of.items()} for s, of in found[name].items()}
 
     counts = {name: len(of["test"]) for name, of in seeds.items()}
+    tested = [name for name in ([challenger] if challenger else rivals) if name != best]
     return Comparison(
         metric=metric,
         best=best,
@@ -144,8 +160,12 @@ def compare_predictions(
                 split: paired_difference(own, seeds[best][split])
                 for split, own in seeds[name].items()
             }
-            for name in ([challenger] if challenger else rivals)
-            if name != best
+            for name in tested
+        },
+        roc_auc={name: {split: mean_auc(of[split]) for split in of} for name, of in seeds.items()},
+        auc_gains={
+            name: {split: auc_gain(own, seeds[best][split]) for split, own in seeds[name].items()}
+            for name in tested
         },
         diversity=pairwise_q(rivals),
     )

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import Literal
 
+from hatekeras.evaluation.auc import auc_gain
 from hatekeras.evaluation.comparison import spreads
 from hatekeras.evaluation.metrics import ranking_metrics
 from hatekeras.evaluation.predictions import Predictions
@@ -12,12 +13,13 @@ from hatekeras.evaluation.significance import Gain, Spread, interval_of, resampl
 from hatekeras.records import Displayable, Interval, Omitted, Record
 from hatekeras.sections import Section, notes
 
-Learnt = Literal["nothing", "dataset", "rows", "unknown"]
+Learnt = Literal["nothing", "dataset", "rows", "unknown", "outside"]
 
 _MARKS = {
     "dataset": ("†", "It learnt from other rows of this data."),
     "rows": ("‡", "It learnt from some of these very texts, which flatters it."),
     "unknown": ("?", "It is, or comes from, a published classifier whose data is not recorded."),
+    "outside": ("§", "It is an outside system, so what it learnt from is not known."),
 }
 
 
@@ -26,6 +28,7 @@ class Cell(Record):
 
     Attributes:
         gain: Its lead in macro-F1 over the column's first model.
+        auc_gain: Its lead in ROC-AUC over that model, by DeLong's test.
         learnt: What it learnt of this data.
     """
 
@@ -34,6 +37,7 @@ class Cell(Record):
     roc_auc: float | None
     average_precision: float | None
     gain: Omitted[Gain] = None
+    auc_gain: Omitted[Gain] = None
     learnt: Learnt
 
 
@@ -62,11 +66,15 @@ class Matrix(Displayable, Record):
     decisions: Omitted[Rivals] = None
 
     def sections(self) -> Iterator[Section]:
+        cells = [cell for column in self.columns.values() for cell in column.cells.values()]
         yield self._table("Macro-F1, with its 95% interval", _macro_f1)
         yield self._table("ROC-AUC", lambda cell: _figure(cell.roc_auc))
         yield self._table("Average precision", lambda cell: _figure(cell.average_precision))
         title = "Macro-F1 less the first model's, with its paired 95% interval"
-        yield self._table(title, _gain)
+        yield self._table(title, lambda cell: _gain(cell.gain))
+        title = "ROC-AUC less the first model's, with its paired 95% interval (DeLong's test)"
+        if any(cell.auc_gain for cell in cells):
+            yield self._table(title, lambda cell: _gain(cell.auc_gain))
         rows = [[name, f"{rate:,.0f}"] for name, rate in self.texts_per_second.items()]
         yield Section("", ["model", "texts a second"], rows)
         rows = [
@@ -74,7 +82,7 @@ class Matrix(Displayable, Record):
             for name, each in self.columns.items()
         ]
         yield Section("", ["data", "question", "split", "rows", "yes"], rows)
-        used = {cell.learnt for column in self.columns.values() for cell in column.cells.values()}
+        used = {cell.learnt for cell in cells}
         yield from (Section(" ".join(_MARKS[name])) for name in _MARKS if name in used)
         yield from notes(self.caveats)
         yield from self.decisions.sections() if self.decisions else ()
@@ -85,12 +93,15 @@ class Matrix(Displayable, Record):
                 return "-"
             return f"{text} {_MARKS[cell.learnt][0]}" if cell.learnt in _MARKS else text
 
+        # An outside system has cells but no speed.
+        with_cells = (name for column in self.columns.values() for name in column.cells)
+        models = list(dict.fromkeys([*self.texts_per_second, *with_cells]))
         # There are seldom more models than fit across a page, and often more datasets.
         rows = [
-            [name, *(marked(column.cells.get(model)) for model in self.texts_per_second)]
+            [name, *(marked(column.cells.get(model)) for model in models)]
             for name, column in self.columns.items()
         ]
-        return Section("", ["data", *self.texts_per_second], rows, title)
+        return Section("", ["data", *models], rows, title)
 
 
 def _figure(value: float | None) -> str:
@@ -103,9 +114,8 @@ def _macro_f1(cell: Cell) -> str:
     return "{:.3f}{} ({:.3f} to {:.3f})".format(mean, spread, *cell.interval)
 
 
-def _gain(cell: Cell) -> str:
-    gain = cell.gain
-    return "{:+.3f} ({:+.3f} to {:+.3f})".format(gain.difference, *gain.interval) if gain else ""
+def _gain(gain: Gain | None) -> str:
+    return gain.written(3) if gain else ""
 
 
 def column_of(
@@ -114,21 +124,22 @@ def column_of(
     """Takes each model's seeds, as two-class predictions for the same rows."""
     cells: dict[str, Cell] = {}
     scores = resampled_scores(list(models.values()), "macro_f1")
+    first = next(iter(models.values()))
     for (name, seeds), own in zip(models.items(), scores, strict=True):
-        seeds = [each.represented for each in seeds]
-        rankings = [ranking_metrics(each.is_hateful, each.hate_scores) for each in seeds]
-        leads = own - scores[0]
+        represented = [each.represented for each in seeds]
+        rankings = [ranking_metrics(each.is_hateful, each.hate_scores) for each in represented]
         cells[name] = Cell(
-            macro_f1=spreads(seeds)["macro_f1"],
+            macro_f1=spreads(represented)["macro_f1"],
             interval=interval_of(own[1:]),
-            gain=Gain(difference=leads[0], interval=interval_of(leads[1:])) if cells else None,
+            gain=Gain.of(own - scores[0]) if cells else None,
+            auc_gain=auc_gain(seeds, first) if cells else None,
             learnt=learnt[name],
             **{
                 metric: None if value is None else fmean(each[metric] for each in rankings)
                 for metric, value in rankings[0].items()
             },
         )
-    rows = next(iter(models.values()))[0]
+    rows = first[0]
     positive = int(rows.is_hateful.sum())
     return Column(
         question=question, split=rows.split, n=len(rows.ids), positive=positive, cells=cells

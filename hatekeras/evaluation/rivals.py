@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from hatekeras.evaluation.significance import Gain, counted_and_resampled, interval_of
+from hatekeras.evaluation.significance import Gain, counted_and_resampled
 from hatekeras.policy.decisions import ALLOW, BLOCK, DECISIONS, REVIEW
 from hatekeras.records import Record
 from hatekeras.sections import Section
@@ -90,7 +90,7 @@ def compare_decisions(
             totals = np.maximum(table.sum(axis=(1, 2)), 1)
             old, new = (table.sum(axis=other) @ is_counted / totals for other in (2, 1))
             changes[name] = new - old
-            measures[name] = Measure(live=old[0], candidate=new[0], change=_gain(new - old))
+            measures[name] = Measure(live=old[0], candidate=new[0], change=Gain.of(new - old))
     verdict, reason = _verdict(changes)
     relation = "from" if verdict == "not shown to differ" else "than"
     return Rivals(
@@ -104,13 +104,9 @@ def compare_decisions(
     )
 
 
-def _gain(changes: NDArray[np.float64]) -> Gain:
-    return Gain(difference=changes[0], interval=interval_of(changes[1:]))
-
-
 def _direction(changes: NDArray[np.float64]) -> int:
     """Returns 1 for a rise beyond chance, -1 for such a fall, and otherwise 0."""
-    low, high = _gain(changes).interval
+    low, high = Gain.of(changes).interval
     return int(low > 0) - int(high < 0)
 
 

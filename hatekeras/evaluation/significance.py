@@ -13,8 +13,8 @@ from hatekeras.records import Interval, Omitted, Record
 
 Counts = NDArray[np.int64]
 
-_CONFIDENCE, _RESAMPLES = 0.95, 2000
-_Z = NormalDist().inv_cdf((1 + _CONFIDENCE) / 2)
+CONFIDENCE, _RESAMPLES = 0.95, 2000
+_Z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
 
 
 class Spread(Record):
@@ -50,10 +50,33 @@ class Share(Record):
 
 
 class Gain(Record):
-    """How far one model leads another on the same rows, with a paired 95% interval."""
+    """How far one model leads another on the same rows, with a paired 95% interval.
+
+    Attributes:
+        p_value: The two-sided p-value of no difference. Results of earlier releases have none.
+    """
 
     difference: float
     interval: Interval
+    p_value: Omitted[float] = None
+
+    @classmethod
+    def of(cls, differences: NDArray[np.float64]) -> Self:
+        """Takes the difference on the rows, followed by that on each bootstrap resample."""
+        resamples = differences[1:]
+        # Adding 1 keeps the p-value above 0, which a finite number of resamples cannot show.
+        tail = (min(np.sum(resamples <= 0), np.sum(resamples >= 0)) + 1) / (len(resamples) + 1)
+        return cls(
+            difference=differences[0], interval=interval_of(resamples), p_value=min(2 * tail, 1)
+        )
+
+    def written(self, digits: int) -> str:
+        """Returns text such as `+0.031 (+0.004 to +0.058), p = 0.024`."""
+        low, high = self.interval
+        text = f"{self.difference:+.{digits}f} ({low:+.{digits}f} to {high:+.{digits}f})"
+        if self.p_value is None:
+            return text
+        return f"{text}, p < 0.001" if self.p_value < 0.001 else f"{text}, p = {self.p_value:.3f}"
 
     @property
     def verdict(self) -> str:
@@ -114,7 +137,7 @@ def counted_and_resampled(
 
 
 def interval_of(values: NDArray[np.float64]) -> Interval:
-    low, high = np.quantile(values, [(1 - _CONFIDENCE) / 2, (1 + _CONFIDENCE) / 2]).tolist()
+    low, high = np.quantile(values, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2]).tolist()
     return low, high
 
 
@@ -123,7 +146,7 @@ def paired_difference(
 ) -> Gain:
     """Returns the gain of `first` over `second`, each a model's seeds."""
     ours, theirs = resampled_scores([first, second], metric or first[0].task.main_metric)
-    return Gain(difference=ours[0] - theirs[0], interval=interval_of((ours - theirs)[1:]))
+    return Gain.of(ours - theirs)
 
 
 def resampled_scores(

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from sklearn.metrics import f1_score
+from sklearn.metrics import f1_score, roc_auc_score
 from support.predictions import made_up_members
 
 from hatekeras.evaluation.comparison import compare_predictions
@@ -33,7 +33,12 @@ def test_the_paired_interval_matches_resampling_the_rows():
     ]
     expected = np.quantile(differences, [0.025, 0.975])
     assert paired_difference([first], [second]).interval == pytest.approx(expected, abs=0.007)
-    assert paired_difference([first], [first]) == Gain(difference=0, interval=(0, 0))
+    assert paired_difference([first], [first]) == Gain(difference=0, interval=(0, 0), p_value=1)
+
+
+def test_the_bootstrap_p_value_is_twice_the_smaller_tail():
+    assert Gain.of(np.array([2.0, -1, *[2] * 98])).p_value == pytest.approx(2 * (1 + 1) / 100)
+    assert Gain.of(np.full(2001, -0.5)).written(2) == "-0.50 (-0.50 to -0.50), p < 0.001"
 
 
 def test_seeds_are_averaged_and_their_spread_widens_the_interval():
@@ -66,4 +71,12 @@ def test_the_best_model_is_chosen_on_validation_alone():
         "no gain, it is worse",
         "a gain",
     ]
+    assert [gain.verdict for gain in found.auc_gains["b"].values()] == [
+        "no gain, it is worse",
+        "a gain",
+    ]
+    test = by_split["test"]["b"]
+    area = roc_auc_score(test.is_hateful, test.hate_scores)
+    assert found.roc_auc["b"]["test"] == pytest.approx(area)
+    assert found.auc_gains["b"]["test"].written(4) in str(found)
     assert Gain(difference=0.01, interval=(-0.01, 0.03)).verdict == "no gain beyond chance"

@@ -1,0 +1,227 @@
+"""Reads the scores of systems that are not hatekeras models, and matches them to labelled rows."""
+
+import logging
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from hatekeras.data import labels
+from hatekeras.data.corpus import Corpus
+from hatekeras.errors import HatekerasError, quoted
+from hatekeras.evaluation.auc import Floats
+from hatekeras.evaluation.source_tables import WholeTable, is_own_table, positions, read_whole
+from hatekeras.files.tables import columns
+from hatekeras.files.tables.columns import LABEL, TEXT, Part
+from hatekeras.files.tables.table import DataOptions, Row, Table, TableOptions, as_text
+
+logger = logging.getLogger(__name__)
+
+_SCORE = Part(
+    "score",
+    (
+        frozenset({"hatescore"}),
+        frozenset({"score", "scores", "probability", "proba", "prob"}),
+        frozenset({"prediction", "predictions"}),
+    ),
+)
+_ID = Part("id", (frozenset({"id"}),))
+
+
+@dataclass(frozen=True)
+class OutsideScores:
+    """Where the scores of outside systems are.
+
+    Attributes:
+        tables: Each system's table of scores, or its list of them, by the system's name.
+        score_columns: The columns of scores in those tables or, with no table, in the data.
+        threshold: The lowest score that counts as a yes. None means 0.5, for scores from 0 to 1.
+    """
+
+    tables: Mapping[str, str | list[Any]]
+    score_columns: Sequence[str]
+    threshold: float | None
+    options: DataOptions
+
+    @property
+    def yes_from(self) -> float:
+        return 0.5 if self.threshold is None else self.threshold
+
+    def of_rows(self, rows: Corpus, source: str) -> dict[str, Floats]:
+        """Returns each system's scores for `rows`, which came from `source`. A gap is NaN."""
+        data = read_whole(source, self.options) if is_own_table(source) else None
+        found = {}
+        for name, (whole, column) in self._systems(data, source).items():
+            scores = _numbers(whole, column)
+            if self.threshold is None and ((scores < 0) | (scores > 1)).any():
+                raise HatekerasError(
+                    f"The scores of '{name}' run from {np.nanmin(scores):g} to "
+                    f"{np.nanmax(scores):g}, so they are not probabilities. Give the lowest score "
+                    "that counts as hateful with --score-threshold."
+                )
+            if whole is data:
+                found[name], key = scores[positions(rows)], "row"
+            else:
+                found[name], key = self._matched(name, scores, whole, rows, data)
+            if np.isnan(found[name]).all():
+                raise HatekerasError(
+                    f"'{name}' has no score for any of the {len(rows):,} rows of '{rows.name}' "
+                    f"that are compared. Scores were matched by {key}. Check --split, and that "
+                    "both have the same rows."
+                )
+            logger.info("%s: scores in %r, matched to %s by %s", name, column, rows.name, key)
+        return found
+
+    @cached_property
+    def _read_tables(self) -> dict[str, WholeTable]:
+        # The reader finds a header by the name of its text column, which these tables may lack.
+        names = (*self.options.text_column, *self.score_columns)
+        options = TableOptions((*names, *sorted(TEXT.names | _SCORE.names | _ID.names)))
+        return {
+            name: read_whole(given, options) if isinstance(given, str) else _as_table(name, given)
+            for name, given in self.tables.items()
+        }
+
+    def _systems(self, data: WholeTable | None, source: str) -> dict[str, tuple[WholeTable, str]]:
+        """Returns each system's table and column, by the system's name."""
+        if not self.tables:
+            if data is None:
+                raise HatekerasError(
+                    f"--score-column alone needs --data to be one table of your own, and {source} "
+                    "is not. Give a table of texts and scores with --scores."
+                )
+            return {name: (data, name) for name in self._columns_of_data(data.table)}
+        systems, unused = {}, set(self.score_columns)
+        for name, whole in self._read_tables.items():
+            named = {c: columns.named_column(whole.table, _SCORE, c) for c in self.score_columns}
+            unused -= {asked for asked, column in named.items() if column}
+            found = [column for column in named.values() if column]
+            for column in found or [self._usual_column(whole.table)]:
+                systems[f"{name} {column}" if len(found) > 1 else name] = (whole, column)
+        if unused:
+            known = (name for whole in self._read_tables.values() for name in whole.table.columns)
+            raise HatekerasError(
+                f"No table of --scores has the column {quoted(sorted(unused))}. Give "
+                f"--score-column one of {quoted(dict.fromkeys(known))}."
+            )
+        return systems
+
+    def _columns_of_data(self, table: Table) -> list[str]:
+        found = [str(columns.find_column(table, _SCORE, [name])) for name in self.score_columns]
+        label = columns.find_column(table, LABEL, self.options.label_column[:1])
+        if label in found and not self.options.attribute_column:
+            raise HatekerasError(
+                f"The column {label!r} of {table.name} would be both the labels and the scores. "
+                "Name the true labels with --label-column."
+            )
+        return found
+
+    def _usual_column(self, table: Table) -> str:
+        """Returns the column with a usual name for scores, or else the only one that is left."""
+        if usual := columns.usual_column(table, _SCORE, table.columns):
+            return usual
+        keys = {self._text_column(table), columns.usual_column(table, _ID, table.columns)}
+        others = [name for name in table.columns if name not in keys]
+        # A column such as `label` may contain the true labels, which would score perfectly.
+        if len(others) == 1 and columns.fold(others[0]) not in LABEL.names:
+            return others[0]
+        raise HatekerasError(
+            f"{table.name} has no column with a usual name for scores. Its columns are "
+            f"{quoted(table.columns)}. Name one with --score-column, or call it 'score'."
+        )
+
+    def _text_column(self, table: Table) -> str | None:
+        named = (columns.named_column(table, TEXT, name) for name in self.options.text_column)
+        return next(filter(None, named), None) or columns.usual_column(table, TEXT, table.columns)
+
+    def _matched(
+        self, name: str, scores: Floats, whole: WholeTable, rows: Corpus, data: WholeTable | None
+    ) -> tuple[Floats, str]:
+        """Returns the score of each of `rows`, and what they were matched by."""
+        if text_column := self._text_column(whole.table):
+            return _look_up(rows.texts.tolist(), whole.column(text_column), scores), "text"
+        if data is None:
+            raise HatekerasError(
+                f"The scores of '{name}' have no texts, so they cannot be matched to the rows of "
+                f"'{rows.name}'. Give a table with a column 'text' beside the scores."
+            )
+        if id_column := _id_column(whole, data):
+            ids = data.column(id_column)
+            wanted = [ids[position] for position in positions(rows)]
+            return _look_up(wanted, whole.column(id_column), scores), "id"
+        _check_same_order(name, whole, data)
+        return scores[positions(rows)], "order"
+
+
+def _as_table(name: str, scores: list[Any]) -> WholeTable:
+    rows = [Row(number, {"score": score}) for number, score in enumerate(scores, start=1)]
+    return WholeTable(Table(name, ["an array"], ["score"], iter(rows), "row"), rows)
+
+
+def _id_column(first: WholeTable, second: WholeTable) -> str | None:
+    """Returns the name of a column of ids, if both tables have one."""
+    found = [columns.usual_column(each.table, _ID, each.table.columns) for each in (first, second)]
+    return found[0] if all(found) else None
+
+
+def _check_same_order(name: str, scores: WholeTable, data: WholeTable) -> None:
+    if (count := len(scores.rows)) != len(data.rows):
+        raise HatekerasError(
+            f"'{name}' has {count:,} scores, and {data.table.name} has {len(data.rows):,} rows. "
+            "Give one score for each row, under a header if they are in a file, or add a column "
+            "'text' or 'id' to match them by."
+        )
+    are_frames = scores.frame_index is not None and data.frame_index is not None
+    if are_frames and not scores.frame_index.equals(data.frame_index):
+        raise HatekerasError(
+            f"The scores of '{name}' have another index than the data. Pass "
+            "scores.reindex(data.index) to match them by index, or scores.to_numpy() by order."
+        )
+
+
+def _look_up(wanted: Sequence[Any], keys: Sequence[Any], scores: Floats) -> Floats:
+    """Returns the score of each wanted key, or NaN. A repeated key gets the mean of its scores."""
+    by_key = defaultdict(list)
+    for key, score in zip(map(_key, keys), scores, strict=True):
+        if key and not math.isnan(score):
+            by_key[key].append(score)
+    return np.array([fmean(by_key.get(_key(each), [math.nan])) for each in wanted])
+
+
+def _key(value: Any) -> str:
+    """Programs that save a table change its line ends and spaces, and turn the id 7 into 7.0."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return " ".join((columns.text_of(value) or "").split())
+
+
+def _numbers(whole: WholeTable, column: str) -> Floats:
+    scores = []
+    for row, value in zip(whole.rows, whole.column(column), strict=True):
+        score = math.nan if row.fault else _number(value)
+        if score is None:
+            raise HatekerasError(
+                f"{whole.table.name}: {whole.table.place(row)} has {quoted([value])} in the column "
+                f"{column!r}, which is not a score. Mend that cell, or empty it."
+            )
+        scores.append(score)
+    return np.array(scores)
+
+
+def _number(value: Any) -> float | None:
+    """Returns NaN for a gap, and None for anything else that is not a finite number."""
+    if isinstance(value, dict | list):
+        return None
+    if (name := labels.class_name(value)) is None:
+        return math.nan
+    try:
+        number = float(as_text(value) or "")
+    except ValueError:
+        # A spreadsheet may write 0,25 or 25%, and a system may answer yes or no.
+        number = labels.number(name)
+    return number if math.isfinite(number) else None
