@@ -57,6 +57,7 @@ nav:
           - MITRE: results/mitre.md
       - How we read the papers: papers.md
       - Comparing models: comparing.md
+      - Bias on your own data: bias.md
       - Five models on every test set: results/models.md
       - Ensembles: ensembles.md
   - Reuse the layers: layers.md

@@ -100,6 +100,9 @@ def users_files(tmp_path):
             csv.writer(file).writerows([("text", "label"), *rows])
     with (tmp_path / "baseline.csv").open("w", newline="") as file:
         csv.writer(file).writerows([("text", "score"), *((t, len(t) % 10 / 10) for t, _ in rows)])
+    with (tmp_path / "targets.csv").open("w", newline="") as file:
+        groups = ((*row, ("women", "")[n % 2]) for n, row in enumerate(rows))
+        csv.writer(file).writerows([("text", "label", "group"), *groups])
     workbook = openpyxl.Workbook()
     for row in [("text", "label"), *rows]:
         workbook.active.append(row)

@@ -1,8 +1,11 @@
 """`hatekeras.audit`"""
 
 import logging
+from collections.abc import Sequence
 from itertools import compress
 from typing import Any
+
+import numpy as np
 
 from hatekeras.api.arguments import Data, Place, data_options, public, sources_in
 from hatekeras.api.labelled import labelled_data
@@ -11,15 +14,23 @@ from hatekeras.api.locating import find_model
 from hatekeras.data.alignment import align
 from hatekeras.data.corpus import Corpus
 from hatekeras.data.dialect import DialectTagger
+from hatekeras.data.labels import attribute_name
 from hatekeras.data.splits import select_rows
-from hatekeras.errors import HatekerasError, UnavailableError
+from hatekeras.errors import HatekerasError, UnavailableError, quoted
+from hatekeras.evaluation.audit.bias import measure_bias
+from hatekeras.evaluation.audit.bias_results import Bias
 from hatekeras.evaluation.audit.cases import Suite, load_suite
 from hatekeras.evaluation.audit.dialect import LEAST_TEXTS, default_tweets, measure_dialects
+from hatekeras.evaluation.audit.identity_columns import read_identities
+from hatekeras.evaluation.audit.mentions import find_mentions
 from hatekeras.evaluation.audit.probes import Labelled, Prober, measure_cases
 from hatekeras.evaluation.audit.results import Audit, Dialects
+from hatekeras.files.tables.table import DataOptions
 from hatekeras.reports.page import write_report
+from hatekeras.reports.progress import tracked
 from hatekeras.runs.run import Run
 from hatekeras.runtime import EngineName
+from hatekeras.scoring.classifier import Classifier
 from hatekeras.scoring.unreadable import with_other_model
 from hatekeras.tasks import Task
 
@@ -33,6 +44,8 @@ def audit(
     *,
     cases: Data = "hatecheck",
     split: str | None = None,
+    identity_column: str | Sequence[str] = (),
+    attribute: str | None = None,
     threshold: float | None = None,
     engine: EngineName | None = None,
     **reading: Any,
@@ -41,27 +54,39 @@ def audit(
 
     Args:
         model: Anything that `load` takes.
-        data: Labelled texts for the probes to perturb, as in `fit`. By default, the cases.
+        data: Labelled texts, as in `fit`, on which bias is measured and which the probes perturb.
+            By default the probes perturb the cases, and bias is not measured.
         cases: `hatecheck` or one of its kin such as `hatecheck-es`, cases in its layout, a list of
             those, or `"none"`.
         split: The split of `data` to use.
+        identity_column: The columns of `data` that say which groups each text is about: a column
+            of names, or one of shares for each group. By default, groups are found in the texts.
+        attribute: Measure bias in this attribute's score, such as `toxicity`, in place of hate's.
         threshold: The lowest hate score that flags a text. By default, a text is flagged if the
             model holds it for hate or, with no calibration, gives it a hateful label.
         engine: `onnx` or `tensorflow`, as in `load`.
         **reading: How to read `data`, as in `fit`.
 
     Returns:
-        Accuracy by function and by group, false alarms by dialect, and what obfuscation and length
-        do to the scores.
+        Accuracy by function and by group, bias AUCs, false alarms by dialect, and what obfuscation
+        and length do to the scores.
 
     Examples:
         >>> hatekeras.audit(run).accuracy("non_hateful")
+        >>> hatekeras.audit(run, frame, identity_column="group").bias.to_frame()
     """
     sources, options = sources_in(data), data_options(reading)
     suites = [source for source in sources_in(cases) if source != "none"]
-    if (not suites or split) and not sources:
-        flag = "--split" if split else "--cases none"
-        raise HatekerasError(f"{flag} needs --data. Name labelled texts, or leave it out.")
+    columns = (identity_column,) if isinstance(identity_column, str) else tuple(identity_column)
+    needing_data = {
+        "--split": split,
+        "--identity-column": columns,
+        "--attribute": attribute,
+        "--cases none": not suites,
+    }
+    for flag, is_given in needing_data.items():
+        if is_given and not sources:
+            raise HatekerasError(f"{flag} needs --data. Name labelled texts, or leave it out.")
     if threshold is not None and not 0 <= threshold <= 1:
         raise HatekerasError(f"--threshold got {threshold}. Give a hate score from 0 to 1.")
     found = find_model(model, engine)
@@ -77,7 +102,16 @@ def audit(
     if suite and run and (unseen := _unseen(run, suite)) != suite:
         learnt, suite = len(suite.cases) - len(unseen.cases), unseen
         caveats.append(f"Cases left out because the model learnt from their text: {learnt:,}.")
-    rows, classifier = _probed_rows(manifest.task, run, suite, corpus, split), open_model(found)
+    classifier, bias = open_model(found), None
+    if corpus is None:
+        rows = _plain_cases(suite)
+    else:
+        name, own = _own_rows(manifest.task, run, corpus, split)
+        kinds = (own.is_hateful, ~own.is_hateful & (own.labels >= 0))
+        rows = Labelled(name, *(own.texts[kind].tolist() for kind in kinds))
+        bias = _bias(classifier, name, own, attribute, sources, columns, options)
+        if own.weights is not None and not own.weights.all():
+            caveats.append("Bias was measured on verdicts that cannot stand for all comments.")
     prober, measured = Prober(classifier.outputs, classifier.flags), None
     if threshold is not None:
         prober = Prober(classifier.outputs, lambda outputs: outputs["hate_score"] >= threshold)
@@ -99,6 +133,7 @@ def audit(
         threshold=manifest.flagged_from if threshold is None else threshold,
         calibration=manifest.calibration and manifest.calibration.checksum,
         cases=measured,
+        bias=bias,
         probed=rows.name,
         identities=prober.identities(),
         dialects=dialects,
@@ -141,17 +176,54 @@ def _keep(run: Run, result: Audit) -> None:
         logger.warning("The audit is not kept with the run. %s", error)
 
 
-def _probed_rows(
-    task: Task, run: Run | None, suite: Suite | None, corpus: Corpus | None, split: str | None
-) -> Labelled:
-    if corpus is not None:
-        split, rows = select_rows(align(corpus, task), split, ("validation", "test"))
-        if run and (learnt := run.has_learnt(rows.texts)).any():
-            logger.info("Rows left out because the model learnt from their text: %d", learnt.sum())
-            rows = rows.take(~learnt)
-        rows = rows.labelled
-        kinds = (rows.texts[kind].tolist() for kind in (rows.is_hateful, ~rows.is_hateful))
-        return Labelled(rows.name if split == "all" else f"{rows.name} {split}", *kinds)
+def _own_rows(task: Task, run: Run | None, corpus: Corpus, split: str | None) -> tuple[str, Corpus]:
+    """Returns the rows of the split that the model did not learn from, and a name for them."""
+    split, rows = select_rows(align(corpus, task), split, ("validation", "test"))
+    if run and (learnt := run.has_learnt(rows.texts)).any():
+        logger.info("Rows left out because the model learnt from their text: %d", learnt.sum())
+        rows = rows.take(~learnt)
+    return rows.name if split == "all" else f"{rows.name} {split}", rows
+
+
+def _bias(
+    classifier: Classifier,
+    name: str,
+    rows: Corpus,
+    attribute: str | None,
+    sources: Sequence[str],
+    columns: tuple[str, ...],
+    options: DataOptions,
+) -> Bias:
+    attribute = _measured_attribute(classifier, rows, attribute)
+    rows = rows.take(np.isfinite(rows.attribute(attribute))) if attribute else rows.labelled
+    is_positive = rows.attribute(attribute) >= 0.5 if attribute else rows.is_hateful
+    texts, scores = rows.texts.tolist(), np.empty(0, np.float32)
+    members = read_identities(rows, sources, columns, options) if columns else find_mentions(texts)
+    if texts:
+        logger.info("Scoring %s rows of %s to measure bias", f"{len(texts):,}", name)
+        scores = classifier.column(classifier.outputs(tracked(texts)), attribute)
+    weights = rows.weights if rows.weights is not None and rows.weights.all() else None
+    question = attribute or "hate"
+    return measure_bias(
+        scores, is_positive, members, weights, data=name, question=question, columns=columns
+    )
+
+
+def _measured_attribute(classifier: Classifier, rows: Corpus, asked: str | None) -> str | None:
+    """Returns None for hate. As in `compare`, data with no label for hate uses an attribute."""
+    usable = [name for name in rows.attributes if name in classifier.attributes]
+    if asked is None:
+        return None if rows.class_counts().any() else next(iter(usable), None)
+    if attribute_name(asked) not in usable:
+        raise HatekerasError(
+            f"--attribute {asked} needs both scores and labels. The model scores "
+            f"{quoted(classifier.attributes) or 'no attribute'}, and the data labels "
+            f"{quoted(rows.attributes) or 'none'}. --attribute-column names a column of labels."
+        )
+    return attribute_name(asked)
+
+
+def _plain_cases(suite: Suite | None) -> Labelled:
     name, cases = suite or ("", [])
     # HateCheck's `spell_` cases are already obfuscated.
     plain = [case for case in cases if not case.function.startswith("spell_")]

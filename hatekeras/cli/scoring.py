@@ -98,8 +98,15 @@ def calibrate(run: OneRun, as_json: AsJson = False, form: Format = "table", **fl
         "HateCheck in a language, such as hatecheck-es, or cases in its layout. May be repeated.  "
         "[default: hatecheck]",
     ),
-    data=datasets("Labelled texts to obfuscate and to join, in place of the cases."),
+    data=datasets("Labelled texts to measure bias on, and to probe in place of the cases."),
     split=_SPLIT,
+    identity_column=Flag(
+        list[str],
+        "NAME",
+        "A column of --data with group names, or with one group's shares. May be repeated.  "
+        "[default: find groups by their names in the texts]",
+    ),
+    attribute=Flag(str, "NAME", "Measure bias in this attribute's score, in place of hate's."),
     fail_under=Flag(
         list[str],
         "[KIND=]SHARE",

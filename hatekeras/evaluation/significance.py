@@ -14,7 +14,14 @@ from hatekeras.records import Interval, Omitted, Record
 Counts = NDArray[np.int64]
 
 CONFIDENCE, _RESAMPLES = 0.95, 2000
-_Z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
+Z_SCORE = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
+
+
+class Estimate(Record):
+    """A figure with its 95% interval."""
+
+    value: float
+    interval: Interval
 
 
 class Spread(Record):
@@ -40,8 +47,9 @@ class Share(Record):
 
     @classmethod
     def of(cls, count: int, total: int) -> Self:
-        centre = (count + _Z**2 / 2) / (total + _Z**2)
-        margin = _Z * (count * (total - count) / total + _Z**2 / 4) ** 0.5 / (total + _Z**2)
+        z = Z_SCORE
+        centre = (count + z**2 / 2) / (total + z**2)
+        margin = z * (count * (total - count) / total + z**2 / 4) ** 0.5 / (total + z**2)
         interval = max(centre - margin, 0), min(centre + margin, 1)
         return cls(count=count, value=count / total, interval=interval)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from hatekeras.errors import HatekerasError
+from hatekeras.evaluation.audit.bias_results import Bias
 from hatekeras.records import Displayable, Interval, Omitted, Record
 from hatekeras.sections import Section, notes
 
@@ -193,6 +194,7 @@ class Audit(Displayable, Record):
         threshold: The hate score at or above which a text counted as flagged, or None if
             its label decided.
         calibration: The checksum of the calibration that the model had.
+        bias: The bias AUCs of each group of people, if the audit was given labelled data.
         probed: The name of the data behind `swaps`, `disguises` and `lengths`.
         disguises: What is flagged under each kind of obfuscation, and under `none`.
         lengths: The false alarm rate on concatenated harmless texts, by length in words.
@@ -202,6 +204,7 @@ class Audit(Displayable, Record):
     threshold: float | None
     calibration: Omitted[str] = None
     cases: Cases | None
+    bias: Omitted[Bias] = None
     probed: str
     identities: Identities
     dialects: Omitted[Dialects] = None
@@ -221,15 +224,20 @@ class Audit(Displayable, Record):
     def sections(self) -> list[Section]:
         note = f"Harmless texts from {self.probed}, each of which passes alone, are joined."
         rows = [[words, *rate.cells] for words, rate in self.lengths.items()]
-        found = [
-            *(self.cases.sections(self.threshold) if self.cases else ()),
+        cases = self.cases.sections(self.threshold) if self.cases else ()
+        probes = [
             self.identities.section(),
             self.dialects.section() if self.dialects else Section(),
             self.swaps.section(self.probed) if self.swaps else Section(),
             self._obfuscation(),
             Section(note, ["words", "texts", "false alarms", "95% interval"], rows, "Long texts"),
         ]
-        return [section for section in found if section.rows] + notes(self.caveats)
+        return [
+            *(section for section in cases if section.rows),
+            *(self.bias.sections() if self.bias else ()),
+            *(section for section in probes if section.rows),
+            *notes(self.caveats),
+        ]
 
     def _obfuscation(self) -> Section:
         plain, rows = self.disguises["none"], []

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hatekeras.errors import HatekerasError
-from hatekeras.evaluation.calibration.results import LEAST_OF_EACH_KIND, Calibration, Estimate, Goal
+from hatekeras.evaluation.calibration.results import LEAST_OF_EACH_KIND, Calibration, Goal
 from hatekeras.evaluation.calibration.temperature import (
     Scores,
     calibration_error,
@@ -12,7 +12,7 @@ from hatekeras.evaluation.calibration.temperature import (
     temper,
 )
 from hatekeras.evaluation.calibration.thresholds import Cuts, effective_counts, risk_of_each
-from hatekeras.evaluation.significance import Share, interval_of
+from hatekeras.evaluation.significance import Estimate, Share, interval_of
 from hatekeras.policy.decisions import REVIEW, Thresholds
 
 _DRAWS = 4000

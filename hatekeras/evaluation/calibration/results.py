@@ -7,8 +7,9 @@ from typing import Any, Self
 
 from pydantic import ModelWrapValidatorHandler, computed_field, model_validator
 
+from hatekeras.evaluation.significance import Estimate
 from hatekeras.policy.decisions import Rules, Thresholds
-from hatekeras.records import Displayable, Interval, Omitted, Record
+from hatekeras.records import Displayable, Omitted, Record
 from hatekeras.runtime import EngineName
 from hatekeras.sections import Section
 from hatekeras.tasks import Task
@@ -32,11 +33,6 @@ class Goal(Record):
     recall: float | None = None
     review_budget: float | None = None
     hate_share: float | None = None
-
-
-class Estimate(Record):
-    value: float
-    interval: Interval
 
 
 class Calibration(Displayable, Record):
