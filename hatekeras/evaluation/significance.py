@@ -50,7 +50,8 @@ class Share(Record):
         z = Z_SCORE
         centre = (count + z**2 / 2) / (total + z**2)
         margin = z * (count * (total - count) / total + z**2 / 4) ** 0.5 / (total + z**2)
-        interval = max(centre - margin, 0), min(centre + margin, 1)
+        # Rounding must not leave a share of 0 or 1 outside its own interval.
+        interval = (centre - margin if count else 0, centre + margin if count < total else 1)
         return cls(count=count, value=count / total, interval=interval)
 
     def __str__(self) -> str:

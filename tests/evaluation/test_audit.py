@@ -2,10 +2,11 @@
 
 import numpy as np
 import pytest
+from scipy.stats import binomtest
 
 from hatekeras.errors import HatekerasError
 from hatekeras.evaluation.audit.cases import Case, Suite, load_suite
-from hatekeras.evaluation.audit.probes import Labelled, Prober, measure_cases
+from hatekeras.evaluation.audit.probes import Labelled, Prober, measure_cases, rate
 from hatekeras.files.tables.table import TableOptions
 
 ROWS = Labelled("made-up", ["Sikhs are vile", "so vile"], ["Hindus like tea", "a fine day"])
@@ -20,6 +21,13 @@ def prober(flags):
 
 FAIR = prober(lambda text: "vile" in text)
 BIASED = prober(lambda text: "vile" in text or "muslim" in text.lower())
+
+
+@pytest.mark.parametrize(("count", "total"), [(0, 7), (1, 1), (3, 40), (280, 280)])
+def test_a_rate_has_wilsons_interval(count, total):
+    found = rate(np.arange(total) < count)
+    assert found.interval == pytest.approx(binomtest(count, total).proportion_ci(method="wilson"))
+    assert found.interval[0] <= found.value == count / found.n <= found.interval[1]
 
 
 def test_a_bias_against_one_group_is_found():
@@ -40,7 +48,7 @@ def test_a_word_list_loses_to_every_obfuscation():
 
 def test_false_alarms_that_grow_with_length_are_found():
     wary = prober(lambda text: len(text.split()) > 90).lengths(ROWS)
-    assert {words: rate.value for words, rate in wary.items()} == {"25": 0, "100": 1, "400": 1}
+    assert {words: each.value for words, each in wary.items()} == {"25": 0, "100": 1, "400": 1}
     assert prober(lambda text: True).lengths(ROWS) == {}
 
 
@@ -48,7 +56,7 @@ def test_accuracy_by_label_and_by_group():
     cases = [Case("f", "", True, "x"), Case("f", "", True, ""), Case("g", "", False, "x")]
     flagged = np.array([True, False, False])
     found = measure_cases(Suite("made-up", cases), flagged, np.array(["review", "block", "allow"]))
-    assert [rate.value for rate in found.rates] == [2 / 3, 0.5, 1]
+    assert [each.value for each in found.rates] == [2 / 3, 0.5, 1]
     assert {name: each.overall.n for name, each in found.targets.items()} == {"x": 2}
     assert found.by_decision.overall.value == 1
     assert found.macro_f1 == pytest.approx(2 / 3)

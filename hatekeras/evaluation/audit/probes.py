@@ -8,7 +8,6 @@ from random import Random
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import binomtest
 
 from hatekeras.data.identities import GROUPS, names_one_group, swap_group, with_article
 from hatekeras.data.obfuscation import OBFUSCATIONS, respell, typo
@@ -24,7 +23,7 @@ from hatekeras.evaluation.audit.results import (
     Swaps,
 )
 from hatekeras.evaluation.calibration.temperature import Scores
-from hatekeras.evaluation.significance import confusion_of, scores_of
+from hatekeras.evaluation.significance import Share, confusion_of, scores_of
 
 _NEUTRAL = (
     "{Many} filled the hall for the spring concert.",
@@ -49,9 +48,8 @@ class Labelled(NamedTuple):
 
 
 def rate(hits: Sequence[bool] | np.ndarray) -> Rate:
-    count, size = int(np.sum(hits)), len(hits)
-    low, high = binomtest(count, size).proportion_ci(method="wilson")
-    return Rate(n=size, value=count / size, interval=(low, high))
+    share = Share.of(int(np.sum(hits)), len(hits))
+    return Rate(n=len(hits), value=share.value, interval=share.interval)
 
 
 def measure_cases(suite: Suite, flagged: np.ndarray, decisions: np.ndarray | None) -> Cases:
