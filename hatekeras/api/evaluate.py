@@ -14,8 +14,9 @@ from hatekeras.data.alignment import keeping_classes
 from hatekeras.data.corpus import Corpus, sources_of
 from hatekeras.data.splits import select_rows
 from hatekeras.errors import HatekerasError, quoted
-from hatekeras.evaluation.metrics import Metrics, compute_metrics
+from hatekeras.evaluation.metrics import compute_metrics
 from hatekeras.evaluation.predictions import Predictions
+from hatekeras.evaluation.results import Metrics
 from hatekeras.policy.judge import Comment
 from hatekeras.policy.loading import PolicySource, load_policy
 from hatekeras.runs.run import Run

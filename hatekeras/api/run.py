@@ -12,7 +12,7 @@ from hatekeras.api.load import open_model
 from hatekeras.api.locating import find_model, own_run
 from hatekeras.errors import HatekerasError, quoted
 from hatekeras.evaluation.comparison import Comparison
-from hatekeras.evaluation.metrics import TITLES, Metrics
+from hatekeras.evaluation.results import TITLES, Metrics
 from hatekeras.evaluation.significance import Spread
 from hatekeras.records import Displayable
 from hatekeras.runs.exports import newest_export_of

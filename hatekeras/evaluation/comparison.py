@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from hatekeras.evaluation.auc import auc_gain, mean_auc
 from hatekeras.evaluation.diversity import Diversity, pairwise_q, q_text
-from hatekeras.evaluation.metrics import TITLES, headline_metrics
+from hatekeras.evaluation.metrics import headline_metrics
 from hatekeras.evaluation.predictions import Predictions
+from hatekeras.evaluation.results import TITLES
 from hatekeras.evaluation.significance import Gain, Spread, paired_difference
 from hatekeras.records import Displayable, Omitted, Record
 from hatekeras.sections import Section, notes

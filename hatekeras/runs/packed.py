@@ -15,7 +15,7 @@ from pydantic import Field, TypeAdapter
 from hatekeras.data.entries import dataset_names
 from hatekeras.errors import HatekerasError
 from hatekeras.evaluation.calibration.results import Calibration
-from hatekeras.evaluation.metrics import Metrics
+from hatekeras.evaluation.results import Metrics
 from hatekeras.files.atomic import put_in_place, staging_folder
 from hatekeras.files.tables.table import DataOptions
 from hatekeras.runs.manifests import FORMAT_VERSION, Findings, RunManifest, damaged

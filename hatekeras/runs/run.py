@@ -20,8 +20,8 @@ from hatekeras.data.duplicates import digest, duplicate_key, key_hashes
 from hatekeras.errors import HatekerasError, suggest
 from hatekeras.evaluation.audit.results import Audit
 from hatekeras.evaluation.calibration.results import Calibration
-from hatekeras.evaluation.metrics import Metrics
 from hatekeras.evaluation.predictions import Predictions
+from hatekeras.evaluation.results import Metrics
 from hatekeras.files.atomic import (
     copy_folder,
     make_private,
