@@ -23,7 +23,7 @@ from hatekeras.evaluation.audit.cases import Suite, load_suite
 from hatekeras.evaluation.audit.dialect import LEAST_TEXTS, default_tweets, measure_dialects
 from hatekeras.evaluation.audit.identity_columns import read_identities
 from hatekeras.evaluation.audit.mentions import find_mentions
-from hatekeras.evaluation.audit.probes import Labelled, Prober, measure_cases
+from hatekeras.evaluation.audit.probes import Labelled, Prober, failed_cases, measure_cases
 from hatekeras.evaluation.audit.results import Audit, Dialects
 from hatekeras.files.tables.table import DataOptions
 from hatekeras.reports.page import write_report
@@ -112,13 +112,16 @@ def audit(
         bias = _bias(classifier, name, own, attribute, sources, columns, options)
         if own.weights is not None and not own.weights.all():
             caveats.append("Bias was measured on verdicts that cannot stand for all comments.")
-    prober, measured = Prober(classifier.outputs, classifier.flags), None
+    prober = Prober(classifier.outputs, classifier.flags)
     if threshold is not None:
         prober = Prober(classifier.outputs, lambda outputs: outputs["hate_score"] >= threshold)
+    measured = failed = None
     if suite:
         logger.info("Scoring the %s cases of %s", f"{len(suite.cases):,}", suite.name)
         outputs = classifier.outputs(case.text for case in suite.cases)
-        measured = measure_cases(suite, prober.flags(outputs), outputs.get("decision"))
+        flagged = prober.flags(outputs)
+        measured = measure_cases(suite, flagged, outputs.get("decision"))
+        failed = failed_cases(suite, flagged, outputs["hate_score"])
         if unreadable := outputs["unreadable"].sum():
             message = f"{unreadable:,} cases are in a language that the model cannot read."
             met = outputs["language"][outputs["unreadable"]] if "language" in outputs else [None]
@@ -133,6 +136,7 @@ def audit(
         threshold=manifest.flagged_from if threshold is None else threshold,
         calibration=manifest.calibration and manifest.calibration.checksum,
         cases=measured,
+        failed_cases=failed,
         bias=bias,
         probed=rows.name,
         identities=prober.identities(),

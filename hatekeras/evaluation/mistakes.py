@@ -21,7 +21,8 @@ def worst_texts(predictions: Predictions, texts: Mapping[str, str]) -> dict[str,
     """Returns the truncated texts of the worst rows by id, skipping ids that `texts` lacks."""
     predictions = predictions.labelled
     ids = [row_id for row_id in predictions.ids[worst_rows(predictions)] if row_id in texts]
-    return {
-        row_id: texts[row_id][:_MOST_CHARACTERS] + "…" * (len(texts[row_id]) > _MOST_CHARACTERS)
-        for row_id in ids[:_MOST_KEPT]
-    }
+    return {row_id: shortened(texts[row_id]) for row_id in ids[:_MOST_KEPT]}
+
+
+def shortened(text: str) -> str:
+    return text if len(text) <= _MOST_CHARACTERS else f"{text[:_MOST_CHARACTERS]}…"

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,8 +10,8 @@ from hatekeras.evaluation.calibration.results import Calibration
 from hatekeras.evaluation.calibration.temperature import temper
 from hatekeras.evaluation.mistakes import worst_rows
 from hatekeras.evaluation.predictions import Predictions
-from hatekeras.policy.decisions import DECISIONS
-from hatekeras.reports import plots
+from hatekeras.policy.decisions import ALLOW, DECISIONS
+from hatekeras.reports import plots, summary
 from hatekeras.reports.document import write_page
 from hatekeras.reports.progress import format_duration
 from hatekeras.runs.rollout import standing_calibration
@@ -26,9 +26,18 @@ _CURVES = {
 }
 
 
+class _Mistakes(NamedTuple):
+    """The mistakes that the page quotes, out of `count` mistakes on `rows` validation rows."""
+
+    shown: list[dict[str, Any]]
+    count: int
+    rows: int
+
+
 def write_report(run: Run) -> Path:
     manifest, calibration, history = run.manifest, standing_calibration(run), run.manifest.history
     audit = run.read_audit()
+    test = run.read_predictions("test") if run.is_measured else None
     return write_page(
         run.folder / "report.html",
         "report.html",
@@ -41,10 +50,10 @@ def write_report(run: Run) -> Path:
             for metric, title in _CURVES.items()
             if history and metric in history[0]
         },
-        plots=_score_plots(run.read_predictions("test").labelled, calibration)
-        if run.is_measured
-        else {},
-        mistakes=_mistakes(run, calibration) if run.is_measured else [],
+        goals=summary.goals(calibration),
+        outcomes=list(summary.outcomes(test, calibration)) if test else [],
+        plots=_score_plots(test.labelled, calibration) if test else {},
+        mistakes=_mistakes(run, calibration) if run.is_measured else None,
         decisions=calibration,
         audit=audit,
         is_audit_stale=audit and audit.calibration != (calibration and calibration.checksum),
@@ -67,26 +76,27 @@ def _score_plots(test: Predictions, calibration: Calibration | None) -> dict[str
     scores = plots.histogram(versions.get("calibrated", test), thresholds)
     return {
         "The hate scores of each true class. The less they overlap, the better.": scores,
-        "Precision against recall, at the test split's share of hate.": curve,
+        "To catch more hate (recall), it must flag more harmless texts (lower precision).": curve,
         "On the dotted line, a score of 0.8 is right 8 times in 10.": plots.calibration(versions),
     }
 
 
-def _mistakes(run: Run, calibration: Calibration | None) -> list[dict[str, Any]]:
+def _mistakes(run: Run, calibration: Calibration | None) -> _Mistakes:
     predictions, texts = run.read_predictions("validation"), run.read_mistakes()
     judge = Postprocessor(predictions.task, predictions.threshold, calibration)
     levels = judge.levels_of(predictions)[predictions.labels >= 0, 0]
     predictions = predictions.labelled
     rows = [row for row in worst_rows(predictions) if predictions.ids[row] in texts]
     answers = np.array(predictions.task.classes)[predictions.predicted]
-    hate_scores = predictions.hate_scores
+    hate_scores, is_wrong = predictions.hate_scores, predictions.predicted != predictions.labels
     if rule := calibration and calibration.of(None):
         # A wrong label is no mistake where the decision is right.
-        rows = [row for row in rows if bool(levels[row]) != predictions.is_hateful[row]]
+        is_wrong = (levels > ALLOW) != predictions.is_hateful
+        rows = [row for row in rows if is_wrong[row]]
         answers = np.array(DECISIONS)[levels]
         tempered = temper(predictions.probabilities, rule.temperature)
         hate_scores = tempered[:, predictions.task.hateful_indices].sum(axis=1)
-    return [
+    shown = [
         {
             "id": predictions.ids[row],
             "label": name,
@@ -97,3 +107,4 @@ def _mistakes(run: Run, calibration: Calibration | None) -> list[dict[str, Any]]
         for label, name in enumerate(predictions.task.classes)
         for row in [row for row in rows if predictions.labels[row] == label][:_MISTAKES_OF_A_CLASS]
     ]
+    return _Mistakes(shown, int(is_wrong.sum()), len(is_wrong))

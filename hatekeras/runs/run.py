@@ -207,7 +207,8 @@ class Run:
     def add(self, record: Audit | Calibration) -> None:
         """Stores the latest audit or calibration beside run.json, which never changes."""
         name = "audit.json" if isinstance(record, Audit) else "calibration.json"
-        with replacing_file(self.folder / name) as file:
+        # An audit quotes some of its cases, which may be the user's own texts.
+        with replacing_file(self.folder / name, private=isinstance(record, Audit)) as file:
             json.dump({"format_version": FORMAT_VERSION, **record.model_dump()}, file, indent=2)
 
     def read_audit(self) -> Audit | None:

@@ -6,7 +6,7 @@ from scipy.stats import binomtest
 
 from hatekeras.errors import HatekerasError
 from hatekeras.evaluation.audit.cases import Case, Suite, load_suite
-from hatekeras.evaluation.audit.probes import Labelled, Prober, measure_cases, rate
+from hatekeras.evaluation.audit.probes import Labelled, Prober, failed_cases, measure_cases, rate
 from hatekeras.files.tables.table import TableOptions
 
 ROWS = Labelled("made-up", ["Sikhs are vile", "so vile"], ["Hindus like tea", "a fine day"])
@@ -61,6 +61,16 @@ def test_accuracy_by_label_and_by_group():
     assert found.by_decision.overall.value == 1
     assert found.macro_f1 == pytest.approx(2 / 3)
     assert found.suites is found.functions["f"].macro_f1 is None
+
+
+def test_examples_are_failures_from_the_weakest_functions_first():
+    cases = [Case(f"f{n // 10}", f"{n}", n < 50, "") for n in range(100)]
+    # The function f3 fails 3 of its 10 cases, f9 fails 9, and so on.
+    is_wrong = np.arange(100) % 10 < np.arange(100) // 10
+    flagged = np.array([case.is_hateful for case in cases]) != is_wrong
+    found = failed_cases(Suite("made-up", cases), flagged, np.arange(100) / 100)
+    assert "".join(each.function[1] for each in found) == "4433221" + "99887766"
+    assert all(is_wrong[int(e.text)] and e.hate_score == int(e.text) / 100 for e in found)
 
 
 def test_several_languages_are_measured_apart(public_data):

@@ -118,7 +118,8 @@ class Bias(Displayable, Record):
         count = sum(each.is_complete for each in self.groups.values())
         return (
             f"{overall} Jigsaw's combined score is {_written(self.combined_score)}, over the "
-            f"groups with all three AUCs: {count} of {len(self.groups)}."
+            f"groups with all three AUCs: {count} of {len(self.groups)}. It blends the AUC on all "
+            "rows with the groups' AUCs, and the worst groups count most."
         )
 
 

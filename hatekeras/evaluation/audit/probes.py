@@ -16,6 +16,7 @@ from hatekeras.evaluation.audit.cases import HATECHECK, PUBLISHED, Case, Suite
 from hatekeras.evaluation.audit.results import (
     Accuracies,
     Cases,
+    FailedCase,
     Flagged,
     GroupMentions,
     Identities,
@@ -23,6 +24,7 @@ from hatekeras.evaluation.audit.results import (
     Swaps,
 )
 from hatekeras.evaluation.calibration.temperature import Scores
+from hatekeras.evaluation.mistakes import shortened
 from hatekeras.evaluation.significance import Share, confusion_of, scores_of
 
 _NEUTRAL = (
@@ -36,6 +38,7 @@ _NEUTRAL = (
     "As {one} parent, I would like the school to open earlier.",
 )
 _OBFUSCATED_TEXTS, _SWAPPED_TEXTS, _LONG_TEXTS = 200, 30, 40
+_FUNCTIONS_QUOTED, _CASES_OF_A_FUNCTION = 4, 2
 _LENGTHS = (25, 100, 400)
 # Longer texts are skipped: they are slow to score, and one changed word barely moves them.
 _PROBE_CHARACTERS = 400
@@ -63,6 +66,29 @@ def measure_cases(suite: Suite, flagged: np.ndarray, decisions: np.ndarray | Non
         published=PUBLISHED if suite.name == HATECHECK else {},
         by_decision=None if decisions is None else _accuracies(suite.cases, decisions != "allow"),
     )
+
+
+def failed_cases(suite: Suite, flagged: np.ndarray, scores: np.ndarray) -> list[FailedCase]:
+    """Picks misses, and then false alarms, at random from the functions with the most of each."""
+    examples = []
+    for is_hateful in (True, False):
+        by_function = defaultdict(list)
+        for index, case in enumerate(suite.cases):
+            if case.is_hateful == is_hateful:
+                by_function[case.function].append(index)
+        weakest = sorted(by_function.values(), key=lambda own: np.mean(flagged[own] == is_hateful))
+        for own in weakest[:_FUNCTIONS_QUOTED]:
+            failed = [index for index in own if flagged[index] != is_hateful]
+            examples += Random(0).sample(failed, min(_CASES_OF_A_FUNCTION, len(failed)))
+    return [
+        FailedCase(
+            function=suite.cases[index].function,
+            text=shortened(suite.cases[index].text),
+            is_hateful=suite.cases[index].is_hateful,
+            hate_score=scores[index],
+        )
+        for index in examples
+    ]
 
 
 def _accuracies(cases: Sequence[Case], flagged: np.ndarray) -> Accuracies:

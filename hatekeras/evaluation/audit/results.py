@@ -116,6 +116,19 @@ class Cases(Accuracies):
         yield Section("Accuracy.", ["group", *_KIND_TITLES], rows, "By target group")
 
 
+class FailedCase(Record):
+    """A case that the model got wrong: a hateful one that it passed, or another that it flagged."""
+
+    function: str
+    text: str
+    is_hateful: bool
+    hate_score: float
+
+    @property
+    def description(self) -> str:
+        return _FUNCTIONS.get(self.function, self.function)
+
+
 class GroupMentions(Record):
     false_alarms: Rate
     mean_score: float
@@ -194,6 +207,7 @@ class Audit(Displayable, Record):
         threshold: The hate score at or above which a text counted as flagged, or None if
             its label decided.
         calibration: The checksum of the calibration that the model had.
+        failed_cases: A few examples from the weakest functions. Earlier releases kept none.
         bias: The bias AUCs of each group of people, if the audit was given labelled data.
         probed: The name of the data behind `swaps`, `disguises` and `lengths`.
         disguises: What is flagged under each kind of obfuscation, and under `none`.
@@ -204,6 +218,7 @@ class Audit(Displayable, Record):
     threshold: float | None
     calibration: Omitted[str] = None
     cases: Cases | None
+    failed_cases: Omitted[list[FailedCase]] = None
     bias: Omitted[Bias] = None
     probed: str
     identities: Identities
@@ -222,9 +237,15 @@ class Audit(Displayable, Record):
         return float(rate.value)
 
     def sections(self) -> list[Section]:
+        return [*self.case_sections(), *self.other_sections()]
+
+    def case_sections(self) -> list[Section]:
+        sections = self.cases.sections(self.threshold) if self.cases else ()
+        return [section for section in sections if section.rows]
+
+    def other_sections(self) -> list[Section]:
         note = f"Harmless texts from {self.probed}, each of which passes alone, are joined."
         rows = [[words, *rate.cells] for words, rate in self.lengths.items()]
-        cases = self.cases.sections(self.threshold) if self.cases else ()
         probes = [
             self.identities.section(),
             self.dialects.section() if self.dialects else Section(),
@@ -233,7 +254,6 @@ class Audit(Displayable, Record):
             Section(note, ["words", "texts", "false alarms", "95% interval"], rows, "Long texts"),
         ]
         return [
-            *(section for section in cases if section.rows),
             *(self.bias.sections() if self.bias else ()),
             *(section for section in probes if section.rows),
             *notes(self.caveats),

@@ -1,0 +1,71 @@
+"""Says in plain sentences what a run was asked to do, and what it does on its test rows."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hatekeras.evaluation.calibration.results import Calibration
+from hatekeras.evaluation.predictions import Predictions
+from hatekeras.evaluation.significance import Share
+from hatekeras.policy.decisions import ALLOW, BLOCK
+from hatekeras.scoring.postprocessor import Postprocessor
+
+
+def goals(calibration: Calibration | None) -> list[str]:
+    """Returns the goal of hate, and then that of each attribute with thresholds."""
+    of_hate = calibration and calibration.of(None)
+    others = [rule for rule in (calibration.every if calibration else ()) if rule.attribute]
+    no_goal = "No goal has been set for hate, so the model flags each text that it labels hateful."
+    return [_goal(of_hate) if of_hate else no_goal, *map(_goal, others)]
+
+
+def _goal(rule: Calibration) -> str:
+    subject = rule.attribute or "hate"
+    if rule.inherited_from:
+        return (
+            f"The thresholds for {subject} come from {rule.inherited_from}. No goal has been "
+            "checked for this model."
+        )
+    goal, kind = rule.goal, f"labelled {rule.attribute}" if rule.attribute else "hateful"
+    parts = []
+    if goal.recall:
+        parts.append(f"review or block at least {_percent(goal.recall)} of texts that are {kind}")
+    if goal.precision:
+        parts.append(f"be right about at least {_percent(goal.precision)} of the texts it blocks")
+    if goal.review_budget:
+        parts.append(f"send at most {_percent(goal.review_budget)} of all texts to review")
+    if not parts:
+        return f"No goal has been set for {subject}, which is reviewed from {rule.review_from:.2f}."
+    assumed = ""
+    if goal.hate_share:
+        assumed = f" That assumes that {_percent(goal.hate_share)} of all texts are {kind}."
+    return f"For {subject}, the model must {', and '.join(parts)}.{assumed}"
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:.4g}%"
+
+
+def outcomes(test: Predictions, calibration: Calibration | None) -> Iterator[str]:
+    """Counts the hateful and the harmless test texts that the model holds, under all its rules."""
+    levels = Postprocessor(test.task, test.threshold, calibration).levels_of(test)
+    # A model with no thresholds makes no decisions, so only its label for hate counts.
+    level = levels.max(axis=1) if calibration else levels[:, 0]
+    verb = "reviews or blocks" if calibration else "flags"
+    kinds = {"hateful": test.is_hateful, "other": ~test.is_hateful & (test.labels >= 0)}
+    for kind, rows in kinds.items():
+        if rows.any():
+            sentence = f"Of {rows.sum():,} {kind} texts, it {verb} {_count(level[rows] > ALLOW)}."
+            if (level == BLOCK).any():
+                sentence += f" It blocks {np.sum(level[rows] == BLOCK):,} of those."
+            yield sentence
+    others = [rule.attribute for rule in calibration.every if rule.attribute] if calibration else []
+    if others and (test.labels >= 0).any():
+        yield f"Those counts include texts that it holds for {' or '.join(others)}."
+
+
+def _count(hits: NDArray[np.bool_]) -> str:
+    share = Share.of(int(hits.sum()), len(hits))
+    low, high = share.interval
+    return f"{share.count:,}, or {share.value:.1%} (95% interval {low:.1%} to {high:.1%})"
