@@ -61,13 +61,13 @@ def compare(
         >>> hatekeras.compare([first], frame, scores={"tfidf": probabilities[:, 1]})
     """
     frames, options = known_sources(models), data_options(reading)
-    tables, outside = _score_tables(scores), None
+    sources, tables, outside = sources_in(data), _score_tables(scores), None
     score_columns = [score_column] if isinstance(score_column, str) else list(score_column)
     if tables or score_columns:
-        outside = OutsideScores(tables, score_columns, score_threshold, options)
+        outside = OutsideScores(tables, score_columns, score_threshold, options, len(sources) > 1)
     elif score_threshold is not None:
         raise HatekerasError("--score-threshold needs --scores or --score-column. Leave it out.")
-    if sources := sources_in(data):
+    if sources:
         return score_matrix(models, sources, split, options, load_policy(policy), outside)
     if outside:
         raise HatekerasError("Outside scores need the labelled rows. Name them with --data.")

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -41,12 +42,14 @@ class OutsideScores:
         tables: Each system's table of scores, or its list of them, by the system's name.
         score_columns: The columns of scores in those tables or, with no table, in the data.
         threshold: The lowest score that counts as a yes. None means 0.5, for scores from 0 to 1.
+        needs_texts: Whether ids or an order would be ambiguous, as with several datasets.
     """
 
     tables: Mapping[str, str | list[Any]]
     score_columns: Sequence[str]
     threshold: float | None
     options: DataOptions
+    needs_texts: bool = False
 
     @property
     def yes_from(self) -> float:
@@ -58,22 +61,23 @@ class OutsideScores:
         found = {}
         for name, (whole, column) in self._systems(data, source).items():
             scores = _numbers(whole, column)
+            if whole is data:
+                scores, key = scores[positions(rows)], "row"
+            else:
+                scores, key = self._matched(name, scores, whole, rows, data)
+            if np.isnan(scores).all():
+                raise HatekerasError(
+                    f"'{name}' has no score for any of the {len(rows):,} rows of '{rows.name}' "
+                    f"that are compared. Scores were matched by {key}. Check --split, and that "
+                    "both have the same rows."
+                )
             if self.threshold is None and ((scores < 0) | (scores > 1)).any():
                 raise HatekerasError(
                     f"The scores of '{name}' run from {np.nanmin(scores):g} to "
                     f"{np.nanmax(scores):g}, so they are not probabilities. Give the lowest score "
                     "that counts as hateful with --score-threshold."
                 )
-            if whole is data:
-                found[name], key = scores[positions(rows)], "row"
-            else:
-                found[name], key = self._matched(name, scores, whole, rows, data)
-            if np.isnan(found[name]).all():
-                raise HatekerasError(
-                    f"'{name}' has no score for any of the {len(rows):,} rows of '{rows.name}' "
-                    f"that are compared. Scores were matched by {key}. Check --split, and that "
-                    "both have the same rows."
-                )
+            found[name] = scores
             logger.info("%s: scores in %r, matched to %s by %s", name, column, rows.name, key)
         return found
 
@@ -145,7 +149,7 @@ class OutsideScores:
         """Returns the score of each of `rows`, and what they were matched by."""
         if text_column := self._text_column(whole.table):
             return _look_up(rows.texts.tolist(), whole.column(text_column), scores), "text"
-        if data is None:
+        if data is None or self.needs_texts:
             raise HatekerasError(
                 f"The scores of '{name}' have no texts, so they cannot be matched to the rows of "
                 f"'{rows.name}'. Give a table with a column 'text' beside the scores."
@@ -195,9 +199,8 @@ def _look_up(wanted: Sequence[Any], keys: Sequence[Any], scores: Floats) -> Floa
 
 def _key(value: Any) -> str:
     """Programs that save a table change its line ends and spaces, and turn the id 7 into 7.0."""
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    return " ".join((columns.text_of(value) or "").split())
+    text = " ".join((columns.text_of(value) or "").split())
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", text)
 
 
 def _numbers(whole: WholeTable, column: str) -> Floats:

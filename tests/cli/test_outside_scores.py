@@ -33,7 +33,9 @@ def cells(found):
 
 
 def test_each_way_to_give_scores_gives_the_same_figures():
-    SCORED[["id", "score"]][::-1].to_csv("ids.csv", index=False, sep=";", decimal=",")
+    by_id = SCORED[["id", "score"]][::-1].astype(float)
+    by_id.loc["total"] = [np.nan, SCORES.sum()]
+    by_id.to_csv("ids.csv", index=False, sep=";", decimal=",")
     SCORED[["score"]].to_csv("order.csv", index=False)
     SCORED[["text", "score"]][::-1].to_json("texts.jsonl", orient="records", lines=True)
     SCORED[["id", "score"]][::-1].to_json("ids.jsonl", orient="records", lines=True)
@@ -105,6 +107,7 @@ def test_scores_of_the_wrong_class_get_a_note():
         ({"scores": {"site": SCORES}}, "both a model and outside scores"),
         ({"score_column": "hate"}, "both the labels and the scores"),
         ({"scores": SCORES, "data": "sample"}, "have no texts"),
+        ({"scores": SCORES, "data": [ROWS, ROWS[::-1]]}, "have no texts"),
         ({"score_column": "score", "data": "sample"}, "one table of your own"),
         ({"scores": SCORES, "data": None}, "need the labelled rows"),
     ],
