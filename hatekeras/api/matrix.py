@@ -192,7 +192,7 @@ def _with_outside_scores(
 ) -> tuple[_Test, dict[str, Predictions]]:
     """Keeps the rows that every outside system scored, since a paired test needs the same rows."""
     systems = outside.of_rows(test.rows, source)
-    is_scored = np.isfinite(list(systems.values())).all(axis=0)
+    is_scored = np.logical_and.reduce([np.isfinite(scores) for scores in systems.values()])
     if not is_scored.any():
         raise HatekerasError(
             f"No row of '{test.rows.name}' has a score from each of {quoted(systems)}. Compare "

@@ -27,10 +27,10 @@ _CURVES = {
 
 
 class _Mistakes(NamedTuple):
-    """The mistakes that the page quotes, out of `count` mistakes on `rows` validation rows."""
+    """The mistakes that the page quotes, out of `wrong` mistakes on `rows` validation rows."""
 
     shown: list[dict[str, Any]]
-    count: int
+    wrong: int
     rows: int
 
 
