@@ -3,8 +3,9 @@
 import functools
 import os
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ParamSpec, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias
 
+from hatekeras.argument_names import Arguments, Returned, naming_arguments
 from hatekeras.errors import HatekerasError, needing_full_install, suggest
 from hatekeras.files.tables.table import DataOptions, FrameSource
 from hatekeras.reports.progress import logging_to_stderr
@@ -15,8 +16,6 @@ if TYPE_CHECKING:
 
 Place: TypeAlias = str | os.PathLike[str]
 Data: TypeAlias = "Place | pd.DataFrame | Sequence[Place | pd.DataFrame] | None"
-Arguments = ParamSpec("Arguments")
-Returned = TypeVar("Returned")
 
 SETTING_ARGUMENTS = {
     "encoder": "encoder.source",
@@ -28,18 +27,14 @@ SETTING_ARGUMENTS = {
 
 
 def public(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
-    """Decorates a public function to log its progress and to explain CLI flags in its errors."""
+    """Decorates a public function to log its progress, and to name arguments in its errors."""
 
     @functools.wraps(function)
     def call(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Returned:
-        try:
-            with logging_to_stderr(), needing_full_install():
-                return function(*arguments, **keywords)
-        except HatekerasError as error:
-            error.add_note("In Python, --some-flag is some_flag=, and --set is settings={}.")
-            raise
+        with logging_to_stderr(), needing_full_install():
+            return function(*arguments, **keywords)
 
-    return call
+    return naming_arguments(call, **vars(DataOptions()))
 
 
 def sources_in(data: Data) -> list[str]:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from hatekeras.api.arguments import Place
 from hatekeras.api.locating import find_model
+from hatekeras.argument_names import naming_arguments
 from hatekeras.errors import needing_full_install
 from hatekeras.files.atomic import put_in_place, staging_folder
 from hatekeras.policy.judge import Judge
@@ -25,6 +26,7 @@ from hatekeras.scoring.word_cleaning import WordCleaner
 logger = logging.getLogger(__name__)
 
 
+@naming_arguments
 def load(
     model: Place, engine: EngineName | None = None, *, policy: PolicySource = None
 ) -> Classifier:

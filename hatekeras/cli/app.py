@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from hatekeras.argument_names import keeping_flags
 from hatekeras.cli import data, policy, pretrain, review
 from hatekeras.cli.scoring import audit, calibrate, compare, evaluate, predict, serve
 from hatekeras.cli.training import (
@@ -71,7 +72,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         # CSV brings its own line ends, which Windows would otherwise double.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
     try:
-        with needing_full_install():
+        with keeping_flags(), needing_full_install():
             # On Windows, Typer would otherwise expand $, % and * in a text.
             app(args=arguments, prog_name="hatekeras", windows_expand_args=False)
     except HatekerasError as error:
