@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hatekeras.argument_names import naming_arguments
 from hatekeras.errors import HatekerasError
 from hatekeras.evaluation.calibration.temperature import temper
 from hatekeras.limits import MAX_TEXT_BYTES, batches, to_bytes
@@ -13,7 +15,13 @@ from hatekeras.policy.judge import Comment, Judge, Row, Ruling, section_name
 from hatekeras.runs.manifests import Manifest
 from hatekeras.scoring.engines import Engine, Outputs, joined
 from hatekeras.scoring.explanation import explain_text
-from hatekeras.scoring.result import Result, result_from, result_of
+from hatekeras.scoring.result import Result, columns_of, fields_of, result_from, result_of
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# The pandas type for each type of a result's field. Each of them can hold a missing value.
+_DTYPES = {float | None: "float64", bool | None: "boolean", str | None: "string"}
 
 
 class Classifier:
@@ -34,6 +42,7 @@ class Classifier:
         """Whether its results have a `decision`."""
         return bool(self.judge.policy or self.manifest.calibration)
 
+    @naming_arguments
     def predict(
         self,
         texts: Iterable[str | bytes],
@@ -60,7 +69,7 @@ class Classifier:
                 "Call predict([text]) or predict(table['text'])."
             )
         texts = list(texts)
-        errors = [_error_of(text) for text in texts]
+        errors = [text_error(text) for text in texts]
         given = zip(texts, _sections(section, len(texts)), errors, strict=True)
         rulings = iter(self.rulings([Comment(t, name) for t, name, error in given if not error]))
         has_policy = self.judge.policy is not None
@@ -74,6 +83,34 @@ class Classifier:
             return results
         pairs = zip(texts, results, strict=True)
         return [result if result.error else self._explained(text, result) for text, result in pairs]
+
+    def predict_frame(
+        self, texts: Iterable[str | bytes], *, section: str | Iterable[str | None] | None = None
+    ) -> "pd.DataFrame":
+        """Scores texts as `predict` does, and returns a row for each.
+
+        Args:
+            texts: As in `predict`. The rows keep the index of a Series.
+            section: As in `predict`.
+
+        Returns:
+            The columns that `hatekeras predict` adds to a CSV file: `label`, `hate_score`,
+            `score_<class>` and so on. A text that cannot be scored has only its `error`.
+
+        Examples:
+            >>> frame.join(classifier.predict_frame(frame["comment"]), rsuffix="_predicted")
+        """
+        import pandas as pd
+
+        has_policy = self.judge.policy is not None
+        types = fields_of(
+            self.manifest, decides=self.decides, has_policy=has_policy, explains=False
+        )
+        columns = columns_of(self.manifest.task, types)
+        rows = [result.as_cells(columns) for result in self.predict(texts, section=section)]
+        index = texts.index if isinstance(texts, pd.Series) else None
+        frame = pd.DataFrame(rows, index=index, columns=list(columns))
+        return frame.astype({name: _DTYPES[kind] for name, kind in columns.items()})
 
     def rulings(self, comments: Sequence[Comment], outputs: Outputs | None = None) -> list[Ruling]:
         """Judges comments. Their `outputs`, if given, save scoring them again."""
@@ -138,7 +175,8 @@ def _sections(given: str | Iterable[str | None] | None, count: int) -> list[str 
     return sections
 
 
-def _error_of(text: object) -> str | None:
+def text_error(text: object) -> str | None:
+    """Says why a text cannot be scored, if it cannot."""
     if not isinstance(text, str | bytes):
         return f"Expected a string, got {type(text).__name__}."
     if (size := len(to_bytes(text))) > MAX_TEXT_BYTES:

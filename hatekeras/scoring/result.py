@@ -1,7 +1,7 @@
 """The result of scoring one text."""
 
 import math
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
@@ -104,9 +104,18 @@ class Result:
         values = vars(self) | {"explanation": self.explanation and self.explanation.as_json()}
         return {name: v for name, v in values.items() if v is not None or name in _NEVER_OMITTED}
 
+    def as_cells(self, columns: Iterable[str]) -> dict[str, Any]:
+        """Returns the result as a table's row. `columns_of` gives the columns."""
+        values = self.as_json()
+        for field, prefix in _PREFIXES.items():
+            values |= {prefix + name: value for name, value in (values.get(field) or {}).items()}
+        return {name: values.get(name) for name in columns}
+
 
 _DECISION_FIELDS = ("decision", "decided_by", "policy")
 _NEVER_OMITTED = ("label", "hate_score", "scores", "unreadable")
+# In a table, each entry of these fields has a column of its own, under this prefix.
+_PREFIXES = {"scores": "score_", "attributes": "attribute_"}
 
 
 def fields_of(
@@ -121,6 +130,18 @@ def fields_of(
         "explanation": explains,
     }
     return {each.name: each.type for each in fields(Result) if is_present.get(each.name, True)}
+
+
+def columns_of(task: Task, types: Mapping[str, Any]) -> dict[str, Any]:
+    """Returns the type of each column of a table of results, given those of `fields_of`."""
+    entries = {"scores": task.classes, "attributes": task.attributes}
+    columns: dict[str, Any] = {}
+    for name, kind in types.items():
+        if name in entries:
+            columns |= {_PREFIXES[name] + entry: float | None for entry in entries[name]}
+        else:
+            columns[name] = kind
+    return columns
 
 
 def result_from(row: Mapping[str, Any], task: Task) -> Result:

@@ -15,11 +15,15 @@ from hatekeras.files.tables.columns import cell
 from hatekeras.files.tables.workbook_writer import write_workbook
 from hatekeras.limits import batches
 from hatekeras.runs.manifests import Manifest
-from hatekeras.scoring.result import Explanation, Result, fields_of, rename_clashing_columns
+from hatekeras.scoring.result import (
+    Explanation,
+    Result,
+    columns_of,
+    fields_of,
+    rename_clashing_columns,
+)
 
 _TABLE_TEXT_CHARACTERS = 80
-# In a table, each entry of these fields has a column of its own, under this prefix.
-_PREFIXES = {"scores": "score_", "attributes": "attribute_"}
 
 
 class ScoredRow(NamedTuple):
@@ -46,14 +50,8 @@ class Layout:
 
     def own_columns(self) -> dict[str, bool]:
         """Lists the columns that scoring adds to a table, and whether each holds numbers."""
-        entries = {"scores": self.task.classes, "attributes": self.task.attributes}
-        found: dict[str, bool] = {}
-        for name, kind in self._fields(decides=self.decides, explains=self.explains).items():
-            if name in entries:
-                found |= {_PREFIXES[name] + entry: True for entry in entries[name]}
-            else:
-                found[name] = kind == float | None
-        return found
+        columns = columns_of(self.task, self._fields(decides=self.decides, explains=self.explains))
+        return {name: kind == float | None for name, kind in columns.items()}
 
 
 def _as_json(row: ScoredRow, layout: Layout) -> str:
@@ -82,10 +80,7 @@ def _grid(rows: Iterable[ScoredRow], layout: Layout) -> Iterator[list[Any]]:
     ours = list(layout.own_columns())
 
     def flatten(row: ScoredRow) -> dict[str, Any]:
-        values = row.result.as_json()
-        for field, prefix in _PREFIXES.items():
-            values |= {prefix + name: value for name, value in (values.get(field) or {}).items()}
-        return rename_clashing_columns(row.cells, ours) | {name: values.get(name) for name in ours}
+        return rename_clashing_columns(row.cells, ours) | row.result.as_cells(ours)
 
     def under(columns: Iterable[str], records: Iterable[dict[str, Any]]) -> Iterator[list[Any]]:
         header = [name for name in columns if name not in ours] + ours
