@@ -97,7 +97,8 @@ def users_files(tmp_path):
     ]
     for name in ("comments", "unlabelled", "tweets", "march", "export"):
         with (tmp_path / f"{name}.csv").open("w", newline="") as file:
-            csv.writer(file).writerows([("text", "label"), *rows])
+            authored = ((*row, f"user{number % 90}") for number, row in enumerate(rows))
+            csv.writer(file).writerows([("text", "label", "author"), *authored])
     with (tmp_path / "baseline.csv").open("w", newline="") as file:
         csv.writer(file).writerows([("text", "score"), *((t, len(t) % 10 / 10) for t, _ in rows)])
     with (tmp_path / "targets.csv").open("w", newline="") as file:

@@ -169,6 +169,7 @@ def _with_teacher_scores(
         labels=classes.argmax(axis=1),
         attributes=dict(zip(task.attributes, attributes.T, strict=True)),
         weights=None,
+        groups=None,
         is_coarse=False,
         splits=np.full(len(texts), "train", dtype=object),
     )

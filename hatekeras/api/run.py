@@ -4,14 +4,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from hatekeras.api.arguments import Place
 from hatekeras.api.export import export, export_new_run, export_onnx, pack
 from hatekeras.api.load import open_model
 from hatekeras.api.locating import find_model, own_run
+from hatekeras.argument_names import naming_arguments
 from hatekeras.errors import HatekerasError, quoted
 from hatekeras.evaluation.comparison import Comparison
+from hatekeras.evaluation.predictions import OUT_OF_FOLD
 from hatekeras.evaluation.results import TITLES, Metrics
 from hatekeras.evaluation.significance import Spread
 from hatekeras.records import Displayable
@@ -22,6 +24,9 @@ from hatekeras.runs.seeds import other_seeds
 from hatekeras.scoring.classifier import Classifier
 from hatekeras.scoring.result import Result
 from hatekeras.sections import Section, notes
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _FEATURES_SHOWN = 15
 
@@ -39,6 +44,7 @@ class TrainedRun(Displayable):
 
     comparison: Comparison | None = None
 
+    @naming_arguments
     def __init__(self, path: Place) -> None:
         self._run = own_run(path, Path())
         self._place = self._run.folder.absolute()
@@ -71,7 +77,7 @@ class TrainedRun(Displayable):
 
     @property
     def metrics(self) -> dict[str, Metrics]:
-        """The metrics on `validation`, on `test` and on any `calibration` split."""
+        """The metrics on `validation`, `test`, any `calibration` split and any `out_of_fold`."""
         return self._stored().read_metrics()
 
     @property
@@ -82,8 +88,14 @@ class TrainedRun(Displayable):
         return {
             split: {name: Spread.of([getattr(s[split], name) for s in seeds]) for name in TITLES}
             for split, metrics in seeds[0].items()
-            if metrics.n
+            if metrics.n and all(split in seed for seed in seeds)
         }
+
+    @property
+    def over_folds(self) -> dict[str, Spread]:
+        """The `mean` and `deviation` of `macro_f1` and `accuracy` over its folds, if it has any."""
+        folds = self._run.manifest.fold_metrics
+        return {name: Spread.of([fold[name] for fold in folds]) for name in TITLES if folds}
 
     @property
     def export_path(self) -> Path | None:
@@ -93,11 +105,19 @@ class TrainedRun(Displayable):
 
     def predict(self, texts: Iterable[str | bytes], *, explain: bool = False) -> list[Result]:
         """Scores texts with the run's newest export, as `Classifier.predict` does."""
+        return self._newest_classifier().predict(texts, explain=explain)
+
+    def predict_frame(self, texts: Iterable[str | bytes]) -> "pd.DataFrame":
+        """Scores texts with the run's newest export, as `Classifier.predict_frame` does."""
+        return self._newest_classifier().predict_frame(texts)
+
+    def _newest_classifier(self) -> Classifier:
         found = find_model(self.path)
         if self._classifier is None or self._classifier[0] != found.folder:
             self._classifier = found.folder, open_model(found)
-        return self._classifier[1].predict(texts, explain=explain)
+        return self._classifier[1]
 
+    @naming_arguments
     def export(
         self,
         workdir: Place | None = None,
@@ -151,6 +171,13 @@ class TrainedRun(Displayable):
         run, manifest = self._stored(), self._run.manifest
         for metrics in self.metrics.values():
             yield from metrics.summary()
+        if over_folds := self.over_folds:
+            header = [f"mean ± deviation of {len(manifest.fold_metrics)} folds", *TITLES.values()]
+            yield Section("", header, [[OUT_OF_FOLD, *map(str, over_folds.values())]])
+            yield Section(
+                f"{OUT_OF_FOLD} is the cross-validation: each training row was scored by the one "
+                "model that did not learn from it."
+            )
         if others := other_seeds(run):
             header = [f"mean ± deviation of {1 + len(others)} seeds", *TITLES.values()]
             spreads = [[split, *map(str, of.values())] for split, of in self.over_seeds.items()]

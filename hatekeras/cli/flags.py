@@ -9,6 +9,7 @@ from typing import Annotated, Any, NamedTuple
 
 from typer import Argument, Option
 
+from hatekeras.argument_names import FLAG_SPELLINGS
 from hatekeras.recipes.loading import parse_overrides
 from hatekeras.recipes.schema import Protocol
 from hatekeras.runtime import EngineName, StrategyName
@@ -25,7 +26,6 @@ OneRun = Annotated[
 Runs = Annotated[list[str], Argument(metavar="RUN", help="Runs' folders, such as runs/NAME.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Format = Annotated[FormatName, Option("--format", help="How to write the tables.")]
-_OTHER_SPELLINGS = {"settings": "--set", "start_from": "--from"}
 REQUIRED = inspect.Parameter.empty
 
 
@@ -40,7 +40,7 @@ class Flag(NamedTuple):
     envvar: str | None = None
 
     def parameter(self, name: str) -> inspect.Parameter:
-        flag = _OTHER_SPELLINGS.get(name, f"--{name.replace('_', '-')}")
+        flag = FLAG_SPELLINGS.get(name, f"--{name.replace('_', '-')}")
         if self.default is True:
             flag += flag.replace("--", "/--no-")
         least, most = self.limits
@@ -102,6 +102,7 @@ LABELLED = READING | {
         list[str], "NAME", "A column of one attribute's labels. May be repeated."
     ),
     "split_column": Flag(list[str], "NAME", "The column of splits, or 'none'.  [default: split]"),
+    "group_column": Flag(list[str], "NAME", "Keep rows that share its value in one split."),
     "skip_bad_rows": switch("Leave out malformed rows, and count them."),
     "hateful": Flag(list[str], "CLASS", "A hateful class. May be repeated.  [default: by name]"),
     "map": Flag(list[str], "[DATA:]FROM=TO", "Rename or join classes. May be repeated."),

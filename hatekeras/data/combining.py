@@ -54,6 +54,7 @@ def concatenate(parts: Sequence[Corpus]) -> Corpus:
             for name in joined("attributes")
         },
         weights=_joined_weights(parts),
+        groups=_joined_groups(parts),
         citation="; ".join(dict.fromkeys(part.citation for part in parts if part.citation)),
         licence="; ".join(
             f"{part.name}: {part.licence}" if len(parts) > 1 else part.licence
@@ -74,6 +75,14 @@ def _joined_weights(parts: Sequence[Corpus]) -> NDArray[np.int64] | None:
     mean = round(np.concatenate(known).mean()) if any(map(len, known)) else 1
     return np.concatenate(
         [np.full(len(p), mean) if p.weights is None else p.weights for p in parts]
+    )
+
+
+def _joined_groups(parts: Sequence[Corpus]) -> NDArray[np.object_] | None:
+    if all(part.groups is None for part in parts):
+        return None
+    return np.concatenate(
+        [np.full(len(p), "", object) if p.groups is None else p.groups for p in parts]
     )
 
 

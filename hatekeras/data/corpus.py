@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,6 +38,7 @@ class Corpus:
         splits: Each row's split role, such as `train`.
         weights: For a store, how many comments each row stands for, in proportion. It is 0 where
             that is not known.
+        groups: Each row's value in `--group-column`, such as its author, or "" if it has none.
         citation: Whom to credit.
         licence: The terms of use.
         caveats: What must be said beside any figure from this data.
@@ -56,6 +57,7 @@ class Corpus:
     splits: NDArray[np.object_]
     attributes: Mapping[str, NDArray[np.float32]] = field(default_factory=dict)
     weights: NDArray[np.int64] | None = None
+    groups: NDArray[np.object_] | None = None
     citation: str = ""
     licence: str = ""
     caveats: tuple[str, ...] = ()
@@ -76,6 +78,7 @@ class Corpus:
             splits=self.splits[rows],
             attributes={name: shares[rows] for name, shares in self.attributes.items()},
             weights=None if self.weights is None else self.weights[rows],
+            groups=None if self.groups is None else self.groups[rows],
         )
 
     def fair_weights(self) -> NDArray[np.int64] | None:
@@ -115,6 +118,14 @@ class Corpus:
         return [duplicate_key(text) for text in self.texts]
 
     @property
+    def group_keys(self) -> list[str]:
+        """What rows share if they must stay in one split: their group, or else their text."""
+        if self.groups is None:
+            return self.duplicate_keys
+        pairs = zip(self.groups, self.duplicate_keys, strict=True)
+        return [f"group {group}" if group else f"text {key}" for group, key in pairs]
+
+    @property
     def is_hateful(self) -> NDArray[np.bool_]:
         return np.isin(self.labels, self.task.hateful_indices)
 
@@ -151,6 +162,14 @@ class Corpus:
         for row in zip(self.ids, self.texts, self.labels.tolist(), self.splits, strict=True):
             digest.update(json.dumps(row).encode())
         return digest.hexdigest()
+
+
+def group_name(value: Any) -> str:
+    """Returns a cell's value as a name in `Corpus.groups`."""
+    # In a DataFrame, one gap turns a column of whole numbers into floats.
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return "" if value is None else str(value).strip()
 
 
 def class_weights(counts: NDArray[np.int64], power: float) -> NDArray[np.float32]:

@@ -11,10 +11,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hatekeras.data import annotations, label_columns, labels, votes
 from hatekeras.data.annotations import Layout
-from hatekeras.data.corpus import UNLABELLED, Corpus
+from hatekeras.data.corpus import UNLABELLED, Corpus, group_name
 from hatekeras.data.label_columns import Choice
 from hatekeras.data.votes import Column, Reading, Shares
 from hatekeras.errors import HatekerasError, quoted
@@ -58,18 +59,25 @@ def split_in_name(source: str) -> str | None:
 
 
 def read_labelled_file(
-    source: str, name: str, options: DataOptions, scored: Sequence[str] = ()
+    source: str,
+    name: str,
+    options: DataOptions,
+    scored: Sequence[str] = (),
+    grouped_by: Sequence[str] = (),
 ) -> Corpus:
     """Returns the rows that have a text and a label. With no split column, all are `train`.
 
     Args:
         scored: The attributes of the model that the rows are for.
+        grouped_by: That model's `--group-column`. A table that has the column is grouped by it,
+            so that the model's own data gets the splits that it had in training.
     """
     table, rows, text_column = _read_whole(source, options)
     layout = annotations.unpack(table, rows, text_column)
     split_column = None
     if options.split_column != ("none",):
         split_column = columns.find_column(table, columns.SPLIT, options.split_column)
+    group_column, row_groups = _read_groups(table, rows, options.group_column, grouped_by)
     texts = [columns.text_of(columns.cell(row.cells, text_column)) or "" for row in rows]
     left_out = _unusable(table, rows, texts, options)
     # Each group is the rows that rate one text.
@@ -119,6 +127,7 @@ def read_labelled_file(
         "labels in": " ".join(filter(None, [quoted(choice.names), reading.rule])),
         "attributes": quoted(attributes),
         "splits in": split_column and repr(split_column),
+        "groups in": group_column and repr(group_column),
         f"{len(kept):,} rows:": ", ".join(shown),
     }
     announce(table, findings)
@@ -138,6 +147,7 @@ def read_labelled_file(
         attributes={
             key: shares[is_labelled].astype(np.float32) for key, shares in attributes.items()
         },
+        groups=None if row_groups is None else row_groups[kept],
         unsplit_sources=() if {"validation", "test"} & set(splits) else (name,),
     )
 
@@ -189,6 +199,23 @@ def _append_files(
     table.rows = every_row(replace(table))
     table.name, table.text_column, table.is_rectangular = source, text_column, False
     table.form.append(f"{len(splits):,} files")
+
+
+def _read_groups(
+    table: Table, rows: list[Row], named: Sequence[str], optional: Sequence[str]
+) -> tuple[str, NDArray[np.object_]] | tuple[None, None]:
+    """Returns the group column and each row's group. A `named` column must be there."""
+    present = (columns.named_column(table, columns.GROUP, name) for name in optional)
+    column = columns.find_column(table, columns.GROUP, named) or next(filter(None, present), None)
+    if column is None:
+        return None, None
+    groups = np.array([group_name(columns.cell(row.cells, column)) for row in rows], dtype=object)
+    if named and not any(groups):
+        raise HatekerasError(
+            f"The column {column!r} of {table.name} is empty. Give --group-column the column that "
+            "names each row's author or thread."
+        )
+    return column, groups
 
 
 def _read_labels(

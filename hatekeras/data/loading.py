@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -41,17 +42,20 @@ def load_data(
 
     Each is split as it would be alone, unless a file is named for a held-out split, as `test.csv`
     is. All the files are then one dataset, and only the splits that it lacks are cut from train.
+    Files with groups and no splits are split together too, since a group may be in several.
 
     Args:
         task: That of a model to be measured. Datasets whose classes differ are each mapped to it.
             A label that is named after one of its attributes is read as that attribute.
-        trained_with: How that model's data was read. Its `--hateful` and `--map` apply here too.
+        trained_with: How that model's data was read. Its `--hateful`, `--map` and
+            `--group-column` apply here too.
     """
     if not sources:
         raise HatekerasError("Name the data: a file, or one of 'hatekeras data list'.")
     is_settled = bool(options.hateful or options.map)
     scored = task.attributes if task and not is_settled else ()
-    parts = _read(sources, options, protocol, scored)
+    grouped_by = trained_with.group_column if trained_with else ()
+    parts = _read(sources, options, protocol, scored, grouped_by)
     if trained_with and not is_settled:
         options = _with_same_meanings(options, trained_with, parts)
     if task and scored and not (options.hateful or options.map or options.label_column):
@@ -65,15 +69,20 @@ def load_data(
         else None
         for source, part in zip(sources, parts, strict=True)
     ]
-    if len(sources) == 1 or not {"validation", "test"} & set(splits):
-        pairs = zip(parts, is_file, strict=True)
-        parts = [complete_splits(part, protocol) if own else part for part, own in pairs]
-        return combine(_with_shared_classes(parts, options, task))
-
-    parts = _with_shared_classes(list(map(_in_split, parts, splits)), options, task)
-    files = combine([part for part, own in zip(parts, is_file, strict=True) if own])
-    named = [part for part, own in zip(parts, is_file, strict=True) if not own]
-    return combine([*named, complete_splits(files, protocol)])
+    if len(sources) > 1 and {"validation", "test"} & set(splits):
+        parts, is_pooled = list(map(_in_split, parts, splits)), is_file
+    else:
+        is_pooled = [part.groups is not None and bool(part.unsplit_sources) for part in parts]
+    parts = [
+        complete_splits(part, protocol) if own and not pooled else part
+        for part, own, pooled in zip(parts, is_file, is_pooled, strict=True)
+    ]
+    parts = _with_shared_classes(parts, options, task)
+    if not any(is_pooled):
+        return combine(parts)
+    others = [part for part, pooled in zip(parts, is_pooled, strict=True) if not pooled]
+    pool = combine(list(compress(parts, is_pooled)))
+    return combine([*others, complete_splits(pool, protocol)])
 
 
 def _with_same_meanings(
@@ -102,7 +111,11 @@ def _as_attribute(part: Corpus, task: Task) -> Corpus:
 
 
 def _read(
-    sources: Sequence[str], options: DataOptions, protocol: Protocol, scored: Sequence[str]
+    sources: Sequence[str],
+    options: DataOptions,
+    protocol: Protocol,
+    scored: Sequence[str],
+    grouped_by: Sequence[str],
 ) -> list[Corpus]:
     named = dataset_names()
     for index, source in enumerate(sources):
@@ -125,7 +138,12 @@ def _read(
 
             parts.append(read_store(source, name, scored))
         else:
-            parts.append(read_labelled_file(source, name, options, scored))
+            parts.append(read_labelled_file(source, name, options, scored, grouped_by))
+    if options.group_column and all(part.groups is None for part in parts):
+        raise HatekerasError(
+            "--group-column is for your own tables. A named dataset or a store keeps its splits, "
+            "so leave it out."
+        )
     known = {name for part in parts for name in part.attributes}
     for column in options.attribute_column:
         if not any(name.startswith(attribute_name(column)) for name in known):

@@ -88,6 +88,13 @@ def _require_every_split(corpus: Corpus, *, may_lack_classes: bool) -> None:
         lacking = [split for split, found in counts.items() if not found[index]]
         # The user's own split may leave a class out of a held-out part, but not of train.
         if "train" in lacking or (lacking and is_split_here):
+            if corpus.groups is not None and is_split_here:
+                groups = set(compress(corpus.group_keys, corpus.labels == index))
+                raise HatekerasError(
+                    f"Class {quoted([name])} of '{corpus.name}' is in only {len(groups):,} "
+                    f"group(s), which leaves none for {lacking[0]}. Add rows from other groups, "
+                    "or give --group-column a column with smaller groups."
+                )
             keys = {corpus.duplicate_keys[row] for row in np.flatnonzero(corpus.labels == index)}
             raise HatekerasError(
                 f"Class {quoted([name])} of '{corpus.name}' is too small to split: it has "
@@ -98,10 +105,11 @@ def _require_every_split(corpus: Corpus, *, may_lack_classes: bool) -> None:
 
 
 def without_held_out_copies(corpus: Corpus) -> Corpus:
-    """Leaves out the training rows of users' files whose text is also in a held-out split.
+    """Leaves out the training rows of users' files whose text or group is also held out.
 
     A published dataset keeps them, so that its metrics stay comparable with published results.
     """
+    corpus = _without_held_out_groups(corpus)
     is_training = corpus.splits == "train"
     held_out = set(compress(corpus.duplicate_keys, ~is_training))
     is_copy = is_training & np.array([key in held_out for key in corpus.duplicate_keys])
@@ -116,6 +124,28 @@ def without_held_out_copies(corpus: Corpus) -> Corpus:
         )
     logger.info("Training rows left out because their text is held out: %d", is_copy.sum())
     return corpus.take(~is_copy)
+
+
+def _without_held_out_groups(corpus: Corpus) -> Corpus:
+    """A group can be on both sides only in a split that the user made."""
+    if corpus.groups is None:
+        return corpus
+    is_training = corpus.splits == "train"
+    held_out = set(corpus.groups[~is_training]) - {""}
+    is_shared = is_training & np.array([group in held_out for group in corpus.groups])
+    if not is_shared.any():
+        return corpus
+    counts = corpus.take(is_training & ~is_shared).class_counts()
+    if (lost := (counts == 0) & (corpus.class_counts() > 0)).any():
+        raise HatekerasError(
+            f"Every training row of class {corpus.task.classes[lost.argmax()]!r} is in a group "
+            "that your own split also holds out. Pass --split-column none to have the rows split "
+            "by group, or leave out --group-column."
+        )
+    logger.warning(
+        "Training rows left out because your own split holds out their group: %d", is_shared.sum()
+    )
+    return corpus.take(~is_shared)
 
 
 def texts_kept_out(name: str) -> set[str]:

@@ -32,11 +32,7 @@ def assign_splits(
     shares: Mapping[str, float] = _TEST_AND_VALIDATION,
 ) -> NDArray[np.object_]:
     """Gives each split its share of each class, and `train` the rest. Duplicates stay together."""
-    duplicates: dict[str, list[int]] = defaultdict(list)
-    for row, text in enumerate(texts):
-        duplicates[digest(duplicate_key(text))].append(row)
-    groups = [rows for _, rows in sorted(duplicates.items())]
-
+    groups = _rows_by_key(map(duplicate_key, texts))
     sizes = np.bincount(labels)
     splits = np.full(len(labels), "train", dtype=object)
     wanted = {split: np.round(share * sizes) for split, share in shares.items()}
@@ -47,16 +43,63 @@ def assign_splits(
                 splits[rows] = split
                 np.subtract.at(room, labels[rows], 1)
                 break
+    _give_missing_classes(splits, labels, groups, shares)
+    return splits
 
-    # A small class may have missed a split, so give that split its smallest group of duplicates.
-    for split in shares:
+
+def assign_group_splits(
+    keys: Iterable[str], labels: NDArray[np.int64], shares: Mapping[str, float]
+) -> NDArray[np.object_]:
+    """Keeps rows with one key together, and comes close to each split's share of each class.
+
+    Groups can be large, so they are placed largest first, each where its classes are most lacking.
+    This is the Sainte-Laguë rule, which gives every split its share of large and of small groups.
+    """
+    groups = sorted(_rows_by_key(keys), key=len, reverse=True)
+    names, sizes = ["train", *shares], np.maximum(np.bincount(labels), 1)
+    wanted = np.array([1 - sum(shares.values()), *shares.values()])
+    # These are the shares of each class that each split has been given so far.
+    filled = np.zeros((len(names), len(sizes)))
+    splits = np.empty(len(labels), dtype=object)
+    for rows in groups:
+        added = np.bincount(labels[rows], minlength=len(sizes)) / sizes
+        fullness = ((filled + added / 2) * added).sum(axis=1) / wanted
+        chosen = fullness.argmin()
+        filled[chosen] += added
+        splits[rows] = names[chosen]
+    _give_missing_classes(splits, labels, groups, shares)
+    return splits
+
+
+def splits_of(rows: Corpus, shares: Mapping[str, float]) -> NDArray[np.object_]:
+    """Assigns a corpus's rows to splits, by their groups if they have any."""
+    if rows.groups is None:
+        return assign_splits(rows.texts, rows.strata, shares)
+    return assign_group_splits(rows.group_keys, rows.strata, shares)
+
+
+def _rows_by_key(keys: Iterable[str]) -> list[list[int]]:
+    """Lists the rows that share each key, in the order of the keys' hashes."""
+    groups: dict[str, list[int]] = defaultdict(list)
+    for row, key in enumerate(keys):
+        groups[digest(key)].append(row)
+    return [rows for _, rows in sorted(groups.items())]
+
+
+def _give_missing_classes(
+    splits: NDArray[np.object_],
+    labels: NDArray[np.int64],
+    groups: Sequence[list[int]],
+    held_out: Iterable[str],
+) -> None:
+    """Moves the smallest training group that has a class to each split that lacks that class."""
+    for split in held_out:
         for label in np.setdiff1d(labels, labels[splits == split]):
             spare = [
                 rows for rows in groups if splits[rows[0]] == "train" and label in labels[rows]
             ]
             if len(spare) > 1:
                 splits[min(spare, key=len)] = split
-    return splits
 
 
 def complete_splits(corpus: Corpus, protocol: Protocol, *, is_published: bool = False) -> Corpus:
@@ -93,18 +136,20 @@ def complete_splits(corpus: Corpus, protocol: Protocol, *, is_published: bool = 
     if not absent:
         return corpus
     splits, training = corpus.splits.copy(), corpus.splits == "train"
-    splits[training] = assign_splits(corpus.texts[training], corpus.strata[training], absent)
+    splits[training] = splits_of(corpus.take(training), absent)
     return replace(corpus, splits=splits)
 
 
 def assign_folds(rows: Corpus, count: int) -> NDArray[np.int64]:
-    """Returns each row's fold, from 0. Folds are stratified, and keep duplicates together."""
-    splits = assign_splits(rows.texts, rows.strata, {str(n): 1 / count for n in range(1, count)})
+    """Returns each row's fold, from 0. Folds are stratified, as splits are."""
+    splits = splits_of(rows, {str(n): 1 / count for n in range(1, count)})
     folds = np.where(splits == "train", "0", splits).astype(int)
     for label, name in enumerate(rows.task.classes):
         if len(set(folds[rows.labels == label])) < count:
+            unit = "rows" if rows.groups is None else "groups"
             raise HatekerasError(
-                f"Class {name!r} has too few training rows for {count} folds. Lower training.folds."
+                f"Class {name!r} has too few training {unit} for {count} folds. "
+                "Lower training.folds."
             )
     return folds
 

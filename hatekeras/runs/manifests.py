@@ -222,6 +222,7 @@ class RunManifest(Manifest):
     inherited_data: tuple[str, ...] = ()
     history: tuple[dict[str, float | int], ...] = ()
     best_epochs: tuple[int, ...] = ()
+    fold_metrics: tuple[dict[str, float], ...] = Field((), exclude_if=lambda folds: not folds)
     findings: Findings = Findings()
     cost: Cost
     versions: dict[str, str]

@@ -1,12 +1,14 @@
 """Plans training that starts from a trained model."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from hatekeras.data.alignment import keeping_classes
+from hatekeras.data.corpus import Corpus
 from hatekeras.data.loading import load_data
 from hatekeras.data.readiness import ready_for_training
 from hatekeras.errors import HatekerasError
@@ -77,33 +79,39 @@ def plan_adaptation(
     if not data:
         raise HatekerasError("--from needs --data: the rows to adapt the model to.")
     task = None if recipe.data.new_classes else manifest.task
-    trained_with = manifest.data.options if task else None
+    # The new run records only its own options, so it is grouped only by those.
+    trained_with = replace(manifest.data.options, group_column=()) if task else None
     loaded = load_data(data, options, recipe.data.protocol, task, trained_with)
     loaded = ready_for_training(loaded, needs_classes=task is None)
-    corpus = with_attributes(
-        keeping_classes(loaded, task) if task else loaded, recipe, manifest.task.attributes
-    )
-    check_name(name := name or default_name(manifest.name, corpus.name))
+    check_name(name := name or default_name(manifest.name, loaded.name))
     require_room_for(recipe, 4 * manifest.cost.parameters, workdir)
+    plan = plan_adaptation_on(loaded, start, recipe, name, workdir)
+    return checked(replace(plan, options=options, sources=tuple(data)))
+
+
+def plan_adaptation_on(
+    loaded: Corpus, start: Run, recipe: Recipe, name: str, workdir: Path
+) -> Plan:
+    """Plans to adapt `start` to a corpus that is loaded already."""
+    manifest = start.manifest
+    corpus = loaded if recipe.data.new_classes else keeping_classes(loaded, manifest.task)
+    corpus = with_attributes(corpus, recipe, manifest.task.attributes)
     # The encoder is still its base if it was imported, or if the same adapter goes on learning.
     rank = recipe.training.lora_rank
     base = manifest.base if rank and start.recipe.training.lora_rank in (0, rank) else None
     start_keras()
     from hatekeras.models.bases import open_base
 
-    plan = Plan(
+    return Plan(
         name=name,
         workdir=workdir,
         recipe=recipe,
         corpus=corpus,
         encoder=open_base(base) if base else None,
-        options=options,
-        sources=tuple(data),
         base=base,
         start=start,
         loaded=loaded,
     )
-    return checked(plan)
 
 
 def parents_of(plan: Plan) -> list[Manifest]:

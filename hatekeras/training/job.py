@@ -5,8 +5,9 @@ import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import tensorflow as tf
@@ -16,7 +17,7 @@ from hatekeras.data.duplicates import key_hashes
 from hatekeras.data.languages import languages_of
 from hatekeras.data.splits import assign_folds, stratified_subset
 from hatekeras.encoders.embeddings.learnt import NGRAMS_FILE
-from hatekeras.evaluation.metrics import compute_metrics
+from hatekeras.evaluation.metrics import compute_metrics, headline_metrics
 from hatekeras.evaluation.mistakes import worst_texts
 from hatekeras.evaluation.predictions import OUT_OF_FOLD, Predictions, best_threshold
 from hatekeras.limits import to_bytes
@@ -70,12 +71,18 @@ def train(plan: Plan, unfinished: UnfinishedRun, strategy: tf.distribute.Strateg
     return run
 
 
+def train_unstored(plan: Plan, assets: Path, strategy: tf.distribute.Strategy) -> TextModel:
+    """Returns the trained model. It writes no checkpoint and no run, and needs no test split."""
+    trained = _train_folds(plan, assets, lambda fold: Checkpoints(), strategy)
+    return TextModel.averaging(trained.models)
+
+
 def validation_score(plan: Plan, strategy: tf.distribute.Strategy) -> float:
     """Trains, and returns the monitored validation metric. No other split is scored."""
     with assets_of(plan) as assets:
-        models = _train_folds(plan, assets, lambda fold: Checkpoints(), strategy).models
+        model = train_unstored(plan, assets, strategy)
         rows = plan.corpus.split("validation")
-        probabilities = probabilities_of(TextModel.averaging(models).score, rows.texts)
+        probabilities = probabilities_of(model.score, rows.texts)
     predictions = Predictions.of_split(rows, probabilities)
     predictions = replace(predictions, threshold=_threshold(plan, predictions))
     monitor = plan.recipe.training.monitor
@@ -165,12 +172,19 @@ def _store(
     threshold = _threshold(plan, held_out[0])
     held_out = [replace(each, threshold=threshold) for each in held_out]
     cost = Cost.since(started, parameters, texts_per_second)
-    changes = {"threshold": threshold, "cost": cost, "calibration": kept_calibration(plan)}
+    changes: dict[str, Any] = {
+        "threshold": threshold,
+        "cost": cost,
+        "calibration": kept_calibration(plan),
+    }
+    if len(trained.models) > 1:
+        out_of_fold = replace(_out_of_fold(plan.training_rows, trained), threshold=threshold)
+        held_out.append(out_of_fold)
+        folds = (out_of_fold.take(rows).labelled for rows in trained.held_out)
+        changes["fold_metrics"] = tuple(headline_metrics(fold.confusion) for fold in folds)
     metrics = {
         each.split: compute_metrics(each, plan.corpus.name, plan.caveats) for each in held_out
     }
-    if len(trained.models) > 1:
-        held_out.append(_out_of_fold(plan.training_rows, trained))
     validation = plan.corpus.split("validation")
     learnt_from = key_hashes(trained.rows.duplicate_keys)
     if plan.parent:
@@ -221,11 +235,10 @@ def _folds(plan: Plan, training: Corpus) -> Iterator[tuple[Corpus, np.ndarray]]:
     numbers = assign_folds(everything, count)
     for fold in range(count):
         logger.info("Fold %d/%d", fold + 1, count)
-        held_out = set(everything.ids[numbers == fold])
-        yield (
-            training.take(np.array([row not in held_out for row in training.ids])),
-            numbers == fold,
-        )
+        # Go by the text, since a held-out text may also be in a group of another fold.
+        held_out = set(compress(everything.duplicate_keys, numbers == fold))
+        is_learnt = np.array([key not in held_out for key in training.duplicate_keys])
+        yield training.take(is_learnt), numbers == fold
     logger.info("The model that is measured and exported is the mean of the %d folds.", count)
 
 

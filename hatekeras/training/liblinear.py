@@ -83,10 +83,10 @@ def _solve(
 
 
 def _choose_c(features: sparse.csr_array, rows: Corpus, settings: TrainingSettings) -> float:
-    count = min(_FOLDS, rows.class_counts().min(), len(set(rows.duplicate_keys)))
+    count = min(_FOLDS, rows.class_counts().min(), len(set(rows.group_keys)))
     if count < 2:
         return _C_VALUES[0]
-    folds = list(StratifiedGroupKFold(count).split(rows.labels, rows.labels, rows.duplicate_keys))
+    folds = list(StratifiedGroupKFold(count).split(rows.labels, rows.labels, rows.group_keys))
     blank = Predictions.of_split(rows, np.zeros((len(rows), len(rows.task.classes)), np.float32))
 
     def cross_validated(c: float) -> float:

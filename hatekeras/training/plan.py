@@ -99,6 +99,8 @@ class Plan:
             inputs["starting model"] = self.start.manifest.run_id
         if self.corpus.task.attributes:
             inputs["attributes' labels"] = digest(self.corpus.attribute_labels.tobytes().hex())
+        if self.corpus.groups is not None:
+            inputs["groups"] = digest(json.dumps(self.corpus.groups.tolist()))
         if self.names:
             inputs["vectors of names"] = self.names.digest
         if self.recipe.data.finer_classes:

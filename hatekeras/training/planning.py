@@ -65,9 +65,15 @@ def make_plan(
 
 
 def plan_on(
-    corpus: Corpus, recipe: Recipe, name: str, workdir: Path, sources: tuple[str, ...]
+    corpus: Corpus,
+    recipe: Recipe,
+    name: str,
+    workdir: Path,
+    sources: tuple[str, ...],
+    *,
+    is_stored: bool = True,
 ) -> Plan:
-    """Gets the encoder for a corpus that is loaded already."""
+    """Gets the encoder for a corpus that is loaded already. A stored run needs disk space too."""
     stand_ins: list[StandIn] = []
     # Start Keras only now, so that a data error is reported without waiting for the import.
     start_keras()
@@ -87,7 +93,8 @@ def plan_on(
             "'hatekeras train --from %s'.",
             *(source, source),
         )
-    require_room_for(recipe, encoder.weight_bytes, workdir)
+    if is_stored:
+        require_room_for(recipe, encoder.weight_bytes, workdir)
     settings = recipe.encoder.model_copy(update={"source": source, "type": encoder.type})
     names = recipe.features.names
     return Plan(

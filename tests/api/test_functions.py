@@ -7,11 +7,15 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import f1_score
 from support import graded
 from support.commands import run_python
 
 import hatekeras
 from hatekeras import HatekerasError
+from hatekeras.data.loading import load_data
+from hatekeras.data.splits import assign_folds
+from hatekeras.files.tables.table import DataOptions, FrameSource
 
 pytestmark = pytest.mark.usefixtures("plain_graphs")
 
@@ -80,14 +84,35 @@ def test_progress_shows_once_and_results_print(fit, capsys, monkeypatch):
     assert logging.getLogger("hatekeras").handlers == []
 
 
+def test_a_run_with_folds_reports_its_cross_validation(tmp_path):
+    frame = graded.rows().assign(author=np.arange(1000) // 25)
+    settings = graded.SETTINGS | {"training.folds": 2}
+    run = hatekeras.fit(
+        "ngrams", frame, group_column="author", settings=settings, workdir=tmp_path, no_export=True
+    )
+    rows = pd.read_csv(run.path / "predictions/out_of_fold.csv")
+    threshold = json.loads((run.path / "run.json").read_text())["threshold"]
+    truth, answers = rows["label"] == "hateful", rows["score_hateful"] >= threshold
+    pooled = run.metrics["out_of_fold"]
+    assert pooled.n == len(rows) == 1000 - run.metrics["test"].n - run.metrics["validation"].n
+    assert pooled.macro_f1 == pytest.approx(f1_score(truth, answers, average="macro"))
+
+    options = DataOptions(group_column=("author",))
+    training = load_data([FrameSource(frame)], options, "standard").split("train")
+    by_fold = (truth == answers).groupby(assign_folds(training, 2)).mean()
+    spread = hatekeras.TrainedRun(run.path).over_folds["accuracy"]
+    assert (spread.mean, spread.deviation) == pytest.approx((by_fold.mean(), by_fold.std()))
+    for shown in ("dataframe out_of_fold", f"{pooled.macro_f1:.4f}", "of 2 folds", str(spread)):
+        assert shown in str(run)
+
+
 def test_mistakes(fit):
     with pytest.raises(TypeError, match="Did you mean 'label_column'"):
         fit(label_colum="x")
     with pytest.raises(TypeError, match="or a DataFrame, got dict"):
         fit({"text": ["a"]})
-    with pytest.raises(HatekerasError, match="--hateful") as raised:
+    with pytest.raises(HatekerasError, match="as in `hateful='1'`"):
         fit(graded.rows().assign(label=[0, 1] * 500))
-    assert "some_flag=" in raised.value.__notes__[0]
     with pytest.raises(HatekerasError, match="Did you mean 'mean'"):
         hatekeras.ensemble(["a", "b"], rule="meen")
     with pytest.raises(HatekerasError, match="Did you mean 'mirrored'"):

@@ -45,6 +45,7 @@ LABEL = _part(
     "toxicity choice choices cats",
 )
 SPLIT = _part("split", "split")
+GROUP = _part("group")
 _NEVER_TEXT = re.compile(
     r"(^|\.)(id|about|bio|type|kind|status|label|class|purpose.*|topic.*)$"
     r"|(title|name|author|user|date|time|url|email)$"

@@ -42,6 +42,7 @@ class DataOptions(TableOptions):
     label_column: tuple[str, ...] = ()
     attribute_column: tuple[str, ...] = ()
     split_column: tuple[str, ...] = ()
+    group_column: tuple[str, ...] = ()
     skip_bad_rows: bool = False
     hateful: tuple[str, ...] = ()
     map: tuple[str, ...] = ()
