@@ -16,6 +16,10 @@ class HatekerasError(Exception):
     """A problem with the input or the environment, as opposed to a bug."""
 
 
+class InvalidInputError(HatekerasError, ValueError):
+    """Bad input to the estimator, for which scikit-learn expects a `ValueError`."""
+
+
 class UnavailableError(HatekerasError):
     """A dataset or encoder is unavailable. Only a default may fall back to another one."""
 

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 from hatekeras.api.arguments import Data, Place, data_options, overrides, public, sources_in
 from hatekeras.errors import HatekerasError
 from hatekeras.recipes.loading import changed, load_recipe
-from hatekeras.recipes.schema import Protocol
+from hatekeras.recipes.schema import Protocol, Recipe
 from hatekeras.runtime import StrategyName
 
 if TYPE_CHECKING:
     from hatekeras.api.run import TrainedRun
+    from hatekeras.runs.run import Run
     from hatekeras.training.plan import Plan
 
 
@@ -62,6 +63,7 @@ def fit(
         checkpoint_minutes: The time between checkpoints.
         no_export: Whether to store the run without exporting it.
         **reading: How to read `data`, such as `text_column`, `label_column`, `hateful` and `map`.
+            `group_column` keeps the rows of one author or thread in one split.
 
     Returns:
         The run. Under `multi-worker`, each worker but the chief gets None.
@@ -76,28 +78,35 @@ def fit(
         settings, encoder=encoder, epochs=epochs, limit=limit, seed=seed, protocol=protocol
     )
     job = (sources_in(data), name, Path(workdir).expanduser(), data_options(reading))
-    if start_from is not None:
-        from hatekeras.api.locating import open_run
-        from hatekeras.training.adapting import adapted_recipe, plan_adaptation
+    recipe, start = recipe_and_start(model, start_from, changes, paper)
+    from hatekeras.training.adapting import plan_adaptation
+    from hatekeras.training.planning import make_plan
 
-        other = None if model is None else load_recipe(os.fspath(model), paper=paper)
-        start = open_run(start_from)
-        plan = plan_adaptation(start, adapted_recipe(start, other, changes), *job)
-    elif model is not None:
-        recipe = load_recipe(os.fspath(model), changes, paper=paper)
-        from hatekeras.training.planning import make_plan
-
-        plan = make_plan(recipe, *job)
-    else:
-        raise HatekerasError(
-            "Name a recipe with --model, such as bert_cnn, or a model with --from."
-        )
+    plan = plan_adaptation(start, recipe, *job) if start else make_plan(recipe, *job)
     first = plan.recipe.training.seed
     repeats = [_with_seed(plan, seed) for seed in range(first + 1, first + seeds)]
     run = train_plan(plan, strategy, resume, checkpoint_minutes, no_export)
     for repeat in repeats:
         train_plan(repeat, strategy, resume, checkpoint_minutes, no_export=True)
     return run
+
+
+def recipe_and_start(
+    model: Place | None, start_from: Place | None, changes: Mapping[str, Any], paper: bool
+) -> tuple[Recipe, "Run | None"]:
+    """Returns the recipe that `fit`'s arguments describe, and the model to start from, if any."""
+    if start_from is not None:
+        from hatekeras.api.locating import open_run
+        from hatekeras.training.adapting import adapted_recipe
+
+        other = None if model is None else load_recipe(os.fspath(model), paper=paper)
+        start = open_run(start_from)
+        return adapted_recipe(start, other, changes), start
+    if model is None:
+        raise HatekerasError(
+            "Name a recipe with --model, such as bert_cnn, or a model with --from."
+        )
+    return load_recipe(os.fspath(model), changes, paper=paper), None
 
 
 def _with_seed(plan: "Plan", seed: int) -> "Plan":
