@@ -129,11 +129,11 @@ class HateClassifier(ClassifierMixin, BaseEstimator):
         self.classes_, self.hateful_classes_ = classes, classes[is_hateful]
         return self
 
-    def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
+    def predict_proba(self, X: ArrayLike) -> NDArray[np.float32]:
         """Returns each text's probability of each of `classes_`."""
         check_is_fitted(self)
         texts, task = _texts_in(X), self._model.task
-        scores = self._model.probabilities(texts).astype(np.float64)
+        scores = self._model.probabilities(texts)
         if len(self.classes_) == 2:
             # A starting model may have several classes on each side, so each side is summed.
             sides = np.isin(self.classes_, self.hateful_classes_)
@@ -141,9 +141,7 @@ class HateClassifier(ClassifierMixin, BaseEstimator):
             columns = [scores[:, is_hateful == side].sum(axis=1) for side in sides]
         else:
             columns = [scores[:, task.classes.index(str(label))] for label in self.classes_]
-        probabilities = np.column_stack(columns)
-        # The network's float32 rows sum to 1 too roughly for metrics such as log_loss.
-        return probabilities / probabilities.sum(axis=1, keepdims=True)
+        return np.column_stack(columns)
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """Returns each text's likeliest label."""

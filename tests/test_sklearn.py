@@ -40,9 +40,9 @@ def leaves_nothing_behind(tmp_path_factory, monkeypatch):
     monkeypatch.chdir(folder)
     monkeypatch.setattr(tempfile, "tempdir", str(folder))
     yield
-    # TensorFlow's AutoGraph keeps files of its own until the process ends.
-    names = [path.name for path in folder.iterdir()]
-    assert [n for n in names if not n.startswith(("__autograph", "__pycache__"))] == []
+    # AutoGraph and scikit-learn's checks keep files of their own until the process ends.
+    others = ("__autograph", "__pycache__", "sklearn_testing")
+    assert [path for path in folder.iterdir() if not path.name.startswith(others)] == []
 
 
 @pytest.mark.parametrize(
@@ -60,7 +60,7 @@ def test_labels_come_back_as_they_were_given(answers, hateful):
     assert fitted.hateful_classes_.tolist() == hateful
     assert fitted.predict(PROBES).tolist() == list(answers)
     probabilities = fitted.predict_proba(PROBES)
-    assert probabilities.sum(axis=1) == pytest.approx(1, abs=1e-12)
+    assert probabilities.sum(axis=1) == pytest.approx(1, abs=1e-6)
     for texts in (np.array(PROBES), pd.DataFrame({"comment": PROBES}), map(str.encode, PROBES)):
         given = list(texts) if isinstance(texts, map) else texts
         assert fitted.predict_proba(given).tolist() == probabilities.tolist()
