@@ -132,8 +132,9 @@ class HateClassifier(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: ArrayLike) -> NDArray[np.float32]:
         """Returns each text's probability of each of `classes_`."""
         check_is_fitted(self)
-        texts, task = _texts_in(X), self._model.task
-        scores = self._model.probabilities(texts)
+        # A score's last bit depends on the text's place in its batch, so the texts are sorted.
+        texts, rows = np.unique(_texts_in(X), return_inverse=True)
+        scores, task = self._model.probabilities(texts)[rows], self._model.task
         if len(self.classes_) == 2:
             # A starting model may have several classes on each side, so each side is summed.
             sides = np.isin(self.classes_, self.hateful_classes_)
