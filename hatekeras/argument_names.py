@@ -24,9 +24,10 @@ _ARGUMENTS = {flag: name for name, flag in FLAG_SPELLINGS.items()}
 
 # After a flag, one of these words goes on with the sentence. Any other word is the flag's value.
 _SENTENCE_WORDS = (
-    "a|an|and|are|as|at|but|by|can|cannot|counts|does|each|for|from|gives|got|has|if|in|instead|"
-    "is|keeps|may|means|must|names|needs|of|on|one|only|or|out|so|takes|that|the|they|to|too|"
-    "unless|was|when|where|which|with|without|would"
+    "a|again|alone|already|also|an|and|are|as|at|but|by|can|cannot|chooses|counts|does|each|"
+    "for|from|gives|goes|got|has|if|in|instead|into|is|keeps|lists|may|means|must|names|needs|"
+    "of|on|one|only|or|out|reads|says|sets|so|takes|than|that|the|then|they|to|too|unless|was|"
+    "when|where|which|will|with|without|would|writes"
 )
 _QUOTED = r"""(?<!\w)(?:'[^']*'|"[^"]*")(?!\w)"""
 _VALUE = rf"{_QUOTED}|(?!--|(?:{_SENTENCE_WORDS})[.,:;]?(?:\s|$))\S*[^\s.,:;)]"

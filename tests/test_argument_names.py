@@ -64,7 +64,8 @@ def test_no_word_of_a_sentence_is_taken_for_a_value():
         for value in re.findall(r"\w='([a-z]+)'", with_argument_names(str(node.value)))
     }
     assert {"all", "mean"} <= values
-    assert values - set(re.findall("[a-z]+", " ".join(code))) == set()
+    unknown = values - set(re.findall("[a-z]+", " ".join(code)))
+    assert not unknown, "Add these to _SENTENCE_WORDS in hatekeras/argument_names.py."
 
 
 def test_python_gets_the_argument_and_the_command_line_the_flag(cli, tmp_path):
