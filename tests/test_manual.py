@@ -11,6 +11,7 @@ from pathlib import Path
 
 import openpyxl
 import pytest
+from sklearn.metrics import roc_auc_score
 from support import tiny_families
 from support.commands import parse
 from support.stores import write_judged_store
@@ -189,13 +190,39 @@ def test_the_results_pages_are_what_the_committed_figures_give():
         assert re.search(rf"\| {ours} \(.*\) \| {theirs} \|", summary)
 
 
+@pytest.fixture
+def run_notebook(tmp_path, monkeypatch):
+    """Returns a function that runs a notebook as in a clone, and gives its variables."""
+    (tmp_path / "configs").symlink_to(ROOT / "configs")
+    (tmp_path / "examples").mkdir()
+    monkeypatch.chdir(tmp_path / "examples")
+
+    def run(name):
+        cells, names = json.loads((ROOT / "examples" / name).read_text())["cells"], {}
+        code = "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
+        assert set(re.findall(r"(?:from|import) hatekeras\.(\w+)", code)) <= {"sklearn"}
+        exec(code, names)
+        return names
+
+    return run
+
+
+def test_the_notebook_that_compares_runs(run_notebook):
+    names = run_notebook("compare_and_measure_bias.ipynb")
+    assert names["by_fold"].shape == (3, 2)
+    assert (names["by_fold"] > 0.6).all(axis=None)
+    cells, scored = names["matrix"].columns["dataframe"].cells, names["scored"]
+    assert 0 <= cells["tfidf"].auc_gain.p_value <= 1
+    expected = roc_auc_score(scored["is_hate"], scored["hate_score"])
+    assert cells["study"].roc_auc == pytest.approx(expected, abs=1e-3)
+    table = names["audit"].bias.to_frame()
+    assert sorted(table.index) == ["faiths", "peoples"]
+    assert table.notna().all(axis=None)
+
+
 @pytest.mark.slow
-def test_the_notebook_runs(small_downloads, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    cells, names = json.loads((ROOT / "examples/adapt_and_audit.ipynb").read_text())["cells"], {}
-    for cell in cells:
-        if cell["cell_type"] == "code":
-            exec("".join(cell["source"]), names)
+def test_the_notebook_that_adapts_runs(small_downloads, run_notebook):
+    names = run_notebook("adapt_and_audit.ipynb")
     assert names["gain"].difference > 0
     assert set(names["scored"]["decision"]) == {"allow", "review"}
     assert "Neutral mentions" in (names["run"].path / "report.html").read_text()
