@@ -56,7 +56,10 @@ class InMemoryModel:
             for name, content in self.assets.items():
                 Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
                 Path(folder, name).write_bytes(content)
-            return with_weights(self.recipe, self.task, Path(folder), self.weights)
+            model = with_weights(self.recipe, self.task, Path(folder), self.weights)
+            # Trace the graph while its assets are still on the disk.
+            model.score.get_concrete_function()
+        return model
 
 
 def train_in_memory(corpus: Corpus, recipe: Recipe, start: Run | None) -> InMemoryModel:
