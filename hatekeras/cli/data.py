@@ -89,13 +89,13 @@ def models(as_json: AsJson = False) -> None:
 
     With --json, it gives all the settings of each recipe.
     """
-    from hatekeras.rebuild.schema import read_blueprint
+    from hatekeras.rebuild.schema import read_rebuild_config
 
     recipes = [load_recipe(name) for name in recipe_names()]
     if as_json:
         print(json.dumps([recipe.model_dump(mode="json") for recipe in recipes], indent=2))
         return
-    ready = [(name, read_blueprint(name).description) for name in ready_models()]
+    ready = [(name, read_rebuild_config(name).description) for name in ready_models()]
     print(text_table(["ready model", "description"], ready, numeric=False))
     rows = [(recipe.name, recipe.description) for recipe in recipes]
     print(text_table(["recipe to train", "description"], rows, numeric=False), end="")

@@ -169,9 +169,9 @@ def reproduce(
 )
 def rebuild(name: Annotated[str, Argument(metavar="NAME|FILE")], **flags: Any) -> None:
     """Train a ready model again from public data, which takes hours."""
-    from hatekeras.rebuild.schema import read_blueprint
+    from hatekeras.rebuild.schema import read_rebuild_config
 
-    blueprint = read_blueprint(name)
+    config = read_rebuild_config(name)
     from hatekeras.rebuild.job import rebuild
 
-    show(rebuild(blueprint, flags["workdir"].expanduser(), flags.get("stages")))
+    show(rebuild(config, flags["workdir"].expanduser(), flags.get("stages")))

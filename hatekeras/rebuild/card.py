@@ -4,20 +4,20 @@ from collections.abc import Iterator
 
 from hatekeras.data.entries import read_entry
 from hatekeras.rebuild.figures import Figures
-from hatekeras.rebuild.schema import Blueprint
+from hatekeras.rebuild.schema import RebuildConfig
 from hatekeras.reports.card import LIMITS
 from hatekeras.runs.packed import PackedManifest
 from hatekeras.sections import Section, as_markdown
 
 
-def ready_card(blueprint: Blueprint, manifest: PackedManifest, figures: Figures) -> str:
-    return "\n\n".join(filter(None, _paragraphs(blueprint, manifest, figures))) + "\n"
+def ready_card(config: RebuildConfig, manifest: PackedManifest, figures: Figures) -> str:
+    return "\n\n".join(filter(None, _paragraphs(config, manifest, figures))) + "\n"
 
 
-def _paragraphs(blueprint: Blueprint, manifest: PackedManifest, figures: Figures) -> Iterator[str]:
-    yield f"# {blueprint.name}"
-    yield blueprint.description
-    yield f'    hatekeras predict {blueprint.name} "some text"'
+def _paragraphs(config: RebuildConfig, manifest: PackedManifest, figures: Figures) -> Iterator[str]:
+    yield f"# {config.name}"
+    yield config.description
+    yield f'    hatekeras predict {config.name} "some text"'
     yield f"It gives a hate score, a decision, and these: {', '.join(manifest.task.attributes)}."
     yield "## Figures"
     yield (
@@ -33,11 +33,11 @@ def _paragraphs(blueprint: Blueprint, manifest: PackedManifest, figures: Figures
     for calibration in manifest.calibration.every if manifest.calibration else ():
         yield as_markdown(calibration.own_sections())
     yield "## What it learnt from"
-    yield blueprint.provenance
-    entries = {name: read_entry(name) for name in blueprint.datasets}
+    yield config.provenance
+    entries = {name: read_entry(name) for name in config.datasets}
     rows = [[name, entry.citation, entry.licence] for name, entry in entries.items()]
     yield "The labels of these datasets are the work of their authors and annotators."
     yield as_markdown([Section("", ["Dataset", "Credit", "Licence"], rows)])
-    yield f"`hatekeras rebuild {blueprint.name}` trains it again, and writes this card."
+    yield f"`hatekeras rebuild {config.name}` trains it again, and writes this card."
     yield "## Limits"
-    yield "\n".join(f"- {limit}" for limit in (*blueprint.limits, *LIMITS))
+    yield "\n".join(f"- {limit}" for limit in (*config.limits, *LIMITS))

@@ -8,25 +8,25 @@ from hatekeras.evaluation.calibration.results import Calibration, Goal
 from hatekeras.rebuild.held_out import EXAMPLES, WRITTEN, HeldOut, sides
 from hatekeras.rebuild.insults import insult_calibration
 from hatekeras.rebuild.readings import COMMENT_SETS, HATE_SETS, ORDINARY_SETS
-from hatekeras.rebuild.schema import Blueprint
+from hatekeras.rebuild.schema import RebuildConfig
 
 
-def calibration_of(validation: HeldOut, blueprint: Blueprint) -> Calibration:
+def calibration_of(validation: HeldOut, config: RebuildConfig) -> Calibration:
     """The harmless side of each threshold is ordinary comments, and not texts made to fool.
 
     The other side comes from the validation rows of the data that the model learns from.
     """
-    names = [name for name in (*HATE_SETS, *COMMENT_SETS) if name in blueprint.datasets]
+    names = [name for name in (*HATE_SETS, *COMMENT_SETS) if name in config.datasets]
     labelled, ordinary = validation.labelled(names), validation.civil(*ORDINARY_SETS)
     among = f"among civil comments of {'+'.join(ORDINARY_SETS)}, from their validation splits"
     hateful, data = labelled[labelled["true_hate"]], f"hate of {'+'.join(names)} {among}"
-    calibration = _fitted("hate", hateful, ordinary, blueprint.goal, data)
+    calibration = _fitted("hate", hateful, ordinary, config.goal, data)
 
     others = []
-    for attribute, goal in blueprint.attribute_goals.items():
+    for attribute, goal in config.attribute_goals.items():
         if attribute in validation.model.attributes:
-            names = [name for name in EXAMPLES[attribute] if name in blueprint.datasets]
-            names += [WRITTEN] * any(stage.written for stage in blueprint.stages)
+            names = [name for name in EXAMPLES[attribute] if name in config.datasets]
+            names += [WRITTEN] * any(stage.written for stage in config.stages)
             examples = {name: validation.examples(attribute, name) for name in names}
             examples = {name: rows for name, rows in examples.items() if len(rows)}
             data = f"'{attribute}' of {'+'.join(examples)} {among}"

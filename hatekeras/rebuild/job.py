@@ -22,7 +22,7 @@ from hatekeras.rebuild.held_out import HeldOut
 from hatekeras.rebuild.languages import evidence_of, measure_language
 from hatekeras.rebuild.measuring import measure
 from hatekeras.rebuild.mistakes import write_mistakes
-from hatekeras.rebuild.schema import Blueprint
+from hatekeras.rebuild.schema import RebuildConfig
 from hatekeras.rebuild.stages import train_stages
 from hatekeras.rebuild.teachers import Teacher
 from hatekeras.recipes.loading import changed
@@ -32,58 +32,56 @@ from hatekeras.runtime import start_tensorflow
 logger = logging.getLogger(__name__)
 
 
-def rebuild(blueprint: Blueprint, workdir: Path, stages: int | None = None) -> Figures:
+def rebuild(config: RebuildConfig, workdir: Path, stages: int | None = None) -> Figures:
     """Writes `workdir/packed/NAME`.
 
     With `stages`, it stops after so many, leaves the test rows alone, and lists the last stage's
     worst mistakes in `workdir/mistakes/`.
     """
-    if stages and stages > len(blueprint.stages):
+    if stages and stages > len(config.stages):
+        raise HatekerasError(f"{config.name} has {len(config.stages)} stage(s). Lower --stages.")
+    if not (stages or config.stages[-1].attribute_teacher):
         raise HatekerasError(
-            f"{blueprint.name} has {len(blueprint.stages)} stage(s). Lower --stages."
+            f"The last stage of {config.name} teaches no attributes, which a ready model needs. "
+            f"Pass --stages {len(config.stages)} to train and measure it as it is."
         )
-    if not (stages or blueprint.stages[-1].attribute_teacher):
-        raise HatekerasError(
-            f"The last stage of {blueprint.name} teaches no attributes, which a ready model needs. "
-            f"Pass --stages {len(blueprint.stages)} to train and measure it as it is."
-        )
-    for number, (before, stage) in enumerate(pairwise(blueprint.stages), start=2):
+    for number, (before, stage) in enumerate(pairwise(config.stages), start=2):
         if stage.averaged and stage.attributes.keys() != before.attributes.keys():
             raise HatekerasError(
-                f"Stage {number} of {blueprint.name} has other outputs than the stage before, so "
+                f"Stage {number} of {config.name} has other outputs than the stage before, so "
                 "their weights have no mean. Remove its 'averaged'."
             )
     # Data that cannot be had is better found missing now than after training.
     samples = {
         code: load_dataset(data.validation).split("validation").texts
-        for code, data in blueprint.languages.items()
+        for code, data in config.languages.items()
     }
     DialectTagger.published()
-    last = train_stages(blueprint, workdir, stages or len(blueprint.stages))
+    last = train_stages(config, workdir, stages or len(config.stages))
     validation = HeldOut(Teacher(str(last), workdir), "validation")
-    validation.calibration = calibration = calibration_of(validation, blueprint)
-    evidence = evidence_of(validation, blueprint.languages)
+    validation.calibration = calibration = calibration_of(validation, config)
+    evidence = evidence_of(validation, config.languages)
 
     def measured(rows: HeldOut) -> Figures:
         languages = (
             measure_language(rows, code, data, evidence[code])
-            for code, data in blueprint.languages.items()
+            for code, data in config.languages.items()
         )
-        return measure(rows, calibration, Teacher(blueprint.peer, workdir), languages)
+        return measure(rows, calibration, Teacher(config.peer, workdir), languages)
 
     if stages:
         mistakes = workdir / "mistakes" / f"{last.name}.jsonl"
-        write_mistakes(validation, blueprint.stages[stages - 1], mistakes)
+        write_mistakes(validation, config.stages[stages - 1], mistakes)
         logger.info("Its worst mistakes are in %s", mistakes)
         return measured(validation)
     claimed = {code: texts for code, texts in samples.items() if evidence[code].is_clear}
-    manifest = _manifest(blueprint, last, calibration, claimed)
+    manifest = _manifest(config, last, calibration, claimed)
     with staging_folder(last.parent) as staged:
         shutil.copytree(last, staged, dirs_exist_ok=True)
         manifest.write(staged / PACKED_MANIFEST)
         figures = measured(HeldOut(Teacher(str(staged), workdir), "test", calibration))
-        (staged / "README.md").write_text(ready_card(blueprint, manifest, figures), "utf-8")
-        put_in_place(staged, folder := last.with_name(blueprint.name))
+        (staged / "README.md").write_text(ready_card(config, manifest, figures), "utf-8")
+        put_in_place(staged, folder := last.with_name(config.name))
     logger.info("The model is in %s", folder)
     return figures
 
@@ -98,17 +96,17 @@ def _scripts(samples: Iterable[np.ndarray]) -> Iterator[str]:
 
 
 def _manifest(
-    blueprint: Blueprint, last: Path, calibration: Calibration, claimed: dict[str, np.ndarray]
+    config: RebuildConfig, last: Path, calibration: Calibration, claimed: dict[str, np.ndarray]
 ) -> PackedManifest:
     """`claimed` has some texts in each language beside English."""
     manifest = PackedManifest.read(last / PACKED_MANIFEST)
     assert manifest.recipe is not None
     changes: dict[str, object] = {
-        "name": blueprint.name,
-        "run_id": digest(f"{manifest.run_id} {blueprint.name}")[:32],
+        "name": config.name,
+        "run_id": digest(f"{manifest.run_id} {config.name}")[:32],
         "origin": "distilled",
         "started_from": None,
-        "recipe": changed(manifest.recipe, blueprint.adapting),
+        "recipe": changed(manifest.recipe, config.adapting),
         "calibration": calibration,
         "languages": ("en", *claimed),
         "scripts": tuple(dict.fromkeys(_scripts(claimed.values()))),

@@ -17,7 +17,7 @@ from hatekeras.data.catalog import load_dataset
 from hatekeras.data.corpus import Corpus
 from hatekeras.data.duplicates import duplicate_key
 from hatekeras.rebuild.readings import MEASURED_SETS
-from hatekeras.rebuild.schema import Blueprint
+from hatekeras.rebuild.schema import RebuildConfig
 from hatekeras.rebuild.written import read_written
 
 logger = logging.getLogger(__name__)
@@ -58,11 +58,11 @@ class HeldOutTexts:
         self._pairs, self._sizes = pairs.T.tocsr(), pairs.getnnz(axis=1)
 
     @classmethod
-    def of(cls, blueprint: Blueprint) -> Self:
+    def of(cls, config: RebuildConfig) -> Self:
         """Gathers what is held out by any stage or measure, since a stage passes its weights on."""
-        suites = ["hatecheck", *(f"hatecheck-{code}" for code in blueprint.languages)]
+        suites = ["hatecheck", *(f"hatecheck-{code}" for code in config.languages)]
         parts = [read_written(split) for split in ("validation", "test")]
-        for dataset in map(load_dataset, {*blueprint.datasets, *MEASURED_SETS, *suites}):
+        for dataset in map(load_dataset, {*config.datasets, *MEASURED_SETS, *suites}):
             texts = dataset.texts[dataset.splits != "train"]
             parts.append(pd.DataFrame({"text": texts, "source": dataset.name}))
         return cls(pd.concat(parts))

@@ -91,7 +91,7 @@ class LanguageData(Settings):
     ordinary: str | None = None
 
 
-class Blueprint(Settings):
+class RebuildConfig(Settings):
     """How one ready model is made.
 
     Attributes:
@@ -142,13 +142,13 @@ class Phrases(Settings):
     threats: dict[str, Threats]
 
 
-def read_blueprint(name: str) -> Blueprint:
+def read_rebuild_config(name: str) -> RebuildConfig:
     """Takes a ready model's name, or a YAML file that is named after the model that it trains."""
     configs, path = bundled_configs("rebuild"), Path(name)
     if name not in configs and not path.is_file():
         raise HatekerasError(f"{name!r} is no ready model and no file. {suggest(name, configs)}")
     file = configs.get(name, path)
-    return Blueprint(name=path.stem, **parse_yaml(file.read_bytes(), str(file)))
+    return RebuildConfig(name=path.stem, **parse_yaml(file.read_bytes(), str(file)))
 
 
 @cache

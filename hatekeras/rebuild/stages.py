@@ -16,7 +16,7 @@ from hatekeras.data.splits import stratified_subset
 from hatekeras.rebuild.labelling import ATTRIBUTES
 from hatekeras.rebuild.leaks import HeldOutTexts
 from hatekeras.rebuild.readings import COMMENT_SETS, HATE_SETS
-from hatekeras.rebuild.schema import Blueprint, Stage
+from hatekeras.rebuild.schema import RebuildConfig, Stage
 from hatekeras.rebuild.tables import training_table
 from hatekeras.recipes.loading import load_recipe
 from hatekeras.reports.card import model_card
@@ -36,16 +36,16 @@ _LABELLED_SETS = (*HATE_SETS, *COMMENT_SETS)
 _TARGET_RANGE = (1e-4, 0.995)
 
 
-def train_stages(blueprint: Blueprint, workdir: Path, count: int) -> Path:
+def train_stages(config: RebuildConfig, workdir: Path, count: int) -> Path:
     """Trains from the last packed stage up to stage `count`, and returns that one's folder."""
-    folders = [workdir / "packed" / f"{blueprint.name}-stage-{n + 1}" for n in range(count)]
+    folders = [workdir / "packed" / f"{config.name}-stage-{n + 1}" for n in range(count)]
     done = max((n + 1 for n, folder in enumerate(folders) if is_packed(folder)), default=0)
     if done:
         logger.info("%s is trained already. To train it again, delete it.", folders[done - 1])
     for n in range(done, count):
         earlier = folders[n - 1] if n else None
-        stage = blueprint.stages[n]
-        _train(_plan(blueprint, stage, folders[n].name, workdir, earlier), stage.averaged)
+        stage = config.stages[n]
+        _train(_plan(config, stage, folders[n].name, workdir, earlier), stage.averaged)
     return folders[-1]
 
 
@@ -66,21 +66,19 @@ def pack_mean(runs: list[Run], workdir: Path) -> Path:
 
 
 def _plan(
-    blueprint: Blueprint, stage: Stage, name: str, workdir: Path, earlier: Path | None
+    config: RebuildConfig, stage: Stage, name: str, workdir: Path, earlier: Path | None
 ) -> Plan:
     datasets = {source: load_dataset(source) for source in stage.datasets}
     corpus = ready_for_training(combine([_for_hate(each) for each in datasets.values()]))
     task = HATEFUL_OR_NOT.with_attributes(stage.attributes)
     corpus = replace(corpus, task=task)
-    rows = training_table(
-        stage, datasets, corpus, workdir, name, earlier, HeldOutTexts.of(blueprint)
-    )
+    rows = training_table(stage, datasets, corpus, workdir, name, earlier, HeldOutTexts.of(config))
     validation = corpus.split("validation")
     # Hate alone picks the epoch: so few validation rows are toxic that their ROC-AUC is noise.
     validation = validation.take(np.isin(sources_of(validation.ids), _LABELLED_SETS))
     chosen = stratified_subset(validation, _VALIDATION_ROWS).ids
     corpus = corpus.take((corpus.splits == "train") | np.isin(corpus.ids, chosen))
-    recipe = load_recipe(blueprint.recipe, blueprint.settings | stage.settings)
+    recipe = load_recipe(config.recipe, config.settings | stage.settings)
     plan = plan_on(corpus, recipe, name, workdir, tuple(datasets))
     start = open_run(earlier) if earlier else None
     return replace(plan, start=start, distillation=_distillation(rows, corpus, stage))

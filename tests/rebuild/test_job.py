@@ -6,7 +6,7 @@ from hatekeras.api.locating import open_run
 from hatekeras.data import catalog
 from hatekeras.evaluation.calibration.results import Goal
 from hatekeras.rebuild.job import rebuild
-from hatekeras.rebuild.schema import LanguageData, read_blueprint
+from hatekeras.rebuild.schema import LanguageData, read_rebuild_config
 from hatekeras.rebuild.teachers import Teacher
 from hatekeras.runs.run import Run
 from hatekeras.scoring.classifier import Classifier
@@ -30,7 +30,7 @@ def test_a_teacher_scores_each_text_once_and_stores_none(rude_run, tmp_path, mon
 
 
 def test_what_cannot_be_finished_is_refused_before_any_training(tmp_path):
-    real = read_blueprint("moderator")
+    real = read_rebuild_config("moderator")
     with pytest.raises(hatekeras.HatekerasError, match="Lower --stages"):
         rebuild(real, tmp_path, stages=len(real.stages) + 1)
     stage = real.stages[0].model_copy(update={"attribute_teacher": None})
@@ -57,7 +57,7 @@ def test_stages_go_on_from_each_other_and_end_in_a_calibrated_model_with_a_card(
     monkeypatch.setattr(catalog, "_read", read_some)
     toxic = tiny_families.write(tmp_path / "toxic", "bert", tiny_families.JIGSAW)
     teacher = str(hatekeras.import_model(toxic, workdir=tmp_path).path)
-    real = read_blueprint("moderator")
+    real = read_rebuild_config("moderator")
     stage = real.stages[0].model_copy(
         update={
             "rows": dict.fromkeys(real.stages[0].rows, 400),
@@ -75,18 +75,18 @@ def test_stages_go_on_from_each_other_and_end_in_a_calibrated_model_with_a_card(
         "goal": Goal(hate_share=0.01),
         "languages": {"de": LanguageData(validation="gahd", ordinary="germeval2018")},
     }
-    blueprint = real.model_copy(update=changes)
+    config = real.model_copy(update=changes)
     # A model this small flags texts by chance, and a measure needs some of each kind.
     monkeypatch.setattr("hatekeras.rebuild.measuring._padded", lambda rows: ["a text"])
 
-    figures = rebuild(blueprint, tmp_path, stages=1)
+    figures = rebuild(config, tmp_path, stages=1)
     assert figures.split == "validation"
     assert not any("HateCheck" in figure.name for figure in figures.rows)
     first = Run.open(tmp_path / "runs/moderator-stage-1")
     held_out = catalog.load_dataset("wikitalk").split("test").texts
     assert not first.has_learnt(held_out).any()
 
-    figures = rebuild(blueprint, tmp_path)
+    figures = rebuild(config, tmp_path)
     assert Run.open(first.folder).manifest.run_id == first.manifest.run_id
     second = Run.open(tmp_path / "runs/moderator-stage-2")
     assert second.manifest.started_from == "moderator-stage-1"

@@ -15,7 +15,7 @@ from hatekeras.rebuild.glossing import Glossary, read_glossary
 from hatekeras.rebuild.labelling import ATTRIBUTES, labelled
 from hatekeras.rebuild.pools import excerpts, pool_of
 from hatekeras.rebuild.readings import NO, READINGS, WINDOW_WORDS, YES
-from hatekeras.rebuild.schema import read_blueprint, read_phrases
+from hatekeras.rebuild.schema import read_phrases, read_rebuild_config
 from hatekeras.rebuild.tables import hardest, with_few_harmless
 from hatekeras.rebuild.teachers import Teacher
 from hatekeras.rebuild.written import read_written
@@ -260,10 +260,10 @@ NEXT = sorted(Path(__file__).parents[2].glob("configs/rebuild/next/*.yaml"))
 
 
 @pytest.mark.parametrize("name", [*bundled_configs("rebuild"), *map(str, NEXT)])
-def test_a_blueprint_is_valid_and_names_only_data_that_may_ship(name):
-    blueprint, kinds = read_blueprint(name), set(read_written("train")["source"])
-    for stage in blueprint.stages:
-        load_recipe(blueprint.recipe, blueprint.settings | stage.settings | blueprint.adapting)
+def test_a_config_is_valid_and_names_only_data_that_may_ship(name):
+    config, kinds = read_rebuild_config(name), set(read_written("train")["source"])
+    for stage in config.stages:
+        load_recipe(config.recipe, config.settings | stage.settings | config.adapting)
         assert set(stage.mined) <= set(stage.rows) <= set(READINGS)
         # A stage may also have its teacher score the comments that it has mined.
         assert set(stage.scored) <= {*stage.rows, *(["mined"] if stage.mined else [])}
