@@ -71,6 +71,7 @@ nav:
       - MITRE's system: mitre.md
       - Pre-training: pretraining.md
       - GPUs and Spark: scale.md
+      - Limits: limits.md
       - Performance: performance.md
       - Stored formats: formats.md
       - Development: development.md

@@ -17,6 +17,7 @@ from support.commands import parse
 from support.stores import write_judged_store
 
 import hatekeras
+from hatekeras import limits
 from hatekeras.data import catalog
 from hatekeras.pretrained.sources import ALIASES
 
@@ -177,6 +178,17 @@ def test_links_lead_somewhere(page):
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
             slugs = [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
             assert anchor in slugs, f"{path}#{anchor}"
+
+
+def test_the_page_of_limits_states_each_value():
+    page = (ROOT / "docs/limits.md").read_text()
+    stated = {
+        int(digits.replace(",", "")) * (10**6 if megabytes else 1)
+        for digits, megabytes in re.findall(r"(\d[\d,]*)( MB)?", page)
+    }
+    public = {name: value for name, value in vars(limits).items() if re.match("[A-Z]+_", name)}
+    assert "MAX_TEXT_BYTES" in public
+    assert not {name for name, value in public.items() if value not in stated}
 
 
 def test_the_results_pages_are_what_the_committed_figures_give():
