@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from hatekeras.data.labels import class_name
-from hatekeras.files.tables.columns import Gathered, cell, fold
+from hatekeras.files.tables.columns import CollectedValues, cell, name_key
 from hatekeras.files.tables.table import Row, Table, is_blank
 
 _RATER_COLUMNS = {
@@ -34,8 +34,8 @@ def unpack(table: Table, rows: list[Row], text_column: str) -> Layout:
     present = set(table.columns)
     if present >= {"data", "annotations"}:
         return Layout("Label Studio", _added(table, rows, map(_label_studio, rows)))
-    if {"annotationid", "leadtime"} <= set(map(fold, present)):
-        others = [c for c in table.columns if fold(c) not in _LABEL_STUDIO_COLUMNS]
+    if {"annotationid", "leadtime"} <= set(map(name_key, present)):
+        others = [c for c in table.columns if name_key(c) not in _LABEL_STUDIO_COLUMNS]
         return Layout("Label Studio", tuple(name for name in others if name != text_column))
     answers = {str(row.cells.get("answer")) for row in rows} - {"None"}
     if answers and answers <= {"accept", "reject", "ignore"} and {"label", "accept"} & present:
@@ -72,7 +72,7 @@ def _label_studio(row: Row) -> dict[str, Any]:
         for result in _records(annotation.get("result")):
             if (choices := cell(result, "value.choices")) is not None:
                 answers[str(result.get("from_name"))][rater] = choices
-    return {question: Gathered(votes.values()) for question, votes in answers.items()}
+    return {question: CollectedValues(votes.values()) for question, votes in answers.items()}
 
 
 def _prodigy(row: Row) -> dict[str, Any]:
@@ -105,7 +105,7 @@ def _records(value: Any) -> list[dict[str, Any]]:
 
 def rater_columns(table: Table) -> list[str]:
     """Returns the columns that say who rated a row."""
-    return [name for name in table.columns if fold(name) in _RATER_COLUMNS]
+    return [name for name in table.columns if name_key(name) in _RATER_COLUMNS]
 
 
 def one_vote_each(rows: list[Row], column: str, raters: list[str]) -> list[tuple[str, ...]]:
@@ -126,7 +126,7 @@ def ballots(value: Any) -> list[tuple[str, ...]]:
             value = ast.literal_eval(value.strip())
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             return [(name,)] if (name := class_name(value)) else []
-    if isinstance(value, Gathered):
+    if isinstance(value, CollectedValues):
         return [ballot for each in value for ballot in ballots(each)]
     if isinstance(value, dict) and "choices" in value:
         return ballots(value["choices"])

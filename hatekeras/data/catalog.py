@@ -16,7 +16,7 @@ from hatekeras.data.splits import assign_splits, complete_splits
 from hatekeras.errors import HatekerasError, UnavailableError, quoted
 from hatekeras.files.configs import CONFIGS
 from hatekeras.files.downloads import cache_folder, fetch, find_local, local_places
-from hatekeras.files.tables.columns import cell, fold
+from hatekeras.files.tables.columns import cell, name_key
 from hatekeras.files.tables.opening import open_table
 from hatekeras.files.tables.table import TableOptions
 from hatekeras.recipes.schema import Protocol
@@ -175,7 +175,7 @@ def _rows(entry: DatasetEntry, form: Form, path: Path) -> list[dict[str, str]]:
     options = TableOptions(text_column=(entry.text_column,), no_quotes=form.no_quotes)
     needed = [entry.text_column, entry.split_column, *(() if form.labels else entry.label_columns)]
     with open_table(str(path), options) as table:
-        if lacking := [n for n in needed if n and fold(n) not in map(fold, table.columns)]:
+        if lacking := [n for n in needed if n and name_key(n) not in map(name_key, table.columns)]:
             raise HatekerasError(f"It lacks the column {quoted(lacking)}.")
         rows = list(table.rows)
     if faulty := [row for row in rows if row.fault]:

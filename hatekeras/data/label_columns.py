@@ -12,7 +12,7 @@ from hatekeras.data.labels import HATE, Meaning, attribute_name, meaning
 from hatekeras.data.votes import Column
 from hatekeras.errors import HatekerasError, quoted
 from hatekeras.files.tables import columns
-from hatekeras.files.tables.columns import LABEL, fold
+from hatekeras.files.tables.columns import LABEL, name_key
 from hatekeras.files.tables.table import DataOptions, Table
 from hatekeras.tasks import KNOWN_ATTRIBUTES
 
@@ -66,7 +66,7 @@ def _asked(table: Table, named: Sequence[str], read: Callable[[str], Column]) ->
         columns.find_column(table, LABEL, named)
     if _are_raters(names, read):
         return Choice(names, "raters")
-    if len(names) == 2 and fold(names[1]) in _TOTALS:
+    if len(names) == 2 and name_key(names[1]) in _TOTALS:
         return Choice(names, "total")
     if _are_counts(names, read):
         return Choice(names, "counts")
@@ -96,7 +96,7 @@ def _unasked(
             "answer and cannot measure one. Add a column 'verdict' with people's labels. If "
             "people wrote or corrected 'label', pass --label-column label."
         )
-    raters = tuple(name for name in among if _RATER.fullmatch(fold(name)))
+    raters = tuple(name for name in among if _RATER.fullmatch(name_key(name)))
     if main is None and _are_raters(raters, read):
         return Choice(raters, "raters")
     own = tuple(name for name in among if attribute_name(name) in scored)
@@ -134,7 +134,7 @@ def _unasked(
 
 def _total_of(votes: str, among: Sequence[str], read: Callable[[str], Column]) -> str | None:
     """Returns the column of how many votes were cast, if `votes` counts some of them."""
-    totals = [name for name in among if fold(name) in _TOTALS]
+    totals = [name for name in among if name_key(name) in _TOTALS]
     is_count = len(totals) == 1 and meaning(votes) and read(votes).are_votes_of(read(totals[0]))
     return totals[0] if is_count else None
 
@@ -158,7 +158,7 @@ def _no_labels(table: Table, layout: Layout, among: Sequence[str]) -> HatekerasE
 
 def _is_attribute(name: str, among: Sequence[str]) -> bool:
     # Civil Comments calls toxicity "target".
-    is_toxicity = fold(name) == "target" and "severetoxicity" in map(fold, among)
+    is_toxicity = name_key(name) == "target" and "severetoxicity" in map(name_key, among)
     return is_toxicity or attribute_name(name) in KNOWN_ATTRIBUTES
 
 
@@ -181,6 +181,6 @@ def _are_counts(names: Sequence[str], read: Callable[[str], Column]) -> bool:
 
 def _are_raters(names: Sequence[str], read: Callable[[str], Column]) -> bool:
     """Whether the columns are numbered as raters are, and choose from the same labels."""
-    if len(names) < 2 or not all(_RATER.fullmatch(fold(name)) for name in names):
+    if len(names) < 2 or not all(_RATER.fullmatch(name_key(name)) for name in names):
         return False
     return len(set.intersection(*(read(name).labels for name in names))) > 1

@@ -22,7 +22,7 @@ from hatekeras.errors import HatekerasError, quoted
 from hatekeras.files.tables import columns
 from hatekeras.files.tables.decoding import OVERLONG
 from hatekeras.files.tables.folders import InputFile
-from hatekeras.files.tables.opening import announce, find_files, report_passed_over
+from hatekeras.files.tables.opening import find_files, log_detected, report_passed_over
 from hatekeras.files.tables.table import PLAIN_LINES, DataOptions, Row, Table, is_blank
 from hatekeras.limits import (
     MAX_CLASSES,
@@ -130,10 +130,10 @@ def read_labelled_file(
         "groups in": group_column and repr(group_column),
         f"{len(kept):,} rows:": ", ".join(shown),
     }
-    announce(table, findings)
+    log_detected(table, findings)
     _report(table, rows, left_out)
     splits = [_split(table, rows[i], split_column) if split_column else "train" for i in kept]
-    if set(map(columns.fold, table.columns)) >= _HATECHECK_COLUMNS:
+    if set(map(columns.name_key, table.columns)) >= _HATECHECK_COLUMNS:
         splits = ["test"] * len(kept)
     return Corpus(
         name=name,
@@ -290,7 +290,7 @@ def _report(table: Table, rows: list[Row], left_out: dict[int, str]) -> None:
 
 def _split(table: Table, row: Row, column: str) -> str:
     value = columns.cell(row.cells, column)
-    if split := _SPLIT_NAMES.get(columns.fold(value)):
+    if split := _SPLIT_NAMES.get(columns.name_key(value)):
         return split
     raise HatekerasError(
         f"{table.name}: {table.place(row)} has {quoted([value or ''])} in the column {column!r}, "

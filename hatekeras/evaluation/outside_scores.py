@@ -18,12 +18,12 @@ from hatekeras.errors import HatekerasError, quoted
 from hatekeras.evaluation.auc import Floats
 from hatekeras.evaluation.source_tables import WholeTable, is_own_table, positions, read_whole
 from hatekeras.files.tables import columns
-from hatekeras.files.tables.columns import LABEL, TEXT, Part
+from hatekeras.files.tables.columns import LABEL, TEXT, ColumnRole
 from hatekeras.files.tables.table import DataOptions, Row, Table, TableOptions, as_text
 
 logger = logging.getLogger(__name__)
 
-_SCORE = Part(
+_SCORE = ColumnRole(
     "score",
     (
         frozenset({"hatescore"}),
@@ -31,7 +31,7 @@ _SCORE = Part(
         frozenset({"prediction", "predictions"}),
     ),
 )
-_ID = Part("id", (frozenset({"id"}),))
+_ID = ColumnRole("id", (frozenset({"id"}),))
 
 
 @dataclass(frozen=True)
@@ -132,7 +132,7 @@ class OutsideScores:
         keys = {self._text_column(table), columns.usual_column(table, _ID, table.columns)}
         others = [name for name in table.columns if name not in keys]
         # A column such as `label` may contain the true labels, which would score perfectly.
-        if len(others) == 1 and columns.fold(others[0]) not in LABEL.names:
+        if len(others) == 1 and columns.name_key(others[0]) not in LABEL.names:
             return others[0]
         raise HatekerasError(
             f"{table.name} has no column with a usual name for scores. Its columns are "

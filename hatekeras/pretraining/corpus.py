@@ -163,10 +163,10 @@ def records_of_table(
 
 
 def _find_column(source: str, present: Iterable[str], names: Sequence[str]) -> str:
-    folded = {columns.fold(name): name for name in present}
+    folded = {columns.name_key(name): name for name in present}
     for name in names:
-        if columns.fold(name) in folded:
-            return folded[columns.fold(name)]
+        if columns.name_key(name) in folded:
+            return folded[columns.name_key(name)]
     raise HatekerasError(
         f"{source} needs a column named {' or '.join(names)}. Its columns are "
         f"{quoted(folded.values())}. Add or rename one."

@@ -11,7 +11,7 @@ from hatekeras.data.entries import suite_names
 from hatekeras.data.labelled_files import source_name
 from hatekeras.data.labels import Meaning, class_name, meaning
 from hatekeras.errors import HatekerasError, quoted
-from hatekeras.files.tables.columns import cell, fold
+from hatekeras.files.tables.columns import cell, name_key
 from hatekeras.files.tables.opening import open_table
 from hatekeras.files.tables.table import Row, Table, TableOptions, as_text
 from hatekeras.limits import MAX_AUDIT_CASES, MAX_TEXT_BYTES
@@ -61,7 +61,9 @@ def _one_suite(source: str, options: TableOptions) -> Suite:
 
 def read_cases(source: str, options: TableOptions) -> list[Case]:
     with open_table(source, options) as table:
-        if lacking := [name for name in _COLUMNS if fold(name) not in map(fold, table.columns)]:
+        if lacking := [
+            name for name in _COLUMNS if name_key(name) not in map(name_key, table.columns)
+        ]:
             raise HatekerasError(
                 f"{table.name} is not in HateCheck's layout: it lacks {quoted(lacking)}, and its "
                 f"columns are {quoted(table.columns)}. Rename them, or pass a plain table of texts "

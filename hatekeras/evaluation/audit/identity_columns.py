@@ -20,7 +20,7 @@ from hatekeras.limits import MAX_IDENTITY_GROUPS
 
 logger = logging.getLogger(__name__)
 
-_IDENTITY = columns.Part("identity", ())
+_IDENTITY = columns.ColumnRole("identity", ())
 _SEPARATOR = re.compile(r"\s*[,;|]\s*")
 # Datasets write these where a text is about no group. HateXplain has `No_race`, for example.
 _NO_GROUP = re.compile(

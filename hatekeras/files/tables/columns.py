@@ -10,7 +10,7 @@ from hatekeras.errors import HatekerasError, quoted, suggest
 from hatekeras.files.tables.table import NoTextsError, Table, TableOptions, as_text
 
 
-class Part(NamedTuple):
+class ColumnRole(NamedTuple):
     """A part that a column plays. A name in an earlier rank wins over one in a later rank."""
 
     noun: str
@@ -21,11 +21,11 @@ class Part(NamedTuple):
         return frozenset().union(*self.ranks)
 
 
-def _part(noun: str, *ranks: str) -> Part:
-    return Part(noun, tuple(frozenset(rank.split()) for rank in ranks))
+def _role(noun: str, *ranks: str) -> ColumnRole:
+    return ColumnRole(noun, tuple(frozenset(rank.split()) for rank in ranks))
 
 
-TEXT = _part(
+TEXT = _role(
     "text",
     "text",
     "comment comments commenttext commentbody tweet tweets tweettext fulltext message messages "
@@ -34,7 +34,7 @@ TEXT = _part(
     "post posts review msg",
     "posttokens tokens",
 )
-LABEL = _part(
+LABEL = _role(
     "label",
     "label",
     "labels class labelgold goldlabel verdict classification annotation etiqueta clase klasse",
@@ -44,8 +44,8 @@ LABEL = _part(
     "target",
     "toxicity choice choices cats",
 )
-SPLIT = _part("split", "split")
-GROUP = _part("group")
+SPLIT = _role("split", "split")
+GROUP = _role("group")
 _NEVER_TEXT = re.compile(
     r"(^|\.)(id|about|bio|type|kind|status|label|class|purpose.*|topic.*)$"
     r"|(title|name|author|user|date|time|url|email)$"
@@ -55,79 +55,87 @@ _OTHER_NAMES = frozenset(
 )
 
 
-def fold(name: Any) -> str:
+def name_key(name: Any) -> str:
     """Returns a name without what people vary: case, spaces, quotes and joining marks."""
     # Each record of an export repeats the same short keys, so those are cached.
-    return _fold_short(text) if len(text := str(name)) < 100 else _fold(text)
+    return _cached_key(text) if len(text := str(name)) < 100 else _make_key(text)
 
 
-def _fold(name: str) -> str:
+def _make_key(name: str) -> str:
     return re.sub(r"[\s_\-\"'*:#\u200b\ufeff]", "", name.casefold())
 
 
-_fold_short = functools.lru_cache(4096)(_fold)
+_cached_key = functools.lru_cache(4096)(_make_key)
 
 
 def text_names(options: TableOptions) -> frozenset[str]:
-    return frozenset(map(fold, options.text_column)) or TEXT.names
+    return frozenset(map(name_key, options.text_column)) or TEXT.names
 
 
-def count_known(cells: Iterable[Any], options: TableOptions) -> int:
+def count_known_names(cells: Iterable[Any], options: TableOptions) -> int:
     """Counts the cells that read like column names."""
     known = TEXT.names | LABEL.names | SPLIT.names | _OTHER_NAMES | text_names(options)
-    return len(known.intersection(map(fold, cells)))
+    return len(known.intersection(map(name_key, cells)))
 
 
 def has_text(record: dict[str, Any], options: TableOptions) -> bool:
-    names = {fold(name.rpartition(".")[2]) for name in options.text_column} or TEXT.names
+    names = {name_key(name.rpartition(".")[2]) for name in options.text_column} or TEXT.names
     paths = nested_paths(record).items()
-    return any(fold(p.rpartition(".")[2]) in names and text_of(v) is not None for p, v in paths)
+    return any(name_key(p.rpartition(".")[2]) in names and text_of(v) is not None for p, v in paths)
 
 
-def find_column(table: Table, part: Part, named: Sequence[str]) -> str | None:
-    """Returns the column that plays `part`: the one `named`, or else one with a usual name."""
+def find_column(table: Table, role: ColumnRole, named: Sequence[str]) -> str | None:
+    """Returns the column that plays `role`: the one `named`, or else one with a usual name."""
     for name in named:
-        if found := named_column(table, part, name):
+        if found := named_column(table, role, name):
             return found
     if named:
         listed = f"Its columns are {quoted(table.columns)}."
-        raise (NoTextsError if part is TEXT else HatekerasError)(
-            f"{table.name} has no column {quoted(named)} for --{part.noun}-column. "
+        raise (NoTextsError if role is TEXT else HatekerasError)(
+            f"{table.name} has no column {quoted(named)} for --{role.noun}-column. "
             f"{suggest(named[0], table.columns, listed)}"
         )
     paths = table.columns
-    if part is TEXT and not table.is_rectangular:
+    if role is TEXT and not table.is_rectangular:
         nested = (path for row in table.first_rows() for path in nested_paths(row.cells))
         paths = list(dict.fromkeys([*paths, *nested]))
-    return usual_column(table, part, paths)
+    return usual_column(table, role, paths)
 
 
-def named_column(table: Table, part: Part, name: str) -> str | None:
+def named_column(table: Table, role: ColumnRole, name: str) -> str | None:
     if name in table.columns or name.split(".")[0] in table.columns:
         return name
-    return _only(table, part, [column for column in table.columns if _bare(column) == fold(name)])
+    return _single_match(
+        table,
+        role,
+        [column for column in table.columns if _key_without_number(column) == name_key(name)],
+    )
 
 
-def usual_column(table: Table, part: Part, among: Sequence[str]) -> str | None:
+def usual_column(table: Table, role: ColumnRole, among: Sequence[str]) -> str | None:
     """Returns the column whose name ranks first. One at the top level wins over a nested one."""
-    for is_nested, rank in itertools.product((False, True), part.ranks):
+    for is_nested, rank in itertools.product((False, True), role.ranks):
         names = [name for name in among if is_nested == (name not in table.columns)]
-        found = [n for n in names if _bare(n.rpartition(".")[2] if is_nested else n) in rank]
+        found = [
+            n
+            for n in names
+            if _key_without_number(n.rpartition(".")[2] if is_nested else n) in rank
+        ]
         if found:
-            return _only(table, part, found)
+            return _single_match(table, role, found)
     return None
 
 
-def _bare(name: str) -> str:
+def _key_without_number(name: str) -> str:
     # A repeated name was numbered when the header was read.
-    return fold(re.sub(r" \(\d+\)$", "", name))
+    return name_key(re.sub(r" \(\d+\)$", "", name))
 
 
-def _only(table: Table, part: Part, found: Sequence[str]) -> str | None:
-    if len(found) > 1 and (table.is_rectangular or len(set(map(fold, found))) > 1):
+def _single_match(table: Table, role: ColumnRole, found: Sequence[str]) -> str | None:
+    if len(found) > 1 and (table.is_rectangular or len(set(map(name_key, found))) > 1):
         raise HatekerasError(
-            f"{table.name} has several columns that could hold the {part.noun}: "
-            f"{quoted(found)}. Choose one with --{part.noun}-column."
+            f"{table.name} has several columns that could hold the {role.noun}: "
+            f"{quoted(found)}. Choose one with --{role.noun}-column."
         )
     return found[0] if found else None
 
@@ -152,8 +160,8 @@ def text_column(table: Table, named: Sequence[str], is_labelled: bool = False) -
     if table.is_rectangular and table.columns[0] != "1" and longest and longest in table.columns:
         flags = f"--no-header --text-column {table.columns.index(longest) + 1}"
         if is_labelled and (others := [name for name in table.columns if name != longest]):
-            fewest = min(others, key=lambda name: len(set(values.get(name, ()))))
-            flags += f" --label-column {table.columns.index(fewest) + 1}"
+            label_guess = min(others, key=lambda name: len(set(values.get(name, ()))))
+            flags += f" --label-column {table.columns.index(label_guess) + 1}"
         advice = f"Name one with --text-column, or if the file has no header, pass {flags}."
     raise NoTextsError(
         f"{table.name} has no text column with a usual name. Its columns are "
@@ -166,12 +174,12 @@ def likeliest_text(values: dict[str, list[str]]) -> str | None:
     words = {
         name: sum(word.strip(".,!?").isalpha() for text in texts for word in text.split())
         for name, texts in values.items()
-        if not _NEVER_TEXT.search(fold(name))
+        if not _NEVER_TEXT.search(name_key(name))
     }
     return max(filter(words.get, words), key=words.__getitem__, default=None)
 
 
-class Gathered(list[Any]):
+class CollectedValues(list[Any]):
     """The values that a dotted path found in a list of records, such as each rater's label."""
 
 
@@ -181,16 +189,20 @@ def cell(cells: dict[str, Any], column: str) -> Any:
         return cells[column]
     outer, _, inner = column.partition(".")
     if inner and isinstance(cells.get(outer), dict | list):
-        return _inside(cells[outer], inner)
-    return next((value for name, value in cells.items() if fold(name) == fold(column)), None)
+        return _value_at_path(cells[outer], inner)
+    return next(
+        (value for name, value in cells.items() if name_key(name) == name_key(column)), None
+    )
 
 
-def _inside(value: Any, path: str) -> Any:
+def _value_at_path(value: Any, path: str) -> Any:
     if not isinstance(value, list):
         return cell(value, path) if isinstance(value, dict) else None
     if path.partition(".")[0].isdecimal():
         return cell({str(index): item for index, item in enumerate(value)}, path)
-    return Gathered(found for item in value if (found := _inside(item, path)) is not None)
+    return CollectedValues(
+        found for item in value if (found := _value_at_path(item, path)) is not None
+    )
 
 
 def nested_paths(cells: dict[str, Any]) -> dict[str, Any]:
@@ -207,5 +219,5 @@ def text_of(value: Any) -> str | None:
     if not isinstance(value, list):
         return as_text(value)
     parts = [as_text(item.get("text") if isinstance(item, dict) else item) for item in value]
-    joint = "" if any(isinstance(item, dict) for item in value) else " "
-    return None if None in parts else joint.join(map(str, parts))
+    separator = "" if any(isinstance(item, dict) for item in value) else " "
+    return None if None in parts else separator.join(map(str, parts))

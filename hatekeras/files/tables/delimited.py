@@ -14,7 +14,7 @@ from hatekeras.files.tables.decoding import OVERLONG, count_line_ends, is_overlo
 from hatekeras.files.tables.dialects import (
     NO_SEPARATOR,
     SEPARATORS,
-    Split,
+    ParsedSample,
     find_quoting,
     without_backslashes,
 )
@@ -28,7 +28,11 @@ _ROWS_AT_ONCE = 512
 
 
 def read_delimited(
-    name: str, sample: list[str], rest: Iterator[str] | None, split: Split, options: TableOptions
+    name: str,
+    sample: list[str],
+    rest: Iterator[str] | None,
+    split: ParsedSample,
+    options: TableOptions,
 ) -> Table:
     """Reads a table given its first lines, and the rest if there are more."""
     form, skipped = [SEPARATORS.get(split.separator, "a table")], 0
@@ -44,14 +48,16 @@ def read_delimited(
     lines: Iterator[str] = itertools.chain(body, rest or ())
     lines = without_backslashes(lines) if quoting == "backslashed" else lines
     is_padded = bool(skipped) and f"{split.separator} " in sample[skipped - 1]
-    grid = _rows(_Feed(name, lines, skipped), split.separator, len(header), quoting, is_padded)
+    grid = _rows(
+        _LineSource(name, lines, skipped), split.separator, len(header), quoting, is_padded
+    )
     every_row = [] if rest else list(grid)
     columns = headers.name_columns(name, header, [row.cells for row in every_row])
     rows = headers.name_cells(name, every_row or grid, header, columns)
     return Table(name, form, list(columns.values()), rows)
 
 
-class _Feed(io.TextIOBase):
+class _LineSource(io.TextIOBase):
     """Gives pandas the lines, and notes the last that left a quote open."""
 
     def __init__(self, name: str, lines: Iterator[str], skipped: int) -> None:
@@ -68,18 +74,20 @@ class _Feed(io.TextIOBase):
             yield line
 
 
-def _rows(feed: _Feed, mark: str, width: int, quoting: str, is_padded: bool) -> Iterator[GridRow]:
-    number, endings = feed.number + 1, set[str]()
+def _rows(
+    source: _LineSource, separator: str, width: int, quoting: str, is_padded: bool
+) -> Iterator[GridRow]:
+    number, last_cells = source.number + 1, set[str]()
     chunks = pd.read_csv(
-        feed,
+        source,
         # The C engine drops stray quotes, cuts a cell at a NUL, and cannot keep a row too wide.
         engine="python",
-        sep=mark,
+        sep=separator,
         quoting=csv.QUOTE_NONE if quoting == "unquoted" else csv.QUOTE_MINIMAL,
         skipinitialspace=is_padded,
         skip_blank_lines=False,
         names=range(width + 1),
-        on_bad_lines=lambda cells: [*cells[:width], mark.join(cells[width:])],
+        on_bad_lines=lambda cells: [*cells[:width], separator.join(cells[width:])],
         dtype=object,
         na_filter=False,
         chunksize=_ROWS_AT_ONCE,
@@ -87,29 +95,29 @@ def _rows(feed: _Feed, mark: str, width: int, quoting: str, is_padded: bool) -> 
     rows = itertools.chain.from_iterable(map(_filled_rows, chunks))
     try:
         for cells, is_empty in itertools.islice(rows, 2, None):
-            fault, breaks = None, count_line_ends(joined := mark.join(cells))
+            fault, breaks = None, count_line_ends(joined := separator.join(cells))
             extra = cells.pop()
-            if is_too_wide := bool(extra.strip(f"{mark} ")):
-                cells[-1] += mark + extra
-            if is_too_wide and mark != NO_SEPARATOR:
+            if is_too_wide := bool(extra.strip(f"{separator} ")):
+                cells[-1] += separator + extra
+            if is_too_wide and separator != NO_SEPARATOR:
                 fault = (
-                    f"has {width + 1 + extra.count(mark)} cells under a header of {width}, so a "
-                    f"text there probably holds {mark!r} without quotes around it. Quote that text"
+                    f"has {width + 1 + extra.count(separator)} cells under a header of {width}, so a "
+                    f"text there probably holds {separator!r} without quotes around it. Quote that text"
                 )
-            if breaks and _joins_rows(joined, mark, width, endings):
+            if breaks and _joins_rows(joined, separator, width, last_cells):
                 logger.warning(
                     "%s: lines %d to %d are one row, as the first opens a quote that the last "
                     "closes. If they are separate rows, mend those quotes or pass --no-quotes.",
-                    *(feed.name, number, number + breaks),
+                    *(source.name, number, number + breaks),
                 )
-            if len(endings) < 50 and width > 1 and cells[-1]:
-                endings.add(cells[-1])
+            if len(last_cells) < 50 and width > 1 and cells[-1]:
+                last_cells.add(cells[-1])
             yield GridRow(number, () if is_empty else cells, fault)
             number += 1 + breaks
     except csv.Error as error:
-        line = feed.open_quote if feed.open_quote >= number else feed.number
+        line = source.open_quote if source.open_quote >= number else source.number
         raise HatekerasError(
-            f"{feed.name}: line {line:,} opens a quote that is not closed properly, so the file "
+            f"{source.name}: line {line:,} opens a quote that is not closed properly, so the file "
             "may be cut off. Mend that line, or pass --no-quotes if the file uses no quoting, or "
             '--backslash-quotes if it writes a quote in a cell as \\".'
         ) from error
@@ -122,9 +130,9 @@ def _filled_rows(chunk: pd.DataFrame) -> Iterator[tuple[list[str], bool]]:
     return zip(cells.tolist(), missing[:, 0].tolist(), strict=True)
 
 
-def _joins_rows(row: str, mark: str, width: int, endings: set[str]) -> bool:
+def _joins_rows(row: str, separator: str, width: int, last_cells: set[str]) -> bool:
     """Whether a row of several lines starts with a line that looks like a whole row."""
-    first = row.splitlines()[0].split(mark)
-    return (len(first) >= width and first[-1] in endings) or (
-        mark == "\t" and row.count(mark) > width
+    first = row.splitlines()[0].split(separator)
+    return (len(first) >= width and first[-1] in last_cells) or (
+        separator == "\t" and row.count(separator) > width
     )

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from hatekeras.files.tables.columns import fold
+from hatekeras.files.tables.columns import name_key
 from hatekeras.files.tables.export_layouts import RecordLayout, export_layouts
 from hatekeras.files.tables.table import is_blank
 
@@ -38,7 +38,7 @@ class Details(NamedTuple):
 def details_of_row(cells: dict[str, Any]) -> Details:
     """Reads any row. An export's rows already have these columns, and others go by usual names."""
     is_export = all(name in cells for name in Details._fields)
-    found = cells if is_export else find_details([folded(cells)], GENERAL)
+    found = cells if is_export else find_details([by_name_key(cells)], GENERAL)
     values = (found[name] for name in Details._fields)
     return Details(*map(_as_string, values))
 
@@ -69,14 +69,16 @@ def first_value(objects: Sequence[Fields], paths: Iterable[str], is_author: bool
     """Returns the first string or number under one of the paths."""
     for fields in objects:
         for path in paths:
-            if steps(path)[0][0] not in fields:
+            if parse_path(path)[0][0] not in fields:
                 continue
             for value in values_at(fields, path):
                 if isinstance(value, list) and value:
                     value = value[0]
                 if isinstance(value, dict):
                     names = export_layouts().names_of_objects["author" if is_author else "other"]
-                    value = next(filter(None, map(folded(value).get, map(fold, names))), None)
+                    value = next(
+                        filter(None, map(by_name_key(value).get, map(name_key, names))), None
+                    )
                 if type(value) in (str, int, float) and not is_blank(value):
                     return value
     return None
@@ -85,25 +87,28 @@ def first_value(objects: Sequence[Fields], paths: Iterable[str], is_author: bool
 def values_at(fields: Fields, path: str) -> list[Any]:
     """Returns every value that a dotted path reaches, through objects and lists."""
     objects, values = [fields], list[Any]()
-    for index, (key, tested, wanted) in enumerate(steps(path)):
+    for index, (key, filter_key, filter_value) in enumerate(parse_path(path)):
         if index:
             items = (item for each in values for item in (each if type(each) is list else [each]))
-            objects = [folded(item) for item in items if isinstance(item, dict)]
+            objects = [by_name_key(item) for item in items if isinstance(item, dict)]
         values = [each[key] for each in objects if key in each]
-        if tested:
+        if filter_key:
             items = (item for each in values if isinstance(each, list) for item in each)
-            values = [i for i in items if isinstance(i, dict) and i.get(tested) == wanted]
+            values = [i for i in items if isinstance(i, dict) and i.get(filter_key) == filter_value]
     return values
 
 
 @functools.cache
-def steps(path: str) -> list[tuple[str, str, str]]:
+def parse_path(path: str) -> list[tuple[str, str, str]]:
     """Splits a path into its folded keys, each with the key and value that its items must have."""
-    return [(fold(key), tested, wanted) for key, tested, wanted in _STEP.findall(path)]
+    return [
+        (name_key(key), filter_key, filter_value)
+        for key, filter_key, filter_value in _STEP.findall(path)
+    ]
 
 
-def folded(record: dict[str, Any]) -> Fields:
-    return dict(zip(map(fold, record), record.values(), strict=True))
+def by_name_key(record: dict[str, Any]) -> Fields:
+    return dict(zip(map(name_key, record), record.values(), strict=True))
 
 
 def _iso_time(value: Any) -> Any:

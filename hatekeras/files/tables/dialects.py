@@ -7,8 +7,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from hatekeras.errors import HatekerasError
-from hatekeras.files.tables.columns import count_known
-from hatekeras.files.tables.headers import filled, find_header, first_wide_row, usual_width
+from hatekeras.files.tables.columns import count_known_names
+from hatekeras.files.tables.headers import count_filled, find_header, first_wide_row, usual_width
 from hatekeras.files.tables.table import TableOptions
 from hatekeras.limits import MAX_LINE_CHARACTERS
 
@@ -21,7 +21,7 @@ _ROWS_TRIED = 200
 csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
 
 
-class Split(NamedTuple):
+class ParsedSample(NamedTuple):
     """The first lines as one separator splits them. `ends` has each row's last line."""
 
     separator: str
@@ -30,7 +30,7 @@ class Split(NamedTuple):
     header: int | None
 
 
-def find_split(sample: list[str], suffix: str, options: TableOptions) -> Split | None:
+def detect_separator(sample: list[str], suffix: str, options: TableOptions) -> ParsedSample | None:
     """Returns the likeliest way to split the lines, or None if they are no table."""
     separator = options.separator
     if separator == "none" or not any(map(str.strip, sample)):
@@ -40,13 +40,19 @@ def find_split(sample: list[str], suffix: str, options: TableOptions) -> Split |
     separator = "\t" if str(separator).lower() in (r"\t", "tab") else separator
     if separator and (len(separator) != 1 or separator in '"\\\r\n '):
         raise HatekerasError(f"--separator got {separator!r}. Give one mark such as ';', or 'tab'.")
-    splits = [_split(sample, mark, options) for mark in separator or [*SEPARATORS, NO_SEPARATOR]]
+    candidates = [
+        _parse_sample(sample, mark, options) for mark in separator or [*SEPARATORS, NO_SEPARATOR]
+    ]
     is_table = suffix in TABLE_SUFFIXES or separator or options.text_column
-    splits = [s for s in splits if any(map(filled, s.rows)) and (is_table or _is_table(s, options))]
-    return max(splits, key=lambda split: _merit(split, options), default=None)
+    candidates = [
+        s
+        for s in candidates
+        if any(map(count_filled, s.rows)) and (is_table or _is_table(s, options))
+    ]
+    return max(candidates, key=lambda split: _separator_rank(split, options), default=None)
 
 
-def _split(sample: list[str], separator: str, options: TableOptions) -> Split:
+def _parse_sample(sample: list[str], separator: str, options: TableOptions) -> ParsedSample:
     # A stray quote must not hide the rows under it.
     lines = sample[:_ROWS_TRIED]
     is_even = separator == "\t" and len({line.count("\t") for line in lines}) == 1
@@ -59,18 +65,20 @@ def _split(sample: list[str], separator: str, options: TableOptions) -> Split:
         for cells in reader:
             rows.append(cells)
             ends.append(reader.line_num)
-    return Split(separator, rows, ends, None if options.no_header else find_header(rows, options))
+    return ParsedSample(
+        separator, rows, ends, None if options.no_header else find_header(rows, options)
+    )
 
 
-def _is_table(split: Split, options: TableOptions) -> bool:
+def _is_table(split: ParsedSample, options: TableOptions) -> bool:
     """Whether a file that does not call itself a table starts as no run of sentences would."""
     index = first_wide_row(split.rows) if split.header is None else split.header
     header, below = split.rows[index], split.rows[index + 1 :]
     width, share = usual_width(below)
-    is_even, known = width == len(header) > 1 and share >= 0.75, count_known(header, options)
+    is_even, known = width == len(header) > 1 and share >= 0.75, count_known_names(header, options)
     if options.no_header or (split.separator == "\t" and is_even):
         return split.separator == "\t" and is_even
-    if any(map(filled, split.rows[:index])):
+    if any(map(count_filled, split.rows[:index])):
         return split.header is not None and is_even
     if split.separator == NO_SEPARATOR:
         return split.header is not None and bool(below)
@@ -79,7 +87,7 @@ def _is_table(split: Split, options: TableOptions) -> bool:
     return known > 1 or (is_even and has_names)
 
 
-def _merit(split: Split, options: TableOptions) -> tuple[int, ...]:
+def _separator_rank(split: ParsedSample, options: TableOptions) -> tuple[int, ...]:
     is_whole = split.separator == NO_SEPARATOR
     if split.header is None:
         # With no names to go by, a separator is believed only if it splits the rows alike.
@@ -87,7 +95,12 @@ def _merit(split: Split, options: TableOptions) -> tuple[int, ...]:
         return (0, is_whole or (width > 1 and share >= 0.75), not is_whole)
     header = split.rows[split.header]
     # One name with no separator in its line heads a single column, whose texts may hold commas.
-    return (1, count_known(header, options), filled(header), len(header) > 1 or is_whole)
+    return (
+        1,
+        count_known_names(header, options),
+        count_filled(header),
+        len(header) > 1 or is_whole,
+    )
 
 
 def find_quoting(body: list[str], separator: str, width: int, is_whole: bool) -> str:

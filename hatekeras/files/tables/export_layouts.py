@@ -7,9 +7,9 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from hatekeras.files.configs import CONFIGS, parse_yaml
-from hatekeras.files.tables.columns import fold
+from hatekeras.files.tables.columns import name_key
 
-Keys = Annotated[frozenset[str], AfterValidator(lambda keys: frozenset(map(fold, keys)))]
+Keys = Annotated[frozenset[str], AfterValidator(lambda keys: frozenset(map(name_key, keys)))]
 
 
 class _Entry(BaseModel):

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from hatekeras.errors import quoted
-from hatekeras.files.tables.columns import TEXT, fold, likeliest_text
+from hatekeras.files.tables.columns import TEXT, likeliest_text, name_key
 from hatekeras.files.tables.details import GENERAL
 from hatekeras.files.tables.nested import walk
 from hatekeras.files.tables.record_parts import Record, join_path
@@ -87,11 +87,13 @@ def _list_of_plain_rows(
 def _has_plain_text(record: Record, options: TableOptions) -> bool:
     """Whether the choice of a column by its name alone would find the record's text."""
     if options.text_column:
-        return fold(record.text_path) in map(fold, options.text_column)
-    *outer, name = map(fold, record.text_path.split("."))
-    rivals = {fold(key) for key, value in record.values.items() if not isinstance(value, str)}
+        return name_key(record.text_path) in map(name_key, options.text_column)
+    *outer, name = map(name_key, record.text_path.split("."))
+    non_text_keys = {
+        name_key(key) for key, value in record.values.items() if not isinstance(value, str)
+    }
     for rank in TEXT.ranks:
-        if rivals & rank - {name}:
+        if non_text_keys & rank - {name}:
             return False
         if name in rank and not outer:
             return True
@@ -150,7 +152,7 @@ def _simple_values(prefix: str, values: dict[str, Any]) -> dict[str, Any]:
     simple, objects = {}, [(prefix, values)]
     for path, each in objects:
         for key, value in each.items():
-            if isinstance(value, dict) and fold(key) != "replies":
+            if isinstance(value, dict) and name_key(key) != "replies":
                 objects.append((join_path(path, key), value))
             elif not isinstance(value, dict | list):
                 simple[f"{path}.{key}"] = value

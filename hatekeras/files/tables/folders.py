@@ -17,11 +17,11 @@ from hatekeras.files.tables.decoding import encoding_of, read_lines
 from hatekeras.files.tables.formats import open_format
 from hatekeras.files.tables.streams import (
     StreamOpener,
-    check_ahead,
     check_unpacked_size,
     explain_zip_errors,
     open_member,
     open_stream,
+    precheck_unpacked_size,
     suffix_of,
 )
 from hatekeras.files.tables.table import (
@@ -99,7 +99,7 @@ def _zip_members(name: str, path: Path, stack: ExitStack) -> dict[str, StreamOpe
     read = [opener for member, opener in members.items() if len(members) == 1 or _is_data(member)]
     size = path.stat().st_size
     check_unpacked_size(name, size, sum(info.file_size for info in archive.infolist()))
-    check_ahead(name, size, read)
+    precheck_unpacked_size(name, size, read)
     return members
 
 
@@ -118,20 +118,20 @@ def _choose(
 ) -> list[InputFile]:
     """Opens each file once, so that a bad one stops the command before any row is scored."""
     names = sorted(filter(_is_data, members), key=_natural_order)
-    text_files = _by_name({name: members[name] for name in names if _is_text_file(name)})
+    text_files = _openers_by_name({name: members[name] for name in names if _is_text_file(name)})
     files: dict[str, InputFile] = {}
     errors: dict[str, HatekerasError] = {}
-    plain, suffixes_of_export, are_listed = [], set(), False
+    plain, suffixes_of_export, are_texts_listed = [], set(), False
     # Tables come first, since one of them may list the text files.
     for name in sorted(names, key=_is_text_file):
-        if are_listed and _is_text_file(name):
+        if are_texts_listed and _is_text_file(name):
             break
         opener = partial(open_format, members[name], options)
         try:
             with opener() as table:
                 if not _is_text_file(name) and (column := _column_of_files(table, text_files)):
                     opener = partial(_open_with_texts, opener, column, text_files, options)
-                    are_listed = True
+                    are_texts_listed = True
                 else:
                     columns.text_column(table, options.text_column)
                 if table.first_rows(1):
@@ -150,7 +150,7 @@ def _choose(
     if not files:
         detail = next(iter(errors.values()), "Give CSV, xlsx, JSON, XML, Parquet or text files.")
         raise HatekerasError(f"{source} contains no file with comments. {detail}")
-    used = {*files, *filter(_is_text_file, names if are_listed else ())}
+    used = {*files, *filter(_is_text_file, names if are_texts_listed else ())}
     _report(source, [name for name in members if name not in used])
     return [files[name] for name in names if name in files]
 
@@ -175,7 +175,7 @@ def _is_text_file(name: str) -> bool:
     return name.lower().endswith(".txt")
 
 
-def _by_name(members: dict[str, StreamOpener]) -> dict[str, StreamOpener]:
+def _openers_by_name(members: dict[str, StreamOpener]) -> dict[str, StreamOpener]:
     """Maps each way in which a table may name a file. Of equal names, the fullest folder's wins."""
     paths = list(map(PurePosixPath, members))
     sizes = Counter(path.parent for path in paths)
@@ -192,7 +192,7 @@ def _column_of_files(table: Table, files: dict[str, StreamOpener]) -> str | None
     rows = table.first_rows() if files else []
     counts = {c: sum(str(row.cells.get(c)) in files for row in rows) for c in table.columns}
     column = max(counts, key=counts.__getitem__)
-    others = {columns.fold(name) for name in table.columns if name != column}
+    others = {columns.name_key(name) for name in table.columns if name != column}
     return column if counts[column] > len(rows) / 2 and not others & columns.TEXT.names else None
 
 

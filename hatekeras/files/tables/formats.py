@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 
 from hatekeras.files.tables import line_formats
 from hatekeras.files.tables.decoding import encoding_of, is_overlong, read_lines
-from hatekeras.files.tables.dialects import NO_SEPARATOR, TABLE_SUFFIXES, find_split
+from hatekeras.files.tables.dialects import NO_SEPARATOR, TABLE_SUFFIXES, detect_separator
 from hatekeras.files.tables.exports import as_rows
 from hatekeras.files.tables.records import read_json, read_xml
 from hatekeras.files.tables.streams import Stream, StreamOpener, copy_to_file
@@ -69,7 +69,7 @@ def _read_lines(
         table = read_xml(stream, sample, lines, options)
         if table := table or line_formats.read_line_format(stream.name, sample, lines):
             return table
-    split = find_split([*itertools.filterfalse(is_overlong, sample)], stream.suffix, options)
+    split = detect_separator([*itertools.filterfalse(is_overlong, sample)], stream.suffix, options)
     is_one_column = split and split.separator == NO_SEPARATOR and not options.no_header
     is_table = is_named_table or (
         split and split.header is not None and stream.suffix in TABLE_SUFFIXES

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from hatekeras.errors import HatekerasError, quoted
-from hatekeras.files.tables.columns import count_known, fold, text_names
+from hatekeras.files.tables.columns import count_known_names, name_key, text_names
 from hatekeras.files.tables.table import Row, TableOptions, is_blank
 from hatekeras.limits import MAX_COLUMNS
 
@@ -22,59 +22,64 @@ class GridRow(NamedTuple):
     fault: str | None = None
 
 
-def filled(cells: Cells) -> int:
+def count_filled(cells: Cells) -> int:
     return sum(not is_blank(value) for value in cells)
 
 
 def usual_width(rows: Iterable[Cells]) -> tuple[int, float]:
     """Returns the commonest number of cells, and the share of the rows that have it."""
-    widths = Counter(len(cells) for cells in rows if filled(cells))
+    widths = Counter(len(cells) for cells in rows if count_filled(cells))
     return next(((width, n / widths.total()) for width, n in widths.most_common(1)), (0, 0))
 
 
 def find_header(rows: Sequence[Cells], options: TableOptions) -> int | None:
     """Returns the index of the row that names the text column. Any above it are a title."""
     known = {
-        index: count_known(cells, options)
+        index: count_known_names(cells, options)
         for index, cells in enumerate(rows[:LAST_HEADER_ROW])
         if _may_be_header(rows, index, options)
     }
     # A block of notes may be as wide as the table, but then an empty row ends it.
     for index in list(known)[1:]:
-        if not filled(rows[index - 1]) and known[index] > known[min(known)]:
+        if not count_filled(rows[index - 1]) and known[index] > known[min(known)]:
             return index
     # A title such as "Comments" is narrower than the table.
-    wide = (i for i in known if filled(rows[i]) > 1 and len(rows[i]) >= usual_width(rows[i:])[0])
-    return next(wide, max(known, key=lambda index: filled(rows[index]), default=None))
+    wide = (
+        i for i in known if count_filled(rows[i]) > 1 and len(rows[i]) >= usual_width(rows[i:])[0]
+    )
+    return next(wide, max(known, key=lambda index: count_filled(rows[index]), default=None))
 
 
 def _may_be_header(rows: Sequence[Cells], index: int, options: TableOptions) -> bool:
     """Tells a header from a row that merely holds a word such as "comment"."""
-    cells, above, names = rows[index], list(filter(filled, rows[:index])), text_names(options)
-    column = next((at for at, value in enumerate(cells) if fold(value) in names), None)
+    cells, above, names = rows[index], list(filter(count_filled, rows[:index])), text_names(options)
+    column = next((at for at, value in enumerate(cells) if name_key(value) in names), None)
     if column is None or (above and any(str(value).isdecimal() for value in cells)):
         return False
-    if count_known(cells, options) > 1 or (not above and fold(cells[column]) == "text"):
+    if count_known_names(cells, options) > 1 or (not above and name_key(cells[column]) == "text"):
         return True
     others = [other for other in rows[index + 1 :] if other != cells]
     recurs = sum(cells[column] in other[column : column + 1] for other in others)
     if not above:
         return bool(options.text_column) or recurs <= len(others) / 4
-    is_under_rows = filled(rows[index - 1]) >= filled(cells) and len(above) + filled(cells) > 3
-    return not recurs and not (is_under_rows or (filled(cells) == 1 and len(above) > 1))
+    is_under_rows = (
+        count_filled(rows[index - 1]) >= count_filled(cells)
+        and len(above) + count_filled(cells) > 3
+    )
+    return not recurs and not (is_under_rows or (count_filled(cells) == 1 and len(above) > 1))
 
 
 def first_wide_row(rows: Sequence[Cells]) -> int:
     """Returns the row to take for the header where no column has a usual name."""
-    least = min(2, max(map(filled, rows)))
-    return next(index for index, cells in enumerate(rows) if filled(cells) >= least)
+    least = min(2, max(map(count_filled, rows)))
+    return next(index for index, cells in enumerate(rows) if count_filled(cells) >= least)
 
 
 def choose_header(source: str, rows: Sequence[Cells], options: TableOptions) -> int:
     """Returns the header's index, or else a guess that cannot pass for a header."""
     if (found := find_header(rows, options)) is not None:
         return found
-    if not text_names(options).isdisjoint(map(fold, rows[guess := first_wide_row(rows)])):
+    if not text_names(options).isdisjoint(map(name_key, rows[guess := first_wide_row(rows)])):
         raise HatekerasError(
             f"The first row of {source}, {quoted(rows[guess])}, reads like those under it. Pass "
             "--text-column with that column's name, or with --no-header and its number."
@@ -91,7 +96,11 @@ def name_columns(source: str, header: Cells, every_row: Sequence[Cells] = ()) ->
         )
     positions: dict[str, int] = {}
     for index, value in enumerate(header):
-        if is_blank(value) and every_row and not any(filled(r[index:][:1]) for r in every_row):
+        if (
+            is_blank(value)
+            and every_row
+            and not any(count_filled(r[index:][:1]) for r in every_row)
+        ):
             continue
         name = base = f"column_{index + 1}" if is_blank(value) else str(value).strip()
         copies = 1

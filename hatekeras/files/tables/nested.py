@@ -7,17 +7,17 @@ part of it, and the items of its lists are further records. A record with a text
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from hatekeras.files.tables.columns import fold
+from hatekeras.files.tables.columns import name_key
 from hatekeras.files.tables.details import GENERAL, first_value
 from hatekeras.files.tables.export_layouts import export_layouts
 from hatekeras.files.tables.record_parts import (
+    PartialRecord,
     Place,
     Record,
-    Unfinished,
-    holds_comments,
+    find_parts_and_lists,
+    is_comments_key,
     join_path,
     last_key,
-    take_apart,
 )
 from hatekeras.files.tables.record_texts import apply_layout, find_named_text, find_usual_text
 
@@ -38,13 +38,13 @@ def walk(document: Any, named: Sequence[str]) -> Iterator[Record]:
             searched = dict(_lists_to_search(record))
             record.searched = tuple(searched)
             pending += ((record.lists[path], searched[path]) for path in reversed(searched))
-            if not isinstance(value, Unfinished):
+            if not isinstance(value, PartialRecord):
                 yield record
 
 
 def _read_record(values: dict[str, Any], place: Place, named: Sequence[str]) -> Record:
     record = Record(values, place)
-    take_apart(record, named)
+    find_parts_and_lists(record, named)
     # An export's own column of texts is called "text", so that name leaves its layout in force.
     if (not named or "text" in named) and apply_layout(record):
         return record
@@ -77,7 +77,7 @@ def _is_envelope(record: Record) -> bool:
     if last_key(record.text_path) not in ("message", "msg") or record.place.depth:
         return False
     has_records = any(isinstance(i, dict) for items in record.lists.values() for i in items[:1])
-    is_answered = any(fold(path).startswith("repl") for path in record.lists)
+    is_answered = any(name_key(path).startswith("repl") for path in record.lists)
     return has_records and not is_answered and record.details["author"] is None
 
 
@@ -87,24 +87,26 @@ def _lists_to_search(record: Record) -> Iterator[tuple[str, Place]]:
     for path, items in record.lists.items():
         if not any(isinstance(item, dict | list) for item in items):
             continue
-        is_own = (
+        is_own_content = (
             path == record.text_path or last_key(path) in export_layouts().passed_over_in_comments
         )
-        if is_comment and is_own:
+        if is_comment and is_own_content:
             continue
         # The keys that lead to a comment's own text say nothing of the lists beside that text.
         keys = set(path.split(".")) - set(record.text_path.split(".")[:-1] if is_comment else ())
-        is_of_comments = any(map(holds_comments, keys)) or last_key(path) in _ANY_LIST
+        is_of_comments = any(map(is_comments_key, keys)) or last_key(path) in _ANY_LIST
         if record.layout is not GENERAL and not is_of_comments:
             continue
-        owner = next(part for part in reversed(record.parts) if f"{path}.".startswith(part.prefix))
+        container = next(
+            part for part in reversed(record.parts) if f"{path}.".startswith(part.prefix)
+        )
         if is_comment:
             parent, thread = record.details["id"], record.details["thread"]
-        elif last_key(path) == "replies" and holds_comments(last_key(place.path)) and place.thread:
+        elif last_key(path) == "replies" and is_comments_key(last_key(place.path)) and place.thread:
             # A deleted comment has no text, and is still the parent of its replies.
-            parent, thread = first_value(owner.chain, ("id",)), place.thread
+            parent, thread = first_value(container.chain, ("id",)), place.thread
         else:
-            title = first_value(owner.chain, ("title", "name", "id"))
+            title = first_value(container.chain, ("title", "name", "id"))
             parent, thread = place.parent, place.thread if title is None else title
         needs_author = place.needs_author or (is_comment and not is_of_comments)
         is_beside = "comments" in names and last_key(path) != "comments"

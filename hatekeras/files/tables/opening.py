@@ -51,7 +51,7 @@ def find_files(source: str, options: TableOptions, stack: ExitStack) -> list[Inp
         return [InputFile(partial(open_format, lambda: nullcontext(stream), options), is_pipe=True)]
 
 
-def announce(table: Table, findings: Mapping[str, str | None]) -> None:
+def log_detected(table: Table, findings: Mapping[str, str | None]) -> None:
     """Says in one line what was detected."""
     found = "; ".join(f"{what} {value}" for what, value in findings.items() if value)
     logger.info("%s: %s; %s", table.name, ", ".join(table.form), found)

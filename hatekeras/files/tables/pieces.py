@@ -1,7 +1,7 @@
 """Parses JSON and XML of any size, and gives it as pieces that fit in memory.
 
 A small document is one piece. A long list is cut between its items, and each piece has the shape
-of the whole document, with `Unfinished` objects around those items.
+of the whole document, with `PartialRecord` objects around those items.
 """
 
 import re
@@ -15,7 +15,7 @@ import defusedxml.sax
 import ijson
 
 from hatekeras.errors import HatekerasError, first_line
-from hatekeras.files.tables.record_parts import Unfinished, holds_comments
+from hatekeras.files.tables.record_parts import PartialRecord, is_comments_key
 from hatekeras.files.tables.table import plain_value
 from hatekeras.limits import MAX_NESTING, MAX_RECORD_CHARACTERS
 
@@ -33,7 +33,7 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 @dataclass(slots=True)
-class _Open:
+class _OpenContainer:
     """A container that is still being read, its key in the one above, and its size so far."""
 
     value: Any
@@ -46,12 +46,12 @@ class _Builder:
     """Builds a document from a parser's events, and cuts pieces off its long lists."""
 
     def __init__(self, name: str) -> None:
-        self.name, self.stack = name, [_Open([], "")]
+        self.name, self.stack = name, [_OpenContainer([], "")]
         self.pieces: list[Any] = []
         self.unparsed = 0
 
     def open(self, container: Any, key: str) -> None:
-        self.stack.append(_Open(container, key))
+        self.stack.append(_OpenContainer(container, key))
         if len(self.stack) > MAX_NESTING:
             raise HatekerasError(
                 f"{self.name} is nested over {MAX_NESTING:,} deep, which is the limit. Save it "
@@ -68,7 +68,7 @@ class _Builder:
         if top.size > PIECE_CHARACTERS and isinstance(value, dict) and len(self.stack) > 1:
             self._cut()
 
-    def close(self) -> _Open:
+    def close(self) -> _OpenContainer:
         if self.stack[-1].was_cut and self.stack[-1].value:
             self._cut()
         return self.stack.pop()
@@ -87,13 +87,13 @@ class _Builder:
                     k: v[0] if type(v) is list and len(v) == 1 else v for k, v in each.value.items()
                 }
                 simple = {k: v for k, v in fields.items() if not isinstance(v, dict | list)}
-                piece = Unfinished(simple | {key: piece})
+                piece = PartialRecord(simple | {key: piece})
             key = each.key
         self.pieces.append(piece)
 
-    def take_pieces(self, fed: int) -> list[Any]:
+    def take_pieces(self, unparsed: int) -> list[Any]:
         """Returns the pieces that are ready, given how many characters gave no event."""
-        if sum(each.size for each in self.stack) + fed > MAX_RECORD_CHARACTERS:
+        if sum(each.size for each in self.stack) + unparsed > MAX_RECORD_CHARACTERS:
             raise HatekerasError(
                 f"{self.name} has over {MAX_RECORD_CHARACTERS:,} characters outside any list of "
                 "records, which is the limit. Save it as JSON Lines or CSV, with a comment a row."
@@ -104,15 +104,15 @@ class _Builder:
 
 def _chunks(lines: Iterable[str]) -> Iterator[str]:
     """Regroups lines, which may be very short or very long, into strings of a similar size."""
-    held, size = [], 0
+    buffered, size = [], 0
     for line in lines:
-        held.append(line)
+        buffered.append(line)
         if (size := size + len(line)) >= _CHUNK_CHARACTERS:
-            text, held, size = "".join(held), [], 0
+            text, buffered, size = "".join(buffered), [], 0
             for start in range(0, len(text), 2 * _CHUNK_CHARACTERS):
                 yield text[start : start + 2 * _CHUNK_CHARACTERS]
     if size:
-        yield "".join(held)
+        yield "".join(buffered)
 
 
 def json_pieces(name: str, lines: Iterable[str]) -> Iterator[Any]:
@@ -156,7 +156,7 @@ class _Element:
     tag: str
     text: list[str] = field(default_factory=list)
     run: str = ""
-    earlier_runs: dict[str, _Open] = field(default_factory=dict)
+    earlier_runs: dict[str, _OpenContainer] = field(default_factory=dict)
 
 
 class _XmlHandler(xml.sax.ContentHandler):
@@ -184,7 +184,7 @@ class _XmlHandler(xml.sax.ContentHandler):
             self._end_run(parent)
             parent.run = tag
             # Children with one name are one list, though others may stand between them.
-            resumed = parent.earlier_runs.get(tag) or _Open([], tag)
+            resumed = parent.earlier_runs.get(tag) or _OpenContainer([], tag)
             self.builder.stack[-1].size -= resumed.size
             self.builder.stack.append(resumed)
         self.builder.open({}, tag)
@@ -207,7 +207,7 @@ class _XmlHandler(xml.sax.ContentHandler):
         element = self.elements.pop()
         self._end_run(element)
         closed, text = self.builder.close(), "".join(element.text).strip()
-        value: Any = _settled(element.tag, closed.value)
+        value: Any = _unwrap_single_children(element.tag, closed.value)
         if text or not value:
             value = value | {element.tag: text} if value else text
         run = self.builder.stack[-1]
@@ -239,20 +239,20 @@ def _may_hold_html(element: _Element) -> bool:
 
 
 def _is_record(tag: str) -> bool:
-    return holds_comments(tag) and not tag.endswith("s")
+    return is_comments_key(tag) and not tag.endswith("s")
 
 
 def _as_record(tag: str, value: Any) -> Any:
     return {tag: value} if isinstance(value, str) else value
 
 
-def _settled(tag: str, fields: dict[str, Any]) -> dict[str, Any]:
+def _unwrap_single_children(tag: str, fields: dict[str, Any]) -> dict[str, Any]:
     """Replaces each list of one child by that child, unless the child is a comment."""
     for key, items in fields.items():
         if not isinstance(items, list) or len(items) != 1:
             continue
         has_children = isinstance(items[0], dict) and not isinstance(items[0].get(key), str)
-        if _is_record(key) and (has_children or (holds_comments(tag) and tag.endswith("s"))):
+        if _is_record(key) and (has_children or (is_comments_key(tag) and tag.endswith("s"))):
             fields[key] = [_as_record(key, items[0])]
         else:
             fields[key] = items[0]

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from hatekeras.files.tables.columns import fold
+from hatekeras.files.tables.columns import name_key
 from hatekeras.files.tables.details import (
     GENERAL,
     Fields,
+    by_name_key,
     find_details,
-    folded,
 )
 from hatekeras.files.tables.export_layouts import RecordLayout, export_layouts
 
@@ -23,7 +23,7 @@ _ID = re.compile(r"[\w-]*\d[\w-]*")
 _ONE_REPLY = re.compile(r"(reply|answer|response|^comment)$")
 
 
-class Unfinished(dict[str, Any]):
+class PartialRecord(dict[str, Any]):
     """The first fields of a record that is too large to hold. The whole record comes later."""
 
 
@@ -84,8 +84,8 @@ class Record:
 
 
 @functools.lru_cache(4096)
-def holds_comments(key: str) -> bool:
-    name = fold(key)
+def is_comments_key(key: str) -> bool:
+    name = name_key(key)
     return bool(export_layouts().comment_lists.search(name)) and not name.endswith("tokens")
 
 
@@ -94,20 +94,20 @@ def join_path(*paths: str) -> str:
 
 
 def last_key(path: str) -> str:
-    return fold(path.rstrip(".").rpartition(".")[2])
+    return name_key(path.rstrip(".").rpartition(".")[2])
 
 
-def take_apart(record: Record, named: Sequence[str]) -> None:
+def find_parts_and_lists(record: Record, named: Sequence[str]) -> None:
     """Fills in the record's objects, outermost first, and its lists."""
     passed_over = export_layouts().passed_over
     if named:
-        passed_over -= {fold(key) for name in named for key in name.split(".")}
-    record.parts.append(Part("", record.values, (folded(record.values),)))
+        passed_over -= {name_key(key) for name in named for key in name.split(".")}
+    record.parts.append(Part("", record.values, (by_name_key(record.values),)))
     for prefix, values, chain in record.parts:
         inner = {
             key: value
             for key, value in values.items()
-            if isinstance(value, dict | list) and fold(key) not in passed_over
+            if isinstance(value, dict | list) and name_key(key) not in passed_over
         }
         by_id = _records_by_id(inner, len(values)) if inner else {}
         if by_id:
@@ -120,13 +120,16 @@ def take_apart(record: Record, named: Sequence[str]) -> None:
             elif len(chain) == _DEEPEST_OBJECT or _is_only_reply(key, value, values):
                 record.lists[prefix + key] = [value]
             else:
-                record.parts.append(Part(f"{prefix}{key}.", value, (folded(value), *chain)))
+                record.parts.append(Part(f"{prefix}{key}.", value, (by_name_key(value), *chain)))
 
 
 def _is_only_reply(key: str, inner: dict[str, Any], outer: dict[str, Any]) -> bool:
     """Whether an object such as `reply` has a text, beside that of the object around it."""
-    return bool(_ONE_REPLY.search(fold(key))) and all(
-        any(isinstance(value, str) and fold(name) in text_ranks() for name, value in each.items())
+    return bool(_ONE_REPLY.search(name_key(key))) and all(
+        any(
+            isinstance(value, str) and name_key(name) in text_ranks()
+            for name, value in each.items()
+        )
         for each in (inner, outer)
     )
 
@@ -136,7 +139,7 @@ def _records_by_id(inner: dict[str, Any], size: int) -> dict[str, dict[str, Any]
     objects = {key: value for key, value in inner.items() if isinstance(value, dict) and value}
     if len(objects) > 1:
         shapes = {frozenset(value) for value in objects.values()}
-        texts = Counter(key for v in objects.values() for key in v if fold(key) in text_ranks())
+        texts = Counter(key for v in objects.values() for key in v if name_key(key) in text_ranks())
         if (len(shapes) == 1 and len(objects) == size) or len(objects) in texts.values():
             return objects
     return {key: value for key, value in objects.items() if _ID_AS_KEY.search(key)}
@@ -144,7 +147,7 @@ def _records_by_id(inner: dict[str, Any], size: int) -> dict[str, dict[str, Any]
 
 def _items(key: str, items: list[Any]) -> list[Any]:
     """Makes a record of each string in a list such as `comments`, unless they are only ids."""
-    if fold(key) not in export_layouts().lists_of_texts:
+    if name_key(key) not in export_layouts().lists_of_texts:
         return items
     if all(isinstance(item, str) and _ID.fullmatch(item) for item in items):
         return items
@@ -153,4 +156,4 @@ def _items(key: str, items: list[Any]) -> list[Any]:
 
 @functools.cache
 def text_ranks() -> dict[str, int]:
-    return {fold(path): rank for rank, path in enumerate(export_layouts().fields["text"])}
+    return {name_key(path): rank for rank, path in enumerate(export_layouts().fields["text"])}

@@ -8,13 +8,13 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from hatekeras.files.tables.columns import cell, fold, text_of
+from hatekeras.files.tables.columns import cell, name_key, text_of
 from hatekeras.files.tables.details import (
     GENERAL,
     Fields,
+    by_name_key,
     find_details,
-    folded,
-    steps,
+    parse_path,
     values_at,
 )
 from hatekeras.files.tables.export_layouts import RecordLayout, export_layouts
@@ -29,7 +29,7 @@ from hatekeras.files.tables.record_parts import (
 @functools.cache
 def _signatures() -> list[tuple[frozenset[str], RecordLayout]]:
     layouts = export_layouts().records
-    return [(frozenset(map(fold, keys)), layout) for layout in layouts for keys in layout.has]
+    return [(frozenset(map(name_key, keys)), layout) for layout in layouts for keys in layout.has]
 
 
 def apply_layout(record: Record) -> bool:
@@ -59,7 +59,7 @@ def _joined_text(fields: Fields, layout: RecordLayout) -> str:
         found = (
             [text for value in values_at(fields, path) if (text := text_of(value))]
             for path in part.split(" | ")
-            if steps(path)[0][0] in fields
+            if parse_path(path)[0][0] in fields
         )
         for text in next(filter(None, found), ()):
             if text not in whole:
@@ -73,11 +73,11 @@ def find_usual_text(record: Record) -> bool:
     for prefix, values, chain in record.parts:
         for key, value in values.items():
             rank = ranks.get(
-                fold(key), ranks.get(fold(f"{last_key(prefix)}.{key}")) if prefix else None
+                name_key(key), ranks.get(name_key(f"{last_key(prefix)}.{key}")) if prefix else None
             )
             if rank is not None and (text := _as_one_text(key, value)) is not None:
                 # An XML element with attributes has its text one level down, under its own name.
-                depth = len(chain) - (last_key(prefix) == fold(key))
+                depth = len(chain) - (last_key(prefix) == name_key(key))
                 order = (depth, last_key(prefix) != "comment", rank)
                 found.append((order, prefix + key, text, chain))
     if found:
@@ -91,33 +91,37 @@ def find_named_text(record: Record, named: Sequence[str]) -> bool:
         if re.search(r"\.\d+(\.|$)", name) and (text := text_of(cell(record.values, name))):
             record.text_path, record.text, record.chain = name, text, record.parts[0].chain
             return True
-        ending = f".{fold(name)}"
+        ending = f".{name_key(name)}"
         for prefix, values, chain in record.parts:
             for key, value in values.items():
-                is_named = f".{fold(join_path(record.place.path, prefix + key))}".endswith(ending)
+                is_named = f".{name_key(join_path(record.place.path, prefix + key))}".endswith(
+                    ending
+                )
                 if is_named and (text := _as_one_text(key, value)) is not None:
                     record.text_path, record.text, record.chain = prefix + key, text, chain
                     return True
     # The name may be that of the list of comments.
-    is_in_list = any(f".{fold(record.place.path)}".endswith(f".{fold(name)}") for name in named)
+    is_in_list = any(
+        f".{name_key(record.place.path)}".endswith(f".{name_key(name)}") for name in named
+    )
     return is_in_list and find_usual_text(record)
 
 
 def _as_one_text(key: str, value: Any) -> str | None:
     """Returns None for a count, an id, or a list of comments, which are not one text."""
     if isinstance(value, str):
-        return None if fold(key) == "post" and value.isdecimal() else value
+        return None if name_key(key) == "post" and value.isdecimal() else value
     if isinstance(value, list):
-        return text_of(value) if _are_parts(key, value) else None
-    return text_of(value) if fold(key) == "text" else None
+        return text_of(value) if _is_one_text(key, value) else None
+    return text_of(value) if name_key(key) == "text" else None
 
 
-def _are_parts(key: str, items: list[Any]) -> bool:
+def _is_one_text(key: str, items: list[Any]) -> bool:
     """Whether a list has one text's words or its formatted runs, as opposed to several comments."""
-    if fold(key) == "text" or fold(key).endswith("tokens"):
+    if name_key(key) == "text" or name_key(key).endswith("tokens"):
         return True
-    objects = [folded(item) for item in items[:1] if isinstance(item, dict)]
-    if not items or fold(key) in export_layouts().lists_of_texts:
+    objects = [by_name_key(item) for item in items[:1] if isinstance(item, dict)]
+    if not items or name_key(key) in export_layouts().lists_of_texts:
         return False
-    is_signed = any(value is not None for value in find_details(objects, GENERAL).values())
-    return not objects or ("type" in objects[0] and not is_signed)
+    has_details = any(value is not None for value in find_details(objects, GENERAL).values())
+    return not objects or ("type" in objects[0] and not has_details)

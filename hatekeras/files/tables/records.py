@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from hatekeras.errors import HatekerasError, first_line
-from hatekeras.files.tables.columns import count_known, has_text
+from hatekeras.files.tables.columns import count_known_names, has_text
 from hatekeras.files.tables.decoding import OVERLONG, is_overlong
 from hatekeras.files.tables.exports import as_rows
 from hatekeras.files.tables.pieces import HTML_TAGS, json_pieces, xml_pieces
@@ -142,12 +142,12 @@ def _take(lines: Iterator[str], size: int) -> list[str]:
 
 def _without_assignment(lines: Iterator[str]) -> Iterator[str]:
     """Drops what comes before the JSON of a script, and the semicolon after it."""
-    held = next(line for line in lines if "=" in line).partition("=")[2]
+    previous = next(line for line in lines if "=" in line).partition("=")[2]
     for line in lines:
         if line.strip() or is_overlong(line):
-            yield held
-            held = line
-    yield held.rstrip().removesuffix(";")
+            yield previous
+            previous = line
+    yield previous.rstrip().removesuffix(";")
 
 
 def _read_document(
@@ -215,7 +215,7 @@ def _from_pandas(document: Any, options: TableOptions) -> Any:
         return document
     if document.keys() >= {"columns", "data"}:
         data, names = document["data"], document["columns"]
-    elif count_known(document, options) and _are_columns(document):
+    elif count_known_names(document, options) and _are_columns(document):
         data, names = document, None
     else:
         return document
@@ -235,4 +235,4 @@ def _are_columns(document: dict[str, Any]) -> bool:
         return False
     # Comments that are kept by id have this shape too, but are objects.
     has_cells = any(not any(isinstance(cell, dict) for cell in c.values()) for c in columns)
-    return has_cells and not count_known(columns[0], TableOptions())
+    return has_cells and not count_known_names(columns[0], TableOptions())

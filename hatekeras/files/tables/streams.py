@@ -77,7 +77,7 @@ _UNPACKERS: dict[bytes, Callable[[Any], Any]] = {
 }
 
 
-class _Counted(io.RawIOBase):
+class _CountingReader(io.RawIOBase):
     """Counts the bytes read, so that an archive is refused as soon as it passes the limit."""
 
     def __init__(
@@ -104,7 +104,7 @@ class _Counted(io.RawIOBase):
 
 @contextmanager
 def open_stream(source: str, is_checked: bool = False) -> Iterator[Stream]:
-    """Opens a path, or standard input for `-`. `is_checked` skips `check_ahead`."""
+    """Opens a path, or standard input for `-`. `is_checked` skips `precheck_unpacked_size`."""
     path, name = Path(source).expanduser(), "Standard input" if source == "-" else source
     with ExitStack() as stack:
         try:
@@ -115,11 +115,11 @@ def open_stream(source: str, is_checked: bool = False) -> Iterator[Stream]:
             ) from error
         is_pipe = source == "-" or not path.is_file()
         # readinto1 gives what a slow pipe has so far.
-        stream = _stream_of(_Counted(file.readinto1, name, None), name, path.name, is_pipe)
+        stream = _stream_of(_CountingReader(file.readinto1, name, None), name, path.name, is_pipe)
         size = None if is_pipe else path.stat().st_size
         if unpacked := _unpacked(stream, size, stack):
             if size and not is_checked:
-                check_ahead(name, size, [partial(open_stream, source, is_checked=True)])
+                precheck_unpacked_size(name, size, [partial(open_stream, source, is_checked=True)])
             yield unpacked
         else:
             yield stream if is_pipe else stream._replace(path=path)
@@ -130,7 +130,7 @@ def open_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo, name: str) -> I
     with ExitStack() as stack:
         with explain_zip_errors(name):
             file: Any = stack.enter_context(archive.open(info))
-        counted = _Counted(file.readinto, name, lambda: info.compress_size)
+        counted = _CountingReader(file.readinto, name, lambda: info.compress_size)
         stream = _stream_of(counted, name, info.filename, is_pipe=False)
         yield _unpacked(stream, info.compress_size, stack) or stream
 
@@ -163,12 +163,12 @@ def _unpacked(stream: Stream, size: int | None, stack: ExitStack) -> Stream | No
     for start, unpack in _UNPACKERS.items():
         if re.match(start, stream.head):
             fill = stack.enter_context(unpack(stream.file)).readinto
-            counted = _Counted(fill, stream.name, lambda: size or stream.file.raw.count)
+            counted = _CountingReader(fill, stream.name, lambda: size or stream.file.raw.count)
             return _stream_of(counted, stream.name, f"a{stream.suffix}", stream.is_pipe)
     return None
 
 
-def _stream_of(raw: _Counted, name: str, file_name: str, is_pipe: bool) -> Stream:
+def _stream_of(raw: _CountingReader, name: str, file_name: str, is_pipe: bool) -> Stream:
     file = io.BufferedReader(raw, _HEAD_BYTES)
     return Stream(name, suffix_of(file_name), file.peek(), file, None, is_pipe)
 
@@ -177,7 +177,7 @@ def _count_lines(content: bytes) -> int:
     return max(content.count(b"\r"), content.count(b"\n"))
 
 
-def check_ahead(name: str, packed: int, openers: Iterable[StreamOpener]) -> None:
+def precheck_unpacked_size(name: str, packed: int, openers: Iterable[StreamOpener]) -> None:
     """Unpacks the start of an archive and discards it, so that no row is read before a refusal."""
     size = lines = 0
     for opener in openers:
@@ -191,10 +191,10 @@ def check_ahead(name: str, packed: int, openers: Iterable[StreamOpener]) -> None
 
 def check_unpacked_size(name: str, packed: int, unpacked: int, lines: int = 0) -> None:
     # Lines have a limit of their own, since a blank line takes as long to read as a full one.
-    most_bytes = MAX_PACKING_RATIO * packed
+    max_bytes = MAX_PACKING_RATIO * packed
     for amount, limit, unit in (
-        (unpacked, max(PACKING_ALLOWANCE_BYTES, most_bytes), "bytes"),
-        (lines, max(PACKING_ALLOWANCE_LINES, most_bytes // _SHORT_LINE_BYTES), "lines"),
+        (unpacked, max(PACKING_ALLOWANCE_BYTES, max_bytes), "bytes"),
+        (lines, max(PACKING_ALLOWANCE_LINES, max_bytes // _SHORT_LINE_BYTES), "lines"),
     ):
         if amount > limit:
             raise HatekerasError(

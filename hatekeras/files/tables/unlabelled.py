@@ -11,7 +11,7 @@ from hatekeras.errors import HatekerasError, quoted
 from hatekeras.files.tables import columns
 from hatekeras.files.tables.details import Details, details_of_row
 from hatekeras.files.tables.folders import InputFile
-from hatekeras.files.tables.opening import announce, find_files, report_passed_over
+from hatekeras.files.tables.opening import find_files, log_detected, report_passed_over
 from hatekeras.files.tables.table import PLAIN_LINES, Row, Table, TableOptions
 
 
@@ -60,7 +60,7 @@ def open_rows(sources: str | Sequence[str], options: TableOptions) -> Iterator[U
             return
         table = stack.enter_context(every_file[0].open())
         column = columns.text_column(table, options.text_column)
-        announce(table, {"text in": _text_place(table, column)})
+        log_detected(table, {"text in": _text_place(table, column)})
         yield UnscoredRows(
             _rows_of_table(table, column),
             table.columns if table.is_rectangular else None,
@@ -92,7 +92,7 @@ def _rows_of_files(
             column = columns.text_column(table, options.text_column)
             # A folder of many like files is announced once.
             if (kind := (*table.form, _text_place(table, column))) not in announced:
-                announce(table, {"text in": kind[-1]})
+                log_detected(table, {"text in": kind[-1]})
                 announced.add(kind)
             for row in table.rows:
                 key = "file"

@@ -12,7 +12,7 @@ from python_calamine import CalamineError, SheetVisibleEnum
 
 from hatekeras.errors import HatekerasError, first_line, quoted
 from hatekeras.files.tables import headers
-from hatekeras.files.tables.columns import fold
+from hatekeras.files.tables.columns import name_key
 from hatekeras.files.tables.streams import UNPACKING_ERRORS, check_unpacked_size
 from hatekeras.files.tables.table import Table, TableOptions, plain_value
 from hatekeras.limits import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES
@@ -34,7 +34,7 @@ def read_workbook(name: str, path: Path, options: TableOptions) -> Table:
             f"{name} is cut off, has a password or is no workbook ({first_line(error)}). "
             "Save it again as xlsx or CSV."
         ) from error
-    if not any(map(headers.filled, grid[:200])):
+    if not any(map(headers.count_filled, grid[:200])):
         return Table(name, [f"sheet {sheet!r}"], ["text"], iter(()))
     index, header = -1, [str(number + 1) for number in range(len(grid[0]))]
     if not options.no_header:
@@ -76,23 +76,25 @@ def _choose_sheet(name: str, workbook: pd.ExcelFile, options: TableOptions) -> t
     ]
     sheets = [sheet for sheet in workbook.sheet_names if sheet not in hidden]
     if options.sheet:
-        sheets = [sheet for sheet in workbook.sheet_names if fold(sheet) == fold(options.sheet[0])]
+        sheets = [
+            sheet for sheet in workbook.sheet_names if name_key(sheet) == name_key(options.sheet[0])
+        ]
         if not sheets:
             raise HatekerasError(
                 f"{name} has no sheet {options.sheet[0]!r}. Give --sheet one of "
                 f"{quoted(workbook.sheet_names)}."
             )
     frames = pd.read_excel(workbook, sheets, header=None, dtype=object, na_filter=False)
-    used = {s: [[*map(_value, row)] for row in f.to_numpy()] for s, f in frames.items() if f.size}
-    tables = {s: g for s, g in used.items() if headers.find_header(g[:200], options) is not None}
-    if len(tables or used) > 1:
+    grids = {s: [[*map(_value, row)] for row in f.to_numpy()] for s, f in frames.items() if f.size}
+    tables = {s: g for s, g in grids.items() if headers.find_header(g[:200], options) is not None}
+    if len(tables or grids) > 1:
         raise HatekerasError(
-            f"{name} has several sheets that could hold the texts: {quoted(tables or used)}. "
+            f"{name} has several sheets that could hold the texts: {quoted(tables or grids)}. "
             "Choose one with --sheet."
         )
-    if others := [sheet for sheet in used if tables and sheet not in tables]:
+    if others := [sheet for sheet in grids if tables and sheet not in tables]:
         logger.info("Sheets of %s passed over for having no text column: %s", name, quoted(others))
-    return next(iter((tables or used).items()), ("", []))
+    return next(iter((tables or grids).items()), ("", []))
 
 
 def _value(value: Any) -> Any:
