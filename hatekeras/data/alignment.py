@@ -14,10 +14,10 @@ logger = logging.getLogger(__name__)
 
 def align(corpus: Corpus, task: Task) -> Corpus:
     """Relabels `corpus` with the classes of `task`, or as hateful or not if they differ."""
-    own = corpus.task
+    data_task = corpus.task
     if not corpus.class_counts().any():
         return replace(corpus, task=task)
-    if renamed := _matched(own, task):
+    if renamed := _match_classes(data_task, task):
         if changed := {old: new for old, new in renamed.items() if old != new}:
             logger.info("Labels read as the model's classes: %s", _listed(changed))
         return corpus.relabel(task, renamed)
@@ -43,42 +43,49 @@ def align_all(parts: Sequence[Corpus], task: Task) -> list[Corpus]:
 
 
 def _as_hateful_or_not(corpus: Corpus, task: Task) -> Corpus:
-    own = corpus.task
-    is_plain = own.hateful or all(map(meaning, own.classes))
-    if not is_plain:
+    data_task = corpus.task
+    knows_hateful = data_task.hateful or all(map(meaning, data_task.classes))
+    if not knows_hateful:
         raise HatekerasError(
-            f"The labels of '{corpus.name}' are {quoted(own.classes)}, and the model's classes are "
+            f"The labels of '{corpus.name}' are {quoted(data_task.classes)}, and the model's classes are "
             f"{quoted(task.classes)}. Match each with --map LABEL=CLASS, or name the hateful ones "
             "with --hateful LABEL to measure hateful against the rest."
         )
     binary = task if len(task.classes) == 2 else HATEFUL_OR_NOT
     (harmless,) = set(binary.classes) - set(binary.hateful)
-    renamed = {name: binary.hateful[0] if name in own.hateful else harmless for name in own.classes}
-    unknown = [name for name in own.classes if name not in own.hateful and not meaning(name)]
+    renamed = {
+        name: binary.hateful[0] if name in data_task.hateful else harmless
+        for name in data_task.classes
+    }
+    unknown = [
+        name for name in data_task.classes if name not in data_task.hateful and not meaning(name)
+    ]
     # The other of two classes can only be the harmless one.
-    if unknown and len(own.classes) > 2:
+    if unknown and len(data_task.classes) > 2:
         logger.warning(
             "%s will count as not hateful. --hateful names each that is.", quoted(unknown)
         )
     caveat = f"The labels of '{corpus.name}' were read as hateful or not: {_listed(renamed)}."
     # Two classes for two lose nothing, so the model and its metrics need no lasting note.
-    is_lossless = len(own.classes) == len(task.classes) == 2
-    if is_lossless and own != binary:
+    is_lossless = len(data_task.classes) == len(task.classes) == 2
+    if is_lossless and data_task != binary:
         logger.info("%s", caveat)
-    caveats = corpus.caveats if is_lossless or own == binary else (*corpus.caveats, caveat)
+    caveats = corpus.caveats if is_lossless or data_task == binary else (*corpus.caveats, caveat)
     return replace(corpus.relabel(binary, renamed), caveats=caveats)
 
 
-def _matched(own: Task, task: Task) -> dict[str, str]:
+def _match_classes(data_task: Task, task: Task) -> dict[str, str]:
     """Maps each class to one of the model's, by name or else by meaning. Empty if any fails."""
     renamed = {}
-    for name in own.classes:
+    for name in data_task.classes:
         # Meanings need equal class counts: in binary data, "ok" also covers offensive texts.
-        sense = meaning(name) if len(own.classes) == len(task.classes) else None
-        alike = [other for other in task.classes if sense and meaning(other) is sense]
-        is_certain = len(alike) == 1 and sense is not Meaning.KIND_OF_HATE
+        label_meaning = meaning(name) if len(data_task.classes) == len(task.classes) else None
+        alike = [
+            other for other in task.classes if label_meaning and meaning(other) is label_meaning
+        ]
+        is_certain = len(alike) == 1 and label_meaning is not Meaning.KIND_OF_HATE
         match = find_class(name, task.classes) or (alike[0] if is_certain else None)
-        if match is None or (name in own.hateful and not _may_be_hateful(name, match, task)):
+        if match is None or (name in data_task.hateful and not _may_be_hateful(name, match, task)):
             return {}
         renamed[name] = match
     return renamed

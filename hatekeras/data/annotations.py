@@ -29,18 +29,18 @@ class Layout(NamedTuple):
     attribute_columns: tuple[str, ...] = ()
 
 
-def unpack(table: Table, rows: list[Row], text_column: str) -> Layout:
+def unpack_export(table: Table, rows: list[Row], text_column: str) -> Layout:
     """Recognises an export, and adds a cell to each row for each question that raters answered."""
     present = set(table.columns)
     if present >= {"data", "annotations"}:
-        return Layout("Label Studio", _added(table, rows, map(_label_studio, rows)))
+        return Layout("Label Studio", _add_answers(table, rows, map(_label_studio, rows)))
     if {"annotationid", "leadtime"} <= set(map(name_key, present)):
         others = [c for c in table.columns if name_key(c) not in _LABEL_STUDIO_COLUMNS]
         return Layout("Label Studio", tuple(name for name in others if name != text_column))
     answers = {str(row.cells.get("answer")) for row in rows} - {"None"}
     if answers and answers <= {"accept", "reject", "ignore"} and {"label", "accept"} & present:
         found = [_prodigy(row) for row in rows]
-        return Layout("Prodigy", _added(table, rows, iter(found), replaced="label"))
+        return Layout("Prodigy", _add_answers(table, rows, iter(found), replaced="label"))
     if present >= _FEEDBACK_COLUMNS:
         return Layout(FEEDBACK, ("label",), _latest_feedback(table, rows))
     if present >= {"post_tokens", "annotators"}:
@@ -48,7 +48,7 @@ def unpack(table: Table, rows: list[Row], text_column: str) -> Layout:
     return Layout()
 
 
-def _added(
+def _add_answers(
     table: Table, rows: list[Row], answers: Iterator[dict[str, Any]], replaced: str = ""
 ) -> tuple[str, ...]:
     questions: dict[str, None] = {}
@@ -93,8 +93,8 @@ def _latest_feedback(table: Table, rows: list[Row]) -> tuple[str, ...]:
         names |= dict.fromkeys(given := given if isinstance(given, dict) else {})
         for name, value in {**given, "label": row.cells.get("label")}.items():
             if value is not None:
-                stands = latest.setdefault((str(row.cells.get("text")), name), value) == value
-                row.cells[name] = value if stands else None
+                is_latest = latest.setdefault((str(row.cells.get("text")), name), value) == value
+                row.cells[name] = value if is_latest else None
     table.columns += [name for name in names if name not in table.columns]
     return tuple(names)
 
@@ -108,17 +108,17 @@ def rater_columns(table: Table) -> list[str]:
     return [name for name in table.columns if name_key(name) in _RATER_COLUMNS]
 
 
-def one_vote_each(rows: list[Row], column: str, raters: list[str]) -> list[tuple[str, ...]]:
+def labels_by_rater(rows: list[Row], column: str, raters: list[str]) -> list[tuple[str, ...]]:
     """Returns the labels that each rater gave one text. A rater's last answer counts."""
     answers: dict[Any, list[tuple[str, ...]]] = {}
     for index, row in enumerate(rows):
         names = [row.cells.get(name) for name in raters]
-        if given := ballots(cell(row.cells, column)):
+        if given := rater_labels(cell(row.cells, column)):
             answers[index if all(map(is_blank, names)) else str(names)] = given
-    return [ballot for given in answers.values() for ballot in given]
+    return [answer for given in answers.values() for answer in given]
 
 
-def ballots(value: Any) -> list[tuple[str, ...]]:
+def rater_labels(value: Any) -> list[tuple[str, ...]]:
     """Returns the labels that each rater gave in a cell. One who gave none has an empty tuple."""
     if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
         # A list or an object that was saved in a cell of CSV.
@@ -127,9 +127,9 @@ def ballots(value: Any) -> list[tuple[str, ...]]:
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             return [(name,)] if (name := class_name(value)) else []
     if isinstance(value, CollectedValues):
-        return [ballot for each in value for ballot in ballots(each)]
+        return [answer for each in value for answer in rater_labels(each)]
     if isinstance(value, dict) and "choices" in value:
-        return ballots(value["choices"])
+        return rater_labels(value["choices"])
     if isinstance(value, dict):
         if not value or not all(isinstance(score, int | float) for score in value.values()):
             return []

@@ -46,7 +46,7 @@ def published_file(name: str, split: str) -> Path:
     """Returns the path of a split's file, for reading columns that a `Corpus` lacks."""
     entry = read_entry(name)
     forms = next(forms for each, forms in entry.splits.items() if each == split)
-    return _obtain(name, entry, forms)[1][0]
+    return _find_or_download(name, entry, forms)[1][0]
 
 
 def _merged(name: str, entry: DatasetEntry) -> Corpus:
@@ -74,7 +74,7 @@ def _as_published(name: str, entry: DatasetEntry, *, skip_test: bool = False) ->
         if split == "test" and skip_test and "validation" in entry.splits:
             continue
         try:
-            form, paths = _obtain(name, entry, forms)
+            form, paths = _find_or_download(name, entry, forms)
         except UnavailableError as error:
             if split not in entry.optional:
                 raise
@@ -102,7 +102,9 @@ def _as_published(name: str, entry: DatasetEntry, *, skip_test: bool = False) ->
     )
 
 
-def _obtain(name: str, entry: DatasetEntry, forms: tuple[Form, ...]) -> tuple[Form, list[Path]]:
+def _find_or_download(
+    name: str, entry: DatasetEntry, forms: tuple[Form, ...]
+) -> tuple[Form, list[Path]]:
     usable = [form for form in forms if form.is_local] or [form for form in forms if form.url]
     if not usable:
         needed = [
@@ -205,8 +207,8 @@ def with_finer_classes(rows: Corpus) -> Corpus:
         return rows
     try:
         finer = load_as_published(entry.finer)
-        by_id = dict(zip(map(_own_id, finer.ids), finer.labels, strict=True))
-        labels = np.array([by_id[_own_id(row_id)] for row_id in rows.ids])
+        by_id = dict(zip(map(_id_without_source, finer.ids), finer.labels, strict=True))
+        labels = np.array([by_id[_id_without_source(row_id)] for row_id in rows.ids])
     except (UnavailableError, KeyError):
         caveat = f"'{entry.finer}' is not here, so only two classes are learnt."
         logger.warning("%s", caveat)
@@ -215,5 +217,5 @@ def with_finer_classes(rows: Corpus) -> Corpus:
     return replace(rows, task=finer.task, labels=labels)
 
 
-def _own_id(row_id: str) -> str:
+def _id_without_source(row_id: str) -> str:
     return row_id.rpartition(":")[2]

@@ -19,7 +19,7 @@ logger = logging.getLogger(__name__)
 Renaming = dict[str, str]
 
 
-def under_one_task(parts: Sequence[Corpus], renamings: Sequence[Renaming]) -> list[Corpus]:
+def with_shared_task(parts: Sequence[Corpus], renamings: Sequence[Renaming]) -> list[Corpus]:
     """Renames each part's classes, and gives all parts the classes that they have between them."""
     task = parts[0].task
     classes = tuple(dict.fromkeys(new for renamed in renamings for new in renamed.values()))

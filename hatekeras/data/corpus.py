@@ -18,7 +18,7 @@ SPLITS = ("train", "validation", "calibration", "test")
 # The label of a row that has only attributes.
 UNLABELLED = -1
 # A store needs this many verdicts on held comments, and as many spot checks, to be weighted.
-LEAST_FAIR_VERDICTS = 25
+MIN_FAIR_VERDICTS = 25
 
 
 def sources_of(ids: Iterable[str]) -> NDArray[np.object_]:
@@ -86,7 +86,7 @@ class Corpus:
         if self.weights is not None and not self.weights.all():
             raise HatekerasError(
                 f"These verdicts of '{self.name}' cannot stand for all comments. Only a store's "
-                f"validation and test splits can, once it has {LEAST_FAIR_VERDICTS} verdicts on "
+                f"validation and test splits can, once it has {MIN_FAIR_VERDICTS} verdicts on "
                 "held comments and as many spot checks. Do more of those, or give other --data."
             )
         return self.weights

@@ -78,8 +78,8 @@ class Inspection(Record):
     warnings: tuple[str, ...] = ()
 
 
-_MOST_TERMS = 10
-_MOST_EXAMPLES = 5
+_MAX_TERMS = 10
+_MAX_EXAMPLES = 5
 _SERIOUS_SHARE = 0.01
 _FEW_ROWS = 10
 
@@ -96,7 +96,7 @@ def inspect(corpus: Corpus, compared: Sequence[str] = (), terms: Sequence[str] =
     first, second = compared or (splits[0], splits[-1])
     before, after = TermCounts(corpus.split(first)), TermCounts(corpus.split(second))
     sources = sources_of(corpus.ids)
-    asked = [*terms, *(shifting_terms(before, after, _MOST_TERMS) if first != second else ())]
+    asked = [*terms, *(shifting_terms(before, after, _MAX_TERMS) if first != second else ())]
     duplicates, conflicts, overlap = _repeats(corpus, splits)
     findings = Inspection(
         data=corpus.name,
@@ -115,7 +115,7 @@ def inspect(corpus: Corpus, compared: Sequence[str] = (), terms: Sequence[str] =
         conflicts=conflicts,
         overlap=overlap,
         compared=(first, second),
-        telling_terms=telling_terms(before, _MOST_TERMS),
+        telling_terms=telling_terms(before, _MAX_TERMS),
         shifts=[
             Shift(
                 term=term,
@@ -165,7 +165,7 @@ def _repeats(corpus: Corpus, splits: Sequence[str]) -> tuple[Duplicates, Conflic
                 corpus.task.classes[label] for label in corpus.labels[rows] if label >= 0
             ),
         )
-        for rows in conflicts[:_MOST_EXAMPLES]
+        for rows in conflicts[:_MAX_EXAMPLES]
     ]
     return (
         Duplicates(texts=len(repeated), extra_rows=sum(map(len, repeated)) - len(repeated)),

@@ -9,7 +9,7 @@ import numpy as np
 
 from hatekeras.data.annotations import Layout
 from hatekeras.data.labels import HATE, Meaning, attribute_name, meaning
-from hatekeras.data.votes import Column
+from hatekeras.data.votes import LabelColumn
 from hatekeras.errors import HatekerasError, quoted
 from hatekeras.files.tables import columns
 from hatekeras.files.tables.columns import LABEL, name_key
@@ -26,7 +26,7 @@ _TOTALS = {
 }
 
 
-class Choice(NamedTuple):
+class ChosenColumns(NamedTuple):
     """The columns that give a row's class, and those that are attributes.
 
     Attributes:
@@ -43,54 +43,56 @@ def choose(
     table: Table,
     layout: Layout,
     options: DataOptions,
-    read: Callable[[str], Column],
-    scored: Sequence[str],
-) -> Choice:
+    read: Callable[[str], LabelColumn],
+    scored_attributes: Sequence[str],
+) -> ChosenColumns:
     """Takes the columns that the flags name and the table has, or else goes by usual names."""
     found = (columns.named_column(table, LABEL, name) for name in options.attribute_column)
     attributes = (*filter(None, found), *layout.attribute_columns)
     if options.label_column:
-        choice = _asked(table, options.label_column, read)
+        choice = _from_flags(table, options.label_column, read)
     else:
         among = [name for name in layout.label_columns or table.columns if name not in attributes]
         if attributes and columns.usual_column(table, LABEL, among) is None:
-            return Choice((), attributes=attributes)
-        choice = _unasked(table, layout, among, read, scored)
+            return ChosenColumns((), attributes=attributes)
+        choice = _from_usual_names(table, layout, among, read, scored_attributes)
     return choice._replace(attributes=tuple(dict.fromkeys([*choice.attributes, *attributes])))
 
 
-def _asked(table: Table, named: Sequence[str], read: Callable[[str], Column]) -> Choice:
+def _from_flags(
+    table: Table, named: Sequence[str], read: Callable[[str], LabelColumn]
+) -> ChosenColumns:
     found = (columns.named_column(table, LABEL, name) for name in named)
     names = tuple(dict.fromkeys(filter(None, found)))
     if not names:
         columns.find_column(table, LABEL, named)
     if _are_raters(names, read):
-        return Choice(names, "raters")
+        return ChosenColumns(names, "raters")
     if len(names) == 2 and name_key(names[1]) in _TOTALS:
-        return Choice(names, "total")
+        return ChosenColumns(names, "total")
     if _are_counts(names, read):
-        return Choice(names, "counts")
+        return ChosenColumns(names, "counts")
     main = names[0]
     if len(names) == 1 and (total := _total_of(main, table.columns, read)):
-        return Choice((main, total), "total")
+        return ChosenColumns((main, total), "total")
     if read(main).is_yes_or_no and meaning(main) is not Meaning.HATEFUL:
         hate = (name for name in names if meaning(name) in HATE)
         main = min(hate, key=lambda name: meaning(name) is not Meaning.HATEFUL, default=main)
-    return Choice((main,), attributes=_attributes(main, names))
+    return ChosenColumns((main,), attributes=_attributes(main, names))
 
 
-def _unasked(
+def _from_usual_names(
     table: Table,
     layout: Layout,
     among: list[str],
-    read: Callable[[str], Column],
-    scored: Sequence[str],
-) -> Choice:
-    is_scored = "hate_score" in among and "label" in among
-    if is_scored:
+    read: Callable[[str], LabelColumn],
+    scored_attributes: Sequence[str],
+) -> ChosenColumns:
+    is_predict_output = "hate_score" in among and "label" in among
+    if is_predict_output:
         among = [name for name in among if not _OUR_OUTPUT.fullmatch(name)]
-    main = among[0] if len(layout.label_columns) == 1 else _usual(table, among, is_scored)
-    if main is None and is_scored:
+    main = among[0] if len(layout.label_columns) == 1 else _usual(table, among, is_predict_output)
+    if main is None and is_predict_output:
         raise HatekerasError(
             f"The column 'label' of {table.name} stands beside 'hate_score', so it is a model's "
             "answer and cannot measure one. Add a column 'verdict' with people's labels. If "
@@ -98,58 +100,70 @@ def _unasked(
         )
     raters = tuple(name for name in among if _RATER.fullmatch(name_key(name)))
     if main is None and _are_raters(raters, read):
-        return Choice(raters, "raters")
-    own = tuple(name for name in among if attribute_name(name) in scored)
+        return ChosenColumns(raters, "raters")
+    model_attributes = tuple(name for name in among if attribute_name(name) in scored_attributes)
     # Another column of a few values could be the classes, under a name that we do not know.
-    others = (read(name) for name in among if name not in own)
-    if main is None and own and not any(1 < len(c.labels) <= len(c.rows) / 2 for c in others):
-        return Choice((), attributes=own)
+    others = (read(name) for name in among if name not in model_attributes)
+    if (
+        main is None
+        and model_attributes
+        and not any(1 < len(c.labels) <= len(c.rows) / 2 for c in others)
+    ):
+        return ChosenColumns((), attributes=model_attributes)
     if main is None:
         raise _no_labels(table, layout, among)
     if main in (classes := tuple(filter(meaning, among))) and _are_counts(classes, read):
-        return Choice(classes, "counts")
+        return ChosenColumns(classes, "counts")
     if total := _total_of(main, among, read):
-        return Choice((main, total), "total")
+        return ChosenColumns((main, total), "total")
 
     kinds = [n for n in among if layout.name == "Prodigy" or _is_attribute(n, among)]
     for name in kinds:
-        read(name).refuse_strays(is_attribute=name != main)
+        read(name).refuse_stray_values(is_attribute=name != main)
     kinds = [
         name for name in dict.fromkeys([main, *kinds]) if name == main or read(name).is_yes_or_no
     ]
     # A model that scores toxicity is not measured against it by its hate score.
-    if attribute_name(main) in scored and meaning(main) not in HATE and read(main).is_yes_or_no:
-        return Choice((), attributes=tuple(kinds))
+    if (
+        attribute_name(main) in scored_attributes
+        and meaning(main) not in HATE
+        and read(main).is_yes_or_no
+    ):
+        return ChosenColumns((), attributes=tuple(kinds))
     if len(kinds) > 1 and attribute_name(main) == "toxicity":
-        flags, apart = (
+        label_flags, attribute_flags = (
             " ".join(f"--{flag}-column {shlex.quote(name)}" for name in kinds)
             for flag in ("label", "attribute")
         )
         raise HatekerasError(
             f"{table.name} has a column for each of {quoted(kinds)}, and none for hate. To learn "
-            f"hate from other data, pass {apart}. To count {main!r} as hate, pass {flags}."
+            f"hate from other data, pass {attribute_flags}. To count {main!r} as hate, pass {label_flags}."
         )
-    return Choice((main,), attributes=_attributes(main, kinds))
+    return ChosenColumns((main,), attributes=_attributes(main, kinds))
 
 
-def _total_of(votes: str, among: Sequence[str], read: Callable[[str], Column]) -> str | None:
+def _total_of(votes: str, among: Sequence[str], read: Callable[[str], LabelColumn]) -> str | None:
     """Returns the column of how many votes were cast, if `votes` counts some of them."""
     totals = [name for name in among if name_key(name) in _TOTALS]
     is_count = len(totals) == 1 and meaning(votes) and read(votes).are_votes_of(read(totals[0]))
     return totals[0] if is_count else None
 
 
-def _usual(table: Table, among: Sequence[str], is_scored: bool) -> str | None:
+def _usual(table: Table, among: Sequence[str], is_predict_output: bool) -> str | None:
     main = columns.usual_column(table, LABEL, among)
     # predict keeps the labels of its input under these names.
-    kept = [name for name in ("input_label", "input_decision") if is_scored and name in among]
+    kept = [
+        name for name in ("input_label", "input_decision") if is_predict_output and name in among
+    ]
     return main or next(iter(kept), None)
 
 
 def _no_labels(table: Table, layout: Layout, among: Sequence[str]) -> HatekerasError:
     if layout.label_columns:
-        flags = " or ".join(f"--label-column {shlex.quote(name)}" for name in among[:12])
-        return HatekerasError(f"{table.name} has several sets of labels. Choose with {flags}.")
+        label_flags = " or ".join(f"--label-column {shlex.quote(name)}" for name in among[:12])
+        return HatekerasError(
+            f"{table.name} has several sets of labels. Choose with {label_flags}."
+        )
     return HatekerasError(
         f"{table.name} has no label column with a usual name. Its columns are {quoted(among)}. "
         "Name one with --label-column, where a dot reaches into a record: review.label."
@@ -168,10 +182,12 @@ def _attributes(main: str, names: Sequence[str]) -> tuple[str, ...]:
     return tuple(name for name in names if name != main or is_kept)
 
 
-def _are_counts(names: Sequence[str], read: Callable[[str], Column]) -> bool:
+def _are_counts(names: Sequence[str], read: Callable[[str], LabelColumn]) -> bool:
     """Whether there is a column of numbers for each class, the harmless one among them."""
-    senses = [meaning(name) for name in names]
-    has_both = not set(senses).isdisjoint(HATE) and {Meaning.BENIGN, Meaning.NEGATED} & set(senses)
+    meanings = [meaning(name) for name in names]
+    has_both = not set(meanings).isdisjoint(HATE) and {Meaning.BENIGN, Meaning.NEGATED} & set(
+        meanings
+    )
     numbers = [column for name in names if has_both and (column := read(name).numbers) is not None]
     if len(numbers) < len(names):
         return False
@@ -179,7 +195,7 @@ def _are_counts(names: Sequence[str], read: Callable[[str], Column]) -> bool:
     return bool(np.nanmax(numbers) > 1 or np.nansum(numbers, axis=0).max() < 1.05)
 
 
-def _are_raters(names: Sequence[str], read: Callable[[str], Column]) -> bool:
+def _are_raters(names: Sequence[str], read: Callable[[str], LabelColumn]) -> bool:
     """Whether the columns are numbered as raters are, and choose from the same labels."""
     if len(names) < 2 or not all(_RATER.fullmatch(name_key(name)) for name in names):
         return False

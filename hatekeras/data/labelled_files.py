@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 from hatekeras.data import annotations, label_columns, labels, votes
 from hatekeras.data.annotations import Layout
 from hatekeras.data.corpus import UNLABELLED, Corpus, group_name
-from hatekeras.data.label_columns import Choice
-from hatekeras.data.votes import Column, Reading, Shares
+from hatekeras.data.label_columns import ChosenColumns
+from hatekeras.data.votes import LabelColumn, RowClasses, Shares
 from hatekeras.errors import HatekerasError, quoted
 from hatekeras.files.tables import columns
 from hatekeras.files.tables.decoding import OVERLONG
@@ -62,7 +62,7 @@ def read_labelled_file(
     source: str,
     name: str,
     options: DataOptions,
-    scored: Sequence[str] = (),
+    scored_attributes: Sequence[str] = (),
     grouped_by: Sequence[str] = (),
 ) -> Corpus:
     """Returns the rows that have a text and a label. With no split column, all are `train`.
@@ -73,37 +73,41 @@ def read_labelled_file(
             so that the model's own data gets the splits that it had in training.
     """
     table, rows, text_column = _read_whole(source, options)
-    layout = annotations.unpack(table, rows, text_column)
+    layout = annotations.unpack_export(table, rows, text_column)
     split_column = None
     if options.split_column != ("none",):
         split_column = columns.find_column(table, columns.SPLIT, options.split_column)
     group_column, row_groups = _read_groups(table, rows, options.group_column, grouped_by)
     texts = [columns.text_of(columns.cell(row.cells, text_column)) or "" for row in rows]
-    left_out = _unusable(table, rows, texts, options)
+    left_out = _unusable_rows(table, rows, texts, options)
     # Each group is the rows that rate one text.
     raters = annotations.rater_columns(table)
     by_rater = bool(raters) or layout.name == "Prodigy"
-    groups = defaultdict(list)
+    rows_by_text = defaultdict(list)
     for index, row in enumerate(rows):
         if index not in left_out:
             split = str(split_column and columns.cell(row.cells, split_column))
-            groups[(texts[index], split) if by_rater else index].append(index)
+            rows_by_text[(texts[index], split) if by_rater else index].append(index)
 
     @functools.cache
-    def read(column: str) -> Column:
-        rated = ([rows[index] for index in group] for group in groups.values())
-        return Column(column, [annotations.one_vote_each(each, column, raters) for each in rated])
+    def read(column: str) -> LabelColumn:
+        rated = ([rows[index] for index in group] for group in rows_by_text.values())
+        return LabelColumn(
+            column, [annotations.labels_by_rater(each, column, raters) for each in rated]
+        )
 
-    choice = label_columns.choose(table, layout, options, read, scored)
+    choice = label_columns.choose(table, layout, options, read, scored_attributes)
     if text_column in choice.names:
         raise HatekerasError(f"{text_column!r} cannot be both --text-column and --label-column.")
-    reading, attributes = _read_labels(choice, layout, read, options)
-    firsts = np.array([group[0] for group in groups.values()], dtype=int)
-    names = np.array(reading.classes, dtype=object)
+    row_classes, attributes = _read_labels(choice, layout, read, options)
+    first_rows = np.array([group[0] for group in rows_by_text.values()], dtype=int)
+    names = np.array(row_classes.classes, dtype=object)
     has_class = (names != votes.NO_LABEL) & (names != votes.TIE)
     is_labelled = np.any([has_class, *map(np.isfinite, attributes.values())], axis=0)
-    left_out |= dict(zip(firsts[~is_labelled], map(str.lower, names[~is_labelled]), strict=True))
-    kept = firsts[is_labelled].tolist()
+    left_out |= dict(
+        zip(first_rows[~is_labelled], map(str.lower, names[~is_labelled]), strict=True)
+    )
+    kept = first_rows[is_labelled].tolist()
     if not kept:
         reasons = ", ".join(f"{n:,} for {why}" for why, n in Counter(left_out.values()).items())
         raise HatekerasError(
@@ -116,7 +120,9 @@ def read_labelled_file(
         raise votes.too_many_classes(read(choice.names[0]))
     task = HATEFUL_OR_NOT
     if classes := labels.in_order(counts):
-        named = reading.hateful or labels.infer_hateful(classes, choice.names[0].rpartition(".")[2])
+        named = row_classes.hateful or labels.infer_hateful(
+            classes, choice.names[0].rpartition(".")[2]
+        )
         task = Task(classes=classes, hateful=tuple(each for each in named if each in classes))
     shown = [f"{counts[each]:,} {each!r}" for each in classes]
     if without := len(kept) - counts.total():
@@ -124,7 +130,7 @@ def read_labelled_file(
     table.form += [f"laid out like {layout.name}'s"] * bool(layout.name)
     findings = {
         "text in": table.text_source or repr(text_column),
-        "labels in": " ".join(filter(None, [quoted(choice.names), reading.rule])),
+        "labels in": " ".join(filter(None, [quoted(choice.names), row_classes.rule])),
         "attributes": quoted(attributes),
         "splits in": split_column and repr(split_column),
         "groups in": group_column and repr(group_column),
@@ -159,7 +165,7 @@ def _read_whole(source: str, options: DataOptions) -> tuple[Table, list[Row], st
         table = stack.enter_context(first.open())
         if others:
             _append_files(table, source, first, others, options)
-        rows = list(_bounded(table))
+        rows = list(_rows_within_limits(table))
     report_passed_over(table.name, table.passed_over)
     if not rows:
         raise HatekerasError(f"{table.name} has no rows. Give a table of texts and labels.")
@@ -219,35 +225,35 @@ def _read_groups(
 
 
 def _read_labels(
-    choice: Choice, layout: Layout, read: Callable[[str], Column], options: DataOptions
-) -> tuple[Reading, dict[str, Shares]]:
+    choice: ChosenColumns, layout: Layout, read: Callable[[str], LabelColumn], options: DataOptions
+) -> tuple[RowClasses, dict[str, Shares]]:
     chosen, others = list(map(read, choice.names)), list(map(read, choice.attributes))
     if not chosen:
-        return Reading([votes.NO_LABEL] * len(others[0].rows)), _as_attributes(others)
+        return RowClasses([votes.NO_LABEL] * len(others[0].rows)), _as_attributes(others)
     main = chosen[0]
     if choice.form == "raters":
         rows = zip(*(column.rows for column in chosen), strict=True)
-        main = Column(main.name, [list(itertools.chain(*row)) for row in rows])
+        main = LabelColumn(main.name, [list(itertools.chain(*row)) for row in rows])
     if choice.form == "counts":
-        reading = votes.read_counts(chosen)
+        row_classes = votes.read_counts(chosen)
     elif choice.form == "total":
-        reading = votes.read_votes_of_total(*chosen)
+        row_classes = votes.read_votes_of_total(*chosen)
     elif main.name in choice.attributes and main.is_yes_or_no and main.numbers is not None:
-        reading = votes.read_shares(main.numbers, main.name, "with 0.5 or more as hateful")
+        row_classes = votes.read_shares(main.numbers, main.name, "with 0.5 or more as hateful")
     else:
-        reading = votes.read_classes(main, options.hateful)
+        row_classes = votes.read_classes(main, options.hateful)
     if layout.name == "Prodigy" and main.name != "accept":
         answers = {"1": main.name, "0": f"not_{main.name}"}
-        classes = [answers.get(each, each) for each in reading.classes]
-        reading = Reading(classes, "as accepted or rejected")
-    return reading, _as_attributes([*[main] * main.has_sets, *others])
+        classes = [answers.get(each, each) for each in row_classes.classes]
+        row_classes = RowClasses(classes, "as accepted or rejected")
+    return row_classes, _as_attributes([*[main] * main.is_multi_label, *others])
 
 
-def _as_attributes(found: list[Column]) -> dict[str, Shares]:
+def _as_attributes(found: list[LabelColumn]) -> dict[str, Shares]:
     return {name: shares for column in found for name, shares in column.shares().items()}
 
 
-def _bounded(table: Table) -> Iterator[Row]:
+def _rows_within_limits(table: Table) -> Iterator[Row]:
     size = 0
     for count, row in enumerate(table.rows, start=1):
         if row.fault == OVERLONG:
@@ -261,7 +267,7 @@ def _bounded(table: Table) -> Iterator[Row]:
         yield row
 
 
-def _unusable(
+def _unusable_rows(
     table: Table, rows: list[Row], texts: list[str], options: DataOptions
 ) -> dict[int, str]:
     """Returns what is wrong with each row that has no usable text, by its position."""

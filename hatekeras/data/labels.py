@@ -53,7 +53,7 @@ HATE = (Meaning.HATEFUL, Meaning.KIND_OF_HATE)
 
 
 @functools.lru_cache(maxsize=4096)
-def _plain(text: str) -> str | None:
+def _normalise(text: str) -> str | None:
     # Through bytes, because a lone surrogate could not be stored with the model.
     text = text.encode(errors="replace").decode()
     visible = (c for c in unicodedata.normalize("NFKC", text) if unicodedata.category(c) != "Cf")
@@ -66,7 +66,7 @@ def _plain(text: str) -> str | None:
 
 def class_name(label: Any) -> str | None:
     """Returns a label in lower case, with `1.0` as `1`, or None for one that marks a gap."""
-    return _plain(as_text(label) or "")
+    return _normalise(as_text(label) or "")
 
 
 def spellings(counts: Counter[str]) -> dict[str, str]:
@@ -141,7 +141,7 @@ def infer_hateful(classes: Sequence[str], column: str = "") -> tuple[str, ...]:
 
     hateful = named(*HATE)
     # "hate_race" is hateful, and "hate_overturned" is not.
-    if any("hate" in name and sense is None for name, sense in meanings.items()):
+    if any("hate" in name and name_meaning is None for name, name_meaning in meanings.items()):
         return ()
     # A name that we do not know may be one more kind of hate.
     if hateful and (named(Meaning.HATEFUL) or None not in meanings.values()):

@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-from hatekeras.data.ngram_profiles import LONGEST_NGRAM, MOST_COST, STEPS_PER_NAT, NgramProfiles
+from hatekeras.data.ngram_profiles import LONGEST_NGRAM, MAX_COST, STEPS_PER_NAT, NgramProfiles
 
 _CODES = (
     *("en", "es", "pt", "de", "fr", "it", "nl", "pl", "tr", "id", "vi", "ro", "sv", "da", "no"),
@@ -28,7 +28,7 @@ def ngram_profiles() -> NgramProfiles:
     model = LanguageIdentifier.from_model_file(MODEL_FILE)
     rows = {ngram: row for ngram, row in _features(model) if _is_part_of_a_word(ngram)}
     logs = model.nb_ptc[np.ix_(list(rows.values()), list(map(model.nb_classes.index, _CODES)))]
-    costs = np.minimum(logs.max(axis=1, keepdims=True) - logs.astype(np.float32), MOST_COST)
+    costs = np.minimum(logs.max(axis=1, keepdims=True) - logs.astype(np.float32), MAX_COST)
     packed = base64.b64encode(np.rint(STEPS_PER_NAT * costs).astype(np.uint8).tobytes())
     return NgramProfiles(codes=_CODES, ngrams=tuple(rows), packed_costs=packed.decode())
 

@@ -10,7 +10,7 @@ from hatekeras.data.words import LINK, NOT_AT_UNSPACED_WORD
 
 _NOT_PROSE = re.compile(rf"{LINK}|[@#&](?:{NOT_AT_UNSPACED_WORD}\S)+")
 # Short posts are often taken for another language, though seldom with confidence.
-_LEAST_CONFIDENCE, _LEAST_SHARE = 0.8, 0.1
+_MIN_CONFIDENCE, _MIN_SHARE = 0.8, 0.1
 _NO_LANGUAGE = "zxx"
 # Clients ask for the language, and not for one of its varieties.
 _VARIETIES = {"arz": "ar", "ary": "ar", "wuu": "zh", "yue": "zh", "nn": "no"}
@@ -20,7 +20,7 @@ def languages_of(texts: Iterable[str]) -> tuple[str, ...]:
     """Returns the ISO 639 codes that cover 10% or more of identified texts, commonest first."""
     identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
     guesses = (identifier.classify(_NOT_PROSE.sub(" ", text)) for text in texts)
-    sure = (code for code, confidence in guesses if confidence >= _LEAST_CONFIDENCE)
+    sure = (code for code, confidence in guesses if confidence >= _MIN_CONFIDENCE)
     counts = Counter(_VARIETIES.get(code, code) for code in sure)
     del counts[_NO_LANGUAGE]
-    return tuple(code for code, n in counts.most_common() if n >= _LEAST_SHARE * counts.total())
+    return tuple(code for code, n in counts.most_common() if n >= _MIN_SHARE * counts.total())

@@ -15,7 +15,7 @@ from hatekeras.data.combining import (
     different_classes,
     have_same_classes,
     parse_map,
-    under_one_task,
+    with_shared_task,
 )
 from hatekeras.data.corpus import UNLABELLED, Corpus
 from hatekeras.data.entries import dataset_names
@@ -52,13 +52,13 @@ def load_data(
     """
     if not sources:
         raise HatekerasError("Name the data: a file, or one of 'hatekeras data list'.")
-    is_settled = bool(options.hateful or options.map)
-    scored = task.attributes if task and not is_settled else ()
+    has_label_flags = bool(options.hateful or options.map)
+    scored_attributes = task.attributes if task and not has_label_flags else ()
     grouped_by = trained_with.group_column if trained_with else ()
-    parts = _read(sources, options, protocol, scored, grouped_by)
-    if trained_with and not is_settled:
+    parts = _read(sources, options, protocol, scored_attributes, grouped_by)
+    if trained_with and not has_label_flags:
         options = _with_same_meanings(options, trained_with, parts)
-    if task and scored and not (options.hateful or options.map or options.label_column):
+    if task and scored_attributes and not (options.hateful or options.map or options.label_column):
         parts = [
             part if part.name in dataset_names() else _as_attribute(part, task) for part in parts
         ]
@@ -74,8 +74,8 @@ def load_data(
     else:
         is_pooled = [part.groups is not None and bool(part.unsplit_sources) for part in parts]
     parts = [
-        complete_splits(part, protocol) if own and not pooled else part
-        for part, own, pooled in zip(parts, is_file, is_pooled, strict=True)
+        complete_splits(part, protocol) if is_user_file and not pooled else part
+        for part, is_user_file, pooled in zip(parts, is_file, is_pooled, strict=True)
     ]
     parts = _with_shared_classes(parts, options, task)
     if not any(is_pooled):
@@ -99,10 +99,16 @@ def _with_same_meanings(
 
 def _as_attribute(part: Corpus, task: Task) -> Corpus:
     """Reads labels such as `toxic` and `ok` as the model's attribute, since they are not hate."""
-    own = part.task
-    if len(own.classes) != 2 or len(own.hateful) != 1 or find_class(own.hateful[0], task.classes):
+    data_task = part.task
+    if (
+        len(data_task.classes) != 2
+        or len(data_task.hateful) != 1
+        or find_class(data_task.hateful[0], task.classes)
+    ):
         return part
-    if (name := attribute_name(own.hateful[0])) not in task.attributes or name == "identity_attack":
+    if (
+        name := attribute_name(data_task.hateful[0])
+    ) not in task.attributes or name == "identity_attack":
         return part
     logger.info("The labels of '%s' are read as the attribute %r.", part.name, name)
     shares = np.where(part.labels >= 0, part.is_hateful, np.nan).astype(np.float32)
@@ -114,7 +120,7 @@ def _read(
     sources: Sequence[str],
     options: DataOptions,
     protocol: Protocol,
-    scored: Sequence[str],
+    scored_attributes: Sequence[str],
     grouped_by: Sequence[str],
 ) -> list[Corpus]:
     named = dataset_names()
@@ -136,9 +142,9 @@ def _read(
             # The database libraries take a while to import.
             from hatekeras.data.verdicts import read_store
 
-            parts.append(read_store(source, name, scored))
+            parts.append(read_store(source, name, scored_attributes))
         else:
-            parts.append(read_labelled_file(source, name, options, scored, grouped_by))
+            parts.append(read_labelled_file(source, name, options, scored_attributes, grouped_by))
     if options.group_column and all(part.groups is None for part in parts):
         raise HatekerasError(
             "--group-column is for your own tables. A named dataset or a store keeps its splits, "
@@ -176,11 +182,11 @@ def _sharing_classes(
 ) -> list[Corpus]:
     renamings = parse_map(parts, options.map)
     if have_same_classes(renamings, is_mapped=bool(options.map)):
-        return _with_hateful(under_one_task(parts, renamings), options.hateful)
+        return _with_hateful(with_shared_task(parts, renamings), options.hateful)
     if task is None:
         raise different_classes(parts, renamings)
     pairs = zip(parts, renamings, strict=True)
-    parts = [under_one_task([part], [renamed])[0] for part, renamed in pairs]
+    parts = [with_shared_task([part], [renamed])[0] for part, renamed in pairs]
     return align_all(_with_hateful(parts, options.hateful), task)
 
 
@@ -199,7 +205,7 @@ def _with_hateful(parts: Sequence[Corpus], given: Sequence[str]) -> list[Corpus]
             hateful.add(name)
 
     def marked(task: Task) -> Task:
-        own = tuple(name for name in task.classes if name in hateful)
-        return task.model_copy(update={"hateful": own or task.hateful})
+        named = tuple(name for name in task.classes if name in hateful)
+        return task.model_copy(update={"hateful": named or task.hateful})
 
     return [replace(part, task=marked(part.task)) for part in parts]

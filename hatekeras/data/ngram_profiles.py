@@ -14,7 +14,7 @@ LONGEST_NGRAM = 5
 
 # Costs are stored in one byte each, as sixteenths of a nat. The cap keeps one odd n-gram from
 # ruling a language out.
-STEPS_PER_NAT, MOST_COST = 16, 8
+STEPS_PER_NAT, MAX_COST = 16, 8
 
 
 class NgramProfiles(Record):

@@ -47,7 +47,7 @@ def read_head(source: str, names: Sequence[str], problem: str | None, options: H
     names = [labels.class_name(name) or "" for name in options.labels or names]
     if not all(names) or len(set(map(attribute_name, names))) < len(names):
         raise HatekerasError(f"The labels {quoted(names)} are not all different. {again} --labels.")
-    activation = options.activation or _PROBLEMS.get(problem) or _evident_activation(names)
+    activation = options.activation or _PROBLEMS.get(problem) or _infer_activation(names)
     if activation is None:
         raise HatekerasError(
             f"{source} does not say how its outputs {quoted(names)} are read. {again} "
@@ -80,7 +80,7 @@ def read_head(source: str, names: Sequence[str], problem: str | None, options: H
     )
 
 
-def _evident_activation(names: Sequence[str]) -> Activation | None:
+def _infer_activation(names: Sequence[str]) -> Activation | None:
     if len(names) == 1 or sum(attribute_name(name) in KNOWN_ATTRIBUTES for name in names) > 2:
         return None if any(map(labels.is_harmless, names)) else "sigmoid"
     are_both_bad = all(meaning(name) in (*HATE, Meaning.OFFENSIVE) for name in names)

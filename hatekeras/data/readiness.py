@@ -9,7 +9,7 @@ import numpy as np
 from hatekeras.data.catalog import load_dataset
 from hatekeras.data.corpus import Corpus, sources_of
 from hatekeras.data.entries import dataset_names, suite_names
-from hatekeras.data.splits import LEAST_TEXTS_OF_A_CLASS
+from hatekeras.data.splits import MIN_TEXTS_PER_CLASS
 from hatekeras.errors import HatekerasError, UnavailableError, quoted
 
 logger = logging.getLogger(__name__)
@@ -99,7 +99,7 @@ def _require_every_split(corpus: Corpus, *, may_lack_classes: bool) -> None:
             raise HatekerasError(
                 f"Class {quoted([name])} of '{corpus.name}' is too small to split: it has "
                 f"{len(keys):,} different text(s), which leaves none for {lacking[0]}. It needs "
-                f"{LEAST_TEXTS_OF_A_CLASS} or more. Add rows, or join it to another class with "
+                f"{MIN_TEXTS_PER_CLASS} or more. Add rows, or join it to another class with "
                 f"--map {quoted([name + '=CLASS'])}."
             )
 

@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
 _TEST_AND_VALIDATION = {"test": 0.1, "validation": 0.1}
 _CALIBRATION_SHARE = 0.1
 # One for each of train, validation and test.
-LEAST_TEXTS_OF_A_CLASS = 3
+MIN_TEXTS_PER_CLASS = 3
 
 
 def assign_splits(

@@ -16,9 +16,9 @@ from hatekeras.records import Record
 _LINK = re.compile(LINK)
 # No space need follow a Chinese or Korean word, so such a term is sought anywhere in a text.
 _MAY_BE_JOINED = re.compile(f"[{UNSPACED}{HANGUL}]")
-_LEAST_ROWS = 5
+_MIN_ROWS = 5
 # How far a term's hate rate must lie from its split's, for a model to lean on it.
-_LEAST_PULL = 0.2
+_MIN_HATE_RATE_GAP = 0.2
 
 
 class Usage(Record):
@@ -56,7 +56,7 @@ class TermCounts:
         return {
             term: np.array([counts[term] for counts in by_class])
             for term, rows in sorted(sum(by_class, Counter()).items())
-            if rows >= _LEAST_ROWS
+            if rows >= _MIN_ROWS
         }
 
     def of_any(self, terms: Sequence[str]) -> NDArray[np.int64]:
@@ -78,7 +78,7 @@ class TermCounts:
         )
 
 
-def telling_terms(counts: TermCounts, most: int) -> dict[str, list[TellingTerm]]:
+def telling_terms(counts: TermCounts, limit: int) -> dict[str, list[TellingTerm]]:
     """Lists for each class the terms that correlate most with it."""
     terms = list(counts.common)
     table = np.array(list(counts.common.values()), float).reshape(len(terms), len(counts.totals))
@@ -93,19 +93,19 @@ def telling_terms(counts: TermCounts, most: int) -> dict[str, list[TellingTerm]]
                 precision=table[row, label] / rows[row, 0],
                 coverage=table[row, label] / counts.totals[label],
             )
-            for row in np.argsort(-correlation[:, label], kind="stable")[:most]
+            for row in np.argsort(-correlation[:, label], kind="stable")[:limit]
             if correlation[row, label] > 0
         ]
         for label, name in enumerate(counts.rows.task.classes)
     }
 
 
-def shifting_terms(first: TermCounts, second: TermCounts, most: int) -> list[str]:
+def shifting_terms(first: TermCounts, second: TermCounts, limit: int) -> list[str]:
     """Lists the terms that tell of hate in `first`, by how much they would mislead in `second`."""
     usual = first.hate_rate(first.totals)
-    harm = {}
+    shift_sizes = {}
     for term in first.common.keys() & second.common.keys():
         before, after = first.hate_rate(first.common[term]), second.usage(second.common[term])
-        if usual is not None and abs((before or 0) - usual) >= _LEAST_PULL:
-            harm[term] = after.share * abs((after.hate_rate or 0) - (before or 0))
-    return sorted(harm, key=lambda term: (-harm[term], term))[:most]
+        if usual is not None and abs((before or 0) - usual) >= _MIN_HATE_RATE_GAP:
+            shift_sizes[term] = after.share * abs((after.hate_rate or 0) - (before or 0))
+    return sorted(shift_sizes, key=lambda term: (-shift_sizes[term], term))[:limit]

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from hatekeras.data.corpus import LEAST_FAIR_VERDICTS, UNLABELLED, Corpus
+from hatekeras.data.corpus import MIN_FAIR_VERDICTS, UNLABELLED, Corpus
 from hatekeras.errors import HatekerasError
 from hatekeras.review.reasons import HATE, REASONS
 from hatekeras.review.sampling import count_decisions, read_verdicts
@@ -20,12 +20,12 @@ logger = logging.getLogger(__name__)
 # Each of the validation and test splits is one part in this many.
 _PARTS = 5
 # Training on "no" alone would teach a model never to find an attribute again.
-_LEAST_OF_EACH_ANSWER = 10
+_MIN_OF_EACH_ANSWER = 10
 # Weights are whole numbers, and rounding changes one of this size by 5% at most.
 _SMALLEST_WEIGHT = 10
 
 
-def read_store(source: str, name: str, scored: Sequence[str]) -> Corpus:
+def read_store(source: str, name: str, scored_attributes: Sequence[str]) -> Corpus:
     """Returns the verdicts that label something.
 
     Args:
@@ -37,7 +37,7 @@ def read_store(source: str, name: str, scored: Sequence[str]) -> Corpus:
     decisions = np.array([row.decision for row in rows], dtype=object)
     is_fair = np.array([bool(row.is_fair) for row in rows], dtype=bool)
     fair = Counter(decisions[is_fair])
-    lacking = [each for each in +counts if fair[each] < LEAST_FAIR_VERDICTS]
+    lacking = [each for each in +counts if fair[each] < MIN_FAIR_VERDICTS]
     can_weigh = set(lacking) <= {"block"}
     splits = _split_by_time(decisions, is_fair if can_weigh else np.ones_like(is_fair))
 
@@ -46,7 +46,7 @@ def read_store(source: str, name: str, scored: Sequence[str]) -> Corpus:
         for question in dict.fromkeys(key for each in REASONS.values() for key in each.labels)
     }
     hate = answers.pop(HATE)
-    attributes = _usable_attributes(answers, splits == "train", scored)
+    attributes = _usable_attributes(answers, splits == "train", scored_attributes)
     is_labelled = np.any([np.isfinite(each) for each in (hate, *attributes.values())], axis=0)
     if not is_labelled.any():
         raise HatekerasError(
@@ -101,13 +101,15 @@ def _weights(
 
 
 def _usable_attributes(
-    answers: dict[str, NDArray[np.float64]], is_training: NDArray[np.bool_], scored: Sequence[str]
+    answers: dict[str, NDArray[np.float64]],
+    is_training: NDArray[np.bool_],
+    scored_attributes: Sequence[str],
 ) -> dict[str, NDArray[np.float32]]:
     """An attribute that cannot be taught keeps its held-out labels, if the model has it."""
     usable = {}
     for name, shares in answers.items():
-        if min((shares[is_training] == answer).sum() for answer in (0, 1)) >= _LEAST_OF_EACH_ANSWER:
+        if min((shares[is_training] == answer).sum() for answer in (0, 1)) >= _MIN_OF_EACH_ANSWER:
             usable[name] = shares.astype(np.float32)
-        elif name in scored and (shares[~is_training] == 1).any():
+        elif name in scored_attributes and (shares[~is_training] == 1).any():
             usable[name] = np.where(is_training, np.nan, shares).astype(np.float32)
     return usable

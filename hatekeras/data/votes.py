@@ -15,16 +15,16 @@ from hatekeras.errors import HatekerasError, quoted
 from hatekeras.limits import MAX_CLASSES
 
 # The labels that one rater gave one row.
-Ballot = tuple[str, ...]
+RaterLabels = tuple[str, ...]
 Shares = NDArray[np.float64]
 # In place of a class. No label can be spelt with a capital.
 NO_LABEL, TIE = "Having no label", "A tie between raters"
 _TICKS = {"x", "✓", "✔"}
-_MOST_STRAYS = 0.05
+_MAX_STRAY_SHARE = 0.05
 _JOINED = re.compile(r"\s*[,;|#]\s*")
 
 
-class Reading(NamedTuple):
+class RowClasses(NamedTuple):
     """Each row's class, or why it has none, and the rule in a few words.
 
     Attributes:
@@ -36,14 +36,14 @@ class Reading(NamedTuple):
     hateful: tuple[str, ...] | None = None
 
 
-class Column:
+class LabelColumn:
     """One column's ballots, row by row."""
 
-    def __init__(self, name: str, rows: list[list[Ballot]]) -> None:
+    def __init__(self, name: str, rows: list[list[RaterLabels]]) -> None:
         self.name, self.rows = name, rows
-        if any(len(set(ballot)) < len(ballot) for row in rows for ballot in row):
+        if any(len(set(answer)) < len(answer) for row in rows for answer in row):
             # A list that repeats a label holds a vote for each rater.
-            self.rows = [[(label,) for ballot in row for label in ballot] for row in rows]
+            self.rows = [[(label,) for answer in row for label in answer] for row in rows]
         if (ticks := self._labels()) and ticks <= _TICKS:
             self.rows = [[("1" if any(row) else "0",)] for row in self.rows]
         seen = self._labels()
@@ -53,27 +53,27 @@ class Column:
             self._rename(joined)
         if meaning(name) and {"-1", "0"} <= seen and all(-1 <= labels.number(n) <= 1 for n in seen):
             # Jigsaw marks so the rows that were not rated.
-            self.rows = [[b for b in row if b != ("-1",)] for row in self.rows]
+            self.rows = [[answer for answer in row if answer != ("-1",)] for row in self.rows]
         self._rename({label: (name,) for label, name in labels.spellings(self._counts()).items()})
         self.labels = self._labels()
 
     def _counts(self) -> Counter[str]:
-        return Counter(label for row in self.rows for ballot in row for label in ballot)
+        return Counter(label for row in self.rows for answer in row for label in answer)
 
     def _labels(self) -> set[str]:
         return set(self._counts())
 
-    def _rename(self, new: dict[str, Ballot]) -> None:
+    def _rename(self, new: dict[str, RaterLabels]) -> None:
         if any(names != (old,) for old, names in new.items()):
-            self.rows = [[sum((new[n] for n in b), ()) for b in row] for row in self.rows]
+            self.rows = [[sum((new[n] for n in answer), ()) for answer in row] for row in self.rows]
 
     @cached_property
     def numbers(self) -> Shares | None:
         """Each row's mean over its raters, with NaN for a gap. None if a label is no number."""
         values = {label: labels.number(label) for label in self.labels}
-        if not values or np.isnan(list(values.values())).any() or self.has_sets:
+        if not values or np.isnan(list(values.values())).any() or self.is_multi_label:
             return None
-        rows = ([values[label] for ballot in row for label in ballot] for row in self.rows)
+        rows = ([values[label] for answer in row for label in answer] for row in self.rows)
         return np.array([sum(row) / len(row) if row else np.nan for row in rows])
 
     @cached_property
@@ -82,18 +82,18 @@ class Column:
         return self.numbers is not None and all(0 <= labels.number(n) <= 1 for n in self.labels)
 
     @cached_property
-    def has_sets(self) -> bool:
+    def is_multi_label(self) -> bool:
         """Whether a rater could choose several labels, or none for a harmless text."""
-        sizes = {len(ballot) for row in self.rows for ballot in row}
+        sizes = {len(answer) for row in self.rows for answer in row}
         are_all_bad = all(meaning(label) in (*HATE, Meaning.OFFENSIVE) for label in self.labels)
         return max(sizes, default=0) > 1 or (sizes == {0, 1} and are_all_bad)
 
-    def refuse_strays(self, *, is_attribute: bool) -> None:
+    def refuse_stray_values(self, *, is_attribute: bool) -> None:
         """Stops where a few odd cells would turn a column of shares into something else."""
         counts = self._counts()
         values = {label: labels.number(label) for label in counts}
         strays = sorted(label for label, value in values.items() if not 0 <= value <= 1)
-        is_few = sum(map(counts.__getitem__, strays)) <= max(1, _MOST_STRAYS * counts.total())
+        is_few = sum(map(counts.__getitem__, strays)) <= max(1, _MAX_STRAY_SHARE * counts.total())
         has_shares = any(0 < value < 1 for value in values.values())
         # Beside 0 and 1 alone, another label may be a class, and another number a count of votes.
         is_odd = has_shares or (is_attribute and any(np.isnan(values[n]) for n in strays))
@@ -111,7 +111,7 @@ class Column:
 
     def shares(self) -> dict[str, Shares]:
         """Returns the column as attributes: itself, or one for each label that it holds."""
-        self.refuse_strays(is_attribute=True)
+        self.refuse_stray_values(is_attribute=True)
         if self.is_yes_or_no and self.numbers is not None:
             return {attribute_name(self.name): self.numbers}
         if len(self.labels) > MAX_CLASSES:
@@ -122,41 +122,44 @@ class Column:
 
     def share_of(self, chosen: set[str]) -> Shares:
         # Where there is a label for harmless texts, one with no label was never rated.
-        counts_empty = self.has_sets and not any(map(labels.is_harmless, self.labels))
-        rows = ([not chosen.isdisjoint(b) for b in row if b or counts_empty] for row in self.rows)
+        counts_empty = self.is_multi_label and not any(map(labels.is_harmless, self.labels))
+        rows = (
+            [not chosen.isdisjoint(answer) for answer in row if answer or counts_empty]
+            for row in self.rows
+        )
         return np.array([sum(row) / len(row) if row else np.nan for row in rows])
 
 
-def read_classes(column: Column, hateful: Sequence[str]) -> Reading:
+def read_classes(column: LabelColumn, hateful: Sequence[str]) -> RowClasses:
     """Reads the one column that gives the classes. `hateful` is the flag's values."""
-    if column.has_sets:
-        return _read_sets(column, hateful)
-    column.refuse_strays(is_attribute=False)
+    if column.is_multi_label:
+        return _read_multi_label(column, hateful)
+    column.refuse_stray_values(is_attribute=False)
     if column.numbers is not None and any(labels.number(n) % 1 for n in column.labels):
         if column.is_yes_or_no:
             return read_shares(column.numbers, column.name, "as shares, with 0.5 or more as a yes")
         if len(column.labels) > 10:
             raise too_many_classes(column)
-    votes = [Counter(label for ballot in row for label in ballot) for row in column.rows]
+    votes = [Counter(label for answer in row for label in answer) for row in column.rows]
     has_raters = any(row.total() > 1 for row in votes)
-    return Reading(list(map(majority, votes)), "by the raters' majority" * has_raters)
+    return RowClasses(list(map(majority, votes)), "by the raters' majority" * has_raters)
 
 
-def read_shares(shares: Shares, name: str, rule: str) -> Reading:
+def read_shares(shares: Shares, name: str, rule: str) -> RowClasses:
     is_known = meaning(name) in (*HATE, Meaning.OFFENSIVE)
     yes, no = ("hateful", "not_hateful") if is_known else ("1", "0")
     classes = [NO_LABEL if np.isnan(share) else yes if share >= 0.5 else no for share in shares]
-    return Reading(classes, rule, (yes,) if is_known else ())
+    return RowClasses(classes, rule, (yes,) if is_known else ())
 
 
-def read_counts(columns: Sequence[Column]) -> Reading:
+def read_counts(columns: Sequence[LabelColumn]) -> RowClasses:
     names = [str(labels.class_name(column.name)) for column in columns]
     counts = np.nan_to_num(np.array([column.numbers for column in columns]).T)
     votes = (+Counter(dict(zip(names, row, strict=True))) for row in counts.tolist())
-    return Reading(list(map(majority, votes)), "as each class's votes, of which the most win")
+    return RowClasses(list(map(majority, votes)), "as each class's votes, of which the most win")
 
 
-def read_votes_of_total(votes: Column, total: Column) -> Reading:
+def read_votes_of_total(votes: LabelColumn, total: LabelColumn) -> RowClasses:
     if votes.numbers is None or total.numbers is None or (votes.numbers > total.numbers).any():
         raise HatekerasError(
             f"The column {votes.name!r} does not count votes out of {total.name!r}. Give "
@@ -173,7 +176,7 @@ def majority(votes: Counter[str]) -> str:
     return leaders[0][0] if leaders else NO_LABEL
 
 
-def _read_sets(column: Column, hateful: Sequence[str]) -> Reading:
+def _read_multi_label(column: LabelColumn, hateful: Sequence[str]) -> RowClasses:
     asked = {class_key(part) for value in hateful for part in (value, *value.split(","))}
     chosen = {label for label in column.labels if class_key(label) in asked}
     chosen = chosen or {label for label in column.labels if meaning(label) in HATE}
@@ -186,7 +189,7 @@ def _read_sets(column: Column, hateful: Sequence[str]) -> Reading:
     return read_shares(column.share_of(chosen), "hate", rule)
 
 
-def too_many_classes(column: Column) -> HatekerasError:
+def too_many_classes(column: LabelColumn) -> HatekerasError:
     return HatekerasError(
         f"The column {column.name!r} has {len(column.labels):,} different values, such as "
         f"{quoted(sorted(column.labels)[:3])}. They are neither shares from 0 to 1 nor within the "

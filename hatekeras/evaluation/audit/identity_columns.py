@@ -54,7 +54,7 @@ def read_identities(
         ratings = _ratings_of_each_row(whole, options)
         own = {int(i): ratings[places[i]] for i in np.flatnonzero(source_of_row == source_name)}
         for column in _columns(whole.table, asked):
-            cells = list(map(annotations.ballots, whole.column(column)))
+            cells = list(map(annotations.rater_labels, whole.column(column)))
             answers = {i: [a for place in each for a in cells[place]] for i, each in own.items()}
             for group, indices in _groups(column, answers).items():
                 members[spellings.setdefault(labels.class_key(group), group)].update(indices)
@@ -71,7 +71,7 @@ def _ratings_of_each_row(whole: WholeTable, options: TableOptions) -> list[list[
     """Returns the positions that rate each row's text. A table may have a row for each rater."""
     text_column = columns.text_column(whole.table, options.text_column, is_labelled=True)
     # An export of a labelling tool gets a column for each question that its raters answered.
-    annotations.unpack(whole.table, whole.rows, text_column)
+    annotations.unpack_export(whole.table, whole.rows, text_column)
     if not annotations.rater_columns(whole.table):
         return [[position] for position in range(len(whole.rows))]
     texts = list(map(columns.text_of, whole.column(text_column)))
