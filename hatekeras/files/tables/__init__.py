@@ -1,4 +1,7 @@
-"""Reads users' files as they save them.
+"""Reads users' files of comments (CSV, workbooks, JSON, XML, Parquet, chats) as tables.
 
-`unlabelled.open_rows` gives the comments of any input, and `opening.find_files` its tables.
+There are two entry points: `unlabelled.open_rows` yields the comments to score, and
+`opening.find_files` lists the tables of any input. For each file, `streams` decompresses it,
+`formats` detects its format and calls that format's reader, and the reader returns a `table.Table`.
+`columns` then finds the text and label columns.
 """

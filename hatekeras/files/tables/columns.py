@@ -1,4 +1,4 @@
-"""Knows the usual names of columns, and picks the one that plays a part."""
+"""Finds a table's text, label or split column by the names that such columns usually have."""
 
 import functools
 import itertools
@@ -11,7 +11,12 @@ from hatekeras.files.tables.table import NoTextsError, Table, TableOptions, as_t
 
 
 class ColumnRole(NamedTuple):
-    """A part that a column plays. A name in an earlier rank wins over one in a later rank."""
+    """What a column is used for, such as the text or the label.
+
+    Attributes:
+        noun: The role's name in messages and in its flag, as in `--text-column`.
+        ranks: Sets of usual column names. A name in an earlier set wins over a later one.
+    """
 
     noun: str
     ranks: tuple[frozenset[str], ...]
@@ -46,19 +51,22 @@ LABEL = _role(
 )
 SPLIT = _role("split", "split")
 GROUP = _role("group")
+# A field with one of these names is never suggested as the text column.
 _NEVER_TEXT = re.compile(
     r"(^|\.)(id|about|bio|type|kind|status|label|class|purpose.*|topic.*)$"
     r"|(title|name|author|user|date|time|url|email)$"
 )
+# These column names have no role, but they help to recognise a header row.
 _OTHER_NAMES = frozenset(
     {"id", "user", "userid", "username", "author", "date", "time", "timestamp", "createdat", "url"}
 )
 
 
 def name_key(name: Any) -> str:
-    """Returns a name without what people vary: case, spaces, quotes and joining marks."""
-    # Each record of an export repeats the same short keys, so those are cached.
-    return _cached_key(text) if len(text := str(name)) < 100 else _make_key(text)
+    """Returns a name without case, spaces, quotes or separators, so that its spellings match."""
+    text = str(name)
+    # Every record of an export repeats the same short keys, so caching them saves time.
+    return _cached_key(text) if len(text) < 100 else _make_key(text)
 
 
 def _make_key(name: str) -> str:
@@ -73,19 +81,23 @@ def text_names(options: TableOptions) -> frozenset[str]:
 
 
 def count_known_names(cells: Iterable[Any], options: TableOptions) -> int:
-    """Counts the cells that read like column names."""
+    """Counts the usual column names among `cells`, as evidence that they are a header row."""
     known = TEXT.names | LABEL.names | SPLIT.names | _OTHER_NAMES | text_names(options)
     return len(known.intersection(map(name_key, cells)))
 
 
 def has_text(record: dict[str, Any], options: TableOptions) -> bool:
+    """Whether a JSON record has a text in a field with a usual name or that of `--text-column`."""
     names = {name_key(name.rpartition(".")[2]) for name in options.text_column} or TEXT.names
     paths = nested_paths(record).items()
     return any(name_key(p.rpartition(".")[2]) in names and text_of(v) is not None for p, v in paths)
 
 
 def find_column(table: Table, role: ColumnRole, named: Sequence[str]) -> str | None:
-    """Returns the column that plays `role`: the one `named`, or else one with a usual name."""
+    """Returns the column for `role`: the first of `named` that exists, or one with a usual name.
+
+    If the user named columns and the table has none of them, this raises an error.
+    """
     for name in named:
         if found := named_column(table, role, name):
             return found
@@ -103,6 +115,7 @@ def find_column(table: Table, role: ColumnRole, named: Sequence[str]) -> str | N
 
 
 def named_column(table: Table, role: ColumnRole, name: str) -> str | None:
+    """Returns the column or dotted path that the user means by `name`, or None if there is none."""
     if name in table.columns or name.split(".")[0] in table.columns:
         return name
     return _single_match(
@@ -113,7 +126,7 @@ def named_column(table: Table, role: ColumnRole, name: str) -> str | None:
 
 
 def usual_column(table: Table, role: ColumnRole, among: Sequence[str]) -> str | None:
-    """Returns the column whose name ranks first. One at the top level wins over a nested one."""
+    """Returns the column with the best usual name. A top-level column wins over a nested field."""
     for is_nested, rank in itertools.product((False, True), role.ranks):
         names = [name for name in among if is_nested == (name not in table.columns)]
         found = [
@@ -127,11 +140,13 @@ def usual_column(table: Table, role: ColumnRole, among: Sequence[str]) -> str | 
 
 
 def _key_without_number(name: str) -> str:
-    # A repeated name was numbered when the header was read.
+    # `headers.name_columns` renames a second "text" column to "text (2)", so drop that number.
     return name_key(re.sub(r" \(\d+\)$", "", name))
 
 
 def _single_match(table: Table, role: ColumnRole, found: Sequence[str]) -> str | None:
+    """Returns the one column in `found`, and raises if the user must choose among several."""
+    # JSON records may spell one key in several ways ("text", "Text"), which is not ambiguous.
     if len(found) > 1 and (table.is_rectangular or len(set(map(name_key, found))) > 1):
         raise HatekerasError(
             f"{table.name} has several columns that could hold the {role.noun}: "
@@ -141,9 +156,10 @@ def _single_match(table: Table, role: ColumnRole, found: Sequence[str]) -> str |
 
 
 def text_column(table: Table, named: Sequence[str], is_labelled: bool = False) -> str:
-    """Returns the column of texts, or refuses with the flags that would read the table."""
+    """Returns the text column, or raises an error that suggests the flags to pass."""
     if (column := table.text_column or find_column(table, TEXT, named)) is not None:
         return column
+    # With `--no-header`, columns are named by number, and a single column must be the text.
     if table.columns == ["1"]:
         return "1"
     rows = [nested_paths(row.cells) for row in table.first_rows()]
@@ -170,7 +186,7 @@ def text_column(table: Table, named: Sequence[str], is_labelled: bool = False) -
 
 
 def likeliest_text(values: dict[str, list[str]]) -> str | None:
-    """Returns the field with the most words, to suggest. Titles, names and ids never are."""
+    """Returns the field with the most words, which an error message suggests as the text column."""
     words = {
         name: sum(word.strip(".,!?").isalpha() for text in texts for word in text.split())
         for name, texts in values.items()
@@ -180,11 +196,17 @@ def likeliest_text(values: dict[str, list[str]]) -> str | None:
 
 
 class CollectedValues(list[Any]):
-    """The values that a dotted path found in a list of records, such as each rater's label."""
+    """The values that a dotted path reached in a list of records, such as each rater's label.
+
+    The type tells these values, one for each record, from a list that one cell contains.
+    """
 
 
 def cell(cells: dict[str, Any], column: str) -> Any:
-    """Returns a row's value. A key's case may vary, and `a.b` or `a.0` reaches inside `a`."""
+    """Returns a row's value in `column`, whose spelling may vary as `name_key` allows.
+
+    A dotted path reaches into a nested value: `a.b` is a field of `a`, and `a.0` is its first item.
+    """
     if column in cells:
         return cells[column]
     outer, _, inner = column.partition(".")
@@ -206,7 +228,7 @@ def _value_at_path(value: Any, path: str) -> Any:
 
 
 def nested_paths(cells: dict[str, Any]) -> dict[str, Any]:
-    """Returns a row's values, with those of an object in it as `outer.inner`."""
+    """Flattens a row by one level: `{"user": {"id": 1}}` becomes `{"user.id": 1}`."""
     paths: dict[str, Any] = {}
     for name, value in cells.items():
         is_object = isinstance(value, dict) and value
@@ -215,7 +237,11 @@ def nested_paths(cells: dict[str, Any]) -> dict[str, Any]:
 
 
 def text_of(value: Any) -> str | None:
-    """Returns a cell as one text: tokens are joined by spaces, and a message's parts by nothing."""
+    """Returns a cell as one string, or None if the cell contains no text.
+
+    A list of strings is taken for tokens and joined with spaces. A list with objects is taken for
+    the formatted runs of one message, as Telegram exports them, and joined without spaces.
+    """
     if not isinstance(value, list):
         return as_text(value)
     parts = [as_text(item.get("text") if isinstance(item, dict) else item) for item in value]

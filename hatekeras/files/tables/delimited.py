@@ -23,7 +23,7 @@ from hatekeras.files.tables.table import Table, TableOptions
 
 logger = logging.getLogger(__name__)
 
-# Half a batch of texts, so that a slow pipe is not kept waiting.
+# pandas parses half a scoring batch at a time, so that rows from a slow pipe are scored promptly.
 _ROWS_AT_ONCE = 512
 
 
@@ -34,19 +34,32 @@ def read_delimited(
     split: ParsedSample,
     options: TableOptions,
 ) -> Table:
-    """Reads a table given its first lines, and the rest if there are more."""
+    """Reads a CSV or TSV file as a table.
+
+    Args:
+        sample: The file's first lines.
+        rest: The lines after those, or None if `sample` is the whole file.
+        split: The sample as parsed with the detected separator.
+    """
     form, skipped = [SEPARATORS.get(split.separator, "a table")], 0
     header = [str(number + 1) for number in range(headers.usual_width(split.rows)[0])]
     if not options.no_header:
         index = headers.choose_header(name, split.rows, options)
         skipped, header = split.ends[index], split.rows[index]
-        form += [f"header on line {split.ends[index - 1] + 1}"] if index else []
+        if index:
+            form.append(f"header on line {split.ends[index - 1] + 1}")
     body = sample[skipped:]
-    quoting = "unquoted" if options.no_quotes else "backslashed" * options.backslash_quotes
-    quoting = quoting or find_quoting(body, split.separator, len(header), rest is None)
-    form += [f"{quoting} cells"] * (quoting != "doubled")
+    if options.no_quotes:
+        quoting = "unquoted"
+    elif options.backslash_quotes:
+        quoting = "backslashed"
+    else:
+        quoting = find_quoting(body, split.separator, len(header), rest is None)
+    if quoting != "doubled":
+        form.append(f"{quoting} cells")
     lines: Iterator[str] = itertools.chain(body, rest or ())
     lines = without_backslashes(lines) if quoting == "backslashed" else lines
+    # A header such as "id, text" shows that the file puts a space after each separator.
     is_padded = bool(skipped) and f"{split.separator} " in sample[skipped - 1]
     grid = _rows(
         _LineSource(name, lines, skipped), split.separator, len(header), quoting, is_padded
@@ -58,13 +71,19 @@ def read_delimited(
 
 
 class _LineSource(io.TextIOBase):
-    """Gives pandas the lines, and notes the last that left a quote open."""
+    """Passes lines to pandas, and tracks their numbers for error messages.
+
+    Attributes:
+        number: The number of the last line that was read.
+        open_quote: The number of the last line with an odd count of quotes, or 0.
+    """
 
     def __init__(self, name: str, lines: Iterator[str], skipped: int) -> None:
         self.name, self.lines, self.number, self.open_quote = name, lines, skipped, 0
 
     def __iter__(self) -> Iterator[str]:  # type: ignore[override]
-        # pandas guesses at an index from its first two rows, and skips them if they are bad.
+        # pandas infers an index column from the first two rows, and drops them if they are
+        # malformed. Two blank lines take their place, and `_rows` discards them.
         yield from ("\n", "\n")
         for line in self.lines:
             self.number += 1
@@ -77,15 +96,18 @@ class _LineSource(io.TextIOBase):
 def _rows(
     source: _LineSource, separator: str, width: int, quoting: str, is_padded: bool
 ) -> Iterator[GridRow]:
+    """Yields the rows under the header. A row with more than `width` cells gets a fault."""
     number, last_cells = source.number + 1, set[str]()
     chunks = pd.read_csv(
         source,
-        # The C engine drops stray quotes, cuts a cell at a NUL, and cannot keep a row too wide.
+        # pandas' C engine drops stray quotes, cuts a cell at a NUL, and cannot keep a row that has
+        # too many cells.
         engine="python",
         sep=separator,
         quoting=csv.QUOTE_NONE if quoting == "unquoted" else csv.QUOTE_MINIMAL,
         skipinitialspace=is_padded,
         skip_blank_lines=False,
+        # One extra column collects whatever a row has beyond the header's width.
         names=range(width + 1),
         on_bad_lines=lambda cells: [*cells[:width], separator.join(cells[width:])],
         dtype=object,
@@ -95,20 +117,25 @@ def _rows(
     rows = itertools.chain.from_iterable(map(_filled_rows, chunks))
     try:
         for cells, is_empty in itertools.islice(rows, 2, None):
-            fault, breaks = None, count_line_ends(joined := separator.join(cells))
+            joined = separator.join(cells)
+            fault, breaks = None, count_line_ends(joined)
             extra = cells.pop()
-            if is_too_wide := bool(extra.strip(f"{separator} ")):
+            is_too_wide = bool(extra.strip(f"{separator} "))
+            if is_too_wide:
                 cells[-1] += separator + extra
             if is_too_wide and separator != NO_SEPARATOR:
                 fault = (
-                    f"has {width + 1 + extra.count(separator)} cells under a header of {width}, so a "
-                    f"text there probably holds {separator!r} without quotes around it. Quote that text"
+                    f"has {width + 1 + extra.count(separator)} cells under a header of {width}, "
+                    f"so a text there probably holds {separator!r} without quotes around it. "
+                    "Quote that text"
                 )
             if breaks and _joins_rows(joined, separator, width, last_cells):
                 logger.warning(
                     "%s: lines %d to %d are one row, as the first opens a quote that the last "
                     "closes. If they are separate rows, mend those quotes or pass --no-quotes.",
-                    *(source.name, number, number + breaks),
+                    source.name,
+                    number,
+                    number + breaks,
                 )
             if len(last_cells) < 50 and width > 1 and cells[-1]:
                 last_cells.add(cells[-1])
@@ -124,14 +151,19 @@ def _rows(
 
 
 def _filled_rows(chunk: pd.DataFrame) -> Iterator[tuple[list[str], bool]]:
-    """Gives each row with "" for its missing cells, and whether its line was empty."""
+    """Returns each row's cells, with "" for missing ones, and whether its line was empty."""
     cells = chunk.to_numpy(copy=True)
-    cells[missing := pd.isna(cells)] = ""
+    missing = pd.isna(cells)
+    cells[missing] = ""
     return zip(cells.tolist(), missing[:, 0].tolist(), strict=True)
 
 
 def _joins_rows(row: str, separator: str, width: int, last_cells: set[str]) -> bool:
-    """Whether a row of several lines starts with a line that looks like a whole row."""
+    """Whether a multi-line row is probably several rows that stray quotes have joined.
+
+    That is likely if its first line has a full row's cells and ends with a value that earlier rows
+    ended with (`last_cells`), such as a label. In TSV, extra tabs are evidence too.
+    """
     first = row.splitlines()[0].split(separator)
     return (len(first) >= width and first[-1] in last_cells) or (
         separator == "\t" and row.count(separator) > width

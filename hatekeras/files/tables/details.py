@@ -12,18 +12,21 @@ from hatekeras.files.tables.columns import name_key
 from hatekeras.files.tables.export_layouts import RecordLayout, export_layouts
 from hatekeras.files.tables.table import is_blank
 
-# An object's values, by their folded keys.
+# This type maps the `name_key` of each key of a JSON object to its value.
 Fields = dict[str, Any]
+# This layout applies to records of no known site, whose fields are found by their usual names.
 GENERAL = RecordLayout()
+# One step of a dotted path is `key`, or `key[field=value]` to filter a list.
 _STEP = re.compile(r"([^.\[]+)(?:\[(\w+)=(\w+)\])?")
 _UNIX_TIME = re.compile(r"\d{9,10}(\.\d+)?|(?P<milliseconds>\d{12,13})")
 
 
 class Details(NamedTuple):
-    """What a file says about a comment besides its text. None is what it does not say.
+    """A comment's metadata. A field is None if the file does not give it.
 
     Attributes:
-        time: In ISO 8601 if the file has a Unix time or a date as in e-mail, and else as written.
+        time: The time in ISO 8601 if the file has a Unix time or an e-mail style date, and
+            otherwise as the file writes it.
         parent: The id of the comment that this one answers.
         thread: The title or id of the post, video or chat. An id may be unique only within it.
     """
@@ -36,7 +39,11 @@ class Details(NamedTuple):
 
 
 def details_of_row(cells: dict[str, Any]) -> Details:
-    """Reads any row. An export's rows already have these columns, and others go by usual names."""
+    """Returns a row's metadata.
+
+    The rows of a site's export already have a column for each detail. In other rows, the details
+    are looked up by their usual names.
+    """
     is_export = all(name in cells for name in Details._fields)
     found = cells if is_export else find_details([by_name_key(cells)], GENERAL)
     values = (found[name] for name in Details._fields)
@@ -44,13 +51,17 @@ def details_of_row(cells: dict[str, Any]) -> Details:
 
 
 def _as_string(value: Any) -> str | None:
-    # pandas writes the ids of a column with a gap as 12.0.
+    # pandas turns an integer column with a missing value into floats, so the id 12 becomes 12.0.
     is_whole = isinstance(value, float) and value.is_integer()
     return None if is_blank(value) else str(int(value) if is_whole else value)
 
 
 def find_details(objects: Sequence[Fields], layout: RecordLayout) -> dict[str, Any]:
-    """Looks for each detail in the object that has the text, and then in those around it."""
+    """Returns each field of `Details` from the first of `objects` that has it.
+
+    Args:
+        objects: The object that contains the text, followed by the objects that enclose it.
+    """
     usual = export_layouts().fields
     found = {
         name: first_value(objects, getattr(layout, name) or usual[name], name == "author")
@@ -58,7 +69,7 @@ def find_details(objects: Sequence[Fields], layout: RecordLayout) -> dict[str, A
     }
     if layout.parent_id:
         match = layout.parent_id.fullmatch(str(found["parent"]))
-        found["parent"] = match and match[1]
+        found["parent"] = match[1] if match else None
     # Slack makes the first message of a thread its own parent.
     if found["parent"] == found["id"]:
         found["parent"] = None
@@ -66,7 +77,10 @@ def find_details(objects: Sequence[Fields], layout: RecordLayout) -> dict[str, A
 
 
 def first_value(objects: Sequence[Fields], paths: Iterable[str], is_author: bool = False) -> Any:
-    """Returns the first string or number under one of the paths."""
+    """Returns the first non-blank string or number at any of the dotted `paths`.
+
+    If a path leads to an object, such as an author's profile, the object's name or id is returned.
+    """
     for fields in objects:
         for path in paths:
             if parse_path(path)[0][0] not in fields:
@@ -100,7 +114,11 @@ def values_at(fields: Fields, path: str) -> list[Any]:
 
 @functools.cache
 def parse_path(path: str) -> list[tuple[str, str, str]]:
-    """Splits a path into its folded keys, each with the key and value that its items must have."""
+    """Splits a dotted path into `(key, filter_key, filter_value)` steps.
+
+    The step `links[rel=self]` keeps the items of `links` whose `rel` is `self`. A step without
+    brackets has an empty filter.
+    """
     return [
         (name_key(key), filter_key, filter_value)
         for key, filter_key, filter_value in _STEP.findall(path)
@@ -116,7 +134,7 @@ def _iso_time(value: Any) -> Any:
         seconds = float(value) / (1000 if unix["milliseconds"] else 1)
         return datetime.datetime.fromtimestamp(int(seconds), datetime.UTC).isoformat()
     if isinstance(value, str) and re.search(r"^[A-Z][a-z]{2}\b.* ([+-]\d{4}|GMT)\b", value):
-        # X puts the year after the time zone.
+        # This parser also accepts the dates of X (Twitter), which have the year after the zone.
         with suppress(ValueError):
             return email.utils.parsedate_to_datetime(value).isoformat()
     return value

@@ -1,4 +1,4 @@
-"""Loads `configs/exports.yaml`, which says how sites lay out their exports."""
+"""Loads `configs/exports.yaml`, which describes the export formats of known sites and apps."""
 
 import functools
 import re
@@ -17,7 +17,7 @@ class _Entry(BaseModel):
 
 
 class RecordLayout(_Entry):
-    """One site's records. The YAML file explains each field."""
+    """How to recognise and read one site's records. `configs/exports.yaml` explains each field."""
 
     name: str = ""
     has: tuple[tuple[str, ...], ...] = ((),)
@@ -35,12 +35,14 @@ class RecordLayout(_Entry):
 
 
 class ChatLayout(_Entry):
+    """A chat app's text export. `line` is a regular expression for the start of a message."""
+
     name: str
     line: str
 
 
 class NotTexts(_Entry):
-    """A kind of file whose lines are no comments."""
+    """A kind of text file, such as HTML or a log, whose lines must not be scored as comments."""
 
     name: str
     start: str | None = None

@@ -1,4 +1,9 @@
-"""Turns records into rows: as they are if they form a plain table, and else a comment a row."""
+"""Turns JSON or XML records into table rows.
+
+A *plain table* is one list of records that each have a text field, and its records become rows
+unchanged. Any other file is treated as a site's export: it gets one row for each comment, at
+whatever depth, with the standard columns of `Details` and `text`.
+"""
 
 import itertools
 from collections import Counter
@@ -19,17 +24,18 @@ _SPLITS = ("train", "validation", "dev", "test")
 
 
 def as_rows(table: Table, options: TableOptions, plain_depth: int = 0) -> Table:
-    """Searches each row of `table` for comments.
+    """Replaces the rows of `table`, which are raw records, by the rows found inside them.
 
     Args:
-        plain_depth: How many records may be around the rows of a plain table. It is 1 where the
-            file is one object, as in `{"data": [...]}`, and -1 where the file is never plain.
+        plain_depth: How deeply the list of a plain table may be nested. It is 0 for a top-level
+            list, 1 for a file such as `{"data": [...]}`, and -1 if the file is never a plain table.
     """
     plain = None
 
     def search(rows: Iterable[Row]) -> Iterator[tuple[Row, Record | None]]:
         for row in rows:
-            # A plain table's flat rows need no search, which takes longer than parsing them.
+            # Searching a row takes longer than parsing it, so the flat rows of a top-level plain
+            # table skip the search. `plain` is None until the sample has been read.
             if row.fault or (plain == ("", 0) and _is_flat(row)):
                 yield row, None
             else:
@@ -60,10 +66,12 @@ def _is_flat(row: Row) -> bool:
 
 
 def _sample(found: Iterator[tuple[Row, Record | None]]) -> list[tuple[Row, Record | None]]:
+    """Takes enough records from `found` to decide whether the file is a plain table."""
     sample, rows = [], 0
     for row, record in found:
         sample.append((row, record))
-        rows += record is None or record.kind == "comment" or not record.place.depth
+        if record is None or record.kind == "comment" or not record.place.depth:
+            rows += 1
         if rows == _SAMPLE_ROWS or len(sample) == _SAMPLE_RECORDS:
             break
     return sample
@@ -72,7 +80,7 @@ def _sample(found: Iterator[tuple[Row, Record | None]]) -> list[tuple[Row, Recor
 def _list_of_plain_rows(
     records: list[Record], plain_depth: int, options: TableOptions
 ) -> tuple[str, int] | None:
-    """Returns the path and depth of the one list whose records are rows as they stand, if any."""
+    """Returns the path and depth of the plain table's list, or None if the file is not plain."""
     if any(record.layout is not GENERAL or record.kind == "post" for record in records):
         return None
     comments = [record for record in records if record.kind == "comment"]
@@ -85,7 +93,7 @@ def _list_of_plain_rows(
 
 
 def _has_plain_text(record: Record, options: TableOptions) -> bool:
-    """Whether the choice of a column by its name alone would find the record's text."""
+    """Whether `columns.text_column` would find this record's text if the record were a row."""
     if options.text_column:
         return name_key(record.text_path) in map(name_key, options.text_column)
     *outer, name = map(name_key, record.text_path.split("."))
@@ -106,6 +114,11 @@ def _rows(
     plain: tuple[str, int] | None,
     options: TableOptions,
 ) -> Iterator[Row]:
+    """Yields the rows, and counts the posts and notices that are skipped.
+
+    Args:
+        plain: The path and depth of the plain table's list, or None for an export.
+    """
     paths: set[str] = set()
     others: list[Record] = []
     without_text: Counter[str] = Counter()
@@ -123,15 +136,17 @@ def _rows(
             table.passed_over[NOTICES] += 1
         elif not record.searched:
             without_text[record.place.path] += 1
+        # Until a comment is found, records are kept so that an error can suggest a text field.
         if record and plain is None and not paths and len(others) < _SAMPLE_RECORDS:
             others.append(record)
     if plain is None and not paths:
         raise _no_comments(table.name, others, options)
+    # A record without a text counts as skipped only if its list also contains comments.
     table.passed_over[NOTICES] += sum(without_text[path] for path in paths)
 
 
 def _cells(record: Record) -> dict[str, Any]:
-    """Returns the standard columns, and after them the record's own fields but for its replies."""
+    """Returns a comment's standard columns, followed by its own fields except for its replies."""
     cells = record.details | {"text": record.text}
     is_wrapped = "." in record.text_path and record.chain[0] is not record.parts[0].chain[0]
     replies = {path.partition(".")[0] for path in record.searched}
@@ -148,7 +163,7 @@ def _cells(record: Record) -> dict[str, Any]:
 
 
 def _simple_values(prefix: str, values: dict[str, Any]) -> dict[str, Any]:
-    """Returns the strings and numbers of an object and those inside it, under dotted names."""
+    """Flattens an object's scalar values, at any depth, into dotted names. Lists are left out."""
     simple, objects = {}, [(prefix, values)]
     for path, each in objects:
         for key, value in each.items():
@@ -160,6 +175,7 @@ def _simple_values(prefix: str, values: dict[str, Any]) -> dict[str, Any]:
 
 
 def _as_utf8(value: Any) -> Any:
+    """Repairs UTF-8 that was written as Latin-1, as in the exports of Facebook and Instagram."""
     if isinstance(value, str):
         with suppress(UnicodeError):
             return value.encode("latin-1").decode()
@@ -167,6 +183,7 @@ def _as_utf8(value: Any) -> Any:
 
 
 def _no_comments(name: str, records: list[Record], options: TableOptions) -> NoTextsError:
+    """Builds the error for a file without comments, with a `--text-column` to try if one fits."""
     values: dict[str, list[str]] = {}
     for record in records:
         for prefix, fields, _ in record.parts:

@@ -36,18 +36,20 @@ from hatekeras.limits import MAX_LINE_CHARACTERS
 logger = logging.getLogger(__name__)
 
 _SUFFIXES = {
-    *(".csv", ".tsv", ".tab", ".psv", ".xlsx", ".xls", ".ods", ".parquet", ".txt", ".log"),
-    *(".json", ".jsonl", ".ndjson", ".js", ".xml", ".wxr"),
-}
+    ".csv", ".tsv", ".tab", ".psv", ".xlsx", ".xls", ".ods", ".parquet", ".txt", ".log",
+    ".json", ".jsonl", ".ndjson", ".js", ".xml", ".wxr",
+}  # fmt: skip
 _PACKED = (".gz", ".bz2", ".xz", ".zst")
+# These files describe a dataset, and are not part of its data.
 _ABOUT_THE_FILES = re.compile(r"(?i)(readme|licen[sc]e|changelog|notice)(\.txt)?")
 
 
 class InputFile(NamedTuple):
-    """A table that is yet to be opened.
+    """A table that has been found but not yet opened.
 
     Attributes:
-        member: Its path within a folder or an archive, or None if the user named the file itself.
+        member: The file's path within a folder or an archive, or None if the user named the file
+            directly.
     """
 
     open: Callable[[], AbstractContextManager[Table]]
@@ -73,6 +75,7 @@ def _folder_members(source: str, stack: ExitStack) -> dict[str, StreamOpener]:
 
     root, members = Path(source).expanduser(), dict[str, StreamOpener]()
     for folder, inner, names in os.walk(root, onerror=refuse):
+        # Editing the list in place stops `os.walk` from entering hidden folders.
         inner[:] = [name for name in inner if not _is_hidden(name)]
         for path in (Path(folder, name) for name in names if not _is_hidden(name)):
             member = path.relative_to(root).as_posix()
@@ -92,7 +95,7 @@ def _zip_members(name: str, path: Path, stack: ExitStack) -> dict[str, StreamOpe
         parts = PurePosixPath(info.filename.replace("\\", "/")).parts
         if not info.is_dir() and not any(map(_is_hidden, parts)):
             member = "/".join(parts)
-            # A zip archive may contain two files of one name.
+            # A zip archive may contain two files with the same name, and both must be read.
             while member in members:
                 member = f"another/{member}"
             members[member] = partial(open_member, archive, info, f"{name}/{member}")
@@ -104,6 +107,7 @@ def _zip_members(name: str, path: Path, stack: ExitStack) -> dict[str, StreamOpe
 
 
 def _is_hidden(name: str) -> bool:
+    """Whether a name is a dotfile, an Office lock file or macOS's metadata folder."""
     return (name.startswith((".", "~$")) and name not in (".", "..")) or name == "__MACOSX"
 
 
@@ -116,13 +120,18 @@ def _is_data(member: str) -> bool:
 def _choose(
     source: str, members: dict[str, StreamOpener], options: TableOptions
 ) -> list[InputFile]:
-    """Opens each file once, so that a bad one stops the command before any row is scored."""
+    """Returns the members that contain comments.
+
+    Each candidate is opened once here, so that a damaged file stops the command before any row is
+    scored.
+    """
     names = sorted(filter(_is_data, members), key=_natural_order)
     text_files = _openers_by_name({name: members[name] for name in names if _is_text_file(name)})
     files: dict[str, InputFile] = {}
     errors: dict[str, HatekerasError] = {}
     plain, suffixes_of_export, are_texts_listed = [], set(), False
-    # Tables come first, since one of them may list the text files.
+    # Tables are opened before .txt files, because a table may list those files as its texts. In
+    # that case the .txt files are not read again as tables of their own.
     for name in sorted(names, key=_is_text_file):
         if are_texts_listed and _is_text_file(name):
             break
@@ -136,13 +145,17 @@ def _choose(
                     columns.text_column(table, options.text_column)
                 if table.first_rows(1):
                     files[name] = InputFile(opener, name, False, table.is_from_spreadsheet)
-                plain += [name] * (PLAIN_LINES in table.form)
-                suffixes_of_export |= {suffix_of(name)} if table.layout else set()
+                if PLAIN_LINES in table.form:
+                    plain.append(name)
+                if table.layout:
+                    suffixes_of_export.add(suffix_of(name))
         except HatekerasError as error:
             errors[name] = error
-    # Beside a site's export, plain text and files of other kinds are what members attached.
-    for name in plain if suffixes_of_export else ():
-        files.pop(name, None)
+    # In a site's export, plain text files and files of other formats are users' attachments. They
+    # are not scored, and an error in one of them is ignored.
+    if suffixes_of_export:
+        for name in plain:
+            files.pop(name, None)
     for name, fault in errors.items():
         is_data = suffix_of(name) in (suffixes_of_export or _SUFFIXES) or name.endswith(_PACKED)
         if is_data and not isinstance(fault, NoTextsError):
@@ -159,7 +172,8 @@ def _report(source: str, passed_over: list[str]) -> None:
     if searched := sorted(filter(_is_data, passed_over)):
         logger.warning(
             "Files of %s passed over for having no comments: %s. Name one alone to see why.",
-            *(source, quoted(searched)),
+            source,
+            quoted(searched),
         )
     if suffixes := Counter(suffix_of(name) for name in passed_over if not _is_data(name)):
         counts = ", ".join(f"{n:,} {suffix!r}" for suffix, n in suffixes.most_common())
@@ -167,7 +181,7 @@ def _report(source: str, passed_over: list[str]) -> None:
 
 
 def _natural_order(name: str) -> list[str]:
-    """Sorts `message_2.json` before `message_10.json`."""
+    """Returns a sort key that puts `message_2.json` before `message_10.json`."""
     return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", name)]
 
 
@@ -176,7 +190,11 @@ def _is_text_file(name: str) -> bool:
 
 
 def _openers_by_name(members: dict[str, StreamOpener]) -> dict[str, StreamOpener]:
-    """Maps each way in which a table may name a file. Of equal names, the fullest folder's wins."""
+    """Indexes .txt files by every name that a table might use for them.
+
+    `a/b.txt` is found as `a/b.txt`, `a/b`, `b.txt` and `b`. If two files share a name, the one in
+    the folder with more files wins.
+    """
     paths = list(map(PurePosixPath, members))
     sizes = Counter(path.parent for path in paths)
     openers = {}
@@ -188,7 +206,7 @@ def _openers_by_name(members: dict[str, StreamOpener]) -> dict[str, StreamOpener
 
 
 def _column_of_files(table: Table, files: dict[str, StreamOpener]) -> str | None:
-    """Returns the column that names a text file for each row, if the table has no texts itself."""
+    """Returns the column that names each row's .txt file, if the table has no text column."""
     rows = table.first_rows() if files else []
     counts = {c: sum(str(row.cells.get(c)) in files for row in rows) for c in table.columns}
     column = max(counts, key=counts.__getitem__)
@@ -203,6 +221,8 @@ def _open_with_texts(
     files: dict[str, StreamOpener],
     options: TableOptions,
 ) -> Iterator[Table]:
+    """Opens a table, and adds a `text` column with the content of the file that `column` names."""
+
     def with_text(row: Row) -> Row:
         if (name := str(row.cells.get(column))) not in files:
             fault = f"names the file {quoted([name])}, which is not there. Add that file"
@@ -211,14 +231,13 @@ def _open_with_texts(
         with files[name]() as stream:
             encoding = encoding_of(stream, options.encoding)
             for line in read_lines(stream, encoding, is_guess=not options.encoding):
-                if len(text := text + line) > MAX_LINE_CHARACTERS:
+                text += line
+                if len(text) > MAX_LINE_CHARACTERS:
                     break
         return row._replace(cells=row.cells | {"text": text.rstrip("\r\n")})
 
     with opener() as table:
-        table.rows, table.columns = (
-            map(with_text, table.rows),
-            list(dict.fromkeys([*table.columns, "text"])),
-        )
+        table.rows = map(with_text, table.rows)
+        table.columns = list(dict.fromkeys([*table.columns, "text"]))
         table.text_column, table.text_source = "text", f"the files that {column!r} names"
         yield table

@@ -1,4 +1,4 @@
-"""Works out what a file is from its content, and hands it to the right reader."""
+"""Detects a file's format from its content, and calls the reader for that format."""
 
 import itertools
 from collections.abc import Iterator
@@ -13,7 +13,8 @@ from hatekeras.files.tables.streams import Stream, StreamOpener, copy_to_file
 from hatekeras.files.tables.table import Table, TableOptions
 
 _SAMPLE_CHARACTERS = 1_000_000
-# Fewer than a batch of texts, so that a slow pipe is not kept waiting.
+# A pipe's sample is smaller than a scoring batch, so that detection does not delay the first
+# scores.
 _SAMPLE_LINES_OF_PIPE = 200
 _ENCODINGS = {"cp1252": "Windows-1252"}
 
@@ -25,6 +26,7 @@ def open_format(opener: StreamOpener, options: TableOptions) -> Iterator[Table]:
 
 
 def _read(stream: Stream, options: TableOptions, stack: ExitStack) -> Table:
+    # These are the magic bytes of Parquet, of a zip file (xlsx and ods) and of an old xls workbook.
     if not stream.head.startswith((b"PAR1\x15", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return _read_text(stream, options)
     path = stream.path or copy_to_file(stream, stack)
@@ -33,6 +35,7 @@ def _read(stream: Stream, options: TableOptions, stack: ExitStack) -> Table:
 
         rows = parquet_rows(stream.name, path)
         table = Table(stream.name, ["Parquet"], list(next(rows).cells), rows, "row")
+        # A column of lists may contain nested comments, which are searched for as in JSON.
         cells = (value for row in table.first_rows() for value in row.cells.values())
         return as_rows(table, options) if any(isinstance(c, list) for c in cells) else table
     from hatekeras.files.tables.workbooks import read_workbook
@@ -52,6 +55,7 @@ def _read_text(stream: Stream, options: TableOptions) -> Table:
             break
     table = read_json(stream, sample, lines, options) or _read_lines(stream, sample, rest, options)
     table.form.insert(1, _ENCODINGS.get(encoding, encoding.upper()))
+    # Excel saves text in a legacy encoding, in UTF-16, or in UTF-8 with a byte order mark.
     table.is_from_spreadsheet = encoding != "utf-8" or stream.head.startswith(b"\xef\xbb\xbf")
     return table
 
@@ -59,7 +63,10 @@ def _read_text(stream: Stream, options: TableOptions) -> Table:
 def _read_lines(
     stream: Stream, sample: list[str], rest: Iterator[str] | None, options: TableOptions
 ) -> Table:
-    """Reads a text file that is not JSON, given its first lines, and the rest if there are more."""
+    """Reads a text file that is not JSON as XML, a chat, fastText's format, CSV or plain lines.
+
+    `sample` has the file's first lines. `rest` has the others, or is None if there are no more.
+    """
     lines = itertools.chain(sample, rest or ())
     if options.separator == "none":
         return line_formats.read_plain_lines(stream.name, lines)
@@ -67,7 +74,8 @@ def _read_lines(
     if not options.separator and not is_named_table:
         line_formats.refuse_by_start(stream, sample)
         table = read_xml(stream, sample, lines, options)
-        if table := table or line_formats.read_line_format(stream.name, sample, lines):
+        table = table or line_formats.read_line_format(stream.name, sample, lines)
+        if table:
             return table
     split = detect_separator([*itertools.filterfalse(is_overlong, sample)], stream.suffix, options)
     is_one_column = split and split.separator == NO_SEPARATOR and not options.no_header

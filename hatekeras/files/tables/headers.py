@@ -1,4 +1,4 @@
-"""Finds the row that names the columns of a CSV file or a sheet, and names each row's cells."""
+"""Finds the header row of a CSV file or a sheet, and keys each row's cells by column name."""
 
 import logging
 from collections import Counter
@@ -17,6 +17,8 @@ LAST_HEADER_ROW = 100
 
 
 class GridRow(NamedTuple):
+    """A row whose cells do not have column names yet. The other fields are as in `Row`."""
+
     number: int
     cells: Cells
     fault: str | None = None
@@ -33,17 +35,21 @@ def usual_width(rows: Iterable[Cells]) -> tuple[int, float]:
 
 
 def find_header(rows: Sequence[Cells], options: TableOptions) -> int | None:
-    """Returns the index of the row that names the text column. Any above it are a title."""
+    """Returns the index of the header, which is the row that names the text column, or None.
+
+    Rows above the header are taken for a title or notes.
+    """
     known = {
         index: count_known_names(cells, options)
         for index, cells in enumerate(rows[:LAST_HEADER_ROW])
         if _may_be_header(rows, index, options)
     }
-    # A block of notes may be as wide as the table, but then an empty row ends it.
+    # Notes above the table can look like a header. A later candidate wins if it follows an empty
+    # row and has more of the usual column names.
     for index in list(known)[1:]:
         if not count_filled(rows[index - 1]) and known[index] > known[min(known)]:
             return index
-    # A title such as "Comments" is narrower than the table.
+    # A title such as "Comments" also looks like a header, so prefer a row as wide as the table.
     wide = (
         i for i in known if count_filled(rows[i]) > 1 and len(rows[i]) >= usual_width(rows[i:])[0]
     )
@@ -51,13 +57,14 @@ def find_header(rows: Sequence[Cells], options: TableOptions) -> int | None:
 
 
 def _may_be_header(rows: Sequence[Cells], index: int, options: TableOptions) -> bool:
-    """Tells a header from a row that merely holds a word such as "comment"."""
+    """Whether a row may be the header, rather than data that contains a word such as "comment"."""
     cells, above, names = rows[index], list(filter(count_filled, rows[:index])), text_names(options)
     column = next((at for at, value in enumerate(cells) if name_key(value) in names), None)
     if column is None or (above and any(str(value).isdecimal() for value in cells)):
         return False
     if count_known_names(cells, options) > 1 or (not above and name_key(cells[column]) == "text"):
         return True
+    # A word that recurs further down its column is a value, such as a record type, and not a name.
     others = [other for other in rows[index + 1 :] if other != cells]
     recurs = sum(cells[column] in other[column : column + 1] for other in others)
     if not above:
@@ -70,16 +77,24 @@ def _may_be_header(rows: Sequence[Cells], index: int, options: TableOptions) -> 
 
 
 def first_wide_row(rows: Sequence[Cells]) -> int:
-    """Returns the row to take for the header where no column has a usual name."""
+    """Returns the index of the first row with two filled cells, or with one if none has two.
+
+    That row is taken for the header when no column has a usual name.
+    """
     least = min(2, max(map(count_filled, rows)))
     return next(index for index, cells in enumerate(rows) if count_filled(cells) >= least)
 
 
 def choose_header(source: str, rows: Sequence[Cells], options: TableOptions) -> int:
-    """Returns the header's index, or else a guess that cannot pass for a header."""
+    """Returns the header's index, or that of `first_wide_row` if no header is recognised.
+
+    If that row has a text column's name but was rejected for looking like data, the file is
+    ambiguous and this raises an error.
+    """
     if (found := find_header(rows, options)) is not None:
         return found
-    if not text_names(options).isdisjoint(map(name_key, rows[guess := first_wide_row(rows)])):
+    guess = first_wide_row(rows)
+    if not text_names(options).isdisjoint(map(name_key, rows[guess])):
         raise HatekerasError(
             f"The first row of {source}, {quoted(rows[guess])}, reads like those under it. Pass "
             "--text-column with that column's name, or with --no-header and its number."
@@ -88,7 +103,10 @@ def choose_header(source: str, rows: Sequence[Cells], options: TableOptions) -> 
 
 
 def name_columns(source: str, header: Cells, every_row: Sequence[Cells] = ()) -> dict[int, str]:
-    """Gives each position its own name. A margin, with no name and no value, is left out."""
+    """Returns a unique name for each column, by position.
+
+    If `every_row` is given, a column with no name and no values is left out.
+    """
     if len(header) > MAX_COLUMNS:
         raise HatekerasError(
             f"{source} has {len(header):,} columns, over the limit of {MAX_COLUMNS:,}. "
@@ -105,7 +123,8 @@ def name_columns(source: str, header: Cells, every_row: Sequence[Cells] = ()) ->
         name = base = f"column_{index + 1}" if is_blank(value) else str(value).strip()
         copies = 1
         while name in positions:
-            name = f"{base} ({(copies := copies + 1)})"
+            copies += 1
+            name = f"{base} ({copies})"
         positions[name] = index
     return {index: name for name, index in positions.items()}
 
@@ -113,7 +132,10 @@ def name_columns(source: str, header: Cells, every_row: Sequence[Cells] = ()) ->
 def name_cells(
     source: str, rows: Iterable[GridRow], header: Cells, columns: dict[int, str]
 ) -> Iterator[Row]:
-    """Yields the rows under a header. Those that hold nothing are counted and passed over."""
+    """Yields each row with its cells keyed by column name.
+
+    Empty rows and repeats of the header are skipped, and their counts are logged.
+    """
     empty = repeats = 0
     for number, cells, fault in rows:
         if not cells or (len(columns) > 1 and all(map(is_blank, cells))):
@@ -121,7 +143,7 @@ def name_cells(
         elif cells == header and len(columns) > 1:
             repeats += 1
         else:
-            # With one column, an empty row between two others is an empty text.
+            # In a one-column table, an empty row above a filled one is kept as an empty text.
             while empty and len(columns) == 1:
                 yield Row(number - empty, dict.fromkeys(columns.values(), ""))
                 empty -= 1

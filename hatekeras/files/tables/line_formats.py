@@ -1,4 +1,4 @@
-"""Reads text files that are no tables: chats, fastText's format, and one text a line."""
+"""Reads text files that are not tables: chat exports, fastText's format, and one text a line."""
 
 import re
 from collections.abc import Iterator
@@ -11,14 +11,17 @@ from hatekeras.files.tables.table import NOTICES, PLAIN_LINES, NoTextsError, Row
 from hatekeras.limits import MAX_LINE_CHARACTERS
 
 _FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__([^\s,]+),?(?!\S)\s*")
-# Phones put these around dates and names, to set the direction of writing.
+# Phones put these invisible Unicode marks around dates and names to set the text direction.
 _DIRECTION_MARKS = "\u200e\u200f\u202a\u202b\u202c"
 _LINES_TRIED = 500
 _CHARACTERS_TRIED = 500
 
 
 def read_line_format(name: str, sample: list[str], lines: Iterator[str]) -> Table | None:
-    """Reads a chat or fastText's format. `lines` starts with `sample`."""
+    """Reads a chat export or fastText's format, or returns None if the file is neither.
+
+    `sample` has the file's first lines, and `lines` has all of them.
+    """
     first = _first_lines(sample, None)
     labelled = [bool(_FASTTEXT_LABEL.search(line)) for line in first]
     if any(labelled[:1]) and sum(labelled) > len(first) / 2:
@@ -43,7 +46,7 @@ def read_plain_lines(name: str, lines: Iterator[str]) -> Table:
 
 
 def refuse_by_start(stream: Stream, sample: list[str]) -> None:
-    """Refuses a file that starts as a web page, a database dump or the like does."""
+    """Raises an error if the file starts like a web page, a database dump or another non-text."""
     start = "".join(sample[:_LINES_TRIED])[:10_000].lstrip()
     for kind in export_layouts().not_texts:
         if kind.start and re.match(kind.start, start):
@@ -51,7 +54,7 @@ def refuse_by_start(stream: Stream, sample: list[str]) -> None:
 
 
 def refuse_by_lines(stream: Stream, sample: list[str]) -> None:
-    """Refuses a file whose name or lines show it to be markup, code or a log."""
+    """Raises an error if the file's suffix or its lines show it to be markup, code or a log."""
     first = _first_lines(sample, _CHARACTERS_TRIED)
     for kind in export_layouts().not_texts:
         matches = sum(bool(re.match(kind.line, line)) for line in first) if kind.line else 0
@@ -67,16 +70,18 @@ def _not_texts(stream: Stream, kind: NotTexts) -> NoTextsError:
 
 
 def _first_lines(sample: list[str], length: int | None) -> list[str]:
-    """Returns the first lines that are not blank. A long one keeps its start and its end."""
+    """Returns the first non-blank lines, each cut to its first and last `length` characters."""
     lines = [line.rstrip("\r\n") for line in sample[:_LINES_TRIED] if line.strip()]
     return [a[:length] + a[length:][-length:] for a in lines] if length else lines
 
 
 def _is_chat(starts: list[re.Match[str] | None]) -> bool:
+    """Whether a file is a chat, given each line's match with the start of a message, or None."""
     found = list(filter(None, starts))
     if not found or sum(bool(start["author"]) for start in found) < len(found) / 5:
         return False
-    # One pasted message at the top of many lines does not make them a chat.
+    # A list of comments may begin with one pasted chat message. So a match near the top counts only
+    # if more messages follow or the file is very short.
     begins_so = any(starts[:3]) and (len(found) > 2 or (starts[0] and len(starts) <= 3))
     return bool(begins_so) or len(found) > max(1, len(starts) / 2)
 
@@ -92,15 +97,18 @@ def _fasttext_rows(lines: Iterator[str]) -> Iterator[Row]:
 
 
 def _messages(table: Table, start: re.Pattern[str], lines: Iterator[str]) -> Iterator[Row]:
+    """Yields a row for each chat message, and counts the app's own notices as skipped."""
     for index, (number, match, text) in enumerate(_entries(start, lines)):
-        author, time = (match and match[name] for name in ("author", "time"))
-        details = Details(None, author and author.strip(_DIRECTION_MARKS), time, None, None)
+        author, time = (match["author"], match["time"]) if match else (None, None)
+        name = author.strip(_DIRECTION_MARKS) if author else author
+        details = Details(None, name, time, None, None)
         cells = details._asdict() | {"text": text}
         if text is None:
             yield Row(number, cells, OVERLONG)
         elif not match and not text.strip():
             continue
-        # An iPhone starts a chat with a notice that has the chat's name for its author.
+        # A notice has no author. The exception is the first entry of an iPhone's export, which
+        # gives the chat's name as its author and starts with a direction mark.
         elif match and "\n" not in text and (not author or (not index and text[:1] == "\u200e")):
             table.passed_over[NOTICES] += 1
         else:
@@ -110,7 +118,11 @@ def _messages(table: Table, start: re.Pattern[str], lines: Iterator[str]) -> Ite
 def _entries(
     start: re.Pattern[str], lines: Iterator[str]
 ) -> Iterator[tuple[int, re.Match[str] | None, str | None]]:
-    """Yields each entry's first line number, its start, and its text unless that is too long."""
+    """Groups a chat's lines into entries, each a message or a notice.
+
+    Each item is the entry's first line number, its match with `start`, and its text, which is None
+    if it is over the length limit.
+    """
     first, match, size = 1, None, 0
     parts: list[str] = []
 
@@ -118,7 +130,8 @@ def _entries(
         return None if size > MAX_LINE_CHARACTERS else "\n".join(parts).rstrip()
 
     for number, line in enumerate(whole_lines(lines), start=1):
-        # The space lets a message be empty where an editor has trimmed the line.
+        # The pattern expects a space after the author, which an editor may have trimmed from an
+        # empty message.
         if line and (found := start.match(f"{line} ")):
             if size:
                 yield first, match, text()

@@ -1,7 +1,8 @@
-"""The general rule that finds the comments in nested JSON or XML.
+"""Finds the comments in nested JSON or XML.
 
-A *record* is a document, a line of JSON Lines or an item of a list. The objects inside it are
-part of it, and the items of its lists are further records. A record with a text is a comment.
+A *record* is a whole document, a line of JSON Lines or an item of a list. Objects nested in a
+record are *parts* of it, while the items of its lists are records of their own. A record with a
+text is a comment, unless it is a post or a service's notice.
 """
 
 from collections.abc import Iterator, Sequence
@@ -26,8 +27,8 @@ _LISTS_UNDER_A_POST = {"comment", "comments", "posts", "messages"}
 
 
 def walk(document: Any, named: Sequence[str]) -> Iterator[Record]:
-    """Yields a document's records in the order written. `named` is `--text-column`."""
-    # A stack of our own, since replies may be nested deeper than Python's calls can be.
+    """Yields a document's records in file order. `named` has the values of `--text-column`."""
+    # The walk uses an explicit stack, because replies can nest beyond Python's recursion limit.
     pending = [(document, Place())]
     while pending:
         value, place = pending.pop()
@@ -43,12 +44,15 @@ def walk(document: Any, named: Sequence[str]) -> Iterator[Record]:
 
 
 def _read_record(values: dict[str, Any], place: Place, named: Sequence[str]) -> Record:
+    """Finds a record's text, and decides whether it is a comment, a post, a notice or none."""
     record = Record(values, place)
     find_parts_and_lists(record, named)
-    # An export's own column of texts is called "text", so that name leaves its layout in force.
+    # The reader names an export's text column "text", so `--text-column text` must still use the
+    # site's known layout.
     if (not named or "text" in named) and apply_layout(record):
         return record
     if not (find_named_text(record, named) if named else find_usual_text(record)):
+        # A record with no text and an empty list of comments is a post that nobody answered.
         if any(
             not items and last_key(path) in _LISTS_UNDER_A_POST
             for path, items in record.lists.items()
@@ -64,7 +68,7 @@ def _read_record(values: dict[str, Any], place: Place, named: Sequence[str]) -> 
 
 
 def _is_post(record: Record) -> bool:
-    """Whether the record has a title, and comments under or beside it."""
+    """Whether the record is a post: it has a title, and a list of comments inside or beside it."""
     fields = record.chain[0]
     if not fields.get("title") or "label" in fields:
         return False
@@ -73,7 +77,7 @@ def _is_post(record: Record) -> bool:
 
 
 def _is_envelope(record: Record) -> bool:
-    """Whether the text is only an API's status, such as `"message": "success"`."""
+    """Whether the record is an API response whose "text" is a status, as in `"message": "ok"`."""
     if last_key(record.text_path) not in ("message", "msg") or record.place.depth:
         return False
     has_records = any(isinstance(i, dict) for items in record.lists.values() for i in items[:1])
@@ -82,6 +86,7 @@ def _is_envelope(record: Record) -> bool:
 
 
 def _lists_to_search(record: Record) -> Iterator[tuple[str, Place]]:
+    """Yields the path of each list that may contain comments, and the `Place` of its items."""
     place, is_comment = record.place, record.kind == "comment"
     names = set(map(last_key, record.lists))
     for path, items in record.lists.items():
@@ -92,7 +97,8 @@ def _lists_to_search(record: Record) -> Iterator[tuple[str, Place]]:
         )
         if is_comment and is_own_content:
             continue
-        # The keys that lead to a comment's own text say nothing of the lists beside that text.
+        # In `comment.text` and `comment.tags`, the shared key "comment" does not make the tags
+        # comments. So the keys on the path to a comment's own text are ignored.
         keys = set(path.split(".")) - set(record.text_path.split(".")[:-1] if is_comment else ())
         is_of_comments = any(map(is_comments_key, keys)) or last_key(path) in _ANY_LIST
         if record.layout is not GENERAL and not is_of_comments:
@@ -103,7 +109,7 @@ def _lists_to_search(record: Record) -> Iterator[tuple[str, Place]]:
         if is_comment:
             parent, thread = record.details["id"], record.details["thread"]
         elif last_key(path) == "replies" and is_comments_key(last_key(place.path)) and place.thread:
-            # A deleted comment has no text, and is still the parent of its replies.
+            # A deleted comment has no text, but it is still the parent of its replies.
             parent, thread = first_value(container.chain, ("id",)), place.thread
         else:
             title = first_value(container.chain, ("title", "name", "id"))

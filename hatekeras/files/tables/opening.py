@@ -23,7 +23,7 @@ _OFFICE_MEMBER = re.compile(r"xl/.*|\[Content_Types\]\.xml|mimetype")
 
 @contextmanager
 def open_table(source: str, options: TableOptions) -> Iterator[Table]:
-    """Opens a source that must be one table. All formats but a workbook are streamed."""
+    """Opens a source that must contain exactly one table. Only workbooks are read whole."""
     with ExitStack() as stack:
         first, *others = find_files(source, options, stack)
         if others:
@@ -32,7 +32,10 @@ def open_table(source: str, options: TableOptions) -> Iterator[Table]:
 
 
 def find_files(source: str, options: TableOptions, stack: ExitStack) -> list[InputFile]:
-    """Returns the one table that `source` is, or those that it contains, in order of name."""
+    """Returns the tables in `source`: one for a file, or several for a folder or a zip archive.
+
+    The tables are sorted by name, and can be opened until `stack` is closed.
+    """
     if isinstance(source, FrameSource):
         return [InputFile(lambda: nullcontext(_frame_table(source)))]
     if source != "-" and Path(source).expanduser().is_dir():
@@ -40,19 +43,20 @@ def find_files(source: str, options: TableOptions, stack: ExitStack) -> list[Inp
     with ExitStack() as own:
         stream = own.enter_context(open_stream(source))
         if stream.head.startswith(b"PK\x03\x04"):
-            stream = stream._replace(path=(path := stream.path or copy_to_file(stream, stack)))
+            path = stream.path or copy_to_file(stream, stack)
+            stream = stream._replace(path=path)
             if _is_archive(path):
                 return files_of_zip(stream.name, path, options, stack)
         if not stream.is_pipe:
             reopen = partial(open_stream, source, is_checked=True)
             return [InputFile(partial(open_format, reopen, options))]
-        # A pipe cannot be opened again.
+        # A pipe cannot be reopened, so the caller's stack takes over the open stream.
         stack.push(own.pop_all())
         return [InputFile(partial(open_format, lambda: nullcontext(stream), options), is_pipe=True)]
 
 
 def log_detected(table: Table, findings: Mapping[str, str | None]) -> None:
-    """Says in one line what was detected."""
+    """Logs one line with the table's detected format and `findings`, such as its text column."""
     found = "; ".join(f"{what} {value}" for what, value in findings.items() if value)
     logger.info("%s: %s; %s", table.name, ", ".join(table.form), found)
 
@@ -63,7 +67,7 @@ def report_passed_over(name: str, passed_over: Counter[str]) -> None:
 
 
 def _is_archive(path: Path) -> bool:
-    """Whether the file is a zip archive of other files, as opposed to a workbook."""
+    """Whether a zip file is an archive of other files. Workbooks are zip files too."""
     try:
         with zipfile.ZipFile(path) as archive:
             return not any(map(_OFFICE_MEMBER.fullmatch, archive.namelist()))

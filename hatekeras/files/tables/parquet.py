@@ -1,4 +1,4 @@
-"""Streams the rows of a Parquet file. pandas could only read it whole."""
+"""Streams the rows of a Parquet file with pyarrow, because pandas can only read one whole."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -24,16 +24,18 @@ def parquet_rows(name: str, path: Path) -> Iterator[Row]:
             for unpacked_size in _unpacked_sizes(path, file):
                 check_unpacked_size(name, size, unpacked_size)
             yield Row(0, dict.fromkeys(columns))
-            # Every row may repeat one stored value, which may be as large as its row group.
+            # With dictionary encoding, each row can expand to a value as large as its whole row
+            # group. The batch size is chosen so that even such a batch stays within the
+            # decompression limit.
             largest = max([1, *(group.total_byte_size for group in groups)])
             rows_that_fit = max(PACKING_ALLOWANCE_BYTES, MAX_PACKING_RATIO * size) // largest
             for batch in file.iter_batches(min(1024, rows_that_fit)):
-                check_unpacked_size(
-                    name, size, unpacked := unpacked + sum(map(_bytes, batch.columns))
-                )
+                unpacked += sum(map(_bytes, batch.columns))
+                check_unpacked_size(name, size, unpacked)
                 for values in zip(*(column.to_pylist() for column in batch.columns), strict=True):
                     cells = dict(zip(columns, map(plain_value, values), strict=True))
-                    yield Row(number := number + 1, cells)
+                    number += 1
+                    yield Row(number, cells)
     except (pyarrow.ArrowException, OSError, ValueError) as error:
         raise HatekerasError(
             f"{name} is cut off or is not Parquet ({first_line(error)}). Export it again."
@@ -41,25 +43,33 @@ def parquet_rows(name: str, path: Path) -> Iterator[Row]:
 
 
 def _unpacked_sizes(path: Path, file: ParquetFile) -> Iterator[int]:
-    """Yields a running total of what the file unpacks to, before each step that takes memory."""
+    """Yields a running estimate of the file's decoded size in bytes.
+
+    The caller checks each estimate, so that a decompression bomb is refused before it fills memory.
+    """
     total = 0
     for index in range(file.num_row_groups):
         group = file.metadata.row_group(index)
-        yield (total := total + group.total_byte_size)
+        total += group.total_byte_size
+        yield total
         for at, column in enumerate(file.schema):
             chunk = group.column(at)
-            # A run of equal values is stored as one, and each takes a byte or more once read.
-            yield (total := total + chunk.num_values * max(1, column.length))
-            # One row's list can repeat a dictionary's value any number of times.
+            # Run-length encoding stores repeated values once, but each takes at least a byte when
+            # it is decoded.
+            total += chunk.num_values * max(1, column.length)
+            yield total
+            # A list in a single row can repeat a long dictionary value any number of times. Reading
+            # only the dictionary indices gives the decoded size without expanding them.
             is_list = column.max_repetition_level and column.physical_type == "BYTE_ARRAY"
             if is_list and chunk.has_dictionary_page:
                 with ParquetFile(path, read_dictionary=[column.path]) as indexed:
                     lists = indexed.read_row_group(index, [column.path]).column(0)
-                yield (total := total + sum(map(_bytes, lists.chunks)))
+                total += sum(map(_bytes, lists.chunks))
+                yield total
 
 
 def _bytes(values: pyarrow.Array) -> int:
-    """Returns an array's size once each index into a dictionary is replaced by its text."""
+    """Returns an array's size in bytes, counting each dictionary index as the text behind it."""
     if isinstance(values, pyarrow.DictionaryArray):
         lengths = pyarrow.compute.binary_length(values.dictionary).take(values.indices)
         return lengths.sum().as_py() or 0

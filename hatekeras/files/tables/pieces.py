@@ -1,7 +1,8 @@
-"""Parses JSON and XML of any size, and gives it as pieces that fit in memory.
+"""Parses JSON and XML of any size incrementally, and yields pieces that fit in memory.
 
-A small document is one piece. A long list is cut between its items, and each piece has the shape
-of the whole document, with `PartialRecord` objects around those items.
+A small document is one piece. In a large one, a long list is cut between its items. Each piece
+keeps the nesting of the whole document, with a `PartialRecord` for each object that encloses those
+items.
 """
 
 import re
@@ -21,12 +22,12 @@ from hatekeras.limits import MAX_NESTING, MAX_RECORD_CHARACTERS
 
 PIECE_CHARACTERS = 2_000_000
 _CHUNK_CHARACTERS = 1 << 16
-# Each value counts for this much more, since even an empty one takes memory.
+# This overhead is added to the size of each value, because even an empty value takes memory.
 _VALUE_CHARACTERS = 8
 HTML_TAGS = {
-    *("a", "b", "blockquote", "br", "code", "del", "div", "em", "i", "img", "li", "ol", "p"),
-    *("pre", "s", "span", "strong", "sub", "sup", "u", "ul"),
-}
+    "a", "b", "blockquote", "br", "code", "del", "div", "em", "i", "img", "li", "ol", "p",
+    "pre", "s", "span", "strong", "sub", "sup", "u", "ul",
+}  # fmt: skip
 _INLINE_TAGS = {"a", "b", "code", "del", "em", "i", "s", "span", "strong", "sub", "sup", "u"}
 # XML forbids these characters, but WordPress and Disqus export them as commenters typed them.
 _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -34,7 +35,13 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 @dataclass(slots=True)
 class _OpenContainer:
-    """A container that is still being read, its key in the one above, and its size so far."""
+    """A list or an object whose end the parser has not reached yet.
+
+    Attributes:
+        key: The container's key in its parent.
+        size: The approximate number of characters in it so far.
+        was_cut: Whether some of its items have already been moved into a piece.
+    """
 
     value: Any
     key: str
@@ -80,9 +87,11 @@ class _Builder:
         key = ""
         for each in reversed(self.stack[1:]):
             if isinstance(each.value, list):
-                piece, each.value, each.size = each.value + [piece] * (piece is not None), [], 0
+                piece = [*each.value] if piece is None else [*each.value, piece]
+                each.value, each.size = [], 0
             else:
-                # Until an XML element ends, each of its fields is a list.
+                # The XML handler keeps each child in a list until its parent ends, so lists of one
+                # item are unwrapped here.
                 fields = {
                     k: v[0] if type(v) is list and len(v) == 1 else v for k, v in each.value.items()
                 }
@@ -92,7 +101,11 @@ class _Builder:
         self.pieces.append(piece)
 
     def take_pieces(self, unparsed: int) -> list[Any]:
-        """Returns the pieces that are ready, given how many characters gave no event."""
+        """Returns the finished pieces, and raises if the unfinished rest is over the size limit.
+
+        Args:
+            unparsed: How many characters the parser has buffered without emitting an event.
+        """
         if sum(each.size for each in self.stack) + unparsed > MAX_RECORD_CHARACTERS:
             raise HatekerasError(
                 f"{self.name} has over {MAX_RECORD_CHARACTERS:,} characters outside any list of "
@@ -107,7 +120,8 @@ def _chunks(lines: Iterable[str]) -> Iterator[str]:
     buffered, size = [], 0
     for line in lines:
         buffered.append(line)
-        if (size := size + len(line)) >= _CHUNK_CHARACTERS:
+        size += len(line)
+        if size >= _CHUNK_CHARACTERS:
             text, buffered, size = "".join(buffered), [], 0
             for start in range(0, len(text), 2 * _CHUNK_CHARACTERS):
                 yield text[start : start + 2 * _CHUNK_CHARACTERS]
@@ -116,7 +130,7 @@ def _chunks(lines: Iterable[str]) -> Iterator[str]:
 
 
 def json_pieces(name: str, lines: Iterable[str]) -> Iterator[Any]:
-    """Raises ValueError for what is not JSON."""
+    """Yields a JSON document in pieces. Raises ValueError if the text is not valid JSON."""
     builder, events, key, unparsed = _Builder(name), ijson.sendable_list(), "", 0
     parser = ijson.basic_parse_coro(events)
     try:
@@ -149,8 +163,8 @@ class _Element:
     """An XML element that is still being read.
 
     Attributes:
-        run: The name of the children that the builder now has a list open for.
-        earlier_runs: The lists of its other children, by their name.
+        run: The tag of the latest child. The builder has a list open for children with that tag.
+        earlier_runs: The lists of earlier children by tag, which are reopened if the tag recurs.
     """
 
     tag: str
@@ -160,9 +174,10 @@ class _Element:
 
 
 class _XmlHandler(xml.sax.ContentHandler):
-    """Gives an element as an object, with its attributes and children as fields.
+    """Converts each XML element to a dict, with its attributes and children as fields.
 
-    XML does not say what is a list. Children are one if they are several, or named like comments.
+    XML has no list type. Children with the same tag become a list if there are several, or if the
+    tag is a name for comments.
     """
 
     def __init__(self, builder: _Builder) -> None:
@@ -173,17 +188,19 @@ class _XmlHandler(xml.sax.ContentHandler):
 
     def startElement(self, name: str, attrs: Any) -> None:
         tag, parent = name.rpartition(":")[2], self.elements[-1]
+        # HTML inside a comment is part of its text. The tags are dropped, and a block tag becomes a
+        # line break.
         if self.open_html or (tag in HTML_TAGS and _may_hold_html(parent)):
             self.open_html += 1
             self.characters("" if tag in _INLINE_TAGS else "\n")
             return
-        # A database's dump writes <field name="body"> for <body>.
+        # Database dumps write <field name="body"> in place of <body>.
         if tag in ("field", "column") and "name" in attrs:
             tag, attrs = attrs["name"], {}
         if parent.run != tag:
             self._end_run(parent)
             parent.run = tag
-            # Children with one name are one list, though others may stand between them.
+            # Children with the same tag form one list, even if other children come between them.
             resumed = parent.earlier_runs.get(tag) or _OpenContainer([], tag)
             self.builder.stack[-1].size -= resumed.size
             self.builder.stack.append(resumed)
@@ -212,7 +229,7 @@ class _XmlHandler(xml.sax.ContentHandler):
             value = value | {element.tag: text} if value else text
         run = self.builder.stack[-1]
         if (run.value or run.was_cut) and (_is_record(element.tag) or element.tag == "text"):
-            # Each of several <comment> elements is a record, even if it has only its text.
+            # Each of several <comment> elements becomes a record, even if it contains only text.
             run.value[-1:] = [_as_record(element.tag, item) for item in run.value[-1:]]
             value = _as_record(element.tag, value)
         self.builder.add(value, element.tag, len(element.tag) + closed.size)
@@ -225,7 +242,8 @@ class _XmlHandler(xml.sax.ContentHandler):
         if element.run:
             closed = element.earlier_runs[element.run] = self.builder.close()
             fields = self.builder.stack[-1].value
-            # Disqus gives a comment both an attribute and a child called "id".
+            # Disqus gives a comment both an attribute and a child called "id", so the attribute is
+            # kept as "@id".
             if isinstance(fields.get(element.run), str):
                 fields[f"@{element.run}"] = fields[element.run]
             fields[element.run] = closed.value
@@ -239,6 +257,7 @@ def _may_hold_html(element: _Element) -> bool:
 
 
 def _is_record(tag: str) -> bool:
+    """Whether a tag names one comment (<comment>) rather than a list of them (<comments>)."""
     return is_comments_key(tag) and not tag.endswith("s")
 
 
@@ -261,7 +280,8 @@ def _unwrap_single_children(tag: str, fields: dict[str, Any]) -> dict[str, Any]:
 
 def xml_pieces(name: str, lines: Iterable[str]) -> Iterator[Any]:
     builder, parser = _Builder(name), defusedxml.sax.make_parser()
-    parser.setContentHandler(handler := _XmlHandler(builder))
+    handler = _XmlHandler(builder)
+    parser.setContentHandler(handler)
     unparsed = 0
     try:
         for index, chunk in enumerate(_chunks(lines)):

@@ -1,4 +1,7 @@
-"""Takes a record of nested JSON or XML apart, into its own objects and its lists of records."""
+"""Splits a JSON or XML record into its nested objects and its lists of further records.
+
+The docstring of `nested` defines the terms *record* and *part*.
+"""
 
 import functools
 import re
@@ -24,18 +27,22 @@ _ONE_REPLY = re.compile(r"(reply|answer|response|^comment)$")
 
 
 class PartialRecord(dict[str, Any]):
-    """The first fields of a record that is too large to hold. The whole record comes later."""
+    """The fields read so far of a record that is too large to keep in memory.
+
+    It gives context to the items of a piece. The record itself is yielded in a later piece.
+    """
 
 
 class Place(NamedTuple):
-    """Where a record stands.
+    """A record's position in its document.
 
     Attributes:
-        path: The keys above it, joined by dots.
-        depth: How many records are around it.
-        parent: The id of the comment around it.
-        needs_author: Whether it is inside a comment, under a key that does not speak of replies.
-        is_beside_comments: Whether its list, such as `posts`, stands beside one of `comments`.
+        path: The keys that lead to the record, joined by dots.
+        depth: The number of records that enclose it.
+        parent: The id of the comment that encloses it.
+        needs_author: Whether it counts as a comment only if it has an author. That is so inside a
+            comment, under a key that does not suggest replies, such as `links`.
+        is_beside_comments: Whether its list, such as `posts`, has a sibling list called `comments`.
     """
 
     path: str = ""
@@ -47,7 +54,12 @@ class Place(NamedTuple):
 
 
 class Part(NamedTuple):
-    """An object of a record. `chain` has its fields, and then those of the objects around it."""
+    """A record's top-level object, or an object nested in it.
+
+    Attributes:
+        prefix: The path from the record to this object with a final dot, or "" at the top level.
+        chain: This object's fields, followed by those of each object that encloses it.
+    """
 
     prefix: str
     values: dict[str, Any]
@@ -56,12 +68,12 @@ class Part(NamedTuple):
 
 @dataclass
 class Record:
-    """A record, and what the rule made of it.
+    """A record, and what `nested.walk` has found out about it.
 
     Attributes:
-        lists: The records inside it, by the path of their list.
-        text_path: Where its text is, from the record down.
-        chain: The `chain` of the part that has the text.
+        lists: The record's lists of further records, by their dotted paths.
+        text_path: The dotted path from the record to its text.
+        chain: The `Part.chain` of the object that contains the text.
         searched: The paths of the lists that may contain more comments.
     """
 
@@ -78,6 +90,7 @@ class Record:
 
     @functools.cached_property
     def details(self) -> dict[str, Any]:
+        """The fields of `Details`. A missing parent or thread comes from the enclosing record."""
         found = find_details(self.chain, self.layout)
         inherited = {"parent": self.place.parent, "thread": self.place.thread}
         return found | {name: value for name, value in inherited.items() if found[name] is None}
@@ -85,6 +98,7 @@ class Record:
 
 @functools.lru_cache(4096)
 def is_comments_key(key: str) -> bool:
+    """Whether a key's name, such as `comments` or `replies`, says that it contains comments."""
     name = name_key(key)
     return bool(export_layouts().comment_lists.search(name)) and not name.endswith("tokens")
 
@@ -98,11 +112,12 @@ def last_key(path: str) -> str:
 
 
 def find_parts_and_lists(record: Record, named: Sequence[str]) -> None:
-    """Fills in the record's objects, outermost first, and its lists."""
+    """Fills in `record.parts`, outermost first, and `record.lists`."""
     passed_over = export_layouts().passed_over
     if named:
         passed_over -= {name_key(key) for name in named for key in name.split(".")}
     record.parts.append(Part("", record.values, (by_name_key(record.values),)))
+    # The loop appends to the list that it iterates over, which makes it a breadth-first search.
     for prefix, values, chain in record.parts:
         inner = {
             key: value
@@ -124,7 +139,7 @@ def find_parts_and_lists(record: Record, named: Sequence[str]) -> None:
 
 
 def _is_only_reply(key: str, inner: dict[str, Any], outer: dict[str, Any]) -> bool:
-    """Whether an object such as `reply` has a text, beside that of the object around it."""
+    """Whether `inner` is a single reply: its key says so, and both it and `outer` have a text."""
     return bool(_ONE_REPLY.search(name_key(key))) and all(
         any(
             isinstance(value, str) and name_key(name) in text_ranks()
@@ -135,7 +150,11 @@ def _is_only_reply(key: str, inner: dict[str, Any], outer: dict[str, Any]) -> bo
 
 
 def _records_by_id(inner: dict[str, Any], size: int) -> dict[str, dict[str, Any]]:
-    """Returns the objects that stand under their ids as they would in a list."""
+    """Returns the objects that are records keyed by id, as in `{"c1": {...}, "c2": {...}}`.
+
+    Objects are such records if they all have the same keys or the same text field, or if their own
+    key looks like an id. `size` is the number of fields in the enclosing object.
+    """
     objects = {key: value for key, value in inner.items() if isinstance(value, dict) and value}
     if len(objects) > 1:
         shapes = {frozenset(value) for value in objects.values()}
@@ -146,7 +165,7 @@ def _records_by_id(inner: dict[str, Any], size: int) -> dict[str, dict[str, Any]
 
 
 def _items(key: str, items: list[Any]) -> list[Any]:
-    """Makes a record of each string in a list such as `comments`, unless they are only ids."""
+    """Wraps each string of a list such as `comments` in a record, unless all of them are ids."""
     if name_key(key) not in export_layouts().lists_of_texts:
         return items
     if all(isinstance(item, str) and _ID.fullmatch(item) for item in items):
@@ -156,4 +175,5 @@ def _items(key: str, items: list[Any]) -> list[Any]:
 
 @functools.cache
 def text_ranks() -> dict[str, int]:
+    """Maps each usual name of a text field to its rank. The lowest rank is preferred."""
     return {name_key(path): rank for rank, path in enumerate(export_layouts().fields["text"])}

@@ -1,6 +1,6 @@
-"""Finds a record's text: by a known layout, by a usual name, or by `--text-column`.
+"""Finds a record's text by a known site's layout, by a usual field name, or by `--text-column`.
 
-Each public function fills in the record, and returns whether it found what it looked for.
+Each public function stores the text on the record, and returns whether it succeeded.
 """
 
 import functools
@@ -28,6 +28,7 @@ from hatekeras.files.tables.record_parts import (
 
 @functools.cache
 def _signatures() -> list[tuple[frozenset[str], RecordLayout]]:
+    """Lists each set of keys that identifies a known layout, together with that layout."""
     layouts = export_layouts().records
     return [(frozenset(map(name_key, keys)), layout) for layout in layouts for keys in layout.has]
 
@@ -54,6 +55,7 @@ def apply_layout(record: Record) -> bool:
 
 
 def _joined_text(fields: Fields, layout: RecordLayout) -> str:
+    """Joins the fields that make up a layout's text, leaving out any that repeats earlier text."""
     whole = ""
     for part in layout.text:
         found = (
@@ -68,7 +70,11 @@ def _joined_text(fields: Fields, layout: RecordLayout) -> str:
 
 
 def find_usual_text(record: Record) -> bool:
-    """Takes the outermost text with the best name, or that of an object called `comment`."""
+    """Finds the text in a field with a usual name.
+
+    The least nested field wins. Ties go to a field of an object called `comment`, and then to the
+    name with the best rank.
+    """
     ranks, found = text_ranks(), []
     for prefix, values, chain in record.parts:
         for key, value in values.items():
@@ -76,8 +82,9 @@ def find_usual_text(record: Record) -> bool:
                 name_key(key), ranks.get(name_key(f"{last_key(prefix)}.{key}")) if prefix else None
             )
             if rank is not None and (text := _as_one_text(key, value)) is not None:
-                # An XML element with attributes has its text one level down, under its own name.
-                depth = len(chain) - (last_key(prefix) == name_key(key))
+                # The text of an XML element with attributes is stored one level down, under the
+                # element's own tag. That extra level does not count towards the depth.
+                depth = len(chain) - 1 if last_key(prefix) == name_key(key) else len(chain)
                 order = (depth, last_key(prefix) != "comment", rank)
                 found.append((order, prefix + key, text, chain))
     if found:
@@ -86,6 +93,7 @@ def find_usual_text(record: Record) -> bool:
 
 
 def find_named_text(record: Record, named: Sequence[str]) -> bool:
+    """Finds the text in a field whose path ends with a value of `--text-column`."""
     for name in named:
         # A number in a path, as in `reviews.0.text`, picks one item of a list.
         if re.search(r"\.\d+(\.|$)", name) and (text := text_of(cell(record.values, name))):
@@ -100,7 +108,7 @@ def find_named_text(record: Record, named: Sequence[str]) -> bool:
                 if is_named and (text := _as_one_text(key, value)) is not None:
                     record.text_path, record.text, record.chain = prefix + key, text, chain
                     return True
-    # The name may be that of the list of comments.
+    # `--text-column` may name the list of comments, rather than the text field of each one.
     is_in_list = any(
         f".{name_key(record.place.path)}".endswith(f".{name_key(name)}") for name in named
     )
@@ -108,7 +116,7 @@ def find_named_text(record: Record, named: Sequence[str]) -> bool:
 
 
 def _as_one_text(key: str, value: Any) -> str | None:
-    """Returns None for a count, an id, or a list of comments, which are not one text."""
+    """Returns a field's value as a text, or None if it is a count, an id or a list of comments."""
     if isinstance(value, str):
         return None if name_key(key) == "post" and value.isdecimal() else value
     if isinstance(value, list):
@@ -117,7 +125,7 @@ def _as_one_text(key: str, value: Any) -> str | None:
 
 
 def _is_one_text(key: str, items: list[Any]) -> bool:
-    """Whether a list has one text's words or its formatted runs, as opposed to several comments."""
+    """Whether a list contains the tokens or formatted runs of one text, rather than comments."""
     if name_key(key) == "text" or name_key(key).endswith("tokens"):
         return True
     objects = [by_name_key(item) for item in items[:1] if isinstance(item, dict)]

@@ -1,6 +1,7 @@
 """Reads JSON Lines, JSON documents and XML.
 
-`pandas.read_json` would round the ids in a column with a gap, and fail a chunk for one bad line.
+`pandas.read_json` is not used, because it rounds large ids in a column with a missing value, and
+one bad line makes it reject a whole chunk.
 """
 
 import itertools
@@ -19,16 +20,17 @@ from hatekeras.files.tables.streams import Stream
 from hatekeras.files.tables.table import Row, Table, TableOptions, plain_value
 from hatekeras.limits import MAX_DOCUMENT_BYTES
 
-# Up to this size, a document or a line is parsed at once, which is faster and allows NaN.
+# A document or a line up to this size is parsed whole by `json`, which is faster than the streaming
+# parser and accepts NaN.
 WHOLE_CHARACTERS = 10_000_000
-# An array of objects, arrays or strings, or an object.
+# This pattern matches the start of a JSON object, or of an array of objects, arrays or strings.
 _JSON_START = re.compile(r'\s*(\[\s*([{[]\s*"|"(\\.|[^"\\])*"\s*[,\]])|\{\s*"(\\.|[^"\\])*"\s*:)')
-# X's archive is JavaScript: `window.YTD.tweets.part0 = [...]`.
+# An X (Twitter) archive stores its JSON in JavaScript: `window.YTD.tweets.part0 = [...]`.
 _ASSIGNMENT = re.compile(r"\s*((var|let|const) +)?[\w$.]+\s*=\s*(?=\[\s*(\{|\]\s*;?\s*$)|\{\s*\")")
 _XML_START = re.compile(
     r"\s*<(\?xml|!DOCTYPE|!--.*?-->\s*<|(?P<tag>[\w:.-]+)(\s[^<>]*)?>\s*<[\w!])", re.S
 )
-# NaN, which pandas writes for a gap, could not be written back as valid JSON.
+# NaN and infinity are read as None, because they could not be written back as valid JSON.
 _DECODER = json.JSONDecoder(
     strict=False, parse_constant=lambda _: None, parse_float=lambda text: plain_value(float(text))
 )
@@ -37,7 +39,10 @@ _DECODER = json.JSONDecoder(
 def read_json(
     stream: Stream, sample: list[str], rest: Iterator[str], options: TableOptions
 ) -> Table | None:
-    """Reads a text file given its first lines and the rest, or returns None if it is not JSON."""
+    """Reads JSON or JSON Lines, or returns None if the file is neither.
+
+    `sample` has the file's first lines, and `rest` has the others.
+    """
     content = list(itertools.islice(filter(str.strip, sample), 20))
     start, lines = "".join(content)[:10_000], itertools.chain(sample, rest)
     is_named_json = stream.suffix in (".json", ".jsonl", ".ndjson")
@@ -46,7 +51,7 @@ def read_json(
     if _ASSIGNMENT.match(start):
         return _read_document(stream, _without_assignment(lines), options, True)
     if not is_named_json:
-        # A file that calls itself text may hold a text that looks like JSON.
+        # A .txt file with one text on each line may start with a text that looks like JSON.
         records = list(map(_record, content))
         is_text = stream.suffix == ".txt" and records[0] and not all(records)
         if (
@@ -55,7 +60,8 @@ def read_json(
             or not _JSON_START.match(start)
         ):
             return None
-    # Where the first line is no record, either a document starts or that record is broken.
+    # A first line that does not parse is either the start of a multi-line document or a broken line
+    # of JSON Lines. Unless it opens a list or an object, the second line decides.
     opens_document = content[0].lstrip().startswith("[") or content[0].rstrip().endswith(("[", "{"))
     if not opens_document or _record(content[0]):
         head = _take(lines, WHOLE_CHARACTERS if is_overlong(content[0]) else 0)
@@ -70,9 +76,13 @@ def read_json(
 def read_xml(
     stream: Stream, sample: list[str], lines: Iterator[str], options: TableOptions
 ) -> Table | None:
-    """Returns None if the file is not XML. `lines` starts with `sample`."""
-    start = _XML_START.match(text := "".join(sample[:200])[:10_000])
-    # A line of chat may start with a name in angle brackets, but closes no tag.
+    """Reads XML, or returns None if the file is not XML.
+
+    `sample` has the file's first lines, and `lines` has all of them.
+    """
+    text = "".join(sample[:200])[:10_000]
+    start = _XML_START.match(text)
+    # An IRC log also has lines that start with "<name>", but it has no closing tags.
     is_closed = "</" in text or "/>" in text
     is_xml = start and (not start["tag"] or (is_closed and start["tag"].lower() not in HTML_TAGS))
     if not is_xml and not (stream.suffix in (".xml", ".wxr") and text.lstrip().startswith("<")):
@@ -81,10 +91,12 @@ def read_xml(
 
 
 def _table_of_pieces(name: str, form: str, pieces: Iterable[Any], options: TableOptions) -> Table:
-    """A piece that is a list gives its items as rows, and any other is one row to search."""
-    first = next(pieces := iter(pieces))
+    """Builds a table from a document's pieces, searching each item of a list separately."""
+    pieces = iter(pieces)
+    first = next(pieces)
     plain_depth = -1 if form == "XML" else int(isinstance(first, dict))
     pieces = itertools.chain([first], pieces)
+    # Dropping this reference lets the first piece be freed once its rows have been read.
     del first
     items = (item for piece in pieces for item in (piece if isinstance(piece, list) else [piece]))
     rows = (Row(0, _as_record(item)) for item in items)
@@ -99,13 +111,16 @@ def _as_record(item: Any) -> dict[str, Any]:
 
 
 def _record(line: str) -> dict[str, Any]:
+    """Parses one line of JSON Lines, or returns an empty dict if the line is not a record."""
     try:
         record = _DECODER.decode(line)
     except (ValueError, RecursionError):
         return {}
-    # An API's page may be a bare list.
+    # A line may be one page of an API's results, saved as a bare list of records.
     is_page = isinstance(record, list) and all(isinstance(item, dict) for item in record)
-    return record if isinstance(record, dict) else {"items": record} if is_page else {}
+    if is_page:
+        return {"items": record}
+    return record if isinstance(record, dict) else {}
 
 
 def _rows(lines: Iterator[str]) -> Iterator[Row]:
@@ -120,7 +135,11 @@ def _rows(lines: Iterator[str]) -> Iterator[Row]:
 
 
 def _long_row(number: int, line: str, lines: Iterator[str]) -> Row:
-    """Reads the rest of a line past the limit, which only a page of many records may pass."""
+    """Reads the rest of a line that is over the length limit.
+
+    The line is accepted if it has nested values, since it may be a page of many comments. Otherwise
+    the row gets a fault.
+    """
     end = line
     while not end.endswith(("\r", "\n")):
         end = next(lines, "\n")
@@ -132,7 +151,7 @@ def _long_row(number: int, line: str, lines: Iterator[str]) -> Row:
 
 
 def _take(lines: Iterator[str], size: int) -> list[str]:
-    """Takes lines until they have `size` characters."""
+    """Consumes and returns lines until they add up to `size` characters or run out."""
     taken = []
     while size > 0 and (line := next(lines, None)) is not None:
         taken.append(line)
@@ -141,7 +160,7 @@ def _take(lines: Iterator[str], size: int) -> list[str]:
 
 
 def _without_assignment(lines: Iterator[str]) -> Iterator[str]:
-    """Drops what comes before the JSON of a script, and the semicolon after it."""
+    """Turns the JavaScript `name = [...];` into JSON by dropping the name and the semicolon."""
     previous = next(line for line in lines if "=" in line).partition("=")[2]
     for line in lines:
         if line.strip() or is_overlong(line):
@@ -177,13 +196,17 @@ def _explain_json_errors(name: str, is_plainly_json: bool) -> Iterator[None]:
 
 
 def _has_long_list(name: str, start: str) -> bool:
-    """Whether a document can be cut into pieces. Those that pandas writes by column cannot."""
+    """Whether a document's start has a list long enough to be cut into pieces and streamed.
+
+    A table that pandas saved column by column has no such list, and must be parsed whole.
+    """
     with suppress(ValueError, HatekerasError):
         return next(json_pieces(name, [start]), None) is not None
     return False
 
 
 def _whole(stream: Stream, start: str, rest: Iterator[str]) -> str:
+    """Returns the whole document as one string, or raises if it is over the size limit."""
     size = stream.path.stat().st_size if stream.path else 0
     more = _take(rest, MAX_DOCUMENT_BYTES) if size <= MAX_DOCUMENT_BYTES else []
     if max(size, len(start) + sum(map(len, more))) > MAX_DOCUMENT_BYTES:
@@ -199,13 +222,16 @@ def _parse(name: str, text: str) -> Any:
     try:
         return _DECODER.decode(text)
     except RecursionError:
-        # The json module calls itself for each level, and ijson does not.
+        # The `json` module recurses for each level of nesting. ijson does not, so it can go deeper.
         pieces = json_pieces(name, [text])
         return [item for p in pieces for item in (p if isinstance(p, list) else [p])]
 
 
 def _from_pandas(document: Any, options: TableOptions) -> Any:
-    """Returns a list of records for a table that is stored by column or as lists of cells."""
+    """Converts a table stored by column or as lists of cells, as pandas can save it, to records.
+
+    Any other document is returned unchanged.
+    """
     first = document[0] if document and isinstance(document, list) else None
     if isinstance(first, list) and not any(isinstance(item, dict | list) for item in first):
         numbers = list(range(1, len(first) + 1))
@@ -233,6 +259,6 @@ def _are_columns(document: dict[str, Any]) -> bool:
         isinstance(column, dict) and column.keys() == columns[0].keys() for column in columns
     ):
         return False
-    # Comments that are kept by id have this shape too, but are objects.
+    # Comments keyed by id have this shape too, but each of their values is an object.
     has_cells = any(not any(isinstance(cell, dict) for cell in c.values()) for c in columns)
     return has_cells and not count_known_names(columns[0], TableOptions())

@@ -1,4 +1,4 @@
-"""Opens a file, a member of a zip archive or standard input, and unpacks it if it is compressed."""
+"""Opens a file, a member of a zip archive or standard input, and decompresses it if needed."""
 
 import bz2
 import gzip
@@ -23,18 +23,31 @@ from hatekeras.files.atomic import explain_write_errors
 from hatekeras.limits import MAX_PACKING_RATIO, PACKING_ALLOWANCE_BYTES, PACKING_ALLOWANCE_LINES
 
 UNPACKING_ERRORS = (
-    *(OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, zstandard.ZstdError),
+    OSError,
+    EOFError,
+    zlib.error,
+    lzma.LZMAError,
+    zipfile.BadZipFile,
+    zstandard.ZstdError,
 )
 _HEAD_BYTES = 1 << 16
+# The limit on an archive's lines is its limit on bytes divided by this line length.
 _SHORT_LINE_BYTES = 20
-# Pushshift compresses with the longest window that the format has.
+# Pushshift's Reddit dumps use Zstandard's largest window, which a decoder must be told to allow.
 _ZSTD_WINDOW_BYTES = 1 << 31
-# Four bytes of Zstandard can unpack to 128 kB, so this many give at most 32 MB.
+# Zstandard input is read in small steps to bound memory. Four bytes can expand to 128 kB, so one
+# step expands to at most 32 MB.
 _ZSTD_STEP_BYTES = 1024
 
 
 class Stream(NamedTuple):
-    """Unread bytes, of which `head` is the start. `path` is a file that holds them as they are."""
+    """An open, decompressed input that has not been read yet.
+
+    Attributes:
+        suffix: The file's suffix without that of any compression: `.csv` for `a.csv.gz`.
+        head: The first bytes, for detecting the format. `file` still starts with them.
+        path: A file on disk with exactly these bytes, or None for a pipe or compressed input.
+    """
 
     name: str
     suffix: str
@@ -48,7 +61,7 @@ StreamOpener = Callable[[], AbstractContextManager[Stream]]
 
 
 class _Zstandard(io.RawIOBase):
-    """Unpacks Zstandard. The library's own reader takes a file that is cut off for a whole one."""
+    """Decompresses Zstandard. Unlike the library's own reader, it raises on a truncated file."""
 
     def __init__(self, file: Any) -> None:
         self._file, self._ready = file, io.BytesIO()
@@ -56,8 +69,8 @@ class _Zstandard(io.RawIOBase):
         self._frame = self._unpacker.decompressobj()
 
     def readinto(self, buffer: Any) -> int:
-        size = 0
-        while (size := size + self._ready.readinto(memoryview(buffer)[size:])) < len(buffer):
+        size = self._ready.readinto(memoryview(buffer))
+        while size < len(buffer):
             packed = self._frame.unused_data or self._file.read(_ZSTD_STEP_BYTES)
             if not packed and not self._frame.eof:
                 raise EOFError("it ends within a frame")
@@ -66,9 +79,11 @@ class _Zstandard(io.RawIOBase):
             if self._frame.eof:
                 self._frame = self._unpacker.decompressobj()
             self._ready = io.BytesIO(self._frame.decompress(packed))
+            size += self._ready.readinto(memoryview(buffer)[size:])
         return size
 
 
+# Each key is a regular expression for the magic bytes of a compression format.
 _UNPACKERS: dict[bytes, Callable[[Any], Any]] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh\d1AY": bz2.open,
@@ -78,7 +93,7 @@ _UNPACKERS: dict[bytes, Callable[[Any], Any]] = {
 
 
 class _CountingReader(io.RawIOBase):
-    """Counts the bytes read, so that an archive is refused as soon as it passes the limit."""
+    """Counts the bytes read, so that a decompression bomb is refused once it passes the limit."""
 
     def __init__(
         self, fill: Callable[[Any], int], name: str, packed_size: Callable[[], int] | None
@@ -91,7 +106,8 @@ class _CountingReader(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         try:
-            self.count += (size := self._fill(buffer))
+            size = self._fill(buffer)
+            self.count += size
         except UNPACKING_ERRORS as error:
             raise HatekerasError(
                 f"{self._name} is cut off or damaged ({first_line(error)}). Get it again."
@@ -104,7 +120,11 @@ class _CountingReader(io.RawIOBase):
 
 @contextmanager
 def open_stream(source: str, is_checked: bool = False) -> Iterator[Stream]:
-    """Opens a path, or standard input for `-`. `is_checked` skips `precheck_unpacked_size`."""
+    """Opens a path, or standard input for `-`.
+
+    Args:
+        is_checked: Whether `precheck_unpacked_size` has already passed the file.
+    """
     path, name = Path(source).expanduser(), "Standard input" if source == "-" else source
     with ExitStack() as stack:
         try:
@@ -114,7 +134,7 @@ def open_stream(source: str, is_checked: bool = False) -> Iterator[Stream]:
                 f"Cannot read {name}: {error.strerror}. Check the path."
             ) from error
         is_pipe = source == "-" or not path.is_file()
-        # readinto1 gives what a slow pipe has so far.
+        # `readinto1` returns what a slow pipe has so far, rather than waiting to fill the buffer.
         stream = _stream_of(_CountingReader(file.readinto1, name, None), name, path.name, is_pipe)
         size = None if is_pipe else path.stat().st_size
         if unpacked := _unpacked(stream, size, stack):
@@ -147,7 +167,7 @@ def explain_zip_errors(name: str) -> Iterator[None]:
 
 
 def copy_to_file(stream: Stream, stack: ExitStack) -> Path:
-    """Saves the stream for a while, for a format that has its index at the end."""
+    """Copies the stream to a temporary file, for formats such as zip whose reader must seek."""
     path = Path(stack.enter_context(tempfile.TemporaryDirectory()), "table")
     with explain_write_errors(path), path.open("wb") as copy:
         shutil.copyfileobj(stream.file, copy)
@@ -159,7 +179,11 @@ def suffix_of(file_name: str) -> str:
 
 
 def _unpacked(stream: Stream, size: int | None, stack: ExitStack) -> Stream | None:
-    """Returns None if the stream is not compressed. A pipe's size is what it has given so far."""
+    """Returns the decompressed stream, or None if `stream` is not compressed.
+
+    `size` is the compressed size. It is None for a pipe, and the bytes read so far are used
+    instead.
+    """
     for start, unpack in _UNPACKERS.items():
         if re.match(start, stream.head):
             fill = stack.enter_context(unpack(stream.file)).readinto
@@ -178,7 +202,10 @@ def _count_lines(content: bytes) -> int:
 
 
 def precheck_unpacked_size(name: str, packed: int, openers: Iterable[StreamOpener]) -> None:
-    """Unpacks the start of an archive and discards it, so that no row is read before a refusal."""
+    """Decompresses the start of an archive only to check it against the size limit.
+
+    A decompression bomb is thus refused before any of its rows are scored.
+    """
     size = lines = 0
     for opener in openers:
         with opener() as stream:
@@ -190,7 +217,9 @@ def precheck_unpacked_size(name: str, packed: int, openers: Iterable[StreamOpene
 
 
 def check_unpacked_size(name: str, packed: int, unpacked: int, lines: int = 0) -> None:
-    # Lines have a limit of their own, since a blank line takes as long to read as a full one.
+    """Raises if `packed` bytes have expanded to so much that they may be a decompression bomb."""
+    # The number of lines is limited too, because a blank line takes as long to process as a full
+    # one.
     max_bytes = MAX_PACKING_RATIO * packed
     for amount, limit, unit in (
         (unpacked, max(PACKING_ALLOWANCE_BYTES, max_bytes), "bytes"),

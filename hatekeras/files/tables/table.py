@@ -1,4 +1,4 @@
-"""What every reader takes and gives."""
+"""The types that all readers share: their options, and the tables and rows that they return."""
 
 import datetime
 import itertools
@@ -10,19 +10,21 @@ from typing import Any, NamedTuple, Self
 
 from hatekeras.errors import HatekerasError
 
+# `Table.form` contains this for a file that has one text on each line.
 PLAIN_LINES = "plain lines"
+# `Table.passed_over` counts system messages, such as "Ann joined", under this key.
 NOTICES = "notices and entries with no text"
 
 
 class NoTextsError(HatekerasError):
-    """A file has no comments that can be found. In a folder, such a file is passed over."""
+    """No comments were found in a file. When a folder is read, such a file is skipped."""
 
 
 @dataclass(frozen=True)
 class TableOptions:
-    """What the user has settled. The rest is detected.
+    """The user's settings for reading a table. Whatever is left unset is detected.
 
-    Each field is the command-line flag of the same name. Of several names for the text or
+    Each field is the command-line flag of the same name. If several names are given for the text or
     split column, the first that a file has is used.
     """
 
@@ -49,7 +51,7 @@ class DataOptions(TableOptions):
 
 
 class FrameSource(str):
-    """A DataFrame, under a name that can stand wherever a file's name does."""
+    """A DataFrame wrapped in a string, so that it can be passed in place of a file name."""
 
     frame: Any
 
@@ -59,6 +61,7 @@ class FrameSource(str):
         return source
 
     def __reduce__(self) -> tuple[Any, ...]:
+        # By default, copying or unpickling would call `__new__` with the name as the frame.
         return str.__new__, (type(self), str(self)), vars(self)
 
 
@@ -66,10 +69,10 @@ class Row(NamedTuple):
     """One row of a table.
 
     Attributes:
-        number: Where the user finds it, counted from 1 in the table's `unit`.
-        cells: Values that JSON can hold, by column name.
-        fault: Why the cells cannot be trusted, as the end of a sentence about the row.
-        file: The file that it is from, in a table that joins several.
+        number: The row's position as the user sees it, counted from 1 in the table's `unit`.
+        cells: The row's values by column name. All are JSON-serialisable.
+        fault: What is malformed about the row, worded to follow "Line 7 ...", or None.
+        file: The file that the row came from, if the table combines several files.
     """
 
     number: int
@@ -79,7 +82,7 @@ class Row(NamedTuple):
 
     @property
     def size(self) -> int:
-        """About how many characters the row holds."""
+        """The approximate number of characters in the row."""
         try:
             return sum(map(len, map(str, self.cells.values())))
         except RecursionError as error:
@@ -90,17 +93,19 @@ class Row(NamedTuple):
 
 @dataclass
 class Table:
-    """Rows to be read once.
+    """A file's columns, and an iterator over its rows that can be consumed only once.
 
     Attributes:
-        form: Words for what was detected, such as `CSV`.
+        form: Phrases that describe the detected format in the log, such as `CSV` and `UTF-8`.
         columns: The column names. Unless `is_rectangular`, later rows may bring more.
         unit: What a row's number counts: `line`, `row` or `record`.
-        is_from_spreadsheet: Whether the file shows that its owner works in a spreadsheet.
-        layout: The site whose export the file is laid out like, if it is a known one.
-        text_column: The column of texts, if the reader made that column itself.
-        text_source: Words for where the texts of that column were found.
-        passed_over: What the reader left out, counted as the rows are read.
+        is_from_spreadsheet: Whether the file is a workbook or is encoded as spreadsheets save text,
+            which suggests that the user will open the output in a spreadsheet too.
+        layout: The name of the site whose export format the file has, or "" if it is unknown.
+        text_column: The name of the text column, if the reader created that column.
+        text_source: A phrase for the log that says where the reader found those texts.
+        passed_over: Counts of skipped entries by kind. They grow as the rows are consumed.
+        is_rectangular: Whether every row has the same columns, as in CSV but not in JSON.
     """
 
     name: str
@@ -116,17 +121,18 @@ class Table:
     passed_over: Counter[str] = field(default_factory=Counter)
 
     def first_rows(self, count: int = 200) -> list[Row]:
-        """Returns the rows that come next, and leaves them to be read."""
+        """Returns the next `count` rows without consuming them."""
         rows = list(itertools.islice(self.rows, count))
         self.rows = itertools.chain(rows, self.rows)
         return rows
 
     def place(self, row: Row) -> str:
+        """Returns a row's position for a message, such as "line 7 of a.csv"."""
         return f"{self.unit} {row.number:,}" + (f" of {row.file}" if row.file else "")
 
 
 def plain_value(value: Any) -> Any:
-    """Returns a typed cell as a value that JSON can hold."""
+    """Converts a cell from NumPy, Parquet or a workbook to a JSON-serialisable value."""
     match value:
         case None | str() | int():
             return value
@@ -136,7 +142,7 @@ def plain_value(value: Any) -> Any:
             return value.decode(errors="replace")
         case datetime.date() | datetime.time():
             return value.isoformat()
-        case _ if hasattr(value, "tolist"):  # NumPy's arrays and scalars
+        case _ if hasattr(value, "tolist"):  # NumPy's arrays and scalars have this method.
             return plain_value(value.tolist())
         case list() | tuple():
             return [plain_value(item) for item in value]
@@ -146,7 +152,7 @@ def plain_value(value: Any) -> Any:
 
 
 def as_text(value: Any) -> str | None:
-    """Returns the text in a cell, or None if the cell holds nothing or a structure."""
+    """Returns a string, number or boolean as text, and None for any other value."""
     if isinstance(value, str):
         return str(value)
     return str(value).lower() if isinstance(value, int | float) else None

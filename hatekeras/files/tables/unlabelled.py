@@ -1,4 +1,4 @@
-"""The comments to score. `open_rows` is the way in for any command that reads them."""
+"""Reads the comments to score. Every command that scores a file starts at `open_rows`."""
 
 import itertools
 from collections import Counter
@@ -16,7 +16,13 @@ from hatekeras.files.tables.table import PLAIN_LINES, Row, Table, TableOptions
 
 
 class UnscoredRow(NamedTuple):
-    """A text to score, the cells to copy beside its scores, and why it cannot be scored."""
+    """One input row that is waiting to be scored.
+
+    Attributes:
+        cells: The input's values, which are copied to the output beside the scores.
+        size: The approximate number of characters in the row.
+        error: Why the row cannot be scored, or None if it can.
+    """
 
     text: str
     cells: dict[str, Any]
@@ -30,7 +36,7 @@ class UnscoredRow(NamedTuple):
 
 
 class UnscoredRows(NamedTuple):
-    """Rows to be read once, with their column names where those are known in advance."""
+    """An iterator of rows, with the column names if those are known before the rows are read."""
 
     rows: Iterator[UnscoredRow]
     columns: list[str] | None
@@ -45,7 +51,7 @@ def rows_of_texts(texts: Iterable[str]) -> UnscoredRows:
 def open_rows(sources: str | Sequence[str], options: TableOptions) -> Iterator[UnscoredRows]:
     """Streams the comments of files, folders and zip archives, or of standard input for `-`.
 
-    Where there are several files, each row says in a column `file` which one it is from.
+    If there are several files, each row gets a column `file` with the name of its file.
     """
     sources = [sources] if isinstance(sources, str) else sources
     paths = [Path(source).expanduser().absolute() for source in sources]
@@ -53,7 +59,8 @@ def open_rows(sources: str | Sequence[str], options: TableOptions) -> Iterator[U
         raise HatekerasError(f"--input {repeated[0]} was given twice. Leave one out.")
     with ExitStack() as stack:
         files = {source: find_files(source, options, stack) for source in sources}
-        if len(every_file := list(itertools.chain(*files.values()))) > 1:
+        every_file = list(itertools.chain(*files.values()))
+        if len(every_file) > 1:
             from_spreadsheets = [_check(file, options) for file in every_file if not file.is_pipe]
             rows = (row for each in files.items() for row in _rows_of_files(*each, options))
             yield UnscoredRows(rows, None, any(from_spreadsheets))
@@ -69,9 +76,12 @@ def open_rows(sources: str | Sequence[str], options: TableOptions) -> Iterator[U
 
 
 def _check(file: InputFile, options: TableOptions) -> bool:
-    """Refuses a bad file before any is scored, and returns whether it is from a spreadsheet."""
+    """Raises if a file has no text column, and returns its `Table.is_from_spreadsheet`.
+
+    Every file is checked first, so that a bad one stops the command before any row is scored.
+    """
     if file.member:
-        # A folder's files were checked when they were chosen.
+        # `folders` has already opened and checked each file of a folder or an archive.
         return file.is_from_spreadsheet
     with file.open() as table:
         columns.text_column(table, options.text_column)
@@ -90,8 +100,9 @@ def _rows_of_files(
     for file in files:
         with file.open() as table:
             column = columns.text_column(table, options.text_column)
-            # A folder of many like files is announced once.
-            if (kind := (*table.form, _text_place(table, column))) not in announced:
+            # Each format is logged once, so that a folder of similar files does not flood the log.
+            kind = (*table.form, _text_place(table, column))
+            if kind not in announced:
                 log_detected(table, {"text in": kind[-1]})
                 announced.add(kind)
             for row in table.rows:
@@ -111,5 +122,6 @@ def _unscored(table: Table, row: Row, column: str) -> UnscoredRow:
     text, fault = columns.text_of(columns.cell(row.cells, column)), row.fault
     if text is None and not fault:
         fault = f"has no text under {column!r}. Its columns are {quoted(row.cells)}"
-    error = fault and f"{table.place(row).capitalize()} {fault}."
-    return UnscoredRow("" if error else text or "", row.cells, row.size, error)
+    if fault:
+        return UnscoredRow("", row.cells, row.size, f"{table.place(row).capitalize()} {fault}.")
+    return UnscoredRow(text or "", row.cells, row.size)

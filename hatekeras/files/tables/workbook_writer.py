@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 from hatekeras.errors import HatekerasError
 from hatekeras.files.escaping import encodable
 
-# Excel keeps 15 digits, so a longer number, such as a tweet's id, goes in as text.
+# Excel keeps only 15 digits of a number, so a longer one, such as a tweet's id, is written as text.
 _LARGEST_EXACT = 10**15
 
 
@@ -34,13 +34,14 @@ def write_workbook(rows: Iterable[Sequence[Any]], file: BinaryIO) -> None:
 
 
 def _write(sheet: Any, row: int, column: int, value: Any) -> int:
-    """Returns XlsxWriter's code, which is not 0 where something was cut off."""
+    """Writes one cell, and returns XlsxWriter's status, which is not 0 if the value did not fit."""
     if value is None or value == "":
         return 0
     if isinstance(value, float) or (isinstance(value, int) and abs(value) < _LARGEST_EXACT):
         return sheet.write_number(row, column, value)
     text = encodable(str(value))
     if text.startswith("<r>") and text.endswith("</r>"):
-        # XlsxWriter would take this for markup of its own, and write it unescaped.
+        # XlsxWriter takes "<r>...</r>" for its own rich-text XML and does not escape it. Writing
+        # the text as three fragments makes it escape each one.
         return sheet.write_rich_string(row, column, text[0], text[1], text[2:])
     return sheet.write_string(row, column, text)

@@ -38,8 +38,11 @@ def read_workbook(name: str, path: Path, options: TableOptions) -> Table:
         return Table(name, [f"sheet {sheet!r}"], ["text"], iter(()))
     index, header = -1, [str(number + 1) for number in range(len(grid[0]))]
     if not options.no_header:
-        header = grid[index := headers.choose_header(name, grid[:200], options)]
-    form = [f"sheet {sheet!r}", *[f"header in row {index + 1}"] * (index > 0)]
+        index = headers.choose_header(name, grid[:200], options)
+        header = grid[index]
+    form = [f"sheet {sheet!r}"]
+    if index > 0:
+        form.append(f"header in row {index + 1}")
     body = (headers.GridRow(*row) for row in enumerate(grid[index + 1 :], start=index + 2))
     columns = headers.name_columns(name, header, grid[index + 1 :])
     rows = headers.name_cells(name, body, header, columns)
@@ -47,7 +50,10 @@ def read_workbook(name: str, path: Path, options: TableOptions) -> Table:
 
 
 def _check_size(name: str, path: Path) -> None:
-    """A workbook is read whole, and its sheet as one rectangle, so both are sized up first."""
+    """Raises if a workbook is too large to load into memory.
+
+    A sheet is loaded as a full rectangle, so one stray cell far from the data can make it huge.
+    """
     with zipfile.ZipFile(path) as archive:
         unpacked = sum(member.file_size for member in archive.infolist())
         check_unpacked_size(name, path.stat().st_size, unpacked)
@@ -60,6 +66,7 @@ def _check_size(name: str, path: Path) -> None:
             last, height = b"", 0
             for match in _CELL_WITH_VALUE.finditer(archive.read(sheet)):
                 last, height = max(last.rjust(3), match[1].rjust(3)), max(height, int(match[2]))
+            # Column letters are a number in base 26, where A is 1 and AA is 27.
             width = sum((letter - 64) * 26**at for at, letter in enumerate(last.strip()[::-1]))
             if width * height > MAX_SHEET_CELLS:
                 raise HatekerasError(
@@ -69,6 +76,7 @@ def _check_size(name: str, path: Path) -> None:
 
 
 def _choose_sheet(name: str, workbook: pd.ExcelFile, options: TableOptions) -> tuple[str, Grid]:
+    """Returns the name and cells of the `--sheet`, or else of the one visible sheet with texts."""
     if len(options.sheet) > 1:
         raise HatekerasError("--sheet takes one sheet. Save each as a file, and repeat --data.")
     hidden = [
@@ -98,6 +106,6 @@ def _choose_sheet(name: str, workbook: pd.ExcelFile, options: TableOptions) -> t
 
 
 def _value(value: Any) -> Any:
-    # pandas gives a day as its midnight.
+    # pandas reads a date cell as a datetime at midnight, so that is turned back into a date.
     is_day = isinstance(value, datetime.datetime) and value.time() == datetime.time()
     return plain_value(value.date() if is_day else value)
