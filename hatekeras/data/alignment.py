@@ -1,4 +1,4 @@
-"""Maps a corpus's classes onto a model's, so that the model can be measured on it."""
+"""Maps a corpus's classes onto a model's, so that the model can be evaluated on that corpus."""
 
 import logging
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ logger = logging.getLogger(__name__)
 
 
 def align(corpus: Corpus, task: Task) -> Corpus:
-    """Relabels `corpus` with the classes of `task`, or as hateful or not if they differ."""
+    """Relabels `corpus` with the classes of `task`, or as hateful or not if they do not match."""
     data_task = corpus.task
     if not corpus.class_counts().any():
         return replace(corpus, task=task)
@@ -26,7 +26,11 @@ def align(corpus: Corpus, task: Task) -> Corpus:
 
 
 def keeping_classes(corpus: Corpus, task: Task) -> Corpus:
-    """Returns `corpus` under `task`, with coarse labels if they say only hateful or not."""
+    """Like `align`, but the result always has the classes of `task`.
+
+    If the labels can only be mapped to hateful or not, each row gets the task's first hateful or
+    first harmless class, and the corpus is marked `is_coarse`.
+    """
     aligned = align(corpus, task)
     if aligned.task == task:
         return aligned
@@ -43,13 +47,14 @@ def align_all(parts: Sequence[Corpus], task: Task) -> list[Corpus]:
 
 
 def _as_hateful_or_not(corpus: Corpus, task: Task) -> Corpus:
+    """Reduces `corpus` to two classes, and adds a caveat if that loses information."""
     data_task = corpus.task
     knows_hateful = data_task.hateful or all(map(meaning, data_task.classes))
     if not knows_hateful:
         raise HatekerasError(
-            f"The labels of '{corpus.name}' are {quoted(data_task.classes)}, and the model's classes are "
-            f"{quoted(task.classes)}. Match each with --map LABEL=CLASS, or name the hateful ones "
-            "with --hateful LABEL to measure hateful against the rest."
+            f"The labels of '{corpus.name}' are {quoted(data_task.classes)}, and the model's "
+            f"classes are {quoted(task.classes)}. Match each with --map LABEL=CLASS, or name the "
+            "hateful ones with --hateful LABEL to measure hateful against the rest."
         )
     binary = task if len(task.classes) == 2 else HATEFUL_OR_NOT
     (harmless,) = set(binary.classes) - set(binary.hateful)
@@ -60,13 +65,13 @@ def _as_hateful_or_not(corpus: Corpus, task: Task) -> Corpus:
     unknown = [
         name for name in data_task.classes if name not in data_task.hateful and not meaning(name)
     ]
-    # The other of two classes can only be the harmless one.
+    # With two classes, the one that is not hateful must be harmless, so no warning is needed.
     if unknown and len(data_task.classes) > 2:
         logger.warning(
             "%s will count as not hateful. --hateful names each that is.", quoted(unknown)
         )
     caveat = f"The labels of '{corpus.name}' were read as hateful or not: {_listed(renamed)}."
-    # Two classes for two lose nothing, so the model and its metrics need no lasting note.
+    # Mapping two classes onto two loses nothing, so it is logged but not stored as a caveat.
     is_lossless = len(data_task.classes) == len(task.classes) == 2
     if is_lossless and data_task != binary:
         logger.info("%s", caveat)
@@ -75,10 +80,14 @@ def _as_hateful_or_not(corpus: Corpus, task: Task) -> Corpus:
 
 
 def _match_classes(data_task: Task, task: Task) -> dict[str, str]:
-    """Maps each class to one of the model's, by name or else by meaning. Empty if any fails."""
+    """Maps each of the data's classes to one of the model's, by name or else by meaning.
+
+    The result is empty if any class has no match.
+    """
     renamed = {}
     for name in data_task.classes:
-        # Meanings need equal class counts: in binary data, "ok" also covers offensive texts.
+        # Classes are matched by meaning only if both sides have equally many. In binary data, "ok"
+        # also covers offensive texts, which a three-class model's "neither" does not.
         label_meaning = meaning(name) if len(data_task.classes) == len(task.classes) else None
         alike = [
             other for other in task.classes if label_meaning and meaning(other) is label_meaning
@@ -92,7 +101,8 @@ def _match_classes(data_task: Task, task: Task) -> dict[str, str]:
 
 
 def _may_be_hateful(name: str, match: str, task: Task) -> bool:
-    # A label like "1" that is hateful in the data but not in the model is a different class.
+    # A name without a meaning, such as "1", may match by accident. If it is hateful in the data but
+    # not in the model, the two are different classes.
     return match in task.hateful or meaning(name) is not None
 
 

@@ -1,4 +1,4 @@
-"""Reads the exports of labelling tools, and files with a row for each rater, as plain rows."""
+"""Reads raters' labels from the exports of labelling tools, and from one-row-per-rater tables."""
 
 import ast
 from collections import defaultdict
@@ -14,15 +14,22 @@ _RATER_COLUMNS = {
     for who in ("annotator", "rater", "worker", "labeler", "labeller", "coder")
     for what in ("", "id", "name")
 }
+# This is the layout name of the feedback file that `hatekeras serve` writes.
 FEEDBACK = "the server"
 _FEEDBACK_COLUMNS = {"format_version", "text", "label", "attribute", "value", "time"}
 _LABEL_STUDIO_COLUMNS = {
-    *("id", "annotationid", "annotator", "createdat", "updatedat", "leadtime", "agreement")
+    "id",
+    "annotationid",
+    "annotator",
+    "createdat",
+    "updatedat",
+    "leadtime",
+    "agreement",
 }
 
 
 class Layout(NamedTuple):
-    """The tool or dataset that a file is laid out like, and the columns that hold its labels."""
+    """The tool or dataset whose format a file has, and the columns with that format's labels."""
 
     name: str = ""
     label_columns: tuple[str, ...] = ()
@@ -30,7 +37,11 @@ class Layout(NamedTuple):
 
 
 def unpack_export(table: Table, rows: list[Row], text_column: str) -> Layout:
-    """Recognises an export, and adds a cell to each row for each question that raters answered."""
+    """Recognises the export of a labelling tool, and says which columns have its labels.
+
+    Nested answers are flattened in place: `table` and `rows` get a column for each question that
+    the raters answered.
+    """
     present = set(table.columns)
     if present >= {"data", "annotations"}:
         return Layout("Label Studio", _add_answers(table, rows, map(_label_studio, rows)))
@@ -51,10 +62,16 @@ def unpack_export(table: Table, rows: list[Row], text_column: str) -> Layout:
 def _add_answers(
     table: Table, rows: list[Row], answers: Iterator[dict[str, Any]], replaced: str = ""
 ) -> tuple[str, ...]:
+    """Adds each row's `answers` to its cells, and returns the names of the new columns.
+
+    Args:
+        replaced: A column of Prodigy's to remove first, together with its `accept` cell.
+    """
     questions: dict[str, None] = {}
     for row, answered in zip(rows, answers, strict=True):
-        for name in (replaced, "accept") if replaced else ():
-            row.cells.pop(name, None)
+        if replaced:
+            row.cells.pop(replaced, None)
+            row.cells.pop("accept", None)
         row.cells.update(answered)
         questions |= dict.fromkeys(answered)
     kept = (name for name in table.columns if name != replaced)
@@ -63,6 +80,10 @@ def _add_answers(
 
 
 def _label_studio(row: Row) -> dict[str, Any]:
+    """Returns every rater's choices for each question of a Label Studio task.
+
+    If any annotation is marked as ground truth, the others are ignored.
+    """
     annotations = [a for a in _records(row.cells.get("annotations")) if not a.get("was_cancelled")]
     answers: dict[str, dict[str, Any]] = defaultdict(dict)
     for index, annotation in enumerate(
@@ -76,7 +97,11 @@ def _label_studio(row: Row) -> dict[str, Any]:
 
 
 def _prodigy(row: Row) -> dict[str, Any]:
-    """A binary task asks about its `label`. A choice task lists what was chosen in `accept`."""
+    """Returns the answer in a Prodigy row, keyed by its question.
+
+    A multiple-choice task lists the chosen options in `accept`. A binary task asks whether its
+    `label` applies, and the rater accepts (1) or rejects (0) it.
+    """
     answer = row.cells.get("answer")
     if "accept" in row.cells:
         return {"accept": row.cells["accept"] if answer == "accept" else None}
@@ -85,12 +110,17 @@ def _prodigy(row: Row) -> dict[str, Any]:
 
 
 def _latest_feedback(table: Table, rows: list[Row]) -> tuple[str, ...]:
-    """The server appends, so a moderator's last verdict on a text is the one that stands."""
+    """Blanks the labels that later feedback on the same text contradicts.
+
+    The server only appends to its feedback file, so a correction is a later row. Each attribute
+    also gets a column, and the names of those columns are returned.
+    """
     latest: dict[tuple[str, str], Any] = {}
     names: dict[str, None] = {}
     for row in reversed(rows):
         given = row.cells.get("attributes")
-        names |= dict.fromkeys(given := given if isinstance(given, dict) else {})
+        given = given if isinstance(given, dict) else {}
+        names |= dict.fromkeys(given)
         for name, value in {**given, "label": row.cells.get("label")}.items():
             if value is not None:
                 is_latest = latest.setdefault((str(row.cells.get("text")), name), value) == value
@@ -109,7 +139,11 @@ def rater_columns(table: Table) -> list[str]:
 
 
 def labels_by_rater(rows: list[Row], column: str, raters: list[str]) -> list[tuple[str, ...]]:
-    """Returns the labels that each rater gave one text. A rater's last answer counts."""
+    """Returns the labels that each rater gave in `column`, across all the `rows` of one text.
+
+    `raters` names the columns that identify a rater. If a rater answered twice, the last answer
+    counts.
+    """
     answers: dict[Any, list[tuple[str, ...]]] = {}
     for index, row in enumerate(rows):
         names = [row.cells.get(name) for name in raters]
@@ -119,9 +153,12 @@ def labels_by_rater(rows: list[Row], column: str, raters: list[str]) -> list[tup
 
 
 def rater_labels(value: Any) -> list[tuple[str, ...]]:
-    """Returns the labels that each rater gave in a cell. One who gave none has an empty tuple."""
+    """Parses a cell into one tuple of labels for each rater.
+
+    A rater who chose no label has an empty tuple. A cell that nobody rated gives an empty list.
+    """
     if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
-        # A list or an object that was saved in a cell of CSV.
+        # A CSV file stores a list or a dict as its Python or JSON text, so parse that text.
         try:
             value = ast.literal_eval(value.strip())
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
@@ -131,6 +168,7 @@ def rater_labels(value: Any) -> list[tuple[str, ...]]:
     if isinstance(value, dict) and "choices" in value:
         return rater_labels(value["choices"])
     if isinstance(value, dict):
+        # A dict of scores, such as spaCy's `cats`, stands for the labels that score 0.5 or more.
         if not value or not all(isinstance(score, int | float) for score in value.values()):
             return []
         value = [name for name, score in value.items() if score >= 0.5]

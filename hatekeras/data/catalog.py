@@ -1,4 +1,4 @@
-"""Loads a named dataset, downloading it where its terms allow."""
+"""Loads a named dataset, and downloads it first if its terms allow that."""
 
 import logging
 import math
@@ -24,7 +24,7 @@ from hatekeras.recipes.schema import Protocol
 logger = logging.getLogger(__name__)
 
 
-# An id, a text, a class index, a split, and each attribute's share.
+# A row is an id, a text, a class index, a split, and the share of raters for each attribute.
 _Row = tuple[str, str, int, str, list[float]]
 
 
@@ -38,7 +38,7 @@ def load_dataset(name: str, protocol: Protocol = "standard") -> Corpus:
 
 
 def load_as_published(name: str) -> Corpus:
-    """Returns a dataset with only the splits that its authors made. Not for merged datasets."""
+    """Returns a dataset with only its authors' splits. This does not work for merged datasets."""
     return _as_published(name, read_entry(name))
 
 
@@ -50,6 +50,7 @@ def published_file(name: str, split: str) -> Path:
 
 
 def _merged(name: str, entry: DatasetEntry) -> Corpus:
+    """Pools the datasets in `entry.merge`, and splits the pool anew."""
     parts = [
         _as_published(part, read_entry(part)).relabel(entry.task, renamed)
         for part, renamed in entry.merge.items()
@@ -83,7 +84,8 @@ def _as_published(name: str, entry: DatasetEntry, *, skip_test: bool = False) ->
                 caveats.append(f"The {split} split of '{name}' could not be had, and is left out.")
             continue
         records += _read(entry, split, form, paths)
-        caveats += [entry.test_caveat] if entry.test_caveat and split == "test" else []
+        if entry.test_caveat and split == "test":
+            caveats.append(entry.test_caveat)
     ids, texts, labels, splits, shares = zip(*records, strict=True)
     if len(set(ids)) < len(ids):
         raise HatekerasError(f"Ids repeat in the files of '{name}'. Get them from {entry.source}")
@@ -105,6 +107,7 @@ def _as_published(name: str, entry: DatasetEntry, *, skip_test: bool = False) ->
 def _find_or_download(
     name: str, entry: DatasetEntry, forms: tuple[Form, ...]
 ) -> tuple[Form, list[Path]]:
+    """Returns the first of `forms` that is on disk, or else downloadable, with its files' paths."""
     usable = [form for form in forms if form.is_local] or [form for form in forms if form.url]
     if not usable:
         needed = [
@@ -131,7 +134,8 @@ def _read(entry: DatasetEntry, split: str, form: Form, paths: list[Path]) -> lis
             raise HatekerasError(f"It has {len(records):,} rows.")
     except HatekerasError as error:
         if form.url and paths[0].is_relative_to(cache_folder()):
-            # Delete it, or a bad download with no checksum would stay cached for ever.
+            # A bad download is deleted, because without a checksum it would stay in the cache for
+            # ever.
             paths[0].unlink()
         raise HatekerasError(
             f"{paths[0]} is not the published file. {error} Get it from {form.url or entry.source}"
@@ -152,14 +156,18 @@ def _records(entry: DatasetEntry, split: str, form: Form, paths: list[Path]) -> 
             for name, columns in entry.attributes.items()
         }
         hate = shares[entry.hateful_from] if entry.hateful_from else math.nan
-        label = UNLABELLED if math.isnan(hate) else entry.task.sides[hate >= 0.5]
+        label = UNLABELLED
+        if not math.isnan(hate):
+            harmless, hateful = entry.task.sides
+            label = hateful if hate >= 0.5 else harmless
         if entry.label_columns:
             value = "".join(str(cell(cells, column)).strip() for column in entry.label_columns)
             if (name := entry.labels.get(value, value)) not in entry.task.classes:
                 raise HatekerasError(f"Its row {index + 1} has the label {quoted([value])}.")
             label = entry.task.classes.index(name)
         position = index if split == "all" else f"{split}-{index}"
-        row_id = (entry.id_column and cell(cells, entry.id_column)) or position
+        published_id = cell(cells, entry.id_column) if entry.id_column else None
+        row_id = published_id or position
         given = cell(cells, entry.split_column) if entry.split_column else split
         given = {"all": "train", "dev": "validation"}.get(given, given)
         yield str(row_id), cell(cells, entry.text_column), label, given, [*shares.values()]
@@ -186,6 +194,7 @@ def _rows(entry: DatasetEntry, form: Form, path: Path) -> list[dict[str, str]]:
 
 
 def _join_labels(entry: DatasetEntry, rows: list[dict[str, str]], path: Path) -> None:
+    """Adds the labels of a separate file to `rows`, by id if it has ids and else by position."""
     pairs = [line.rpartition(",")[::2] for line in _lines(path) if line]
     if len(pairs) != len(rows):
         raise HatekerasError(f"It has {len(rows):,} texts, and {path} has {len(pairs):,} labels.")
@@ -196,12 +205,15 @@ def _join_labels(entry: DatasetEntry, rows: list[dict[str, str]], path: Path) ->
 
 
 def _lines(path: Path) -> list[str]:
-    # Not splitlines(), which also splits at characters that occur inside tweets.
+    # `splitlines()` is not used, because it also splits at characters that occur inside tweets.
     return path.read_text("utf-8-sig", errors="replace").removesuffix("\n").split("\n")
 
 
 def with_finer_classes(rows: Corpus) -> Corpus:
-    """Relabels `rows` with the dataset's finer classes, or adds a caveat if they are missing."""
+    """Relabels `rows` with the classes of the dataset that their entry names as `finer`.
+
+    If that dataset is unavailable, the rows keep their labels and get a caveat.
+    """
     entry = read_entry(rows.name) if rows.name in dataset_names() else None
     if entry is None or entry.finer is None or rows.task != entry.task:
         return rows

@@ -15,12 +15,12 @@ from hatekeras.tasks import Task
 logger = logging.getLogger(__name__)
 
 
-# From each of a corpus's class names to its new one.
+# A renaming maps each of a corpus's class names to its new name.
 Renaming = dict[str, str]
 
 
 def with_shared_task(parts: Sequence[Corpus], renamings: Sequence[Renaming]) -> list[Corpus]:
-    """Renames each part's classes, and gives all parts the classes that they have between them."""
+    """Renames each part's classes, and gives every part one task with the union of the classes."""
     task = parts[0].task
     classes = tuple(dict.fromkeys(new for renamed in renamings for new in renamed.values()))
     pairs = list(zip(parts, renamings, strict=True))
@@ -32,12 +32,12 @@ def with_shared_task(parts: Sequence[Corpus], renamings: Sequence[Renaming]) -> 
 
 
 def combine(parts: Sequence[Corpus]) -> Corpus:
-    """Joins corpora that have one task, less any training row that another part holds out."""
+    """Joins corpora that share a task, and drops training rows that another corpus holds out."""
     return concatenate(_without_leaks(parts) if len(parts) > 1 else parts)
 
 
 def concatenate(parts: Sequence[Corpus]) -> Corpus:
-    """Joins corpora that have one task."""
+    """Joins corpora that share a task, keeping every row."""
 
     def joined(attribute: str) -> tuple[str, ...]:
         return tuple(dict.fromkeys(item for part in parts for item in getattr(part, attribute)))
@@ -68,7 +68,11 @@ def concatenate(parts: Sequence[Corpus]) -> Corpus:
 
 
 def _joined_weights(parts: Sequence[Corpus]) -> NDArray[np.int64] | None:
-    """A row with no weight gets the mean one, so that each part counts by its number of rows."""
+    """Concatenates the parts' row weights, or returns None if no part has any.
+
+    The rows of a part without weights get the mean weight, so that each part counts in proportion
+    to its number of rows.
+    """
     known = [part.weights[part.weights > 0] for part in parts if part.weights is not None]
     if not known:
         return None
@@ -87,9 +91,12 @@ def _joined_groups(parts: Sequence[Corpus]) -> NDArray[np.object_] | None:
 
 
 def parse_map(parts: Sequence[Corpus], rules: Sequence[str]) -> list[Renaming]:
-    """Reads `FROM=TO` and `DATA:FROM=TO`, and gives each class one spelling in all parts."""
+    """Returns a renaming for each part from the `--map` rules, `FROM=TO` or `DATA:FROM=TO`.
+
+    Spellings of one class, such as `not_hate` and `Not hate`, also get one name in all parts.
+    """
     renamings = [{name: name for name in part.task.classes} for part in parts]
-    # A rule for one part wins over a general one, whichever was given first.
+    # Rules for one dataset are applied last, so that they override the general rules.
     for rule in sorted(rules, key=lambda rule: ":" in rule):
         old, _, new = rule.rpartition("=")
         if not old.strip() or not (target := class_name(new)):
@@ -118,8 +125,9 @@ def parse_map(parts: Sequence[Corpus], rules: Sequence[str]) -> list[Renaming]:
 
 def have_same_classes(renamings: Sequence[Renaming], *, is_mapped: bool) -> bool:
     classes = [set(renamed.values()) for renamed in renamings]
-    # Once the user has mapped them, some of the data may lack a class that the rest has.
-    return (any if is_mapped else all)(names == set().union(*classes) for names in classes)
+    # After `--map`, it is enough that one part has every class. The others may lack some.
+    has_every_class = [names == set().union(*classes) for names in classes]
+    return any(has_every_class) if is_mapped else all(has_every_class)
 
 
 def different_classes(parts: Sequence[Corpus], renamings: Sequence[Renaming]) -> HatekerasError:
@@ -134,7 +142,7 @@ def different_classes(parts: Sequence[Corpus], renamings: Sequence[Renaming]) ->
 
 
 def _without_leaks(parts: Sequence[Corpus]) -> list[Corpus]:
-    """Leaves out each training row whose text another part holds out."""
+    """Drops each training row whose text is in a held-out split of another part."""
     held_out = [
         {
             key
@@ -150,7 +158,8 @@ def _without_leaks(parts: Sequence[Corpus]) -> list[Corpus]:
         if leaks.any():
             logger.info(
                 "Training rows of '%s' left out because other data holds their text out: %d",
-                *(part.name, leaks.sum()),
+                part.name,
+                leaks.sum(),
             )
         cleaned.append(part.take(~leaks))
     return cleaned

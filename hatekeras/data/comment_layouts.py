@@ -1,4 +1,7 @@
-"""Reads the published sets of real comments, and undoes what their preparation did to the texts."""
+"""Reads published datasets of English comments, and undoes their authors' preprocessing.
+
+Each reader is named after its dataset and registered in `layouts.LAYOUTS`.
+"""
 
 import json
 import re
@@ -26,7 +29,7 @@ _AT_RISK = ("Ideation", "Behavior", "Attempt")
 
 
 def split_of_group(group: str) -> str:
-    """Sends a tenth of all groups, such as discussions, to each held-out split."""
+    """Assigns a group, such as a thread, to a split by its hash: 10% test and 10% validation."""
     return {0: "test", 1: "validation"}.get(int(digest(group), 16) % 10, "train")
 
 
@@ -48,23 +51,26 @@ def _table(path: Path) -> "pd.DataFrame":
 
 
 def _cells(table: "pd.DataFrame") -> Rows:
-    """Yields each row as text. A missing label becomes an empty cell."""
+    """Yields each row as a dict of strings. A missing label becomes an empty string."""
     yield from table.astype(object).where(table.notna(), "").astype(str).to_dict("records")
 
 
 def jigsaw(paths: Sequence[Path]) -> Rows:
-    """Joins files that overlap. Those with all six labels come first, so their rows are kept."""
+    """Joins overlapping copies of Jigsaw's toxic comments, and keeps the first of each text.
+
+    The files with all six labels are listed first, so that their rows are the ones kept.
+    """
     import pandas as pd
 
     table = pd.concat(_table(path).rename(columns=_JIGSAW_NAMES) for path in paths)
-    # Some files have a comment in the quotes of an earlier CSV file.
+    # Some files were CSV-quoted twice, so one layer of quotes is still in the text.
     table["text"] = table["comment_text"].str.replace('""', '"').str.strip('" \n')
     table = table[~table["text"].str.split().str.join(" ").duplicated()]
     return _cells(table[["text", *_JIGSAW_LABELS]])
 
 
 def implicit_hate(paths: Sequence[Path]) -> Rows:
-    """Reads the tweets, and from the second file the kind of those that are implicit hate."""
+    """Reads the tweets, and marks those that the second file classes as threatening."""
     posts, kinds = map(_table, paths)
     is_threatening = kinds[["implicit_class", "extra_implicit_class"]].eq("threatening").any(axis=1)
     threatening = is_threatening.groupby(kinds["post"]).max().astype(float)
@@ -74,7 +80,7 @@ def implicit_hate(paths: Sequence[Path]) -> Rows:
 
 
 def cad(paths: Sequence[Path]) -> Rows:
-    """Gives each label a column, and restores the line breaks."""
+    """Reads the Contextual Abuse Dataset, with a column for each label and line breaks restored."""
     table = _table(paths[0])
     table["text"] = table["text"].str.replace(r"(?:\s*\[linebreak\])+\s*", "\n", regex=True)
     marks = {name: table["labels"].str.contains(name).astype(int) for name in _CAD_LABELS}
@@ -89,7 +95,7 @@ def hatexplain(paths: Sequence[Path]) -> Rows:
 
 
 def toxichat(paths: Sequence[Path]) -> Rows:
-    """Reads the turns that people wrote. The replies of language models are under other keys."""
+    """Reads the Reddit turns that people wrote, and leaves out the replies of language models."""
     with paths[0].open(encoding="utf-8") as lines:
         turns = [turn for line in lines for turn in json.loads(line)["reddit_thread"]]
     for turn in turns:
@@ -100,7 +106,7 @@ def toxichat(paths: Sequence[Path]) -> Rows:
 
 
 def convabuse(paths: Sequence[Path]) -> Rows:
-    """Turns a row for each rater into a row for each text, with shares of its raters."""
+    """Merges the rows of a text's raters into one, with the share who chose each label."""
     table = _table(paths[0])
     table["abuse"] = table[_ABUSE_LEVELS].max(axis=1)
     shares = table.groupby("user")[["abuse", "type.sex_harassment"]].mean()
@@ -108,15 +114,19 @@ def convabuse(paths: Sequence[Path]) -> Rows:
 
 
 def sbic(paths: Sequence[Path]) -> Rows:
-    """Leaves out Davidson's tweets, which have their own splits in `davidson`."""
+    """Reads the Social Bias Inference Corpus without the tweets that `davidson` already has.
+
+    That dataset splits those tweets differently, so keeping them would leak its test rows.
+    """
     for table in map(_table, paths):
         yield from _cells(table[table["dataSource"] != "t/davidson"])
 
 
 def cssrs(paths: Sequence[Path]) -> Rows:
-    """Gives each post its writer's label. All of a writer's posts go to one split."""
+    """Gives each post its author's suicide-risk label, and keeps an author's posts in one split."""
     for user, posts, label in _table(paths[0]).itertuples(index=False):
-        # The cell is a Python list, but the longest were cut off, so it cannot be parsed as one.
+        # The cell is a Python list of posts. The longest lists were truncated and no longer parse,
+        # so the cell is split at the quotes between posts.
         for number, post in enumerate(re.split(r"""['"], ['"]""", posts.strip("[]'\""))):
             yield {
                 "id": f"{user}-{number}",

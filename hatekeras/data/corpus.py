@@ -1,4 +1,4 @@
-"""Labelled texts with their splits."""
+"""Defines `Corpus`, the in-memory dataset of texts, labels and splits."""
 
 import hashlib
 import json
@@ -15,19 +15,21 @@ from hatekeras.errors import HatekerasError, suggest
 from hatekeras.tasks import Task
 
 SPLITS = ("train", "validation", "calibration", "test")
-# The label of a row that has only attributes.
+# A row that has attribute labels but no class gets this class index.
 UNLABELLED = -1
-# A store needs this many verdicts on held comments, and as many spot checks, to be weighted.
+# A review store's rows get weights only once it has this many verdicts on comments that were held
+# for review, and as many on spot checks (random samples of the other comments).
 MIN_FAIR_VERDICTS = 25
 
 
 def sources_of(ids: Iterable[str]) -> NDArray[np.object_]:
+    """Returns the name of the dataset or file in each `<source>:<row>` id."""
     return np.array([row_id.rpartition(":")[0] for row_id in ids], dtype=object)
 
 
 @dataclass(frozen=True, eq=False)
 class Corpus:
-    """Rows of raw text. Cleaning belongs to a model, so it never happens here.
+    """A labelled dataset of raw texts. Cleaning is part of each model, so none is applied here.
 
     Attributes:
         name: The dataset's name.
@@ -35,18 +37,21 @@ class Corpus:
         ids: `<source>:<row>`, a stable name by which predictions are joined.
         texts: The raw texts.
         labels: Each row's class index.
-        splits: Each row's split role, such as `train`.
-        weights: For a store, how many comments each row stands for, in proportion. It is 0 where
-            that is not known.
+        splits: Each row's split, such as `train`.
+        weights: Sampling weights, which only a review store's rows have. Each is proportional to
+            the number of comments that the row represents, or 0 if that is unknown.
         groups: Each row's value in `--group-column`, such as its author, or "" if it has none.
-        citation: Whom to credit.
+        citation: The paper or the authors to credit.
         licence: The terms of use.
-        caveats: What must be said beside any figure from this data.
-        unsplit_sources: The user's files that mark no row as held out. Their roles are ours.
-        attributes: For each attribute, each row's share from 0 to 1, or NaN for no label.
-        kept_out: Named datasets whose texts must not be trained on, though some are in here.
+        caveats: Notes that must be shown with any metric from this data.
+        unsplit_sources: The user's files that have no validation or test rows of their own, so that
+            hatekeras assigns their splits.
+        attributes: For each attribute, such as `insult`, the share of raters (0 to 1) who said that
+            each row has it, or NaN where the row was not rated.
+        kept_out: Named datasets that overlap this one, and whose texts must not be trained on.
         is_tested_on_dev: Whether the published dev split serves as the test split.
-        is_coarse: Whether a label says only hateful or not, and stands for any class of its side.
+        is_coarse: Whether the labels say only hateful or not, although the task has more classes. A
+            hateful label then stands for any hateful class, and a harmless one for any other.
     """
 
     name: str
@@ -82,7 +87,11 @@ class Corpus:
         )
 
     def fair_weights(self) -> NDArray[np.int64] | None:
-        """Returns the weights to measure with. Held comments alone would flatter any new model."""
+        """Returns the sampling weights for evaluation, or None if the rows need none.
+
+        A review store over-represents comments that were held for review, so unweighted metrics
+        would favour any new model. This raises an error if a row's weight is unknown.
+        """
         if self.weights is not None and not self.weights.all():
             raise HatekerasError(
                 f"These verdicts of '{self.name}' cannot stand for all comments. Only a store's "
@@ -100,12 +109,16 @@ class Corpus:
         return self.take(rows)
 
     def relabel(self, task: Task, renamed: Mapping[str, str]) -> Self:
-        """Moves the rows to `task`, where each class has the name in `renamed`, or its own."""
+        """Returns the rows labelled for `task`. `renamed` maps the class names that change."""
         indices = [task.classes.index(renamed.get(name, name)) for name in self.task.classes]
+        # UNLABELLED is -1, so it indexes the last entry and stays UNLABELLED.
         return replace(self, task=task, labels=np.array([*indices, UNLABELLED])[self.labels])
 
     def renamed(self, name: str) -> Self:
-        """Gives the sources the names in `name`, where `+` joins several, if it has as many."""
+        """Renames the corpus and the sources in its ids. In `name`, `+` joins several sources.
+
+        Nothing changes if `name` has a different number of sources.
+        """
         old, new = self.name.split("+"), name.split("+")
         if len(old) != len(new):
             return self
@@ -119,7 +132,7 @@ class Corpus:
 
     @property
     def group_keys(self) -> list[str]:
-        """What rows share if they must stay in one split: their group, or else their text."""
+        """Each row's group, or else its duplicate key. Rows with one key must share a split."""
         if self.groups is None:
             return self.duplicate_keys
         pairs = zip(self.groups, self.duplicate_keys, strict=True)
@@ -142,7 +155,7 @@ class Corpus:
 
     @property
     def attribute_labels(self) -> NDArray[np.float32]:
-        """`(rows, attributes)` shares, in the order of the task's attributes."""
+        """The attribute labels as a `(rows, attributes)` matrix, in the task's order."""
         columns = [self.attribute(name) for name in self.task.attributes]
         return np.array(columns, np.float32).reshape(len(columns), len(self)).T
 
@@ -153,7 +166,11 @@ class Corpus:
 
     @property
     def strata(self) -> NDArray[np.int64]:
-        """The groups to keep in proportion: each class, and other rows by their attributes."""
+        """Each row's stratum for stratified sampling.
+
+        The stratum is the row's class. Rows without a class form two more strata: those with a
+        positive attribute and those with none.
+        """
         return np.where(self.labels >= 0, self.labels, len(self.task.classes) + self.has_attribute)
 
     def fingerprint(self) -> str:
@@ -165,15 +182,18 @@ class Corpus:
 
 
 def group_name(value: Any) -> str:
-    """Returns a cell's value as a name in `Corpus.groups`."""
-    # In a DataFrame, one gap turns a column of whole numbers into floats.
+    """Converts a cell of the group column to the string that `Corpus.groups` stores."""
+    # pandas turns an integer column with a missing value into floats, so the id 12 becomes 12.0.
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return "" if value is None else str(value).strip()
 
 
 def class_weights(counts: NDArray[np.int64], power: float) -> NDArray[np.float32]:
-    """Returns `n / (k * n_c)` raised to `power`, scaled so that the mean row weighs 1."""
+    """Returns a loss weight for each class, scaled so that the mean weight of a row is 1.
+
+    The weights are scikit-learn's "balanced" ones, `rows / (classes * count)`, raised to `power`.
+    """
     weights = (max(counts.sum(), 1) / (len(counts) * np.maximum(counts, 1))) ** power
     return (weights / np.average(weights, weights=counts if counts.any() else None)).astype(
         np.float32

@@ -1,7 +1,7 @@
 """Estimates whether a text is in African-American English.
 
-The word counts and the method are those of Blodgett, Green and O'Connor (2016), who fitted them on
-tweets and the census figures of where each was sent. The estimate is of a text, not its writer.
+The word counts and the method are from Blodgett, Green and O'Connor (2016), who fitted them on
+geolocated tweets and census data. The estimate describes a text, not its writer.
 """
 
 import html
@@ -32,7 +32,7 @@ class DialectTagger:
     """Treats a text as a mixture of the word distributions of several dialects.
 
     Args:
-        counts: Each word's count in each dialect. The first is African-American English.
+        counts: A `(words, dialects)` matrix of counts. Column 0 is African-American English.
     """
 
     def __init__(self, words: Iterable[str], counts: NDArray[np.float64]) -> None:
@@ -41,7 +41,7 @@ class DialectTagger:
 
     @classmethod
     def published(cls) -> Self:
-        """Reads TwitterAAE's 6 MB of counts. Raises `UnavailableError` if they cannot be had."""
+        """Loads the TwitterAAE model (6 MB). Raises `UnavailableError` if the download fails."""
         vocabulary, counts = (
             fetch(f"twitteraae/{name}", f"{_ADDRESS}/{name}", checksum)
             for name, checksum in _CHECKSUMS.items()
@@ -55,7 +55,8 @@ class DialectTagger:
         rows = [self._rows[token] for token in _TOKEN.findall(plain) if token in self._rows]
         if not rows:
             return 0.0
-        # In each pass, a word leans further to the dialects of the text's other words.
+        # Each pass re-estimates every word's dialect probabilities, with the dialects of the text's
+        # other words as the prior (collapsed variational inference, CVB0).
         likelihoods = self._likelihoods[rows]
         shares = np.zeros_like(likelihoods)
         for _ in range(_PASSES):

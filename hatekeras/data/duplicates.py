@@ -10,13 +10,17 @@ from numpy.typing import NDArray
 from hatekeras.data.words import LINK, NOT_AT_UNSPACED_WORD
 from hatekeras.files.escaping import unescape_html
 
-# A Chinese name cannot be told from the sentence after it, unless a space or a colon ends it.
+# Chinese has no spaces, so a mention could run on into the sentence after it. Such a name is
+# therefore removed only if a space or a colon ends it.
 _MENTION = rf"@(?:{NOT_AT_UNSPACED_WORD}\w)+|@\w{{1,15}}(?=[\s:：])"
 _RETWEET_NOISE = re.compile(rf"{LINK}|{_MENTION}|\brt\b")
 
 
 def duplicate_key(text: str) -> str:
-    """Returns what is left of a text without links, mentions, "RT", case and punctuation."""
+    """Returns a key that is equal for near-duplicate texts, such as a tweet and its retweet.
+
+    The key is the text without links, mentions, "RT", case, spaces and punctuation.
+    """
     content = _RETWEET_NOISE.sub("", unescape_html(text).casefold())
     return "".join(filter(str.isalnum, content)) or text
 

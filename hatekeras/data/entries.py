@@ -1,4 +1,4 @@
-"""The descriptions of named datasets, in configs/datasets/."""
+"""The schema of the YAML files in configs/datasets/, each of which describes a named dataset."""
 
 from typing import Literal
 
@@ -23,12 +23,13 @@ class Form(File):
     """One file format in which a split is distributed.
 
     Attributes:
-        more: Further files with the same columns, or the others that `layout` reads.
-        layout: For files that are not a table, the name of their reader in `layouts.py`.
+        more: Further files with the same columns, or the other files that `layout` needs.
+        layout: The name of a custom reader in `layouts.LAYOUTS`, for files that are not plain
+            tables.
         labels: A file with the labels: one a line, or `id,label` lines.
         plain_lines: Whether each line is a text.
         no_quotes: Whether quotes are ordinary characters.
-        rows: The row counts that a file with no known checksum may have.
+        rows: The accepted row counts, which validate a file whose checksum is unknown.
     """
 
     more: tuple[File, ...] = ()
@@ -48,22 +49,24 @@ class Form(File):
 
 
 class DatasetEntry(BaseModel):
-    """One dataset.
+    """The description of one named dataset.
 
     Attributes:
         source: Where its authors publish it, or take requests for it.
         test_caveat: A caveat that applies when the published test split is used.
-        splits: The forms of each split, best first. `all` is a file with every split.
+        splits: The formats in which each split is distributed, in order of preference. The key
+            `all` is for a file that contains every row.
         optional: The splits that may be absent.
-        bundled: The table that ships beside the entry, in place of `splits`.
-        merge: The datasets that are pooled, in place of `splits`, each with its class renamings.
-        label_columns: The columns whose values, joined, are the keys of `labels`.
-        labels: The class of each value that is not itself a class's name.
-        attributes: Each attribute's columns of votes, of which the highest counts. An empty cell
-            is no label.
-        votes_for: The words in those columns that are a vote, where they hold no numbers.
-        raters: How many votes a row has.
-        hateful_from: The attribute that makes a row hateful, where there are no `label_columns`.
+        bundled: A table that ships in configs/datasets/. It replaces `splits`.
+        merge: Other datasets to pool, each with its class renamings. It replaces `splits`.
+        label_columns: The columns whose values are concatenated to give a row's raw label.
+        labels: The class for each raw label that is not already a class name.
+        attributes: The columns with the vote counts for each attribute. The highest count is used,
+            and an empty cell means that the row was not rated.
+        votes_for: The values that count as a yes, if those columns contain words.
+        raters: The number of raters of each row, which turns a vote count into a share.
+        hateful_from: The attribute that decides the class if there are no `label_columns`. A row is
+            hateful if its share is 0.5 or more.
         kept_out: Datasets whose texts occur in this one, and must not be trained on.
         finer: A dataset of the same rows, whose classes divide this one's hateful class.
     """
@@ -99,7 +102,7 @@ def dataset_names() -> list[str]:
 
 
 def suite_names() -> list[str]:
-    """HateCheck in each language. These are for testing only."""
+    """Returns the names of the HateCheck suites, one a language, which are for testing only."""
     return [name for name in dataset_names() if name.partition("-")[0] == "hatecheck"]
 
 
@@ -111,7 +114,7 @@ def read_entry(name: str) -> DatasetEntry:
 
 
 def related_names(name: str) -> set[str]:
-    """Returns the named datasets that have a file in common with `name`, itself among them."""
+    """Returns the named datasets that share a file with `name`, including `name` itself."""
 
     def paths(each: str) -> set[str]:
         entry = read_entry(each)
@@ -131,4 +134,6 @@ def availability(entry: DatasetEntry) -> Literal["present", "download", "request
                 needs.add("download")
             elif split not in entry.optional:
                 needs.add("request")
-    return "request" if "request" in needs else "download" if "download" in needs else "present"
+    if "request" in needs:
+        return "request"
+    return "download" if "download" in needs else "present"

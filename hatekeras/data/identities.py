@@ -1,4 +1,4 @@
-"""English names of groups of people, and swapping one for another."""
+"""Lists English identity terms, and swaps them in a text to make counterfactual examples."""
 
 import re
 from random import Random
@@ -11,6 +11,7 @@ class Group(NamedTuple):
 
 
 def _groups(*names: str) -> tuple[Group, ...]:
+    """Parses names written as `adjective/plural`. The plural defaults to "<adjective> people"."""
     return tuple(
         Group(adjective, plural or f"{adjective} people")
         for adjective, _, plural in (name.partition("/") for name in names)
@@ -18,15 +19,15 @@ def _groups(*names: str) -> tuple[Group, ...]:
 
 
 GROUPS = _groups(
-    *("Muslim/Muslims", "Jewish/Jews", "Christian/Christians", "Hindu/Hindus", "Sikh/Sikhs"),
-    *("Catholic/Catholics", "Buddhist/Buddhists", "atheist/atheists"),
-    *("black", "white", "Asian/Asians", "Arab/Arabs", "African/Africans", "Latino/Latinos"),
-    *("Chinese", "Indian/Indians", "Mexican/Mexicans", "Pakistani/Pakistanis", "Roma"),
-    *("Somali/Somalis", "Romanian/Romanians", "indigenous"),
-    *("immigrant/immigrants", "refugee/refugees", "foreign/foreigners"),
-    *("gay", "lesbian/lesbians", "bisexual/bisexuals", "trans", "transgender"),
-    *("female/women", "disabled", "autistic", "deaf", "elderly"),
-)
+    "Muslim/Muslims", "Jewish/Jews", "Christian/Christians", "Hindu/Hindus", "Sikh/Sikhs",
+    "Catholic/Catholics", "Buddhist/Buddhists", "atheist/atheists",
+    "black", "white", "Asian/Asians", "Arab/Arabs", "African/Africans", "Latino/Latinos",
+    "Chinese", "Indian/Indians", "Mexican/Mexicans", "Pakistani/Pakistanis", "Roma",
+    "Somali/Somalis", "Romanian/Romanians", "indigenous",
+    "immigrant/immigrants", "refugee/refugees", "foreign/foreigners",
+    "gay", "lesbian/lesbians", "bisexual/bisexuals", "trans", "transgender",
+    "female/women", "disabled", "autistic", "deaf", "elderly",
+)  # fmt: skip
 
 PLURALS = "|".join([*(group.plural for group in GROUPS), "blacks", "whites", "gays"])
 # Adjectives such as "black" and "Indian" refer to people only before one of these nouns.
@@ -54,7 +55,7 @@ def swap_group(text: str, group: Group) -> str:
     def rename(match: re.Match[str]) -> str:
         if match["adjective"]:
             return with_article(group.adjective) if match["article"] else group.adjective
-        # In "black women", the adjective has been swapped already.
+        # In "black women", the adjective is the group that gets swapped, so "women" must stay.
         return match[0] if match.start() - 1 in adjective_ends else group.plural
 
     adjective_ends = {match.end() for match in _MENTION.finditer(text) if match["adjective"]}

@@ -1,4 +1,4 @@
-"""What `data inspect` finds in a corpus, and which of it `train` warns about."""
+"""Computes the statistics of `data inspect`, and the warnings about data that `train` prints."""
 
 import math
 from collections import Counter, defaultdict
@@ -34,6 +34,8 @@ class Duplicates(Record):
 
 
 class Conflict(Record):
+    """A text whose duplicates have different labels, with the count of each label."""
+
     text: str
     labels: dict[str, int]
 
@@ -45,19 +47,23 @@ class Conflicts(Record):
 
 
 class Overlap(Record):
+    """The number of rows in `split` whose text is also in the split `also_in`."""
+
     split: str
     also_in: str
     rows: int
 
 
 class Shift(Record):
+    """A term's frequency and hate rate in the two splits that are compared."""
+
     term: str
     first: Usage
     second: Usage
 
 
 class Inspection(Record):
-    """What `data inspect --json` prints. `hateful` is None while no class is known to be."""
+    """The output of `data inspect --json`. `hateful` is None if no class is known to be hateful."""
 
     data: str
     task: Task
@@ -85,12 +91,12 @@ _FEW_ROWS = 10
 
 
 def inspect(corpus: Corpus, compared: Sequence[str] = (), terms: Sequence[str] = ()) -> Inspection:
-    """Counts the classes, and looks for flaws.
+    """Counts the classes, and looks for duplicates, label conflicts, leakage and shortcut terms.
 
     Args:
         corpus: The data.
-        compared: Two splits. By default, the first and the last that there are.
-        terms: More terms to compare. Several joined by commas count as one.
+        compared: The two splits whose terms are compared. The default is the first and the last.
+        terms: More terms to compare. Terms that are joined by commas are counted as one.
     """
     splits = [split for split in SPLITS if split in corpus.splits]
     first, second = compared or (splits[0], splits[-1])
@@ -141,11 +147,13 @@ def _summary(rows: Corpus) -> Summary:
 
 
 def _repeats(corpus: Corpus, splits: Sequence[str]) -> tuple[Duplicates, Conflicts, list[Overlap]]:
+    """Finds duplicate texts, those with conflicting labels, and those shared between splits."""
     groups = defaultdict(list)
     for row, key in enumerate(corpus.duplicate_keys):
         groups[key].append(row)
     repeated = [rows for key, rows in groups.items() if len(rows) > 1 and key.strip()]
-    # Another emoji may well change the label.
+    # Duplicate keys ignore emoji, but a different emoji can justify a different label. So conflicts
+    # and overlap are counted only among duplicates with the same emoji.
     alike = defaultdict(list)
     for row in (row for rows in repeated for row in rows):
         emoji = frozenset(c for c in unescape_html(corpus.texts[row]) if category(c) == "So")
@@ -198,7 +206,8 @@ def _serious(findings: Inspection) -> Iterator[str]:
         yield f"Validation has few rows of a class ({', '.join(few)}), so its metrics are rough."
     for name, terms in findings.telling_terms.items():
         for term in terms[:1]:
-            # Any word is nearly always in a class that has nearly all the rows.
+            # If one class has nearly all the rows, any word has a high precision for it. So the
+            # term's error rate must be at most 4% of the error rate of always guessing that class.
             is_telling = 1 - term.precision <= 0.04 * (1 - findings.classes[name] / findings.n)
             if term.coverage >= 0.5 and is_telling and term.rows >= _FEW_ROWS:
                 yield (
@@ -218,7 +227,7 @@ def _is_serious_shift(shift: Shift) -> bool:
     before, after = shift.first, shift.second
     if before.hate_rate is None or after.hate_rate is None:
         return False
-    # No rate's standard error is more than that of a fair coin.
+    # The standard error of the difference uses p = 0.5, which gives the largest value.
     error = 0.5 * math.sqrt(1 / before.rows + 1 / after.rows)
     change = abs(after.hate_rate - before.hate_rate)
     return after.share >= 0.05 and change >= max(0.2, 4 * error)

@@ -1,4 +1,4 @@
-"""Chooses the columns that hold a table's labels."""
+"""Chooses the columns that contain a table's labels."""
 
 import re
 import shlex
@@ -16,12 +16,17 @@ from hatekeras.files.tables.columns import LABEL, name_key
 from hatekeras.files.tables.table import DataOptions, Table
 from hatekeras.tasks import KNOWN_ATTRIBUTES
 
+# `hatekeras predict` writes these columns, which must not be mistaken for people's labels.
 _OUR_OUTPUT = re.compile(
     r"label|decision|decided_by|hate_score|scores|attributes|(score|attribute)_.*"
 )
 _RATER = re.compile(r"(rater|annotator|coder|judge)(\d+|[a-h])(label)?|(label|vote|annotation)\d+")
+# A column with one of these names gives the number of raters of each row.
 _TOTALS = {
-    *("count", "total", "votes", "totalvotes"),
+    "count",
+    "total",
+    "votes",
+    "totalvotes",
     *(n + who for n in ("", "n", "num") for who in ("raters", "annotators", "votes")),
 }
 
@@ -30,8 +35,9 @@ class ChosenColumns(NamedTuple):
     """The columns that give a row's class, and those that are attributes.
 
     Attributes:
-        form: `labels` for one column, `raters` for a column a rater, `counts` for a column of
-            votes a class, and `total` for a column of votes and one of how many were cast.
+        form: How the columns in `names` encode the class. `labels` is one column of labels,
+            `raters` is a column for each rater, `counts` is a column of vote counts for each class,
+            and `total` is a column of yes votes followed by a column of votes cast.
     """
 
     names: tuple[str, ...]
@@ -46,7 +52,12 @@ def choose(
     read: Callable[[str], LabelColumn],
     scored_attributes: Sequence[str],
 ) -> ChosenColumns:
-    """Takes the columns that the flags name and the table has, or else goes by usual names."""
+    """Chooses the columns that the flags name, or else those with usual names.
+
+    Args:
+        read: A function that parses the column with a given name.
+        scored_attributes: The attributes that the model being evaluated scores, if there is one.
+    """
     found = (columns.named_column(table, LABEL, name) for name in options.attribute_column)
     attributes = (*filter(None, found), *layout.attribute_columns)
     if options.label_column:
@@ -62,9 +73,11 @@ def choose(
 def _from_flags(
     table: Table, named: Sequence[str], read: Callable[[str], LabelColumn]
 ) -> ChosenColumns:
+    """Works out how the columns that `--label-column` names encode the class."""
     found = (columns.named_column(table, LABEL, name) for name in named)
     names = tuple(dict.fromkeys(filter(None, found)))
     if not names:
+        # None of the names exists, so this call raises the error that lists the table's columns.
         columns.find_column(table, LABEL, named)
     if _are_raters(names, read):
         return ChosenColumns(names, "raters")
@@ -75,6 +88,7 @@ def _from_flags(
     main = names[0]
     if len(names) == 1 and (total := _total_of(main, table.columns, read)):
         return ChosenColumns((main, total), "total")
+    # Among several yes/no columns, the one about hate gives the class.
     if read(main).is_yes_or_no and meaning(main) is not Meaning.HATEFUL:
         hate = (name for name in names if meaning(name) in HATE)
         main = min(hate, key=lambda name: meaning(name) is not Meaning.HATEFUL, default=main)
@@ -88,6 +102,7 @@ def _from_usual_names(
     read: Callable[[str], LabelColumn],
     scored_attributes: Sequence[str],
 ) -> ChosenColumns:
+    """Chooses the label columns from `among` when there is no `--label-column`."""
     is_predict_output = "hate_score" in among and "label" in among
     if is_predict_output:
         among = [name for name in among if not _OUR_OUTPUT.fullmatch(name)]
@@ -102,7 +117,8 @@ def _from_usual_names(
     if main is None and _are_raters(raters, read):
         return ChosenColumns(raters, "raters")
     model_attributes = tuple(name for name in among if attribute_name(name) in scored_attributes)
-    # Another column of a few values could be the classes, under a name that we do not know.
+    # A table is read as having attributes alone only if no other column has a few repeated values,
+    # because such a column could be the classes under an unusual name.
     others = (read(name) for name in among if name not in model_attributes)
     if (
         main is None
@@ -112,7 +128,8 @@ def _from_usual_names(
         return ChosenColumns((), attributes=model_attributes)
     if main is None:
         raise _no_labels(table, layout, among)
-    if main in (classes := tuple(filter(meaning, among))) and _are_counts(classes, read):
+    classes = tuple(filter(meaning, among))
+    if main in classes and _are_counts(classes, read):
         return ChosenColumns(classes, "counts")
     if total := _total_of(main, among, read):
         return ChosenColumns((main, total), "total")
@@ -123,7 +140,8 @@ def _from_usual_names(
     kinds = [
         name for name in dict.fromkeys([main, *kinds]) if name == main or read(name).is_yes_or_no
     ]
-    # A model that scores toxicity is not measured against it by its hate score.
+    # If the label is an attribute that the model scores, such as toxicity, it is compared with that
+    # attribute's score and not with the hate score.
     if (
         attribute_name(main) in scored_attributes
         and meaning(main) not in HATE
@@ -131,19 +149,18 @@ def _from_usual_names(
     ):
         return ChosenColumns((), attributes=tuple(kinds))
     if len(kinds) > 1 and attribute_name(main) == "toxicity":
-        label_flags, attribute_flags = (
-            " ".join(f"--{flag}-column {shlex.quote(name)}" for name in kinds)
-            for flag in ("label", "attribute")
-        )
+        label_flags = " ".join(f"--label-column {shlex.quote(name)}" for name in kinds)
+        attribute_flags = " ".join(f"--attribute-column {shlex.quote(name)}" for name in kinds)
         raise HatekerasError(
             f"{table.name} has a column for each of {quoted(kinds)}, and none for hate. To learn "
-            f"hate from other data, pass {attribute_flags}. To count {main!r} as hate, pass {label_flags}."
+            f"hate from other data, pass {attribute_flags}. To count {main!r} as hate, pass "
+            f"{label_flags}."
         )
     return ChosenColumns((main,), attributes=_attributes(main, kinds))
 
 
 def _total_of(votes: str, among: Sequence[str], read: Callable[[str], LabelColumn]) -> str | None:
-    """Returns the column of how many votes were cast, if `votes` counts some of them."""
+    """Returns the column with the number of votes cast, if the column `votes` counts yes votes."""
     totals = [name for name in among if name_key(name) in _TOTALS]
     is_count = len(totals) == 1 and meaning(votes) and read(votes).are_votes_of(read(totals[0]))
     return totals[0] if is_count else None
@@ -151,7 +168,7 @@ def _total_of(votes: str, among: Sequence[str], read: Callable[[str], LabelColum
 
 def _usual(table: Table, among: Sequence[str], is_predict_output: bool) -> str | None:
     main = columns.usual_column(table, LABEL, among)
-    # predict keeps the labels of its input under these names.
+    # `hatekeras predict` renames its input's `label` and `decision` columns to these names.
     kept = [
         name for name in ("input_label", "input_decision") if is_predict_output and name in among
     ]
@@ -171,32 +188,38 @@ def _no_labels(table: Table, layout: Layout, among: Sequence[str]) -> HatekerasE
 
 
 def _is_attribute(name: str, among: Sequence[str]) -> bool:
-    # Civil Comments calls toxicity "target".
+    # The Civil Comments dataset calls its toxicity column "target".
     is_toxicity = name_key(name) == "target" and "severetoxicity" in map(name_key, among)
     return is_toxicity or attribute_name(name) in KNOWN_ATTRIBUTES
 
 
 def _attributes(main: str, names: Sequence[str]) -> tuple[str, ...]:
-    """Beside others, a column such as `identity_hate` is an attribute as well as the class."""
+    """Returns the columns in `names` that are attributes.
+
+    The class column `main` is among them only if there are others and it is a known attribute, such
+    as `identity_hate`.
+    """
     is_kept = len(names) > 1 and attribute_name(main) in KNOWN_ATTRIBUTES
     return tuple(name for name in names if name != main or is_kept)
 
 
 def _are_counts(names: Sequence[str], read: Callable[[str], LabelColumn]) -> bool:
-    """Whether there is a column of numbers for each class, the harmless one among them."""
+    """Whether the columns are vote counts or shares for each class, a harmless one included."""
     meanings = [meaning(name) for name in names]
-    has_both = not set(meanings).isdisjoint(HATE) and {Meaning.BENIGN, Meaning.NEGATED} & set(
-        meanings
-    )
-    numbers = [column for name in names if has_both and (column := read(name).numbers) is not None]
+    has_hate = any(each in HATE for each in meanings)
+    has_harmless = any(each in (Meaning.BENIGN, Meaning.NEGATED) for each in meanings)
+    if not (has_hate and has_harmless):
+        return False
+    numbers = [column for column in (read(name).numbers for name in names) if column is not None]
     if len(numbers) < len(names):
         return False
-    # Several yeses in a row are answers to separate questions.
+    # If no value exceeds 1 but a row sums to more than 1, the columns are separate yes/no questions
+    # rather than shares of one vote.
     return bool(np.nanmax(numbers) > 1 or np.nansum(numbers, axis=0).max() < 1.05)
 
 
 def _are_raters(names: Sequence[str], read: Callable[[str], LabelColumn]) -> bool:
-    """Whether the columns are numbered as raters are, and choose from the same labels."""
+    """Whether the columns are named like `rater1` and `rater2`, and use the same labels."""
     if len(names) < 2 or not all(_RATER.fullmatch(name_key(name)) for name in names):
         return False
     return len(set.intersection(*(read(name).labels for name in names))) > 1

@@ -45,13 +45,13 @@ _HATECHECK_COLUMNS = {"functionality", "testcase", "labelgold"}
 
 
 def source_name(source: str) -> str:
-    """Returns the short name of a file, which will do in the name of a run."""
+    """Returns a short name for a file that is safe to use in the name of a run."""
     stem = "stdin" if source == "-" else Path(Path(source).name.removesuffix(".gz")).stem
     return re.sub(r"[^\w.-]+", "_", stem).strip("_.-")[:40] or "data"
 
 
 def split_in_name(source: str) -> str | None:
-    """Returns the split that a name such as `posts_train.csv` or `TestSet.csv` speaks of."""
+    """Returns the split in a file name such as `posts_train.csv` or `TestSet.csv`, or None."""
     found = re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", Path(source).name)
     words = (re.sub("(?:data)?(?:set)?$", "", word.lower()) for word in found)
     splits = {_SPLIT_NAMES[word] for word in words if word in _SPLIT_NAMES}
@@ -68,9 +68,9 @@ def read_labelled_file(
     """Returns the rows that have a text and a label. With no split column, all are `train`.
 
     Args:
-        scored: The attributes of the model that the rows are for.
-        grouped_by: That model's `--group-column`. A table that has the column is grouped by it,
-            so that the model's own data gets the splits that it had in training.
+        grouped_by: The `--group-column` that the model was trained with. A table with that column
+            is grouped by it, so that the training data gets the same splits again.
+        scored_attributes: The attributes that the model being evaluated scores, if any.
     """
     table, rows, text_column = _read_whole(source, options)
     layout = annotations.unpack_export(table, rows, text_column)
@@ -80,13 +80,13 @@ def read_labelled_file(
     group_column, row_groups = _read_groups(table, rows, options.group_column, grouped_by)
     texts = [columns.text_of(columns.cell(row.cells, text_column)) or "" for row in rows]
     left_out = _unusable_rows(table, rows, texts, options)
-    # Each group is the rows that rate one text.
+    # If the table has a row for each rater, the rows of one text are merged into one example.
     raters = annotations.rater_columns(table)
     by_rater = bool(raters) or layout.name == "Prodigy"
     rows_by_text = defaultdict(list)
     for index, row in enumerate(rows):
         if index not in left_out:
-            split = str(split_column and columns.cell(row.cells, split_column))
+            split = str(columns.cell(row.cells, split_column)) if split_column else ""
             rows_by_text[(texts[index], split) if by_rater else index].append(index)
 
     @functools.cache
@@ -127,18 +127,20 @@ def read_labelled_file(
     shown = [f"{counts[each]:,} {each!r}" for each in classes]
     if without := len(kept) - counts.total():
         shown.append(f"{without:,} with attributes alone")
-    table.form += [f"laid out like {layout.name}'s"] * bool(layout.name)
+    if layout.name:
+        table.form.append(f"laid out like {layout.name}'s")
     findings = {
         "text in": table.text_source or repr(text_column),
         "labels in": " ".join(filter(None, [quoted(choice.names), row_classes.rule])),
         "attributes": quoted(attributes),
-        "splits in": split_column and repr(split_column),
-        "groups in": group_column and repr(group_column),
+        "splits in": repr(split_column) if split_column else None,
+        "groups in": repr(group_column) if group_column else None,
         f"{len(kept):,} rows:": ", ".join(shown),
     }
     log_detected(table, findings)
     _report(table, rows, left_out)
     splits = [_split(table, rows[i], split_column) if split_column else "train" for i in kept]
+    # A copy of the HateCheck suite is for testing only, so none of its rows may be trained on.
     if set(map(columns.name_key, table.columns)) >= _HATECHECK_COLUMNS:
         splits = ["test"] * len(kept)
     return Corpus(
@@ -159,7 +161,10 @@ def read_labelled_file(
 
 
 def _read_whole(source: str, options: DataOptions) -> tuple[Table, list[Row], str]:
-    """Reads a file, or those of a folder or a zip archive as one table."""
+    """Reads a file, a folder or a zip archive into memory as one table.
+
+    The result is the table, its rows and the name of its text column.
+    """
     with ExitStack() as stack:
         first, *others = find_files(source, options, stack)
         table = stack.enter_context(first.open())
@@ -183,7 +188,7 @@ def _read_whole(source: str, options: DataOptions) -> tuple[Table, list[Row], st
 def _append_files(
     table: Table, source: str, first: InputFile, others: list[InputFile], options: DataOptions
 ) -> None:
-    """Adds the other files' rows to `table`. A file named like `test.csv` is that split."""
+    """Adds the other files' rows to `table`. A name such as `test.csv` sets its rows' split."""
     splits = {file: split_in_name(str(file.member)) for file in (first, *others)}
     are_split = not {"validation", "test"}.isdisjoint(splits.values())
     text_column = columns.text_column(table, options.text_column, is_labelled=True)
@@ -210,7 +215,10 @@ def _append_files(
 def _read_groups(
     table: Table, rows: list[Row], named: Sequence[str], optional: Sequence[str]
 ) -> tuple[str, NDArray[np.object_]] | tuple[None, None]:
-    """Returns the group column and each row's group. A `named` column must be there."""
+    """Returns the group column's name and each row's group, or two Nones if there is none.
+
+    A column in `named` must exist. One in `optional` is used only if the table has it.
+    """
     present = (columns.named_column(table, columns.GROUP, name) for name in optional)
     column = columns.find_column(table, columns.GROUP, named) or next(filter(None, present), None)
     if column is None:
@@ -227,6 +235,7 @@ def _read_groups(
 def _read_labels(
     choice: ChosenColumns, layout: Layout, read: Callable[[str], LabelColumn], options: DataOptions
 ) -> tuple[RowClasses, dict[str, Shares]]:
+    """Returns each row's class, and each row's share for every attribute."""
     chosen, others = list(map(read, choice.names)), list(map(read, choice.attributes))
     if not chosen:
         return RowClasses([votes.NO_LABEL] * len(others[0].rows)), _as_attributes(others)
@@ -246,7 +255,8 @@ def _read_labels(
         answers = {"1": main.name, "0": f"not_{main.name}"}
         classes = [answers.get(each, each) for each in row_classes.classes]
         row_classes = RowClasses(classes, "as accepted or rejected")
-    return row_classes, _as_attributes([*[main] * main.is_multi_label, *others])
+    # Each label of a multi-label column is also an attribute.
+    return row_classes, _as_attributes([main, *others] if main.is_multi_label else others)
 
 
 def _as_attributes(found: list[LabelColumn]) -> dict[str, Shares]:
@@ -270,7 +280,7 @@ def _rows_within_limits(table: Table) -> Iterator[Row]:
 def _unusable_rows(
     table: Table, rows: list[Row], texts: list[str], options: DataOptions
 ) -> dict[int, str]:
-    """Returns what is wrong with each row that has no usable text, by its position."""
+    """Maps the index of each row without a usable text to the reason why it is left out."""
     left_out = {}
     for index, (row, text) in enumerate(zip(rows, texts, strict=True)):
         if row.fault and not options.skip_bad_rows:
@@ -290,7 +300,9 @@ def _unusable_rows(
 def _report(table: Table, rows: list[Row], left_out: dict[int, str]) -> None:
     for why in dict.fromkeys(left_out.values()):
         found = [rows[index] for index, reason in left_out.items() if reason == why]
-        places = ", ".join(table.place(row) for row in found[:5]) + ", ..." * (len(found) > 5)
+        places = ", ".join(table.place(row) for row in found[:5])
+        if len(found) > 5:
+            places += ", ..."
         logger.warning("Rows of %s left out for %s: %d (%s)", table.name, why, len(found), places)
 
 

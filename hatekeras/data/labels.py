@@ -1,4 +1,4 @@
-"""Turns labels as people write them into classes, and reads what their names mean."""
+"""Normalises labels into class names, and infers from a name whether the class is hateful."""
 
 import functools
 import math
@@ -12,7 +12,8 @@ from typing import Any
 
 from hatekeras.files.tables.table import as_text
 
-# "none" is not among them: it is a usual name for the harmless class.
+# These values mean that the label is missing. "none" is not among them, because it is a usual name
+# for the harmless class.
 _NO_LABEL = {"", "na", "n/a", "#n/a", "nan", "null", "<na>", r"\n", "?"}
 _NUMBER = re.compile(r"[-+]?(\d{1,30}([.,]\d{0,30})?|\.\d{1,30})(e[-+]?\d{1,2})?")
 _NEGATION = re.compile(r"(?:not|non|no|kein|sin)(.+)")
@@ -28,6 +29,7 @@ _OFFENSIVE = re.compile(
     r"(?:is)?(?:offen[sc]|(?:severe)?toxic|abus|insult|profan|obscen|threat).*|off"
 )
 _BENIGN = re.compile(r"neither|none|not|normal|neutral|ok|okay|fine|clean|safe|benign|harmless")
+# This maps the column names of Jigsaw's datasets and similar ones to the attributes' names.
 _ATTRIBUTES = {
     "toxic": "toxicity",
     "is_toxic": "toxicity",
@@ -41,11 +43,13 @@ _DIGITS = {name: digit for pair in _YES_AND_NO for name, digit in zip(pair, "10"
 
 
 class Meaning(Enum):
+    """What a class name says about its texts. `KIND_OF_HATE` is for names such as "racism"."""
+
     HATEFUL = auto()
     KIND_OF_HATE = auto()
     OFFENSIVE = auto()
     BENIGN = auto()
-    # Only that something is absent: a "not hate" text may be offensive.
+    # A negated name says only what is absent: a "not hate" text may still be offensive.
     NEGATED = auto()
 
 
@@ -54,24 +58,25 @@ HATE = (Meaning.HATEFUL, Meaning.KIND_OF_HATE)
 
 @functools.lru_cache(maxsize=4096)
 def _normalise(text: str) -> str | None:
-    # Through bytes, because a lone surrogate could not be stored with the model.
+    # Encoding and decoding replaces lone surrogates, which could not be saved with the model.
     text = text.encode(errors="replace").decode()
     visible = (c for c in unicodedata.normalize("NFKC", text) if unicodedata.category(c) != "Cf")
     name = " ".join("".join(visible).casefold().replace("\0", " ").split())
     name = re.sub(r"(?<=\w)\.$", "", name)
     if _NUMBER.fullmatch(name):
+        # Adding 0 turns -0 into 0.
         return f"{Decimal(name.replace(',', '.')).normalize() + 0:f}"
     return None if name in _NO_LABEL else name
 
 
 def class_name(label: Any) -> str | None:
-    """Returns a label in lower case, with `1.0` as `1`, or None for one that marks a gap."""
+    """Returns a label in lower case, with `1.0` as `1`, or None if it marks a missing value."""
     return _normalise(as_text(label) or "")
 
 
 def spellings(counts: Counter[str]) -> dict[str, str]:
     """Maps each label to the commonest spelling of its class."""
-    # A column may mix 1, true and yes.
+    # A column may mix 1, true and yes, which all become "1". Their opposites become "0".
     if len(counts) > 2 and _DIGITS.keys() >= counts.keys():
         return {name: _DIGITS[name] for name in counts}
     keys = {name: class_key(name) for name in counts}
@@ -86,7 +91,7 @@ def number(name: str) -> float:
 
 
 def class_key(label: Any) -> str:
-    """Returns what is equal for two spellings of a class, such as `not_hate` and `Not hate`."""
+    """Returns a key that is equal for spellings of one class, such as `not_hate` and `Not hate`."""
     name = class_name(label) or ""
     return re.sub(r"(?<=[^\W\d_])[ _-]+(?=[^\W\d_])", "", name)
 
@@ -96,13 +101,14 @@ def find_class(label: str, classes: Iterable[str]) -> str | None:
 
 
 def in_order(classes: Iterable[str]) -> tuple[str, ...]:
-    """Sorts numbers by size and names by letter, so that the order of rows does not matter."""
+    """Sorts classes numerically or alphabetically, so that row order does not affect indices."""
     return tuple(
         sorted(classes, key=lambda name: (float(name) if _NUMBER.fullmatch(name) else 0, name))
     )
 
 
 def meaning(name: str) -> Meaning | None:
+    """Returns what a class or column name means, or None if the name is not recognised."""
     key = class_key(name)
     for pattern, found in (
         (_BENIGN, Meaning.BENIGN),
@@ -122,17 +128,17 @@ def is_harmless(name: str) -> bool:
 
 
 def attribute_name(name: str) -> str:
-    """Returns a column's or a label's name as an attribute's: `Obscene` is `profanity`."""
+    """Returns the attribute that a column or label names: `Obscene` gives `profanity`."""
     plain = re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
     return _ATTRIBUTES.get(plain, plain)
 
 
 def infer_hateful(classes: Sequence[str], column: str = "") -> tuple[str, ...]:
-    """Returns the hateful classes where the names make that plain, and else none.
+    """Returns the hateful classes if their names leave no doubt, and otherwise an empty tuple.
 
     Args:
         classes: The class names.
-        column: The label column's name, which gives `1` or `yes` a meaning if it is `is_hate`.
+        column: The label column's name. A name such as `is_hate` makes `1` or `yes` hateful.
     """
     meanings = {name: meaning(name) for name in classes}
 
@@ -140,10 +146,12 @@ def infer_hateful(classes: Sequence[str], column: str = "") -> tuple[str, ...]:
         return tuple(name for name in classes if meanings[name] in wanted)
 
     hateful = named(*HATE)
-    # "hate_race" is hateful, and "hate_overturned" is not.
+    # An unknown name with "hate" in it is ambiguous: "hate_race" is hateful, but "hate_overturned"
+    # is not.
     if any("hate" in name and name_meaning is None for name, name_meaning in meanings.items()):
         return ()
-    # A name that we do not know may be one more kind of hate.
+    # If the only hateful names are kinds of hate, such as "racism", an unknown name may be another
+    # kind. So those are trusted only when every name is known.
     if hateful and (named(Meaning.HATEFUL) or None not in meanings.values()):
         return hateful
     if len(classes) == 2 and sum(map(is_harmless, classes)) == 1:

@@ -1,4 +1,4 @@
-"""Takes the ready models' language profiles from py3langid's naive Bayes model."""
+"""Extracts the ready models' language profiles from py3langid's naive Bayes model."""
 
 import base64
 import unicodedata
@@ -11,16 +11,16 @@ from py3langid.langid import MODEL_FILE, LanguageIdentifier
 from hatekeras.data.ngram_profiles import LONGEST_NGRAM, MAX_COST, STEPS_PER_NAT, NgramProfiles
 
 _CODES = (
-    *("en", "es", "pt", "de", "fr", "it", "nl", "pl", "tr", "id", "vi", "ro", "sv", "da", "no"),
-    *("fi", "cs", "sk", "hu", "hr", "sl", "ca", "tl", "sw", "af", "sq", "lt", "lv", "et", "eu"),
-    *("is", "ms", "cy", "ga", "so", "ar", "fa", "ur", "hi", "mr", "ne", "bn", "ta", "ru", "uk"),
-    *("bg", "sr", "el", "he", "th", "ko", "ja", "zh"),
-)
-# How Unicode's names start for the letters of those languages.
+    "en", "es", "pt", "de", "fr", "it", "nl", "pl", "tr", "id", "vi", "ro", "sv", "da", "no",
+    "fi", "cs", "sk", "hu", "hr", "sl", "ca", "tl", "sw", "af", "sq", "lt", "lv", "et", "eu",
+    "is", "ms", "cy", "ga", "so", "ar", "fa", "ur", "hi", "mr", "ne", "bn", "ta", "ru", "uk",
+    "bg", "sr", "el", "he", "th", "ko", "ja", "zh",
+)  # fmt: skip
+# The Unicode name of each letter of those languages starts with one of these prefixes.
 _LETTERS = (
-    *("LATIN SMALL", "CYRILLIC SMALL", "GREEK SMALL", "ARABIC", "DEVANAGARI", "BENGALI", "TAMIL"),
-    *("HEBREW", "THAI", "HANGUL", "HIRAGANA", "KATAKANA", "CJK"),
-)
+    "LATIN SMALL", "CYRILLIC SMALL", "GREEK SMALL", "ARABIC", "DEVANAGARI", "BENGALI", "TAMIL",
+    "HEBREW", "THAI", "HANGUL", "HIRAGANA", "KATAKANA", "CJK",
+)  # fmt: skip
 
 
 @cache
@@ -34,10 +34,16 @@ def ngram_profiles() -> NgramProfiles:
 
 
 def _features(model: LanguageIdentifier) -> Iterator[tuple[str, int]]:
-    """The model keeps its n-grams only as an automaton, so spell out the path to each state."""
+    """Yields each of the model's n-grams with its row in the weight matrix.
+
+    py3langid stores the n-grams only as a state machine over bytes. A breadth-first search recovers
+    each n-gram as the shortest path to its state.
+    """
     moves, paths, found = np.asarray(model.tk_nextmove).reshape(-1, 256), {0: b""}, {-1}
-    for state in (queue := [0]):
-        if (feature := model.tk_output[state]) not in found:
+    queue = [0]
+    for state in queue:
+        feature = model.tk_output[state]
+        if feature not in found:
             found.add(feature)
             yield paths[state].decode(errors="replace"), feature
         for byte, following in enumerate(moves[model.tk_row[state]].tolist()):

@@ -9,10 +9,11 @@ from py3langid.langid import MODEL_FILE, LanguageIdentifier
 from hatekeras.data.words import LINK, NOT_AT_UNSPACED_WORD
 
 _NOT_PROSE = re.compile(rf"{LINK}|[@#&](?:{NOT_AT_UNSPACED_WORD}\S)+")
-# Short posts are often taken for another language, though seldom with confidence.
+# The identifier often gets short posts wrong, but seldom confidently, so unsure guesses are
+# dropped.
 _MIN_CONFIDENCE, _MIN_SHARE = 0.8, 0.1
 _NO_LANGUAGE = "zxx"
-# Clients ask for the language, and not for one of its varieties.
+# API clients ask for a language such as Arabic, so a variety such as Egyptian Arabic counts as it.
 _VARIETIES = {"arz": "ar", "ary": "ar", "wuu": "zh", "yue": "zh", "nn": "no"}
 
 

@@ -1,4 +1,8 @@
-"""Reads the published datasets that are not one plain table, as rows of named cells."""
+"""Custom readers for the published datasets that are not one plain table.
+
+A reader takes a split's file paths and yields each row as a dict of strings. A dataset's YAML file
+selects its reader by a name in `LAYOUTS`.
+"""
 
 import json
 import tarfile
@@ -10,12 +14,15 @@ from hatekeras.data import comment_layouts, multilingual_layouts
 from hatekeras.data.comment_layouts import Rows, split_of_group
 
 _EMOTIONS = 28
-# The first letters of each type of span, since some are cut short in the file.
+# Span types are matched by their first letters, because some names are truncated in the file.
 _SPAN_TYPES = {"insult": "Insu", "profanity": "Prof", "threat": "Thre", "identity": "Iden"}
 
 
 def _threads(paths: Sequence[Path]) -> Rows:
-    """An archive of threads, which share comments. A whole discussion goes to one split."""
+    """Reads a tar archive of Reddit threads, keeping each discussion in one split.
+
+    Threads overlap, so their comments are deduplicated by id.
+    """
     with tarfile.open(paths[0]) as archive:
         files = filter(None, map(archive.extractfile, archive))
         comments = {each["id"]: each for file in files for each in map(json.loads, file)}
@@ -29,7 +36,7 @@ def _threads(paths: Sequence[Path]) -> Rows:
 
 
 def _emotions(paths: Sequence[Path]) -> Rows:
-    """Lines of a text, the numbers of its emotions and an id. Each number becomes a column."""
+    """Reads GoEmotions' lines (text, emotion numbers, id), with a 0/1 column for each emotion."""
     import pandas as pd
 
     table = pd.read_csv(paths[0], sep="\t", header=None, dtype=str, keep_default_na=False)
@@ -39,13 +46,13 @@ def _emotions(paths: Sequence[Path]) -> Rows:
 
 
 def _offences(paths: Sequence[Path]) -> Rows:
-    """Lines of a text and two labels, with tabs between them and no quoting."""
+    """Reads lines of a text, a coarse label and a fine label, tab-separated and unquoted."""
     for line in paths[0].read_text("utf-8").removesuffix("\n").split("\n"):
         yield dict(zip(("text", "coarse", "fine"), line.rsplit("\t", 2), strict=True))
 
 
 def _rated_spans(paths: Sequence[Path]) -> Rows:
-    """Gives each comment the share of its raters who marked each type of span."""
+    """Reads Toxic Spans, giving each comment the share of raters who marked each type of span."""
     import pandas as pd
 
     comments, ratings, spans, trial, test = map(pd.read_csv, paths)

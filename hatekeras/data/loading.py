@@ -1,4 +1,4 @@
-"""Turns what `--data` and its flags say into one corpus."""
+"""Loads the sources that `--data` names, and combines them into one corpus."""
 
 import logging
 import os
@@ -38,17 +38,18 @@ def load_data(
     task: Task | None = None,
     trained_with: DataOptions | None = None,
 ) -> Corpus:
-    """Returns the named datasets and files together.
+    """Loads named datasets, users' files and review stores as one corpus with splits.
 
-    Each is split as it would be alone, unless a file is named for a held-out split, as `test.csv`
-    is. All the files are then one dataset, and only the splits that it lacks are cut from train.
-    Files with groups and no splits are split together too, since a group may be in several.
+    Each source is normally split on its own. The user's files are pooled first in two cases. If a
+    file is named after a held-out split, as `test.csv` is, all files form one dataset, and only its
+    missing splits are taken from train. Files with groups but no splits are also pooled, because
+    one group may appear in several files.
 
     Args:
-        task: That of a model to be measured. Datasets whose classes differ are each mapped to it.
-            A label that is named after one of its attributes is read as that attribute.
-        trained_with: How that model's data was read. Its `--hateful`, `--map` and
-            `--group-column` apply here too.
+        task: The task of the model to evaluate, if any. Datasets with different classes are each
+            mapped to it, and a label that names one of its attributes is read as that attribute.
+        trained_with: The options that the model's training data was read with. Their `--hateful`,
+            `--map` and `--group-column` apply here too.
     """
     if not sources:
         raise HatekerasError("Name the data: a file, or one of 'hatekeras data list'.")
@@ -70,7 +71,8 @@ def load_data(
         for source, part in zip(sources, parts, strict=True)
     ]
     if len(sources) > 1 and {"validation", "test"} & set(splits):
-        parts, is_pooled = list(map(_in_split, parts, splits)), is_file
+        parts = list(map(_in_split, parts, splits))
+        is_pooled = is_file
     else:
         is_pooled = [part.groups is not None and bool(part.unsplit_sources) for part in parts]
     parts = [
@@ -88,7 +90,7 @@ def load_data(
 def _with_same_meanings(
     options: DataOptions, earlier: DataOptions, parts: Sequence[Corpus]
 ) -> DataOptions:
-    """Adds those of `earlier`'s flags that name labels which these parts have."""
+    """Copies `--hateful` and `--map` from `earlier`, but only for labels that `parts` have."""
     classes = [name for part in parts for name in part.task.classes]
     renamings = tuple(each for each in earlier.map if find_class(each.partition("=")[0], classes))
     classes += (each.partition("=")[2] for each in renamings)
@@ -98,7 +100,11 @@ def _with_same_meanings(
 
 
 def _as_attribute(part: Corpus, task: Task) -> Corpus:
-    """Reads labels such as `toxic` and `ok` as the model's attribute, since they are not hate."""
+    """Turns binary labels such as `toxic` and `ok` into labels for the model's attribute.
+
+    Toxicity is not hate, so such labels must not be compared with the hate score. Any other corpus
+    is returned unchanged.
+    """
     data_task = part.task
     if (
         len(data_task.classes) != 2
@@ -106,9 +112,8 @@ def _as_attribute(part: Corpus, task: Task) -> Corpus:
         or find_class(data_task.hateful[0], task.classes)
     ):
         return part
-    if (
-        name := attribute_name(data_task.hateful[0])
-    ) not in task.attributes or name == "identity_attack":
+    name = attribute_name(data_task.hateful[0])
+    if name not in task.attributes or name == "identity_attack":
         return part
     logger.info("The labels of '%s' are read as the attribute %r.", part.name, name)
     shares = np.where(part.labels >= 0, part.is_hateful, np.nan).astype(np.float32)
@@ -134,12 +139,13 @@ def _read(
     parts: list[Corpus] = []
     for source in sources:
         name = source_name(source.partition("?")[0] if is_postgresql(source) else source)
+        # A source's name prefixes its row ids, so each name must be unique.
         while name in (*sources, *(part.name for part in parts)) and name != source:
             name += "_"
         if source in named:
             parts.append(load_dataset(source, protocol))
         elif is_store(source):
-            # The database libraries take a while to import.
+            # The database libraries are slow to import, so they load only when a store is read.
             from hatekeras.data.verdicts import read_store
 
             parts.append(read_store(source, name, scored_attributes))
@@ -168,9 +174,10 @@ def _in_split(part: Corpus, split: str | None) -> Corpus:
 def _with_shared_classes(
     parts: Sequence[Corpus], options: DataOptions, task: Task | None
 ) -> list[Corpus]:
-    """Gives all parts one task. A part that labels only attributes takes the others'."""
+    """Gives all parts one task. A part with only attribute labels takes the task of the others."""
     with_classes = [part for part in parts if part.class_counts().any()]
-    shared = iter(done := _sharing_classes(with_classes, options, task) if with_classes else [])
+    done = _sharing_classes(with_classes, options, task) if with_classes else []
+    shared = iter(done)
     task = done[0].task if done else task or HATEFUL_OR_NOT
     return [
         next(shared) if part.class_counts().any() else replace(part, task=task) for part in parts
@@ -180,6 +187,7 @@ def _with_shared_classes(
 def _sharing_classes(
     parts: Sequence[Corpus], options: DataOptions, task: Task | None
 ) -> list[Corpus]:
+    """Applies `--map` and `--hateful`, and aligns the parts to `task` if their classes differ."""
     renamings = parse_map(parts, options.map)
     if have_same_classes(renamings, is_mapped=bool(options.map)):
         return _with_hateful(with_shared_task(parts, renamings), options.hateful)
@@ -191,13 +199,14 @@ def _sharing_classes(
 
 
 def _with_hateful(parts: Sequence[Corpus], given: Sequence[str]) -> list[Corpus]:
-    """Applies `--hateful` to each part that has a class of those names."""
+    """Marks the classes that `--hateful` names as hateful, in each part that has them."""
     classes = list(dict.fromkeys(name for part in parts for name in part.task.classes))
     hateful = set()
     for value in given:
         for label in [value] if find_class(value, classes) else value.split(","):
             name = find_class(label, classes)
-            # Where a row may have several labels, the flag chose among them as they were read.
+            # In multi-label data, `--hateful` was applied while the file was read, and its labels
+            # are now attributes rather than classes.
             if not name and not any(attribute_name(label) in part.attributes for part in parts):
                 data = "+".join(part.name for part in parts)
                 hint = suggest(label, classes, f"The classes are {quoted(classes)}.")

@@ -1,4 +1,7 @@
-"""Reads the published sets in languages other than English, as rows of named cells."""
+"""Reads published datasets in languages other than English.
+
+Each reader is named after its dataset and registered in `layouts.LAYOUTS`.
+"""
 
 import re
 import zipfile
@@ -12,19 +15,19 @@ from hatekeras.data.duplicates import digest, duplicate_key
 if TYPE_CHECKING:
     import pandas as pd
 
-# K-MHaS writes each of a comment's labels as its place in this list.
+# The Korean dataset K-MHaS stores each label as its index in this tuple.
 _KMHAS_LABELS = (
-    *("origin", "appearance", "politics", "profanity", "age", "gender", "race", "religion"),
+    "origin", "appearance", "politics", "profanity", "age", "gender", "race", "religion",
     "none",
-)
-# MLMA masks a link as "@url", and the samples of it as "http".
+)  # fmt: skip
+# The MLMA dataset masks a link as "@url", but Röttger et al.'s samples of it use "http".
 _MLMA_LINK = re.compile(r"@url|http\S*")
 
 
 def _table(path: Path, separator: str = ",") -> "pd.DataFrame":
     import pandas as pd
 
-    # A carriage return inside one of Uli's unquoted tweets does not end its row.
+    # Only "\n" ends a row, because the Uli dataset has carriage returns inside unquoted tweets.
     return pd.read_csv(path, sep=separator, lineterminator="\n", dtype=str, keep_default_na=False)
 
 
@@ -39,7 +42,10 @@ def offenseval(paths: Sequence[Path]) -> Rows:
 
 
 def cold(paths: Sequence[Path]) -> Rows:
-    """Restores the line breaks that were written as escapes. Only the test file has `kind`."""
+    """Reads the Chinese COLD dataset, and restores its escaped line breaks.
+
+    Only the test file has the fine-grained label, which says whom a text attacks.
+    """
     for row in _table(paths[0]).to_dict("records"):
         cells = {"text": re.sub(r"(?:\\[rn])+", "\n", row["TEXT"]).strip(), "label": row["label"]}
         if kind := row.get("fine-grained-label"):
@@ -57,7 +63,7 @@ def kmhas(paths: Sequence[Path]) -> Rows:
 
 
 def uli(paths: Sequence[Path]) -> Rows:
-    """Joins the files of two questions by their texts, since their rows are not in step."""
+    """Joins Uli's two files, one for each question, by text, since their row orders differ."""
     gendered, explicit = map(_table, paths)
     explicit_shares = _rater_shares(explicit).groupby(explicit["text"]).mean()
     for text, share in zip(gendered["text"], _rater_shares(gendered), strict=True):
@@ -69,14 +75,17 @@ def uli(paths: Sequence[Path]) -> Rows:
 
 
 def _rater_shares(table: "pd.DataFrame") -> "pd.Series":
-    """A rater who did not see a tweet has an empty cell, and one who skipped it has `NL`."""
+    """Returns the mean of each tweet's ratings in the Uli dataset.
+
+    The mean ignores raters who did not see the tweet (an empty cell) or who skipped it (`NL`).
+    """
     import pandas as pd
 
     return table.filter(like="hi_a").apply(pd.to_numeric, errors="coerce").mean(axis=1)
 
 
 def mlma(paths: Sequence[Path], language: str) -> Rows:
-    """Holds out the tweets of Röttger et al.'s test and dev samples, and their duplicates."""
+    """Reads MLMA, holding out Röttger et al.'s test and dev samples and their duplicates."""
     import pandas as pd
 
     test, dev, archive = paths
@@ -100,13 +109,17 @@ def mlma(paths: Sequence[Path], language: str) -> Rows:
 
 
 def arabic_comments(paths: Sequence[Path]) -> Rows:
-    """Reads the workbook. A hateful comment may be vulgar too, which its one mark does not say."""
+    """Reads the workbook of Arabic comments.
+
+    One column marks a comment as either vulgar or hateful. A hateful comment may be vulgar too, so
+    its `vulgar` label is left empty.
+    """
     import pandas as pd
 
     table = pd.read_excel(paths[0], engine="calamine", dtype=str, keep_default_na=False)
     columns = ["Id", "Comment", "Majority_Label", "Vulgar:V/HateSpeech:HS/None:-"]
     for name, text, label, kind in table[columns].itertuples(index=False):
-        # Some comments are still in the quotes of an earlier CSV file.
+        # Some comments still have the quoting of a CSV file that they were copied from.
         if text.startswith('"') and text.endswith('"'):
             text = text[1:-1].replace('""', '"')
         yield {
@@ -119,7 +132,7 @@ def arabic_comments(paths: Sequence[Path]) -> Rows:
 
 
 def jigsaw_multilingual(paths: Sequence[Path]) -> Rows:
-    """Holds every comment out, half in each split. An id starts with the comment's language."""
+    """Splits the comments evenly into validation and test. Each id starts with the language."""
     for name, text, language, toxic in _table(paths[0]).itertuples(index=False):
         is_test = int(digest(duplicate_key(text)), 16) % 2
         yield {

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable
 from random import Random
 
-# Cyrillic, Greek, Armenian and phonetic letters. Unicode normalisation covers fancy fonts.
+# These are look-alikes (homoglyphs) from the Cyrillic, Greek, Armenian and phonetic alphabets.
+# Styled letters, such as bold ones, are not listed, because Unicode normalisation undoes them.
 LETTERS = {
     "a": "аАαΑɑᴀ",
     "b": "ВьЬβΒʙв",
@@ -33,6 +34,7 @@ LETTERS = {
     "y": "уУγΥүʏ",
     "z": "Ζᴢ",
 }
+# These digits and symbols replace letters in leetspeak.
 SIGNS = {
     "a": "4@",
     "b": "8",
@@ -53,9 +55,11 @@ _TO_FULL_WIDTH = {code: code + 0xFEE0 for code in range(ord("A"), ord("z") + 1)}
 
 
 def respell(text: str, change: Change, rng: Random, words: int) -> str:
-    """Changes some words of four letters or more. The longer ones are likelier to be drawn."""
+    """Applies `change` to `words` random words of four letters or more, favouring longer ones."""
     found = list(_WORD.finditer(text))
+    # Sorting by exponential draws samples without replacement, with length squared as the weight.
     drawn = sorted(found, key=lambda word: rng.expovariate(len(word[0]) ** 2))[:words]
+    # The words are replaced from right to left, so that the offsets of the others stay valid.
     for word in sorted(drawn, key=lambda word: -word.start()):
         text = text[: word.start()] + change(word[0], rng) + text[word.end() :]
     return text

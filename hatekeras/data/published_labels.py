@@ -1,4 +1,4 @@
-"""Reads the labels of a published classifier as a task."""
+"""Works out the task of an imported Hugging Face classifier from the names of its labels."""
 
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
@@ -16,7 +16,7 @@ _PROBLEMS: dict[str | None, Activation] = {
 
 
 class HeadOptions(NamedTuple):
-    """What the user has settled. Each field is the flag of the same name."""
+    """The user's settings for `hatekeras import`. Each field is the flag of the same name."""
 
     labels: Sequence[str] = ()
     hateful: Sequence[str] = ()
@@ -24,7 +24,7 @@ class HeadOptions(NamedTuple):
 
 
 class Head(NamedTuple):
-    """A task, and the classifier's outputs that give its classes and its attributes."""
+    """A classifier's task, with the indices of the outputs for its classes and its attributes."""
 
     task: Task
     activation: Activation
@@ -33,7 +33,12 @@ class Head(NamedTuple):
 
 
 def read_head(source: str, names: Sequence[str], problem: str | None, options: HeadOptions) -> Head:
-    """Raises, with the flag that is needed, wherever the model's config leaves a doubt."""
+    """Interprets a classifier's outputs. If that is ambiguous, the error names the flag to pass.
+
+    Args:
+        names: The label of each output, from the model's config.
+        problem: The config's `problem_type`, if it has one.
+    """
     again = f"Run 'hatekeras import {source}' with"
     if problem == "regression":
         raise HatekerasError(f"{source} gives a number, not probabilities. Choose a classifier.")
@@ -81,6 +86,7 @@ def read_head(source: str, names: Sequence[str], problem: str | None, options: H
 
 
 def _infer_activation(names: Sequence[str]) -> Activation | None:
+    """Infers softmax (exclusive classes) or sigmoid (multi-label) from the names, or gives None."""
     if len(names) == 1 or sum(attribute_name(name) in KNOWN_ATTRIBUTES for name in names) > 2:
         return None if any(map(labels.is_harmless, names)) else "sigmoid"
     are_both_bad = all(meaning(name) in (*HATE, Meaning.OFFENSIVE) for name in names)

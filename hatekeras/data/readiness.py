@@ -19,7 +19,7 @@ def ready_for_training(corpus: Corpus, *, needs_classes: bool = True) -> Corpus:
     """Rejects a corpus that is unfit for training, and drops texts of its `kept_out` datasets.
 
     Args:
-        needs_classes: False if the model gets its classes from one that is trained already.
+        needs_classes: False when training starts from a trained model, which already has classes.
     """
     sources = sources_of(corpus.ids)
     for source in dict.fromkeys(sources):
@@ -39,7 +39,7 @@ def ready_for_training(corpus: Corpus, *, needs_classes: bool = True) -> Corpus:
 
 
 def require_positives(rows: Corpus, attributes: Iterable[str]) -> None:
-    """Rejects an attribute that the training rows could not teach."""
+    """Raises if an attribute lacks either positive or negative training rows."""
     for name in attributes:
         shares = rows.attribute(name)
         for side, found in (("yes", shares >= 0.5), ("no", shares < 0.5)):
@@ -77,6 +77,7 @@ def _require_classes(corpus: Corpus, *, is_first_model: bool) -> None:
 
 
 def _require_every_split(corpus: Corpus, *, may_lack_classes: bool) -> None:
+    """Raises if a class is missing from a split that needs it."""
     counts = {
         split: corpus.take(corpus.splits == split).class_counts()
         for split in ("train", "validation", "test")
@@ -86,7 +87,7 @@ def _require_every_split(corpus: Corpus, *, may_lack_classes: bool) -> None:
         if may_lack_classes and index not in corpus.labels:
             continue
         lacking = [split for split, found in counts.items() if not found[index]]
-        # The user's own split may leave a class out of a held-out part, but not of train.
+        # A split that the user made may lack a class in validation or test, but never in train.
         if "train" in lacking or (lacking and is_split_here):
             if corpus.groups is not None and is_split_here:
                 groups = set(compress(corpus.group_keys, corpus.labels == index))
@@ -117,7 +118,8 @@ def without_held_out_copies(corpus: Corpus) -> Corpus:
     if not is_copy.any():
         return corpus
     counts = corpus.take(is_training & ~is_copy).class_counts()
-    if (lost := (counts == 0) & (corpus.class_counts() > 0)).any():
+    lost = (counts == 0) & (corpus.class_counts() > 0)
+    if lost.any():
         raise HatekerasError(
             f"Every training text of class {corpus.task.classes[lost.argmax()]!r} is also a "
             "validation or test text, so none can be learnt from. Give the splits different rows."
@@ -127,7 +129,7 @@ def without_held_out_copies(corpus: Corpus) -> Corpus:
 
 
 def _without_held_out_groups(corpus: Corpus) -> Corpus:
-    """A group can be on both sides only in a split that the user made."""
+    """Drops training rows whose group is also held out, which only a user's own split can cause."""
     if corpus.groups is None:
         return corpus
     is_training = corpus.splits == "train"
@@ -136,7 +138,8 @@ def _without_held_out_groups(corpus: Corpus) -> Corpus:
     if not is_shared.any():
         return corpus
     counts = corpus.take(is_training & ~is_shared).class_counts()
-    if (lost := (counts == 0) & (corpus.class_counts() > 0)).any():
+    lost = (counts == 0) & (corpus.class_counts() > 0)
+    if lost.any():
         raise HatekerasError(
             f"Every training row of class {corpus.task.classes[lost.argmax()]!r} is in a group "
             "that your own split also holds out. Pass --split-column none to have the rows split "
@@ -158,10 +161,10 @@ def texts_kept_out(name: str) -> set[str]:
 
 
 def _keep_out(corpus: Corpus, name: str) -> Corpus:
+    """Drops the rows whose text is in the dataset `name`, except from the test split."""
     if not (forbidden := texts_kept_out(name)):
         return corpus
-    found = np.array([key in forbidden for key in corpus.duplicate_keys]) & (
-        corpus.splits != "test"
-    )
+    is_forbidden = np.array([key in forbidden for key in corpus.duplicate_keys])
+    found = is_forbidden & (corpus.splits != "test")
     logger.info("Rows left out of training and validation for being in '%s': %d", name, found.sum())
     return corpus.take(~found)

@@ -2,5 +2,5 @@
 
 
 def with_full_stop(text: str) -> str:
-    """Ends a text's last sentence, so that it does not run into the next text."""
-    return text + "." * text[-1:].isalnum()
+    """Adds a full stop after a final letter or digit, so the text does not run into the next."""
+    return f"{text}." if text[-1:].isalnum() else text

@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 
 _TEST_AND_VALIDATION = {"test": 0.1, "validation": 0.1}
 _CALIBRATION_SHARE = 0.1
-# One for each of train, validation and test.
+# A class needs one text for each of the train, validation and test splits.
 MIN_TEXTS_PER_CLASS = 3
 
 
@@ -31,7 +31,10 @@ def assign_splits(
     labels: NDArray[np.int64],
     shares: Mapping[str, float] = _TEST_AND_VALIDATION,
 ) -> NDArray[np.object_]:
-    """Gives each split its share of each class, and `train` the rest. Duplicates stay together."""
+    """Returns each row's split, stratified by class, with duplicate texts in the same split.
+
+    Each split in `shares` gets that share of every class, and `train` gets the rest.
+    """
     groups = _rows_by_key(map(duplicate_key, texts))
     sizes = np.bincount(labels)
     splits = np.full(len(labels), "train", dtype=object)
@@ -50,15 +53,16 @@ def assign_splits(
 def assign_group_splits(
     keys: Iterable[str], labels: NDArray[np.int64], shares: Mapping[str, float]
 ) -> NDArray[np.object_]:
-    """Keeps rows with one key together, and comes close to each split's share of each class.
+    """Returns each row's split, keeping rows with one key together and stratifying approximately.
 
-    Groups can be large, so they are placed largest first, each where its classes are most lacking.
-    This is the Sainte-Laguë rule, which gives every split its share of large and of small groups.
+    Groups are placed largest first, each in the split that is furthest below its target for the
+    group's classes. This is the Sainte-Laguë method of apportionment, which gives every split its
+    share of both large and small groups.
     """
     groups = sorted(_rows_by_key(keys), key=len, reverse=True)
     names, sizes = ["train", *shares], np.maximum(np.bincount(labels), 1)
     wanted = np.array([1 - sum(shares.values()), *shares.values()])
-    # These are the shares of each class that each split has been given so far.
+    # `filled[split, label]` is the share of that class that the split has been given so far.
     filled = np.zeros((len(names), len(sizes)))
     splits = np.empty(len(labels), dtype=object)
     for rows in groups:
@@ -92,7 +96,10 @@ def _give_missing_classes(
     groups: Sequence[list[int]],
     held_out: Iterable[str],
 ) -> None:
-    """Moves the smallest training group that has a class to each split that lacks that class."""
+    """For each class that a held-out split lacks, moves the smallest training group with it there.
+
+    A class's last training group is never moved.
+    """
     for split in held_out:
         for label in np.setdiff1d(labels, labels[splits == split]):
             spare = [
@@ -103,10 +110,11 @@ def _give_missing_classes(
 
 
 def complete_splits(corpus: Corpus, protocol: Protocol, *, is_published: bool = False) -> Corpus:
-    """Creates the held-out splits that a dataset lacks.
+    """Creates the held-out splits that a dataset lacks, by taking rows from its training split.
 
-    A published dataset with no test split is tested on dev, as papers do. A user's validation
-    rows remain the validation split.
+    A published dataset with no test split is tested on its dev split, as papers do. A user's
+    validation rows remain the validation split. The `zhou` protocol always tests on the dev split,
+    and the `mitre` protocol adds a calibration split.
     """
     given = set(corpus.splits)
     if "train" not in given:
@@ -156,13 +164,15 @@ def assign_folds(rows: Corpus, count: int) -> NDArray[np.int64]:
 
 def stratified_subset(corpus: Corpus, size: int) -> Corpus:
     """Returns a stratified sample of `size` rows, starting with one row of each class."""
-    # Ignore a user's file name, so that the same rows in a DataFrame give the same subset.
+    # The hash ignores a user's file name, so that the same rows in a DataFrame give the same
+    # subset.
     named = tuple(f"{name}:" for name in dataset_names())
     keys = (i if i.startswith(named) else i.rpartition(":")[2] for i in corpus.ids)
     order = np.argsort(list(map(digest, keys)), kind="stable")
-    # Spread each class evenly over [0, 1): then every prefix has the right shares.
+    # Each class is spread evenly over [0, 1), so the rows below any cut-off are stratified.
     position = np.empty(len(corpus))
-    for label in np.unique(strata := corpus.strata):
+    strata = corpus.strata
+    for label in np.unique(strata):
         rows = order[strata[order] == label]
         position[rows] = np.arange(len(rows)) / len(rows)
     return corpus.take(np.sort(np.argsort(position, kind="stable")[:size]))
@@ -171,12 +181,17 @@ def stratified_subset(corpus: Corpus, size: int) -> Corpus:
 def select_rows(
     corpus: Corpus, split: str | None, preferred: Sequence[str] = ("test", "validation")
 ) -> tuple[str, Corpus]:
-    """Selects `split`, or by default the first `preferred` one plus all rows of unsplit files."""
+    """Returns the name and the rows of the split to evaluate on.
+
+    If `split` is None, that is the first of `preferred` that exists, together with every row of the
+    user's files that had no splits of their own.
+    """
     if split not in (None, "all"):
         return split, corpus.split(split)
     is_unsplit = np.isin(sources_of(corpus.ids), corpus.unsplit_sources)
     if split == "all" or is_unsplit.all():
         return "all", corpus
-    if not (splits := [split for split in preferred if split in corpus.splits]):
+    splits = [split for split in preferred if split in corpus.splits]
+    if not splits:
         return preferred[-1], corpus.split(preferred[-1])
     return splits[0], corpus.take(is_unsplit | (corpus.splits == splits[0]))

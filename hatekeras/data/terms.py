@@ -1,4 +1,4 @@
-"""Finds the words and hashtags that give a label away, and those that change between splits."""
+"""Finds shortcut terms, which predict a label, and terms whose hate rate shifts between splits."""
 
 import re
 from collections import Counter
@@ -14,15 +14,21 @@ from hatekeras.files.escaping import unescape_html
 from hatekeras.records import Record
 
 _LINK = re.compile(LINK)
-# No space need follow a Chinese or Korean word, so such a term is sought anywhere in a text.
+# Chinese and Korean words need not end at a space, so such terms are matched as substrings.
 _MAY_BE_JOINED = re.compile(f"[{UNSPACED}{HANGUL}]")
 _MIN_ROWS = 5
-# How far a term's hate rate must lie from its split's, for a model to lean on it.
+# A model is unlikely to rely on a term unless its hate rate differs this much from the split's.
 _MIN_HATE_RATE_GAP = 0.2
 
 
 class Usage(Record):
-    """How many rows of a split hold a term, and the share of those that are hateful."""
+    """How a term is used in one split.
+
+    Attributes:
+        rows: The number of rows that contain the term.
+        share: Those rows as a share of the split.
+        hate_rate: The share of those rows that are hateful, or None if that is undefined.
+    """
 
     rows: int
     share: float
@@ -30,7 +36,12 @@ class Usage(Record):
 
 
 class TellingTerm(Record):
-    """`precision` is the share of its rows in a class, and `coverage` their share of the class."""
+    """A term that predicts a class.
+
+    Attributes:
+        precision: The share of the rows with the term that are in the class.
+        coverage: The share of the class's rows that contain the term, which is its recall.
+    """
 
     term: str
     rows: int
@@ -39,7 +50,7 @@ class TellingTerm(Record):
 
 
 class TermCounts:
-    """In how many rows of each class each term occurs."""
+    """Counts the rows of each class that contain each term (its document frequency)."""
 
     def __init__(self, rows: Corpus) -> None:
         self.rows = rows = rows.labelled
@@ -49,7 +60,7 @@ class TermCounts:
 
     @cached_property
     def common(self) -> dict[str, NDArray[np.int64]]:
-        """The counts of each term that is in enough rows to mean something."""
+        """The counts by class of each term that occurs in at least `_MIN_ROWS` rows."""
         by_class: list[Counter[str]] = [Counter() for _ in self.totals]
         for terms, label in zip(self._rows, self.rows.labels, strict=True):
             by_class[label].update(terms)
@@ -60,6 +71,7 @@ class TermCounts:
         }
 
     def of_any(self, terms: Sequence[str]) -> NDArray[np.int64]:
+        """Counts the rows of each class that contain any of `terms`."""
         joined = list(filter(_MAY_BE_JOINED.search, terms))
         found = [
             not row.isdisjoint(terms) or any(term in text for term in joined)
@@ -79,7 +91,7 @@ class TermCounts:
 
 
 def telling_terms(counts: TermCounts, limit: int) -> dict[str, list[TellingTerm]]:
-    """Lists for each class the terms that correlate most with it."""
+    """Lists for each class the terms that correlate most with it, by the phi coefficient."""
     terms = list(counts.common)
     table = np.array(list(counts.common.values()), float).reshape(len(terms), len(counts.totals))
     size, rows = len(counts.rows), table.sum(axis=1, keepdims=True)
@@ -101,7 +113,11 @@ def telling_terms(counts: TermCounts, limit: int) -> dict[str, list[TellingTerm]
 
 
 def shifting_terms(first: TermCounts, second: TermCounts, limit: int) -> list[str]:
-    """Lists the terms that tell of hate in `first`, by how much they would mislead in `second`."""
+    """Lists the terms that would most mislead a model trained on `first` and tested on `second`.
+
+    A term qualifies if its hate rate in `first` is unusual. It is ranked by the change in that
+    rate, times the share of the rows of `second` that contain it.
+    """
     usual = first.hate_rate(first.totals)
     shift_sizes = {}
     for term in first.common.keys() & second.common.keys():

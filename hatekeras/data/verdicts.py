@@ -1,4 +1,10 @@
-"""Reads a store's verdicts as a corpus. docs/review.md says how they are split and weighted."""
+"""Reads moderators' verdicts from a review store as a corpus.
+
+Moderators see every comment that is held for review, but only spot checks of those that were
+allowed or blocked. Each of these three decisions is therefore a stratum with its own weight. A
+verdict is *fair* if it is part of that sample, and did not come from a report or an appeal.
+docs/review.md describes the splits and the weights.
+"""
 
 import logging
 from collections import Counter
@@ -17,19 +23,21 @@ from hatekeras.tasks import HATEFUL_OR_NOT
 
 logger = logging.getLogger(__name__)
 
-# Each of the validation and test splits is one part in this many.
+# The validation and test splits each take a fifth of the verdicts that may be held out.
 _PARTS = 5
-# Training on "no" alone would teach a model never to find an attribute again.
+# An attribute needs this many yes and no labels in training. With only "no" labels, a model would
+# learn never to predict it.
 _MIN_OF_EACH_ANSWER = 10
-# Weights are whole numbers, and rounding changes one of this size by 5% at most.
+# Weights are integers. Large ones are scaled down until the smallest is this, at which rounding
+# changes a weight by at most 5%.
 _SMALLEST_WEIGHT = 10
 
 
 def read_store(source: str, name: str, scored_attributes: Sequence[str]) -> Corpus:
-    """Returns the verdicts that label something.
+    """Returns the verdicts whose reason gives a hate label or an attribute label.
 
     Args:
-        scored: The attributes of the model that the rows are for.
+        scored_attributes: The attributes that the model being evaluated scores, if any.
     """
     with Store(source) as store:
         rows = read_verdicts(store)
@@ -37,6 +45,7 @@ def read_store(source: str, name: str, scored_attributes: Sequence[str]) -> Corp
     decisions = np.array([row.decision for row in rows], dtype=object)
     is_fair = np.array([bool(row.is_fair) for row in rows], dtype=bool)
     fair = Counter(decisions[is_fair])
+    # A Counter's unary plus drops the decisions that no comment received.
     lacking = [each for each in +counts if fair[each] < MIN_FAIR_VERDICTS]
     can_weigh = set(lacking) <= {"block"}
     splits = _split_by_time(decisions, is_fair if can_weigh else np.ones_like(is_fair))
@@ -55,9 +64,12 @@ def read_store(source: str, name: str, scored_attributes: Sequence[str]) -> Corp
         )
     logger.info(
         "Read %s verdicts from %s. %s more have a reason that labels nothing here.",
-        *(f"{is_labelled.sum():,}", store.address, f"{(~is_labelled).sum():,}"),
+        f"{is_labelled.sum():,}",
+        store.address,
+        f"{(~is_labelled).sum():,}",
     )
-    # These are not caveats of the corpus, since a model would repeat those in every answer.
+    # This note is logged rather than stored as a caveat, because a model repeats its training
+    # data's caveats in every response.
     logger.info(
         "Most are on held comments. evaluate, calibrate and compare weight them to stand for all "
         "comments, and training's own figures do not."
@@ -79,7 +91,7 @@ def read_store(source: str, name: str, scored_attributes: Sequence[str]) -> Corp
 def _split_by_time(
     decisions: NDArray[np.object_], may_hold_out: NDArray[np.bool_]
 ) -> NDArray[np.object_]:
-    """Holds out the newest comments with each decision, so that every split has each kind."""
+    """Puts each decision's newest comments in test, and the next newest in validation."""
     splits = np.full(len(decisions), "train", dtype=object)
     for decision in set(decisions):
         newest_first = np.flatnonzero((decisions == decision) & may_hold_out)[::-1]
@@ -92,7 +104,10 @@ def _split_by_time(
 def _weights(
     decisions: NDArray[np.object_], splits: NDArray[np.object_], counts: Counter[str]
 ) -> NDArray[np.int64]:
-    """Gives each decision the same share of a held-out split as it has of all comments."""
+    """Weights held-out rows so that each decision has the same share as among all comments.
+
+    Training rows get the weight 0, which means that it is unknown.
+    """
     held_out = Counter(decisions[splits == "test"])
     stands_for = {decision: counts[decision] / size for decision, size in held_out.items()}
     scale = min(1, _SMALLEST_WEIGHT / min(stands_for.values(), default=1))
@@ -105,7 +120,11 @@ def _usable_attributes(
     is_training: NDArray[np.bool_],
     scored_attributes: Sequence[str],
 ) -> dict[str, NDArray[np.float32]]:
-    """An attribute that cannot be taught keeps its held-out labels, if the model has it."""
+    """Returns the attributes that have enough training labels to learn from.
+
+    An attribute with too few is still kept for evaluation if the model already scores it, but only
+    with its held-out labels.
+    """
     usable = {}
     for name, shares in answers.items():
         if min((shares[is_training] == answer).sum() for answer in (0, 1)) >= _MIN_OF_EACH_ANSWER:

@@ -1,4 +1,7 @@
-"""Works out what a column of labels says of each row: a class, a share of votes or a set."""
+"""Turns a column of raters' labels into each row's class and attribute shares.
+
+A *share* is the fraction of a row's raters who chose a label, from 0 to 1.
+"""
 
 import re
 from collections import Counter
@@ -14,21 +17,25 @@ from hatekeras.data.labels import HATE, Meaning, attribute_name, class_key, mean
 from hatekeras.errors import HatekerasError, quoted
 from hatekeras.limits import MAX_CLASSES
 
-# The labels that one rater gave one row.
+# This type has the labels that one rater gave to one row.
 RaterLabels = tuple[str, ...]
 Shares = NDArray[np.float64]
-# In place of a class. No label can be spelt with a capital.
+# These values replace the class of a row that has none. Class names are in lower case, so the
+# capital letters prevent a clash.
 NO_LABEL, TIE = "Having no label", "A tie between raters"
+# A column with only these marks is a checkbox, in which an empty cell means no.
 _TICKS = {"x", "✓", "✔"}
 _MAX_STRAY_SHARE = 0.05
 _JOINED = re.compile(r"\s*[,;|#]\s*")
 
 
 class RowClasses(NamedTuple):
-    """Each row's class, or why it has none, and the rule in a few words.
+    """The class of each row, and how the classes were derived.
 
     Attributes:
-        hateful: The hateful classes, if the rule decides them.
+        hateful: The hateful classes, or None if they are to be inferred from their names.
+        classes: Each row's class name, or `NO_LABEL` or `TIE`.
+        rule: A phrase for the log, such as "by the raters' majority".
     """
 
     classes: list[str]
@@ -37,22 +44,29 @@ class RowClasses(NamedTuple):
 
 
 class LabelColumn:
-    """One column's ballots, row by row."""
+    """A column of labels, with their spellings normalised.
+
+    Attributes:
+        rows: For each row, the labels that each of its raters gave.
+        labels: The distinct labels in the column.
+    """
 
     def __init__(self, name: str, rows: list[list[RaterLabels]]) -> None:
         self.name, self.rows = name, rows
         if any(len(set(answer)) < len(answer) for row in rows for answer in row):
-            # A list that repeats a label holds a vote for each rater.
+            # One rater would not repeat a label, so a list such as [1, 1, 0] has a vote from each
+            # rater.
             self.rows = [[(label,) for answer in row for label in answer] for row in rows]
-        if (ticks := self._labels()) and ticks <= _TICKS:
+        seen = self._labels()
+        if seen and seen <= _TICKS:
             self.rows = [[("1" if any(row) else "0",)] for row in self.rows]
         seen = self._labels()
         joined = {label: tuple(filter(None, _JOINED.split(label))) for label in seen}
-        # "hate, insult" is two labels only in a column that also has one of them alone.
+        # The cell "hate, insult" is split into two labels only if one of them also occurs alone.
         if any(len(parts) > 1 and not seen.isdisjoint(parts) for parts in joined.values()):
             self._rename(joined)
         if meaning(name) and {"-1", "0"} <= seen and all(-1 <= labels.number(n) <= 1 for n in seen):
-            # Jigsaw marks so the rows that were not rated.
+            # Jigsaw's test labels use -1 for rows that were not rated.
             self.rows = [[answer for answer in row if answer != ("-1",)] for row in self.rows]
         self._rename({label: (name,) for label, name in labels.spellings(self._counts()).items()})
         self.labels = self._labels()
@@ -69,7 +83,7 @@ class LabelColumn:
 
     @cached_property
     def numbers(self) -> Shares | None:
-        """Each row's mean over its raters, with NaN for a gap. None if a label is no number."""
+        """Each row's mean rating, or NaN if it has none. None if the column is not numeric."""
         values = {label: labels.number(label) for label in self.labels}
         if not values or np.isnan(list(values.values())).any() or self.is_multi_label:
             return None
@@ -78,24 +92,28 @@ class LabelColumn:
 
     @cached_property
     def is_yes_or_no(self) -> bool:
-        """Whether it answers one question, with a yes, a no or a share."""
+        """Whether every label is a yes, a no or a share from 0 to 1."""
         return self.numbers is not None and all(0 <= labels.number(n) <= 1 for n in self.labels)
 
     @cached_property
     def is_multi_label(self) -> bool:
-        """Whether a rater could choose several labels, or none for a harmless text."""
+        """Whether raters could choose several labels, or choose none to mean a harmless text."""
         sizes = {len(answer) for row in self.rows for answer in row}
         are_all_bad = all(meaning(label) in (*HATE, Meaning.OFFENSIVE) for label in self.labels)
         return max(sizes, default=0) > 1 or (sizes == {0, 1} and are_all_bad)
 
     def refuse_stray_values(self, *, is_attribute: bool) -> None:
-        """Stops where a few odd cells would turn a column of shares into something else."""
+        """Raises if a column of numbers from 0 to 1 has a few other values, such as typos.
+
+        Those values would otherwise make the whole column be read as class names.
+        """
         counts = self._counts()
         values = {label: labels.number(label) for label in counts}
         strays = sorted(label for label, value in values.items() if not 0 <= value <= 1)
         is_few = sum(map(counts.__getitem__, strays)) <= max(1, _MAX_STRAY_SHARE * counts.total())
         has_shares = any(0 < value < 1 for value in values.values())
-        # Beside 0 and 1 alone, another label may be a class, and another number a count of votes.
+        # If the valid values are only 0 and 1, another value may be a third class or a vote count.
+        # It is then an error only if it is a word in an attribute's column.
         is_odd = has_shares or (is_attribute and any(np.isnan(values[n]) for n in strays))
         if strays and is_few and is_odd and len(strays) < len(counts):
             raise HatekerasError(
@@ -104,24 +122,28 @@ class LabelColumn:
             )
 
     def are_votes_of(self, total: Self) -> bool:
+        """Whether this column can be vote counts out of the numbers of raters in `total`."""
         votes, cast = self.numbers, total.numbers
         if votes is None or cast is None or self.is_yes_or_no:
             return False
         return not (votes > cast).any() and not (votes < 0).any()
 
     def shares(self) -> dict[str, Shares]:
-        """Returns the column as attributes: itself, or one for each label that it holds."""
+        """Returns the column as attributes: one for a yes/no column, or else one for each label."""
         self.refuse_stray_values(is_attribute=True)
         if self.is_yes_or_no and self.numbers is not None:
             return {attribute_name(self.name): self.numbers}
         if len(self.labels) > MAX_CLASSES:
             raise too_many_classes(self)
         named = (label for label in sorted(self.labels) if not labels.is_harmless(label))
-        prefix = f"{self.name}_" * (self.numbers is not None)
+        # A number alone is a poor name for an attribute, so it gets the column's name as a prefix.
+        prefix = "" if self.numbers is None else f"{self.name}_"
         return {attribute_name(prefix + label): self.share_of({label}) for label in named}
 
     def share_of(self, chosen: set[str]) -> Shares:
-        # Where there is a label for harmless texts, one with no label was never rated.
+        """Returns the share of each row's raters who gave any of the `chosen` labels."""
+        # In a multi-label column, an empty answer means harmless. But if the column has its own
+        # label for harmless texts, an empty answer means that the text was not rated.
         counts_empty = self.is_multi_label and not any(map(labels.is_harmless, self.labels))
         rows = (
             [not chosen.isdisjoint(answer) for answer in row if answer or counts_empty]
@@ -131,7 +153,7 @@ class LabelColumn:
 
 
 def read_classes(column: LabelColumn, hateful: Sequence[str]) -> RowClasses:
-    """Reads the one column that gives the classes. `hateful` is the flag's values."""
+    """Reads each row's class from one column. `hateful` has the values of `--hateful`."""
     if column.is_multi_label:
         return _read_multi_label(column, hateful)
     column.refuse_stray_values(is_attribute=False)
@@ -142,10 +164,12 @@ def read_classes(column: LabelColumn, hateful: Sequence[str]) -> RowClasses:
             raise too_many_classes(column)
     votes = [Counter(label for answer in row for label in answer) for row in column.rows]
     has_raters = any(row.total() > 1 for row in votes)
-    return RowClasses(list(map(majority, votes)), "by the raters' majority" * has_raters)
+    rule = "by the raters' majority" if has_raters else ""
+    return RowClasses(list(map(majority, votes)), rule)
 
 
 def read_shares(shares: Shares, name: str, rule: str) -> RowClasses:
+    """Thresholds shares at 0.5 into two classes, which are hateful or not if `name` says so."""
     is_known = meaning(name) in (*HATE, Meaning.OFFENSIVE)
     yes, no = ("hateful", "not_hateful") if is_known else ("1", "0")
     classes = [NO_LABEL if np.isnan(share) else yes if share >= 0.5 else no for share in shares]
@@ -153,8 +177,10 @@ def read_shares(shares: Shares, name: str, rule: str) -> RowClasses:
 
 
 def read_counts(columns: Sequence[LabelColumn]) -> RowClasses:
+    """Reads a column of vote counts for each class, and gives each row the class with the most."""
     names = [str(labels.class_name(column.name)) for column in columns]
     counts = np.nan_to_num(np.array([column.numbers for column in columns]).T)
+    # A Counter's unary plus drops the classes with no votes, so a row without votes has no label.
     votes = (+Counter(dict(zip(names, row, strict=True))) for row in counts.tolist())
     return RowClasses(list(map(majority, votes)), "as each class's votes, of which the most win")
 
@@ -177,6 +203,7 @@ def majority(votes: Counter[str]) -> str:
 
 
 def _read_multi_label(column: LabelColumn, hateful: Sequence[str]) -> RowClasses:
+    """Makes a row hateful if at least half of its raters chose a hateful label."""
     asked = {class_key(part) for value in hateful for part in (value, *value.split(","))}
     chosen = {label for label in column.labels if class_key(label) in asked}
     chosen = chosen or {label for label in column.labels if meaning(label) in HATE}

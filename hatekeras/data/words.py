@@ -4,20 +4,21 @@ import math
 import re
 import unicodedata
 
-# These are the insides of character classes.
-# Thai, Lao, Burmese, Khmer, Japanese and Chinese are written without spaces.
+# The next three constants are character ranges, for use inside `[...]` in a regular expression.
+# Thai, Lao, Burmese, Khmer, Japanese and Chinese are written without spaces between words.
 UNSPACED = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u9fff"
     "\U00020000-\U0003ffff"
 )
-# Korean has spaces, but a particle is joined to the word before it.
+# Korean has spaces, but a grammatical particle is attached to the word before it.
 HANGUL = "\uac00-\ud7a3"
-# Python's `\w` lacks the vowel signs of Hebrew, Arabic, Hindi, Thai and the scripts between them.
+# Python's `\w` does not match the combining vowel signs of Hebrew, Arabic, Hindi, Thai and the
+# scripts between them in Unicode.
 VOWEL_SIGNS = "".join(
     sign for sign in map(chr, range(0x591, 0x1800)) if unicodedata.category(sign)[0] == "M"
 )
 
-# A link or a name ends at a space, or where words without spaces start.
+# A link or a mention ends at a space, or where two characters of an unspaced script follow.
 NOT_AT_UNSPACED_WORD = f"(?![{UNSPACED}]{{2}})"
 LINK = rf"https?://(?:{NOT_AT_UNSPACED_WORD}\S)+"
 
@@ -28,7 +29,7 @@ _CHARACTERS_PER_WORD = 2
 
 
 def count_words(text: str) -> int:
-    """Counts what stands between spaces. Without spaces, two characters count as one word."""
+    """Counts the words between spaces. In a script without spaces, two characters are one word."""
     if not _UNSPACED.search(text):
         return len(text.split())
     sizes = (len(_UNSPACED.findall(part)) for part in text.split())
@@ -38,8 +39,8 @@ def count_words(text: str) -> int:
 def find_words(text: str) -> list[str]:
     """Lists words, hashtags and mentions in order.
 
-    It would take a dictionary to find the words of a script without spaces. So each pair of
-    neighbouring characters stands in for a word there, as in a search engine.
+    Segmenting a script without spaces would need a dictionary. Character bigrams stand in for its
+    words, as they do in search engines.
     """
     words = []
     for match in _WORD.finditer(text):
