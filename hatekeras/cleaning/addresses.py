@@ -1,4 +1,8 @@
-"""Finds the words in a link, an e-mail address or a mention, and tells them from ids and names."""
+"""Extracts the words from a link, an e-mail address or an @mention (each an "address" here).
+
+Cleaning drops addresses, but one such as `@go_back_home` can carry a message. Random ids and
+people's names carry none, so they give no words.
+"""
 
 import math
 from collections.abc import Sequence
@@ -12,7 +16,8 @@ _SITES = (
     "|tiktok|tinyurl|tumblr|twitch|twitter|vine|wikipedia|x|youtu|youtube"
 )
 _DOMAINS = r"(?:\.(?:com|org|net|edu|gov|info|example|co|io|ly|gl|tv|uk|de|es|fr|br|ru|ca|au))+"
-# The parts of an address that say nothing. Each is a fixed name, so none can hide a message.
+# Standard parts of an address, such as "https://www." and ".com", are removed. Only fixed names are
+# listed, so that a message cannot be hidden in what is removed.
 _BOILERPLATE = (
     rf"(?i)^(?:https?://)?(?:(?:www|m|en|i|pic|old)\.)*(?:(?:{_SITES})\.(?:com|org|net|[a-z]{{2}})\b)?"
     rf"|@(?:{_SITES}){_DOMAINS}$|{_DOMAINS}(?:/|$)|\.(?:html?|php|aspx?|jpe?g|png|gif|pdf)\b"
@@ -22,29 +27,34 @@ _BOILERPLATE = (
 _NOT_IN_WORDS = r"[^\pL\pM\pN'’]+"
 _CAPITALISED_WORDS = r"(?:\p{Lu}?[\p{Ll}\p{Lo}\pM'’]{2,}|\p{Lu}{3,}|[AI])+\d*"
 _RUN_TOGETHER = "[a-zA-Z][a-z]{6,}|[A-Z]{7,}"
-# Without a dictionary, a word is letters in one case, and not Latin consonants alone.
+# Without a dictionary, a token counts as a word if it does not mix cases after its first letter and
+# is not all consonants.
 _ONE_CASE, _CONSONANTS = r"\pL[\p{Ll}\p{Lo}\pM'’]*|[\p{Lu}'’]+", "(?i)[b-df-hj-np-tv-xz]+"
-# A dictionary has many rare words of a letter or two, which any id would match.
+# A dictionary has many rare words of one or two letters, which would match pieces of any id. So a
+# word that short counts only if it is among the 400 commonest.
 _SHORT_LETTERS, _SHORT_RANKS, _COMMON_RANKS = 2, 400, 1500
 
-# The patterns below match words written as their kinds: "c" for a common word, "s" for a common
-# short one, "w" for any other known word, and "?" for the rest.
+# The patterns below match a text in which each word has been replaced by a one-letter code for its
+# kind: "c" for a common word, "s" for a common short one, "w" for any other known word, and "?" for
+# the rest.
 _ALL_WORDS = "[ s]*(?:[cw][ s]*){2,}"
-# Nearly any name can be cut into some known words, but seldom into these.
+# Nearly any name can be split into dictionary words, but its first two are seldom both common.
 _STARTS_COMMONLY = " ?[cs] [cs].*"
 _ANY_WORD = ".*[cw].*"
-# Most user names contain a word. One that says something is a word, or has the commonest words.
+# Most user names contain some word. A name counts as a message only if it is one word, two words of
+# which one is common, or a longer phrase.
 _PLAIN_NAME = "[cw]|c [csw]|[sw] c"
 _PLAIN_NAME_BY_SHAPE = "w|w w"
 _PHRASE = r"(?:[csw] ){2,}[csw]|.*(?:c .*[cs] \S|[cs] .*c \S|\S [cs] .*c|\S c .*s|c \S .*c).*"
 
 
 def address_reader(strings: Strings, ranked_words: Sequence[str], cost: Step) -> Step:
-    """Returns a step that gives an address's words, or an empty string if it does not read as any.
+    """Returns a step that maps an address to its words, or to "" if it carries no message.
 
     Args:
-        ranked_words: Lower-case words, commonest first. Without any, words are told by their shape.
-        cost: From `word_costs`.
+        ranked_words: Lower-case words, commonest first. If the list is empty, words are recognised
+            by their pattern of letters alone.
+        cost: The lookup of word costs that `segmenting.word_costs` returns.
     """
     kind = _kind_by_rank(strings, cost) if ranked_words else _kind_by_shape(strings)
     plain_name = _PLAIN_NAME if ranked_words else _PLAIN_NAME_BY_SHAPE
@@ -57,7 +67,8 @@ def address_reader(strings: Strings, ranked_words: Sequence[str], cost: Step) ->
 
     def words_within(tokens: Texts) -> Texts:
         parts = strings.replace(split_at_capitals(strings, tokens), r"\pN+", " ")
-        # An id is left out, while a word that the dictionary lacks stays.
+        # If the split gives no known words, a token that looks like an id is dropped, and one that
+        # looks like capitalised words is kept.
         unknown = strings.where(strings.is_match(tokens, _CAPITALISED_WORDS), parts, "")
         is_run = strings.is_match(tokens, _RUN_TOGETHER)
         if ranked_words:
@@ -74,7 +85,7 @@ def address_reader(strings: Strings, ranked_words: Sequence[str], cost: Step) ->
         words = words_of_tokens(strings.replace(tokens, _NOT_IN_WORDS, " "))
         words = strings.strip(strings.replace(words, "  +", " "))
         found = kinds(words)
-        # People add a number to a name that is taken.
+        # People add digits to a user name that is taken, so a final digit marks a mere name.
         is_plain = strings.is_match(found, plain_name) & strings.is_match(addresses, r".*[^\d_]")
         # Two capitalised words are mostly a first name and a surname, unless both are common.
         is_person = strings.is_match(addresses, ".(?:[A-Z][a-z]+){2}") & (found != "c c")
@@ -87,7 +98,7 @@ def address_reader(strings: Strings, ranked_words: Sequence[str], cost: Step) ->
 
 
 def _kind_by_rank(strings: Strings, cost: Step) -> Step:
-    # A sign stands for the first letter that lists it, so "1" is an "i".
+    # Some signs can stand for several letters. The first letter in `SIGNS` wins, so "1" is "i".
     alike = [*reversed(SIGNS.items()), *LETTERS.items()]
     to_letters = strings.translator({sign: letter for letter, signs in alike for sign in signs})
 
@@ -113,7 +124,10 @@ def _kind_by_shape(strings: Strings) -> Step:
 
 
 def _percent_decoder(strings: Strings) -> Step:
-    """A control character becomes a space, since `rewriter` cannot pass all of them on."""
+    """Returns a step that decodes a URL's percent escapes, such as `%20`.
+
+    Control characters become spaces, because `rewriter` cannot handle all of them.
+    """
     characters = {f"%{byte:02x}": chr(byte) if byte >= ord(" ") else " " for byte in range(256)}
     character_of = strings.table(characters, "")
     each_byte = strings.rewriter("%..", lambda escapes: character_of(strings.lower(escapes)))

@@ -5,24 +5,27 @@ from hatekeras.cleaning.strings import Strings, Texts
 _ANSI = r"(?:\x1b\[|\x9b)[0-9;:]*[mK]"
 _IRC_COLOUR = r"\x03(?:\d{1,2}(?:,\d{1,2})?)?|\x04[[:xdigit:]]{6}(?:,[[:xdigit:]]{6})?"
 _IRC_STYLE = r"[\x02\x0f\x11\x16\x1d-\x1f]"
-# A lone control character is more likely a stray separator, which is read as a space.
+# A single style character may be a stray separator, so most kinds count as IRC codes only in twos.
 _HAS_IRC = rf"(?s).*(?:\x03\d|\x04[[:xdigit:]]{{6}}|[\x02\x0f]|{_IRC_STYLE}.*{_IRC_STYLE}).*"
 
-# Quake's "^1" is a power unless a word follows it.
+# Quake writes colours as "^1". That is also an exponent, so it counts only before a word.
 _HAS_CARET_CODES = r"(?s).*\^\d\pL{3}.*"
 _WARCRAFT = r"\|c[[:xdigit:]]{8}"
-# Chats show these as emoji.
+# Chat apps show shortcodes such as ":clap:" as emoji.
 _SHORTCODE = r"<a?:\w+:\d+>|:[a-z_][a-z0-9_+-]+:"
 
+# Minecraft writes a colour or a style as "§" or "&", followed by one of these codes.
 _CODE = "(?:[0-9a-fk-orx]|#[[:xdigit:]]{6})"
-# A law's "§4", "§12a" and "§4ff" have no letter after the sign, and no word after the digit.
+# Legal references such as "§4", "§12a" and "§4ff" must not match. They have no letter right after
+# the sign, and no word right after the digit.
 _HAS_SECTION_CODES = (
     r"(?s).*§(?:[a-fk-orxA-FK-OR](?:\pL|§)|#[[:xdigit:]]{6}|\d(?:\pL{3}|\p{Lu}\p{Ll}|\pL?§)).*"
 )
 _AMPERSAND = "&(?:amp;)?"
-# An entity and a link have ampersands of their own.
+# The ampersands in HTML entities and in URLs are not colour codes.
 _NOT_A_CODE = r"&(?:[a-zA-Z][a-zA-Z0-9]+|#\d+);|https?://\S+"
-# "cats &dogs" and "rock&roll" could be codes too, but none of these is ordinary writing.
+# These forms, such as "&cHello", do not occur in ordinary writing, so they are surely codes.
+# Ambiguous ones, such as "cats &dogs", are left to `without_possible_codes`.
 _SURE_AMPERSAND = (
     rf"(?:^|\s){_AMPERSAND}(?:{_CODE}\p{{Lu}}|\d\pL{{4}}|#[[:xdigit:]]{{6}}\pL)"
     rf"|{_AMPERSAND}{_CODE}\pL?{_AMPERSAND}{_CODE}\pL"
@@ -30,7 +33,7 @@ _SURE_AMPERSAND = (
 
 
 def drop_colour_codes(strings: Strings, texts: Texts) -> Texts:
-    """Takes decoded texts that still have their control characters."""
+    """Deletes the codes. Call it before sanitising, as some codes are control characters."""
     texts = strings.replace(texts, _ANSI, "")
     for has_codes, code in (
         (_HAS_IRC, f"{_IRC_COLOUR}|{_IRC_STYLE}"),
@@ -47,9 +50,10 @@ def drop_colour_codes(strings: Strings, texts: Texts) -> Texts:
 
 
 def without_possible_codes(strings: Strings, texts: Texts) -> Texts:
-    """Reads `&dogs` as a colour code and `ogs`, and `:clap:` as an emoji that only fills a gap.
+    """Returns a second reading of each text without its ambiguous codes, or "" if it has none.
 
-    Gives an empty string if there is no such code.
+    `&dogs` becomes `ogs`, as if `&d` were a colour code. A shortcode such as `:clap:` becomes a
+    space.
     """
     may_have = strings.is_match(texts, rf"(?s).*(?:&{_CODE}\pL+(?:[^\pL;=].*)?|(?:{_SHORTCODE}).*)")
 

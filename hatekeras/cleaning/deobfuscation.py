@@ -15,24 +15,26 @@ _GAP = r"[ ._*/-]"
 # The first alternative consumes the "s" of "it's", so that it cannot start a spaced-out word.
 _SPACED = rf"['’]\pL|\b(?:[a-zA-Z0-9@$]{_GAP}){{2,{MAX_LETTERS - 1}}}[a-zA-Z0-9]\b"
 _NUMBER_OR_CODE = r"\PL*|[A-Z]{1,2}\d+|[$€]?\d+(?i:st|nd|rd|th|s|[ap]m|[kmgt]b?|bn|l|in|ft)"
-# Invisible letters, and the blank Braille cell.
+# These characters look blank: the Hangul fillers, the grapheme joiner and the empty Braille cell.
 _FILLERS = r"[\x{115F}\x{1160}\x{34F}\x{2800}]"
 # Three characters often match a rare word by chance, so three-letter words must be common.
 _LEAST_LETTERS, _RANKS_OF_SHORTEST = 3, 3000
 _LEAST_TO_SEGMENT = 5
-# Longer than nearly any English word. A still longer run is matched a piece at a time.
+# Hardly any English word has 24 letters, so such a run is taken for words without spaces. A run
+# over `MAX_LETTERS` is matched a piece at a time.
 _RUN_TOGETHER = f"[a-zA-Z]{{24,{MAX_LETTERS}}}"
 
 
 def deobfuscator(
     strings: Strings, ranked_words: Sequence[str], cost: Step, *, spares_hashtags: bool
 ) -> Step:
-    """Normalises styled fonts, look-alike letters, digits as letters, and spaced or joined words.
+    """Returns a step that undoes styled fonts, look-alikes, leetspeak and spaced or joined words.
 
     Args:
         ranked_words: Lower-case words, commonest first.
-        cost: From `word_costs`.
-        spares_hashtags: Whether a long hashtag's capitals say where its words start.
+        cost: The lookup of word costs that `segmenting.word_costs` returns.
+        spares_hashtags: Whether to leave a long CamelCase hashtag whole, so that it can later be
+            split at its capitals.
     """
     latin = {other: letter for letter, others in LETTERS.items() for other in others}
     signs = {sign: letter for letter, others in SIGNS.items() for sign in others}

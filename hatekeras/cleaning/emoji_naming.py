@@ -7,17 +7,18 @@ import emoji
 
 from hatekeras.cleaning.strings import Step, Strings
 
-# Variation selectors, joiners and tags. Sanitising has deleted the last two kinds.
-_UNSEEN = "\ufe0e\ufe0f\u20e3\u200d\U000e0020-\U000e007f"
+# Variation selectors, joiners and tags are invisible parts of emoji. Sanitising deletes joiners and
+# tags, so emoji are looked up without any of the three.
+_INVISIBLE = "\ufe0e\ufe0f\u20e3\u200d\U000e0020-\U000e007f"
 
 
 def emoji_names() -> dict[str, str]:
-    """Returns Unicode's short names. A run stores them, as they vary with `emoji`'s version."""
+    """Returns each emoji's name. A run stores these, as they vary with the `emoji` package."""
     names: dict[str, str] = {}
     for sequence, entry in sorted(emoji.EMOJI_DATA.items(), key=lambda item: len(item[0])):
-        seen = re.sub(f"[{_UNSEEN}]", "", sequence)
-        if not seen.isascii() and seen not in "©®™":
-            names.setdefault(seen, re.sub("[:_]+", " ", entry["en"]).strip())
+        visible = re.sub(f"[{_INVISIBLE}]", "", sequence)
+        if not visible.isascii() and visible not in "©®™":
+            names.setdefault(visible, re.sub("[:_]+", " ", entry["en"]).strip())
     return names
 
 
@@ -29,4 +30,4 @@ def emoji_namer(strings: Strings, names: Mapping[str, str]) -> Step:
         f"[{''.join(sorted(set(''.join(names))))}]+",
         lambda runs: name_each(strings.shorten_runs(runs, r"\S")),
     )
-    return lambda texts: name_runs(strings.replace(texts, f"[{_UNSEEN}]", ""))
+    return lambda texts: name_runs(strings.replace(texts, f"[{_INVISIBLE}]", ""))

@@ -1,4 +1,4 @@
-"""Reads circled, squared and flag letters, which Unicode files as symbols, as plain letters."""
+"""Turns circled, squared and flag letters, which Unicode classes as symbols, into plain ones."""
 
 import string
 
@@ -6,7 +6,8 @@ import emoji
 
 from hatekeras.cleaning.strings import Step, Strings, Texts
 
-# Where each alphabet starts. The last is that of the regional indicators, whose pairs are flags.
+# Each code point is the "A" of one enclosed alphabet. The last alphabet is the regional indicators,
+# pairs of which are shown as flags.
 _ALPHABETS = (0x249C, 0x24B6, 0x24D0, 0x1F110, 0x1F130, 0x1F150, 0x1F170, 0x1F1E6)
 _LETTERS = {
     chr(start + index): letter
@@ -18,7 +19,7 @@ _FLAGS = "|".join(sorted(name for name in emoji.EMOJI_DATA if "🇦" <= name[0] 
 
 
 def enclosed_letters(strings: Strings) -> Step:
-    """Rewrites each run of such letters, unless all of it is real flags."""
+    """Returns a step that converts each run of enclosed letters, unless the run is all flags."""
     translate = strings.translator(_LETTERS)
 
     def spell(runs: Texts) -> Texts:

@@ -13,7 +13,7 @@ _ENTITY = r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,31});"
 def html_unescaper(strings: Strings) -> Step:
     """Decodes `&amp;`, `&#128514;` and `&#x27;`. An unknown name stays as it is."""
     entries = {f"&{name}": text for name, text in html5.items() if name.endswith(";")}
-    # HTML reads these numbers as Windows-1252.
+    # The HTML standard reads the numbers 128 to 159 as Windows-1252, not as Unicode code points.
     entries |= {f"&#{code};": html.unescape(f"&#{code};") for code in range(128, 160)}
     named = strings.table(entries, "")
 

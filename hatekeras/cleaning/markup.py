@@ -5,7 +5,8 @@ import re
 from hatekeras.cleaning.markers import ASIDE
 from hatekeras.cleaning.strings import Strings, Texts
 
-# Only known tags with well-formed attributes go, so that brackets cannot hide a sentence.
+# Only known tags with well-formed attributes are removed. Otherwise a writer could hide a sentence
+# from the model by putting it in brackets.
 _INLINE = "a|abbr|b|big|code|del|em|font|i|ins|kbd|mark|s|small|span|strike|strong|sub|sup|u|wbr"
 _BLOCK = "br|center|dd|div|dl|dt|h[1-6]|hr|img|li|ol|p|pre|table|tbody|td|th|thead|tr|ul"
 _ATTRIBUTES = r"""(?:\s+[\w:-]+=(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+))*\s*/?"""
@@ -18,9 +19,9 @@ _INLINE_TAG = rf"(?i)</?(?:{_INLINE})({_ATTRIBUTES})>|\[/?(?:{_BBCODE})({_OPTION
 _LINK_TARGET = r"\((https?://[^\s)]*)\)"
 _LINK = rf"!?\[([^\[\]\n]+)\]{_LINK_TARGET}"
 
-# Each pattern, and what takes its place. They apply in order.
+# Each rule is a pattern and its replacement. The rules apply in order.
 _RULES = (
-    # A reader tells a quoted passage from the reply, so that keeps its marks.
+    # A quoted passage gets quotation marks, so that the model can tell it from the reply.
     (r"(?m)^ {0,3}(?:(?:>|&gt;) ?)+(\pL[^\r\n]*)", r'"\1"'),
     (_QUOTE_TAG, ' "'),
     (r"(?i)\s*(?:</blockquote>|\[/quote\])", '" '),
@@ -32,10 +33,11 @@ _RULES = (
         (rf"{re.escape(mark)}(\pL(?:[^\n{mark[0]}]*[^\s{mark[0]}])?){re.escape(mark)}", r"\1")
         for mark in ("**", "__", "~~", "||", "`")
     ),
-    # Not from one starred word to the next, as in "d*mn this sh*t".
+    # Single stars mark italics, but the stars in "d*mn this sh*t" must not match as a pair.
     (r"\*(\pL+)\*|\B\*(\pL[^*\n]*[^\s*])\*\B", r"\1\2"),
 )
-# For each rule that drops more than a tag's name, a pattern whose two groups are what it drops.
+# Some rules also drop a tag's attributes or a link's target. This maps each such rule to a pattern
+# whose two groups capture what it drops.
 _DROPPED = {
     _QUOTE_TAG: _QUOTE_TAG,
     _BLOCK_TAG: _BLOCK_TAG,
@@ -44,28 +46,29 @@ _DROPPED = {
 }
 _STYLING = "align|class|colou?r|dir|face|height|id|lang|rel|size|style|target|type|width"
 _CONTENT = r"alt|cite|href|name|src|srcset|title|data-\w+|[b-hj-z]"
-# These go in order: a style of one word, the usual names of attributes, and quotes.
-# Any other name stays, since a message could be written in the names.
+# These patterns remove, in order, one-word styling values, the usual attribute names, and quotes.
+# Any other attribute name is kept, since a message could be written in the names.
 _NOT_VALUES = (
     rf"""(?i)\s(?:{_STYLING})=(?:"#?\w+"|'#?\w+'|#?\w+{ASIDE})|\bno(?:follow|opener|referrer)\b""",
     rf"""(?i)[\s{ASIDE}](?:{_STYLING}|{_CONTENT})=['"]?""",
     rf"""(?:{ASIDE}=|=["'])['"]?|"|'(?:\s|/?{ASIDE})""",
 )
-# Every rule needs one of these, and most texts have none.
+# This quick check lets most texts skip the rules, since no rule applies unless it matches.
 _MARKED = r"(?s).*(?:[<>\[*~`]|__|\|\||&gt;).*"
 
 
 def drop_markup(strings: Strings, texts: Texts, *, keep_values: bool = False) -> Texts:
-    """Takes valid UTF-8 that still has its line breaks.
+    """Removes markup. Call it before sanitising, as it needs the line breaks.
 
     Args:
-        keep_values: Whether to append what tags and links contained, with `ASIDE` before each.
+        keep_values: Whether to append the dropped attribute values and link targets to the text,
+            each after an `ASIDE` marker.
     """
 
     def apply_rules(texts: Texts) -> Texts:
         values = ASIDE
         for pattern, replacement in _RULES:
-            # Dropping one tag may complete another, so each rule's values are taken in its turn.
+            # Removing one tag may complete another, so values are collected before each rule.
             if keep_values and (dropped := _DROPPED.get(pattern)):
                 values += strings.replace(texts, f"{dropped}|(?s:[^<\\[]+|.)", rf"\1\2{ASIDE}")
             texts = strings.replace(texts, pattern, replacement)
@@ -76,7 +79,11 @@ def drop_markup(strings: Strings, texts: Texts, *, keep_values: bool = False) ->
 
 
 def _separated(strings: Strings, values: Texts) -> Texts:
-    """Leaves out quotes and the usual names. A value with spaces gets one after its `ASIDE`."""
+    """Reduces the collected attributes to their values, each after one `ASIDE`.
+
+    A value that contains spaces also gets a space after its `ASIDE`. That keeps `readings.py` from
+    parsing it as an address.
+    """
     for pattern in _NOT_VALUES:
         values = strings.replace(values, pattern, ASIDE)
     values = strings.replace(values, rf"[\s/]*(?:{ASIDE}[\s/]*)+", ASIDE)

@@ -4,15 +4,16 @@ from hatekeras.cleaning.strings import BYTE_OF, Strings, Texts
 
 CONTINUATION = f"[{''.join(char for char, byte in BYTE_OF.items() if 0x80 <= byte < 0xC0)}]"
 SEQUENCE = f"(?:[Â-ß]{CONTINUATION}|[à-ï]{CONTINUATION}{{2}}|[ð-ô]{CONTINUATION}{{3}})"
-# Real text has these after an accented letter, as in „Fuß“, "voilà »" and the Czech "Úžas".
+# Correct text can look like mojibake when one of these characters follows an accented letter, as in
+# „Fuß“, "voilà »" and the Czech "Úžas".
 _AFTER_LETTER = "[’”“‘…»«›‹–—\xa0\xad®™°²³´ŠšŽžŒœ]"
-# Portuguese in capitals ends words with the letter that starts most mis-decoded ones.
+# Most mojibake starts with "Ã", but upper-case Portuguese words such as "IRMÃ" really end in it.
 _SHOUTED = r"[A-Z]{2}Ã[…”»]\B"
 _REAL_TEXT = f"(?:[Æ-ÏÒ-ßà-áã-îñ-ô]{_AFTER_LETTER}+|[ÄÅ][”“…»«]|{_SHOUTED})"
 
 
 def repair_mojibake(strings: Strings, texts: Texts) -> Texts:
-    """Decodes each run of such sequences, unless it is a lone one that real text could have."""
+    """Decodes each run of mojibake again, unless the run could also be correct text."""
 
     def repair(runs: Texts) -> Texts:
         return strings.where(strings.is_match(runs, _REAL_TEXT), runs, strings.redecode(runs))

@@ -1,7 +1,8 @@
-"""Gives a text all of its readings, of which the highest-scoring one decides.
+"""Builds a text's readings: the versions of it that are scored. The highest score counts.
 
-The first is the cleaned text, and most texts have no other. Further readings have the words that
-cleaning drops, and the text without filler. So what is dropped can only raise a score.
+The first reading is the cleaned text, and most texts have no other. Further readings contain the
+words of the links, mentions and tags that cleaning drops, or the text without filler. So a message
+cannot be hidden in what is dropped, and dropped text can only raise the score.
 """
 
 from collections.abc import Sequence
@@ -17,29 +18,34 @@ from hatekeras.cleaning.sanitising import drop_invisible
 from hatekeras.cleaning.steps import EMAIL, URL, Steps, single_spaced
 from hatekeras.cleaning.strings import Step, Strings, Texts
 
-# An apostrophe or an accent ends a link for `drop_urls`, but not the sentence in it.
+# `URL` stops at an apostrophe or an accented letter. This pattern goes on, so that a sentence
+# written into a link is matched whole.
 _WHOLE_URL = rf"{URL}(?:['’\p{{Latin}}][-\w.~:/?#@!$&*+,;=%]*)*"
 _AT_WORD = r"[@＠](?:\pL[\p{Ll}\p{Lo}\pM]*|\p{Lu}+)(?:['’]\pL+)?"
 _MENTIONS = rf"\B(?:{_AT_WORD}\pP* ?)+{_AT_WORD}(?:[^\pL\pN_@]|$)|\B[@＠][\pL\pM\pN_]+"
-# A retweet or a shared link credits a real account, so its name is no message.
+# A retweet or a "via @name" credits a real account, so that name is not read as a message.
 _CREDITED = r'(?:\bRT |["“])@[a-zA-Z0-9]{1,15}_?:|\bvia @[a-zA-Z0-9]{1,15} ?$'
-# Many links and names have these forms, which are quicker to recognise than to take apart.
+# Short t.co links and numbered user names carry no message. They are common, so skipping them saves
+# time.
 _IDS = r"https?://t\.co/[a-zA-Z0-9]{10}|@_*[a-zA-Z][a-z]*(?:(?:_?[A-Z]|_)[a-z]*)?_?\d+"
-# A long comment cites articles, whose headlines are often about hate. They are read in context.
+# Long comments cite articles whose URLs contain headlines about hate. Such a headline would be a
+# false alarm if scored alone, so it is scored only inside its comment.
 _ARTICLE = r"(?i)(?:https?://|www\.)(?:\S*\.wikipedia\.org/.*|\S*/\S*(?:\d{4}|\.s?html?\b).*)"
 _LEAST_WORDS_TO_CITE = 40
-# A name of several words that only opens a reply is not a part of its sentence.
+# An address's words are also scored inside the text if they may be part of a sentence: a cited
+# article, a single word, words in mid-sentence, or words before one of these verbs. A name of
+# several words that only opens a reply is none of those.
 _VERBS = "is|are|were|r|should|must|need|deserve|es|son|ist|sind|é|são|è|sono|est|sont"
 _NEEDS_CONTEXT = (
     rf".*(?:{CITED}|{OPEN}[^ {CLOSE}]*{CLOSE}|(?:\p{{Ll}}|\p{{Lu}}{{3}}),? {OPEN}"
     rf"|{CLOSE} (?i:{_VERBS}) ).*"
 )
-# Each costs a pass through the network. Beyond this many, they are only read together.
+# Each reading costs a forward pass, so if a text has more phrases than this, they share one.
 _MOST_READ_ALONE = 32
 
 
 def reader(steps: Steps) -> Step:
-    """Returns a step from raw bytes to their readings, one on each line. Some may be alike."""
+    """Returns a step from raw bytes to their readings, one per line. Readings may repeat."""
     strings, settings = steps.strings, steps.settings
     sequence = _with_readings(steps)
 
@@ -55,13 +61,13 @@ def reader(steps: Steps) -> Step:
         for step in sequence:
             texts = step(texts)
         lines = strings.replace(single_spaced(strings, texts), f" ?(?:{NEXT} ?)+", "\n")
-        return steps.or_as_it_stands(strings.strip(lines), raw)
+        return steps.raw_if_erased(strings.strip(lines), raw)
 
     return read
 
 
 def _with_readings(steps: Steps) -> list[Step]:
-    """Lists the steps, with one that marks the dropped words and one that makes them readings."""
+    """Lists the cleaning steps, plus one that marks dropped words and one that builds readings."""
     strings, settings = steps.strings, steps.settings
     sequence: list[Step] = []
     for name, step in steps.by_name.items():
@@ -75,7 +81,10 @@ def _with_readings(steps: Steps) -> list[Step]:
 
 
 def _marking(steps: Steps) -> Sequence[Step]:
-    """Puts each address's words in front of it. The address is still there for the later steps."""
+    """Returns the step, if one is needed, that inserts each address's words before the address.
+
+    The words stand between markers. The address itself is left for the later steps to drop.
+    """
     strings, settings = steps.strings, steps.settings
     patterns = {
         f"{ASIDE}[^ {ASIDE}]+": settings.drop_markup,
@@ -125,19 +134,19 @@ def _dividing(strings: Strings, *, splits_hashtags: bool) -> Step:
 
 
 def _in_context(strings: Strings, texts: Texts) -> Texts:
-    """Gives the text with its addresses' words in their places, if they need that."""
+    """Returns the reading with each address's words in place, or "" if that is not needed."""
     texts = strings.replace(texts, f"{ASIDE}(?: ({CITED}[^{CLOSE}]*))?[^{ASIDE}]*", r" \1")
     return strings.where(strings.is_match(texts, _NEEDS_CONTEXT), texts, "")
 
 
 def _alone(strings: Strings, texts: Texts) -> Texts:
-    """Gives each dropped phrase as a reading of its own, so that no other words dilute it."""
+    """Makes each dropped phrase a reading of its own, so that other words do not dilute it."""
     texts = strings.replace(texts, f"{ASIDE} {CITED}[^{ASIDE}]*", "")
     # An address of one word says too little to be judged alone.
     phrase = f"{OPEN}[^ {CLOSE}]+ [^{CLOSE}]*"
     pieces = strings.replace(texts, f"({phrase}|{ASIDE}.*)|{OPEN}|[^{OPEN}{ASIDE}]+", r"\1")
-    apart = strings.replace(pieces, f"({ASIDE}[^{ASIDE}]*)|{OPEN}", rf" {NEXT} \1")
-    is_few = strings.length(strings.replace(apart, f"[^{NEXT}]+", "")) <= _MOST_READ_ALONE
-    # A sentence may be spread over the values of several tags.
+    separate = strings.replace(pieces, f"({ASIDE}[^{ASIDE}]*)|{OPEN}", rf" {NEXT} \1")
+    is_few = strings.length(strings.replace(separate, f"[^{NEXT}]+", "")) <= _MOST_READ_ALONE
+    # The tags' values are also read together, since a sentence may be spread over several tags.
     together = strings.replace(pieces, f"^[^{ASIDE}]+", "")
-    return strings.where(is_few, together + apart, pieces)
+    return strings.where(is_few, together + separate, pieces)

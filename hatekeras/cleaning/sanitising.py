@@ -1,12 +1,12 @@
-"""Makes any bytes safe for the other steps."""
+"""Turns any bytes into valid text without control characters, which the other steps need."""
 
 from typing import Any
 
 from hatekeras.cleaning.strings import Strings, Texts
 
-# These include NUL, after which several of TensorFlow's ops would drop the rest of the text.
+# Control characters become spaces. After a NUL, several TensorFlow ops drop the rest of a text.
 _BLANK = r"\p{Cc}\x{FFFD}"
-# A lone space is left out, since each match costs time.
+# The pattern skips a single ordinary space, which needs no change, since each match costs time.
 _BLANKS = rf"[{_BLANK}\p{{Z}}]{{2,}}|[{_BLANK}]|[^\PZ ]"
 
 

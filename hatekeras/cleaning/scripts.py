@@ -1,4 +1,4 @@
-"""Flags texts in writing systems that a model has not learnt."""
+"""Flags texts in writing systems (scripts) that a model was not trained on."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,15 +7,16 @@ from hatekeras.cleaning.strings import Strings, Texts
 
 # A text is unreadable once this share or this number of its letters are in other scripts.
 _FOREIGN_PERCENT, _FOREIGN_LETTERS = 25, 20
-# Up to this many lone letters are signs, as in a shrug or a formula. More may spell a word.
+# Up to this many isolated foreign letters are ignored as symbols, as in an emoticon or a formula.
+# More than that may spell a word.
 _MOST_SIGNS = 4
-# Small capitals and upside-down letters, which count as Latin but are in no vocabulary.
+# Unicode counts small capitals and upside-down letters as Latin, but no vocabulary has them.
 _FANCY = r"\x{1D00}-\x{1D2B}ꜰꜱɪʀɴɢʜʟʏʙɐɔǝɟƃɥɾʞɯɹʇʌʍʎ"
 _FANCY_PERCENT, _FANCY_LETTERS = 40, 2
 
 
 def in_other_script(strings: Strings, texts: Texts, scripts: Sequence[str]) -> Any:
-    """Takes sanitised texts, and one or more of RE2's names for scripts."""
+    """Whether too much of each sanitised text is outside `scripts`, such as `["Latin"]`."""
     own = "".join(rf"\p{{{name}}}" for name in scripts)
     # Look-alike letters inside a word of a known script are obfuscation, not another language.
     alike = rf"[{own}\p{{Cyrillic}}\p{{Greek}}\p{{Armenian}}]*"

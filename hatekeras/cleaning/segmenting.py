@@ -1,7 +1,8 @@
 """Splits a run of letters into words: `notracism` becomes `not racism`.
 
-An engine's `segment` finds the split whose words cost least in all, and puts a space before each.
-Of two that tie, it takes the one whose last word is longer.
+A word's cost is its negative log probability, estimated from its frequency rank by Zipf's law.
+`Strings.segment` finds the split with the lowest total cost, and puts a space before each word. If
+two splits tie, it takes the one whose last word is longer.
 """
 
 import math
@@ -12,9 +13,11 @@ from hatekeras.cleaning.strings import Step, Strings, Texts
 # A longer run of letters is left whole, which bounds the search.
 MAX_LETTERS = 40
 MAX_WORDS = 40_000
-# Costs are negative log probabilities. These keep an unknown name whole instead of splitting it.
+# An unknown word costs a base amount plus an amount per letter. The values are set so that an
+# unknown name stays whole instead of being split into short words.
 UNKNOWN_WORD_COST, UNKNOWN_LETTER_COST = 8.0, 2.0
-# Costs then add up exactly in float32, so that ties fall alike in both engines.
+# Costs are rounded to multiples of 2**-14, which add up exactly in float32. Both engines therefore
+# break ties in the same way.
 _COST_STEPS = 2**14
 _BOUNDARIES = (r"(\p{Ll})(\p{Lu})", r"(\p{Lu})(\p{Lu}\p{Ll}{2})", r"(\pL)(\pN)", r"(\pN)(\pL)")
 
@@ -28,7 +31,7 @@ def cost_of_rank(rank: int) -> float:
 
 
 def word_costs(strings: Strings, ranked_words: Sequence[str]) -> Step:
-    """Gives the cost of a lower-case word, which is infinite for one that is not listed."""
+    """Returns a lookup from a lower-case word to its cost. An unlisted word costs infinity."""
     costs = {word: cost_of_rank(rank) for rank, word in enumerate(ranked_words, start=1)}
     return strings.table(costs, math.inf)
 

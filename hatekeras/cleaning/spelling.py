@@ -1,8 +1,9 @@
 """Corrects words that are one typo away from a common word.
 
-At each place after a word's first letter, an engine's `correct` tries, in this order: each letter
-put in (or in place of a star), the next two letters swapped, and, at a repeated letter, the word
-with no repeats. In a word shorter than `LEAST_TO_GUESS`, it tries only at a star or a stretch.
+At each position after a word's first letter, `Strings.correct` tries three edits, in this order. It
+inserts each letter (or puts it in place of a star), it swaps the next two letters, and at a
+repeated letter it collapses all repeats. A word shorter than `LEAST_TO_GUESS` is edited only at a
+star or at three equal letters.
 """
 
 import math
@@ -12,13 +13,13 @@ from collections.abc import Sequence
 from hatekeras.cleaning.segmenting import cost_of_rank
 from hatekeras.cleaning.strings import Step, Strings, Texts
 
-# One slip from a shorter word is another real word more often than not: "prod" and "proud".
+# Shorter words are not guessed at, since one edit often gives another real word: "prod", "proud".
 LEAST_TO_GUESS = 6
-# Matches whole words in any script, so that part of a word is never corrected by itself.
+# The pattern matches whole words in any script, so that part of a word is never corrected.
 _WORD = r"[\pL\pM\pN][\pL\pM\pN*]{2,}[\pL\pM\pN]"
 _MENDABLE = r"[a-z*]{4,20}"
 _INFLECTED = r"^(\w{3,}?)(?:s|ed|ing|er|ly)$"
-# Only common words are corrections: a rare match is more often a name's chance near-miss.
+# A correction must be a common word. A token that resembles a rare word is more often a name.
 _COMMON_WORDS = 12_000
 _REPEATS = re.compile(r"(.)\1+")
 
@@ -37,7 +38,7 @@ def spelling_mender(
     Args:
         ranked_words: Lower-case words, commonest first.
         pairs: Common pairs of words. Only these are split, so `winking` is not made `win king`.
-        cost: From `word_costs`.
+        cost: The lookup of word costs that `segmenting.word_costs` returns.
     """
     rarest_first = reversed(ranked_words[:_COMMON_WORDS])
     unstretched = strings.table({without_repeats(word): word for word in rarest_first}, "")

@@ -18,14 +18,15 @@ from hatekeras.cleaning.spelling import spelling_mender
 from hatekeras.cleaning.strings import Step, Strings, Texts
 from hatekeras.recipes.schema import CleaningSettings
 
-# A SavedModel contains its cleaning, but an ONNX export does not, so it records this number and is
-# always read that way. Version 1 has one reading of the text as stored, and counts names as words.
+# This is the version of the cleaning rules. A SavedModel contains its cleaning, but an ONNX export
+# does not, so the export records this number and is always cleaned by those rules. Version 1 has
+# only one reading of a text, skips `as_displayed`, and keeps names when it detects the language.
 READING_VERSION = 2
 
-# Matches only URL characters, so that other text right after a link is kept.
+# The pattern matches only URL characters, so that other text right after a link is kept.
 URL = r"(?i:https?://|\bwww\.|\bpic\.twitter\.com/)[-\w.~:/?#@!$&*+,;=%]*"
 EMAIL = r"\b[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
-# Also matches times, dates and percentages, but not digits inside a word.
+# The pattern also matches times, dates and percentages, but not digits inside a word.
 _NUMBER = r"\b\d+(?:[.,:/-]\d+)*(?:%|(?i: ?[ap]m|st|nd|rd|th)?\b)"
 _MENTION = r"\B@[\pL\pN_]+"
 _EMOJI = r"[\p{So}\x{1F000}-\x{1FAFF}\x{FE0E}\x{FE0F}\x{20E3}]"
@@ -34,7 +35,7 @@ _FACE = r"(?:>?[:;=]['\-^]?(?:[()\[\]/\\|*$@]+|[DPpOo3]+)|[(][-']?[:;]|</?3+|[xX
 _EMOTICONS = rf"(?:^| )(?:{_FACE}+(?: |$))+"
 _PUNCTUATION = rf"[^\pL\pM\pN{NEXT}]+"
 _ADDRESSES = {"drop_urls": URL, "drop_emails": EMAIL, "drop_mentions": _MENTION}
-# Three words or more in a name or an address are a message.
+# Three or more words in a mention or a link count as a message. The keys are reading versions.
 _PHRASES = {
     1: r"\pL+(?:[-_]\pL{2,}){2,}|\pL\p{Ll}+(?:\p{Lu}\p{Ll}{2,}){2,}",
     2: r"\pL+(?:(?:[-_]\pL)*[-_]\pL{2,}){2,}|(?:I|\pL\p{Ll}+)(?:[AI]?\p{Lu}\p{Ll}{2,}){2,}",
@@ -42,7 +43,7 @@ _PHRASES = {
 
 
 class Lexicon(NamedTuple):
-    """What the steps look up.
+    """The word lists that the cleaning steps look words up in.
 
     Attributes:
         words: The dictionary for hashtags, deobfuscation and spelling, commonest word first.
@@ -56,7 +57,7 @@ class Lexicon(NamedTuple):
 
 
 class Steps:
-    """The steps that `settings` switches on, which share their tables between all their users.
+    """Builds the steps that `settings` enables, once, so that their lookup tables are shared.
 
     Attributes:
         by_name: Every step in its order, with None for one that is off.
@@ -75,7 +76,7 @@ class Steps:
         self.cost = cost = word_costs(strings, words)
         builders: dict[str, Callable[[], Step]] = {
             "unescape_html": lambda: html_unescaper(strings),
-            # An entity may stand for an enclosed letter, so this comes after them.
+            # An HTML entity may stand for an enclosed letter, so entities are decoded first.
             "enclosed_letters": lambda: enclosed_letters(strings),
             "drop_urls": lambda: _dropping(strings, URL),
             "drop_emails": lambda: _dropping(strings, EMAIL),
@@ -89,7 +90,7 @@ class Steps:
             "drop_numbers": lambda: _dropping(strings, _NUMBER),
             "split_hashtags": lambda: hashtag_splitter(strings, cost),
             "lowercase": lambda: strings.lower,
-            # A word of one letter three times, such as "kkk", is not stretched.
+            # Only words of four or more letters are shortened, so that "kkk" stays as it is.
             "shorten_stretched": lambda: strings.rewriter(
                 r"\pL{4,}", partial(strings.shorten_runs, kind=r"\pL")
             ),
@@ -100,16 +101,16 @@ class Steps:
             for name, build in builders.items()
         }
 
-    def or_as_it_stands(self, cleaned: Texts, raw: Texts) -> Texts:
-        """What cleaning would erase altogether is read as it stands, or it would pass as empty."""
+    def raw_if_erased(self, cleaned: Texts, raw: Texts) -> Texts:
+        """Falls back to the raw text's words if cleaning left nothing, which would pass unread."""
         strings = self.strings
 
-        def as_it_stands(raw: Texts) -> Texts:
+        def barely_cleaned(raw: Texts) -> Texts:
             spaced = strings.replace(drop_invisible(strings, raw), "[-@#_./:]", " ")
             spaced = strings.lower(spaced) if self.settings.lowercase else spaced
             return single_spaced(strings, spaced)
 
-        return cleaned + strings.only_if(cleaned == "", raw, as_it_stands)
+        return cleaned + strings.only_if(cleaned == "", raw, barely_cleaned)
 
 
 def cleaner(steps: Steps) -> Step:
@@ -128,7 +129,7 @@ def cleaner(steps: Steps) -> Step:
         texts = drop_invisible(strings, texts)
         for step in sequence:
             texts = step(texts)
-        return steps.or_as_it_stands(single_spaced(strings, texts), raw)
+        return steps.raw_if_erased(single_spaced(strings, texts), raw)
 
     return clean
 
@@ -138,7 +139,10 @@ def single_spaced(strings: Strings, texts: Texts) -> Texts:
 
 
 def _keeping_phrases(strings: Strings, pattern: str, version: int) -> Step:
-    """Drops what matches, but for a phrase in it: `@go_back_home` becomes `go back home`."""
+    """Returns a step that drops each match, except for any phrase in it.
+
+    For example, `@go_back_home` becomes `go back home`.
+    """
     phrase = _PHRASES[version]
 
     def phrases(matches: Texts) -> Texts:

@@ -1,16 +1,21 @@
-"""The string operations that cleaning is written in. Each engine has its own set."""
+"""The string operations that the cleaning steps use. Each engine implements them.
+
+TensorFlow's implementation is in `text/strings.py`, and the ONNX engine's in
+`scoring/onnx/strings.py`.
+"""
 
 from collections.abc import Callable, Mapping
 from typing import Any, Protocol, TypeVar
 
-# For TensorFlow, a vector of strings. For the other engine, one string. Either takes `+` and `==`.
+# `Texts` is a vector of strings in TensorFlow, and one `str` in the ONNX engine. Both support `+`
+# and `==`.
 Texts = Any
 Step = Callable[[Texts], Texts]
 Value = TypeVar("Value", float, str)
 
-# How many repeats of a character `shorten_runs` collapses.
+# `shorten_runs` collapses a character that is repeated at least this many times.
 STRETCH = 3
-# The byte that each character stands for in Latin-1 or in Windows-1252.
+# This maps each character to the byte that encodes it in Latin-1 or in Windows-1252.
 BYTE_OF = {
     char: byte
     for byte in range(256)
@@ -19,20 +24,21 @@ BYTE_OF = {
 
 
 class Strings(Protocol):
-    """Each operation treats every text alone. Patterns are RE2's, and never match an empty text."""
+    """Element-wise string operations. Patterns use RE2's syntax, and never match an empty text."""
 
     def decode(self, data: Any) -> Texts:
         """Cuts bytes to the size limit, and turns each invalid sequence into a space."""
 
     def redecode(self, texts: Texts) -> Texts:
-        """Reads characters of `BYTE_OF` as the bytes of UTF-8, and decodes those."""
+        """Undoes mojibake: maps characters to bytes by `BYTE_OF`, and decodes those as UTF-8."""
 
     def replace(self, texts: Texts, pattern: str, replacement: str) -> Texts: ...
 
     def rewriter(self, pattern: str, rewrite: Step, *, in_words: bool = False) -> Step:
-        """Returns a step that passes each match in sanitised texts through `rewrite`.
+        """Returns a step that replaces each match in sanitised texts with `rewrite(match)`.
 
-        `in_words` promises that no match has a space or an anchor, which an engine may exploit.
+        `in_words` promises that the pattern has no anchor and never matches a space, so that an
+        engine may cache the result for each word.
         """
 
     def is_match(self, texts: Texts, pattern: str) -> Any:
@@ -41,7 +47,7 @@ class Strings(Protocol):
     def where(self, condition: Any, if_true: Any, if_false: Any) -> Any: ...
 
     def only_if(self, condition: Any, texts: Texts, step: Step) -> Texts:
-        """Runs a costly step where `condition` holds, and gives an empty string elsewhere."""
+        """Runs a costly step only where `condition` is true, and gives "" elsewhere."""
 
     def length(self, texts: Texts) -> Any:
         """Counts characters."""
@@ -59,19 +65,22 @@ class Strings(Protocol):
     def strip(self, texts: Texts) -> Texts: ...
 
     def table(self, entries: Mapping[str, Value], absent: Value) -> Step:
-        """Returns a step that looks each text up."""
+        """Returns a step that looks each text up in `entries`, with `absent` as the default."""
 
     def translator(self, entries: Mapping[str, str]) -> Step:
-        """Returns a step that replaces each character that `entries` has."""
+        """Returns a step that maps single characters by `entries`, like `str.translate`."""
 
     def shorten_runs(self, texts: Texts, kind: str) -> Texts:
         """Collapses `STRETCH` or more repeats of a character that matches `kind` to one."""
 
     def character(self, digits: Texts, base: Any) -> Texts:
-        """Reads up to seven lower-case digits as a code point. An invalid one gives U+FFFD."""
+        """Returns the character whose code point is `digits` in `base`, or U+FFFD if invalid.
+
+        `digits` has up to seven digits, in lower case.
+        """
 
     def segment(self, runs: Texts, cost: Step) -> Texts:
-        """Splits letters into their cheapest words, as `segmenting.py` describes."""
+        """Splits a run of letters into its likeliest words, as `segmenting.py` describes."""
 
     def correct(self, words: Texts, cost: Step, unstretched: Step) -> Texts:
-        """Returns the cheapest word that is one slip away, as `spelling.py` describes, or ""."""
+        """Returns the commonest word that is one typo away (see `spelling.py`), or ""."""

@@ -1,13 +1,13 @@
-"""Covers a text with windows of up to `size` tokens that overlap by a quarter or more.
+"""Covers a long text with sliding windows of `size` tokens that overlap by a quarter or more.
 
-The arguments are integers, or tensors of them.
+The functions use only arithmetic, so that they work on both integers and tensors.
 """
 
 from typing import Any
 
 
 def window_count(length: Any, size: int) -> Any:
-    """An empty text gets one empty window."""
+    """Returns the number of windows for `length` tokens. An empty text gets one empty window."""
     return 1 + (_above_zero(length - size) + _stride(size) - 1) // _stride(size)
 
 
