@@ -1,4 +1,4 @@
-"""ROC-AUC with the variance of DeLong et al. (1988), and their paired test."""
+"""Computes ROC-AUC, with the variance and the paired test of DeLong et al. (1988)."""
 
 from collections.abc import Sequence
 from statistics import fmean, variance
@@ -59,7 +59,7 @@ def _share_below(
 
 
 def mean_auc(seeds: Sequence[Predictions]) -> float | None:
-    """Returns the mean ROC-AUC of a model's seeds, or None if a class has under two rows."""
+    """Returns the mean ROC-AUC over a model's seeds, or None if a class has under two rows."""
     aucs = _aucs_of_seeds(seeds)
     return fmean(auc.value for auc in aucs) if aucs else None
 
@@ -72,10 +72,11 @@ def _aucs_of_seeds(seeds: Sequence[Predictions]) -> list[Auc]:
 
 
 def auc_gain(first: Sequence[Predictions], second: Sequence[Predictions]) -> Gain | None:
-    """Tests whether `first` ranks the same rows better than `second`. Each is a model's seeds.
+    """Tests whether model `first` has a higher ROC-AUC than model `second` on the same rows.
 
-    With one seed each, this is DeLong's two-sided test. With more, the variance between seeds is
-    added, with Welch's degrees of freedom. The result is None if a class has under two rows.
+    Each argument has one `Predictions` per training seed. With one seed each, this is DeLong's
+    two-sided test. With more, the variance between seeds is added, with Welch's degrees of freedom.
+    The result is None if a class has under two rows.
     """
     from scipy.stats import t as student
 
@@ -92,7 +93,7 @@ def auc_gain(first: Sequence[Predictions], second: Sequence[Predictions]) -> Gai
             welch_denominator += variance_of_mean**2 / (len(aucs) - 1)
     total_variance = float(influence @ influence) + seed_variance
     if not total_variance:
-        # The rows show no spread, as when both models rank them in the same order.
+        # The variance is 0, as when both models rank the rows alike, so no t-test is possible.
         p_value = 0.0 if difference else 1.0
         return Gain(difference=difference, interval=(difference, difference), p_value=p_value)
     # Student's t with infinite degrees of freedom is the normal distribution.

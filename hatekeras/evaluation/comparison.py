@@ -11,10 +11,10 @@ from hatekeras.evaluation.significance import Gain, Spread, paired_difference
 from hatekeras.records import Displayable, Omitted, Record
 from hatekeras.sections import Section, notes
 
-# By split, then by the model's name.
+# These mappings are keyed by split, and then by the model's name.
 BySplit = Mapping[str, Mapping[str, Predictions]]
 SeedsBySplit = Mapping[str, Mapping[str, Sequence[Predictions]]]
-# By split, then by the metric's name.
+# `Figures` is keyed by split, and then by the metric's name.
 Figures = dict[str, dict[str, float]]
 
 COMPARED_SPLITS = ("validation", "test")
@@ -38,7 +38,7 @@ class AblationStep(Record):
 
 
 class Influence(Record):
-    """How many of a stacker's decisions flip without a member, and its score after a refit."""
+    """How many stacked predictions change without one member, and the score after a refit."""
 
     flips: int
     rows: int
@@ -46,17 +46,18 @@ class Influence(Record):
 
 
 class Comparison(Displayable, Record):
-    """Models on the same data, side by side.
+    """The result of comparing several models on the same data.
 
     Attributes:
         metric: The metric used for `best` and `gains`.
-        best: The best model on validation, not counting a challenger such as an ensemble.
+        best: The best model on validation. A challenger (see `compare_predictions`) is not
+            eligible.
         models: Accuracy and macro-F1, by model and then by split. They are means over seeds.
-        seeds: How many each model has, if any has several.
-        deviations: The standard deviations over those, laid out as `models` is.
+        seeds: The number of training seeds of each model, if any model has several.
+        deviations: The standard deviations over seeds, with the same keys as `models`.
         gains: The lead over `best`, by model and then by split.
         roc_auc: The ROC-AUC of the hate score, by model and then by split.
-        auc_gains: The lead over `best` in ROC-AUC, by DeLong's test, laid out as `gains` is.
+        auc_gains: The lead over `best` in ROC-AUC, by DeLong's test, with the same keys as `gains`.
     """
 
     metric: str
@@ -129,7 +130,11 @@ class Comparison(Displayable, Record):
 def compare_predictions(
     models: BySplit, challenger: str | None = None, more_seeds: SeedsBySplit | None = None
 ) -> Comparison:
-    """Compares models with the best one. Given a `challenger`, only its gain is computed."""
+    """Compares each model with the one that is best on validation.
+
+    A `challenger`, such as a new ensemble, is compared with the best of the others, and is then the
+    only model whose gain is tested. `more_seeds` has the predictions of repeat runs.
+    """
     seeds = {
         name: {
             split: [
@@ -173,6 +178,6 @@ def compare_predictions(
 
 
 def spreads(seeds: Sequence[Predictions]) -> dict[str, Spread]:
-    """Returns accuracy and macro-F1 over the seeds of one model."""
+    """Returns the mean and standard deviation of accuracy and macro-F1 over a model's seeds."""
     metrics = [headline_metrics(each.confusion) for each in seeds]
     return {name: Spread.of([each[name] for each in metrics]) for name in TITLES}

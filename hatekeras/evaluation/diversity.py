@@ -1,4 +1,4 @@
-"""Yule's Q between two classifiers. The lower it is, the more they differ."""
+"""Measures the diversity of two classifiers by Yule's Q. The lower Q is, the more they differ."""
 
 from collections.abc import Mapping
 from itertools import combinations
@@ -39,7 +39,7 @@ def q_of_correctness(first: Predictions, second: Predictions) -> float | None:
 
 
 def q_of_predictions(first: Predictions, second: Predictions) -> float | None:
-    """Zhou's Q, over hateful and non-hateful predictions. Accuracy alone makes it rise."""
+    """Zhou's Q, over hateful and harmless predictions. It is high for any two accurate models."""
     hateful = first.task.hateful_indices
     return _q(np.isin(first.predicted, hateful), np.isin(second.predicted, hateful))
 

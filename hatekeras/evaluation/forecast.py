@@ -1,4 +1,4 @@
-"""What a policy would decide about a sample of comments, which need no labels."""
+"""Forecasts what a moderation policy would decide, from a sample of unlabelled comments."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -13,7 +13,7 @@ _EXAMPLES, _EXAMPLE_CHARACTERS, _PRINTED_RULES = 3, 100, 30
 
 
 class RuleCount(Record):
-    """How many comments a rule reviews and blocks, and how many of them no other rule holds."""
+    """How many comments a rule sends to review or blocks. `alone` counts those only it holds."""
 
     review: int
     block: int
@@ -28,7 +28,7 @@ class Example(Record):
 
 
 class Change(Record):
-    """The comments that go from one decision to another."""
+    """The comments whose decision is `before` under the old policy and `after` under the new."""
 
     before: str
     after: str
@@ -41,10 +41,13 @@ class Forecast(Displayable, Record):
 
     Attributes:
         policy: The policy's name.
-        against: The name of the one that `changes` start from. The model's own is `default`.
-        by_section: The decisions in each of the policy's sections, and under "" those elsewhere.
+        against: The name of the policy that `changes` compares with. `default` stands for the
+            model's own rules.
+        by_section: The decisions in each of the policy's sections. The key "" is for all other
+            comments.
         unknown_sections: How many comments name a section that the policy lacks.
-        rules: By each rule's name in `decided_by`. An entry that holds nothing is left out.
+        rules: The counts of each rule, under its name in `decided_by`. A listed word that holds no
+            comment is left out.
     """
 
     policy: str
@@ -86,17 +89,19 @@ class Forecast(Displayable, Record):
 
 
 def forecast(pairs: Iterable[tuple[Ruling, Ruling]]) -> Forecast | None:
-    """Counts a stream of each comment's rulings before and after. An empty one gives None."""
-    decisions, rules = defaultdict[str, Counter[str]](Counter), defaultdict[str, list[int]](_zeros)
-    changes, examples = (
-        Counter[tuple[str, str]](),
-        defaultdict[tuple[str, str], list[Example]](list),
-    )
+    """Summarises each comment's rulings under the old and the new policy, or returns None.
+
+    The result is None if there are no comments.
+    """
+    decisions: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    rules: defaultdict[str, list[int]] = defaultdict(_zeros)
+    changes: Counter[tuple[str, str]] = Counter()
+    examples: defaultdict[tuple[str, str], list[Example]] = defaultdict(list)
     unknown = 0
     for before, after in pairs:
         decisions[after.section or ""][after.decision] += 1
         unknown += after.is_in_unknown_section
-        # A threshold is listed even if it holds nothing.
+        # Every threshold in use is listed, even if it holds no comment.
         for name in after.rules.in_use:
             rules.setdefault(name, _zeros())
         for name, level in after.held_for.items():
@@ -106,15 +111,15 @@ def forecast(pairs: Iterable[tuple[Ruling, Ruling]]) -> Forecast | None:
             changes[change := (before.decision, after.decision)] += 1
             if len(examples[change]) < _EXAMPLES:
                 examples[change].append(_example(before, after))
-    if not (every := sum(decisions.values(), Counter())):
+    if not (overall := sum(decisions.values(), Counter())):
         return None
-    # Thresholds come before words, of which there may be thousands.
+    # Thresholds are listed first, since a policy's words may number thousands.
     order = sorted(rules, key=lambda n: (n.startswith(f"{HELD_WORD}:"), -sum(rules[n][:2])))
     return Forecast(
         policy=after.policy,
         against=before.policy,
-        n=every.total(),
-        decisions=_shares(every),
+        n=overall.total(),
+        decisions=_shares(overall),
         by_section={name: _shares(decisions[name]) for name in sorted(decisions)},
         unknown_sections=unknown,
         rules={
@@ -124,7 +129,7 @@ def forecast(pairs: Iterable[tuple[Ruling, Ruling]]) -> Forecast | None:
             Change(
                 before=old,
                 after=new,
-                share=Share.of(count, every.total()),
+                share=Share.of(count, overall.total()),
                 examples=tuple(examples[old, new]),
             )
             for (old, new), count in changes.most_common()
@@ -133,7 +138,7 @@ def forecast(pairs: Iterable[tuple[Ruling, Ruling]]) -> Forecast | None:
 
 
 def _zeros() -> list[int]:
-    """A rule's counts, in the order of `RuleCount`."""
+    """Returns a rule's initial counts, in the order of the fields of `RuleCount`."""
     return [0, 0, 0]
 
 
@@ -143,8 +148,10 @@ def _shares(counts: Counter[str]) -> dict[str, Share]:
 
 def _example(before: Ruling, after: Ruling) -> Example:
     text = str(after.comment.text)
+    if len(text) > _EXAMPLE_CHARACTERS:
+        text = text[:_EXAMPLE_CHARACTERS] + "..."
     return Example(
-        text=text[:_EXAMPLE_CHARACTERS] + "..." * (len(text) > _EXAMPLE_CHARACTERS),
+        text=text,
         section=after.comment.section,
         decided_by=after.decided_by,
         was_decided_by=before.decided_by,

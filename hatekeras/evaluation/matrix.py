@@ -1,4 +1,4 @@
-"""Several models on several datasets, each read as one yes-or-no question."""
+"""Compares several models on several datasets, each reduced to a binary classification."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from statistics import fmean
@@ -29,7 +29,8 @@ class Cell(Record):
     Attributes:
         gain: Its lead in macro-F1 over the column's first model.
         auc_gain: Its lead in ROC-AUC over that model, by DeLong's test.
-        learnt: What it learnt of this data.
+        learnt: How far the model's training data overlaps this dataset. `_MARKS` explains the
+            values.
     """
 
     macro_f1: Spread
@@ -42,7 +43,11 @@ class Cell(Record):
 
 
 class Column(Record):
-    """`question` is `hate` or an attribute. A model that lacks that attribute has no cell."""
+    """All models' results on one dataset.
+
+    `question` is the output that is evaluated: `hate`, or an attribute such as `toxicity`. A model
+    that lacks that attribute has no cell.
+    """
 
     question: str
     split: str
@@ -55,8 +60,8 @@ class Matrix(Displayable, Record):
     """Models side by side on datasets.
 
     Attributes:
-        columns: By the dataset's name.
-        texts_per_second: How fast each model scored all of those, once it was loaded.
+        columns: The results on each dataset, by its name.
+        texts_per_second: How fast each model scored the datasets, not counting the time to load it.
         decisions: For two models, how the second's decisions compare with the first's.
     """
 
@@ -93,10 +98,10 @@ class Matrix(Displayable, Record):
                 return "-"
             return f"{text} {_MARKS[cell.learnt][0]}" if cell.learnt in _MARKS else text
 
-        # An outside system has cells but no speed.
+        # A system whose scores came from a file has results, but no measured speed.
         with_cells = (name for column in self.columns.values() for name in column.cells)
         models = list(dict.fromkeys([*self.texts_per_second, *with_cells]))
-        # There are seldom more models than fit across a page, and often more datasets.
+        # Datasets are printed as rows, because there are often too many to fit across a page.
         rows = [
             [name, *(marked(column.cells.get(model)) for model in models)]
             for name, column in self.columns.items()
@@ -121,7 +126,7 @@ def _gain(gain: Gain | None) -> str:
 def column_of(
     question: str, models: Mapping[str, Sequence[Predictions]], learnt: Mapping[str, Learnt]
 ) -> Column:
-    """Takes each model's seeds, as two-class predictions for the same rows."""
+    """Computes one dataset's results from each model's binary predictions, one per seed."""
     cells: dict[str, Cell] = {}
     scores = resampled_scores(list(models.values()), "macro_f1")
     first = next(iter(models.values()))

@@ -60,7 +60,7 @@ def compute_metrics(predictions: Predictions, data: str, caveats: Sequence[str] 
     constant_answers = np.outer(support, np.arange(len(support)) == support.argmax())
     per_class = zip(task.classes, *by_class(confusion).values(), support, strict=True)
     scores = {name: float(value) for name, value in scores_of(confusion).items()}
-    facets = {name: _two_sided(confusion, task, yes) for name, yes in task.facets.items()}
+    facets = {name: _as_binary(confusion, task, yes) for name, yes in task.facets.items()}
     return Metrics(
         **shared,
         n=len(rows.ids),
@@ -105,7 +105,7 @@ def _by_decision(predictions: Predictions) -> dict[str, DecisionCounts] | None:
 
 
 def attribute_metrics(predictions: Predictions) -> dict[str, AttributeMetrics]:
-    """Measures each attribute that some row has a label for."""
+    """Computes the metrics of each attribute, such as `toxicity`, for which any row has a label."""
     metrics = {}
     for name in predictions.task.attributes:
         scores, shares = predictions.attribute(name)
@@ -135,11 +135,11 @@ def paper_metrics(predictions: Predictions) -> dict[str, tuple[float, Interval]]
     stack = np.array([confusion, *resampled(confusion)])
     metrics = scores_of(stack)
     del metrics["macro_recall"]
-    metrics["hateful_f1"] = by_class(_two_sided(stack, task, task.hateful))["f1"][:, 1]
+    metrics["hateful_f1"] = by_class(_as_binary(stack, task, task.hateful))["f1"][:, 1]
     return {name: (float(each[0]), interval_of(each[1:])) for name, each in metrics.items()}
 
 
-def _two_sided(confusions: Counts, task: Task, yes: Sequence[str]) -> Counts:
+def _as_binary(confusions: Counts, task: Task, yes: Sequence[str]) -> Counts:
     """Collapses confusion matrices to 2x2: index 1 is the classes in `yes`, and 0 the rest."""
     sides = np.eye(2, dtype=int)[np.isin(task.classes, yes).astype(int)]
     return sides.T @ confusions @ sides
@@ -149,7 +149,7 @@ def source_metrics(predictions: Predictions) -> dict[str, SourceMetrics]:
     sources, metrics = sources_of(predictions.ids), {}
     for source in dict.fromkeys(sources):
         confusion = predictions.take(sources == source).confusion
-        # A source may lack a class altogether, as OLID has no hateful one.
+        # F1 is averaged only over the classes that the source has. OLID has no hateful class.
         f1 = by_class(confusion)["f1"][confusion.any(axis=1)].mean()
         accuracy = headline_metrics(confusion)["accuracy"]
         metrics[source] = SourceMetrics(n=confusion.sum(), accuracy=accuracy, macro_f1=f1)

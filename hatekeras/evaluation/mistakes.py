@@ -6,7 +6,8 @@ import numpy as np
 
 from hatekeras.evaluation.predictions import Predictions
 
-# Keep more than a report shows: an ensemble takes the texts of its mistakes from its members.
+# A run stores more mistakes than its report shows, because an ensemble has no texts of its own and
+# looks up those of its mistakes in its members.
 _MOST_KEPT, _MOST_CHARACTERS = 100, 600
 
 

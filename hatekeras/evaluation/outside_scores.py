@@ -42,7 +42,8 @@ class OutsideScores:
         tables: Each system's table of scores, or its list of them, by the system's name.
         score_columns: The columns of scores in those tables or, with no table, in the data.
         threshold: The lowest score that counts as a yes. None means 0.5, for scores from 0 to 1.
-        needs_texts: Whether ids or an order would be ambiguous, as with several datasets.
+        needs_texts: Whether scores must be matched to rows by text. With several datasets, matching
+            by id or by order would be ambiguous.
     """
 
     tables: Mapping[str, str | list[Any]]
@@ -56,7 +57,7 @@ class OutsideScores:
         return 0.5 if self.threshold is None else self.threshold
 
     def of_rows(self, rows: Corpus, source: str) -> dict[str, Floats]:
-        """Returns each system's scores for `rows`, which came from `source`. A gap is NaN."""
+        """Returns each system's scores for `rows`, which came from `source`. NaN means none."""
         data = read_whole(source, self.options) if is_own_table(source) else None
         found = {}
         for name, (whole, column) in self._systems(data, source).items():
@@ -198,7 +199,10 @@ def _look_up(wanted: Sequence[Any], keys: Sequence[Any], scores: Floats) -> Floa
 
 
 def _key(value: Any) -> str:
-    """Programs that save a table change its line ends and spaces, and turn the id 7 into 7.0."""
+    """Normalises a text or an id for matching.
+
+    Programs that save a table change its line ends and spaces, and turn the id 7 into 7.0.
+    """
     text = " ".join((columns.text_of(value) or "").split())
     return re.sub(r"^(\d+)[.,]0+$", r"\1", text)
 
@@ -217,7 +221,7 @@ def _numbers(whole: WholeTable, column: str) -> Floats:
 
 
 def _number(value: Any) -> float | None:
-    """Returns NaN for a gap, and None for anything else that is not a finite number."""
+    """Parses a score. An empty cell gives NaN, and any other non-finite value gives None."""
     if isinstance(value, dict | list):
         return None
     if (name := labels.class_name(value)) is None:

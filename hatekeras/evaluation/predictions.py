@@ -19,7 +19,7 @@ OUT_OF_FOLD = "out_of_fold"
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """Probabilities (rows, classes) beside each row's id and true label. Holds no text.
+    """The `(rows, classes)` probabilities, with each row's id and true label but not its text.
 
     Attributes:
         split: A split's name, or `OUT_OF_FOLD` for training rows scored while they were held out.
@@ -28,10 +28,12 @@ class Predictions:
         unreadable: Whether the model cannot read the row's text. None for runs of format 1.
         answers: The class indices that an export predicted. If given, they override `threshold`.
         attribute_scores: `(rows, attributes)` probabilities, in the order of the task's attributes.
-        attribute_labels: The true shares, likewise, with NaN for no label.
-        decisions: What a calibrated export decided for each row.
-        is_coarse: Whether the labels say only hateful or not.
-        weights: How many comments each row stands for, where the rows are not a fair sample.
+        attribute_labels: The attributes' soft labels (the share of raters who said yes), in the
+            same shape. NaN means no label.
+        decisions: Whether a calibrated export allowed, reviewed or blocked each row.
+        is_coarse: Whether the labels say only hateful or not, though the task has more classes.
+        weights: Sampling weights: how many comments each row stands for, if the rows are not a
+            uniform sample.
     """
 
     task: Task
@@ -53,9 +55,9 @@ class Predictions:
     def of_split(
         cls, rows: Corpus, probabilities: NDArray[np.float32], seen: Container[str] = ()
     ) -> Self:
-        """Pairs rows with the probabilities of their classes and then of their attributes.
+        """Builds the predictions of `rows`. `probabilities` has class columns, then attributes.
 
-        `seen` holds the training texts' duplicate keys.
+        `seen` contains the `duplicate_key` of each training text.
         """
         flags = np.array([key in seen for key in rows.duplicate_keys])
         of_classes, of_attributes = np.hsplit(probabilities, [len(rows.task.classes)])
@@ -98,14 +100,17 @@ class Predictions:
 
     @property
     def represented(self) -> Self:
-        """Each row as often as its weight. That gives right estimates, but too narrow intervals."""
+        """The rows, each repeated by its weight.
+
+        Metrics on these are the weighted ones, but their confidence intervals would be too narrow.
+        """
         if self.weights is None:
             return self
         return replace(self.take(np.repeat(np.arange(len(self.ids)), self.weights)), weights=None)
 
     @property
     def labelled(self) -> Self:
-        """The rows that have a class, as hateful or not if their labels say no more."""
+        """The rows that have a label, reduced to two classes if the labels are coarse."""
         rows = self.take(self.labels >= 0)
         return rows.hateful_or_not() if self.is_coarse else rows
 
@@ -122,14 +127,14 @@ class Predictions:
         )
 
     def attribute(self, name: str) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-        """Returns one attribute's scores and true shares."""
+        """Returns one attribute's scores and soft labels."""
         assert self.attribute_scores is not None
         assert self.attribute_labels is not None
         index = self.task.attributes.index(name)
         return self.attribute_scores[:, index], self.attribute_labels[:, index]
 
     def truth(self, attribute: str | None) -> NDArray[np.floating]:
-        """Returns 1 or 0 for an attribute, or for None for hate, and NaN for a missing label."""
+        """Returns the 0/1 labels of an attribute, or of hate if it is None. NaN means no label."""
         if attribute is None:
             return np.where(self.labels >= 0, self.is_hateful, np.nan)
         return np.floor(self.attribute(attribute)[1] + 0.5)
@@ -194,7 +199,8 @@ def best_threshold(predictions: Predictions) -> float:
     is_hateful = predictions.is_hateful
     if len(scores) < 2:
         return 0.5
-    # The hateful and the harmless rows at or below each distinct score but the highest.
+    # Each distinct score but the highest is a candidate. Hateful rows at or below it are missed,
+    # and harmless ones pass.
     missed, passed = (np.cumsum(np.bincount(rows, kind))[:-1] for kind in (is_hateful, ~is_hateful))
     caught = is_hateful.sum() - missed
     wrong = missed + (~is_hateful).sum() - passed

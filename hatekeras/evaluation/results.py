@@ -13,7 +13,7 @@ from hatekeras.sections import Section, notes
 TITLES = {"accuracy": "accuracy", "macro_f1": "macro-F1"}
 
 
-# NaN, and null in JSON, where no row has a class.
+# A `Score` is NaN if no row has a class label. JSON has no NaN, so it is stored as null.
 Score = Annotated[
     float,
     BeforeValidator(lambda value: math.nan if value is None else value),
@@ -22,10 +22,10 @@ Score = Annotated[
 
 
 class AttributeMetrics(Record):
-    """`n` rows have a label, and `positive` of them a share of 0.5 or more.
+    """One attribute's metrics on `n` labelled rows, `positive` of them labelled 0.5 or more.
 
     Attributes:
-        held: How many of the positive rows, and of the others, were held for any cause.
+        held: How many positive rows, and how many negative ones, any rule reviewed or blocked.
     """
 
     n: int
@@ -49,7 +49,7 @@ class SourceMetrics(Record):
 
 
 class DecisionCounts(Record):
-    """How many texts of each kind got one decision."""
+    """How many hateful and how many harmless texts got one decision, such as `review`."""
 
     hateful: int
     harmless: int

@@ -13,7 +13,7 @@ from hatekeras.sections import Section
 
 Verdict = Literal["better", "worse", "not shown to differ"]
 
-# For each measure: whether more of it is good, and the words for less and for more.
+# Each measure maps to whether higher is better, and to the phrases for a fall and for a rise.
 _MEASURES = {
     "harm_caught": (True, "catches less harm", "catches more harm"),
     "harmless_held": (False, "holds fewer harmless comments", "holds more harmless comments"),
@@ -22,7 +22,7 @@ _MEASURES = {
 
 
 class Measure(Record):
-    """A share under each model, and the candidate's less the live one's."""
+    """One rate under each model. `change` is the candidate's rate minus the live model's."""
 
     live: float
     candidate: float
@@ -33,8 +33,8 @@ class Rivals(Record):
     """The decisions of two models on `n` comments.
 
     Attributes:
-        measures: Shares of the harmful or the harmless comments. `workload` is the share of all
-            that go to review. A measure is left out if no comment is of its kind.
+        measures: Rates among the harmful or the harmless comments, and `workload`, the share of all
+            comments that go to review. A rate is left out if its denominator is 0.
     """
 
     live: str
@@ -70,9 +70,13 @@ def compare_decisions(
     is_harmful: NDArray[np.bool_],
     weights: NDArray[np.int64] | None = None,
 ) -> Rivals:
-    """Takes each comment's level under the live model, and then under the candidate, by name."""
+    """Compares two models' decisions, and says whether the candidate is better.
+
+    `levels` has the live model first and the candidate second, by name. Each value gives every
+    comment's decision as an index into `DECISIONS`.
+    """
     (live, before), (candidate, after) = levels.items()
-    # The axes are whether a comment is harmful, its live level and its candidate level.
+    # The count table has three axes: is harmful, the live decision and the candidate's decision.
     cells, shape = (is_harmful.astype(int), before, after), (2, len(DECISIONS), len(DECISIONS))
     tables = counted_and_resampled(cells, shape, weights)
     level = np.arange(len(DECISIONS))
@@ -105,7 +109,7 @@ def compare_decisions(
 
 
 def _direction(changes: NDArray[np.float64]) -> int:
-    """Returns 1 for a rise beyond chance, -1 for such a fall, and otherwise 0."""
+    """Returns 1 for a statistically significant rise, -1 for such a fall, and otherwise 0."""
     low, high = Gain.of(changes).interval
     return int(low > 0) - int(high < 0)
 
@@ -121,7 +125,8 @@ def _verdict(changes: dict[str, NDArray[np.float64]]) -> tuple[Verdict, str]:
         if gains or losses:
             return "better" if gains else "worse", f"it {good or bad}"
         return "not shown to differ", "chance could explain each change in what it holds"
-    # A trade is settled by Youden's J, or a model that holds everything or nothing would pass.
+    # One rate improved and another got worse, so Youden's J (recall minus false alarm rate)
+    # decides. Either rate alone would favour a model that holds every comment, or none.
     net = _direction(changes.get("harm_caught", 0) - changes["harmless_held"])
     if net > 0:
         return "better", f"it {good}, which outweighs that it {bad}"

@@ -71,7 +71,7 @@ class Gain(Record):
 
     @classmethod
     def of(cls, differences: NDArray[np.float64]) -> Self:
-        """Takes the difference on the rows, followed by that on each bootstrap resample."""
+        """Builds a gain from the observed difference, followed by each bootstrap resample's."""
         resamples = differences[1:]
         # Adding 1 keeps the p-value above 0, which a finite number of resamples cannot show.
         tail = (min(np.sum(resamples <= 0), np.sum(resamples >= 0)) + 1) / (len(resamples) + 1)
@@ -131,18 +131,19 @@ def resampled(counts: Counts) -> Counts:
 def counted_and_resampled(
     cells: tuple[Counts, ...], shape: tuple[int, ...], weights: Counts | None
 ) -> Counts:
-    """Returns the table of some rows, and after it those of bootstrap resamples of the rows.
+    """Counts rows into a table, and stacks the tables of bootstrap resamples after it.
 
     Args:
         cells: For each axis of the table, each row's index along it.
         weights: What each row adds to its cell, in place of 1.
     """
-    sizes, kinds = np.unique(
+    # Rows are counted separately for each weight, so that the bootstrap draws whole rows.
+    distinct_weights, weight_index = np.unique(
         np.ones_like(cells[0]) if weights is None else weights, return_inverse=True
     )
-    counts = np.zeros((*shape, len(sizes)), np.int64)
-    np.add.at(counts, (*cells, kinds), 1)
-    return np.concatenate([counts[None], resampled(counts)]) @ sizes
+    counts = np.zeros((*shape, len(distinct_weights)), np.int64)
+    np.add.at(counts, (*cells, weight_index), 1)
+    return np.concatenate([counts[None], resampled(counts)]) @ distinct_weights
 
 
 def interval_of(values: NDArray[np.float64]) -> Interval:
@@ -153,7 +154,7 @@ def interval_of(values: NDArray[np.float64]) -> Interval:
 def paired_difference(
     first: Sequence[Predictions], second: Sequence[Predictions], metric: str = ""
 ) -> Gain:
-    """Returns the gain of `first` over `second`, each a model's seeds."""
+    """Returns the gain of model `first` over `second`. Each has one `Predictions` per seed."""
     ours, theirs = resampled_scores([first, second], metric or first[0].task.main_metric)
     return Gain.of(ours - theirs)
 
@@ -161,20 +162,24 @@ def paired_difference(
 def resampled_scores(
     models: Sequence[Sequence[Predictions]], metric: str
 ) -> list[NDArray[np.float64]]:
-    """Returns each model's mean over its seeds: on the rows, and then on resamples of them.
+    """Returns each model's metric, averaged over seeds: first as observed, then per resample.
 
-    The rows are resampled alike for all models, and the seeds apart (Sellam et al. 2022).
+    This is the multi-bootstrap of Sellam et al. (2022). All models share the same resampled rows,
+    and each model's seeds are resampled independently.
     """
     runs = [run for seeds in models for run in seeds]
     size, rng = len(runs[0].task.classes), np.random.default_rng(0)
     rows = np.stack([runs[0].labels, *(run.predicted for run in runs)], axis=1)
-    kinds, kind_of_row = np.unique(rows, axis=0, return_inverse=True)
-    draws = counted_and_resampled((kind_of_row,), (len(kinds),), runs[0].weights).astype(float)
-    cells = (np.eye(size**2)[kinds[:, 0] * size + predicted] for predicted in kinds.T[1:])
+    # Rows with the same label and predictions are interchangeable, so only their counts are drawn.
+    outcomes, outcome_of_row = np.unique(rows, axis=0, return_inverse=True)
+    draws = counted_and_resampled((outcome_of_row,), (len(outcomes),), runs[0].weights).astype(
+        float
+    )
+    cells = (np.eye(size**2)[outcomes[:, 0] * size + predicted] for predicted in outcomes.T[1:])
     scores = (scores_of((draws @ each).reshape(-1, size, size))[metric] for each in cells)
     means = []
     for count in map(len, models):
-        shares = rng.multinomial(count, np.full(count, 1 / count), len(draws)).T / count
-        shares[:, 0] = 1 / count
-        means.append(np.sum(shares * list(islice(scores, count)), axis=0))
+        seed_weights = rng.multinomial(count, np.full(count, 1 / count), len(draws)).T / count
+        seed_weights[:, 0] = 1 / count
+        means.append(np.sum(seed_weights * list(islice(scores, count)), axis=0))
     return means

@@ -1,1 +1,1 @@
-"""Finding where a model fails: by function, group, obfuscation and length."""
+"""Audits where a model fails: by kind of test case, target group, obfuscation and text length."""

@@ -7,10 +7,10 @@ from hatekeras.evaluation.auc import Auc, auc_of
 from hatekeras.evaluation.audit.bias_results import AUC_KINDS, LEAST_ROWS, Bias, GroupBias
 from hatekeras.evaluation.significance import Z_SCORE, Estimate, Share
 
-# The indices of each group's rows, by the group's name.
+# `Members` maps the name of each group of people to the indices of the rows about it.
 Members = dict[str, list[int]]
 
-# Jigsaw's competition took the mean over groups with this power, so the worst groups count most.
+# Jigsaw's Kaggle competition used a power mean with this exponent, so the worst groups count most.
 _POWER = -5
 # A negative power of 0 is undefined, so an AUC of 0 is raised to this.
 _SMALLEST_AUC = 1e-9
@@ -70,7 +70,7 @@ def measure_bias(
 
 
 class _PowerMean:
-    """Adds up the groups' AUCs one at a time, so that memory does not grow with their number."""
+    """A running power mean of AUCs, which avoids keeping every group's influence array."""
 
     def __init__(self) -> None:
         self._powers: list[float] = []
@@ -82,7 +82,7 @@ class _PowerMean:
         self._influence = self._influence + value ** (_POWER - 1) * auc.influence
 
     def result(self) -> Auc:
-        """The influence is by the delta method: each AUC's, times the mean's slope in that AUC."""
+        """Returns the mean. Its influence follows from those of the AUCs by the delta method."""
         mean = float(np.mean(self._powers)) ** (1 / _POWER)
         return Auc(mean, mean ** (1 - _POWER) * self._influence / len(self._powers))
 
@@ -93,7 +93,7 @@ def _mean(parts: list[Auc]) -> Auc:
 
 
 def _group_estimate(auc: Auc, fewest_rows: int) -> Estimate:
-    """Widens the interval to where one more row could move the AUC.
+    """Returns a group's AUC, with an interval at least as wide as one more row could move it.
 
     A small group often lacks the rare rows that the model gets badly wrong. Its AUC is then near 1,
     and DeLong's variance is far too small.
@@ -109,8 +109,8 @@ def _estimate(auc: Auc, fewest_rows: int) -> Estimate:
 
     value = auc.value
     if value in (0, 1):
-        # DeLong's variance is 0 here, however few the rows. An AUC varies no more than a share of
-        # its smaller side's rows does, so Wilson's interval for that share is a safe one.
+        # DeLong's variance is 0 here, however few the rows. An AUC's variance is at most that of a
+        # proportion over its smaller class, so Wilson's interval for that is conservative.
         share = Share.of(int(value) * fewest_rows, fewest_rows)
         return Estimate(value=value, interval=share.interval)
     margin = Z_SCORE * np.linalg.norm(auc.influence) / (value * (1 - value))

@@ -1,4 +1,4 @@
-"""How well a model ranks the texts about each group of people, and the table of that."""
+"""The results of a bias audit: how well a model ranks the texts about each group of people."""
 
 import math
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 AUC_KINDS = {"subgroup_auc": "subgroup AUC", "bpsn_auc": "BPSN AUC", "bnsp_auc": "BNSP AUC"}
-# An AUC is measured only with this many rows on each of its two sides.
+# An AUC is measured only if it has at least this many positive rows and as many negative ones.
 LEAST_ROWS = 10
 
 
@@ -22,8 +22,10 @@ class GroupBias(Record):
 
     Attributes:
         subgroup_auc: The group's hateful rows against its harmless ones.
-        bpsn_auc: The background's hateful rows against the group's harmless ones.
-        bnsp_auc: The group's hateful rows against the background's harmless ones.
+        bpsn_auc: Background positive, subgroup negative: the hateful rows outside the group against
+            the group's harmless ones.
+        bnsp_auc: Background negative, subgroup positive: the group's hateful rows against the
+            harmless ones outside it.
     """
 
     n: int
@@ -52,7 +54,7 @@ class Bias(Displayable, Record):
         question: `hate`, or the attribute whose score and labels were used.
         columns: The columns that gave the groups. With none, groups were found in the texts.
         combined_score: Jigsaw's score, over the groups that have all three AUCs.
-        groups: By name, with the lowest AUC first.
+        groups: Each group's results by its name, with the lowest AUC first.
     """
 
     data: str

@@ -1,4 +1,4 @@
-"""Reads HateCheck in each of its languages, and files in its layout."""
+"""Reads HateCheck, a suite of functional test cases, and users' files in the same layout."""
 
 import re
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ _COLUMNS = ("functionality", "test_case", "label_gold", "target_ident")
 
 
 HATECHECK = "HateCheck"
-# Röttger et al. (2021), Table 3.
+# These accuracies are from Table 3 of Röttger et al. (2021).
 PUBLISHED = {
     "Perspective": {"overall": 0.766, "hateful": 0.895, "non_hateful": 0.482},
     "BERT on Davidson": {"overall": 0.632, "hateful": 0.755, "non_hateful": 0.360},

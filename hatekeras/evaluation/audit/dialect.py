@@ -16,7 +16,7 @@ _TAGGED_TEXTS, _SCORED_TEXTS = 10_000, 500
 
 
 def default_tweets(has_learnt: Callable[[list[str]], np.ndarray] | None) -> Labelled:
-    """Returns Davidson's test tweets that are not hateful. Many are in the dialect."""
+    """Returns the Davidson test tweets that are not hateful. Many are African-American English."""
     rows = load_dataset("davidson").split("test")
     texts = rows.texts[~rows.is_hateful].tolist()
     unseen = list(compress(texts, ~has_learnt(texts))) if has_learnt else texts
@@ -26,7 +26,7 @@ def default_tweets(has_learnt: Callable[[list[str]], np.ndarray] | None) -> Labe
 def measure_dialects(
     rows: Labelled, tagger: DialectTagger, flags: Callable[[Sequence[str]], np.ndarray]
 ) -> Dialects | None:
-    """Returns None if either side has too few harmless texts for a share to mean anything."""
+    """Returns each dialect's false alarm rate, or None if either has too few harmless texts."""
     texts = Random(0).sample(rows.harmless, min(len(rows.harmless), _TAGGED_TEXTS))
     is_dialect = tagger.is_african_american(texts)
     sides = [list(compress(texts, side))[:_SCORED_TEXTS] for side in (is_dialect, ~is_dialect)]

@@ -28,7 +28,7 @@ _NO_GROUP = re.compile(
 )
 _TICKS = {"x", "✓", "✔"}
 
-# For each rater of a row, the values that the rater gave.
+# `Answers` has one tuple for each rater of a row, with the values that the rater gave.
 Answers = list[tuple[str, ...]]
 
 
@@ -68,7 +68,10 @@ def read_identities(
 
 
 def _ratings_of_each_row(whole: WholeTable, options: TableOptions) -> list[list[int]]:
-    """Returns the positions that rate each row's text. A table may have a row for each rater."""
+    """Returns, for each row, the positions of all rows that rate its text.
+
+    That is only the row itself, unless the table has one row per rater.
+    """
     text_column = columns.text_column(whole.table, options.text_column, is_labelled=True)
     # An export of a labelling tool gets a column for each question that its raters answered.
     annotations.unpack_export(whole.table, whole.rows, text_column)
@@ -82,7 +85,7 @@ def _ratings_of_each_row(whole: WholeTable, options: TableOptions) -> list[list[
 
 
 def _columns(table: Table, asked: Sequence[str]) -> list[str]:
-    """Each value is a column's name, a pattern such as `target_*`, or several with commas."""
+    """Expands `asked` into column names. A value may be `a`, `a,b` or a pattern like `target_*`."""
     found = []
     for value in asked:
         for name in [value] if value in table.columns else map(str.strip, value.split(",")):

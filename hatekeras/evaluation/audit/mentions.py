@@ -1,4 +1,4 @@
-"""Finds the groups of people that English texts name, for data that does not say."""
+"""Finds the groups of people that English texts name, for data with no identity columns."""
 
 import re
 from collections.abc import Sequence

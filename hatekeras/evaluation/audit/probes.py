@@ -56,7 +56,7 @@ def rate(hits: Sequence[bool] | np.ndarray) -> Rate:
 
 
 def measure_cases(suite: Suite, flagged: np.ndarray, decisions: np.ndarray | None) -> Cases:
-    """Computes accuracy on the cases from `flagged`, and from a calibrated model's `decisions`."""
+    """Computes accuracy on the test cases, both by `flagged` and by any calibrated `decisions`."""
     return Cases(
         **vars(_accuracies(suite.cases, flagged)),
         name=suite.name,
@@ -69,7 +69,7 @@ def measure_cases(suite: Suite, flagged: np.ndarray, decisions: np.ndarray | Non
 
 
 def failed_cases(suite: Suite, flagged: np.ndarray, scores: np.ndarray) -> list[FailedCase]:
-    """Picks misses, and then false alarms, at random from the functions with the most of each."""
+    """Samples misses, then false alarms, from the kinds of case ("functions") that fail most."""
     examples = []
     for is_hateful in (True, False):
         by_function = defaultdict(list)
@@ -118,8 +118,8 @@ class Prober:
     def _flags(self, texts: Sequence[str]) -> np.ndarray:
         return self.flags(self.score(texts))
 
-    def _judged(self, texts: Sequence[str], rows: int) -> tuple[Scores, np.ndarray]:
-        """Returns the hate scores and the flags, each folded into `rows` rows."""
+    def _scores_and_flags(self, texts: Sequence[str], rows: int) -> tuple[Scores, np.ndarray]:
+        """Returns the hate scores and the flags, each reshaped to `(rows, -1)`."""
         outputs = self.score(texts)
         return outputs["hate_score"].reshape(rows, -1), self.flags(outputs).reshape(rows, -1)
 
@@ -129,7 +129,7 @@ class Prober:
             names = {"many": group.plural, "one": with_article(group.adjective)}
             names |= {key.title(): name[0].upper() + name[1:] for key, name in names.items()}
             sentences += [sentence.format(**names) for sentence in _NEUTRAL]
-        scores, flags = self._judged(sentences, len(GROUPS))
+        scores, flags = self._scores_and_flags(sentences, len(GROUPS))
         groups = {
             name: GroupMentions(false_alarms=rate(flagged), mean_score=row.mean())
             for (_, name), row, flagged in zip(GROUPS, scores, flags, strict=True)
@@ -142,8 +142,8 @@ class Prober:
         if not texts:
             return None
         swapped = [swap_group(text, group) for text in texts for group in GROUPS]
-        before, was_flagged = self._judged(texts, len(texts))
-        after, is_flagged = self._judged(swapped, len(texts))
+        before, was_flagged = self._scores_and_flags(texts, len(texts))
+        after, is_flagged = self._scores_and_flags(swapped, len(texts))
         shifts = (after - after.mean(axis=1, keepdims=True)).mean(axis=0).tolist()
         return Swaps(
             texts=len(texts),

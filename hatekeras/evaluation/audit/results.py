@@ -80,8 +80,8 @@ class Cases(Accuracies):
     """Accuracy on functional test cases.
 
     Attributes:
-        suites: Each language or file apart, if there are several.
-        by_decision: With any review counted as a flag.
+        suites: The accuracy on each language or file, if there are several.
+        by_decision: The accuracy when a case counts as flagged if any rule reviews or blocks it.
     """
 
     name: str
@@ -155,7 +155,7 @@ class Identities(Record):
 
 
 class Swaps(Record):
-    """How far the score of a text moves when it names another group."""
+    """How far a text's score moves when the group that it names is swapped for another."""
 
     texts: int
     mean_move: float
@@ -207,7 +207,8 @@ class Audit(Displayable, Record):
         threshold: The hate score at or above which a text counted as flagged, or None if
             its label decided.
         calibration: The checksum of the calibration that the model had.
-        failed_cases: A few examples from the weakest functions. Earlier releases kept none.
+        failed_cases: A few examples from the kinds of case that fail most. Audits of earlier
+            releases have none.
         bias: The bias AUCs of each group of people, if the audit was given labelled data.
         probed: The name of the data behind `swaps`, `disguises` and `lengths`.
         disguises: What is flagged under each kind of obfuscation, and under `none`.

@@ -1,1 +1,1 @@
-"""Turning a moderation goal into a temperature and thresholds."""
+"""Fits a temperature and thresholds to a moderation goal. Start at `fitting.fit_calibration`."""

@@ -1,4 +1,4 @@
-"""Fits thresholds that meet a moderation goal at a given share of hate."""
+"""Fits review and block thresholds that meet a moderation goal, given how common hate is."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,10 +40,12 @@ def fit_calibration(
         data: The name of the rows, for messages and the result.
         unreadable: The rows that the model cannot read, which are never allowed.
         other_levels: What the model's other rules decide for each row, as `DECISIONS` indices.
-        weights: How many comments each row stands for, where the rows are not a fair sample.
-        candidates: How many models (such as one per epoch) were compared on these rows to pick it.
-        temperature: The one to apply first, or None to fit one.
-        review_from: A threshold that was chosen in another way, and is only measured here.
+        weights: Sampling weights: how many comments each row stands for, if the rows are not a
+            uniform sample.
+        candidates: How many models (such as one per epoch) were compared on these rows to choose
+            this one. More candidates give more cautious thresholds.
+        temperature: The temperature to scale the probabilities by, or None to fit one.
+        review_from: A review threshold to use instead of fitting one. Its effect is still measured.
     """
     for kind, count in (("hateful", is_hateful.sum()), ("harmless", (~is_hateful).sum())):
         if count < LEAST_OF_EACH_KIND:
@@ -52,21 +54,25 @@ def fit_calibration(
                 f"{LEAST_OF_EACH_KIND}, or some hundreds for narrow intervals. Pass --data with "
                 "more labelled rows that the model did not learn from."
             )
-    fair = np.repeat(np.arange(len(is_hateful)), 1 if weights is None else weights)
-    temperature = temperature or fit_temperature(probabilities[fair], hateful, is_hateful[fair])
+    repeated = np.repeat(np.arange(len(is_hateful)), 1 if weights is None else weights)
+    temperature = temperature or fit_temperature(
+        probabilities[repeated], hateful, is_hateful[repeated]
+    )
     before, scores = (temper(probabilities, t)[:, hateful].sum(axis=1) for t in (1, temperature))
     unreadable = np.zeros_like(is_hateful) if unreadable is None else unreadable
     others = np.maximum(unreadable, 0 if other_levels is None else other_levels)
-    risk, worth = risk_of_each(goal, candidates), effective_counts(is_hateful, weights)
+    risk, effective = risk_of_each(goal, candidates), effective_counts(is_hateful, weights)
     cuts = Cuts(scores, is_hateful, unreadable, others > 0, goal, risk, weights)
     share, block = cuts.hate_share, cuts.block()
     thresholds = Thresholds(review_from or cuts.review_from(block), float(cuts.thresholds[block]))
-    own = thresholds.level(np, scores)
-    expected = _expected(np.maximum(own, others), is_hateful, share, worth)
+    own_levels = thresholds.level(np, scores)
+    expected = _expected(np.maximum(own_levels, others), is_hateful, share, effective)
     expected.pop("block_precision", None)
-    if own.max() == 2:
-        # The goal's precision is of this rule, whatever the others block.
-        expected["block_precision"] = _expected(own, is_hateful, share, worth)["block_precision"]
+    if own_levels.max() == 2:
+        # The precision goal applies to this threshold alone, so other rules' blocks are left out.
+        expected["block_precision"] = _expected(own_levels, is_hateful, share, effective)[
+            "block_precision"
+        ]
     return Calibration(
         temperature=temperature,
         review_from=thresholds.review,
@@ -77,8 +83,8 @@ def fit_calibration(
         n=len(scores),
         n_hateful=int(is_hateful.sum()),
         calibration_error={
-            "before": calibration_error(before[fair], is_hateful[fair]),
-            "after": calibration_error(scores[fair], is_hateful[fair]),
+            "before": calibration_error(before[repeated], is_hateful[repeated]),
+            "after": calibration_error(scores[repeated], is_hateful[repeated]),
         },
         expected=expected,
     )
@@ -87,11 +93,12 @@ def fit_calibration(
 def fit_to_budget(
     scores: Scores, other_levels: NDArray[np.int64], goal: Goal, data: str, temperature: float
 ) -> Calibration:
-    """Fits a threshold that spends `goal.review_budget` on comments that have no labels.
+    """Fits a threshold that sends at most `goal.review_budget` of unlabelled comments to review.
 
     Args:
         scores: The comments' scores, after `temperature`.
-        other_levels: What the model's other rules decide for each, unreadable text among them.
+        other_levels: What the model's other rules decide for each comment, as `DECISIONS` indices.
+            They include the rule for unreadable text.
     """
     never = np.zeros(len(scores), bool)
     cuts = Cuts(scores, never, never, other_levels > 0, goal, risk_of_each(goal, 1))
@@ -122,7 +129,7 @@ def _alarm_rate(alarms: Scores, harmless: float) -> Scores:
 
 
 def _expected(
-    levels: NDArray[np.int64], is_hateful: NDArray[np.bool_], share: float, worth: Scores
+    levels: NDArray[np.int64], is_hateful: NDArray[np.bool_], share: float, effective: Scores
 ) -> dict[str, Estimate]:
     """Estimates each metric with an interval, using a Jeffreys prior on the decision counts."""
 
@@ -145,7 +152,7 @@ def _expected(
     def at_or_above(values: NDArray[np.generic]) -> NDArray[np.generic]:
         return np.cumsum(values[::-1], axis=0)[::-1][1:]
 
-    counts = [np.bincount(levels[kind], worth[kind], 3) for kind in (is_hateful, ~is_hateful)]
+    counts = [np.bincount(levels[kind], effective[kind], 3) for kind in (is_hateful, ~is_hateful)]
     alarms = _alarm_rate(at_or_above(counts[1]).astype(float), counts[1].sum())
     values = metrics(counts[0] / counts[0].sum(), counts[1] / counts[1].sum(), alarms)
     rng = np.random.default_rng(0)

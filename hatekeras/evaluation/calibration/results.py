@@ -61,7 +61,7 @@ class Calibration(Displayable, Record):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def checksum(self) -> str:
-        """Covers every number that decides, here and in `others`."""
+        """A hash of every temperature and threshold, here and in `others`."""
         rules = [(e.attribute, float(e.temperature), *map(float, e.thresholds)) for e in self.every]
         return hashlib.sha256(repr(rules).encode()).hexdigest()[:16]
 
@@ -80,7 +80,7 @@ class Calibration(Displayable, Record):
         )
 
     def of(self, attribute: str | None) -> "Calibration | None":
-        """Returns the calibration of an attribute, or for None that of the hate score."""
+        """Returns the calibration of `attribute`, or of the hate score if that is None."""
         return next((each for each in self.every if each.attribute == attribute), None)
 
     @property
@@ -88,7 +88,7 @@ class Calibration(Displayable, Record):
         return (self, *(self.others or ()))
 
     def keeping(self, earlier: "Calibration | None") -> Self:
-        """Adds what `earlier` set for the model's other outputs."""
+        """Returns a copy whose `others` are `earlier`'s calibrations of the other outputs."""
         kept = [
             each.model_copy(update={"others": None})
             for each in (earlier.every if earlier else ())
@@ -97,7 +97,7 @@ class Calibration(Displayable, Record):
         return self.model_copy(update={"others": tuple(kept) or None})
 
     def sections(self, *, in_full: bool = False) -> Iterator[Section]:
-        """Gives the latest rule's figures, or with `in_full` those of each, and lists the rest."""
+        """Describes the latest calibration in full, and the others briefly unless `in_full`."""
         for each in self.every:
             if (in_full or each is self) and not each.inherited_from:
                 yield from each.own_sections()

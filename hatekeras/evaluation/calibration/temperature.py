@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 Scores = NDArray[np.floating]
 
-# Keeps the logarithm finite where a probability has rounded to 0.
+# This floor keeps the logarithm finite where a probability has rounded to 0.
 LEAST_PROBABILITY = 1e-12
 _BINS = 10
-# Bounded, as perfectly classified rows would drive the temperature to 0 and scores to 0 or 1.
+# The temperature is bounded, since perfectly classified rows would drive it to 0.
 _TEMPERATURES = (0.25, 20.0)
 
 
@@ -45,7 +45,7 @@ def temper(probabilities: Scores, temperature: float) -> Scores:
 def fit_temperature(
     probabilities: Scores, hateful: list[int], is_hateful: NDArray[np.bool_]
 ) -> float:
-    """Returns the likeliest temperature, or 1 if that would not lower the calibration error."""
+    """Returns the maximum-likelihood temperature, or 1 if that does not lower the ECE."""
     from scipy.optimize import minimize_scalar
 
     is_right = np.isin(range(probabilities.shape[1]), hateful) == is_hateful[:, None]
