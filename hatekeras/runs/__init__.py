@@ -1,1 +1,4 @@
-"""What is kept on the disk: runs and their exports."""
+"""The formats on disk: runs (trained models with their results), exports and checkpoints.
+
+Start at `run.Run`. docs/formats.md describes the files.
+"""

@@ -14,7 +14,7 @@ from hatekeras.tasks import Task
 
 DICTIONARY, EMOJI, WORD_PAIRS = "dictionary.txt", "emoji.json", "word_pairs.txt"
 LANGUAGES, LEARNT_TASK = "languages.json", "learnt_task.json"
-# Only in an ONNX export, which has no recipe.
+# Only an ONNX export has these files, because it has no recipe to read the settings from.
 TEXT_SETTINGS, _READING_VERSION = "text.json", "reading_version.txt"
 _CONFIG, _SUBWORDS, _WORDPIECES = "bert.json", "subwords.json", "vocab.txt"
 
@@ -36,7 +36,7 @@ class Assets:
 
     @property
     def reading_version(self) -> int:
-        """Which rules an ONNX export reads texts by. The second release did not record it."""
+        """The version of an ONNX export's cleaning rules. An export that records none has 1."""
         is_recorded = (self.folder / _READING_VERSION).exists()
         return int(self._read(_READING_VERSION)) if is_recorded else 1
 
@@ -50,7 +50,7 @@ class Assets:
 
     @property
     def learnt_task(self) -> Task:
-        """The network's own classes, which may be finer than the model's."""
+        """The classes that the network was trained on, which may be finer than those reported."""
         return Task.model_validate_json(self._read(LEARNT_TASK))
 
     @property

@@ -1,4 +1,4 @@
-"""Finds the pretrained weights that an adapter was trained on."""
+"""Finds the pretrained base weights that a LoRA adapter was trained on."""
 
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from hatekeras.runs.manifests import Base
 
 
 def base_weights(base: Base) -> Path:
-    """Returns their safetensors file, which is downloaded if need be."""
+    """Returns the base's safetensors file, after downloading it if needed and verifying it."""
     repository = repository_of(base.source)
     folder = fetch_repository(repository, base.revision) if repository else Path(base.source)
     if not (path := folder / "model.safetensors").is_file() or checksum(path) != base.sha256:

@@ -1,4 +1,4 @@
-"""Keeps what is built from a ready, packed or published model, so that it is built only once."""
+"""Caches the runs and exports built from a ready, packed or published model."""
 
 import logging
 import os
@@ -25,13 +25,13 @@ _USER = 0 if sys.platform == "win32" else os.getuid()
 
 
 def cached(key: str, make: Callable[[Path], object], read: Callable[[Path], Entry]) -> Entry:
-    """Reads an entry's folder. One that is missing, unfinished or damaged is first made again."""
+    """Returns `read(folder)` for the entry `key`, after `make(folder)` if it cannot be read."""
     from filelock import FileLock
 
     for root in _roots(create=True):
-        # Another release may build another graph.
+        # The path includes the versions, because another release may build a different graph.
         folder = root / f"{__version__}-{FORMAT_VERSION}-{READING_VERSION}" / key
-        # A filled cache needs no lock, so it may be read-only.
+        # An existing entry is read without a lock, so that the cache may be read-only.
         with suppress(HatekerasError, OSError):
             return read(folder)
         try:
@@ -78,6 +78,6 @@ def _roots(*, create: bool) -> Iterator[Path]:
         folder = Path(tempfile.gettempdir(), f"hatekeras-{_USER}")
         if create:
             folder.mkdir(0o700, exist_ok=True)
-        # Another user could have put a model of their own under that name.
+        # The folder must be this user's own, or another user could plant a model in it.
         if folder.lstat().st_uid == _USER:
             yield folder

@@ -108,8 +108,8 @@ class Checkpoints:
         return state, dict(arrays)
 
 
-def seconds_behind(path: Path) -> float:
-    """Returns the seconds of training that a checkpoint holds, or 0 if it cannot be read."""
+def seconds_trained(path: Path) -> float:
+    """Returns the seconds of training up to a checkpoint, or 0 if it cannot be read."""
     try:
         with safetensors.safe_open(path, "numpy") as file:
             return float(json.loads(file.metadata()["progress"])["seconds"])

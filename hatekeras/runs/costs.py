@@ -1,4 +1,4 @@
-"""What a run records of the machine and the libraries that made it."""
+"""Measures a run's time, memory and speed, and records the versions of its libraries."""
 
 import platform
 import sys
@@ -25,7 +25,7 @@ class Cost(Record):
     @classmethod
     def since(cls, started: float, parameters: int, texts_per_second: float) -> Self:
         """Measures this process, given the `time.monotonic()` of the start."""
-        # Windows, which can score but not train, has no such module.
+        # The import is local because Windows, which can score but not train, lacks this module.
         import resource
 
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss

@@ -13,7 +13,7 @@ from hatekeras.runs.run import Run, find_by_id
 
 MANIFEST_PATH = Path("assets.extra/hatekeras.json")
 ONNX_GRAPH, ONNX_TOKENIZER = "model.onnx", "tokenizer.json"
-# A SavedModel of a model that is scored by ONNX holds that export too. TF Serving ignores it.
+# If a model's engine is ONNX, its SavedModel also contains an ONNX export. TF Serving ignores it.
 INNER_ONNX = Path("assets.extra/onnx")
 _WITHDRAWN = "withdrawn-"
 
@@ -36,7 +36,7 @@ class Export:
         return ONNX_GRAPH in self.manifest.checksums
 
     def for_onnx(self) -> "Export | None":
-        """Returns the ONNX export that this is, or that it holds."""
+        """Returns this export if it is ONNX, or else the ONNX export inside it, if any."""
         inner = self.folder / INNER_ONNX
         return self if self.is_onnx else self.open(inner) if inner.exists() else None
 
@@ -76,7 +76,7 @@ def publish(staged: Path) -> Path:
 
 
 def newest_export_of(run: Run) -> Export | None:
-    """Returns the run's newest export. A damaged higher version raises, as it may be the run's."""
+    """Returns the run's newest export. A damaged later version raises, as it may be the run's."""
     for folder in reversed(versions(base_folder(run.workdir, run.manifest.name))):
         # The newest version may come from a later run of the same name.
         if (export := Export.open(folder)).manifest.run_id == run.manifest.run_id:
@@ -92,4 +92,5 @@ def readable(folders: Iterable[Path]) -> Iterator[Export]:
 
 
 def withdrawn(base: Path) -> list[Path]:
+    """Lists the versions that were rolled back by renaming them to `withdrawn-NUMBER`."""
     return list(base.glob(f"{_WITHDRAWN}*/"))

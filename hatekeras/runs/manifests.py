@@ -53,7 +53,8 @@ class Member(Record):
 
     Attributes:
         path: The run's folder, relative to the `runs/` folder of the ensemble or student.
-        digest: Changes with any of its settings, weights, assets or predictions.
+        digest: The checksum of its run.json, which changes with any of its settings, weights,
+            assets or predictions.
     """
 
     name: str
@@ -63,7 +64,7 @@ class Member(Record):
 
 
 class Ensemble(Record):
-    """How members are fused. `fitted` holds what cross-validation chose for a stacker."""
+    """How members are combined. `fitted` has the stacker's cross-validated hyperparameters."""
 
     rule: Literal["mean", "max", "product", "vote", "stack"]
     member_weights: tuple[float, ...] | None = None
@@ -89,7 +90,8 @@ class Manifest(Record):
         is_demonstration: Whether it learnt from the bundled sample.
         created: When the run finished. It is empty in an export of format 1.
         engine: The engine that scores it unless another is asked for.
-        calibration: An export's, or the one that a run began with, before any calibration.json.
+        calibration: An export's thresholds. For a run, these are the ones that it started with, and
+            its calibration.json overrides them.
         checksums: The SHA-256 of each file that scores depend on, by its path in the folder.
     """
 
@@ -113,7 +115,7 @@ class Manifest(Record):
     @field_validator("checksums")
     @classmethod
     def _stay_inside(cls, checksums: dict[str, str]) -> dict[str, str]:
-        # A Windows path splits at either kind of slash.
+        # `PureWindowsPath` splits at both kinds of slash, so this check covers every platform.
         if any(path.anchor or ".." in path.parts for path in map(PureWindowsPath, checksums)):
             raise ValueError("a checksum names a path outside its folder")
         return checksums
@@ -124,7 +126,7 @@ class Manifest(Record):
 
     @property
     def flagged_from(self) -> float | None:
-        """The hate score from which a text is flagged. With more classes, the label may decide."""
+        """The lowest hate score that flags a text, or None if the predicted class decides."""
         if own := self.rules.thresholds.get(None):
             return min(own)
         return 0.5 if self.threshold is None and len(self.task.classes) == 2 else self.threshold
@@ -143,7 +145,7 @@ class Manifest(Record):
         """Returns the path of one of the model's files, after verifying its checksum."""
         # A truncated vocabulary still loads, and would silently change the scores.
         try:
-            # A link to a device or a pipe would be read for ever.
+            # A symlink to a device or a pipe would make the checksum read for ever.
             if (folder / name).exists() and not (folder / name).is_file():
                 raise ValueError("it is not a file")
             if checksum(folder / name) != self.checksums.get(name):
@@ -161,7 +163,7 @@ class Manifest(Record):
         path.write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")
 
 
-# Stands for whatever a published classifier learnt from.
+# This name stands for the training data of an imported classifier, which is not recorded.
 UNKNOWN_DATA = "unknown"
 
 
@@ -201,7 +203,7 @@ class InfluentialFeature(Record):
 
 
 class Findings(Record):
-    """What Liblinear chose as its C, and the n-grams that matter most."""
+    """For a linear model, the regularisation C that was chosen and the top n-grams."""
 
     c: Omitted[float] = None
     influential: Omitted[list[InfluentialFeature]] = None
@@ -229,15 +231,15 @@ class RunManifest(Manifest):
 
     @property
     def learnt_data(self) -> tuple[str, ...]:
-        """The named datasets that it learnt from, itself or through another model."""
+        """The named datasets that the run was trained on, directly or through another model."""
         named = set(dataset_names())
         own = (source for source in self.data.sources if source in named)
-        inherited = (*self.inherited_data, *[UNKNOWN_DATA] * (self.origin == "imported"))
-        return tuple(dict.fromkeys([*own, *inherited]))
+        unknown = [UNKNOWN_DATA] if self.origin == "imported" else []
+        return tuple(dict.fromkeys([*own, *self.inherited_data, *unknown]))
 
     @property
     def adapter_base(self) -> Base | None:
-        """The weights that the run does not hold itself, if it is an adapter."""
+        """The base weights, if the run is a LoRA adapter and so does not contain them."""
         return self.base if self.recipe and self.recipe.training.lora_rank else None
 
     @property
@@ -256,7 +258,7 @@ class RunManifest(Manifest):
         return next((what for what, is_so in obstacles.items() if is_so), None)
 
     def for_export(self, calibration: Calibration | None) -> Manifest:
-        """An export is scored by the engine that its thresholds were fitted on."""
+        """Returns an export's manifest. Its engine is the one its thresholds were fitted on."""
         shared = {name: getattr(self, name) for name in Manifest.model_fields}
         engine = (calibration and calibration.engine) or self.engine
         changes: dict[str, Any] = {"calibration": calibration, "engine": engine, "checksums": {}}

@@ -13,7 +13,7 @@ from hatekeras.runs.run import Run, find_by_id
 
 
 def name_alike(runs: Sequence[Run]) -> dict[str, Run]:
-    """Checks that runs have the same classes, rows and splits, and gives each a unique name."""
+    """Checks that runs have the same classes, rows and splits, and returns them by unique name."""
     first = runs[0]
     for index, run in enumerate(runs):
         if any(run.manifest.run_id == other.manifest.run_id for other in runs[:index]):

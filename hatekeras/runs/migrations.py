@@ -21,16 +21,16 @@ def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
     content = content | {"is_demonstration": is_demonstration}
     content.setdefault("stand_ins", stand_ins)
 
-    content["origin"] = (
-        "ensembled"
-        if content.get("ensemble")
-        else "distilled"
-        if content.get("teacher")
-        else "trained"
-    )
+    if content.get("ensemble"):
+        content["origin"] = "ensembled"
+    elif content.get("teacher"):
+        content["origin"] = "distilled"
+    else:
+        content["origin"] = "trained"
     if recipe := content.get("recipe"):
         recipe["text"] |= {"train_on_first_window": True, "min_texts": 1}
-        # Markup inside a word is one more disguise.
+        # Format 1 has no `drop_markup`. Markup inside a word is obfuscation, so the setting follows
+        # `undo_disguises`.
         recipe["text"]["drop_markup"] = recipe["text"].get("undo_disguises", False)
     if content.get("calibration") and content.get("threshold") is not None:
         # Format 1 stores the threshold after two-class temperature scaling, so undo that.

@@ -1,4 +1,4 @@
-"""A run as one small folder of JSON and safetensors, which holds no code and no training text."""
+"""Packs a run for sharing: a small folder of JSON and safetensors, with no code or texts."""
 
 import hashlib
 import json
@@ -30,13 +30,13 @@ FILES = (PACKED_MANIFEST, _WEIGHTS, ASSETS)
 _BLOCK = 64
 _LEAST_QUANTISED = 4096
 _SCALES = "/scales"
-# An asset's name may not be a path.
+# An asset's name may not be a path, or unpacking could write outside the run's folder.
 _ASSETS_FORMAT = TypeAdapter(dict[Annotated[str, Field(pattern=r"^\w[\w.]*$")], str])
 _PRIVATE = "private data"
 
 
 class PackedManifest(RunManifest):
-    """The content of packed.json. Unlike run.json, it holds the calibration and the metrics."""
+    """The content of packed.json. Unlike run.json, it has the metrics and latest calibration."""
 
     metrics: dict[str, Metrics] = {}
     # The engine is chosen when the run is unpacked.
@@ -48,7 +48,7 @@ def is_packed(folder: Path) -> bool:
 
 
 def packed_manifest(run: Run, calibration: Calibration | None) -> PackedManifest:
-    """Leaves out whatever speaks of the owner's machine or texts."""
+    """Returns the manifest to share, without the owner's paths, file names or n-grams."""
     manifest, recipe, base = run.manifest, run.recipe, run.manifest.adapter_base
     if recipe.encoder.type in ("hub_bert", "hub_elmo"):
         raise HatekerasError(
@@ -60,7 +60,8 @@ def packed_manifest(run: Run, calibration: Calibration | None) -> PackedManifest
     for section, key in (("encoder", "source"), ("encoder", "preprocessor"), ("features", "names")):
         settings[section][key] = _without_folders(settings[section][key])
     settings["encoder"]["default_sources"] = settings["data"]["default_sources"] = ()
-    settings["training"]["lora_rank"] *= bool(base)
+    if not base:
+        settings["training"]["lora_rank"] = 0
     is_public = set(manifest.data.sources) <= set(dataset_names())
     data = {
         "name": _public_name(manifest.data.name),
@@ -83,7 +84,7 @@ def packed_manifest(run: Run, calibration: Calibration | None) -> PackedManifest
 
 
 def _public_name(name: str) -> str:
-    """Replaces each of a user's files in a name such as `mhs+comments`."""
+    """Replaces the user's file names in a name such as `mhs+comments` with "private data"."""
     parts = (part if part in dataset_names() else _PRIVATE for part in name.split("+"))
     return "+".join(dict.fromkeys(parts))
 
@@ -103,7 +104,8 @@ def _public_metrics(metrics: Metrics) -> Metrics:
 
 
 def _public_calibration(calibration: Calibration) -> Calibration:
-    # A user's rows are named by one word and a split. A ready model's have a description.
+    # A user's data is named like "comments validation", and that first word is hidden. A ready
+    # model's data has a longer description, which the pattern leaves alone.
     pattern = r"^[\w.+-]+(?=( train| validation| calibration| test)?(,|$))"
     data = re.sub(pattern, lambda match: _public_name(match[0]), calibration.data)
     others = calibration.others and tuple(map(_public_calibration, calibration.others))
@@ -117,7 +119,7 @@ def _without_folders(source: str | None) -> str | None:
 def write_packed(
     run: Run, manifest: PackedManifest, weights: Weights, card: str, workdir: Path
 ) -> Path:
-    """Writes `workdir/packed/NAME`: an adapter in 16 bits, or any other weights in 8."""
+    """Writes `workdir/packed/NAME`. A LoRA adapter is stored in float16, other weights in int8."""
     assets = {
         path.name: path.read_bytes().decode() for path in sorted(run.checked_assets().iterdir())
     }
@@ -159,7 +161,8 @@ def unpack(folder: Path, workdir: Path) -> Run:
         assets = _ASSETS_FORMAT.validate_json(packed.checked(folder, ASSETS).read_bytes())
     except (safetensors.SafetensorError, TypeError, ValueError) as error:
         raise damaged(folder, error) from error
-    # Hashes of texts are not for sharing, so only the run that was packed can tell them.
+    # A packed run leaves out the hashes of its training texts for privacy. They are recovered from
+    # the original run, if that is still in the same workdir.
     beside = (folder.resolve().parent.parent / "runs").glob(f"{packed.name}*")
     original = find_by_id(beside, packed.run_id)
     with staging_folder(workdir) as staged:
@@ -176,10 +179,11 @@ def unpack(folder: Path, workdir: Path) -> Run:
 
 
 def quantise(weights: Weights, *, is_adapted: bool = False) -> dict[str, NDArray[np.generic]]:
-    """Stores each large weight as 8-bit integers, beside a scale for each block of them.
+    """Stores each large weight as 8-bit integers, with one scale for each block of them.
 
-    An adapted model may have started from weights that were rounded in this way. The nearest step
-    would then undo every small update, so its rounding is stochastic, which keeps them on average.
+    A fine-tuned model (`is_adapted`) may have started from weights that were quantised in this way.
+    Rounding to the nearest step would then undo every small update, so it uses stochastic rounding,
+    which keeps the updates on average.
     """
     rng = np.random.default_rng(0)
     stored: dict[str, NDArray[np.generic]] = dict(weights)

@@ -18,7 +18,7 @@ RECORD = "pretraining.json"
 
 
 class PartRecord(Displayable, Record):
-    """The content of pretraining.json. `identity` holds every input that affects the result."""
+    """The content of pretraining.json. `identity` has every input that affects the result."""
 
     folder: Path = Field(exclude=True)
     format_version: Literal[1] = 1
@@ -57,7 +57,10 @@ def locate(source: str, workdir: Path) -> str:
     kind = next((kind for kind in get_args(Kind) if name.startswith(kind)), None)
     if kind and not Path(source).exists():
         flags = {"hashtags": " --data NAME|FILE"}.get(kind, "")
-        flags += f" --name {name}" * (name != kind) + f" --workdir {workdir}" * (workdir != Path())
+        if name != kind:
+            flags += f" --name {name}"
+        if workdir != Path():
+            flags += f" --workdir {workdir}"
         raise UnavailableError(
             f"{workdir / source} is missing. Make it with "
             f"'hatekeras pretrain {kind} --corpus FILE{flags}'."

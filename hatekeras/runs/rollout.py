@@ -1,4 +1,8 @@
-"""Decides whether a run may be exported as the version that servers load."""
+"""Decides whether a run may be exported as the version that servers load.
+
+A run's "parents" are the models that it was built from. A "withdrawn" export is one that was rolled
+back.
+"""
 
 import logging
 from collections.abc import Container, Iterable, Iterator
@@ -21,7 +25,10 @@ def exports_of(run: Run, folders: list[Path]) -> list[Export]:
 
 
 def standing_calibration(run: Run, workdir: Path | None = None) -> Calibration | None:
-    """Returns the run's latest calibration or, if that was withdrawn, that of its last export."""
+    """Returns the calibration in force: the run's latest, unless that was rolled back.
+
+    In that case it is the calibration of the run's newest remaining export, if there is one.
+    """
     base = base_folder(workdir or run.workdir, run.manifest.name)
     own_base, latest = base_folder(run.workdir, run.manifest.name), run.read_calibration()
     gone = exports_of(run, [*withdrawn(base), *withdrawn(own_base)])
@@ -41,12 +48,13 @@ def inherited_calibration(
     outputs: Container[str | None],
     unchanged: Container[str | None] = (),
 ) -> Calibration | None:
-    """Returns the thresholds that a new run takes over, so that it holds what its parents held.
+    """Returns the parents' thresholds for a new run, so that it goes on holding such comments.
 
     Args:
-        outputs: The new run's attributes, and None if its hate score is like theirs.
-        unchanged: Those that training kept in place. Only they go on blocking, since the others
-            may no longer have the precision that was promised.
+        outputs: The outputs that may inherit thresholds: the new run's attributes, and None for the
+            hate score if that is comparable to the parents'.
+        unchanged: The outputs that the training data had no labels for. Only these keep a block
+            threshold, since the others may no longer reach the precision that it was fitted for.
     """
     kept = None
     for parent in parents:
@@ -60,7 +68,7 @@ def inherited_calibration(
 
 
 def announce_inherited(run: Run, parents: Iterable[Manifest]) -> None:
-    """Says which of its parents' rules a new run has taken over, softened or lost."""
+    """Logs which of its parents' thresholds a new run has kept, changed or lost."""
     own = run.manifest.rules.thresholds
     for parent in parents:
         earlier, source = parent.calibration, parent.name
@@ -78,7 +86,7 @@ def announce_inherited(run: Run, parents: Iterable[Manifest]) -> None:
 
 
 def calibration_advice(run: Run, attribute: str | None) -> str:
-    """Returns the command that sets a run's own thresholds, with the rows that it needs."""
+    """Returns advice on how to calibrate the run, which asks for data if it has too little."""
     command = f"hatekeras calibrate {run.folder}" + (
         f" --attribute {attribute}" if attribute else ""
     )
@@ -104,7 +112,7 @@ def require_fit_to_serve(
     reasons = [*leaks(run), *_regressions(run, calibration, base)]
     if force or not reasons:
         return reasons
-    place = f" --workdir {workdir}" * (workdir.resolve() != run.workdir.resolve())
+    place = f" --workdir {workdir}" if workdir.resolve() != run.workdir.resolve() else ""
     remedy = f"To export it all the same, run 'hatekeras export {run.folder}{place} --force'."
     for export in exports_of(run, withdrawn(base)):
         if calibration and calibration == export.manifest.calibration:
@@ -157,10 +165,11 @@ def _regressions(run: Run, calibration: Calibration | None, base: Path) -> Itera
 
 
 def _replaces(new: Calibration | None, old: Calibration) -> bool:
-    """Whether thresholds may take the place of those in use without anyone being asked."""
+    """Whether the `new` thresholds may replace those being served without `--force`."""
     if not new or not new.inherited_from:
         return new is not None
-    # A goal for hate was met by the old weights, so the new ones must be calibrated for it too.
+    # Inherited thresholds must equal the served ones. Even then, a hate threshold that was fitted
+    # to the served model says nothing about the new weights, so those need their own calibration.
     return new.thresholds == old.thresholds and bool(old.attribute or old.inherited_from)
 
 

@@ -1,4 +1,4 @@
-"""Reads and writes a run's folder, which holds everything that training produced."""
+"""Reads and writes a run's folder, which contains everything that training produced."""
 
 import json
 import logging
@@ -75,7 +75,7 @@ def missing_folder(folder: Path, remedy: str) -> HatekerasError:
 class Run:
     folder: Path
     manifest: RunManifest
-    # Predictions by split that were made just now, for a run that stores none.
+    # A run that stores no predictions can be given freshly computed ones here, by split.
     scored: Mapping[str, Predictions] = field(default_factory=dict)
 
     @classmethod
@@ -103,7 +103,7 @@ class Run:
         mistakes: Mapping[str, str] | None = None,
         events: Path | None = None,
     ) -> Self:
-        """Writes `workdir/runs/NAME` in one step. An earlier run there becomes `NAME@1`."""
+        """Writes `workdir/runs/NAME` atomically. An earlier run there is renamed `NAME@1`."""
         folder = workdir / "runs" / manifest.name
         with staging_folder(folder.parent) as staged:
             if assets:
@@ -128,7 +128,7 @@ class Run:
         return find_by_id([workdir / "runs" / name], self._id_of_copy(name))
 
     def copied_to(self, workdir: Path, name: str) -> "Run":
-        """Returns `workdir/runs/NAME`, which becomes a copy of this run unless it is one."""
+        """Copies this run to `workdir/runs/NAME`, unless it is there already, and opens that."""
         check_name(name)
         if found := self.find_copy(workdir, name):
             return found
@@ -146,7 +146,7 @@ class Run:
 
     @property
     def workdir(self) -> Path:
-        """The folder that holds `runs/`, or the current one for a run that was moved out."""
+        """The folder that contains `runs/`, or the current folder if the run is not in `runs/`."""
         folder = self.folder if self.folder.parent.name == "runs" else self.folder.resolve()
         return folder.parent.parent if folder.parent.name == "runs" else Path()
 
@@ -225,7 +225,7 @@ class Run:
         return np.isin(key_hashes(map(duplicate_key, texts)), self.read_learnt_from())
 
     def warn_if_it_may_have_learnt(self, rows: Corpus) -> None:
-        """Warns if it learnt from someone's own files, and cannot tell their texts from others."""
+        """Warns that `rows` may overlap a packed run's private training data, which is unknown."""
         data = self.manifest.data
         is_unknown = data.rows and not data.sources and not self.read_learnt_from().size
         if is_unknown and rows.unsplit_sources and not self.is_trained_on(rows):
@@ -240,7 +240,7 @@ class Run:
         return data.fingerprint in (corpus.fingerprint(), corpus.renamed(data.name).fingerprint())
 
     def read_mistakes(self) -> dict[str, str]:
-        """Returns the worst validation texts by id. The user may have deleted them for privacy."""
+        """Returns the worst misclassified validation texts by id, if the user kept that file."""
         try:
             return dict(json.loads((self.folder / _MISTAKES).read_bytes()))
         except (OSError, TypeError, ValueError):

@@ -1,4 +1,4 @@
-"""Finds the runs that repeat one with other seeds."""
+"""Finds the runs that repeat a given run's training with other random seeds."""
 
 from contextlib import suppress
 from typing import Any
@@ -12,7 +12,7 @@ def name_of_seed(name: str, seed: int) -> str:
 
 
 def other_seeds(run: Run) -> list[Run]:
-    """Returns the runs beside `run` that are named for it, and differ in the seed alone."""
+    """Returns the runs named `NAME-seed-*` beside `run` that differ from it only in the seed."""
     if not (run.manifest.recipe and run.is_measured):
         return []
     found = {}

@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 
 from hatekeras.errors import DivergedError, HatekerasError
 from hatekeras.files.atomic import explain_write_errors, replacing_file
-from hatekeras.runs.checkpoints import DEFAULT_MINUTES, Checkpoints, seconds_behind
+from hatekeras.runs.checkpoints import DEFAULT_MINUTES, Checkpoints, seconds_trained
 
 logger = logging.getLogger(__name__)
 
@@ -22,7 +22,8 @@ logger = logging.getLogger(__name__)
 _IDENTITY = "attempt.json"
 _FORMAT_VERSION = 1
 
-# Every input that affects the result, as JSON values. A resumed run must have the same ones.
+# An `Identity` has every input that affects the result, as JSON values. A run can be resumed only
+# with the same identity.
 Identity = Mapping[str, Any]
 
 
@@ -47,8 +48,8 @@ class UnfinishedRun:
 
     @property
     def seconds(self) -> float:
-        """The seconds of training that its checkpoints hold."""
-        return sum(map(seconds_behind, self.folder.glob("*.safetensors")))
+        """The seconds of training that its checkpoints have saved."""
+        return sum(map(seconds_trained, self.folder.glob("*.safetensors")))
 
 
 def is_unfinished(target: Path) -> bool:
@@ -117,7 +118,7 @@ def _differences(stored: Identity, wanted: Identity, prefix: str = "") -> list[s
             changed += _differences(before, now, f"{prefix}{key}.")
         elif before != now:
             values = f" ({before!r}, not {now!r})"
-            changed.append(f"another '{prefix}{key}'" + values * (len(values) < 70))
+            changed.append(f"another '{prefix}{key}'" + (values if len(values) < 70 else ""))
     return changed
 
 
