@@ -1,1 +1,1 @@
-"""Combines runs, from their stored predictions."""
+"""Combines trained runs into an ensemble, using their stored predictions. Start at `job.py`."""

@@ -30,7 +30,7 @@ class Fitted(NamedTuple):
 
 
 def fit_ensemble(members: BySplit, ensemble: Ensemble, beam: int | None = None) -> Fitted:
-    """With a `beam`, members are dropped by an ablation search of that width."""
+    """Fits the ensemble. With `beam`, a beam search of that width chooses the members to keep."""
     names = list(members["validation"])
     stacker = _stacker(members, ensemble) if ensemble.rule == "stack" else None
     ablation = influence = None

@@ -48,7 +48,8 @@ def combine(
             "validation metrics are a little high."
         )
     manifest = _manifest(members, ensemble, name, workdir, caveats, started)
-    # Attributes are the members' means, while a rule such as voting changes the hate score's scale.
+    # Only the attributes' thresholds are inherited. Attribute scores are averaged and so keep their
+    # scale, but a rule such as voting changes the scale of the hate score.
     parents = list(map(standing_manifest, members.values()))
     calibration = inherited_calibration(parents, manifest.task.attributes)
     threshold = predictions["validation"].threshold

@@ -35,14 +35,15 @@ def fusion_layer(ensemble: Ensemble, members: int, task: Task) -> keras.Layer:
 
 
 def joint_task(tasks: Sequence[Task]) -> Task:
-    """An ensemble has each attribute that a member has, as the mean of those members' scores."""
+    """Returns the ensemble's task, which has every attribute that any member has."""
     return tasks[0].with_attributes(name for task in tasks for name in task.attributes)
 
 
 def fuse(layer: keras.Layer, members: Sequence[Predictions]) -> Predictions:
     """Returns the ensemble's predictions, given its members' for the same rows."""
     task = joint_task([member.task for member in members])
-    # For each attribute, `(members that have it, scores and labels, rows)`.
+    # Each attribute gets an array of shape `(members that have it, 2, rows)`. The middle axis has
+    # the scores and then the labels.
     found = [
         np.array([m.attribute(name) for m in members if name in m.task.attributes])
         for name in task.attributes
@@ -91,6 +92,7 @@ def restore_scorer(run: Run) -> Scorer:
     for weight in fusion.weights:
         weight.assign(weights[weight.name])
     model = EnsembleModel(task, [restore_scorer(member) for member in members], fusion)
-    # As with its scripts and languages, an ensemble reads what its first member does.
+    # The ensemble uses its first member's language detector, as its manifest lists that member's
+    # scripts and languages.
     model.detector = model.members[0].detector
     return model

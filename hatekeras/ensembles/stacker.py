@@ -21,7 +21,7 @@ from hatekeras.runs.manifests import Ensemble
 
 FITTING_SPLITS = (OUT_OF_FOLD, "calibration", "validation")
 _FOLDS = 5
-# The inverse of the L2 penalty's strength. Of settings that tie, the first wins.
+# C is the inverse of the L2 penalty's strength. If settings tie, the one listed first wins.
 _C_VALUES = (1.0, 0.1, 10.0, 0.01, 100.0)
 _CLASS_WEIGHT_POWERS = (0.5, 1.0, 0.0)
 
@@ -76,9 +76,9 @@ class Stacker:
         whole = fuse(self.fit(), self.members)
         probabilities, rows = whole.probabilities.copy(), np.flatnonzero(self.usable)
         splitter = StratifiedKFold(folds, shuffle=True, random_state=0)
-        for fitted, held in splitter.split(rows, labels[rows]):
-            held_out = [member.take(rows[held]) for member in self.members]
-            probabilities[rows[held]] = fuse(self.fit(rows[fitted]), held_out).probabilities
+        for train, test in splitter.split(rows, labels[rows]):
+            held_out = [member.take(rows[test]) for member in self.members]
+            probabilities[rows[test]] = fuse(self.fit(rows[train]), held_out).probabilities
         return replace(whole, probabilities=probabilities)
 
     def fit(self, rows: NDArray[np.intp] | None = None) -> StackingFusion:
@@ -106,13 +106,17 @@ class Stacker:
         weights = class_weights(np.bincount(labels), fitted["class_weight_power"])
         learner = LogisticRegression(C=fitted["c"], solver="newton-cholesky")
         learner.fit(features, labels, sample_weight=weights[labels])
-        # For two classes, scikit-learn returns only the second's row. The first's is zero.
+        # For two classes, scikit-learn returns only the second class's weights, so the first gets
+        # 0.
         missing = classes - len(learner.coef_)
         kernel = np.pad(learner.coef_, [(missing, 0), (0, 0)])
         return kernel, np.pad(learner.intercept_, (missing, 0))
 
     def influence(self) -> list[Influence]:
-        """Measures, as MITRE does, the effect of removing each member, with and without a refit."""
+        """Measures the effect of removing each member, with and without refitting the stacker.
+
+        This is the ablation that the MITRE paper reports (see docs/papers.md).
+        """
         layer, everyone = self.fit(), range(len(self.members))
         kernel, decided = layer.kernel.numpy(), fuse(layer, self.members).predicted
         found = []
