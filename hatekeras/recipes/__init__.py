@@ -1,1 +1,1 @@
-"""Recipes: what to build and how to train it."""
+"""Recipes: the YAML settings that say which model to build and how to train it."""

@@ -1,4 +1,4 @@
-"""Reads a recipe from YAML: its parent, its paper settings, then the user's overrides."""
+"""Loads a recipe: the one that it `extends`, its own YAML, its `paper` section, then overrides."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -45,7 +45,7 @@ def changed(recipe: Recipe, overrides: Mapping[str, Any]) -> Recipe:
 
 
 def _validated(tree: Tree, overrides: Mapping[str, Any] | None, origin: str) -> Recipe:
-    # A new type resets its section, so it goes first whatever the order on the command line.
+    # Changing `head.type` discards the head's other settings, so types are applied first.
     for key, value in sorted((overrides or {}).items(), key=lambda item: ".type" not in item[0]):
         for part in reversed(key.split(".")):
             value = {part: value}

@@ -10,7 +10,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, model_validator
 
 Fraction = Annotated[float, Field(ge=0, lt=1)]
-# A word or n-gram found in fewer distinct texts than this could leak one of those texts.
+# A vocabulary entry that occurs in fewer distinct training texts than this could leak one of them.
 PRIVATE_TEXTS = 5
 
 
@@ -79,7 +79,8 @@ class EncoderSettings(Settings):
     preprocessor: str | None = None
     dropout: Fraction = 0.1
     frozen: bool = False
-    # For the sources `words` and `ngrams`. `max_words` also limits a file of vectors.
+    # The remaining settings are for the sources `words` and `ngrams`. `max_words` also limits how
+    # many word vectors are read from a file.
     width: PositiveInt = 128
     min_count: PositiveInt = 2
     max_words: PositiveInt = 100_000
@@ -161,9 +162,9 @@ class FeatureSettings(Settings):
 class OutputSettings(Settings):
     type: Literal["softmax", "sigmoid", "adapter", "diverse"] = "softmax"
     tune_threshold: bool = False
-    # For `adapter`.
+    # Only the type `adapter` uses `strict`.
     strict: bool = False
-    # For `diverse`.
+    # Only the type `diverse` uses `heads` and `diversity`.
     heads: int = Field(5, ge=2, le=100)
     diversity: float = Field(0.1, ge=0, le=1)
 
