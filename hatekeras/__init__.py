@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from hatekeras import runtime  # noqa: F401  (watches for forks from now on)
+from hatekeras import runtime  # noqa: F401  (importing it registers the hook that detects forks)
 from hatekeras.errors import HatekerasError, needing_full_install
 from hatekeras.version import __version__
 
@@ -40,7 +40,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    # Imported on first use, so that `hatekeras.layers` needs only Keras, and --help is quick.
+    # Names are imported lazily, so that `hatekeras.layers` needs only Keras and --help is quick.
     if name not in __all__:
         raise AttributeError(f"module 'hatekeras' has no attribute {name!r}")
     module = "run" if name == "TrainedRun" else name

@@ -1,4 +1,4 @@
-"""`python -m hatekeras` is `hatekeras`."""
+"""`python -m hatekeras` runs the command `hatekeras`."""
 
 from hatekeras.cli.app import main
 

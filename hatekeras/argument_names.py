@@ -18,11 +18,13 @@ from hatekeras.errors import HatekerasError
 Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")
 
-# Any other flag is its argument's name, with hyphens for underscores.
+# Only these flags are named differently from their arguments. Any other flag is the argument's name
+# with hyphens in place of underscores.
 FLAG_SPELLINGS = {"settings": "--set", "start_from": "--from"}
 _ARGUMENTS = {flag: name for name, flag in FLAG_SPELLINGS.items()}
 
-# After a flag, one of these words goes on with the sentence. Any other word is the flag's value.
+# If one of these words follows a flag in a message, it is prose. Any other word is the flag's
+# value.
 _SENTENCE_WORDS = (
     "a|again|alone|already|also|an|and|are|as|at|but|by|can|cannot|chooses|counts|does|each|"
     "for|from|gives|goes|got|has|if|in|instead|into|is|keeps|lists|may|means|must|names|needs|"

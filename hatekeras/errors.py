@@ -5,10 +5,20 @@ import importlib.util
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-# The modules that only the full install has.
+# The light install (hatekeras-light) lacks these modules.
 FULL_INSTALL = (
-    *("gensim", "h5py", "keras", "matplotlib", "py3langid", "pyarrow", "scipy"),
-    *("sklearn", "tensorflow", "tensorflow_hub", "tensorflow_serving", "tensorflow_text"),
+    "gensim",
+    "h5py",
+    "keras",
+    "matplotlib",
+    "py3langid",
+    "pyarrow",
+    "scipy",
+    "sklearn",
+    "tensorflow",
+    "tensorflow_hub",
+    "tensorflow_serving",
+    "tensorflow_text",
 )
 
 
@@ -33,7 +43,7 @@ class DivergedError(HatekerasError):
 
 
 def suggest(name: str, known: Iterable[str], otherwise: str = "") -> str:
-    """Suggests the known name closest to `name`. If none is close, `otherwise` or all names."""
+    """Suggests the known name closest to `name`. Failing that, returns `otherwise` or a list."""
     names = sorted(known)
     if nearest := difflib.get_close_matches(name.lower(), names, n=1):
         return f"Did you mean '{nearest[0]}'?"
@@ -49,7 +59,7 @@ def first_line(error: BaseException) -> str:
 def quoted(names: Iterable[object], most: int = 12) -> str:
     """Lists the user's names or values for a message, cut short if they are many or long."""
     texts = [str(name) for name in names]
-    shown = ", ".join(repr(text[:40] + "..." * (len(text) > 40)) for text in texts[:most])
+    shown = ", ".join(repr(text[:40] + "..." if len(text) > 40 else text) for text in texts[:most])
     return shown + (f" and {len(texts) - most:,} more" if len(texts) > most else "")
 
 

@@ -4,16 +4,16 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 MAX_TEXT_BYTES = 100_000
-# Emoji and ligatures in one text. Each is read as up to 33 tokens.
+# This limits the emoji and ligatures in one text, since each expands to up to 33 tokens.
 MAX_EXPANDING_CHARACTERS = 2_000
-# Room for a text at the limit with every byte written as a JSON escape, and for other keys.
+# A line has room for the longest text with every byte written as a JSON escape, and for other keys.
 MAX_LINE_CHARACTERS = 1_000_000
 MAX_COLUMNS = 20_000
 # An archive may unpack to the larger of the allowance and this multiple of its own size.
 MAX_PACKING_RATIO = 200
 PACKING_ALLOWANCE_BYTES = 50_000_000
 PACKING_ALLOWANCE_LINES = 500_000
-# Limits on inputs that are held in memory all at once.
+# These limits are for inputs that are loaded into memory whole.
 MAX_DOCUMENT_BYTES = 200_000_000
 MAX_RECORD_CHARACTERS = 30_000_000
 MAX_NESTING = 20_000
@@ -25,7 +25,7 @@ MAX_AUDIT_CASES = 200_000
 MAX_IDENTITY_GROUPS = 1_000
 MAX_CLASSES = 100
 MAX_POLICY_BYTES = 5_000_000
-# Limits on one request to the server.
+# These limits are for one request to the server.
 MAX_BODY_BYTES = 1_000_000
 MAX_REQUEST_TEXTS = 1_000
 MAX_EXPLAINED_TEXTS = 16

@@ -1,4 +1,4 @@
-"""The base of every typed result."""
+"""The base classes of the results that hatekeras stores as JSON and prints."""
 
 from collections.abc import Iterable
 from typing import Annotated, Any, TypeVar
@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from hatekeras.sections import Section, as_csv, as_html, as_latex, as_markdown, as_text
 
 Value = TypeVar("Value")
-# An optional field that is left out of the JSON while it is None.
+# `Omitted[T]` is an optional field that is left out of the JSON when it is None.
 Omitted = Annotated[Value | None, Field(exclude_if=lambda value: value is None)]
 Interval = tuple[float, float]
 

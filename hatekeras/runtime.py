@@ -13,7 +13,8 @@ from hatekeras.errors import HatekerasError, first_line
 StrategyName = Literal["auto", "single", "mirrored", "multi-worker"]
 EngineName = Literal["tensorflow", "onnx"]
 
-# True in a child forked after TensorFlow started: a fork does not copy its thread pools.
+# This is true in a process that was forked after TensorFlow started. A fork does not copy
+# TensorFlow's thread pools, so its ops would hang.
 _has_lost_threads = False
 
 
@@ -77,7 +78,7 @@ def start_onnx_runtime() -> ModuleType:
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
 
-    # For a program that imported it first.
+    # The variable comes too late if the caller has already imported ONNX Runtime.
     if os.environ["ORT_DISABLE_TELEMETRY"] == "1":
         onnxruntime.disable_telemetry_events()
     return onnxruntime

@@ -18,7 +18,7 @@ _FIGURE = re.compile(r"[-+]?[\d.,]*%?")
 
 
 class Section(NamedTuple):
-    """A note, a table, or a note above a table. Any part may hold a user's text."""
+    """A note, a table, or a note above a table. Any part may contain a user's text."""
 
     note: str = ""
     header: Sequence[str] = ()
@@ -57,9 +57,9 @@ def as_html(section: Section) -> str:
     def tag(name: str, text: str, attributes: str = "") -> str:
         return f"<{name}{attributes}>{escape(printable(text))}</{name}>"
 
-    html = tag("h3", section.title) * bool(section.title) + tag("p", section.note) * bool(
-        section.note
-    )
+    html = tag("h3", section.title) if section.title else ""
+    if section.note:
+        html += tag("p", section.note)
     if not section.rows:
         return html
     head = "".join(tag("th", name, ' scope="col"') for name in section.header)
@@ -83,7 +83,7 @@ def as_markdown(sections: Iterable[Section]) -> str:
 
 
 def as_csv(sections: Iterable[Section]) -> str:
-    """A note is a row of one cell, and an empty line ends each table."""
+    """Writes the sections as CSV. A note is a row of one cell, and an empty line ends a table."""
     writer = csv.writer(text := io.StringIO(), lineterminator="\n")
     for note, header, rows, title in sections:
         lines = [[caption]] if (caption := _caption(title, note)) else []
@@ -93,7 +93,7 @@ def as_csv(sections: Iterable[Section]) -> str:
 
 
 def as_latex(sections: Iterable[Section]) -> str:
-    """The tables need the package booktabs."""
+    """Writes the sections as LaTeX. The tables need the package booktabs."""
     blocks = []
     for note, header, rows, title in sections:
         blocks.append(latex_text(_caption(title, note)))

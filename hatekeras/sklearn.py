@@ -56,8 +56,8 @@ class HateClassifier(ClassifierMixin, BaseEstimator):
         settings: Changes to the recipe, such as `{"training.batch_size": 16}`. `set_params` and a
             search can change one of them, as `settings__training__batch_size`.
         paper: Whether to use the paper's own training settings.
-        hateful: The hateful label, or a list of them. By default their names tell, and of two
-            numbers or booleans it is the greater.
+        hateful: The hateful label, or a list of them. By default it is inferred from the labels'
+            names. Of two numbers or booleans, the greater is hateful.
         validation_fraction: The share of the rows that is held out to choose the best epoch.
         random_state: The seed of the weights and of the order of rows. By default, the recipe's.
         verbose: Whether to print progress.
@@ -132,11 +132,12 @@ class HateClassifier(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: ArrayLike) -> NDArray[np.float32]:
         """Returns each text's probability of each of `classes_`."""
         check_is_fitted(self)
-        # A score's last bit depends on the text's place in its batch, so the texts are sorted.
+        # Rounding depends on a text's position in its batch. Sorting the texts makes the scores
+        # independent of the input order.
         texts, rows = np.unique(_texts_in(X), return_inverse=True)
         scores, task = self._model.probabilities(texts)[rows], self._model.task
         if len(self.classes_) == 2:
-            # A starting model may have several classes on each side, so each side is summed.
+            # A starting model may have several hateful or harmless classes, which are summed.
             sides = np.isin(self.classes_, self.hateful_classes_)
             is_hateful = np.isin(task.classes, task.hateful)
             columns = [scores[:, is_hateful == side].sum(axis=1) for side in sides]
@@ -172,7 +173,7 @@ class HateClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
     def _changes(self) -> dict[str, Any]:
-        """Returns the changes to the recipe, with a search's NumPy values as plain ones."""
+        """Returns the recipe's overrides. NumPy values from a grid search become Python ones."""
         seed = self.random_state
         if not isinstance(seed, Integral | None):
             seed = check_random_state(seed).randint(2**31 - 1)
@@ -206,7 +207,8 @@ class HateClassifier(ClassifierMixin, BaseEstimator):
             logger.warning(
                 "%s, so a long text is scored by its part that is most like %r. Name them with "
                 "`hateful`.",
-                *(doubt, labels[-1]),
+                doubt,
+                labels[-1],
             )
         return np.array([label in hateful for label in labels])
 

@@ -96,7 +96,7 @@ def add_scores(
         return functions.col(f"`{name.replace('`', '``')}`").cast("string")
 
     sections = column(section_column) if section_column else functions.lit("")
-    # As bytes, since invalid UTF-8 would fail on the way to Python.
+    # Texts are passed as bytes, since invalid UTF-8 would fail on the way to Python.
     results = functions.pandas_udf(score, schema)(column(text_column).cast("binary"), sections)
     together = f"scores_{uuid.uuid4().hex}"
     return renamed.withColumn(together, results).select("*", f"{together}.*").drop(together)
@@ -108,7 +108,7 @@ def _send(context: SparkContext, folder: Path, manifest: str, engine: EngineName
     # The archive must last until exit, because executors that join later fetch it too.
     staging = tempfile.mkdtemp()
     atexit.register(shutil.rmtree, staging, ignore_errors=True)
-    # A damaged model is refused here, and not on every executor.
+    # Opening the export on the driver reports a damaged model once, instead of on every executor.
     with export_of(find_model(folder, engine)) as export:
         name = f"{staging}/hatekeras-{uuid.uuid4().hex}"
         archive = shutil.make_archive(name, "zip", export.folder)

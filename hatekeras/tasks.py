@@ -1,11 +1,12 @@
-"""What a model predicts."""
+"""`Task` describes what a model predicts: its classes and its attributes."""
 
 from collections.abc import Iterable
 from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-# Stored models and predictions have their columns in this order, so nothing may be added to it.
+# Stored models and predictions have these columns first, and any others alphabetically. Adding a
+# name here would change that order.
 _FIRST_ATTRIBUTES = (
     "toxicity",
     "severe_toxicity",
@@ -24,9 +25,11 @@ class Task(BaseModel):
     columns of probabilities follow it.
 
     Attributes:
-        hateful: Empty while it is not known which are. A model's task always has some.
-        facets: Yes-or-no questions that the classes answer, each with its classes for yes.
-        attributes: Yes-or-no questions beside the classes, each with a probability of its own.
+        hateful: The hateful classes. A dataset's may be unknown and so empty, but a model's never
+            are.
+        facets: Binary labels that follow from the class, such as whether hate is aggressive. Each
+            maps to the classes for which it is true.
+        attributes: Extra binary outputs, such as `toxicity`, each with its own probability.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -46,7 +49,7 @@ class Task(BaseModel):
         return self
 
     def with_attributes(self, names: Iterable[str]) -> Self:
-        """Gives the task these attributes: Perspective's six in order, then others by letter."""
+        """Returns a copy with these attributes: `_FIRST_ATTRIBUTES` first, then alphabetically."""
         rank = {name: index for index, name in enumerate(_FIRST_ATTRIBUTES)}
         ordered = sorted(set(names), key=lambda name: (rank.get(name, len(rank)), name))
         return self.model_copy(update={"attributes": tuple(ordered)})
@@ -60,7 +63,7 @@ class Task(BaseModel):
         return None
 
     def belonging(self, coarse: Self) -> list[list[float]]:
-        """Returns a matrix that sums these classes' probabilities into `coarse`'s two."""
+        """Returns the 0/1 matrix that sums these classes' probabilities into `coarse`'s two."""
         return [
             [float((fine in self.hateful) == (name in coarse.hateful)) for name in coarse.classes]
             for fine in self.classes
@@ -74,7 +77,7 @@ class Task(BaseModel):
 
     @property
     def main_metric(self) -> str:
-        """What choices go by. With facets, accuracy is the share of exact matches."""
+        """The metric used for model selection. With facets, accuracy is the exact match ratio."""
         return "accuracy" if self.facets else "macro_f1"
 
     @property
@@ -87,7 +90,7 @@ class Task(BaseModel):
 
     @property
     def answers(self) -> list[tuple[int, ...]]:
-        """For each class, 1 or 0 for "hateful" and for each other facet."""
+        """Each class as a tuple of 0/1 labels: whether it is hateful, then each other facet."""
         others = [names for names in self.facets.values() if set(names) != set(self.hateful)]
         return [
             tuple(int(name in names) for names in (self.hateful, *others)) for name in self.classes
