@@ -46,15 +46,16 @@ from hatekeras.version import __version__
 
 logger = logging.getLogger(__name__)
 
-# Longer than a load balancer's usual 60 s, so that we never close a connection it is reusing.
+# Idle connections stay open for longer than a load balancer's usual 60 seconds, so that the server
+# never closes one that the load balancer is about to reuse.
 _SECONDS_KEPT_ALIVE = 75
 _DAYS_KEPT = 90
-# A job that runs in a thread of its own until the event is set.
+# A `Watch` is a background job, which runs in its own thread until the event is set.
 Watch = Callable[[threading.Event], None]
 
 
 def create_app(service: Service, api_key: str | None) -> FastAPI:
-    # The documentation pages would fetch their scripts from other hosts.
+    # FastAPI's documentation pages are off, because they load scripts from other hosts.
     app = FastAPI(
         title="hatekeras",
         version=__version__,
@@ -76,7 +77,8 @@ def create_app(service: Service, api_key: str | None) -> FastAPI:
 
 async def _invalid(request: Request, error: RequestValidationError) -> NoReturn:
     first = error.errors()[0]
-    # pydantic adds the name of a union's member to the path.
+    # For a union type, pydantic adds names such as "str" to the error's path. They are not keys of
+    # the request, so they are left out.
     parts = [
         str(part)[:40]
         for part in first["loc"][1:]
@@ -124,9 +126,10 @@ def serve(
     if not store and (keep_days or webhook or shadow):
         raise HatekerasError("--keep-days, --webhook and --shadow need --store, such as review.db.")
     sender = Webhook(webhook, webhook_secret) if webhook else None
-    # A long text's ops would otherwise take every thread, and short ones would wait for it.
+    # TensorFlow gets spare threads. Otherwise the ops of one long text could take them all, and
+    # short texts would have to wait.
     os.environ.setdefault("TF_NUM_INTEROP_THREADS", str(usable_cores() + 4))
-    # oneDNN caches a kernel for each batch shape, which takes up to 330 MB per thread.
+    # oneDNN is off because it caches a kernel per batch shape, which takes up to 330 MB per thread.
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
 
     folder, policy_file = locate(model), PolicyFile(policy.expanduser()) if policy else None
@@ -147,7 +150,8 @@ def serve(
             else LocalSource(folder, check, engine)
         )
         if policy_file:
-            # The first request would otherwise wait for the dictionary.
+            # Cleaning an empty text loads the cleaner's dictionary now, so that the first request
+            # does not wait for it.
             source.version.word_cleaner("")
         for caveat in source.version.manifest.caveats:
             logger.warning("%s", caveat)
@@ -173,10 +177,10 @@ def serve(
 
 
 def _run(service: Service, api_key: str | None, bound: socket.socket, watches: list[Watch]) -> None:
-    """Returns after SIGTERM or Ctrl-C, once the requests under way are answered."""
+    """Runs the server until SIGTERM or Ctrl-C, and lets the requests in progress finish."""
     config = uvicorn.Config(
         create_app(service, api_key),
-        # An access log would hold the keys that Perspective clients put in the URL.
+        # The access log is off, because Perspective clients put their API key in the URL.
         access_log=False,
         log_level="error",
         lifespan="off",
@@ -189,10 +193,11 @@ def _run(service: Service, api_key: str | None, bound: socket.socket, watches: l
     )
     logging.getLogger("asyncio").addFilter(without_accept_errors)
     server, stopped = uvicorn.Server(config), threading.Event()
-    # uvicorn raises the signal again when it has drained, which would look like a failure.
+    # After a graceful shutdown, uvicorn raises the signal again. The default handler would then end
+    # the process with a failure status, so it is replaced.
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, server.handle_exit)
-    # Each has a thread of its own, since loading a version takes seconds.
+    # Each background job has its own thread, so that loading a model does not delay the others.
     watchers = [threading.Thread(target=each, args=(stopped,), daemon=True) for each in watches]
     for watcher in watchers:
         watcher.start()

@@ -23,13 +23,24 @@ logger = logging.getLogger(__name__)
 
 PERSPECTIVE = ("IDENTITY_ATTACK", "TOXICITY", "SEVERE_TOXICITY", "INSULT", "PROFANITY", "THREAT")
 OPENAI = (
-    *("hate", "hate/threatening", "harassment", "harassment/threatening", "illicit"),
-    *("illicit/violent", "self-harm", "self-harm/instructions", "self-harm/intent", "sexual"),
-    *("sexual/minors", "violence", "violence/graphic"),
+    "hate",
+    "hate/threatening",
+    "harassment",
+    "harassment/threatening",
+    "illicit",
+    "illicit/violent",
+    "self-harm",
+    "self-harm/instructions",
+    "self-harm/intent",
+    "sexual",
+    "sexual/minors",
+    "violence",
+    "violence/graphic",
 )
 
 
-# The outputs that answer each of these names, of which the lowest counts. None is the hate score.
+# This maps a client's attribute name to the model outputs that give its score. None stands for the
+# hate score. Where two outputs are listed, the lower score is used.
 _OUTPUTS = {
     "hate": (None,),
     "hate/threatening": (None, "threat"),
@@ -44,7 +55,11 @@ _OUTPUTS = {
 
 
 class Answer(NamedTuple):
-    """How one of a client's names is answered: by the sum of `classes`, or else by `outputs`."""
+    """How the score of one Perspective or OpenAI attribute is computed from a model's result.
+
+    It is the sum of the probabilities of `classes`, if there are any. Otherwise it is the lowest
+    score among `outputs`, where None stands for the hate score.
+    """
 
     classes: tuple[str, ...] = ()
     outputs: tuple[str | None, ...] = (None,)
@@ -55,6 +70,7 @@ class Answer(NamedTuple):
         return min(1.0, *map(result.score, self.outputs))
 
     def is_reached(self, result: Result, ruling: Ruling) -> bool:
+        """Whether the score is high enough to flag this attribute."""
         return self.score(result) >= 0.5 if self.classes else all(map(ruling.reaches, self.outputs))
 
     def __str__(self) -> str:
@@ -78,7 +94,8 @@ class AttributeMap:
         self.pass_unreadable, self.fill_unscored = pass_unreadable, fill_unscored
         for rule in maps:
             name, _, classes = (part.strip() for part in rule.partition("="))
-            # Perspective has experimental attributes too.
+            # Any name in capitals is accepted, because Perspective also has experimental attributes
+            # that `PERSPECTIVE` does not list.
             if name not in OPENAI and not re.fullmatch("[A-Z][A-Z_]+", name):
                 hint = suggest(name, OPENAI, "Name one such as TOXICITY or harassment.")
                 raise HatekerasError(f"--map {rule} names no attribute. {hint}")
@@ -94,7 +111,10 @@ class AttributeMap:
                 )
 
     def answers(self, task: Task) -> dict[str, Answer]:
-        """Returns each name that a model can answer. Perspective's are those in capitals."""
+        """Returns how to score each attribute that the model supports.
+
+        Names in capitals are Perspective's, and the others are OpenAI's.
+        """
         answers = {"IDENTITY_ATTACK": Answer()}
         answers |= {name.upper(): Answer(outputs=(name,)) for name in task.attributes}
         for name, outputs in _OUTPUTS.items():
@@ -107,10 +127,15 @@ class AttributeMap:
         return answers
 
     def judge_of(self, version: Version, policy: Policy | None) -> Judge:
-        """A policy's `unreadable` takes the place of `--pass-unreadable`."""
+        """Returns the `Judge` that decides on a model version's scores under `policy`.
+
+        If the policy sets `unreadable`, that overrides `--pass-unreadable`.
+        """
         manifest = version.manifest
         rules = replace(manifest.rules, unreadable=ALLOW if self.pass_unreadable else REVIEW)
-        # An unreadable text that is mostly in the model's own language has a part in another.
+        # Languages that the operator names are judged by score alone. The model's own are excluded:
+        # a text in one of those is unreadable only if a part of it is in another language, and that
+        # part still needs review.
         named = set(self._languages) - set(manifest.languages)
         return Judge(rules, policy, version.word_cleaner, read_anyway=named)
 
@@ -119,7 +144,8 @@ class AttributeMap:
         return self._languages or list(manifest.languages) or ["en"]
 
     def note_languages(self, codes: Iterable[str], manifest: Manifest) -> None:
-        # Coral sends "en" for an Italian site too, so that code says nothing about a text.
+        # "en" never causes a warning, because the Coral comment platform sends it for every site,
+        # whatever the site's language.
         for code in set(map(_base_language, codes)) - {"en", *self.languages(manifest)}:
             message = "A client names a language that is not served, so its scores may be too low."
             warn(with_other_model(message, manifest, [code]))

@@ -15,10 +15,10 @@ from hatekeras.server.monitoring import warn
 
 
 def bind(host: str, port: int, *, may_be_public: bool) -> socket.socket:
-    """Returns a socket that does not listen yet."""
+    """Returns a socket that is bound to the address, but is not listening yet."""
     try:
         found = socket.getaddrinfo(host or "0.0.0.0", port, type=socket.SOCK_STREAM)
-        # "localhost" may give ::1 first, where most clients try 127.0.0.1.
+        # IPv4 is preferred, since "localhost" may resolve to ::1 while clients try 127.0.0.1.
         family, kind, protocol, _, address = min(found, key=lambda each: each[0] != socket.AF_INET)
         if not may_be_public and not ipaddress.ip_address(address[0]).is_loopback:
             raise HatekerasError(
@@ -26,7 +26,7 @@ def bind(host: str, port: int, *, may_be_public: bool) -> socket.socket:
                 "or --api-key, or pass --no-api-key to let anyone use it."
             )
         bound = socket.socket(family, kind, protocol)
-        # On Windows, this would let two servers take one port.
+        # SO_REUSEADDR allows a quick restart, but on Windows it lets two servers share a port.
         bound.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, sys.platform != "win32")
         bound.bind(address)
     except (OSError, UnicodeError) as error:
@@ -38,21 +38,24 @@ def bind(host: str, port: int, *, may_be_public: bool) -> socket.socket:
 
 
 _SECONDS_FOR_HEADERS = 10
-_MOST_CONNECTIONS = 10_000
+_MAX_CONNECTIONS = 10_000
 
 
-def _most_connections() -> int:
+def _connection_limit() -> int:
     """Returns a connection limit that leaves descriptors for models, feedback and a backend."""
     if sys.platform == "win32":
-        return _MOST_CONNECTIONS
+        return _MAX_CONNECTIONS
     import resource
 
     descriptors = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
-    return min(_MOST_CONNECTIONS, descriptors // 2) if descriptors > 0 else _MOST_CONNECTIONS
+    return min(_MAX_CONNECTIONS, descriptors // 2) if descriptors > 0 else _MAX_CONNECTIONS
 
 
 class Connection(H11Protocol):
-    """Aborts stalled clients. uvicorn has only a keep-alive timeout, which any byte cancels."""
+    """An HTTP connection that is aborted if its client stalls.
+
+    uvicorn has only a keep-alive timeout, which a client can cancel by sending a single byte.
+    """
 
     _deadline: asyncio.TimerHandle | None = None
     _waiting_since = 0.0
@@ -60,7 +63,7 @@ class Connection(H11Protocol):
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
         self._wait(_SECONDS_FOR_HEADERS)
-        if len(self.connections) > _most_connections():
+        if len(self.connections) > _connection_limit():
             warn("Too many connections are open, so idle ones are closed. See 'ulimit -n'.")
             waiting = (c for c in self.connections if isinstance(c, Connection) and c._is_waiting)
             longest = min(waiting, key=lambda connection: connection._waiting_since)
@@ -90,7 +93,7 @@ class Connection(H11Protocol):
     def _wait(self, seconds: float) -> None:
         if self._deadline:
             self._deadline.cancel()
-        # Not close(), which waits until the client has read what was sent.
+        # The timer calls abort(), because close() would wait for the stalled client to read.
         self._deadline = self.loop.call_later(seconds, self.transport.abort)
         self._waiting_since = time.monotonic()
 

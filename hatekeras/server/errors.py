@@ -5,7 +5,7 @@ from typing import Any
 
 from fastapi.responses import JSONResponse
 
-# Each HTTP status's name in Google's APIs, and its usual reason in monitoring.
+# This maps an HTTP status to its name in Google's APIs, and to its default `reason` in metrics.
 _STATUSES = {
     400: ("INVALID_ARGUMENT", "invalid"),
     401: ("UNAUTHENTICATED", "key"),
@@ -58,4 +58,5 @@ class ApiError(Exception):
 
 
 def api_of(path: str) -> str:
+    """Returns the name of the API that a URL path belongs to."""
     return next((api for api, starts in _PREFIXES.items() if path.startswith(starts)), "other")

@@ -18,7 +18,7 @@ from hatekeras.tasks import HATEFUL_OR_NOT
 
 FORMAT_VERSION = 1
 HATE_ATTRIBUTE = "IDENTITY_ATTACK"
-_MOST_REMEMBERED = 200_000
+_MAX_REMEMBERED = 200_000
 
 
 class Feedback:
@@ -29,19 +29,20 @@ class Feedback:
             raise HatekerasError(f"--feedback writes JSON lines. Name it {path.stem}.jsonl.")
         with explain_write_errors(path), self._open() as file:
             file.seek(0)
-            if not _is_ours(file.readline(MAX_LINE_CHARACTERS)):
+            if not _is_feedback_file(file.readline(MAX_LINE_CHARACTERS)):
                 raise HatekerasError(
                     f"{path} holds something other than this release's feedback. Name a new file."
                 )
 
     def _open(self) -> BinaryIO:
-        # Owner-only, as it holds users' texts. Reopened for each write, so that it can be rotated.
+        # Only the owner may read the file, because it contains users' texts. It is reopened for
+        # each write, so that it can be rotated like a log.
         return os.fdopen(os.open(self.path, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600), "a+b", 0)
 
     def forbid(self, text: str) -> None:
-        """Remembers a text sent with doNotStore, as a later correction of it may omit the flag."""
+        """Remembers a text sent with doNotStore, since a later correction may omit that flag."""
         self._private[_digest(text)] = None
-        if len(self._private) > _MOST_REMEMBERED:
+        if len(self._private) > _MAX_REMEMBERED:
             self._private.popitem(last=False)
 
     def is_forbidden(self, text: str) -> bool:
@@ -50,7 +51,10 @@ class Feedback:
     def append(
         self, text: str, attribute: str, value: float, attributes: Mapping[str, float] | None = None
     ) -> None:
-        """Stores a correction. `attributes` are its values for those that the model has."""
+        """Appends a correction that gives `attribute` the score `value`.
+
+        `attributes` has the corrected scores of any attributes that the model predicts.
+        """
         record = {
             "format_version": FORMAT_VERSION,
             "text": text,
@@ -63,14 +67,16 @@ class Feedback:
         }
         with self._lock, self._open() as file:
             size = file.seek(0, os.SEEK_END)
-            is_ended = not size or os.pread(file.fileno(), 1, size - 1) == b"\n"
-            line = b"\n" * (not is_ended) + json.dumps(record).encode() + b"\n"
+            ends_with_newline = not size or os.pread(file.fileno(), 1, size - 1) == b"\n"
+            line = json.dumps(record).encode() + b"\n"
+            if not ends_with_newline:
+                line = b"\n" + line
             try:
                 while line:
                     line = line[file.write(line) :]
                 os.fsync(file.fileno())
             except OSError:
-                # Half a line would spoil the file for training.
+                # A partly written line is removed, because it is not valid JSON.
                 file.truncate(size)
                 raise
 
@@ -79,7 +85,7 @@ def _digest(text: str) -> bytes:
     return hashlib.blake2b(duplicate_key(text).encode(), digest_size=12).digest()
 
 
-def _is_ours(first_line: bytes) -> bool:
+def _is_feedback_file(first_line: bytes) -> bool:
     try:
         return not first_line.strip() or json.loads(first_line)["format_version"] == FORMAT_VERSION
     except (ValueError, LookupError, TypeError):

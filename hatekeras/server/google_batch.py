@@ -55,7 +55,11 @@ def routes(api_key: str | None) -> APIRouter:
 
 
 def _split(body: bytes, content_type: str) -> list[bytes]:
-    """Splits at the boundary. The email package would parse all of a body that has no valid key."""
+    """Splits a multipart body into its parts.
+
+    The `email` package is not used for this, because it would parse the whole body before the API
+    key in the first part could be checked.
+    """
     headers = MimeHeaders()
     headers["Content-Type"] = content_type
     boundary = headers.get_boundary()
@@ -82,7 +86,7 @@ def _read_part(content: bytes, batch: Request) -> _Part:
     path = unquote(url.path)
     if method != "POST" or not path.startswith("/v1alpha1/comments:"):
         raise refusal
-    # A part may bring its own key. Its other headers, such as Origin and Host, are the batch's.
+    # A part may carry its own API key. All other headers, such as Origin, come from the batch.
     headers = batch.headers.mutablecopy()
     del headers["content-length"]
     for name in ("authorization", "x-goog-api-key"):
@@ -95,12 +99,16 @@ def _read_part(content: bytes, batch: Request) -> _Part:
         "query_string": batch.scope["query_string"] + b"&" + url.query.encode(),
         "headers": headers.raw,
     }
-    # A long Content-ID arrives folded over several lines.
+    # MIME may wrap a long Content-ID over several lines, so its whitespace is collapsed.
     return _Part(" ".join(content_id.split()), scope, stream.read())
 
 
 def _part_headers(part: _Part) -> bytes:
-    """A client matches an answer to its request by the Content-ID, with "response-" put first."""
+    """Returns the MIME headers of a part's response.
+
+    Clients match it to their request by its Content-ID, which is the request's with "response-" in
+    front.
+    """
     headers = "Content-Type: application/http\r\n"
     if part.content_id:
         headers += f"Content-ID: <response-{part.content_id.strip('<>')}>\r\n"
@@ -115,7 +123,8 @@ async def _call(app: ASGIApp, part: _Part) -> bytes:
     async def receive() -> Message:
         if unread:
             return {"type": "http.request", "body": unread.pop()}
-        # Without the shield, the first part to finish would cancel the wait for all of them.
+        # All parts wait on the same future. The shield keeps the first part that finishes from
+        # cancelling it for the others.
         await asyncio.shield(gone)
         return {"type": "http.disconnect"}
 

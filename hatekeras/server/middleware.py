@@ -23,11 +23,13 @@ from hatekeras.server.service import CLIENT_GONE
 
 logger = logging.getLogger(__name__)
 
-# A batch carries the key in each of its parts, so its route checks it.
+# The middleware asks for no API key on these paths. The batch route checks the key itself, because
+# the key is inside each part of the body.
 _OPEN_PATHS = ("/", "/healthz", "/readyz", "/openapi.json", "/$discovery/rest", BATCH_PATH)
-# The review pages have their own sign-in, for which the API key counts for nothing.
+# The review pages use moderators' passwords instead of the API key.
 _PAGES = re.compile(r"/(review|static)(/|\Z)")
-# Half of a surrogate pair, escaped or raw. Escaped backslashes and whole pairs match as `whole`.
+# This matches half of a UTF-16 surrogate pair, either JSON-escaped or as raw bytes. Escaped
+# backslashes and complete pairs match the group `whole`, so that they can be kept.
 _LONE_SURROGATE = re.compile(
     rb"(?P<whole>\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w|\xed[\xa0-\xbf][\x80-\xbf]",
     re.IGNORECASE,
@@ -66,6 +68,7 @@ class Middleware:
             await error.response(api)(scope, receive, send_counted)
 
     async def _admit(self, request: Request, send: Send) -> None:
+        """Checks the request's key and body, and then passes the request to the application."""
         path = request.scope["path"]
         is_page = bool(_PAGES.match(path))
         if not (is_page or path in _OPEN_PATHS):
@@ -75,7 +78,7 @@ class Middleware:
         body, headers = await _read_body(request), request.headers.mutablecopy()
         if not (is_page or path == BATCH_PATH):
             body = _checked_json(body)
-            # `curl -d` sends JSON with a form's content type, which TF Serving accepts too.
+            # `curl -d` labels JSON as a form. TF Serving accepts that, so this server does too.
             headers["content-type"] = "application/json"
 
         async def replay() -> Message:
@@ -135,10 +138,13 @@ async def _read_body(request: Request) -> bytes:
 
 
 def _checked_json(body: bytes) -> bytes:
-    """Returns a JSON object, with U+FFFD wherever a client has cut an emoji in half."""
+    """Checks that the body is a JSON object, and returns it with lone surrogates as U+FFFD.
+
+    A client produces a lone surrogate when it truncates a text in the middle of an emoji.
+    """
     content = _LONE_SURROGATE.sub(lambda match: match["whole"] or rb"\ufffd", body)
     try:
-        # Unlike Python's parser, it refuses NaN and nesting past 200 levels.
+        # pydantic's parser is used because, unlike `json`, it refuses nesting past 200 levels.
         parsed = from_json(content, allow_inf_nan=False)
     except ValueError as error:
         raise ApiError(400, f"The body is not valid JSON in UTF-8: {error}.") from None

@@ -43,7 +43,7 @@ _warned: dict[str, float] = {}
 
 
 def warn(message: str) -> None:
-    """Logs each message at most once a minute. It must contain no text from a client."""
+    """Logs a warning, at most once a minute for each message. Never pass it a client's text."""
     now = time.monotonic()
     if message not in _warned or now - _warned[message] >= _SECONDS_BETWEEN_WARNINGS:
         _warned[message] = now
@@ -51,7 +51,11 @@ def warn(message: str) -> None:
 
 
 def note_rulings(rulings: Iterable[Ruling]) -> None:
-    """Only the policy's own sections are labels, so that a client cannot add series."""
+    """Counts decisions and scores in the Prometheus metrics.
+
+    Only sections that the policy names become labels, so that a client cannot create an unlimited
+    number of time series.
+    """
     for ruling in rulings:
         row = ruling.row
         verdict = "flagged" if ruling.held_for else "passed"

@@ -1,4 +1,4 @@
-"""Keeps the server on the newest content of its policy file that has no mistake."""
+"""Reloads the policy file when it changes, and keeps the last valid policy if it has a mistake."""
 
 import logging
 import threading
@@ -11,30 +11,34 @@ from hatekeras.server.sources import Source
 
 logger = logging.getLogger(__name__)
 
-_SECONDS_BETWEEN_LOOKS = 0.4
+_SECONDS_BETWEEN_POLLS = 0.4
 
 
 class PolicyFile:
-    """Raises `HatekerasError` if the file has a mistake at the start."""
+    """A policy file that is polled for changes. `policy` is its latest valid content.
+
+    The constructor raises `HatekerasError` if the file is invalid at start-up.
+    """
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        # These are the last look's finding, and the last one that was acted on.
+        # `_seen` is what the last poll read, and `_handled` is what was last applied or refused.
         self._seen = self._handled = self._read()
         self._use(self._parse())
 
     def watch(self, source: Source, stopped: threading.Event) -> None:
-        while not stopped.wait(_SECONDS_BETWEEN_LOOKS):
-            self.look(source)
+        while not stopped.wait(_SECONDS_BETWEEN_POLLS):
+            self.poll(source)
 
-    def look(self, source: Source) -> None:
+    def poll(self, source: Source) -> None:
         earlier, self._seen = self._seen, self._read()
-        # An editor may be half way through saving, so a change counts once it is seen twice.
+        # An editor may be half way through saving, so a change is applied only once two polls in a
+        # row have read the same content.
         if self._seen != earlier or self._seen == self._handled:
             return
         self._handled = self._seen
         try:
-            # A script that fails while it writes the file leaves it empty.
+            # An empty file is refused, since a failed script may have truncated it.
             if not self._seen:
                 raise HatekerasError(f"{self._path} is empty. For no rules, write {{}} in it.")
             policy = self._parse()

@@ -1,4 +1,4 @@
-"""Batches concurrent requests, and keeps large ones from holding up small ones."""
+"""Batches concurrent requests for the model, and keeps large ones from delaying small ones."""
 
 import math
 import threading
@@ -18,16 +18,18 @@ from hatekeras.server.versions import Text, Version
 # threads, so that a second batch can use the other cores while the first is in a single-core op.
 _QUEUES = {"short": (2_000, 1, 2), "medium": (21_000, 1 / 4, 1), "long": (math.inf, 1 / 16, 1)}
 _BATCH_CHARACTERS = 6_000
-# The fixed cost of scoring a text, in characters.
-_CHARACTERS_OF_A_TEXT = 10
+# Scoring a text has a fixed overhead, which costs about as much as this many characters.
+_OVERHEAD_PER_TEXT = 10
 
 
 def _cost(texts: Sequence[Text]) -> int:
-    return sum(map(len, texts)) + _CHARACTERS_OF_A_TEXT * len(texts)
+    return sum(map(len, texts)) + _OVERHEAD_PER_TEXT * len(texts)
 
 
 @dataclass(eq=False)
 class _Job:
+    """One request's texts. The first `taken` have been batched, and `rows` has their outputs."""
+
     version: Version
     texts: Sequence[Text]
     future: Future[list[Row]] = field(default_factory=Future)
@@ -36,10 +38,10 @@ class _Job:
 
 
 class Queues:
-    def __init__(self, most_waiting: int, threads: int) -> None:
+    def __init__(self, max_waiting: int, threads: int) -> None:
         self._queues = [
-            (largest, _Queue(name, math.ceil(share * most_waiting), max(threads, least)))
-            for name, (largest, share, least) in _QUEUES.items()
+            (largest, _Queue(name, math.ceil(share * max_waiting), max(threads, min_threads)))
+            for name, (largest, share, min_threads) in _QUEUES.items()
         ]
 
     def submit(self, version: Version, texts: Sequence[Text]) -> Future[list[Row]]:
@@ -50,16 +52,16 @@ class Queues:
 
 
 class _Queue:
-    def __init__(self, name: str, most: int, threads: int) -> None:
+    def __init__(self, name: str, max_jobs: int, threads: int) -> None:
         self._jobs: deque[_Job] = deque()
-        self._most, self._changed = most, threading.Condition()
+        self._max_jobs, self._changed = max_jobs, threading.Condition()
         monitoring.WAITING.labels(name).set_function(lambda: len(self._jobs))
         for _ in range(threads):
             threading.Thread(target=self._work, daemon=True).start()
 
     def add(self, job: _Job) -> None:
         with self._changed:
-            if len(self._jobs) >= self._most:
+            if len(self._jobs) >= self._max_jobs:
                 raise ApiError(429, "Too many requests are waiting. Try again in a second.")
             self._jobs.append(job)
             self._changed.notify()
@@ -75,11 +77,11 @@ class _Queue:
         while True:
             if batch := self._take():
                 self._score(batch)
-            # Otherwise an idle thread would keep a replaced model in memory.
+            # The batch refers to its model, so an idle thread would keep a replaced one in memory.
             del batch
 
     def _take(self) -> list[tuple[_Job, int]]:
-        """Takes a text from each waiting request in turn. It never waits for a batch to fill."""
+        """Builds a batch round-robin from the waiting requests, without waiting for it to fill."""
         batch: list[tuple[_Job, int]] = []
         room = _BATCH_CHARACTERS
         with self._changed:

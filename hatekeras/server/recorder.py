@@ -1,4 +1,4 @@
-"""Puts each decision on the disk before it is answered, and lets scoring go on if that fails."""
+"""Writes decisions to the store before the client is answered. Scoring goes on if that fails."""
 
 import asyncio
 import threading
@@ -17,7 +17,7 @@ _SECONDS_TO_WAIT = 3
 
 
 class Recorder:
-    """Writes all the requests that are waiting in one transaction, since each costs a disk sync."""
+    """Writes all waiting requests in one transaction, since each transaction costs a disk sync."""
 
     def __init__(self, store: Store) -> None:
         self.store = store
@@ -28,9 +28,9 @@ class Recorder:
         threading.Thread(target=self._work, daemon=True).start()
 
     async def record(self, entries: Sequence[Entry]) -> list[Receipt] | None:
-        """Returns None if the entries are not known to be on the disk."""
+        """Returns the entries' receipts, or None if the write failed or did not finish in time."""
         receipts, since = None, self._writing_since
-        # While a write hangs, later requests need not each wait to find that out.
+        # If an earlier write is already overdue, this request gives up at once instead of waiting.
         if since is None or time.monotonic() - since < _SECONDS_TO_WAIT:
             written: Future[list[Receipt] | None] = Future()
             self._jobs.put((entries, written))
@@ -57,7 +57,8 @@ class Recorder:
         try:
             return record(self.store, entries)
         except Exception as error:
-            # This thread must outlive any fault. Another error's message might quote a text.
+            # Every error is caught, to keep the writer thread alive. An unexpected one is logged by
+            # its type alone, because its message might quote a user's text.
             monitoring.warn(str(error) if isinstance(error, StoreError) else type(error).__name__)
             return None
         finally:

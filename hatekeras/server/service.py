@@ -25,7 +25,7 @@ from hatekeras.server.sources import Source
 from hatekeras.server.versions import Text, Version
 
 _EXPLAINED_AT_ONCE = 4
-# Done once the client of the current request has closed its connection.
+# This future completes when the client of the current request closes its connection.
 CLIENT_GONE: ContextVar[asyncio.Future[Any]] = ContextVar("client_gone")
 
 
@@ -36,7 +36,11 @@ class Body(BaseModel):
 
 
 class CommentsBody(Body):
-    """A request with comments to judge. Its flag has both spellings, so that none is ignored."""
+    """A request with comments to judge.
+
+    Both `doNotStore` and `do_not_store` are accepted, so that a request for privacy is never
+    ignored as an unknown key.
+    """
 
     do_not_store: bool = Field(False, validation_alias=AliasChoices("doNotStore", "do_not_store"))
 
@@ -58,7 +62,7 @@ def require_sizes(texts: Sequence[str]) -> None:
 
 
 class Judged(NamedTuple):
-    """A comment's ruling, its result as `predict` would give it, and what the store says."""
+    """A comment's ruling, its result as `predict` gives it, and its fields from the store."""
 
     ruling: Ruling
     result: Result
@@ -79,10 +83,11 @@ class Service:
 
     @property
     def always_decides(self) -> bool:
-        """Whether answers have a decision though the model is not calibrated."""
+        """Whether responses include a decision even if the model has no calibrated thresholds."""
         return bool(self.policy_file or self.recorder)
 
     async def rows(self, version: Version, texts: Sequence[Text]) -> list[Row]:
+        """Queues texts for the model and returns its outputs, unless time runs out first."""
         gone = CLIENT_GONE.get()
         if not gone.done():
             scoring = asyncio.wrap_future(self.queues.submit(version, texts))
@@ -100,7 +105,7 @@ class Service:
     async def judge(
         self, version: Version, comments: Sequence[Comment], origins: Sequence[Origin]
     ) -> list[Judged]:
-        """Decides about a client's comments, counts them and records them. Every route calls it."""
+        """Decides on a client's comments, counts them in the metrics and stores the decisions."""
         for comment, origin in zip(comments, origins, strict=True):
             if self.feedback and origin.do_not_store:
                 self.feedback.forbid(to_bytes(comment.text).decode(errors="replace"))
@@ -112,7 +117,8 @@ class Service:
         entries = [Entry.of(each.ruling, version.name, origin) for each, origin in pairs]
         if (receipts := await self.recorder.record(entries)) is None:
             return [each._replace(record={"recorded": False}) for each in judged]
-        # Only a comment in the queue will get a verdict, so the shadow need score no other.
+        # Only comments in the review queue get a moderator's verdict to compare the shadow model
+        # with, so it scores no others.
         queued = {r.number: c for r, c in zip(receipts, comments, strict=True) if r.is_queued}
         if self.shadow and queued:
             policy = self.policy_file.policy if self.policy_file else None
@@ -123,13 +129,13 @@ class Service:
         ]
 
     async def preview(self, version: Version, comments: Sequence[Comment]) -> list[Judged]:
-        """Decides as `judge` does and leaves no trace, for the parts of a comment."""
-        # The file may change meanwhile, and one policy must judge the whole request.
+        """Decides as `judge` does, but does not count or store the decisions."""
+        # The policy is read once, so that a reload cannot change it in the middle of a request.
         policy = self.policy_file.policy if self.policy_file else None
         judge = self.attributes.judge_of(version, policy)
         rows = await self.rows(version, [comment.text for comment in comments])
         if policy and policy.has_words:
-            # Cleaning a long text would hold up every other request.
+            # The word search runs in a thread, since a long text would block the event loop.
             found = await asyncio.to_thread(judge.find_words, comments)
         else:
             found = judge.find_words(comments)

@@ -1,4 +1,7 @@
-"""Scores a candidate model beside the live one. It decides nothing, and no answer waits for it."""
+"""Shadow deployment: a candidate model scores live comments, to be compared with the served one.
+
+Its decisions are only stored, and no response waits for them.
+"""
 
 import threading
 from collections.abc import Mapping
@@ -11,17 +14,17 @@ from hatekeras.review.store import Store
 from hatekeras.server import monitoring
 from hatekeras.server.versions import Version
 
-_MOST_WAITING_REQUESTS = 200
+_MAX_WAITING_REQUESTS = 200
 
 
 class Shadow:
     def __init__(self, version: Version, store: Store) -> None:
         self.version, self._store = version, store
-        self._jobs: Queue[tuple[Judge, Mapping[int, Comment]]] = Queue(_MOST_WAITING_REQUESTS)
+        self._jobs: Queue[tuple[Judge, Mapping[int, Comment]]] = Queue(_MAX_WAITING_REQUESTS)
         threading.Thread(target=self._work, daemon=True).start()
 
     def submit(self, judge: Judge, comments: Mapping[int, Comment]) -> None:
-        """Takes comments by the numbers of their records. It drops them if it has fallen behind."""
+        """Queues comments, keyed by record number, or drops them if the queue is full."""
         try:
             self._jobs.put_nowait((judge, comments))
         except Full:
@@ -36,7 +39,8 @@ class Shadow:
                 decisions = dict(zip(comments, (each.decision for each in rulings), strict=True))
                 record_shadows(self._store, self.version.name, decisions)
             except Exception as error:
-                # This thread must outlive any fault. Another error's message might quote a text.
+                # Every error is caught, to keep the thread alive. An unexpected one is logged by
+                # its type alone, because its message might quote a user's text.
                 cause = str(error) if isinstance(error, HatekerasError) else type(error).__name__
                 monitoring.warn(f"The --shadow model missed some comments. {cause}")
                 monitoring.UNSHADOWED.inc(len(comments))

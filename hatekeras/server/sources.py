@@ -1,4 +1,4 @@
-"""Keeps the server on the newest version that works."""
+"""Polls for new versions of the model, and serves the newest one that works."""
 
 import gc
 import logging
@@ -21,26 +21,26 @@ from hatekeras.tasks import Task
 
 logger = logging.getLogger(__name__)
 
-_SECONDS_BETWEEN_LOOKS = 1
-# Raises `HatekerasError` if a version's classes do not suit the operator's flags.
+_SECONDS_BETWEEN_POLLS = 1
+# A `Check` raises `HatekerasError` if a version's classes do not fit `--map` or the policy.
 Check = Callable[[Task], None]
 
 
 class Source(ABC):
-    """Holds the current version. A request reads it once, so one version scores all its texts."""
+    """Provides the current `version`. A request reads it once, so one model scores it all."""
 
     version: Version
     is_ready = True
 
     @abstractmethod
-    def look(self) -> None: ...
+    def poll(self) -> None: ...
 
     def watch(self, stopped: threading.Event) -> None:
-        while not stopped.wait(_SECONDS_BETWEEN_LOOKS):
+        while not stopped.wait(_SECONDS_BETWEEN_POLLS):
             try:
-                # A folder may be in the middle of a move.
+                # An OSError is ignored until the next poll, since a folder may be being moved.
                 with suppress(OSError):
-                    self.look()
+                    self.poll()
             except HatekerasError as error:
                 warn(f"Version {self.version.number} is still served. {error}")
 
@@ -59,11 +59,12 @@ class LocalSource(Source):
         self._folder: Path | None = None
         self._broken: dict[Path, object] = {}
         self._has_replaced = False
-        self.look()
+        self.poll()
 
-    def look(self) -> None:
+    def poll(self) -> None:
         if self._has_replaced:
-            # A model has reference cycles. Collect one poll later, once requests have released it.
+            # The replaced model has reference cycles, so only the garbage collector frees it. That
+            # is run one poll later, when requests have stopped using the model.
             self._has_replaced = False
             gc.collect()
         folders = [] if is_run(self._model) else versions(self._model)[::-1]
@@ -71,7 +72,8 @@ class LocalSource(Source):
         for folder in folders:
             if folder == self._folder:
                 return
-            # A version that is still being copied gets another try once it has changed.
+            # A version that failed to load may have been only partly copied, so it is tried again
+            # once its files' sizes or times change.
             stamp = [
                 (path, path.stat().st_size, path.stat().st_mtime) for path in folder.rglob("*")
             ]
@@ -100,7 +102,7 @@ class BackendSource(Source):
     def __init__(self, model: Path, check: Check, url: str) -> None:
         self._model, self._check, self._url = servable(model, None), check, url
         self._follow(self._model)
-        self.look()
+        self.poll()
 
     def _follow(self, model: Model, number: int | None = None) -> None:
         self._check(model.manifest.task)
@@ -108,7 +110,7 @@ class BackendSource(Source):
         self._remote.number = number or self._remote.number
         self._serve(self._remote)
 
-    def look(self) -> None:
+    def poll(self) -> None:
         number = self._remote.served_version()
         if number is not None and number != self._remote.number:
             folder = self._model.folder.with_name(str(number))

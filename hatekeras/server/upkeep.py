@@ -1,4 +1,4 @@
-"""The store's work in the background: sending verdicts to the site, and deleting old texts."""
+"""Background jobs on the store: sending verdicts to the site's webhook, and deleting old texts."""
 
 import threading
 import time
@@ -17,7 +17,7 @@ _SECONDS_BETWEEN_DELETIONS = 600
 
 
 class Webhook:
-    """Takes the flags `--webhook` and `--webhook-secret`."""
+    """Sends moderators' verdicts to the `--webhook` URL, signed with `--webhook-secret`."""
 
     def __init__(self, url: str, secret: str | None) -> None:
         try:
@@ -49,13 +49,13 @@ class Webhook:
         except urllib3.exceptions.HTTPError as error:
             fault = type(error).__name__
         else:
-            # Only the status counts, and a body could be of any size.
+            # The body is not read, because only the status matters and the body could be huge.
             answer.close()
             answer.release_conn()
             if 200 <= answer.status < 300:
                 return True
             fault = f"status {answer.status}"
-        # The address is left out, since it may contain a token.
+        # The warning leaves out the URL, since it may contain a secret token.
         monitoring.warn(f"The webhook did not take a verdict ({fault}). It will be sent again.")
         return False
 

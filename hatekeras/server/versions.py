@@ -22,8 +22,9 @@ from hatekeras.server.errors import ApiError
 
 Text = str | bytes
 
-_LEAST_SECONDS, _CHARACTERS_A_SECOND = 5, 5000
-# More than the threads that call a backend.
+# A call to the backend may take this minimum time, plus time in proportion to its texts.
+_MIN_SECONDS, _CHARACTERS_PER_SECOND = 5, 5000
+# The connection pool is larger than the number of threads that call the backend.
 _CONNECTIONS = 16
 
 
@@ -46,7 +47,7 @@ class Version(ABC):
 
 
 class LocalVersion(Version):
-    """Loads a model and warms it up, or raises `HatekerasError`."""
+    """A model in this process. The constructor warms it up and checks that its scores are valid."""
 
     def __init__(self, model: Model) -> None:
         super().__init__(model)
@@ -65,7 +66,7 @@ class LocalVersion(Version):
 
 
 def _signatures_of(outputs: Outputs) -> dict[str, Any]:
-    """Describes outputs as TF Serving's metadata would a SavedModel's."""
+    """Describes the model's outputs in the format of TF Serving's metadata endpoint."""
 
     def described(name: str, values: np.ndarray) -> dict[str, Any]:
         sizes = [{"size": str(size), "name": ""} for size in (-1, *values.shape[1:])]
@@ -81,7 +82,7 @@ def _signatures_of(outputs: Outputs) -> dict[str, Any]:
 
 
 class BackendVersion(Version):
-    """Calls TF Serving at `url` by the export's name, whichever version is served there."""
+    """A model that the TF Serving at `url` runs. Calls go to whichever version is current there."""
 
     def __init__(self, model: Model, url: str) -> None:
         super().__init__(model)
@@ -93,18 +94,18 @@ class BackendVersion(Version):
             text if isinstance(text, str) else {"b64": base64.b64encode(text).decode()}
             for text in texts
         ]
-        seconds = _LEAST_SECONDS + sum(map(len, texts)) / _CHARACTERS_A_SECOND
+        seconds = _MIN_SECONDS + sum(map(len, texts)) / _CHARACTERS_PER_SECOND
         rows = self._call(":predict", {"instances": instances}, seconds).get("predictions")
         if not _are_scores(rows, texts, self.manifest):
             raise ApiError(503, "The backend's answer is not this model's scores.")
         return list(rows or ())
 
     def metadata(self) -> dict[str, Any]:
-        return self._call("/metadata", None, _LEAST_SECONDS)
+        return self._call("/metadata", None, _MIN_SECONDS)
 
     def served_version(self) -> int | None:
         try:
-            listed = self._call("", None, _LEAST_SECONDS)["model_version_status"]
+            listed = self._call("", None, _MIN_SECONDS)["model_version_status"]
             return max(int(each["version"]) for each in listed if each["state"] == "AVAILABLE")
         except (ApiError, LookupError, TypeError, ValueError):
             return None
@@ -150,16 +151,15 @@ class _Scores(BaseModel):
 
 
 def _are_scores(rows: Any, texts: Sequence[Text], manifest: Manifest) -> bool:
+    """Whether `rows` has a valid output for each text, with the model's classes and attributes."""
     if not isinstance(rows, list) or len(rows) != len(texts):
         return False
     try:
         parsed = [_Scores.model_validate(row) for row in rows]
     except ValidationError:
         return False
-    classes, sizes = (
-        manifest.task.classes,
-        (len(manifest.task.classes), len(manifest.task.attributes)),
-    )
+    classes = manifest.task.classes
+    sizes = (len(classes), len(manifest.task.attributes))
     return all(
         r.label in classes and (len(r.probabilities), len(r.attributes)) == sizes for r in parsed
     )

@@ -1,1 +1,1 @@
-"""One module for each wire format."""
+"""The server's HTTP APIs, with one module for each request and response format."""

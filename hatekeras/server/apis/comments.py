@@ -1,4 +1,4 @@
-"""Tells a site what became of a comment. The API key never gives a stored text."""
+"""The endpoint that gives a comment's decision and verdict. It never returns the stored text."""
 
 from dataclasses import dataclass, fields
 from datetime import UTC, datetime

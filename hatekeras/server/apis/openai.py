@@ -42,7 +42,7 @@ def _texts(given: str | list[Any]) -> list[str]:
     items = [given] if isinstance(given, str) else given
     if all(isinstance(item, str) for item in items):
         return items
-    # The parts of one message get one result.
+    # A list of typed parts is one multimodal message, for which OpenAI returns a single result.
     return ["\n".join(map(_part, items))]
 
 
@@ -74,7 +74,7 @@ def _moderation(judged: Judged, attributes: AttributeMap) -> dict[str, Any]:
         "categories": categories | dict.fromkeys(filled, False),
         "category_scores": scores | dict.fromkeys(filled, 0.0),
         "category_applied_input_types": {
-            name: ["text"] * (name in scores) for name in (*scores, *filled)
+            name: ["text"] if name in scores else [] for name in (*scores, *filled)
         },
         "not_scored": unscored,
         "unreadable": bool(result.unreadable),

@@ -1,4 +1,4 @@
-"""Perspective's comment analyzer."""
+"""The endpoints of Google's Perspective API: `comments:analyze` and `comments:suggestscore`."""
 
 import asyncio
 import re
@@ -32,8 +32,8 @@ from hatekeras.server.monitoring import warn
 from hatekeras.server.service import Body, Judged, Service, require_sizes
 
 ANALYZE_PATH = "/v1alpha1/comments:analyze"
-_MOST_ITEMS = 50
-# Inline tags may stand inside a word. Any other tag separates words.
+_MAX_ITEMS = 50
+# These tags can occur inside a word, so they are removed. Any other tag becomes a space.
 _INLINE_TAGS = {"a", "b", "code", "del", "em", "i", "mark", "s", "span", "strong", "u"}
 _VALUE = r"""(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+)"""
 _TAG = re.compile(rf"</?([a-zA-Z][a-zA-Z0-9]*+)((?:\s++[\w:-]++={_VALUE})*+)\s*+/?>")
@@ -42,7 +42,7 @@ Probability = Annotated[float, Field(ge=0, le=1)]
 
 
 class _Message(Body):
-    """As in any Google API, a field's name may be in snake case, and null counts as absent."""
+    """A Perspective message. As in any Google API, snake_case works, and null means absent."""
 
     model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True)
 
@@ -68,7 +68,7 @@ class TextEntry(_Message):
 
 
 def _as_shown(tag: re.Match[str]) -> str:
-    """A reader sees a link's target, a title and an image's description, so those stay."""
+    """Replaces an HTML tag by its `alt`, `title` and `href` values, which a reader can also see."""
     values = [value.strip("\"'") for value in _SHOWN_ATTRIBUTE.findall(tag[2])]
     if not values and tag[1].lower() in _INLINE_TAGS:
         return ""
@@ -78,7 +78,7 @@ def _as_shown(tag: re.Match[str]) -> str:
 class _CommentRequest(_Message):
     comment: TextEntry
     # Perspective accepts a single string in place of a list, and some clients send one.
-    languages: Annotated[list[str], Field(max_length=_MOST_ITEMS)] | str = Field([])
+    languages: Annotated[list[str], Field(max_length=_MAX_ITEMS)] | str = Field([])
     do_not_store: bool = False
     client_token: str = ""
     community_id: str = ""
@@ -92,7 +92,11 @@ class _CommentRequest(_Message):
         return Comment(text, self.section or self.community_id or None)
 
     def echo(self, service: Service, languages_key: str) -> dict[str, Any]:
-        """Returns the fields that responses echo. `languages` is a hint, and is never refused."""
+        """Returns the request's fields that the response repeats.
+
+        A language that is not served causes only a warning, because clients often name the wrong
+        one.
+        """
         codes = [self.languages] if isinstance(self.languages, str) else self.languages
         attributes, manifest = service.attributes, service.source.version.manifest
         attributes.note_languages(codes, manifest)
@@ -107,7 +111,7 @@ class AttributeParameters(_Message):
 
 class AnalyzeCommentRequest(_CommentRequest):
     requested_attributes: dict[str, AttributeParameters] = Field(
-        min_length=1, max_length=_MOST_ITEMS
+        min_length=1, max_length=_MAX_ITEMS
     )
     span_annotations: bool = False
     drop_unsupported_attributes: bool = False
@@ -122,7 +126,7 @@ class AttributeScores(_Message):
 
 
 class SuggestCommentScoreRequest(_CommentRequest):
-    attribute_scores: dict[str, AttributeScores] = Field(min_length=1, max_length=_MOST_ITEMS)
+    attribute_scores: dict[str, AttributeScores] = Field(min_length=1, max_length=_MAX_ITEMS)
 
     @property
     def values(self) -> dict[str, float]:
@@ -140,7 +144,8 @@ def routes(service: Service) -> APIRouter:
     async def analyze(body: AnalyzeCommentRequest) -> JSONResponse:
         version, asked = service.source.version, body.requested_attributes
         text, served = body.comment.plain_text(), attributes.languages(version.manifest)
-        # A request that is refused below may still be followed by a correction of its text.
+        # doNotStore is noted before the request can be refused, because a correction of the same
+        # text may still follow.
         if body.do_not_store and service.feedback:
             service.feedback.forbid(text)
         answer = body.echo(service, "languages")
@@ -155,7 +160,8 @@ def routes(service: Service) -> APIRouter:
             monitoring.note_unchecked("attribute")
         (judged,) = await service.judge(version, [body.to_judge(text)], [body.origin])
         ruling, result, record = judged
-        # A flagged text is still scored, or adding a line in another language would hide the abuse.
+        # An unreadable text is refused only if nothing else flags it. Otherwise a writer could hide
+        # abuse by adding a line in another language.
         if list(ruling.held_for) == ["unreadable"] and not any(
             answers[name].is_reached(result, ruling) for name in scored
         ):
@@ -164,22 +170,23 @@ def routes(service: Service) -> APIRouter:
             answer["detectedLanguages"] = [result.language]
             if not body.languages and result.language in served:
                 answer["languages"] = [result.language]
-        # Unasked, Perspective still gives one span, and many clients read their score from it.
+        # Even without `spanAnnotations`, Perspective returns one span for the whole text, and many
+        # clients read their score from it.
         spans, parts = [body.comment.text], [judged]
-        # HTML keeps that one span, as offsets in its plain text would not fit what was sent.
+        # HTML is not split, because offsets in its plain text would not match the markup sent.
         if body.span_annotations and body.comment.type != "HTML":
             spans = _sentence_spans(text)
             if len(spans) > 1:
                 parts = await service.preview(version, list(map(body.to_judge, spans)))
         scores: dict[str, Any] = {}
         for name in scored:
-            least = asked[name].score_threshold
-            if (value := _value(answers[name], judged)) < least:
+            min_score = asked[name].score_threshold
+            if (value := _value(answers[name], judged)) < min_score:
                 continue
             span_scores = [
                 {"begin": begin, "end": end, "score": _probability(_value(answers[name], part))}
                 for (begin, end), part in zip(_utf16_bounds(spans), parts, strict=True)
-                if _value(answers[name], part) >= least
+                if _value(answers[name], part) >= min_score
             ]
             scores[name] = {"summaryScore": _probability(value), "spanScores": span_scores}
         answer |= {to_camel(name): value for name, value in result.decision_fields().items()}
@@ -196,7 +203,8 @@ def routes(service: Service) -> APIRouter:
         answer = body.echo(service, "requestedLanguages")
         answers = attributes.answers(service.source.version.manifest.task)
         scored = [name for name in body.values if name in answers and name.isupper()]
-        # A store takes a verdict under any name, such as Coral's APPROVED and DELETED.
+        # With a store, a correction need not name a scored attribute. The Coral comment platform,
+        # for one, sends its verdicts as APPROVED and DELETED.
         if not (scored or recorder):
             attributes.note_refused(body.values)
             raise _not_scored(body.values, answers)
@@ -217,7 +225,7 @@ def routes(service: Service) -> APIRouter:
 async def _store_verdict(
     service: Service, store: Store, body: SuggestCommentScoreRequest, origin: Origin
 ) -> bool:
-    # The comment is judged in case the store has no record of it.
+    # The comment is scored first, so that a record can be created if the store has none for it.
     version = service.source.version
     (judged,) = await service.preview(version, [body.to_judge(body.comment.plain_text())])
     entry, reason = Entry.of(judged.ruling, version.name, origin), reason_for_scores(body.values)
@@ -238,14 +246,14 @@ async def _append_correction(
 
 
 def _value(answer: Answer, judged: Judged) -> float:
-    """A client sees nothing but scores, so a blocked word gives the highest."""
+    """Returns an attribute's score, or 1 for a blocked word, as these clients read only scores."""
     return 1.0 if judged.ruling.has_blocked_word else answer.score(judged.result)
 
 
 def _unreadable(
     manifest: Manifest, language: str | None, served: list[str], attribute: str
 ) -> ApiError:
-    """Many clients tell this error from others by its details."""
+    """Returns Perspective's unsupported-language error, with the details that clients check for."""
     detail = {
         "@type": "type.googleapis.com/google.commentanalyzer.v1alpha1.Error",
         "errorType": "LANGUAGE_NOT_SUPPORTED_BY_ATTRIBUTE",

@@ -60,7 +60,11 @@ def routes(service: Service) -> APIRouter:
 
 
 def _row(ruling: Ruling, always_decides: bool) -> Row:
-    """With no policy or store, a row has the keys of the SavedModel's signature and no others."""
+    """Returns one text's outputs, with the ruling in place of the model's own decision.
+
+    Without a policy or a store, no key is added, so that the row matches the SavedModel's
+    signature.
+    """
     decided = {
         "decision": ruling.decision,
         "decided_by": ruling.decided_by or "",
@@ -84,6 +88,7 @@ def _texts(body: PredictRequest) -> list[Text]:
 
 
 def _unnamed(value: Any) -> Any:
+    """Unwraps `{"text": value}`, which is TF Serving's format for a named input."""
     return value["text"] if isinstance(value, dict) and list(value) == ["text"] else value
 
 

@@ -1,4 +1,4 @@
-"""Who may open the review pages: sessions, signing in, and the check against forged requests."""
+"""Access control for the review pages: sessions, signing in and CSRF protection."""
 
 import hmac
 import secrets
@@ -25,7 +25,7 @@ _LARGEST_NUMBER = 10**15
 
 
 class Sessions:
-    """Signed session cookies. One that was set over HTTPS is never sent over HTTP."""
+    """Middleware for signed session cookies. A cookie that is set over HTTPS is marked Secure."""
 
     def __init__(self, app: ASGIApp, key: str) -> None:
         self._plain = SessionMiddleware(app, key, _COOKIE)
@@ -39,7 +39,7 @@ class Sessions:
 
 @dataclass
 class Visit:
-    """A request that has been let in. `fields` are those of its form, or else of its query."""
+    """A request for a review page. `fields` has its form's values, or for a GET its query's."""
 
     request: Request
     store: Store
@@ -50,12 +50,12 @@ class Visit:
         return self.fields.get(name, "")
 
     def number(self, name: str) -> int:
-        """Returns 0 for a field that is missing or is no number."""
+        """Returns a field as an integer, or 0 if it is missing or is not a number."""
         digits = self.text(name)[:20]
         return min(int(digits), _LARGEST_NUMBER) if digits.isdecimal() else 0
 
     def tell(self, message: str, **details: Any) -> None:
-        """Leaves a notice for the next page."""
+        """Stores a flash message in the session, for the next page to show."""
         self.request.session["notice"] = {"message": message, **details}
 
     def page(self, template: str, status: int = 200, **values: Any) -> Response:
@@ -73,7 +73,7 @@ class Visit:
 def guarded(
     store: Store, handler: Callable[[Visit], Any], *, is_public: bool = False
 ) -> Callable[[Request], Awaitable[Response]]:
-    """Makes a route that needs a moderator's session, and for a POST that session's token."""
+    """Wraps `handler` in a route that needs a signed-in moderator, and a CSRF token for a POST."""
 
     async def route(request: Request) -> Response:
         is_post = request.method == "POST"
@@ -85,7 +85,7 @@ def guarded(
                 if is_post:
                     visit.tell("You were signed out, so nothing was saved.", is_problem=True)
                 return redirect(request, "review/sign-in")
-            if is_post and not _has_token(visit):
+            if is_post and not _has_csrf_token(visit):
                 return _problem(visit, 403, "That page was out of date, so nothing was saved.")
             if iscoroutinefunction(handler):
                 return await handler(visit)
@@ -106,7 +106,7 @@ def sign_in(visit: Visit) -> Response:
             status, problem = 429, str(error)
         else:
             if found:
-                _start_afresh(visit)
+                _reset_session(visit)
                 visit.request.session["moderator"] = list(found)
                 return redirect(visit.request, "review")
             status, problem = 403, "That name or password is wrong."
@@ -115,11 +115,11 @@ def sign_in(visit: Visit) -> Response:
 
 
 def sign_out(visit: Visit) -> Response:
-    _start_afresh(visit)
+    _reset_session(visit)
     return redirect(visit.request, "review/sign-in")
 
 
-def _start_afresh(visit: Visit) -> None:
+def _reset_session(visit: Visit) -> None:
     blur = visit.request.session.get("blur", False)
     visit.request.session.clear()
     visit.request.session["blur"] = blur
@@ -132,7 +132,7 @@ def _signed_in(visit: Visit) -> str | None:
     return None
 
 
-def _has_token(visit: Visit) -> bool:
+def _has_csrf_token(visit: Visit) -> bool:
     expected = visit.request.session.get("token", "")
     return bool(expected) and hmac.compare_digest(visit.text("token").encode(), expected.encode())
 

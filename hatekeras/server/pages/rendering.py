@@ -1,4 +1,4 @@
-"""Fills in the templates, and gives every page the same protective headers."""
+"""Renders the Jinja templates, and gives every page the same security headers."""
 
 from typing import Any
 
@@ -38,5 +38,5 @@ def redirect(request: Request, path: str) -> RedirectResponse:
 
 
 def _root(request: Request) -> str:
-    """Every link is relative, so that the pages work under any prefix that a proxy adds."""
+    """Returns the relative path to the server's root, so that links work under a proxy's prefix."""
     return "../" * (request.scope["path"].count("/") - 1) or "./"

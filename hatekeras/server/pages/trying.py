@@ -34,7 +34,8 @@ def routes(service: Service) -> APIRouter:
         version = service.source.version
         require_sizes([body.text])
         ((ruling, result, _),) = await service.preview(version, [Comment(body.text)])
-        # The words of a text that is let through are not marked: each one raises a score a little.
+        # An allowed text has no cause, so no words are highlighted. That is intended, since even
+        # harmless words raise a score a little.
         explanation = await explain_cause(service, version, body.text, ruling.cause)
         names = (None, *version.manifest.task.attributes)
         warning = with_other_model(_UNREADABLE, version.manifest, [result.language])
@@ -58,7 +59,7 @@ def routes(service: Service) -> APIRouter:
 async def explain_cause(
     service: Service, version: Version, text: str, cause: str | None
 ) -> Explanation | None:
-    """Returns the words behind a cause, or None if the cause is not one of the model's scores."""
+    """Returns the words that raise the score `cause`, or None if the model has no such score."""
     if cause not in ("hate", *version.manifest.task.attributes):
         return None
     (result,) = await service.results(version, [text])

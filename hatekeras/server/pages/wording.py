@@ -1,10 +1,10 @@
-"""Plain words for causes, reasons and times. Moderators need know nothing about models."""
+"""Plain wording of causes, verdicts and times, for moderators who know nothing about models."""
 
 import time
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
-# For each cause: its short name, and the heading of a comment that it held.
+# Each cause has a short name, and a heading to show above a comment that was held for it.
 _CAUSES = {
     "hate": ("Hate speech", "May be hate speech"),
     "threat": ("Threats", "May be a threat"),
@@ -34,7 +34,7 @@ OUTCOMES = {
     "spam": "Removed as spam",
     "other": "Removed for another reason",
 }
-# The buttons that remove a comment, in the order of their keys.
+# These are the labels of the buttons that remove a comment, in the order of their shortcut keys.
 REMOVALS = {
     "hate": "Hate",
     "threat": "Threat",
@@ -58,7 +58,7 @@ def cause_heading(cause: str | None) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def duration(seconds: float) -> str:
@@ -86,7 +86,7 @@ def percent(share: float) -> str:
 
 
 def pieces(text: str, marks: Sequence[Sequence[int]] | None) -> Iterator[tuple[str, bool]]:
-    """Cuts a text at its marks, and says of each piece whether it is marked."""
+    """Splits a text at the `(start, end)` spans in `marks`, and yields `(piece, is_marked)`."""
     place = 0
     for start, end in sorted(map(tuple, marks or ())):
         yield text[place:start], False
