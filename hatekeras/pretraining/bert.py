@@ -24,7 +24,12 @@ from hatekeras.errors import HatekerasError
 from hatekeras.limits import to_bytes
 from hatekeras.models.scorer import TEXT_SPEC
 from hatekeras.pretraining.job import Job, Outcome
-from hatekeras.pretraining.objectives import Inputs, PretrainingObjective, guessed, mean_by_row
+from hatekeras.pretraining.objectives import (
+    Inputs,
+    PretrainingObjective,
+    mean_by_row,
+    prediction_metrics,
+)
 from hatekeras.runs.checkpoints import Checkpoints
 from hatekeras.text.cleaning import sanitise
 from hatekeras.training.strategies import building, make_strategy
@@ -34,7 +39,7 @@ _SEGMENTS = "embeddings/token_type_embeddings"
 
 
 class PretrainingBert(keras.Model):
-    """BERT with its pre-training heads. Those missing from the encoder's files start untrained."""
+    """BERT with its pre-training heads. A head that the checkpoint lacks starts untrained."""
 
     def __init__(self, encoder: PretrainedBert) -> None:
         super().__init__()
@@ -52,7 +57,8 @@ class PretrainingBert(keras.Model):
         for layer in (self.bert, self.pooler, self.match, self.word_dense, self.word_norm):
             layer.build((None, width))
         self.word_bias = self.add_weight(shape=(config.vocab_size,), initializer="zeros")
-        # The second segment's embedding minus the first's.
+        # The BERT layer adds only the first segment's embedding. This offset is added to tokens of
+        # the second segment, to give them theirs.
         self.second_segment = self.add_weight(shape=(width,), initializer="zeros")
         self.built = True
 
@@ -76,7 +82,7 @@ class PretrainingBert(keras.Model):
         }
 
     def call(self, inputs: Any, places: Any, training: bool | None = None) -> Any:
-        """Returns the token logits at `places`, and each row's author-matching logits."""
+        """Returns vocabulary logits at the masked `places`, and author-matching logits per row."""
         packing = Packing.of(inputs["padding_mask"])
         ids, is_second = (
             tf.gather_nd(inputs[name], packing.places) for name in ("token_ids", "is_second")
@@ -92,6 +98,7 @@ class PretrainingBert(keras.Model):
         return words + self.word_bias.value, self.match(self.pooler(firsts))
 
     def write(self, folder: Path) -> None:
+        """Saves the model to `folder` in Hugging Face's format."""
         config, first = self._pretrained.config, self.bert.segment_embedding.numpy()
         others = {name: weight.numpy() for name, weight in self._heads.items()}
         others[_SEGMENTS] = np.stack([first, first + self.second_segment.numpy()])
@@ -110,12 +117,16 @@ class PretrainingBert(keras.Model):
         (folder / "config.json").write_text(json.dumps(settings, indent=2))
 
 
-_MOST_TOKENS, _MASKED_SHARE, _UNMASKED = 128, 0.15, -1
-_DRAWS_FOR_A_STRANGER = 100
+_MAX_TOKENS, _MASKED_SHARE, _UNMASKED = 128, 0.15, -1
+_MAX_AUTHOR_DRAWS = 100
 
 
-class MaskedWords(PretrainingObjective):
-    """The masked-LM objective. With `--match`, records add the author's description or name."""
+class MaskedLanguageModelling(PretrainingObjective):
+    """The masked language modelling objective, with optional author matching.
+
+    With `--match`, a record's second segment is its author's description or name. In half of the
+    records it is swapped for another author's, and the model must tell which.
+    """
 
     def __init__(self, job: Job, encoder: PretrainedBert, network: PretrainingBert) -> None:
         super().__init__(job.texts, job.settings)
@@ -124,14 +135,15 @@ class MaskedWords(PretrainingObjective):
         self._tokenize = tf.function(lambda t: pieces(sanitise(t)), [TEXT_SPEC], autograph=False)
         self._start, self._end = pieces.boundaries
         self._mask = encoder.vocabulary.index("[MASK]")
-        self._length = min(_MOST_TOKENS, encoder.config.max_position_embeddings)
+        self._length = min(_MAX_TOKENS, encoder.config.max_position_embeddings)
         self._matches = len(job.texts.training[0]) == 2
 
     def encode(self, records: Sequence[Any], rng: np.random.Generator) -> tuple[Inputs, Any]:
         records = [list(record) for record in records]
         is_own = np.ones(len(records), np.int32)
-        for row in np.flatnonzero(rng.random(len(records)) < 0.5 * self._matches):
-            records[row][1], is_own[row] = self._of_a_stranger(records[row][1], rng), 0
+        swap_share = 0.5 if self._matches else 0.0
+        for row in np.flatnonzero(rng.random(len(records)) < swap_share):
+            records[row][1], is_own[row] = self._from_another_author(records[row][1], rng), 0
         columns = (
             tf.constant(list(map(to_bytes, column))) for column in zip(*records, strict=True)
         )
@@ -148,7 +160,7 @@ class MaskedWords(PretrainingObjective):
         is_real = ids != _UNMASKED
         is_second = is_real & (np.arange(ids.shape[1]) > [[len(parts[0])] for parts in rows])
         is_word = is_real & (ids != self._start) & (ids != self._end)
-        # The lowest draw is always chosen, so that each row has at least one masked token.
+        # The token with the lowest random draw is always chosen, so that each row has a target.
         draws = np.where(is_word, rng.random(ids.shape), 1)
         chosen = is_word & (draws <= np.maximum(draws.min(axis=1, keepdims=True), _MASKED_SHARE))
         # As in BERT: 80% become [MASK], 10% become a random token and 10% stay unchanged.
@@ -162,8 +174,8 @@ class MaskedWords(PretrainingObjective):
         }
         return inputs, (np.where(chosen, ids, _UNMASKED), is_own)
 
-    def _of_a_stranger(self, own: str, rng: np.random.Generator) -> str:
-        for row in rng.integers(len(self.texts.training), size=_DRAWS_FOR_A_STRANGER):
+    def _from_another_author(self, own: str, rng: np.random.Generator) -> str:
+        for row in rng.integers(len(self.texts.training), size=_MAX_AUTHOR_DRAWS):
             if (other := self.texts.training[int(row)][1]) != own:
                 return str(other)
         raise HatekerasError(
@@ -175,11 +187,11 @@ class MaskedWords(PretrainingObjective):
         words, is_own = targets
         places = tf.where(words != _UNMASKED)
         word_logits, match_logits = self.network(inputs, places, training=training)
-        metrics = guessed(word_logits, tf.gather_nd(words, places))
+        metrics = prediction_metrics(word_logits, tf.gather_nd(words, places))
         metrics = mean_by_row(metrics, places[:, 0], tf.size(is_own))
         if self._matches:
             # In BERT's next-sentence head, class 0 means that the segments match.
-            match = guessed(match_logits, 1 - is_own)
+            match = prediction_metrics(match_logits, 1 - is_own)
             metrics["log_likelihood"] += match["log_likelihood"]
             metrics["match_accuracy"] = match["accuracy"]
         return metrics
@@ -189,5 +201,7 @@ def learn_bert(job: Job, checkpoints: Checkpoints, encoder: PretrainedBert) -> O
     strategy = make_strategy(job.strategy)
     with building(job.settings, strategy):
         network = PretrainingBert(encoder)
-    outcome = MaskedWords(job, encoder, network).learn(strategy, checkpoints, network.write)
+    outcome = MaskedLanguageModelling(job, encoder, network).learn(
+        strategy, checkpoints, network.write
+    )
     return outcome._replace(caveats=encoder.caveats)

@@ -21,15 +21,15 @@ from hatekeras.recipes.schema import PRIVATE_TEXTS
 
 logger = logging.getLogger(__name__)
 
-_LEAST_ROWS = 100
-_HELD_OUT_ONE_IN, _MOST_HELD_OUT = 20, 2000
+_MIN_ROWS = 100
+_HELD_OUT_ONE_IN, _MAX_HELD_OUT = 20, 2000
 
-# A text, then the values of any other columns that were asked for.
+# A `TextRecord` is a text, followed by the value of any extra column that was asked for.
 TextRecord = list[str]
 
 
 class Texts(NamedTuple):
-    """`is_private` says that some of the texts are from a user's own files."""
+    """A pre-training corpus. `is_private` is true if any text comes from a user's own files."""
 
     training: Spool
     held_out: Spool
@@ -72,7 +72,10 @@ def records_of(
     beside: Sequence[str] = (),
     limit: int | None = None,
 ) -> Iterator[TextRecord]:
-    """Streams tables and named datasets' training texts, except those a dataset holds out."""
+    """Streams the texts of tables, and the training texts of named datasets.
+
+    A named dataset's text is skipped if any dataset on this machine has it in a held-out split.
+    """
     named = [source for source in sources if source in dataset_names()]
     if named and beside:
         raise HatekerasError(
@@ -89,16 +92,16 @@ def records_of(
 
 
 def hold_out(records: Iterable[TextRecord]) -> Texts:
-    """Splits by a hash, so that no duplicate of a held-out text is trained on."""
+    """Splits off held-out texts by their hash, so that their duplicates are not trained on."""
     texts = Texts(Spool(), Spool())
-    held_keys: set[str] = set()
+    held_out_keys: set[str] = set()
     with explain_write_errors(tempfile.gettempdir()):
         for record in records:
             key = digest(duplicate_key(record[0]))
-            if key in held_keys:
+            if key in held_out_keys:
                 continue
-            if int(key, 16) % _HELD_OUT_ONE_IN == 0 and len(held_keys) < _MOST_HELD_OUT:
-                held_keys.add(key)
+            if int(key, 16) % _HELD_OUT_ONE_IN == 0 and len(held_out_keys) < _MAX_HELD_OUT:
+                held_out_keys.add(key)
                 texts.held_out.append(record)
             else:
                 texts.training.append(record)
@@ -108,14 +111,15 @@ def hold_out(records: Iterable[TextRecord]) -> Texts:
 
 def require_enough(texts: Texts, what: str, remedy: str) -> None:
     count = len(texts.training) + len(texts.held_out)
-    if count < _LEAST_ROWS or not texts.training or not texts.held_out:
+    if count < _MIN_ROWS or not texts.training or not texts.held_out:
         raise HatekerasError(
             f"The corpus has {count:,} {what}, too few to learn from and hold some out. It needs "
-            f"{_LEAST_ROWS} different ones at least, and a useful result far more. {remedy}"
+            f"{_MIN_ROWS} different ones at least, and a useful result far more. {remedy}"
         )
 
 
 def _held_out_anywhere(named: Sequence[str]) -> set[str]:
+    """Returns the duplicate keys of the held-out texts of all datasets that are on this machine."""
     keys: set[str] = set()
     for name in dataset_names():
         entry = read_entry(name)
@@ -130,6 +134,7 @@ def _held_out_anywhere(named: Sequence[str]) -> set[str]:
 
 
 def _with_own_splits(name: str) -> Corpus:
+    """Loads a dataset with its published splits, or with our own splits if it has none."""
     published = load_as_published(name)
     return published if len(set(published.splits)) > 1 else load_dataset(name)
 
@@ -138,7 +143,8 @@ def _of_dataset(name: str, kept_out: set[str]) -> Iterator[TextRecord]:
     rows = _with_own_splits(name).split("train")
     for text, label, key in zip(rows.texts, rows.labels, rows.duplicate_keys, strict=True):
         if key not in kept_out and text.strip():
-            # A dataset with no hateful class is labelled by emoji, so put the emoji back.
+            # A dataset with no hateful class has emoji as its labels. The emoji is appended to the
+            # text, which is where emoji pre-training looks for it.
             yield [text if rows.task.hateful else f"{text} {rows.task.classes[label]}"]
 
 
@@ -158,7 +164,9 @@ def records_of_table(
     if skipped:
         logger.warning(
             "Rows left out of %s for an empty, malformed or oversized text%s: %d",
-            *(source, f" or {other!r}" if other else "", skipped),
+            source,
+            f" or {other!r}" if other else "",
+            skipped,
         )
 
 

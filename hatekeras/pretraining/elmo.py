@@ -17,7 +17,12 @@ from hatekeras.encoders.elmo.pretrained import ElmoConfig, allenai_name
 from hatekeras.limits import to_bytes
 from hatekeras.models.scorer import TEXT_SPEC, cleaned
 from hatekeras.pretraining.job import Job, Outcome
-from hatekeras.pretraining.objectives import Inputs, PretrainingObjective, guessed, mean_by_row
+from hatekeras.pretraining.objectives import (
+    Inputs,
+    PretrainingObjective,
+    mean_by_row,
+    prediction_metrics,
+)
 from hatekeras.recipes.schema import CleaningSettings
 from hatekeras.runs.checkpoints import Checkpoints
 from hatekeras.text.cleaning import Cleaner
@@ -26,11 +31,12 @@ from hatekeras.text.preprocessor import Preprocessor
 from hatekeras.text.words import CharacterTokenizer, WordSplitter, WordTokenizer
 from hatekeras.training.strategies import building, make_strategy
 
-_MOST_WORDS, _CHARACTERS = 64, 50
+_MAX_WORDS, _CHARACTERS = 64, 50
 _COUNTED_BATCHES = 1000
 
 
 def _options(width: int, units: int) -> dict[str, Any]:
+    """Returns the network's architecture in the format of AllenAI's options.json."""
     shares = {1: 0.25, 2: 0.25, 3: 0.5, 4: 0.5, 5: 0.5}
     return {
         "char_cnn": {
@@ -53,7 +59,11 @@ def _options(width: int, units: int) -> dict[str, Any]:
 
 
 class _LanguageModels(keras.Model):
-    """Gives logits for each real word from the words before it, then from those after it."""
+    """ELMo's forward and backward language models, with a shared softmax layer.
+
+    The output has the forward model's logits for every unpadded word, followed by the backward
+    model's.
+    """
 
     def __init__(self, config: ElmoConfig, vocabulary_size: int) -> None:
         super().__init__(name="language_models")
@@ -66,16 +76,18 @@ class _LanguageModels(keras.Model):
     def call(self, character_ids: Any, padding_mask: Any) -> Any:
         ahead, behind = tf.split(self.elmo.with_boundaries(character_ids, padding_mask)[-1], 2, -1)
         places = tf.where(padding_mask)
+        # With the start and end tokens added, word i is at position i + 1. It is predicted from the
+        # forward state at i and from the backward state at i + 2.
         states = [tf.gather_nd(ahead[:, :-2], places), tf.gather_nd(behind[:, 2:], places)]
         return self.softmax(tf.concat(states, axis=0))
 
 
-class _NextAndLastWord(PretrainingObjective):
+class _LanguageModelling(PretrainingObjective):
     def __init__(self, job: Job, network: _LanguageModels, words: WordTokenizer) -> None:
         super().__init__(job.texts, job.settings)
         self.network, cleaner = network, Cleaner(CleaningSettings())
-        spelt = Preprocessor(cleaner, CharacterTokenizer(_CHARACTERS), _MOST_WORDS)
-        numbered = Preprocessor(cleaner, words, _MOST_WORDS)
+        spelt = Preprocessor(cleaner, CharacterTokenizer(_CHARACTERS), _MAX_WORDS)
+        numbered = Preprocessor(cleaner, words, _MAX_WORDS)
         self._encode = tf.function(
             lambda text: (spelt.first_windows(text), numbered.first_windows(text)["token_ids"]),
             [TEXT_SPEC],
@@ -88,10 +100,10 @@ class _NextAndLastWord(PretrainingObjective):
     def measure(self, inputs: Inputs, targets: Any, training: bool) -> dict[str, tf.Tensor]:
         places = tf.tile(tf.where(inputs["padding_mask"]), [2, 1])
         logits = self.network(inputs["character_ids"], inputs["padding_mask"])
-        metrics = guessed(logits, tf.gather_nd(targets, places))
+        metrics = prediction_metrics(logits, tf.gather_nd(targets, places))
         return mean_by_row(metrics, places[:, 0], tf.shape(targets)[0])
 
-    def word_shares(self, size: int) -> tuple[np.ndarray, float]:
+    def unigram_baseline(self, size: int) -> tuple[np.ndarray, float]:
         """Returns unigram log probabilities, and their held-out log-likelihood as a baseline."""
         counts = np.ones(size)
         for batch in itertools.islice(self.batches(0, 0), _COUNTED_BATCHES):
@@ -112,8 +124,8 @@ def learn_elmo(job: Job, checkpoints: Checkpoints) -> Outcome:
     words = WordTokenizer(commonest(counts, job.options["vocabulary"], 2))
     with building(job.settings, strategy):
         network = _LanguageModels(ElmoConfig.model_validate(options), words.size)
-    objective = _NextAndLastWord(job, network, words)
-    logs, by_frequency = objective.word_shares(words.size)
+    objective = _LanguageModelling(job, network, words)
+    logs, by_frequency = objective.unigram_baseline(words.size)
     # Initialise the bias to the unigram frequencies, so that the LSTMs need not learn them.
     network.softmax.bias.assign(logs)
 

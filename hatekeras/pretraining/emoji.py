@@ -13,7 +13,7 @@ from hatekeras.encoders.deepmoji import deepmoji_encoder, write_deepmoji
 from hatekeras.models.scorer import cleaned
 from hatekeras.pretraining.corpus import Texts, require_enough
 from hatekeras.pretraining.job import Job, Outcome
-from hatekeras.pretraining.objectives import Labelling
+from hatekeras.pretraining.objectives import ClassificationObjective
 from hatekeras.pretraining.spool import Spool
 from hatekeras.recipes.schema import CleaningSettings
 from hatekeras.runs.checkpoints import Checkpoints
@@ -26,19 +26,20 @@ from hatekeras.training.strategies import building, make_strategy
 logger = logging.getLogger(__name__)
 
 _EMOJI = re.compile("[\u2600-\u27bf\u2b50\U0001f300-\U0001faff]")
-# Variation selectors and skin tones.
+# This matches variation selectors and skin tones, which are removed so that variants of an emoji
+# share one class.
 _MODIFIERS = re.compile("[\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]")
-_CLASSES, _VOCABULARY, _MOST_WORDS, _DROPOUT = 64, 50_000, 64, 0.2
+_CLASSES, _VOCABULARY, _MAX_WORDS, _DROPOUT = 64, 50_000, 64, 0.2
 _SPECIAL = ["CUSTOM_MASK", "CUSTOM_UNKNOWN", "CUSTOM_AT", "CUSTOM_URL", "CUSTOM_NUMBER"]
 
 
 def learn_emoji(job: Job, checkpoints: Checkpoints) -> Outcome:
     strategy, cleaner = make_strategy(job.strategy), Cleaner(CleaningSettings(unescape_html=True))
-    training, held_out = (Spool(_taken_out(part, cleaner)) for part in job.texts[:2])
+    training, held_out = (Spool(_emoji_examples(part, cleaner)) for part in job.texts[:2])
     counts = Counter(emoji for _, emoji in training)
     classes = {emoji: index for index, (emoji, _) in enumerate(counts.most_common(_CLASSES))}
     classes = classes if len(classes) > 1 else {}
-    texts = Texts(_numbered(training, classes), _numbered(held_out, classes))
+    texts = Texts(_with_class_ids(training, classes), _with_class_ids(held_out, classes))
     require_enough(texts, "texts with a choice of emoji", "Add some, or pass --corpus emoji.")
 
     counted, split = itertools.tee(text for text, _ in texts.training)
@@ -50,8 +51,8 @@ def learn_emoji(job: Job, checkpoints: Checkpoints) -> Outcome:
         encoder = deepmoji_encoder(vocabulary, job.options["width"], job.options["units"], _DROPOUT)
         softmax = keras.layers.Dense(len(classes), name="softmax")
         network = keras.Model(encoder.inputs, softmax(encoder.encoded.pooled))
-    preprocessor = Preprocessor(Cleaner(CleaningSettings()), encoder.tokenizer, _MOST_WORDS)
-    objective = Labelling(texts, job.settings, preprocessor, network)
+    preprocessor = Preprocessor(Cleaner(CleaningSettings()), encoder.tokenizer, _MAX_WORDS)
+    objective = ClassificationObjective(texts, job.settings, preprocessor, network)
 
     def write(folder: Path) -> None:
         layers = {layer.name: layer.get_weights() for layer in (*encoder.pretrained, softmax)}
@@ -60,7 +61,7 @@ def learn_emoji(job: Job, checkpoints: Checkpoints) -> Outcome:
     return objective.learn(strategy, checkpoints, write, accuracy_by_majority=objective.majority)
 
 
-def _taken_out(texts: Spool, cleaner: Cleaner) -> Iterator[list[str]]:
+def _emoji_examples(texts: Spool, cleaner: Cleaner) -> Iterator[list[str]]:
     """Yields `[text without emoji, emoji]` for each distinct emoji of each text."""
     for text in cleaned((text for (text,) in texts), cleaner):
         text = _MODIFIERS.sub("", text)
@@ -68,5 +69,5 @@ def _taken_out(texts: Spool, cleaner: Cleaner) -> Iterator[list[str]]:
             yield from ([rest, emoji] for emoji in dict.fromkeys(_EMOJI.findall(text)))
 
 
-def _numbered(examples: Spool, classes: Mapping[str, int]) -> Spool:
+def _with_class_ids(examples: Spool, classes: Mapping[str, int]) -> Spool:
     return Spool([text, classes[emoji]] for text, emoji in examples if emoji in classes)

@@ -20,7 +20,7 @@ from hatekeras.encoders.embeddings.vectors import (
 from hatekeras.errors import HatekerasError
 from hatekeras.pretraining.corpus import Texts, require_enough
 from hatekeras.pretraining.job import Job, Outcome
-from hatekeras.pretraining.objectives import Labelling
+from hatekeras.pretraining.objectives import ClassificationObjective
 from hatekeras.pretraining.spool import Spool
 from hatekeras.pretraining.word2vec import word_cleaner, words_of
 from hatekeras.runs.checkpoints import Checkpoints
@@ -30,8 +30,8 @@ from hatekeras.training.strategies import building, make_strategy
 
 logger = logging.getLogger(__name__)
 
-_SEEDS_OF_A_SIDE, _NEIGHBOURS, _MOST_TEXTS_OF_A_TAG = 15, 15, 1000
-_MOST_WORDS, _DROPOUT = 64, 0.3
+_SEED_TAGS_PER_CLASS, _NEIGHBOURS, _MAX_TEXTS_PER_TAG = 15, 15, 1000
+_MAX_WORDS, _DROPOUT = 64, 0.3
 
 
 def learn_hashtags(
@@ -51,8 +51,8 @@ def learn_hashtags(
         logits = keras.layers.Dense(len(tags), name="tags")(encoder.encoded.pooled)
         network = keras.Model(encoder.inputs, logits)
     vectors.load_weights(network.weights)
-    preprocessor = Preprocessor(word_cleaner(), encoder.tokenizer, _MOST_WORDS)
-    objective = Labelling(texts, job.settings, preprocessor, network)
+    preprocessor = Preprocessor(word_cleaner(), encoder.tokenizer, _MAX_WORDS)
+    objective = ClassificationObjective(texts, job.settings, preprocessor, network)
 
     def write(folder: Path) -> None:
         embedding, lstm = encoder.pretrained
@@ -65,13 +65,17 @@ def learn_hashtags(
 
 
 def choose_tags(labelled: Corpus, vectors: PretrainedVectors) -> list[str]:
-    """Returns the top hashtags of hateful and of other rows, plus their nearest neighbours."""
+    """Returns the hashtags to predict.
+
+    They are the commonest ones in hateful rows and in other rows, and their nearest neighbours in
+    `vectors`.
+    """
     is_hateful = np.isin(labelled.labels, labelled.task.hateful_indices)
     seeds: list[str] = []
     for side in (is_hateful, ~is_hateful):
         texts = words_of(labelled.texts[side])
         counts = Counter(word for words in texts for word in dict.fromkeys(words) if _is_tag(word))
-        seeds += [tag for tag, _ in counts.most_common() if tag not in seeds][:_SEEDS_OF_A_SIDE]
+        seeds += [tag for tag, _ in counts.most_common() if tag not in seeds][:_SEED_TAGS_PER_CLASS]
     if len(seeds) < 2:
         raise HatekerasError(
             f"The training rows of '{labelled.name}' have fewer than two hashtags to start from. "
@@ -88,13 +92,13 @@ def choose_tags(labelled: Corpus, vectors: PretrainedVectors) -> list[str]:
 
 
 def masked(texts: Spool, tags: Sequence[str]) -> Spool:
-    """Makes one example for each of `tags` in a text, with all of `tags` removed from it."""
+    """Makes a `[text, class]` example for each of `tags` in a text, with all `tags` removed."""
     classes, examples = {tag: index for index, tag in enumerate(tags)}, Spool()
     counts: Counter[str] = Counter()
     for words in words_of(text for (text,) in texts):
         rest = " ".join(word for word in words if word not in classes)
         for tag in dict.fromkeys(filter(classes.__contains__, words)):
-            if rest and counts[tag] < _MOST_TEXTS_OF_A_TAG:
+            if rest and counts[tag] < _MAX_TEXTS_PER_TAG:
                 counts[tag] += 1
                 examples.append([rest, classes[tag]])
     return examples

@@ -43,6 +43,7 @@ def run_job(
     job: Job, method: Callable[[Job, Checkpoints], Outcome], *, resume: bool, minutes: float
 ) -> PartRecord | None:
     """Returns the new folder's record, or None on a worker that is not the chief."""
+    # A run may be resumed only with the same method, corpus and settings.
     identity = {
         "method": job.kind,
         "corpus": job.texts.training.digest,
@@ -53,12 +54,12 @@ def run_job(
         require_same(record.identity, identity, job.folder.name)
         logger.info("%s is finished already.", job.folder)
         return record
-    stores = is_chief(job.strategy)
+    writes_files = is_chief(job.strategy)
     with unfinished_run(
-        job.folder, identity, resume=resume, minutes=minutes if stores else None
+        job.folder, identity, resume=resume, minutes=minutes if writes_files else None
     ) as unfinished:
         outcome = method(job, unfinished.checkpoints())
-        if not stores:
+        if not writes_files:
             return None
         record = PartRecord(
             folder=job.folder,

@@ -23,7 +23,7 @@ def read_histories(sources: Sequence[str], options: TableOptions, limit: int | N
     with closing(sqlite3.connect("")) as database:
         database.execute("CREATE TABLE held (pieces, user)")
         for source in sources:
-            rows = itertools.islice(_held_names(source, options), limit)
+            rows = itertools.islice(_names_with_users(source, options), limit)
             database.executemany(
                 "INSERT INTO held VALUES (?, ?)",
                 ((" ".join(_pieces(name)), ascii(user.strip())) for name, user in rows),
@@ -40,7 +40,7 @@ def read_histories(sources: Sequence[str], options: TableOptions, limit: int | N
     return texts._replace(caveats=(caveat,) if named else (), is_private=is_private)
 
 
-def _held_names(source: str, options: TableOptions) -> Iterator[TextRecord]:
+def _names_with_users(source: str, options: TableOptions) -> Iterator[TextRecord]:
     """Yields names with their users. In a named dataset, each text stands in for a user."""
     if source not in dataset_names():
         yield from records_of_table(source, options, _USER_COLUMNS)
@@ -53,5 +53,7 @@ def _held_names(source: str, options: TableOptions) -> Iterator[TextRecord]:
 def _pieces(name: str) -> list[str]:
     """Splits `AnaMaría_92` into `ana`, `maría` and `92`."""
     pairs = itertools.pairwise(f" {unicodedata.normalize('NFC', name)}")
-    spaced = "".join(" " * (before.islower() and now.isupper()) + now for before, now in pairs)
+    spaced = "".join(
+        f" {now}" if before.islower() and now.isupper() else now for before, now in pairs
+    )
     return re.findall(r"[^\W\d_]+|\d+", spaced.lower())

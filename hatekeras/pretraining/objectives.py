@@ -27,7 +27,7 @@ Inputs = dict[str, tf.Tensor]
 
 
 class PretrainingObjective(Objective):
-    """Subclasses set `network`, and implement `encode` and `measure`."""
+    """A pre-training task. Subclasses set `network`, and define `encode` and `measure`."""
 
     monitor = "log_likelihood"
 
@@ -37,7 +37,7 @@ class PretrainingObjective(Objective):
 
     @abstractmethod
     def encode(self, records: Sequence[Any], rng: np.random.Generator) -> tuple[Inputs, Any]:
-        """Returns the inputs and the targets."""
+        """Turns a batch of records into the network's inputs and targets."""
 
     @abstractmethod
     def measure(self, inputs: Inputs, targets: Any, training: bool) -> dict[str, tf.Tensor]:
@@ -66,12 +66,12 @@ class PretrainingObjective(Objective):
         strategy: tf.distribute.Strategy,
         checkpoints: Checkpoints,
         write: Callable[[Path], None],
-        **known: float,
+        **baselines: float,
     ) -> Outcome:
-        """Trains, and returns the held-out metrics before and after, plus `known` baselines."""
+        """Trains, and returns the held-out metrics from before and after, with the `baselines`."""
         before = {f"{name}_before": value for name, value in self.validate().items()}
         history = fit(self, strategy, checkpoints).history
-        return Outcome(dict(sorted((self.validate() | before | known).items())), history, write)
+        return Outcome(dict(sorted((self.validate() | before | baselines).items())), history, write)
 
     def _batch(self, records: Sequence[Any], seed: Sequence[int]) -> Batch:
         with tf.device("CPU:0"):
@@ -85,7 +85,7 @@ class PretrainingObjective(Objective):
         return tf.function(partial(self.measure, training=False), specs, autograph=False)
 
 
-class Labelling(PretrainingObjective):
+class ClassificationObjective(PretrainingObjective):
     """Predicts the class of each `[text, class]` record."""
 
     def __init__(
@@ -104,7 +104,7 @@ class Labelling(PretrainingObjective):
         return self._encode(tf.constant(list(map(to_bytes, texts)))), np.array(labels, np.int32)
 
     def measure(self, inputs: Inputs, targets: Any, training: bool) -> dict[str, tf.Tensor]:
-        return guessed(self.network(inputs, training=training), targets)
+        return prediction_metrics(self.network(inputs, training=training), targets)
 
     @property
     def majority(self) -> float:
@@ -113,7 +113,8 @@ class Labelling(PretrainingObjective):
         return float(np.bincount(labels).max() / len(labels))
 
 
-def guessed(logits: tf.Tensor, targets: tf.Tensor) -> dict[str, tf.Tensor]:
+def prediction_metrics(logits: tf.Tensor, targets: tf.Tensor) -> dict[str, tf.Tensor]:
+    """Returns the log-likelihood and the accuracy of each prediction."""
     logits = tf.cast(logits, tf.float32)
     return {
         "log_likelihood": -tf.nn.sparse_softmax_cross_entropy_with_logits(targets, logits),

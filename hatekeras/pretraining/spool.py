@@ -1,4 +1,4 @@
-"""Records on the disk, so that a corpus of any size can be shuffled in constant memory."""
+"""Keeps records on disk, so that a corpus of any size can be shuffled in constant memory."""
 
 import hashlib
 import json
@@ -12,15 +12,16 @@ from typing import Any
 
 import numpy as np
 
-_PLACE = struct.Struct("<QI")
+# Each index entry has a record's offset and length in the data file.
+_INDEX_ENTRY = struct.Struct("<QI")
 
 
 class Spool:
     """An append-only list of JSON values, kept in temporary files that are deleted with it."""
 
     def __init__(self, records: Iterable[Any] = ()) -> None:
-        self._data, self._places = (tempfile.TemporaryFile() for _ in range(2))  # noqa: SIM115
-        for file in (self._data, self._places):
+        self._data, self._index = (tempfile.TemporaryFile() for _ in range(2))  # noqa: SIM115
+        for file in (self._data, self._index):
             weakref.finalize(self, file.close)
         self._count, self._digest = 0, hashlib.sha256()
         for record in records:
@@ -28,7 +29,7 @@ class Spool:
 
     def append(self, record: Any) -> None:
         content = json.dumps(record).encode()
-        self._places.write(_PLACE.pack(self._data.tell(), len(content)))
+        self._index.write(_INDEX_ENTRY.pack(self._data.tell(), len(content)))
         self._data.write(content)
         self._digest.update(content)
         self._count += 1
@@ -42,9 +43,9 @@ class Spool:
 
     def __getitem__(self, index: int) -> Any:
         self._data.flush()
-        self._places.flush()
-        place = os.pread(self._places.fileno(), _PLACE.size, index * _PLACE.size)
-        start, size = _PLACE.unpack(place)
+        self._index.flush()
+        place = os.pread(self._index.fileno(), _INDEX_ENTRY.size, index * _INDEX_ENTRY.size)
+        start, size = _INDEX_ENTRY.unpack(place)
         return json.loads(os.pread(self._data.fileno(), size, start))
 
     def __iter__(self) -> Iterator[Any]:
@@ -52,7 +53,8 @@ class Spool:
 
     def shuffled(self, seed: Sequence[int], start: int, stop: int) -> list[Any]:
         """Returns records `start` to `stop` of the permutation that `seed` determines."""
-        # A step that shares no factor with the length visits each record once.
+        # The permutation steps through the records with a fixed stride, so it needs no memory. A
+        # stride that is coprime with the count visits each record exactly once.
         rng, count = np.random.default_rng(seed), len(self)
         offset, step = int(rng.integers(count)), int(count * rng.uniform(0.3, 0.45))
         while math.gcd(step, count) != 1:

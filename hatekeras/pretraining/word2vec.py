@@ -28,7 +28,7 @@ logger = logging.getLogger(__name__)
 
 _WINDOW, _NEGATIVES, _PHRASE_PASSES = 10, 15, 2
 _PHRASE_THRESHOLD = 10.0
-_LEAST_WORDS = 10
+_MIN_WORDS = 10
 
 
 def learn_words(job: Job, checkpoints: Checkpoints) -> Outcome:
@@ -44,21 +44,27 @@ def learn_names(job: Job, checkpoints: Checkpoints) -> Outcome:
 
 
 def _skip_gram(job: Job, checkpoints: Checkpoints, training: Spool, held_out: Spool) -> Outcome:
-    settings, least = job.settings, job.options["min_count"]
+    settings, min_count = job.settings, job.options["min_count"]
     model = Word2Vec(
-        **{"vector_size": job.options["width"], "window": _WINDOW, "negative": _NEGATIVES},
-        **{"sg": 1, "min_count": least, "seed": settings.seed, "workers": usable_cores()},
+        vector_size=job.options["width"],
+        window=_WINDOW,
+        negative=_NEGATIVES,
+        sg=1,
+        min_count=min_count,
+        seed=settings.seed,
+        workers=usable_cores(),
     )
-    # The first value of a record is the text or, for names, the user.
+    # A word is kept only if enough distinct texts contain it, so that the vocabulary cannot leak
+    # private words. For names, `record[0]` is the user, so distinct users are counted.
     shared = count_tokens(
         (record[0] for record in job.texts.training), training, job.texts.min_texts
     )
     model.build_vocab(
         training, trim_rule=lambda word, *_: RULE_DEFAULT if word in shared else RULE_DISCARD
     )
-    if len(model.wv) < _LEAST_WORDS:
+    if len(model.wv) < _MIN_WORDS:
         raise HatekerasError(
-            f"Only {len(model.wv)} words of the corpus occur {least} times or more, and in "
+            f"Only {len(model.wv)} words of the corpus occur {min_count} times or more, and in "
             f"{job.texts.min_texts} distinct rows, too few to learn from. Give a larger corpus, or "
             "lower --min-count."
         )
@@ -75,7 +81,10 @@ def _skip_gram(job: Job, checkpoints: Checkpoints, training: Spool, held_out: Sp
             accuracy, seconds = _neighbour_accuracy(model, held_out), time.monotonic() - started
             logger.info(
                 "Epoch %d/%d: held-out accuracy %.4f, %s",
-                *(epoch + 1, settings.epochs, accuracy, format_duration(seconds)),
+                epoch + 1,
+                settings.epochs,
+                accuracy,
+                format_duration(seconds),
             )
             state.history.append({"epoch": epoch + 1, "validation_accuracy": accuracy})
             state.total_steps += len(training)
@@ -93,7 +102,7 @@ def _with_progress(sentences: Spool, progress: StepProgress) -> Iterator[list[st
 
 
 def _neighbour_accuracy(model: Word2Vec, held_out: Spool) -> float:
-    """How often the true next word scores higher than one from a random held-out pair."""
+    """Returns how often a held-out word scores its true next word above a random one."""
     index = model.wv.key_to_index
     known = ([index[word] for word in words if word in index] for words in held_out)
     pairs = np.array([pair for ids in known for pair in itertools.pairwise(ids)], int).reshape(
