@@ -1,4 +1,4 @@
-"""Fuses and measures an experiment's systems, from the predictions that its runs have stored."""
+"""Fits an experiment's ensembles and scores all its systems, from the runs' stored predictions."""
 
 import logging
 import time
@@ -30,8 +30,11 @@ _LISTED_FEATURES = 23
 
 
 @dataclass(frozen=True)
-class _Trial:
-    """One system with one seed. `predictions` is keyed by split."""
+class _SeedResult:
+    """The result of one system with one seed.
+
+    `predictions` is keyed by split. `against` names the system that this one is compared with.
+    """
 
     predictions: dict[str, Predictions]
     runs: list[Run]
@@ -65,12 +68,14 @@ def measure(plan: ExperimentPlan) -> Results:
         footnotes = {
             key: footnotes_of(steps[key][0], runs[key][0], key, at_paper_scale) for key in runs
         }
-        trials = [
-            _trials(experiment, name, {key: each[seed] for key, each in runs.items()}, members)
+        results = [
+            _seed_results(
+                experiment, name, {key: each[seed] for key, each in runs.items()}, members
+            )
             for seed in range(plan.seeds)
         ]
-        rows += _rows(experiment, name, trials, footnotes)
-        metrics = compute_metrics(trials[0][next(iter(runs))].predictions["test"], name)
+        rows += _rows(experiment, name, results, footnotes)
+        metrics = compute_metrics(results[0][next(iter(runs))].predictions["test"], name)
         corpus = next(iter(steps.values()))[0].corpus
         datasets[name] = {
             "caveats": corpus.caveats,
@@ -89,10 +94,11 @@ def measure(plan: ExperimentPlan) -> Results:
     )
 
 
-def _trials(
+def _seed_results(
     experiment: Experiment, name: str, runs: dict[str, Run], members: Mapping[str, list[str]]
-) -> dict[str, _Trial]:
-    dataset, trials = experiment.datasets[name], {}
+) -> dict[str, _SeedResult]:
+    """Reads the predictions of one seed's models, and fits the ensembles over them."""
+    dataset, results = experiment.datasets[name], {}
 
     def read(keys: Sequence[str]) -> dict[str, dict[str, Predictions]]:
         by_split = read_shared({key: runs[key] for key in keys})
@@ -103,7 +109,7 @@ def _trials(
     for key, run in runs.items():
         predictions = {split: of[key] for split, of in read([key]).items()}
         features = (run.manifest.findings.influential or [])[:_LISTED_FEATURES]
-        trials[key] = _Trial(
+        results[key] = _SeedResult(
             predictions, [run], experiment.models[key].against, {"features": features}
         )
     for key, keys in members.items():
@@ -117,17 +123,18 @@ def _trials(
             "ablation": fitted.ablation,
             "influence": fitted.influence,
         }
-        trials[key] = _Trial(
+        results[key] = _SeedResult(
             fitted.predictions,
             [runs[member] for member in fitted.members],
-            max(keys, key=lambda member: trials[member].metric(dataset.main)),
+            max(keys, key=lambda member: results[member].metric(dataset.main)),
             details,
             time.monotonic() - started,
         )
-    return trials
+    return results
 
 
 def _two_classes(fine: Predictions) -> Predictions:
+    """Collapses predictions over several classes into hateful or not."""
     scores = np.stack([1 - fine.hate_scores, fine.hate_scores], axis=1)
     labels = fine.is_hateful.astype(np.int64)
     return replace(fine, task=HATEFUL_OR_NOT, labels=labels, probabilities=scores)
@@ -136,13 +143,13 @@ def _two_classes(fine: Predictions) -> Predictions:
 def _rows(
     experiment: Experiment,
     name: str,
-    trials: Sequence[Mapping[str, _Trial]],
+    results: Sequence[Mapping[str, _SeedResult]],
     footnotes: Mapping[str, list[str]],
 ) -> list[Row]:
     dataset, rows = experiment.datasets[name], []
-    for key, first in trials[0].items():
-        seeds = [of_seed[key] for of_seed in trials]
-        metrics = [paper_metrics(trial.predictions["test"]) for trial in seeds]
+    for key, first in results[0].items():
+        seeds = [of_seed[key] for of_seed in results]
+        metrics = [paper_metrics(result.predictions["test"]) for result in seeds]
         values = {metric: [each[metric][0] for each in metrics] for metric in metrics[0]}
         rows.append(
             Row(
@@ -154,11 +161,11 @@ def _rows(
                 intervals={f: _mean_interval([each[f][1] for each in metrics]) for f in values},
                 spreads={metric: stdev(each) for metric, each in values.items() if len(each) > 1},
                 held_out={
-                    split: fmean(trial.metric(dataset.main, split) for trial in seeds)
+                    split: fmean(result.metric(dataset.main, split) for result in seeds)
                     for split in ("validation", "calibration")
                     if split in first.predictions
                 },
-                gain=_gain(trials, key, dataset.main),
+                gain=_gain(results, key, dataset.main),
                 cost=_cost(first),
                 runs=list(dict.fromkeys(run.folder.name for each in seeds for run in each.runs)),
                 footnotes=_footnotes(experiment, name, key, seeds, footnotes),
@@ -172,27 +179,28 @@ def _mean_interval(intervals: Sequence[Sequence[float]]) -> tuple[float, float]:
     return fmean(low for low, _ in intervals), fmean(high for _, high in intervals)
 
 
-def _gain(trials: Sequence[Mapping[str, _Trial]], key: str, metric: str) -> Lead | None:
-    rival = trials[0][key].against
-    if rival is None or rival not in trials[0]:
+def _gain(results: Sequence[Mapping[str, _SeedResult]], key: str, metric: str) -> Lead | None:
+    """Returns a system's paired gain on test over its baseline, averaged over the seeds."""
+    baseline = results[0][key].against
+    if baseline is None or baseline not in results[0]:
         return None
     gains = [
         paired_difference(
-            [each[key].predictions["test"]], [each[rival].predictions["test"]], metric
+            [each[key].predictions["test"]], [each[baseline].predictions["test"]], metric
         )
-        for each in trials
+        for each in results
     ]
     difference = fmean(gain.difference for gain in gains)
     interval = _mean_interval([gain.interval for gain in gains])
-    return Lead(over=rival, difference=difference, interval=interval)
+    return Lead(over=baseline, difference=difference, interval=interval)
 
 
-def _cost(trial: _Trial) -> dict[str, float]:
-    costs = [run.manifest.cost for run in trial.runs]
+def _cost(result: _SeedResult) -> dict[str, float]:
+    costs = [run.manifest.cost for run in result.runs]
     together = Cost.of_ensemble(time.monotonic(), costs)
     return {
         "training_seconds": together.members_seconds or 0.0,
-        "fitting_seconds": trial.fitting_seconds,
+        "fitting_seconds": result.fitting_seconds,
         "peak_memory_mb": max(cost.peak_memory_mb for cost in costs),
         "cpus": costs[0].cpus,
         "parameters": together.parameters,
@@ -204,11 +212,11 @@ def _footnotes(
     experiment: Experiment,
     name: str,
     key: str,
-    seeds: Sequence[_Trial],
+    seeds: Sequence[_SeedResult],
     of_models: Mapping[str, list[str]],
 ) -> list[str]:
     dataset = experiment.datasets[name]
-    models = dict.fromkeys(m for trial in seeds for m in trial.details.get("members", [key]))
+    models = dict.fromkeys(m for result in seeds for m in result.details.get("members", [key]))
     footnotes = [
         footnote for m in models for footnote in (*of_models[m], experiment.models[m].departure)
     ]
@@ -222,10 +230,10 @@ def _footnotes(
     return list(dict.fromkeys(filter(None, footnotes)))
 
 
-def _details(experiment: Experiment, name: str, key: str, trial: _Trial) -> dict[str, Any]:
-    metrics = compute_metrics(trial.predictions["test"], name)
+def _details(experiment: Experiment, name: str, key: str, result: _SeedResult) -> dict[str, Any]:
+    metrics = compute_metrics(result.predictions["test"], name)
     shown = metrics.model_dump(include={"confusion_matrix", "per_source", "facet_f1"})
-    details = to_jsonable_python(trial.details) | shown
+    details = to_jsonable_python(result.details) | shown
     kinds = {table.kind for table in experiment.tables if key in table.rows.get(name, ())}
     unshown = {"features", "diversity"} - kinds
     return {detail: value for detail, value in details.items() if value and detail not in unshown}

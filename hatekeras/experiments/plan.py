@@ -18,7 +18,10 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class ExperimentPlan:
-    """Keyed by dataset, then model: `steps` has a step per seed, `left_out` why there is none."""
+    """The training steps of an experiment, keyed by dataset and then by model.
+
+    `steps` has one step for each seed. `left_out` has the reason why a model cannot be trained.
+    """
 
     experiment: Experiment
     workdir: Path
@@ -36,7 +39,7 @@ class ExperimentPlan:
     def pending(
         self, datasets: Collection[str] = (), systems: Collection[str] = ()
     ) -> list[PartStep | ModelStep]:
-        """Lists the steps still to run for `systems` on `datasets` (by default all), by seed."""
+        """Lists the steps left for `systems` on `datasets` (by default all), in seed order."""
         runs, steps = self.stored_runs(), []
         for name in datasets or self.steps:
             needed = {key for each in systems for key in self.experiment.members_of(name, each)}

@@ -27,7 +27,7 @@ def reproduce(
     workdir: Path,
     no_training: bool,
 ) -> Path:
-    """Returns the path of the results, less the suffix, such as `.md` or `.json`."""
+    """Runs `hatekeras reproduce`, and returns the path of the result files without a suffix."""
     experiment = load_experiment(paper, scale)
     if unknown := [name for name in data if name not in experiment.datasets]:
         raise HatekerasError(
@@ -55,7 +55,8 @@ def reproduce(
     if pending := plan.pending(data, system):
         logger.info(
             "Jobs to do: %d, which take about %s on 2 CPU cores. %s",
-            *(len(pending), expected_time(pending)),
+            len(pending),
+            expected_time(pending),
             "With --no-training, none is started."
             if no_training
             else "You can stop at any time, and the same command goes on.",

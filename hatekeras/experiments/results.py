@@ -1,4 +1,4 @@
-"""An experiment's metrics, as stored in its JSON file. They include no dataset's texts."""
+"""An experiment's metrics, as stored in its JSON file, which contains no texts from a dataset."""
 
 import json
 from typing import Any, Literal
@@ -53,14 +53,17 @@ class Row(BaseModel):
 
 
 def with_selection(rows: list[Row]) -> list[Row]:
-    """Marks each dataset's best row on validation. Of equals it is the first, and simplest."""
+    """Marks each dataset's best row on validation. A tie goes to the first, the simpler system."""
     ranked = sorted(rows, key=lambda row: -row.held_out["validation"])
     best = {row.dataset: row.key for row in reversed(ranked)}
     return [row.model_copy(update={"selected": row.key == best[row.dataset]}) for row in rows]
 
 
 class Results(BaseModel):
-    """All results. `datasets` has caveats and baselines; `not_run` says why a system is absent."""
+    """An experiment's results.
+
+    `datasets` has each dataset's caveats and baseline, and `not_run` says why a system has no row.
+    """
 
     format_version: Literal[1] = 1
     experiment: Paper
@@ -81,7 +84,7 @@ class Results(BaseModel):
         return content
 
     def to_json(self) -> str:
-        # Round, so that a committed file changes only when a metric really does.
+        # Floats are rounded, so that numerical noise does not change a committed file.
         rounded = json.loads(self.model_dump_json(), parse_float=lambda text: round(float(text), 6))
         return json.dumps(rounded, indent=1) + "\n"
 

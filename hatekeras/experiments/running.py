@@ -27,12 +27,11 @@ def run_steps(steps: Steps, workdir: Path, precision: str) -> None:
     for index, step in enumerate(steps):
         name, left = step.folder.name, expected_time(steps[index:])
         logger.info("Job %d/%d: %s. About %s of jobs are left.", index + 1, len(steps), name, left)
-        place = [
-            f"--name={name}",
-            f"--workdir={workdir}",
-            *["--resume"] * is_unfinished(step.folder),
-            *[f"--set=training.precision={precision}"] * isinstance(step, ModelStep),
-        ]
+        place = [f"--name={name}", f"--workdir={workdir}"]
+        if is_unfinished(step.folder):
+            place.append("--resume")
+        if isinstance(step, ModelStep):
+            place.append(f"--set=training.precision={precision}")
         if status := _run([*step.arguments, *place]):
             cause = (
                 "was killed, perhaps for lack of memory" if status < 0 else "failed, as said above"
@@ -43,10 +42,11 @@ def run_steps(steps: Steps, workdir: Path, precision: str) -> None:
 
 
 def _run(arguments: Sequence[str]) -> int:
-    """Returns the command's exit status. On a stop signal, terminates it, waits and exits."""
+    """Runs a hatekeras command and returns its status. A stop signal ends both processes."""
     stopped_by: list[int] = []
     command = [sys.executable, "-m", "hatekeras", *arguments]
-    # A separate process group gets only our signal. A second one would abort its checkpoint.
+    # The child has its own process group, so that Ctrl-C reaches it only once, through `pass_on`. A
+    # second signal would abort the checkpoint that it writes as it stops.
     with subprocess.Popen(
         command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, process_group=0
     ) as process:

@@ -1,6 +1,7 @@
-"""An experiment, as configs/experiments/ describes it.
+"""The schema of the experiment files in configs/experiments/.
 
-A file gives the paper's protocol. Its `cpu` section overrides that, and `smoke` overrides `cpu`.
+A file gives the paper's own settings. Its `cpu` section overrides them for a smaller run, and its
+`smoke` section overrides `cpu` for a quick check.
 """
 
 from typing import Any, Literal, get_args
@@ -12,14 +13,18 @@ from hatekeras.runs.manifests import Ensemble
 
 Paper = Literal["zhou", "mnassri", "mitre"]
 Scale = Literal["paper", "cpu", "smoke"]
-# `main` stands for the dataset's main metric, which selects its best system.
+# A `Figure` names a metric. `main` stands for the one by which a dataset's best system is chosen.
 Figure = Literal["main", "accuracy", "macro_f1", "macro_precision", "hateful_f1"]
 # In a table, this key stands for the system that is best on validation.
 SELECTED = "selected"
 
 
 class Part(Settings):
-    """A pretrained part. Without a `command`, the user must make it from their own corpus."""
+    """A pretrained component, such as word vectors, that a model needs.
+
+    `command` has the arguments of `hatekeras pretrain` that make it. Without one, the user must
+    make it from their own corpus.
+    """
 
     title: str
     command: str | None = None
@@ -27,7 +32,11 @@ class Part(Settings):
 
 
 class Training(Settings):
-    """Training settings. `pace` is minutes per 1,000 rows on 2 cores, for all epochs and folds."""
+    """Training settings.
+
+    `paper` and `set` are passed to `train` as `--paper` and `--set`. `pace` estimates the minutes
+    per 1,000 rows on 2 cores, for all epochs and folds.
+    """
 
     paper: bool = True
     set: dict[str, Any] = {}
@@ -35,10 +44,10 @@ class Training(Settings):
 
 
 class System(Settings):
-    """A row of the tables.
+    """A model or an ensemble, which is one row of the tables.
 
     Attributes:
-        departure: How it differs from the paper's, beyond what its settings show.
+        departure: A footnote on how it differs from the paper's system, beyond its settings.
         against: The model that its gain is measured over. An ensemble uses its best member.
     """
 
@@ -51,7 +60,7 @@ class Model(System, Training):
     """A model that is trained from a `recipe`, or adapted from the model `start`.
 
     Attributes:
-        is_pooled: Whether the ensembles that name no members have it.
+        is_pooled: Whether it is a member of the ensembles that do not list their members.
     """
 
     recipe: str | None = None
@@ -60,7 +69,7 @@ class Model(System, Training):
 
 
 class Fusion(System):
-    """An ensemble. If `members` is empty, it combines its dataset's pooled models."""
+    """An ensemble. If `members` is empty, it combines the dataset's models with `is_pooled`."""
 
     how: Ensemble
     members: tuple[str, ...] = ()
@@ -75,7 +84,7 @@ class Dataset(Settings):
         to_beat: The paper's best value of that metric.
         to_beat_on_dev: Replaces `to_beat` when dev is the test split, if the paper reports both.
         set: Settings for all of its models, unless a model has its own.
-        paces: By model, a `pace` that replaces the model's own on this dataset.
+        paces: Time estimates by model, which replace the models' own `pace` on this dataset.
         words: The values of the `{name}` placeholders in settings and parts.
         trained_on: A dataset of the same texts with finer classes, whose runs are reused here.
         only: The models that this scale trains, if not all.
@@ -94,7 +103,7 @@ class Dataset(Settings):
 
 
 class Table(Settings):
-    """A table of results. `rows` maps dataset, then system, to the paper's values of `figures`."""
+    """A table of results. `rows[dataset][system]` has the paper's values of `figures`."""
 
     title: str
     kind: Literal[
@@ -121,7 +130,7 @@ class Experiment(Settings):
     tables: tuple[Table, ...]
 
     def models_of(self, dataset: str) -> list[str]:
-        """Lists the models that a dataset's tables show, or that its ensembles have."""
+        """Lists the models that appear in a dataset's tables or are members of its ensembles."""
         shown = {key for table in self.tables for key in table.rows.get(dataset, ())}
         shown.update(*(each.members for each in self.datasets[dataset].ensembles.values()))
         return [key for key in self.models if key in shown]

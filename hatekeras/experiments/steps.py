@@ -15,11 +15,13 @@ from hatekeras.runs.pretraining import PARTS_FOLDER
 from hatekeras.runs.run import Run
 from hatekeras.training.adapting import adapted_recipe
 
-# Starting TensorFlow, reading the data, tracing and scoring.
+# Each job takes this long to start TensorFlow, read the data, trace the model and score.
 _OVERHEAD_MINUTES = 0.3
-# The papers cut long texts, and keep rare words. Their data is public.
+# As in the papers, long texts are truncated and rare words stay in the vocabulary. Rare words leak
+# nothing here, because the datasets are public.
 _CUT_TEXTS, _RARE_WORDS = {"text.train_on_first_window": True}, {"text.min_texts": 1}
-# The precision suits the machine. A footnote gives it.
+# Precision is ignored when a stored run is matched to a step, because it depends on the machine. A
+# footnote reports it instead.
 _ANY_PRECISION = {"training.precision": None}
 
 
@@ -36,7 +38,10 @@ class PartStep:
 
 @dataclass(frozen=True)
 class ModelStep:
-    """One model on one dataset with one seed. `parts` are in dependency order."""
+    """The training of one model on one dataset with one seed.
+
+    `parts` are the pre-training steps that it needs, in dependency order.
+    """
 
     folder: Path
     model: Model
@@ -63,8 +68,10 @@ class ModelStep:
             f"--from={self.model.start}" if self.model.start else f"--model={self.model.recipe}"
         )
         flags = ["train", origin, "--data", self.corpus.name, "--no-export"]
+        if self.paper:
+            flags.append("--paper")
         changes = (f"--set={name}={json.dumps(value)}" for name, value in self.settings.items())
-        return (*flags, *["--paper"] * self.paper, *changes)
+        return (*flags, *changes)
 
     def is_done_by(self, run: Run) -> bool:
         """Whether `run`, whatever its name, was trained with this step's settings and data."""
@@ -83,7 +90,7 @@ class ModelStep:
 
 
 def chosen_settings(recipe: Recipe) -> dict[str, Any]:
-    """Returns the settings by dotted name, without those that planning a run fills in."""
+    """Returns a recipe's settings by dotted name, except those that training fills in itself."""
     planned = {"encoder.source", "encoder.default_sources", "encoder.type"}
     if recipe.training.solver == "liblinear":
         planned.add("encoder.width")
@@ -118,7 +125,9 @@ def model_step(
     fixed = {"data.protocol": experiment.protocol, "training.seed": seed, **_CUT_TEXTS}
     given = dataset.set | model.set | every.set | fixed | ({} if model.start else _RARE_WORDS)
     settings = {name: filled(value) for name, value in given.items()}
-    name = f"{experiment.name}-{experiment.scale}-{key}-{corpus.name}" + f"-{seed}" * bool(seed)
+    name = f"{experiment.name}-{experiment.scale}-{key}-{corpus.name}"
+    if seed:
+        name += f"-{seed}"
     return ModelStep(
         folder=workdir / "runs" / name,
         model=model,
@@ -130,11 +139,13 @@ def model_step(
     )
 
 
-# Not reported as changed settings: the seed varies, and a pretrained part has its own footnote.
+# These settings are left out of the footnote on changed settings. The seed varies on purpose, and a
+# pretrained part has its own footnote.
 _NAMED_ELSEWHERE = {"features.names", "training.seed"}
 
 
 def footnotes_of(step: ModelStep, run: Run, key: str, at_paper_scale: Experiment) -> list[str]:
+    """Returns footnotes on how a run differs from the same model at the paper's scale."""
     original = model_step(at_paper_scale, key, step.corpus, 0, step.folder.parents[1])
     wanted = _title(original.recipe.encoder.sources[0], original)
     used = _title(str(run.recipe.encoder.source), step)

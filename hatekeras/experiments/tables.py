@@ -32,7 +32,8 @@ class _Entry(NamedTuple):
 
 
 def _as_published(value: float) -> str:
-    return f"{value:.{3 + (round(value, 3) != value)}f}"
+    decimals = 3 if round(value, 3) == value else 4
+    return f"{value:.{decimals}f}"
 
 
 def lay_out(experiment: Experiment, results: Results) -> Document:
@@ -55,7 +56,7 @@ def lay_out(experiment: Experiment, results: Results) -> Document:
     )
     warning = "A smoke run only shows that everything runs. Its figures mean nothing."
     caveats = (caveat for dataset in results.datasets.values() for caveat in dataset["caveats"])
-    notes = [warning * (results.scale == "smoke"), method, experiment.note, *caveats]
+    notes = [warning if results.scale == "smoke" else "", method, experiment.note, *caveats]
     shown = [section for section in sections if section.rows]
     return Document(
         experiment.title, list(dict.fromkeys(filter(None, notes))), shown, list(footnotes)
@@ -79,7 +80,7 @@ def _summary(
             "Figure": _TITLES[dataset.main],
             "Ours": _with_interval(row, dataset.main),
             "Paper": _as_published(to_beat),
-            "Ours is": side + ", within chance" * (low <= to_beat <= high),
+            "Ours is": f"{side}, within chance" if low <= to_beat <= high else side,
             "One class always": f"{baseline:.3f}",
         }
         rows.append(cells | {"Notes": numbered(row.footnotes)})
@@ -93,7 +94,7 @@ def _section(
     for name, systems in table.rows.items():
         dataset, others = experiment.datasets[name], results.of(name)
         chosen = next((row for row in others.values() if row.selected), None)
-        prefix = f"{dataset.title}: " * (len(table.rows) > 1)
+        prefix = f"{dataset.title}: " if len(table.rows) > 1 else ""
         for key, published in systems.items():
             if row := chosen if key == SELECTED else others.get(key):
                 entry = _Entry(row, published, dataset, others, results.datasets[name]["classes"])
@@ -114,6 +115,7 @@ def _with_interval(row: Row, figure: str) -> str:
     )
 
 
+# Each kind of table has a function below, which yields `(row title, cells)` for one system.
 Lines = Iterator[tuple[str, Cells]]
 
 
@@ -122,9 +124,8 @@ def _figures(entry: _Entry, table: Table) -> Lines:
     for index, figure in enumerate(table.figures):
         title = _TITLES.get(figure, "Test")
         cells[title] = _with_interval(row, entry.dataset.main if figure == "main" else figure)
-        cells[f"{title}, paper" if len(table.figures) > 1 else table.published_as] = entry.paper(
-            index
-        )
+        paper_title = f"{title}, paper" if len(table.figures) > 1 else table.published_as
+        cells[paper_title] = entry.paper(index)
     gain = row.gain
     cells["Gain"] = (
         "{:+.3f} ({:+.3f} to {:+.3f})".format(gain.difference, *gain.interval) if gain else ""
@@ -175,7 +176,10 @@ def _features(entry: _Entry, table: Table) -> Lines:
 
 
 def _members(entry: _Entry, table: Table) -> Lines:
-    """MITRE's Table 3. The last row is the ensemble, whose details give each member's influence."""
+    """Yields a row of MITRE's Table 3, which shows each member's influence on the ensemble.
+
+    The influences are stored with the ensemble, which is the table's last row.
+    """
     row, main = entry.row, entry.dataset.main
     ensemble = entry.others.get(list(table.rows[row.dataset])[-1])
     flips = without = ""
@@ -201,7 +205,8 @@ def _ablation(entry: _Entry, table: Table) -> Lines:
         dropped = [entry.others[key].system for key in earlier if key not in step["members"]]
         earlier, is_kept = step["members"], step["members"] == entry.row.details["members"]
         cells = {"Members": str(len(earlier)), "Calibration": f"{step['score']:.3f}"}
-        yield f"less {dropped[0]}" if dropped else "all", cells | {"Kept": "yes" * is_kept}
+        cells["Kept"] = "yes" if is_kept else ""
+        yield f"less {dropped[0]}" if dropped else "all", cells
 
 
 _KINDS: dict[str, Callable[[_Entry, Table], Lines]] = {
