@@ -1,4 +1,4 @@
-"""Layers for any Keras 3 project. They import nothing but Keras."""
+"""Layers for any Keras 3 project. They depend only on Keras."""
 
 from hatekeras.layers.attention import AttentionPooling1D
 from hatekeras.layers.constraints import ConstraintAdapter

@@ -10,13 +10,13 @@ from hatekeras.layers.pooling import MaskedPooling
 
 @keras.saving.register_keras_serializable(package="hatekeras")
 class AttentionPooling1D(MaskedPooling):
-    """Takes a weighted mean of the steps that the mask keeps, and 0 where it keeps none.
+    """Takes an attention-weighted mean of the unmasked steps, or 0 if all steps are masked.
 
     `output = sum(softmax(score)[t] * x[t] for t)`, where `score[t] = query . tanh(x[t] K + b)`
     (Bahdanau et al. 2015), or `query . x[t]` with no `units` (Felbo et al. 2017).
 
     Args:
-        units: The width of `K`, or None.
+        units: The output width of the projection `K`, or None for no projection.
 
     Input shape:
         `(batch, steps, channels)`, with an optional boolean mask `(batch, steps)`.
@@ -48,7 +48,8 @@ class AttentionPooling1D(MaskedPooling):
         kept = True if mask is None else ops.expand_dims(mask, -1)
         inputs = ops.where(kept, inputs, 0)
         keys = ops.tanh(ops.matmul(inputs, self.kernel) + self.bias) if self.units else inputs
-        # Finite, so that a row with no steps gets even weights over zeros, and not NaN.
+        # Masked steps get a large negative score instead of -inf, so that a fully masked row gives
+        # zeros and not NaN.
         scores = ops.where(kept, ops.matmul(keys, self.query), -3e4)
         weights = ops.exp(scores - ops.stop_gradient(ops.max(scores, axis=1, keepdims=True)))
         return ops.sum(inputs * (weights / ops.sum(weights, axis=1, keepdims=True)), axis=1)

@@ -1,4 +1,4 @@
-"""An output layer that is shaped like HatEval's annotation rules."""
+"""An output layer whose structure follows the annotation rules of the HatEval dataset."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,24 +6,26 @@ from typing import Any
 import keras
 from keras import ops
 
+# Each of HatEval's five classes is a combination of (hateful, aimed at one person, aggressive).
 _HATEVAL = ((0, 0, 0), (1, 0, 0), (1, 0, 1), (1, 1, 0), (1, 1, 1))
 
 
 @keras.saving.register_keras_serializable(package="hatekeras")
 class ConstraintAdapter(keras.layers.Layer):
-    """MITRE's annotation constraint adapter (SemEval-2019, task 5), rebuilt from its prose.
+    """MITRE's annotation constraint adapter (SemEval-2019, task 5), as its paper describes it.
 
-    A text is hateful if it attacks either of two latent groups, `H = 1 - (1 - W) (1 - I)`, and the
-    other questions arise only if it is. `W`, `I` and each answer are sigmoids of the input:
+    A text is hateful (`H`) if it attacks either of two latent groups, `H = 1 - (1 - W) (1 - I)`.
+    The further questions, such as targeted (`T`) and aggressive (`A`), apply only to hateful texts.
+    `W`, `I` and the answer to each further question are sigmoids of the input:
 
     `output = log_softmax(log(p(H) * p(T | H) * p(A | H)) + x R + b)`
 
-    The residual `x R + b` starts at 0, and makes the rules soft.
+    The residual `x R + b` starts at 0, and lets training depart from these constraints.
 
     Args:
         answers: For each class, a 0 or 1 for "hateful" and for each further question. The default
             is HatEval's five classes: hateful, aimed at one person, aggressive.
-        strict: Leave the residual out. The classes' answers must then all differ.
+        strict: Whether to leave out the residual. The rows of `answers` must then all differ.
 
     Input shape:
         `(batch, ..., features)`
@@ -70,6 +72,7 @@ class ConstraintAdapter(keras.layers.Layer):
         logits = ops.cast(self.latents(inputs), "float32")
         yes, no = ops.log_sigmoid(logits), ops.log_sigmoid(-logits)
         harmless = no[..., 0] + no[..., 1]
+        # In log space, this is p(W) + (1 - p(W)) p(I), the probability that either is attacked.
         hateful = ops.logsumexp(ops.stack([yes[..., 0], no[..., 0] + yes[..., 1]], -1), axis=-1)
         joints = [
             sum(((yes if bit else no)[..., at] for at, bit in enumerate(others, start=2)), hateful)

@@ -5,8 +5,8 @@ from typing import Any
 import keras
 from keras import ops
 
-# Cross-entropy has no upper bound, so the reward for differing needs one.
-_MOST_REWARD = 2.0
+# The loss rewards cross-entropy between heads. That is unbounded, so it is clipped at this value.
+_MAX_REWARD = 2.0
 
 
 @keras.saving.register_keras_serializable(package="hatekeras")
@@ -21,7 +21,7 @@ class DiverseHeads(keras.layers.Layer):
     Args:
         classes: The number of classes.
         heads: The number of classifiers.
-        strength: The weight of the added loss. With 0, the heads learn as plain ones.
+        strength: The weight of the added loss. With 0, the heads are trained independently.
 
     Input shape:
         `(batch, ..., features)`, with an optional mask.
@@ -60,10 +60,10 @@ class DiverseHeads(keras.layers.Layer):
         return logs
 
     def penalty(self, outputs: Any) -> Any:
-        """Returns the added loss of each row, for a training loop of your own."""
+        """Returns the diversity loss of each row, for use in a custom training loop."""
         logs = ops.cast(outputs, "float32")
         pairs = -ops.matmul(ops.exp(logs), ops.swapaxes(logs, -1, -2))
-        rewards = ops.minimum(pairs, _MOST_REWARD) * (1 - ops.eye(self.heads, dtype="float32"))
+        rewards = ops.minimum(pairs, _MAX_REWARD) * (1 - ops.eye(self.heads, dtype="float32"))
         return ops.sum(rewards, axis=(-2, -1)) * (-self.strength / (self.heads * (self.heads - 1)))
 
     def compute_mask(self, inputs: Any, mask: Any = None) -> Any:

@@ -10,19 +10,21 @@ from keras import ops
 Shape = tuple[int | None, ...]
 
 SMALLEST_PROBABILITY = 1e-7
-# A few steps of each type's precision, so that the lead survives the cast to it.
-_TIE_LEAD = {"bfloat16": 2e-2, "float16": 2e-3}
+# `VoteFusion` adds about this much to the winner of a tie. Half-precision types need a larger
+# margin, or the cast to them would round it away.
+_TIE_MARGIN = {"bfloat16": 2e-2, "float16": 2e-3}
 
 
 class Fusion(keras.layers.Layer):
-    """Checks and stacks the members' probabilities, for a subclass's `fuse`.
+    """The base of layers that combine the outputs of an ensemble's members, in `fuse`.
 
     A single column, as a sigmoid gives, is the probability of the second of two classes. It is
     fused as two classes, and the result is one column again.
     """
 
     def __init__(self, **kwargs: Any) -> None:
-        # Small probabilities do not survive half precision, so only the result is cast to it.
+        # Autocast is off because small probabilities underflow in half precision. Only the result
+        # is cast to the compute dtype.
         super().__init__(**({"autocast": False} | kwargs))
         self.supports_masking = True
 
@@ -60,13 +62,13 @@ class Fusion(keras.layers.Layer):
 
 
 def to_sum_of_one(scores: Any) -> Any:
-    """Divides scores by their sum. Where all are 0, every class gets the same."""
+    """Normalises scores to sum to 1. A row of zeros becomes the uniform distribution."""
     scores = ops.where(ops.any(scores > 0, axis=-1, keepdims=True), scores, 1)
     return scores / ops.sum(scores, axis=-1, keepdims=True)
 
 
 def decisions(members: Any) -> Any:
-    """Returns 1 at each member's likeliest class, and 0 elsewhere."""
+    """Returns each member's most likely class, one-hot encoded."""
     return ops.one_hot(ops.argmax(members, axis=-1), members.shape[-1], dtype=members.dtype)
 
 
@@ -193,8 +195,9 @@ class VoteFusion(Fusion):
 
     `output[c] = mean(argmax(p[m]) == c for m)`
 
-    Of classes that tie, the one with the highest mean probability wins, and then the first. It is
-    put ahead by 1e-6 (more in half precision), so that `argmax` finds it. Votes have no gradient.
+    A tie goes to the class with the highest mean probability, and then to the first class. The
+    winner is put ahead by 1e-6 (more in half precision), so that `argmax` finds it. Votes have no
+    gradient.
 
     Input shape:
         A list of one or more `(batch, classes)` tensors. A sigmoid's `(batch, 1)` counts as two
@@ -214,6 +217,7 @@ class VoteFusion(Fusion):
         votes = ops.sum(decisions(members), axis=-2)
         leads = ops.cast(votes == ops.max(votes, axis=-1, keepdims=True), members.dtype)
         winner = decisions(ops.where(leads > 0, ops.mean(members, axis=-2), -1))
-        # The other leaders give up what the winner gains, which is nothing if it leads alone.
+        # The shift moves a little mass from the other tied classes to the winner, so that the
+        # output still sums to 1. Without a tie it is 0.
         shift = winner - leads / ops.sum(leads, axis=-1, keepdims=True)
-        return votes / members.shape[-2] + _TIE_LEAD.get(self.compute_dtype, 1e-6) * shift
+        return votes / members.shape[-2] + _TIE_MARGIN.get(self.compute_dtype, 1e-6) * shift

@@ -15,7 +15,7 @@ class ScalarMix(Fusion):
 
     `output = scale * sum(softmax(logits)[k] * x[k] for k)`
 
-    It starts as the mean. A step is masked if it is masked in any input.
+    The output starts as the mean of the inputs. A step is masked if it is masked in any input.
 
     Input shape:
         A list of tensors of one shape, such as `(batch, steps, width)`.

@@ -7,7 +7,7 @@ from keras import ops
 
 
 class MaskedPooling(keras.layers.Layer):
-    """Reduces `(batch, steps, channels)` to `(batch, channels)`, which ends the mask."""
+    """The base of layers that pool `(batch, steps, channels)` over steps, and consume the mask."""
 
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(**kwargs)
@@ -72,5 +72,5 @@ class MaskedGlobalAveragePooling1D(MaskedPooling):
             return ops.mean(inputs, axis=1)
         mask = ops.expand_dims(mask, -1)
         steps = ops.maximum(ops.sum(ops.cast(mask, "int32"), axis=1, keepdims=True), 1)
-        # Divided first, because a long sum overflows half precision.
+        # The values are divided before they are summed, as a long sum overflows half precision.
         return ops.sum(ops.where(mask, inputs, 0) / ops.cast(steps, inputs.dtype), axis=1)

@@ -17,11 +17,11 @@ class StackingFusion(Fusion):
 
     `output = link(sum(f(p[m]) @ kernel[m] for m) + bias)`
 
-    `kernel` has the shape `(members, features, classes)`, and starts out giving each member an
-    equal say. Fit it on rows that no member was trained on.
+    `kernel` has the shape `(members, features, classes)`, and is initialised to weight all members
+    equally. Fit it on rows that no member was trained on.
 
     Args:
-        features: What `f` gives of a member: its `"probabilities"`, its one-hot `"decisions"`,
+        features: What `f` takes from each member: its `"probabilities"`, its one-hot `"decisions"`,
             or `"both"`.
         link: `"softmax"` makes this logistic regression. `"linear"` suits weights from least
             squares on one-hot targets: scores are clipped at 0 and divided by their sum.
@@ -63,13 +63,13 @@ class StackingFusion(Fusion):
         members, classes = len(input_shape), max(input_shape[0][-1] or 0, 2)
         kinds = 2 if self.features == "both" else 1
 
-        def equal_say(shape: Shape, dtype: Any = None) -> Any:
+        def equal_weights(shape: Shape, dtype: Any = None) -> Any:
             identities = ops.tile(ops.eye(classes, dtype=dtype)[None], (members, kinds, 1))
             return identities / (members * kinds)
 
         self.kernel = self.add_weight(
             shape=(members, kinds * classes, classes),
-            initializer=equal_say,
+            initializer=equal_weights,
             regularizer=self.kernel_regularizer,
             autocast=False,
             name="kernel",
