@@ -23,6 +23,7 @@ from hatekeras.scoring.saved_model import TensorFlowEngine
 
 logger = logging.getLogger(__name__)
 
+# The reloaded export's probabilities may differ from the model's by at most this much.
 _TOLERANCE = 1e-4
 
 
@@ -35,7 +36,8 @@ def export_run(
     With no `calibration`, the run's own is used, if it has one.
 
     Raises:
-        HeldError: Without `force`, if the run should not be served in place of the version in use.
+        HeldError: If the run should not replace the version that is being served, unless `force` is
+            set.
     """
     manifest = run.manifest.for_export(calibration or standing_calibration(run, workdir))
     check = partial(require_fit_to_serve, run, workdir, manifest.calibration, force=force)
@@ -52,7 +54,7 @@ def export_run(
 
 
 def write_saved_model(run: Run, manifest: Manifest, folder: Path) -> None:
-    """Fills `folder` with a run's SavedModel, and checks it. The caller then publishes it."""
+    """Writes a run's SavedModel to `folder`, and checks that it scores as the model does."""
     model = restore_scorer(run)
     model.threshold, model.scripts = manifest.threshold, manifest.scripts
     model.languages, model.calibration = manifest.languages, manifest.calibration
@@ -63,7 +65,7 @@ def write_saved_model(run: Run, manifest: Manifest, folder: Path) -> None:
         (folder / MANIFEST_PATH).parent.mkdir()
         write_warmup(folder, manifest.name)
     manifest.write(folder / MANIFEST_PATH)
-    # A GPU may multiply in TF32, which rounds by more than the tolerance.
+    # The comparison runs on the CPU, since a GPU's TF32 rounding exceeds the tolerance.
     with tf.device("/CPU:0"):
         expected = probabilities_of(model.score, PROBE_TEXTS)
         exported = TensorFlowEngine(folder).score([text.encode() for text in PROBE_TEXTS])

@@ -1,4 +1,4 @@
-"""What TF Serving needs beside an export: its configuration, and warm-up requests."""
+"""Writes the configuration files and warm-up requests that TF Serving needs for an export."""
 
 import logging
 from pathlib import Path
