@@ -30,7 +30,7 @@ def write_page(path: Path, template: str, *, private: bool = False, **values: An
     return path
 
 
-# One row's cells, keyed by column title.
+# `Cells` has one row's cells, keyed by column title.
 Cells = dict[str, str]
 
 
@@ -52,7 +52,7 @@ class Grid:
 
     @property
     def section(self) -> Section:
-        # On a page, a cell may break before its interval, and not inside it.
+        # Non-breaking spaces keep an interval such as "0.61 to 0.65" on one line in HTML.
         rows = [[cell.replace(" to ", "\u00a0to\u00a0") for cell in row] for row in self.cells]
         return Section(self.note, self.header, rows)
 

@@ -13,7 +13,8 @@ def inspection_sections(findings: Inspection) -> Iterator[Section]:
     if len(findings.sources) > 1:
         yield _summaries("source", findings.sources)
     counts = [[n, f"{c.labelled:,}", f"{c.positive:,}"] for n, c in findings.attributes.items()]
-    yield from [Section("", ["attribute", "labelled", "yes"], counts)] * bool(counts)
+    if counts:
+        yield Section("", ["attribute", "labelled", "yes"], counts)
     yield from map(Section, _repeats(findings))
     yield from (section for section in _terms(findings) if section.rows)
     yield from (Section(f"Serious: {warning}") for warning in findings.warnings)

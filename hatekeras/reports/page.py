@@ -18,7 +18,7 @@ from hatekeras.runs.rollout import standing_calibration
 from hatekeras.runs.run import Run
 from hatekeras.scoring.postprocessor import Postprocessor
 
-_MISTAKES_OF_A_CLASS = 8
+_MISTAKES_PER_CLASS = 8
 _CURVES = {
     "loss": "training loss",
     "validation_macro_f1": "validation macro-F1",
@@ -64,9 +64,10 @@ def _score_plots(test: Predictions, calibration: Calibration | None) -> dict[str
     if test.is_hateful.all() or not test.is_hateful.any():
         return {}
     versions = {"as trained": test}
-    # With more classes and no threshold, no one score says where the label changes.
-    is_sharp = test.threshold is not None or len(test.task.classes) == 2
-    thresholds = {"hateful": test.threshold or 0.5} if is_sharp else {}
+    # With more than two classes and no threshold, the label is the argmax, so there is no single
+    # hate score at which to draw a line.
+    has_cutoff = test.threshold is not None or len(test.task.classes) == 2
+    thresholds = {"hateful": test.threshold or 0.5} if has_cutoff else {}
     if of_hate := calibration and calibration.of(None):
         tempered = temper(test.probabilities, of_hate.temperature).astype(np.float32)
         versions["calibrated"] = replace(test, probabilities=tempered)
@@ -90,7 +91,7 @@ def _mistakes(run: Run, calibration: Calibration | None) -> _Mistakes:
     answers = np.array(predictions.task.classes)[predictions.predicted]
     hate_scores, is_wrong = predictions.hate_scores, predictions.predicted != predictions.labels
     if rule := calibration and calibration.of(None):
-        # A wrong label is no mistake where the decision is right.
+        # A calibrated model is judged by its decision, so a wrong label alone is not a mistake.
         is_wrong = (levels > ALLOW) != predictions.is_hateful
         rows = [row for row in rows if is_wrong[row]]
         answers = np.array(DECISIONS)[levels]
@@ -105,6 +106,6 @@ def _mistakes(run: Run, calibration: Calibration | None) -> _Mistakes:
             "text": texts[predictions.ids[row]],
         }
         for label, name in enumerate(predictions.task.classes)
-        for row in [row for row in rows if predictions.labels[row] == label][:_MISTAKES_OF_A_CLASS]
+        for row in [row for row in rows if predictions.labels[row] == label][:_MISTAKES_PER_CLASS]
     ]
     return _Mistakes(shown, int(is_wrong.sum()), len(is_wrong))

@@ -31,8 +31,8 @@ def _svg(axes: Axes) -> str:
     file = io.StringIO()
     # A fixed salt makes the SVG's ids, and so the file, reproducible.
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "report"}):
-        unsaid = dict.fromkeys(("Date", "Creator", "Format", "Type"))
-        axes.figure.savefig(file, format="svg", metadata=unsaid)  # type: ignore[union-attr]
+        no_metadata = dict.fromkeys(("Date", "Creator", "Format", "Type"))
+        axes.figure.savefig(file, format="svg", metadata=no_metadata)  # type: ignore[union-attr]
     return file.getvalue()[file.getvalue().index("<svg") :]
 
 
@@ -59,7 +59,7 @@ def precision_recall(predictions: Predictions) -> str:
 
 
 def histogram(predictions: Predictions, thresholds: Mapping[str, float]) -> str:
-    """Each class's bars add up to 1, or rare hate would not show."""
+    """Plots each class's hate scores. Each is normalised to 1, so that a rare class is visible."""
     axes = _axes("hate score", "share of its class")
     kinds = {"harmless": ~predictions.is_hateful, "hateful": predictions.is_hateful}
     for (name, rows), colour in zip(kinds.items(), _LINES, strict=True):

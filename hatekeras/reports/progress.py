@@ -21,7 +21,7 @@ _SECONDS_BETWEEN_LINES = 60
 class _StandardError(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         prefix = f"{record.levelname.title()}: " if record.levelno >= logging.WARNING else ""
-        # Looked up each time, because a progress bar swaps the stream while it runs.
+        # `sys.stderr` is looked up on each call, because a progress bar replaces it while it runs.
         print(prefix + printable(record.getMessage()), file=sys.stderr, flush=True)
 
 
@@ -97,7 +97,7 @@ class StepProgress:
 
 
 def tracked(texts: Sequence[str]) -> Iterator[str]:
-    """Yields texts for scoring, and says each minute how long the rest will take."""
+    """Yields the texts to be scored, and logs an estimate of the time left once a minute."""
     started = said = time.monotonic()
     for done, text in enumerate(texts):
         if done and (now := time.monotonic()) - said >= _SECONDS_BETWEEN_LINES:

@@ -1,4 +1,4 @@
-"""Says in plain sentences what a run was asked to do, and what it does on its test rows."""
+"""Describes a run's calibration goals and its results on the test split, in plain sentences."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,7 @@ from hatekeras.scoring.postprocessor import Postprocessor
 
 
 def goals(calibration: Calibration | None) -> list[str]:
-    """Returns the goal of hate, and then that of each attribute with thresholds."""
+    """Returns a sentence on the goal for hate, and then one for each calibrated attribute."""
     of_hate = calibration and calibration.of(None)
     others = [rule for rule in (calibration.every if calibration else ()) if rule.attribute]
     no_goal = "No goal has been set for hate, so the model flags each text that it labels hateful."
@@ -48,7 +48,7 @@ def _percent(share: float) -> str:
 
 
 def outcomes(test: Predictions, calibration: Calibration | None) -> Iterator[str]:
-    """Counts the hateful and the harmless test texts that the model holds, under all its rules."""
+    """Yields sentences on how many hateful and other test texts the model reviews or blocks."""
     levels = Postprocessor(test.task, test.threshold, calibration).levels_of(test)
     # A model with no thresholds makes no decisions, so only its label for hate counts.
     level = levels.max(axis=1) if calibration else levels[:, 0]
