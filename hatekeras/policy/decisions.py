@@ -1,4 +1,4 @@
-"""The one path from a text's scores to `allow`, `review` or `block`.
+"""Applies thresholds to a text's scores, to decide on `allow`, `review` or `block`.
 
 `ops` is NumPy, or `keras.ops` where an export traces this code into its graph. A level is an index
 into `DECISIONS`. Where an attribute's name is expected, None stands for the hate score.
@@ -19,7 +19,7 @@ ALLOW, REVIEW, BLOCK = range(len(DECISIONS))
 
 
 class Thresholds(NamedTuple):
-    """The lowest scores that are reviewed and blocked."""
+    """The scores from which a text is sent to review, and from which it is blocked."""
 
     review: float = math.inf
     block: float = math.inf
@@ -31,11 +31,12 @@ class Thresholds(NamedTuple):
 
 @dataclass(frozen=True)
 class Rules:
-    """A model's thresholds, or those that a site's policy makes of them.
+    """The thresholds in force: a model's own, or those after a site's policy has been applied.
 
     Attributes:
-        reviews_label: Whether a hateful label is reviewed, in place of a threshold to review hate.
-        unreadable: The level of a text that the model cannot read.
+        reviews_label: Whether a text goes to review when its predicted label is hateful. This is
+            used where hate has no review threshold.
+        unreadable: The decision level for a text in a language that the model cannot read.
     """
 
     task: Task
@@ -45,16 +46,19 @@ class Rules:
 
     @property
     def causes(self) -> tuple[str, ...]:
+        """The names of the rules that can hold a text, in the order of the columns of `levels`."""
         return ("hate", *self.task.attributes, "unreadable", "truncated")
 
     @property
     def in_use(self) -> list[str]:
-        """Names the scores that can hold a text."""
+        """The names of the scores that have an active rule, and so can cause a text to be held."""
         names = [name or "hate" for name, each in self.thresholds.items() if min(each) <= 1]
-        return list(dict.fromkeys(["hate"] * self.reviews_label + names))
+        if self.reviews_label:
+            names.insert(0, "hate")
+        return list(dict.fromkeys(names))
 
     def levels(self, ops: Any, outputs: Mapping[str, Any], has_hateful_label: Any) -> Any:
-        """Returns the `(texts, causes)` levels of a model's outputs. The highest one decides."""
+        """Returns a decision level for each text and cause. A text's highest level decides."""
         scores = outputs["hate_score"][:, None]
         if self.task.attributes:
             scores = ops.concatenate([scores, outputs["attributes"]], 1)
@@ -64,24 +68,23 @@ class Rules:
         return ops.concatenate([levels, of_unread], 1)
 
     def flags(self, attribute: str | None, scores: Any, labels: Any) -> Any:
-        """Whether each text is held for this score. An attribute with no rule counts from 0.5."""
+        """Whether this one score flags each text. An attribute with no thresholds uses 0.5."""
         if attribute and attribute not in self.thresholds:
             return scores >= 0.5
         column = (None, *self.task.attributes).index(attribute)
-        scores, is_hateful = (
-            np.asarray(scores, np.float32)[..., None],
-            np.isin(labels, self.task.hateful),
-        )
+        scores = np.asarray(scores, np.float32)[..., None]
+        is_hateful = np.isin(labels, self.task.hateful)
         return self._levels(np, scores, is_hateful, slice(column, column + 1))[..., 0] > ALLOW
 
     @cached_property
     def _table(self) -> np.ndarray:
-        """A row of thresholds to review and a row to block, with a column for each score."""
+        """The thresholds as a `(2, scores)` array: review in the first row, block in the second."""
         names = (None, *self.task.attributes)
         return np.array([self.thresholds.get(name, Thresholds()) for name in names], np.float32).T
 
     def _levels(self, ops: Any, scores: Any, has_hateful_label: Any, columns: slice) -> Any:
         levels = Thresholds(*self._table[:, columns]).level(ops, scores)
+        # The predicted label affects only the hate score, which is column 0.
         if not self.reviews_label or columns.start:
             return levels
         by_label = np.array([REVIEW, *(ALLOW for _ in self.task.attributes)], np.int32)[columns]

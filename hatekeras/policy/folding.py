@@ -1,4 +1,8 @@
-"""Writes a text as lower-case words between single spaces, so that a search finds whole words."""
+"""Normalises text for the search of a policy's word lists.
+
+*Folding* rewrites a text as lower-case words between single spaces, so that a substring search
+finds whole words.
+"""
 
 import re
 import unicodedata
@@ -8,23 +12,23 @@ from functools import partial
 from hatekeras.data.obfuscation import LETTERS, SIGNS
 from hatekeras.data.words import HANGUL, UNSPACED
 
-# In a script without spaces, each character is a word. So is a Korean letter outside a syllable,
-# since laughter (ㅋㅋ) and tears (ㅠㅠ) are typed straight after a word.
+# In a script without spaces, each character is treated as a word. So is a Korean letter outside a
+# syllable, since laughter (ㅋㅋ) and tears (ㅠㅠ) are typed straight after a word.
 _UNSPACED = re.compile(f"[{UNSPACED}\u1100-\u11ff]")
-_MOST_REMEMBERED = 50_000
+_MAX_REMEMBERED = 50_000
 _VARIATION_SELECTOR = re.compile("[\ufe00-\ufe0f]")
 
 _LOOK_ALIKES = {
     sign: letter for letter, signs in (*SIGNS.items(), *LETTERS.items()) for sign in signs
 }
 _SIGN = f"[{re.escape(''.join(_LOOK_ALIKES))}]"
-# "1" stands for "l" in the first table, and for "i" in the second.
+# These tables turn look-alikes into Latin letters. The first reads "1" as "l", the second as "i".
 _TO_LATIN = (str.maketrans(_LOOK_ALIKES), str.maketrans(_LOOK_ALIKES | {"1": "i"}))
 _SPACED_OUT = re.compile(r"(?<![\w'’])(?:\w[ ._*/-]){2,}\w\b")
 _STRETCHED = re.compile(r"([^\W\d])\1\1+")
 _MIXED = re.compile(f"[a-zA-Z]{_SIGN}+[a-zA-Z]")
 _MASK = re.compile(r"(?<=[a-zA-Z])\*(?=[a-zA-Z])")
-# Korean is disguised with a digit or a sign between the syllables of a word.
+# People disguise a Korean word by putting a digit or a symbol between its syllables.
 _BETWEEN_SYLLABLES = re.compile(rf"(?<=[{HANGUL}])[\d.*_/@~-]{{1,2}}(?=[{HANGUL}])")
 _NAME_OR_HASHTAG = re.compile(r"[@#]\w*[a-z][A-Z]\w*")
 _BEFORE_CAPITAL = re.compile("(?<=[a-z])(?=[A-Z])")
@@ -32,10 +36,11 @@ _RUN = re.compile(r"[\w@$€]+(?:[!|][\w@$€]+)*")
 
 
 class Fold(dict[int, str]):
-    """A table for `str.translate`, which is filled as characters are met.
+    """Folds a text when called. It is also a `str.translate` table, which fills itself on demand.
 
     Args:
-        keeps_signs: Whether each punctuation mark or emoji is a word, and not a space.
+        keeps_signs: Whether each punctuation mark or emoji is kept as a word. Otherwise it becomes
+            a space.
     """
 
     def __init__(self, *, keeps_signs: bool) -> None:
@@ -43,7 +48,7 @@ class Fold(dict[int, str]):
 
     def __missing__(self, code: int) -> str:
         folded = "".join(map(self._fold, unicodedata.normalize("NFKC", chr(code)).casefold()))
-        if len(self) < _MOST_REMEMBERED:
+        if len(self) < _MAX_REMEMBERED:
             self[code] = folded
         return folded
 
@@ -53,7 +58,7 @@ class Fold(dict[int, str]):
             return ""
         if category[0] in "LMN":
             return f" {character} " if _UNSPACED.match(character) else character
-        # An emoji that is newer than Python's tables has the category Cn.
+        # An emoji that is newer than Python's Unicode data has the category Cn (unassigned).
         is_sign = category[0] in "PS" or category == "Cn"
         return f" {character} " if is_sign and self._keeps_signs else " "
 
@@ -62,7 +67,7 @@ class Fold(dict[int, str]):
         return f" {' '.join(composed(text).translate(self).split())} "
 
     def origins(self, text: str) -> list[int]:
-        """For each character of a composed text's fold, returns its index in the text."""
+        """Maps each position in the folded text back to its index in `text`, which must be NFC."""
         origins, is_after_space = [0], True
         for index, character in enumerate(text):
             for folded in self[ord(character)]:
@@ -80,9 +85,10 @@ def composed(text: str) -> str:
 
 
 def key_of(entry: str) -> str:
-    """Returns what to search for, or an empty string if the entry has nothing to find.
+    """Returns the folded form by which a list entry is searched for, or "" if it is blank.
 
-    Punctuation between words is ignored. Any other sign counts, or `c++` would match every "c".
+    Punctuation between words is ignored. An entry keeps its symbols if it has an emoji, or starts
+    or ends with a symbol, because otherwise `c++` would match every "c".
     """
     words, exact = WORDS(entry), WORDS_AND_SIGNS(entry)
     if not (parts := exact.split()):
@@ -92,10 +98,11 @@ def key_of(entry: str) -> str:
     return exact if has_emoji or has_sign_at_end else words
 
 
-def guesses(text: str) -> Iterator[str]:
-    """Yields the text with its disguises undone in ways that need no dictionary.
+def undisguised_variants(text: str) -> Iterator[str]:
+    """Yields variants of the text with common disguises undone, such as "b a d" and "baaad".
 
-    Cleaning only restores the words that its dictionary has, and a site lists others too.
+    The model's cleaning undoes these only for words in its dictionary, which a site's listed
+    words may not be in.
     """
     text, joined = _SPACED_OUT.subn(lambda run: run[0][::2], text)
     if _MIXED.search(text):
@@ -109,7 +116,8 @@ def guesses(text: str) -> Iterator[str]:
     if _NAME_OR_HASHTAG.search(text):
         yield _NAME_OR_HASHTAG.sub(lambda name: _BEFORE_CAPITAL.sub(" ", name[0]), text)
     if _STRETCHED.search(text):
-        # A stretched letter stands for one or for two, but few words start with two.
+        # A repeated letter is tried as both single and double ("baaad", "goood"). At the start of a
+        # word it is always single, since few words begin with a double letter.
         for count in (1, 2):
             yield _STRETCHED.sub(partial(_unstretched, count=count), text)
 

@@ -11,9 +11,9 @@ from hatekeras.policy.decisions import ALLOW, BLOCK, DECISIONS, Rules
 from hatekeras.policy.loading import DEFAULT_NAME, Policy
 from hatekeras.policy.words import Clean, Found
 
-# The SavedModel's outputs for one text.
+# A `Row` has the model's outputs for one text, under the names in the SavedModel's signature.
 Row = dict[str, Any]
-# `decided_by` is one of these, a colon and the entry, where an entry of a list decided.
+# When a word list decides, `decided_by` is one of these prefixes and the entry, as in "word:spam".
 HELD_WORD, ALLOWED_WORD = "word", "allowed"
 
 
@@ -26,7 +26,10 @@ class Comment:
 
 
 def section_name(value: object) -> str | None:
-    """Reads a table's cell. pandas makes a forum's number a float where its column has a gap."""
+    """Returns the section name in a table's cell, or None if the cell is empty.
+
+    pandas reads a column of numbers with a gap as floats, so 12.0 is turned back into "12".
+    """
     if isinstance(value, float):
         return None if math.isnan(value) else str(value).removesuffix(".0")
     return None if value is None else str(value).strip() or None
@@ -36,12 +39,14 @@ class Ruling(NamedTuple):
     """What was decided about a comment.
 
     Attributes:
-        row: The model's outputs that were judged. They leave out any allowed phrase.
+        row: The model's outputs that were judged. If `allowed` is set, they are for the text
+            without its allowed phrases.
         rules: The thresholds that applied.
-        held_for: The level of each rule that holds the comment, by its name in `decided_by`.
+        held_for: The decision level of each rule that holds the comment, keyed by the rule's name
+            as `decided_by` gives it.
         section: The comment's section, if the policy has one of that name.
         policy: The policy's name.
-        allowed: The allowed phrase that was left out.
+        allowed: The phrase from the policy's allow list that was removed before scoring, if any.
     """
 
     comment: Comment
@@ -62,19 +67,20 @@ class Ruling(NamedTuple):
 
     @property
     def decided_by(self) -> str | None:
-        """Of the rules that tie for the strictest decision, the first is named."""
+        """The name of the strictest rule that applied. If several tie, it is the first."""
         if self.held_for:
             return max(self.held_for, key=self.held_for.__getitem__)
         return self.allowed and f"{ALLOWED_WORD}:{self.allowed}"
 
     @property
     def cause(self) -> str | None:
-        """`decided_by` without its word."""
+        """The kind of rule that decided: `decided_by` with "word:spam" shortened to "word"."""
         return self.decided_by and self.decided_by.partition(":")[0]
 
     @property
     def has_blocked_word(self) -> bool:
-        # Words come first in `held_for`, so they win a tie.
+        # Listed words come first in `held_for`, so a blocked word is the cause even if a score also
+        # blocks the comment.
         return self.cause == HELD_WORD and self.level == BLOCK
 
     @property
@@ -82,18 +88,20 @@ class Ruling(NamedTuple):
         return bool(self.comment.section) and self.section is None
 
     def reaches(self, attribute: str | None) -> bool:
-        """Whether an attribute's score, or for None the hate score, is high enough to count."""
+        """Whether an attribute's score reaches its threshold. None stands for the hate score."""
         row, attributes = self.row, self.rules.task.attributes
         score = row["attributes"][attributes.index(attribute)] if attribute else row["hate_score"]
         return bool(self.rules.flags(attribute, score, row["label"]))
 
 
 class Judge:
-    """One model's rules under one policy.
+    """Decides on comments, from a model's thresholds and a site's policy.
 
     Args:
-        clean: Gives the readings in which words are sought. Only a policy with words calls it.
-        read_anyway: Languages that are judged by their scores, though the model lacks them.
+        clean: Returns the cleaned versions of a text, which are also searched for listed words. It
+            is called only if the policy lists words.
+        read_anyway: Languages that are judged by their scores, although the model was not trained
+            on them.
     """
 
     def __init__(
@@ -114,12 +122,19 @@ class Judge:
         rows: Sequence[Row],
         score: Callable[[list[str]], Iterable[Row]],
     ) -> list[Ruling]:
-        """Judges comments by their `rows`. `score` gives those of what an allowed phrase leaves."""
+        """Decides on comments, given the model's outputs for them in `rows`.
+
+        A comment with an allowed phrase is scored again without that phrase, by calling `score`.
+        """
         found = self.find_words(comments)
         return self.decide(comments, rows, found, list(score(rests_of(found))))
 
     def find_words(self, comments: Sequence[Comment]) -> list[Found]:
-        """The first half of `rule`, for a caller that scores elsewhere."""
+        """Finds each comment's listed words.
+
+        This and `decide` are the two halves of `rule`. The server calls them separately, because it
+        scores asynchronously in between.
+        """
 
         def find(comment: Comment) -> Found:
             if not (words := self.policy and self.policy.words[self._section_of(comment)]):
@@ -137,7 +152,7 @@ class Judge:
         found: Sequence[Found],
         rest_rows: Sequence[Row],
     ) -> list[Ruling]:
-        """The second half of `rule`. `rest_rows` are the outputs for `rests_of(found)`."""
+        """Decides on comments. `rest_rows` are the model's outputs for `rests_of(found)`."""
         if not comments:
             return []
         sections = list(map(self._section_of, comments))
@@ -149,7 +164,8 @@ class Judge:
             if words.rest is not None:
                 rest = next(rests) | {"truncated": row.get("truncated", False)}
                 (of_rest,) = self._levels(rules[section], [rest])
-                # Leaving words out can raise a score, and an allowed phrase must do no harm.
+                # Removing words can raise a score. An allowed phrase must never make the decision
+                # stricter, so the original scores are kept in that case.
                 if max(of_rest) <= max(own):
                     row, own, allowed = rest, of_rest, words.allowed
             held_for = {f"{HELD_WORD}:{word}": level for word, level in words.held.items()}
@@ -166,7 +182,7 @@ class Judge:
         return self.rules if section is None else self._sections[section].applied_to(self.rules)
 
     def _levels(self, rules: Rules, rows: Sequence[Row]) -> list[list[int]]:
-        # The oldest exports, which a backend may serve, lack some outputs.
+        # `get` is used because a backend may serve an old export that lacks some outputs.
         unreadable = [
             row.get("unreadable", False) and row.get("language") not in self._read_anyway
             for row in rows
@@ -182,4 +198,5 @@ class Judge:
 
 
 def rests_of(found: Iterable[Found]) -> list[str]:
+    """Returns the texts to score again: what remains of each without its allowed phrases."""
     return [each.rest for each in found if each.rest is not None]

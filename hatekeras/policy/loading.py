@@ -1,4 +1,4 @@
-"""Reads a site's policy. A mistake is reported with its line, its cause and the nearest key."""
+"""Reads a site's policy. A mistake is reported with its line and, for a typo, a suggestion."""
 
 import hashlib
 import json
@@ -25,23 +25,23 @@ from hatekeras.policy.words import WordList, entries_of
 from hatekeras.tasks import Task
 
 PolicySource: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | None
-# The keys, and the places in lists, that lead to a value.
+# A `Location` is the path of keys and list indices that leads to a value in the policy.
 Location = tuple[str | int, ...]
 
 DEFAULT_NAME = "default"
-_DEEPEST = len(("sections", "kids", "words", "block", 0))
+_MAX_DEPTH = len(("sections", "kids", "words", "block", 0))
 
 
 class Policy:
-    """A site's rules, which any model's are changed by. It can be pickled.
+    """A site's thresholds and word lists, which override a model's own rules. It can be pickled.
 
     Args:
-        origin: What a message calls it.
-        lines: The line of its file that each key is on.
+        origin: The name of the policy in error messages, such as its file's path.
+        lines: The line number of each key in that file.
 
     Attributes:
-        name: Eight characters that change with any rule, and not with the file's name or layout.
-        words: The entries that apply in each section, and under None those that apply elsewhere.
+        name: A short hash of the rules. The file's name and layout do not affect it.
+        words: The word list of each section. The key None has the list for all other comments.
     """
 
     def __init__(
@@ -79,7 +79,7 @@ class Policy:
 
 
 def load_policy(source: PolicySource) -> Policy | None:
-    """Takes a YAML file's path, or a dict with the same keys. None stays None."""
+    """Loads a policy from a YAML file's path or from a dict. Returns None if `source` is None."""
     if source is None:
         return None
     if isinstance(source, Mapping):
@@ -104,7 +104,7 @@ def read_policy(path: Path) -> bytes:
 
 
 def parse_policy(content: bytes, origin: str) -> Policy:
-    """Every value is read as the text that was typed, so that `no` and `007` stay words."""
+    """Parses a policy file. Values stay strings, so that YAML cannot turn `no` into False."""
     lines: dict[Location, int] = {}
     written = content.decode(errors="replace").splitlines()
 
@@ -117,11 +117,12 @@ def parse_policy(content: bytes, origin: str) -> Policy:
             raise refuse(node, "put quotes around text that starts with !")
         if isinstance(node, yaml.ScalarNode):
             is_bare_entry = "words" in location[-3:-1] and not node.style and node.value
-            if is_bare_entry and (slip := _slip_in(node, written[node.end_mark.line])):
-                raise refuse(node, slip)
+            if is_bare_entry and (advice := _quoting_mistake(node, written[node.end_mark.line])):
+                raise refuse(node, advice)
             return node.value
-        if len(location) == _DEEPEST:
-            # No key takes this, so the schema says what is wrong. An alias may nest for ever.
+        if len(location) == _MAX_DEPTH:
+            # No valid policy nests deeper, and a YAML alias could recurse for ever. The schema
+            # rejects this empty list with a clear message.
             return []
         if isinstance(node, yaml.SequenceNode):
             return [value_of(each, (*location, at)) for at, each in enumerate(node.value)]
@@ -141,8 +142,8 @@ def parse_policy(content: bytes, origin: str) -> Policy:
     return Policy(tree or {}, origin, lines)
 
 
-def _slip_in(entry: yaml.ScalarNode, line: str) -> str | None:
-    """Says why an entry without quotes is probably not what its writer meant."""
+def _quoting_mistake(entry: yaml.ScalarNode, line: str) -> str | None:
+    """Returns advice if YAML has probably misread an unquoted list entry, and otherwise None."""
     if entry.value.startswith(tuple("“‘„«")):
         return "use straight quotes, or none"
     if entry.start_mark.line != entry.end_mark.line:
@@ -174,6 +175,7 @@ def _explain(error: ValidationError) -> tuple[Location, str]:
 
 
 def _keys_beside(location: Location) -> list[str]:
+    """Returns the keys that are valid where an unknown key was found."""
     is_in_section = location[0] == "sections" and len(location) > 1
     match location[2:-1] if is_in_section else location[:-1]:
         case ("words",):

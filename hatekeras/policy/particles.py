@@ -5,15 +5,16 @@ import unicodedata
 
 from hatekeras.data.words import HANGUL
 
-# Some have one form after a consonant and another after a vowel. Telling the two apart keeps
-# the entry 나 ("I") from matching 나이 ("age").
+# Some particles have one form after a consonant and another after a vowel. Telling the two apart
+# keeps the entry 나 ("I") from matching 나이 ("age").
 _AFTER_CONSONANT = "이|은|을|과|아|으로"
 _AFTER_VOWEL = "가|는|를|와|야|로"
 _AFTER_EITHER = (
     "의|에|에게|에서|한테|한테서|께|께서|로서|로써|도|만|뿐|까지|부터|조차|마저|밖에|보다|처럼|만큼"
     "|마다|끼리|하고|더러|보고|따위|주제에|때문에|같이|같은|같아|같다|같네|같음"
 )
-# These are forms of "to be", and particles that take 이 after a consonant as those do.
+# These are the forms of the copula ("to be"), and the particles that likewise insert 이 after a
+# consonant.
 _COPULA = (
     "이?(?:다|다가|야|냐|니|니까|네|네요|지|죠|고|구나|구만|구먼|군|군요|나|랑|라|라고|라는|라도|라서"
     "|라니|라면|란|래|면|며|든|여|요|에요|예요|잖아|었[다어네지음냐]|였[다어네지음냐]|세요)"
@@ -24,19 +25,23 @@ _SYLLABLE = re.compile(f"[{HANGUL}]")
 
 
 def _chain(first: str) -> re.Pattern[str]:
-    """Matches up to three particles that end a word. 들 makes a plural."""
+    """Returns a pattern for one to three particles at a word's end. 들 is the plural suffix."""
     return re.compile(f"(?:들|{first}|{_AFTER_EITHER}|{_COPULA})(?:들|{_ANY}){{0,2}}(?= )")
 
 
 _OF_VOWEL, _OF_CONSONANT = _chain(_AFTER_VOWEL), _chain(_AFTER_CONSONANT)
-# The spelling of a number or a foreign word does not show its last sound.
+# The spelling of a number or a foreign word does not show its last sound, so both forms match.
 _OF_UNKNOWN = _chain(f"{_AFTER_CONSONANT}|{_AFTER_VOWEL}")
-# The final consonant ㄹ takes 로 as a vowel does.
+# A word that ends in the consonant ㄹ is an exception: it takes 로, like one that ends in a vowel.
 _FINAL_L, _OF_L = "\u11af", _chain(f"{_AFTER_CONSONANT}|로")
 
 
 def end_of_word(folded: str, place: int) -> int | None:
-    """Returns the end of the word that is at `place`, if only particles are left of it."""
+    """Returns where the word ends, for a match of a list entry that stops at `place`.
+
+    The result is None if the word goes on with anything but Korean particles, since the entry then
+    matched only a part of it.
+    """
     if folded[place] == " ":
         return place
     if not _SYLLABLE.match(folded, place):

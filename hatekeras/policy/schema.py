@@ -12,7 +12,7 @@ from hatekeras.policy.folding import key_of
 
 
 def _is_off(value: Any) -> bool:
-    # A dict that another YAML loader has made has False where its file says `off`.
+    # A policy may come as a dict from a YAML 1.1 loader, which reads `off` as False.
     return value is False or str(value).lower() in ("off", "false")
 
 
@@ -42,7 +42,7 @@ def _entry(value: Any) -> str:
             "has an entry that is empty or is not text. Put quotes around one that starts with a "
             "sign such as #, or that contains a colon"
         )
-    # YAML would take a whole list that is written with these for one phrase.
+    # YAML does not split a list at Chinese, Japanese or Arabic commas, so it would be one entry.
     if set("，、،") & set(entry := str(value).strip()):
         raise ValueError(f"has {quoted([entry])} as one entry. Separate entries with a plain comma")
     return entry
@@ -50,7 +50,7 @@ def _entry(value: Any) -> str:
 
 Threshold = Annotated[float | None, BeforeValidator(_threshold)]
 Entries = Annotated[tuple[Annotated[str, BeforeValidator(_entry)], ...], BeforeValidator(_entries)]
-# A key with nothing under it, as when its lines are commented out, sets nothing.
+# A key with nothing under it, as when its lines are commented out, is read as an empty mapping.
 _MAY_BE_EMPTY = BeforeValidator(lambda value: {} if value in ("", None) else value)
 
 
@@ -59,7 +59,7 @@ class Keys(BaseModel):
 
 
 class ThresholdSettings(Keys):
-    """None leaves a threshold as it was, and infinity turns it off."""
+    """One score's thresholds. None keeps the inherited threshold, and infinity turns it off."""
 
     review: Threshold = None
     block: Threshold = None
@@ -75,7 +75,7 @@ class ThresholdSettings(Keys):
 
 
 class WordSettings(Keys):
-    """Its fields are named after the decisions."""
+    """The word lists. Each field is named after the decision that its entries lead to."""
 
     allow: Entries = ()
     review: Entries = ()
@@ -95,7 +95,7 @@ class SectionSettings(Keys):
     unreadable: Literal["allow", "review", "block"] | None = None
 
     def applied_to(self, rules: Rules) -> Rules:
-        """Returns `rules` with what is set here in place of their own."""
+        """Returns a copy of `rules` in which this section's settings override the existing ones."""
         thresholds, reviews_label = dict(rules.thresholds), rules.reviews_label
         for name, given in self.thresholds.items():
             attribute = None if name == "hate" else name

@@ -8,13 +8,21 @@ from typing import NamedTuple
 import ahocorasick
 
 from hatekeras.policy.decisions import ALLOW, DECISIONS
-from hatekeras.policy.folding import WORDS, WORDS_AND_SIGNS, Fold, composed, guesses, key_of
+from hatekeras.policy.folding import (
+    WORDS,
+    WORDS_AND_SIGNS,
+    Fold,
+    composed,
+    key_of,
+    undisguised_variants,
+)
 from hatekeras.policy.particles import end_of_word
 from hatekeras.policy.schema import WordSettings
 
-# Returns the readings that cleaning gives a text.
+# A `Clean` function returns the versions of a text that the model's cleaning produces.
 Clean = Callable[[str], Sequence[str]]
-# In "kill the reds and your children", the object after the phrase shares its first word.
+# This matches a second object after an allowed phrase. In "kill the reds and your children", only
+# "the reds and" is removed, so that the model still reads "kill your children".
 _FURTHER_OBJECT = re.compile(
     r"[ ,]*(?:and|or|plus|&|\+) (?:also |then )?"
     r"(?=(?:you|u|ur|your|him|her|them|their|th[eo]se|the|all|every\w*|any\w*|\w+s)\b)",
@@ -23,14 +31,14 @@ _FURTHER_OBJECT = re.compile(
 
 
 class Entry(NamedTuple):
-    """A word or phrase as it was typed, and the level of the list that it is in."""
+    """A listed word or phrase as it was typed, and the decision level of its list."""
 
     text: str
     level: int
 
 
 class Match(NamedTuple):
-    """The slice `[start:end]` of a folded text, without the spaces around it."""
+    """An entry's place in a folded text: `[start:end]`, without the spaces around it."""
 
     start: int
     end: int
@@ -38,10 +46,10 @@ class Match(NamedTuple):
 
 
 class Found(NamedTuple):
-    """What a text contains.
+    """The policy's listed words and phrases that were found in a text.
 
     Attributes:
-        held: The level of each word to review or block.
+        held: The decision level of each entry that was found from the review and block lists.
         allowed: The first allowed phrase.
         rest: The text without its allowed phrases, if it has any.
     """
@@ -52,7 +60,7 @@ class Found(NamedTuple):
 
 
 def entries_of(words: WordSettings) -> dict[str, Entry]:
-    """Returns each entry by its key. One that is in two lists gets the stricter."""
+    """Returns the entries by their folded form. One in two lists gets the stricter level."""
     return {
         key_of(text): Entry(text, level)
         for level, decision in enumerate(DECISIONS)
@@ -61,12 +69,12 @@ def entries_of(words: WordSettings) -> dict[str, Entry]:
 
 
 class WordList:
-    """The entries of one section, or of the top of a policy, by their keys."""
+    """An Aho-Corasick search for one section's entries, or for the policy's top-level ones."""
 
     def __init__(self, entries: Mapping[str, Entry]) -> None:
         self._automaton = ahocorasick.Automaton()
         for key, entry in entries.items():
-            # The key's last space is left off, as a Korean particle may come before it.
+            # The key's trailing space is dropped, because a Korean particle may follow the word.
             self._automaton.add_word(key[:-1], (len(key) - 2, entry))
         self._automaton.make_automaton()
         self._has_signs = any(key != WORDS(key) for key in entries)
@@ -75,14 +83,17 @@ class WordList:
         return len(self._automaton)
 
     def find(self, text: str, clean: Clean) -> Found:
-        """Searches the text as it was typed, and each reading of it."""
+        """Searches the text as it was typed, as it is cleaned, and with its disguises undone."""
         readings = clean(text)
         forms = dict.fromkeys(
-            fold(each) for each in (text, *readings, *guesses(text)) for fold in self._folds
+            fold(each)
+            for each in (text, *readings, *undisguised_variants(text))
+            for fold in self._folds
         )
         counts, excused = Counter[Entry](), Counter[Entry]()
         for matches in filter(None, map(self._matches, forms)):
-            # The forms are of one text, so an entry counts as often as in the form with the most.
+            # All forms are variants of one text, so `|` takes an entry's highest count, not the
+            # sum.
             counts |= Counter(match.entry for match in matches)
             excused |= Counter(match.entry for match in _inside_allowed(matches))
         held = {entry.text: entry.level for entry in counts - excused}
@@ -91,7 +102,7 @@ class WordList:
             return Found(held)
         rest = self._without_allowed(text := composed(text))
         if rest == text:
-            # The phrase is disguised, so it can only be cut from the cleaned text.
+            # The phrase is disguised in the original, so it is removed from the cleaned text.
             rest = self._without_allowed(cleaned := composed("\n".join(readings)))
             if rest == cleaned:
                 return Found(held)
