@@ -1,4 +1,4 @@
-"""Writes files and folders so that they appear whole or not at all."""
+"""Writes files and folders atomically, so that a crash never leaves a partial one in place."""
 
 import errno
 import hashlib
@@ -41,7 +41,8 @@ def explain_write_errors(place: Path | str) -> Iterator[None]:
 @contextmanager
 def staging_folder(parent: Path) -> Iterator[Path]:
     """Yields a hidden folder in `parent`, which is removed unless the caller renames it."""
-    # Not mkdtemp: its mode 0700 would hide an export from a server that runs as another user.
+    # `mkdtemp` is not used, because its mode 0700 would hide an export from a server that runs as
+    # another user.
     folder = parent / f".partial-{uuid.uuid4().hex}"
     with explain_write_errors(parent):
         folder.mkdir(parents=True)
@@ -61,7 +62,7 @@ def flush_folder(folder: Path) -> None:
 
 
 def rename_if_free(folder: Path, target: Path) -> bool:
-    """Renames `folder` to `target`. Returns False if it is taken, as by another process."""
+    """Renames `folder` to `target`, or returns False if another folder or file is already there."""
     try:
         folder.rename(target)
     except OSError as error:
@@ -88,7 +89,8 @@ def replacing_file(path: Path, *, private: bool = False) -> Iterator[TextIO]:
     Only the owner can read a `private` file. Any other keeps the mode of the file it replaces.
     """
     with explain_write_errors(path):
-        # A rename would destroy a device, a pipe, or the file that a descriptor is open on.
+        # Devices, pipes and paths such as /dev/stdout are written directly, because renaming a file
+        # over them would replace them.
         if _DESCRIPTOR.fullmatch(str(path)) or (path.exists() and not path.is_file()):
             with _append_text(path) as file:
                 yield file
@@ -111,7 +113,7 @@ def _append_text(path: Path) -> TextIO:
 
 
 def require_room(folder: Path, size: int) -> None:
-    """Raises before the work starts if the disk of `folder` lacks `size` free bytes."""
+    """Raises `HatekerasError` if the disk of `folder` has fewer than `size` bytes free."""
     with staging_folder(folder) as probe:
         free = shutil.disk_usage(probe).free
     if free < size:
@@ -122,7 +124,10 @@ def require_room(folder: Path, size: int) -> None:
 
 
 def copy_folder(source: Path, target: Path, mode: int = 0o777) -> None:
-    """Copies file contents without metadata. Unlike `copytree`, it keeps a failure's errno."""
+    """Copies a folder's contents without their metadata.
+
+    `shutil.copytree` is not used, because it hides the errno that shows that the disk is full.
+    """
     target.mkdir(mode)
     for path in source.iterdir():
         (copy_folder if path.is_dir() else shutil.copyfile)(path, target / path.name)

@@ -10,7 +10,7 @@ import yaml
 from hatekeras.errors import HatekerasError
 
 _PACKAGE = Path(__file__).parents[1]
-# A wheel holds configs/ inside the package, a checkout beside it.
+# configs/ is inside the package in a wheel, and beside the package in a checkout.
 CONFIGS = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "configs"
 
 

@@ -19,7 +19,8 @@ from hatekeras.files.atomic import explain_write_errors, rename_if_free, staging
 logger = logging.getLogger(__name__)
 
 
-# Short, so that a blocked host delays the fallback to the next default by only seconds.
+# The timeouts are short, so that a blocked host is given up within seconds and the next default
+# source can be tried.
 CONNECT_SECONDS = 4
 SILENCE_SECONDS = 10
 
@@ -29,7 +30,7 @@ def cache_folder() -> Path:
 
 
 def local_places(name: str) -> list[Path]:
-    """Lists where a file is looked for, in order."""
+    """Lists the paths at which a file is looked for, in order. The cache comes last."""
     folder = os.environ.get("HATEKERAS_DATA")
     return [*([Path(folder).expanduser() / name] if folder else []), cache_folder() / name]
 
@@ -116,7 +117,8 @@ def fetch_folder(name: str, url: str) -> Path:
             _unpack(archive, staged)
             rename_if_free(staged, folder)
     finally:
-        # With no checksum to catch it, a bad download would otherwise be reused for ever.
+        # The downloaded archive is always deleted. It has no checksum, so a corrupt one would
+        # otherwise be reused for ever.
         (cache_folder() / name).unlink(missing_ok=True)
     return folder
 

@@ -1,15 +1,15 @@
-"""Keeps the user's text from acting on a terminal, a log, a spreadsheet or a document."""
+"""Escapes users' text, so that a terminal, log, spreadsheet or document shows it literally."""
 
 import html
 import re
 
-# Controls, Unicode line ends, and the marks that reverse the direction of what follows.
-_ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+# This matches control characters, Unicode line separators and bidirectional overrides.
+_CONTROL_CHARACTERS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _NEGATIVE_NUMBER = re.compile(r"-\d+([.,]\d+)?([eE][-+]?\d+)?")
 _LATEX = str.maketrans(
     {sign: f"\\{sign}" for sign in "#$%&_{}"}
-    # At the start of a row, these two would be read as options of the line break before it.
+    # At the start of a table row, LaTeX would read [ and * as options of the preceding \\.
     | {"[": "{[}", "*": "{*}"}
     | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
@@ -19,7 +19,7 @@ _LATEX = str.maketrans(
 
 def printable(text: str) -> str:
     """Returns `text` on one line, with control characters written as escapes."""
-    return _ACTIVE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+    return _CONTROL_CHARACTERS.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 def csv_text(text: str) -> str:
@@ -38,10 +38,10 @@ def latex_text(text: str) -> str:
 
 
 def unescape_html(text: str) -> str:
-    # html.unescape raises ValueError for a character number of thousands of digits.
+    # html.unescape raises ValueError on a numeric reference with thousands of digits.
     return html.unescape(re.sub(r"&#\d{4000,};?", "\ufffd", text))
 
 
 def encodable(text: str) -> str:
-    """Writes a lone surrogate, which JSON may hold and UTF-8 may not, as an escape."""
+    """Escapes lone surrogates, which JSON allows but UTF-8 cannot encode."""
     return text.encode(errors="backslashreplace").decode()

@@ -1,4 +1,4 @@
-"""Downloads a repository's JSON, vocabularies and safetensors from Hugging Face. Never code.
+"""Downloads a model's JSON, vocabularies and safetensors from Hugging Face, but never its code.
 
 A repository is `owner/name`, or `owner/name@revision` for a branch, a tag or a commit.
 """
@@ -24,16 +24,19 @@ PREFIX = "hf://"
 
 
 def cached(repository: str, name: str, revision: str | None = None) -> Path | None:
-    with _explained(repository):
-        path = hub.try_to_load_from_cache(filename=name, **_place(repository, revision))
+    with _explain_errors(repository):
+        path = hub.try_to_load_from_cache(filename=name, **_repo_arguments(repository, revision))
     return Path(path) if isinstance(path, str) else None
 
 
 def size_of(repository: str, name: str, revision: str | None = None) -> int | None:
-    """Returns a file's size, or None if there is none. Unlike a download, it fails at once."""
-    with _explained(repository):
+    """Returns a file's size, or None if there is no such file.
+
+    Unlike a download, this fails quickly when Hugging Face cannot be reached.
+    """
+    with _explain_errors(repository):
         try:
-            url = hub.hf_hub_url(filename=name, **_place(repository, revision))
+            url = hub.hf_hub_url(filename=name, **_repo_arguments(repository, revision))
             return hub.get_hf_file_metadata(url, timeout=CONNECT_SECONDS).size or 0
         except HfHubHTTPError as error:
             # Hugging Face answers 401 for a repository that does not exist.
@@ -43,10 +46,10 @@ def size_of(repository: str, name: str, revision: str | None = None) -> int | No
 
 
 def download(repository: str, name: str, revision: str | None = None) -> Path:
-    """Returns the file, in a folder named after the commit."""
-    # File by file, since a mirror may not list a repository's files.
-    with _explained(repository):
-        return Path(hub.hf_hub_download(filename=name, **_place(repository, revision)))
+    """Downloads a file and returns its path, which is in a cache folder named after the commit."""
+    # Files are fetched one at a time, since a mirror may be unable to list a repository's files.
+    with _explain_errors(repository):
+        return Path(hub.hf_hub_download(filename=name, **_repo_arguments(repository, revision)))
 
 
 def no_such_model(repository: str) -> UnavailableError:
@@ -56,13 +59,13 @@ def no_such_model(repository: str) -> UnavailableError:
     )
 
 
-def _place(repository: str, revision: str | None) -> dict[str, Any]:
+def _repo_arguments(repository: str, revision: str | None) -> dict[str, Any]:
     name, _, own_revision = repository.partition("@")
     return {"repo_id": name, "revision": revision or own_revision or None}
 
 
 @contextmanager
-def _explained(repository: str) -> Iterator[None]:
+def _explain_errors(repository: str) -> Iterator[None]:
     with explain_write_errors(constants.HF_HUB_CACHE):
         try:
             yield
