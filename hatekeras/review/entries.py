@@ -1,4 +1,4 @@
-"""What is handed to the store about one comment."""
+"""The data that is passed to the store about one comment, and helpers that make text storable."""
 
 import hashlib
 import unicodedata
@@ -16,7 +16,7 @@ _LONGEST_NAME = 200
 
 
 class Origin(NamedTuple):
-    """What a site says about a comment. `parent` is the text that it answers."""
+    """A comment's metadata from the site. `parent` is the text that the comment replies to."""
 
     id: str | None = None
     author: str | None = None
@@ -30,8 +30,8 @@ class Entry:
     """A comment, and what was decided about it.
 
     Attributes:
-        cause: The rule that held it. Of several, an urgent one is named.
-        listed_word: The entry of the policy that held it.
+        cause: The rule that held the comment. If several did, self-harm and threats come first.
+        listed_word: The word or phrase from the policy's lists that held the comment, if any.
     """
 
     text: str
@@ -65,12 +65,12 @@ class Entry:
 
 
 def storable(text: str) -> str:
-    """PostgreSQL refuses NUL, and both databases refuse half of a surrogate pair."""
+    """Replaces NUL, which PostgreSQL refuses, and lone surrogates, which both databases refuse."""
     return text.encode(errors="replace").decode().replace("\0", "\ufffd")
 
 
 def short_name(name: str | None) -> str | None:
-    """Makes an id, author or section fit an index. Long ones stay distinct through a hash."""
+    """Shortens an id, author or section to fit an index. A hash keeps long names distinct."""
     if not name or len(name := storable(name)) <= _LONGEST_NAME:
         return name or None
     digest = hashlib.sha256(name.encode()).hexdigest()[:32]
@@ -78,5 +78,5 @@ def short_name(name: str | None) -> str | None:
 
 
 def searchable(text: str) -> str:
-    """Folds case here, since SQLite only does so for ASCII."""
+    """Normalises a text for case-insensitive search, which SQLite itself does only for ASCII."""
     return unicodedata.normalize("NFKC", storable(text)).casefold()

@@ -1,4 +1,4 @@
-"""Deletes texts: the old ones, and those of a person who asks for it."""
+"""Deletes stored texts, when they expire or when their author asks to be forgotten."""
 
 import time
 from typing import NamedTuple
@@ -11,12 +11,13 @@ from hatekeras.review.store import Store
 from hatekeras.review.tables import forgotten, queue, records, texts
 
 _SECONDS_A_DAY = 86_400
-# Each batch is a transaction, so that new decisions are recorded in between.
+# Texts are deleted in batches of one transaction each, so that new decisions can be recorded in
+# between.
 _DELETED_AT_ONCE = 2_000
 
 
 class Forgotten(NamedTuple):
-    """Counts the records found, their texts, and the copies of those shown above replies."""
+    """What `forget` affected. `quotes` counts the copies that were stored as a reply's parent."""
 
     records: int
     texts: int
@@ -24,7 +25,7 @@ class Forgotten(NamedTuple):
 
 
 def delete_old_texts(store: Store, keep_days: float) -> int:
-    """Returns how many were deleted. A comment with no text leaves the queue."""
+    """Deletes texts older than `keep_days`, takes them off the queue, and returns their number."""
     is_old = texts.c.time < time.time() - keep_days * _SECONDS_A_DAY
     deleted = 0
     while True:
@@ -44,7 +45,7 @@ def delete_old_texts(store: Store, keep_days: float) -> int:
 def forget(store: Store, *, author: str | None = None, comment_id: str | None = None) -> Forgotten:
     """Removes the texts, name and links of an author or a comment. The decisions stay."""
     column, name = (records.c.author, author) if author else (records.c.id, comment_id)
-    # Every revision of a comment goes, though an early one may have named no author.
+    # Records are selected by comment id, so that revisions that named no author are included.
     named = records.alias()
     ids = select(named.c.id).where(named.c[column.name] == (short_name(name) or ""))
     is_theirs = records.c.id.in_(ids)
@@ -63,6 +64,7 @@ def forget(store: Store, *, author: str | None = None, comment_id: str | None = 
             .where(is_theirs)
             .values(author=None, fingerprint=None, privacy=FORGOTTEN)
         )
-    # This runs even if nothing was found, so that a second try finishes one that was cut short.
+    # The database is rewritten even if nothing was found, so that running `forget` again completes
+    # an attempt that was interrupted.
     store.rewrite()
     return Forgotten(found.rowcount, deleted.rowcount, quotes.rowcount)

@@ -19,19 +19,19 @@ SHORTEST_PASSWORD = 10
 MOST_ATTEMPTS, MINUTES_LOCKED = 5, 15
 _LONGEST_NAME = 60
 _HASHER = PasswordHasher()
-# Each hash takes 64 MB, so a burst of attempts must not compute many at once.
+# An Argon2 hash takes 64 MB, so this lock keeps a burst of sign-ins from computing many at once.
 _HASHING = threading.Lock()
 
 
 class Moderator(NamedTuple):
-    """A session is valid while it has the `session_token`, which changes with the password."""
+    """A signed-in moderator. A new password changes `session_token`, which ends old sessions."""
 
     name: str
     session_token: str
 
 
 class TooManyAttemptsError(HatekerasError):
-    """A name has had too many wrong passwords of late."""
+    """Too many wrong passwords were recently tried for this name."""
 
 
 def set_moderator(store: Store, name: str, password: str) -> bool:
@@ -57,7 +57,7 @@ def set_moderator(store: Store, name: str, password: str) -> bool:
 
 
 def remove_moderator(store: Store, name: str) -> None:
-    """Their sessions end, and their verdicts stay."""
+    """Removes a moderator and ends their sessions. Their verdicts are kept."""
     with store.writing() as connection:
         if not connection.execute(
             delete(moderators).where(moderators.c.key == _key(name))
@@ -73,15 +73,18 @@ def has_moderators(store: Store) -> bool:
 
 
 def sign_in(store: Store, name: str, password: str) -> Moderator | None:
-    """Returns None for a wrong name or password. The two cannot be told apart, even by time."""
-    # People type passwords into the field for the name, so only a hash of it is stored.
+    """Returns the moderator, or None if the name or the password is wrong.
+
+    A password is hashed even for an unknown name, so that timing does not reveal which names exist.
+    """
+    # People sometimes type their password as the name, so only the name's hash is stored.
     fingerprint, now = store.fingerprint(_key(name)), time.time()
     is_theirs = attempts.c.name_fingerprint == fingerprint
     with store.writing() as connection:
         connection.execute(delete(attempts).where(attempts.c.time < now - 60 * MINUTES_LOCKED))
         if (connection.scalar(select(func.count()).where(is_theirs)) or 0) >= MOST_ATTEMPTS:
             raise TooManyAttemptsError(f"Too many tries. Wait {MINUTES_LOCKED} minutes.")
-        # The attempt is counted before it is checked, so that parallel ones cannot pass the limit.
+        # The attempt is recorded before it is checked, so that parallel ones cannot beat the limit.
         connection.execute(insert(attempts).values(name_fingerprint=fingerprint, time=now))
         row = connection.execute(select(moderators).where(moderators.c.key == _key(name))).first()
     with _HASHING:
@@ -104,10 +107,10 @@ def is_signed_in(store: Store, moderator: Moderator) -> bool:
 
 
 def _key(name: str) -> str:
-    """A phone's keyboard adds a capital before a name, and a space after it."""
+    """Normalises a name, since phone keyboards capitalise it and add a space after it."""
     return searchable(name).strip()
 
 
 def _encoded(password: str) -> bytes:
-    # Keyboards differ in whether an accent is a character of its own.
+    # NFKC makes a password match whether a keyboard sends "é" as one code point or as two.
     return unicodedata.normalize("NFKC", password).encode(errors="replace")

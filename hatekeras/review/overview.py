@@ -1,4 +1,4 @@
-"""Counts the work that was done, and how often moderators agreed with the model."""
+"""Computes the overview page's counts, such as how often moderators agreed with the model."""
 
 import time
 from collections import Counter, defaultdict
@@ -16,7 +16,11 @@ DAYS = 30
 
 @dataclass
 class Day:
-    """`answered` of the comments that were sent to review have a verdict, after `waited` in all."""
+    """One day's counts of comments.
+
+    `answered` counts those that were sent to review and have a verdict. `waited` is the total of
+    the seconds that they waited for it.
+    """
 
     comments: int = 0
     held: int = 0
@@ -26,10 +30,10 @@ class Day:
 
 @dataclass
 class Overview:
-    """The last `DAYS` days.
+    """The counts of the last `DAYS` days.
 
     Attributes:
-        days: By their dates in UTC, newest first.
+        days: Each day's counts, keyed by its date in UTC, newest first.
         checked: For each cause, how many of the comments that it held have a verdict.
         upheld: How many of those the moderators agreed with.
         sample: How many of the sampled allowed comments got each verdict.
@@ -49,7 +53,8 @@ def read_overview(store: Store) -> Overview:
     for row in rows:
         day, is_held = found.days[row.day], row.decision != "allow"
         day.comments += row.comments
-        day.held += row.comments * is_held
+        if is_held:
+            day.held += row.comments
         if not row.reason:
             continue
         if row.decision == "review":
@@ -57,7 +62,7 @@ def read_overview(store: Store) -> Overview:
             day.waited += row.waited
         if is_held:
             found.checked[row.cause] += row.comments
-            found.upheld[row.cause] += row.comments * REASONS[row.reason].upholds
+            found.upheld[row.cause] += row.comments if REASONS[row.reason].upholds else 0
         elif row.is_sampled:
             found.sample[REASONS[row.reason].verdict] += row.comments
     return found

@@ -1,4 +1,4 @@
-"""Tells a store's address from other data, without importing a database library."""
+"""Recognises a store's path or URL, without the cost of importing a database library."""
 
 import os
 import re
@@ -15,7 +15,8 @@ def is_postgresql(place: str) -> bool:
 
 def is_store(place: str) -> bool:
     path = os.path.expanduser(place)  # noqa: PTH111
-    # pathlib would raise on a name that is too long. A pipe must not be read.
+    # os.path is used because pathlib raises on a name that is too long. Only a regular file is
+    # opened, since reading from a pipe would consume its data.
     if not (os.path.isfile(path) and os.access(path, os.R_OK)):  # noqa: PTH113
         return is_postgresql(place)
     with Path(path).open("rb") as file:
@@ -23,7 +24,7 @@ def is_store(place: str) -> bool:
 
 
 class StoreAddress(str):
-    """A store's path or URL with no password, as messages and runs show it. `whole` has it all."""
+    """A store's path or URL without its password, for display. `whole` includes the password."""
 
     whole: str
 

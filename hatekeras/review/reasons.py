@@ -1,4 +1,4 @@
-"""The reasons that a verdict can have, and what each one says about the text."""
+"""The reasons that a moderator can give for a verdict, and the labels that each implies."""
 
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
@@ -7,14 +7,14 @@ HATE, THREAT, SELF_HARM = "hate", "threat", "self_harm"
 
 
 class Reason(NamedTuple):
-    """`labels` has 1 or 0 for hate and for attributes. What it leaves out stays unknown."""
+    """A reason's verdict, and the labels (0 or 1) that it implies. Other labels stay unknown."""
 
     verdict: Literal["publish", "remove"]
     labels: Mapping[str, int]
 
     @property
     def upholds(self) -> bool:
-        """Whether it was right to hold the comment, as it is for a person who needs support."""
+        """Whether the comment was rightly held: it was removed, or its author needs support."""
         return self.verdict == "remove" or any(self.labels.values())
 
 
@@ -33,7 +33,8 @@ REASONS = {
     "other": Reason("remove", {}),
 }
 
-# The reasons that Perspective's attributes give, where their values are high and where all are low.
+# These map the attributes of a Perspective correction to a reason. `_IF_HIGH` applies to a value of
+# 0.5 or more, and `_IF_LOW` applies when no value is that high.
 _IF_HIGH = {
     "IDENTITY_ATTACK": "hate",
     "THREAT": "threat",
@@ -47,7 +48,7 @@ _IF_LOW = {"TOXICITY": "fine", "IDENTITY_ATTACK": "not_hate", "SELF_HARM": "not_
 
 
 def reason_for_scores(values: Mapping[str, float]) -> str:
-    """Reads the scores of Perspective's `suggestscore` as a verdict."""
+    """Returns the reason that best fits the scores of a Perspective `suggestscore` request."""
     if "APPROVED" in values:
         return "fine" if values["APPROVED"] >= 0.5 else "other"
     if high := [name for name, value in values.items() if value >= 0.5]:

@@ -1,4 +1,4 @@
-"""Records decisions. A comment that is sent again changes nothing, unless it was edited."""
+"""Writes decisions to the store. Sending the same comment twice does not record it twice."""
 
 import random
 import re
@@ -16,11 +16,12 @@ from hatekeras.review.store import Store
 from hatekeras.review.tables import forgotten, outbox, queue, records, texts
 from hatekeras.review.tallies import Record
 
-# The share of allowed and of blocked comments that moderators are asked to check.
+# This share of the allowed and blocked comments is sampled for moderators to spot-check.
 SAMPLE_SHARE = 0.05
+# These are the values of the `urgency` column. The queue shows the lowest first.
 URGENT, HELD, SPOT_CHECK = range(3)
 DO_NOT_STORE, FORGOTTEN = "do_not_store", "forgotten"
-# The start of an id that the store made, for a comment that came with none.
+# The store makes an id with this prefix for a comment that arrives without one.
 OWN_ID = "hk_"
 _LONGEST_PARENT = 5_000
 _WEB_ADDRESS = re.compile(r"https?://\S{1,2000}", re.IGNORECASE)
@@ -28,7 +29,7 @@ _IDS_IN_A_QUERY = 5_000
 
 
 class Receipt(NamedTuple):
-    """A comment's record. `is_new` is false if the store had it already."""
+    """The result of recording a comment. `is_new` is false if the store already had it."""
 
     id: str
     number: int
@@ -37,7 +38,7 @@ class Receipt(NamedTuple):
     is_queued: bool
 
     def answer(self) -> dict[str, Any]:
-        """Returns what a client is told."""
+        """Returns the fields that are added to the client's response."""
         verdict = {"verdict": self.verdict} if self.verdict else {}
         return {"recorded": True, "id": self.id, **verdict}
 
@@ -90,7 +91,7 @@ def add_records(
     if added:
         tallies.count(connection, added)
     for earlier in replaced:
-        _retire(connection, earlier)
+        _supersede(connection, earlier)
     return receipts
 
 
@@ -103,7 +104,7 @@ def text_row(store: Store, entry: Entry, number: int) -> dict[str, Any]:
         "searchable": searchable(text),
         "parent": storable(parent[:_LONGEST_PARENT]) if parent else None,
         "parent_fingerprint": store.fingerprint(parent) if parent else None,
-        # A page makes a link of it, so `javascript:` must not get through.
+        # The review page links to this URL, so only http(s) is kept, and never `javascript:`.
         "url": storable(url) if url and _WEB_ADDRESS.fullmatch(url) else None,
         "listed_word": entry.listed_word and storable(entry.listed_word),
     }
@@ -128,7 +129,7 @@ def _record_of(
         # Importing an old file again must not bring a forgotten text back.
         privacy = FORGOTTEN
     urgency = None if privacy else _urgency(entry, is_drawn)
-    # An edit that names no author is still that author's, and `forget` must find it.
+    # An edit that names no author keeps the earlier one, so that `forget` can still find it.
     author = short_name(entry.origin.author) or (earlier["author"] if earlier else None)
     return {
         "revision": earlier["revision"] + 1 if earlier else 1,
@@ -160,18 +161,22 @@ def _urgency(entry: Entry, is_drawn: bool) -> int | None:
 
 
 def _is_repeat(row: Record, earlier: Record) -> bool:
-    """A new model or policy may decide otherwise about the same text, but a verdict stands."""
+    """Whether a resent comment needs no new revision.
+
+    The text must be unchanged. It still gets a new revision if its decision has changed or it may
+    now be stored, unless a moderator has already given a verdict.
+    """
     if row["fingerprint"] != earlier["fingerprint"]:
         return False
     may_now_be_kept = earlier["privacy"] and not row["privacy"]
     is_as_before = row["decision"] == earlier["decision"] and not may_now_be_kept
-    # The fingerprint of a forgotten text is gone, so its verdict may be about another text.
+    # A forgotten text has no fingerprint to compare, so its verdict may be about a different text.
     return is_as_before or (bool(earlier["verdict"]) and row["privacy"] != FORGOTTEN)
 
 
-def _retire(connection: Connection, earlier: Record) -> None:
+def _supersede(connection: Connection, earlier: Record) -> None:
     number = earlier["number"]
     connection.execute(update(records).where(records.c.number == number).values(is_latest=False))
     connection.execute(delete(queue).where(queue.c.number == number))
-    # An unsent "publish" is about the old text, and must not publish the new one.
+    # A pending webhook is dropped, so that a verdict on the old text cannot publish the edited one.
     connection.execute(delete(outbox).where(outbox.c.id == earlier["id"]))

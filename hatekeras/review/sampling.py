@@ -1,4 +1,4 @@
-"""Says which verdicts are a fair sample, and reads them with the rest.
+"""Reads verdicts for evaluation, and marks those that form an unbiased ("fair") sample.
 
 Moderators see every comment that is sent to review, but only a few of the others. The comments
 with each decision are therefore a stratum, which is weighted by its share of all comments.
@@ -13,7 +13,8 @@ from sqlalchemy import func, select
 from hatekeras.review.store import Store
 from hatekeras.review.tables import records, tallies, texts
 
-# An allowed comment that a reader reported, or a blocked one that was appealed, is not fair.
+# A verdict is unbiased if its comment was sampled at random or queued for review. Other verdicts,
+# such as those after a reader's report or an appeal, are on hand-picked comments.
 IS_FAIR = records.c.is_sampled | ((records.c.decision == "review") & records.c.urgency.is_not(None))
 
 
@@ -28,7 +29,7 @@ def read_verdicts(store: Store) -> Sequence[Any]:
 
 
 def count_decisions(store: Store, first_day: str) -> Counter[str]:
-    """Counts all comments by their decision, from a date on."""
+    """Counts the comments with each decision since `first_day`, which gives the strata's sizes."""
     query = select(tallies.c.decision, func.sum(tallies.c.comments))
     query = query.where(tallies.c.day >= first_day).group_by(tallies.c.decision)
     with store.reading() as connection:

@@ -1,4 +1,4 @@
-"""Stores what a candidate model would have decided, and compares it with the live one."""
+"""Stores the decisions of the shadow (candidate) model, and compares them with the live model's."""
 
 import math
 from collections import defaultdict
@@ -14,12 +14,13 @@ from hatekeras.review.store import Store
 from hatekeras.review.tables import records, shadows
 from hatekeras.review.tallies import day_of
 
-LEAST_OF_A_KIND = 20
+# A comparison needs this many verdicts on held comments, and as many on allowed ones.
+MIN_VERDICTS_PER_GROUP = 20
 _NEWEST_VERDICTS = 5_000
 _Z_95 = 1.96
 
 
-class Contest(NamedTuple):
+class ShadowComparison(NamedTuple):
     """How often each model agrees with the moderators, as a share of all comments.
 
     Attributes:
@@ -43,14 +44,18 @@ class Contest(NamedTuple):
 
 
 def record_shadows(store: Store, model: str, decisions: Mapping[int, str]) -> None:
-    """Takes the candidate's decision for each record's number."""
+    """Stores the shadow model's decisions, which are keyed by record number."""
     rows = [{"number": n, "model": model, "decision": each} for n, each in decisions.items()]
     with store.writing() as connection:
         connection.execute(insert(shadows), rows)
 
 
-def read_contest(store: Store) -> Contest | None:
-    """Compares the latest candidate. A model agrees if it holds just what a verdict upholds."""
+def read_contest(store: Store) -> ShadowComparison | None:
+    """Compares the latest shadow model with the live one, or returns None if there is none.
+
+    A model agrees with a verdict if it held a comment that deserved it, or allowed one that did
+    not. Each decision's sample is weighted by that decision's share of all comments.
+    """
     newest = shadows.c.number.desc()
     query = select(records.c.time, records.c.decision, records.c.reason, shadows.c.decision)
     query = query.join_from(shadows, records, records.c.number == shadows.c.number)
@@ -64,16 +69,17 @@ def read_contest(store: Store) -> Contest | None:
         is_fine = not REASONS[reason].upholds
         strata[live].append(((live == "allow") == is_fine, (candidate == "allow") == is_fine))
     allowed = len(strata.get("allow", ()))
-    if min(allowed, len(rows) - allowed) < LEAST_OF_A_KIND:
-        return Contest(model, len(rows), 0, 0, 0, is_early=True)
+    if min(allowed, len(rows) - allowed) < MIN_VERDICTS_PER_GROUP:
+        return ShadowComparison(model, len(rows), 0, 0, 0, is_early=True)
     counts = count_decisions(store, day_of(rows[-1].time))
     live_agrees = candidate_agrees = variance = 0.0
     for decision, pairs in strata.items():
         share = counts[decision] / sum(counts[each] for each in strata)
         live_agrees += share * fmean(live for live, _ in pairs)
         candidate_agrees += share * fmean(candidate for _, candidate in pairs)
-        # One made-up disagreement each way keeps a small sample with none from looking certain.
+        # Smoothing: one imaginary win is added for each model, so that a small sample in which they
+        # never differ does not get a variance of 0.
         leads = [1, -1, *(candidate - live for live, candidate in pairs)]
         variance += share**2 * pvariance(leads) / len(leads)
     margin = _Z_95 * math.sqrt(variance)
-    return Contest(model, len(rows), live_agrees, candidate_agrees, margin, is_early=False)
+    return ShadowComparison(model, len(rows), live_agrees, candidate_agrees, margin, is_early=False)

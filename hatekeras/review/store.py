@@ -1,4 +1,4 @@
-"""Opens a store in SQLite or PostgreSQL, brings its schema up to date, and gives transactions."""
+"""Opens a store in SQLite or PostgreSQL, migrates its schema, and provides transactions."""
 
 import hashlib
 import os
@@ -20,7 +20,7 @@ from hatekeras.review import tables
 from hatekeras.review.places import StoreAddress, is_postgresql
 
 _SECONDS_FOR_LOCK = 20
-# Any number will do for PostgreSQL's advisory lock, if other programs do not use it.
+# This is the key of the PostgreSQL advisory lock. Any number that no other program uses will do.
 _LOCK_NUMBER = int.from_bytes(b"hatekera")
 
 
@@ -29,7 +29,7 @@ class StoreError(HatekerasError):
 
 
 class Store:
-    """A connection pool that threads may share.
+    """An open store, with a connection pool that threads may share.
 
     Args:
         place: A SQLite file's path, or a `postgresql://` URL.
@@ -77,7 +77,8 @@ class Store:
         One writer runs at a time, on all the servers together. A writer can therefore read a row
         and act on what it read, and two writers cannot deadlock.
         """
-        # SQLite's own lock is polled, so a busy thread could keep another one waiting for ever.
+        # Threads take a Python lock first. SQLite's own lock is polled and has no queue, so one
+        # busy thread could starve the others.
         if not self._lock.acquire(timeout=_SECONDS_FOR_LOCK):
             raise self._failure("it is busy")
         try:
@@ -85,7 +86,7 @@ class Store:
                 connection.exec_driver_sql(
                     "BEGIN IMMEDIATE"
                     if self.is_sqlite
-                    # The second limit frees the lock if a server freezes while it has it.
+                    # The idle timeout releases the lock if a server freezes while it has the lock.
                     else f"SET LOCAL lock_timeout = '{_SECONDS_FOR_LOCK}s';"
                     f"SET LOCAL idle_in_transaction_session_timeout = '{_SECONDS_FOR_LOCK}s';"
                     f"SELECT pg_advisory_xact_lock({_LOCK_NUMBER})"
@@ -95,17 +96,17 @@ class Store:
             self._lock.release()
 
     def fingerprint(self, text: str) -> int:
-        """Returns a keyed hash, by which a text is known again though it was not kept."""
+        """Returns a keyed hash of a text, by which it can be recognised without being stored."""
         content = text.strip().encode(errors="surrogatepass")
         digest = hashlib.blake2b(content, key=self._fingerprint_key, digest_size=8).digest()
         return int.from_bytes(digest, signed=True)
 
     def rewrite(self) -> None:
-        """Writes the tables afresh, since deleted rows linger in the unused parts of a file."""
+        """Vacuums the database, since deleted rows otherwise remain in the file's free pages."""
         with self.reading() as connection:
             connection.execution_options(isolation_level="AUTOCOMMIT")
             if not self.is_sqlite:
-                # ANALYZE replaces the planner's statistics, which quote common values.
+                # ANALYZE refreshes the planner's statistics, which may contain deleted values.
                 names = f"{tables.records.name}, {tables.texts.name}"
                 connection.exec_driver_sql(f"VACUUM (FULL, ANALYZE) {names}")
                 return
@@ -114,7 +115,7 @@ class Store:
             raise self._failure("another program is reading it, so old copies remain in its log")
 
     def empty_log(self) -> bool:
-        """Empties SQLite's write-ahead log, which has old copies of pages. Says if that worked."""
+        """Empties SQLite's write-ahead log, where deleted rows remain. Returns whether it could."""
         with self.reading() as connection:
             checkpoint = "PRAGMA wal_checkpoint(TRUNCATE)"
             return not (self.is_sqlite and connection.exec_driver_sql(checkpoint).scalar())
@@ -179,7 +180,7 @@ def _postgresql(address: StoreAddress) -> Engine:
         raise HatekerasError(
             f"Cannot read the address {address}. Write it as postgresql://USER@HOST:PORT/DATABASE."
         ) from None
-    # Without these limits, a host that has vanished would be awaited for a quarter of an hour.
+    # Without these timeouts, a connection to a dead host would hang for about 15 minutes.
     limits = {"connect_timeout": "5", "tcp_user_timeout": "20000", "keepalives_idle": "20"}
     return create_engine(
         url.set(query={**limits, **url.query, "client_encoding": "utf8"}),

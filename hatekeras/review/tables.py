@@ -1,7 +1,7 @@
 """The store's tables, which docs/formats.md describes. A change here needs a migration.
 
-Their names have a prefix, so that they can share a database with a site's own. Times are Unix
-times in seconds.
+The tables' names have a prefix, so that they can share a database with a site's own tables. Times
+are Unix times in seconds.
 """
 
 from sqlalchemy import (
@@ -18,12 +18,12 @@ from sqlalchemy import (
 )
 
 VERSION_TABLE = "review_version"
-# SQLite only makes a primary key the row's own number if its type is named INTEGER.
+# SQLite uses a primary key as the rowid, and so autoincrements it, only if its type is INTEGER.
 _Number = BigInteger().with_variant(Integer, "sqlite")
 
 metadata = MetaData()
 
-# A row for each decision. An edited comment has several, with the same id.
+# This table has a row for each decision. An edited comment has several rows with the same id.
 records = Table(
     "review_records",
     metadata,
@@ -53,7 +53,7 @@ records = Table(
     Index("review_records_by_fingerprint", "fingerprint"),
 )
 
-# All that quotes a comment is here, so that deleting one row removes it.
+# Everything that quotes a comment is in this table, so that deleting one row erases the text.
 texts = Table(
     "review_texts",
     metadata,
@@ -69,10 +69,11 @@ texts = Table(
     Index("review_texts_by_time", "time"),
 )
 
-# The hashes of forgotten texts, tied to no record, so that a later reply cannot bring one back.
+# This table has the hashes of erased texts, so that a later reply cannot store one again as its
+# parent. The hashes are not linked to any record.
 forgotten = Table("review_forgotten", metadata, Column("fingerprint", BigInteger, index=True))
 
-# The records that wait for a moderator.
+# This table lists the records that are waiting for a moderator.
 queue = Table(
     "review_queue",
     metadata,
@@ -84,7 +85,7 @@ queue = Table(
     Index("review_queue_by_kind", "urgency", "cause", "section"),
 )
 
-# Every verdict that was given. One that was taken back is followed by a row with no reason.
+# This table logs every verdict. Taking one back adds a row with no reason.
 verdicts = Table(
     "review_verdicts",
     metadata,
@@ -96,7 +97,7 @@ verdicts = Table(
     Index("review_verdicts_by_record", "number"),
 )
 
-# Running counts of the records, so that the overview need not read them all.
+# This table has running daily counts of the records, so that the overview need not read them all.
 tallies = Table(
     "review_tallies",
     metadata,
@@ -109,7 +110,7 @@ tallies = Table(
     Column("waited", Double, nullable=False),
 )
 
-# What a candidate model would have decided.
+# This table has the decisions that the shadow (candidate) model would have made.
 shadows = Table(
     "review_shadows",
     metadata,
@@ -118,7 +119,7 @@ shadows = Table(
     Column("decision", Text, nullable=False),
 )
 
-# The latest verdict on each comment, until the site's webhook has taken it.
+# This table keeps the latest verdict on each comment until the site's webhook has accepted it.
 outbox = Table(
     "review_outbox",
     metadata,
@@ -139,7 +140,7 @@ moderators = Table(
     Column("session_token", Text, nullable=False),
 )
 
-# Recent attempts to sign in that have not succeeded.
+# This table logs recent failed sign-ins, so that repeated guessing locks a name out.
 attempts = Table(
     "review_attempts",
     metadata,

@@ -1,4 +1,4 @@
-"""Keeps the running counts in step with the records."""
+"""Keeps the daily counts in the `tallies` table consistent with the records."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -19,7 +19,7 @@ def day_of(time: float) -> str:
 
 
 def count(connection: Connection, added: Iterable[Record], removed: Iterable[Record] = ()) -> None:
-    """A record that changes is removed as it was, and added as it is."""
+    """Updates the daily counts. For a changed record, pass its old state in `removed`."""
     changes: dict[tuple[Any, ...], dict[str, float]] = defaultdict(
         lambda: {"comments": 0, "waited": 0}
     )
@@ -31,11 +31,11 @@ def count(connection: Connection, added: Iterable[Record], removed: Iterable[Rec
             change["waited"] += sign * (each["waited"] or 0)
     names = tallies.primary_key.columns.keys()
     rows = [dict(zip(names, key, strict=True)) | change for key, change in changes.items()]
-    connection.execute(_adding(connection.dialect.name), rows)
+    connection.execute(_upsert(connection.dialect.name), rows)
 
 
 @cache
-def _adding(dialect: str) -> Insert:
+def _upsert(dialect: str) -> Insert:
     insert = sqlite.insert(tallies) if dialect == "sqlite" else postgresql.insert(tallies)
     sums = {name: tallies.c[name] + insert.excluded[name] for name in ("comments", "waited")}
     return insert.on_conflict_do_update(index_elements=list(tallies.primary_key), set_=sums)

@@ -14,12 +14,12 @@ from hatekeras.review.store import Store
 from hatekeras.review.tables import queue, records, texts, verdicts
 from hatekeras.review.tallies import Record
 
-# The webhook waits this long, so that a slip that is undone at once never reaches the site.
+# The webhook is delayed by this long, so that a verdict that is undone at once is never sent.
 SECONDS_TO_UNDO = 10
 
 
 class ConflictError(HatekerasError):
-    """The record has changed since the moderator saw it. `record` is as it is now."""
+    """The record has changed since the moderator saw it. `record` is its current state."""
 
     def __init__(self, record: Record | None) -> None:
         super().__init__("The comment has changed since it was shown. Look at it again.")
@@ -29,10 +29,11 @@ class ConflictError(HatekerasError):
 def give_verdict(
     store: Store, number: int, reason: str | None, moderator: str, changes_seen: int
 ) -> Record:
-    """Sets a record's verdict by its reason, or takes it back for None.
+    """Sets the verdict that `reason` implies, or takes the verdict back if `reason` is None.
 
     Args:
-        changes_seen: The record's `changes` when it was shown.
+        changes_seen: The record's `changes` count when the moderator saw it. If the count has moved
+            on since, `ConflictError` is raised (optimistic locking).
 
     Returns:
         The record as it was before.
@@ -52,7 +53,7 @@ def take_site_verdict(store: Store, entry: Entry, reason: str) -> bool:
     """
     fingerprint = store.fingerprint(entry.text)
     with store.writing() as connection:
-        # A client may ask for privacy when it sends a comment, and not again with the verdict.
+        # A text that was once sent with doNotStore stays private, even if its verdict omits that.
         is_same = records.c.fingerprint == fingerprint
         if connection.scalar(select(exists().where(is_same, records.c.privacy.is_not(None)))):
             entry = replace(entry, origin=entry.origin._replace(do_not_store=True))
@@ -68,13 +69,14 @@ def take_site_verdict(store: Store, entry: Entry, reason: str) -> bool:
 
 
 def _record_for(store: Store, connection: Connection, entry: Entry, fingerprint: int) -> Record:
-    """Finds the decision that a verdict is about, by its id or else its text, or records it now."""
+    """Finds the record that a verdict is about, by id or else by text, or creates one."""
     comment_id = short_name(entry.origin.id)
     record = latest_records(connection, [comment_id]).get(comment_id or "")
     if record and record["fingerprint"] == fingerprint:
         return record
     if not record:
-        # Coral sends a comment with no id, and names one only in the verdict.
+        # The Coral comment platform sends a comment without an id, and gives the id only with the
+        # verdict. The record is therefore found by its text, and then given that id.
         query = select(records).where(records.c.fingerprint == fingerprint, records.c.is_latest)
         query = query.where(records.c.id.startswith(OWN_ID, autoescape=True))
         newest = query.order_by(records.c.number.desc()).limit(1)
@@ -84,7 +86,8 @@ def _record_for(store: Store, connection: Connection, entry: Entry, fingerprint:
             return {**record, **named}
     (receipt,) = add_records(store, connection, [entry], sample_share=0)
     if receipt.is_new:
-        # The site chose to send it, so it is no part of the queue's fair share of comments.
+        # The site picked this comment, so its urgency is cleared to keep it out of the unbiased
+        # sample (`sampling.IS_FAIR`).
         is_it = records.c.number == receipt.number
         connection.execute(update(records).where(is_it).values(urgency=None))
     return _numbered(connection, receipt.number) or {}
@@ -102,7 +105,7 @@ def _apply(
     connection: Connection, record: Record, reason: str | None, moderator: str | None, delay: float
 ) -> None:
     number, now = record["number"], time.time()
-    # The wait ends with the first verdict, and an appeal does not lengthen it.
+    # `waited` is the time until the first verdict, so changing the verdict does not extend it.
     waited = record["waited"] if record["verdict"] else now - record["time"]
     changed = {
         "verdict": reason and REASONS[reason].verdict,

@@ -1,4 +1,4 @@
-"""The outbox of verdicts for the site, and their signatures by the Standard Webhooks scheme."""
+"""Queues verdicts for the site's webhook, and signs them as Standard Webhooks specifies."""
 
 import base64
 import hmac
@@ -16,14 +16,15 @@ from hatekeras.review.tables import outbox, settings
 from hatekeras.review.tallies import Record
 
 _IS_ENABLED = exists().where(settings.c.name == "has_webhook")
-_LEAST_KEY_BYTES = 24
-# Longer than one attempt can take, so that two servers do not send a message at the same time.
+_MIN_KEY_BYTES = 24
+# A message is reserved for longer than one attempt can take, so that two servers never send it at
+# the same time.
 _SECONDS_RESERVED = 60
 _LONGEST_WAIT = 3600
 
 
 class Message(NamedTuple):
-    """`attempts` counts those before this one."""
+    """A webhook message. `attempts` is the number of earlier attempts to send it."""
 
     message_id: str
     body: str
@@ -35,9 +36,9 @@ def signing_key(secret: str | None) -> bytes:
         key = base64.b64decode((secret or "").removeprefix("whsec_"), validate=True)
     except ValueError:
         key = b""
-    if len(key) < _LEAST_KEY_BYTES:
+    if len(key) < _MIN_KEY_BYTES:
         raise HatekerasError(
-            f"--webhook needs a secret that the site knows too: {_LEAST_KEY_BYTES} or more bytes "
+            f"--webhook needs a secret that the site knows too: {_MIN_KEY_BYTES} or more bytes "
             "in Base64. Make one with: export HATEKERAS_WEBHOOK_SECRET=whsec_$(openssl rand "
             "-base64 32)"
         )
@@ -56,14 +57,14 @@ def signed_headers(message: Message, key: bytes) -> dict[str, str]:
 
 
 def enable(store: Store) -> None:
-    """From now on verdicts wait in the outbox, even those given on a server with no webhook."""
+    """Makes all later verdicts go to the outbox, even those from a server with no `--webhook`."""
     with store.writing() as connection:
         if not connection.scalar(select(_IS_ENABLED)):
             connection.execute(insert(settings).values(name="has_webhook", value="true"))
 
 
 def enqueue(connection: Connection, record: Record, sequence: int, delay: float) -> None:
-    """Replaces any unsent message about the comment, so that an old verdict never comes last."""
+    """Queues a verdict. It replaces any unsent one on the comment, so that none arrives late."""
     if not connection.scalar(select(_IS_ENABLED)):
         return
     names = ("id", "revision", "section", "decision", "verdict", "reason")
@@ -79,7 +80,7 @@ def enqueue(connection: Connection, record: Record, sequence: int, delay: float)
 
 
 def reserve(store: Store, now: float) -> Message | None:
-    """Takes the message that is most overdue. If its sender dies, it falls due again."""
+    """Reserves the most overdue message. If its sender crashes, the reservation expires."""
     query = select(outbox).where(outbox.c.due <= now).order_by(outbox.c.due).limit(1)
     with store.reading() as connection:
         if not connection.execute(query).first():
@@ -93,7 +94,7 @@ def reserve(store: Store, now: float) -> Message | None:
 
 
 def settle(store: Store, message: Message, now: float, *, is_taken: bool) -> None:
-    """Deletes a message that the site took. Any other waits twice as long as the last time."""
+    """Deletes a message that the site accepted, or schedules a retry with exponential backoff."""
     comment_id = json.loads(message.body)["data"]["id"]
     is_it = (outbox.c.id == comment_id) & (outbox.c.message_id == message.message_id)
     due = now + min(2**message.attempts, _LONGEST_WAIT)
@@ -103,6 +104,6 @@ def settle(store: Store, message: Message, now: float, *, is_taken: bool) -> Non
 
 
 def count_failing(store: Store) -> int:
-    """Counts the verdicts that the site has failed to take more than once."""
+    """Counts the undelivered verdicts that have been tried more than once."""
     with store.reading() as connection:
         return connection.scalar(select(func.count()).where(outbox.c.attempts > 1)) or 0

@@ -13,7 +13,7 @@ from hatekeras.review import finding, webhooks
 from hatekeras.review.finding import PAGE_SIZE
 from hatekeras.review.overview import DAYS, read_overview
 from hatekeras.review.reasons import REASONS
-from hatekeras.review.shadows import LEAST_OF_A_KIND, read_contest
+from hatekeras.review.shadows import MIN_VERDICTS_PER_GROUP, read_contest
 from hatekeras.review.store import Store
 from hatekeras.review.verdicts import ConflictError, give_verdict
 from hatekeras.server.pages.access import Sessions, Visit, guarded, sign_in, sign_out
@@ -37,7 +37,8 @@ def review_pages(service: Service, store: Store) -> ASGIApp:
         ),
         Route("/review/marks", guarded(store, partial(_marks, service)), methods=["POST"]),
         Route("/review/sign-in", signing_in, methods=["GET", "POST"]),
-        # A phone that reopens a tab asks for the address of the last form again.
+        # Any other path leads to the queue, because a phone that reopens a tab may send a GET to
+        # the address of the last form.
         Route("/review/{rest:path}", partial(redirect, path="review")),
     ]
     return Sessions(Router(routes, redirect_slashes=False), store.session_key)
@@ -80,13 +81,17 @@ def _overview(visit: Visit) -> Response:
         days=DAYS,
         misses=Share.of(overview.sample["remove"], checked) if checked else None,
         contest=read_contest(visit.store),
-        least=LEAST_OF_A_KIND,
+        least=MIN_VERDICTS_PER_GROUP,
         undelivered=webhooks.count_failing(visit.store),
     )
 
 
 def _verdict(visit: Visit) -> Response:
-    """An undo is a verdict too: the earlier one, or with the reason `none` no verdict."""
+    """Saves a moderator's verdict from a form.
+
+    The undo button posts here too, with the previous reason, or with `none` if there was no verdict
+    before.
+    """
     number, seen, given = visit.number("number"), visit.number("seen"), visit.text("reason")
     if given not in (*REASONS, "none"):
         visit.tell("No reason was chosen, so nothing was saved.", is_problem=True)
@@ -120,14 +125,21 @@ def _blur(visit: Visit) -> Response:
 
 
 def _back(visit: Visit, number: int) -> Response:
-    """Returns to the page and the filters that the form was on, at the record `number`."""
+    """Redirects to the page and filters that the form was on, scrolled to the record `number`."""
     path = _PATHS.get(visit.text("page"), "review")
     query = urlencode(parse_qsl(visit.text("query")))
-    return redirect(visit.request, path + f"?{query}" * bool(query) + f"#c{number}" * bool(number))
+    if query:
+        path += f"?{query}"
+    if number:
+        path += f"#c{number}"
+    return redirect(visit.request, path)
 
 
 async def _marks(service: Service, visit: Visit) -> Response:
-    """Finds the words behind a decision. A page asks later, as each word takes a scoring."""
+    """Renders a comment with the words that caused its decision highlighted.
+
+    The page fetches this after it has loaded, because the model must run once for each word.
+    """
     record = await run_in_threadpool(finding.numbered, visit.store, visit.number("number"))
     if not record or record["text"] is None:
         return Response(status_code=404)
