@@ -34,7 +34,7 @@ class UnavailableError(HatekerasError):
     """A dataset or encoder is unavailable. Only a default may fall back to another one."""
 
 
-class HeldError(HatekerasError):
+class ExportRefusedError(HatekerasError):
     """A run was not exported, because it is unfit to serve and a server would load it."""
 
 

@@ -3,7 +3,7 @@
 import logging
 from pathlib import Path
 
-from hatekeras.errors import HatekerasError, HeldError
+from hatekeras.errors import ExportRefusedError, HatekerasError
 from hatekeras.evaluation.calibration.results import Calibration
 from hatekeras.files.atomic import put_in_place, staging_folder
 from hatekeras.reports.card import model_card
@@ -30,7 +30,7 @@ def export_if_fit(run: Run, workdir: Path, calibration: Calibration | None = Non
     """Exports a run. If it is unfit to serve, logs why and returns None."""
     try:
         return export(run, workdir, calibration)
-    except HeldError as error:
+    except ExportRefusedError as error:
         logger.warning("%s", error)
         return None
 
@@ -77,4 +77,6 @@ def export_onnx(run: Run, workdir: Path, *, force: bool = False) -> Path:
 
 def _require_private(run: Run, done: str, force: bool) -> None:
     if (reasons := list(leaks(run))) and not force:
-        raise HeldError(f"{run.folder} was not {done}. {' '.join(reasons)} Or pass --force.")
+        raise ExportRefusedError(
+            f"{run.folder} was not {done}. {' '.join(reasons)} Or pass --force."
+        )

@@ -36,8 +36,8 @@ def export_run(
     With no `calibration`, the run's own is used, if it has one.
 
     Raises:
-        HeldError: If the run should not replace the version that is being served, unless `force` is
-            set.
+        ExportRefusedError: If the run should not replace the version that is being served, unless
+            `force` is set.
     """
     manifest = run.manifest.for_export(calibration or standing_calibration(run, workdir))
     check = partial(require_fit_to_serve, run, workdir, manifest.calibration, force=force)

@@ -13,7 +13,7 @@ from hatekeras.encoders.deepmoji import deepmoji_encoder, write_deepmoji
 from hatekeras.models.scorer import cleaned
 from hatekeras.pretraining.corpus import Texts, require_enough
 from hatekeras.pretraining.job import Job, Outcome
-from hatekeras.pretraining.objectives import ClassificationObjective
+from hatekeras.pretraining.objectives import PretextClassification
 from hatekeras.pretraining.spool import Spool
 from hatekeras.recipes.schema import CleaningSettings
 from hatekeras.runs.checkpoints import Checkpoints
@@ -52,7 +52,7 @@ def learn_emoji(job: Job, checkpoints: Checkpoints) -> Outcome:
         softmax = keras.layers.Dense(len(classes), name="softmax")
         network = keras.Model(encoder.inputs, softmax(encoder.encoded.pooled))
     preprocessor = Preprocessor(Cleaner(CleaningSettings()), encoder.tokenizer, _MAX_WORDS)
-    objective = ClassificationObjective(texts, job.settings, preprocessor, network)
+    objective = PretextClassification(texts, job.settings, preprocessor, network)
 
     def write(folder: Path) -> None:
         layers = {layer.name: layer.get_weights() for layer in (*encoder.pretrained, softmax)}

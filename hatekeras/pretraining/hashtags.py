@@ -20,7 +20,7 @@ from hatekeras.encoders.embeddings.vectors import (
 from hatekeras.errors import HatekerasError
 from hatekeras.pretraining.corpus import Texts, require_enough
 from hatekeras.pretraining.job import Job, Outcome
-from hatekeras.pretraining.objectives import ClassificationObjective
+from hatekeras.pretraining.objectives import PretextClassification
 from hatekeras.pretraining.spool import Spool
 from hatekeras.pretraining.word2vec import word_cleaner, words_of
 from hatekeras.runs.checkpoints import Checkpoints
@@ -52,7 +52,7 @@ def learn_hashtags(
         network = keras.Model(encoder.inputs, logits)
     vectors.load_weights(network.weights)
     preprocessor = Preprocessor(word_cleaner(), encoder.tokenizer, _MAX_WORDS)
-    objective = ClassificationObjective(texts, job.settings, preprocessor, network)
+    objective = PretextClassification(texts, job.settings, preprocessor, network)
 
     def write(folder: Path) -> None:
         embedding, lstm = encoder.pretrained

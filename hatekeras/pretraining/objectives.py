@@ -85,7 +85,7 @@ class PretrainingObjective(Objective):
         return tf.function(partial(self.measure, training=False), specs, autograph=False)
 
 
-class ClassificationObjective(PretrainingObjective):
+class PretextClassification(PretrainingObjective):
     """Predicts the class of each `[text, class]` record."""
 
     def __init__(

@@ -9,7 +9,7 @@ from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 
 from hatekeras.data.entries import dataset_names
-from hatekeras.errors import HeldError
+from hatekeras.errors import ExportRefusedError
 from hatekeras.evaluation.calibration.results import LEAST_OF_EACH_KIND, Calibration
 from hatekeras.recipes.schema import PRIVATE_TEXTS
 from hatekeras.runs.exports import Export, base_folder, readable, versions, withdrawn
@@ -104,7 +104,7 @@ def calibration_advice(run: Run, attribute: str | None) -> str:
 def require_fit_to_serve(
     run: Run, workdir: Path, calibration: Calibration | None, *, force: bool = False
 ) -> list[str]:
-    """Raises `HeldError` if exporting `run` would leak texts or downgrade the served model.
+    """Raises `ExportRefusedError` if an export would leak texts or downgrade the served model.
 
     With `force`, it returns those reasons instead.
     """
@@ -117,7 +117,9 @@ def require_fit_to_serve(
     for export in exports_of(run, withdrawn(base)):
         if calibration and calibration == export.manifest.calibration:
             remedy = f"Choose another goal or other rows, or rename {export.folder} to restore it."
-    raise HeldError(f"{run.folder} is kept, but was not exported. {' '.join(reasons)} {remedy}")
+    raise ExportRefusedError(
+        f"{run.folder} is kept, but was not exported. {' '.join(reasons)} {remedy}"
+    )
 
 
 def leaks(run: Run) -> Iterator[str]:

@@ -9,7 +9,7 @@ from support.commands import refusal
 from support.tables import posts, write_csv
 
 from hatekeras.api.locating import find_model
-from hatekeras.errors import HeldError
+from hatekeras.errors import ExportRefusedError
 from hatekeras.runs.exports import versions
 from hatekeras.runs.rollout import require_fit_to_serve
 from hatekeras.runs.run import Run
@@ -42,7 +42,7 @@ def test_thresholds_for_an_attribute_alone_do_not_replace_those_for_hate(cli, tr
     assert cli("calibrate", RUN).returncode == 0
     of_an_attribute = live()[1].model_copy(update={"attribute": "threat"})
     train()
-    with pytest.raises(HeldError, match="It is not calibrated for hate"):
+    with pytest.raises(ExportRefusedError, match="It is not calibrated for hate"):
         require_fit_to_serve(Run.open(Path(RUN)), Path(), of_an_attribute)
 
 
