@@ -138,11 +138,11 @@ def _with_inputs(options: dict[str, Any], workdir: Path) -> tuple[dict[str, Any]
     from hatekeras.data.loading import load_data
     from hatekeras.data.readiness import ready_for_training
     from hatekeras.encoders.sources import find_encoder, find_vectors
-    from hatekeras.encoders.transformer.pretrained import PretrainedBert
+    from hatekeras.encoders.transformer.pretrained import PretrainedTransformer
 
     if "encoder" in options:
         encoder = find_encoder(os.fspath(options["encoder"]), workdir=workdir)
-        is_bert = isinstance(encoder, PretrainedBert) and encoder.config.model_type == "bert"
+        is_bert = isinstance(encoder, PretrainedTransformer) and encoder.config.model_type == "bert"
         if not is_bert or "[MASK]" not in encoder.vocabulary:
             raise HatekerasError(
                 f"{options['encoder']} is not a pretrained BERT with a [MASK] token. Give one such "

@@ -17,7 +17,7 @@ from hatekeras.encoders.embeddings.vectors import (
 )
 from hatekeras.encoders.hub.pretrained import PretrainedHubBert, PretrainedHubElmo
 from hatekeras.encoders.hub.sources import is_module, is_url, open_module
-from hatekeras.encoders.transformer.pretrained import PretrainedBert, open_bert
+from hatekeras.encoders.transformer.pretrained import PretrainedTransformer, open_transformer
 from hatekeras.errors import HatekerasError, suggest
 from hatekeras.files.downloads import fetch
 from hatekeras.pretrained.sources import ALIASES, fetch_alias, fetch_repository
@@ -30,7 +30,13 @@ _ELMO_SMALL = (
 )
 _WITHOUT_FILES: dict[str, type[PretrainedEncoder]] = {"words": LearntWords, "ngrams": LearntNgrams}
 _KINDS = (
-    *(PretrainedBert, PretrainedDeepMoji, PretrainedElmo, PretrainedHashtags, PretrainedHubBert),
+    *(
+        PretrainedTransformer,
+        PretrainedDeepMoji,
+        PretrainedElmo,
+        PretrainedHashtags,
+        PretrainedHubBert,
+    ),
     *(PretrainedHubElmo, PretrainedVectors, LearntNgrams, LearntWords),
 )
 # Keyed by the `encoder.type` of a run's recipe.
@@ -74,9 +80,9 @@ def _open(source: str, settings: EncoderSettings) -> PretrainedEncoder:
         urls = (f"{_ELMO_SMALL}_{name}" for name in ("options.json", "weights.hdf5"))
         return open_elmo(*(fetch(f"encoders/{Path(url).name}", url, sha256=None) for url in urls))
     if source in ALIASES:
-        return open_bert(fetch_alias(source))
+        return open_transformer(fetch_alias(source))
     if source.startswith("hf://"):
-        return open_bert(fetch_repository(source.removeprefix("hf://")))
+        return open_transformer(fetch_repository(source.removeprefix("hf://")))
     folder = Path(source).expanduser()
     if is_url(source) or (is_module(folder) and not (folder / "config.json").exists()):
         return open_module(source, settings.preprocessor)
@@ -86,7 +92,7 @@ def _open(source: str, settings: EncoderSettings) -> PretrainedEncoder:
     if (folder / VECTORS).is_file() or (folder.is_file() and folder.suffix not in _WEIGHTS_FILES):
         return open_vectors(folder, settings.max_words)
     if folder.is_dir():
-        return open_elmo_folder(folder) if is_elmo(folder) else open_bert(folder)
+        return open_elmo_folder(folder) if is_elmo(folder) else open_transformer(folder)
     if re.fullmatch(r"\w[\w.-]*/[\w.-]+", source) and not folder.parent.exists():
         hint = f"Did you mean 'hf://{source}'?"
     elif "/" in source or folder.exists():

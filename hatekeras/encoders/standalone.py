@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from typing import Any
 
+import keras
 import tensorflow as tf
 
 from hatekeras.encoders.sources import find_encoder
-from hatekeras.encoders.transformer.layer import BertEncoder
-from hatekeras.encoders.transformer.pretrained import PretrainedBert, layer_of, tokenizer_of
+from hatekeras.encoders.transformer.pretrained import PretrainedTransformer, tokenizer_of
 from hatekeras.errors import HatekerasError
 from hatekeras.limits import to_bytes
+from hatekeras.pretrained.families.registry import FAMILIES
 from hatekeras.recipes.schema import CleaningSettings
 from hatekeras.text.cleaning import Cleaner
 from hatekeras.text.preprocessor import Preprocessor
@@ -18,7 +19,7 @@ from hatekeras.text.preprocessor import Preprocessor
 class BertTokenizer:
     """Turns texts into the two arrays that `BertEncoder` takes."""
 
-    def __init__(self, encoder: PretrainedBert, max_length: int) -> None:
+    def __init__(self, encoder: PretrainedTransformer, max_length: int) -> None:
         pieces = tokenizer_of(encoder.config, encoder.subwords or encoder.vocabulary)
         self._preprocessor = Preprocessor(Cleaner(CleaningSettings()), pieces, max_length)
 
@@ -48,7 +49,7 @@ class BertTokenizer:
 
 def load_bert(
     source: str, *, max_length: int = 128, dropout: float = 0.1
-) -> tuple[BertTokenizer, BertEncoder]:
+) -> tuple[BertTokenizer, keras.Layer]:
     """Returns a pretrained BERT's tokenizer, and its layer, which is named `bert`.
 
     Args:
@@ -60,13 +61,13 @@ def load_bert(
         HatekerasError: If `source` is unavailable, or is not a pretrained BERT.
     """
     encoder = find_encoder(source)
-    if not isinstance(encoder, PretrainedBert):
+    if not isinstance(encoder, PretrainedTransformer):
         raise HatekerasError(
             f"{source} is not a pretrained transformer. Give one such as 'minilm'."
         )
     if not 8 <= max_length <= (most := encoder.config.max_position_embeddings):
         raise ValueError(f"max_length must be from 8 to {most}. Received: {max_length}")
-    layer = layer_of(encoder.config, dropout)
+    layer = FAMILIES[encoder.config.model_type].keras_encoder(encoder.config, dropout)
     layer.build((None, None))
     encoder.load_weights(layer.weights)
     return BertTokenizer(encoder, max_length), layer

@@ -14,7 +14,7 @@ from hatekeras.data.langid_ngrams import ngram_profiles
 from hatekeras.encoders.base import CountTokens, PretrainedEncoder
 from hatekeras.encoders.embeddings.vectors import PretrainedVectors
 from hatekeras.encoders.sources import ENCODERS
-from hatekeras.encoders.transformer.pretrained import PretrainedBert
+from hatekeras.encoders.transformer.pretrained import PretrainedTransformer
 from hatekeras.errors import HatekerasError
 from hatekeras.models.bases import open_base
 from hatekeras.models.features import build_features, write_feature_assets
@@ -91,7 +91,7 @@ def build_model(recipe: Recipe, task: Task, assets: Path, lora_rank: int = 0) ->
     """Returns a model of one network, with untrained weights."""
     learnt = Assets(assets).learnt_task
     if lora_rank:
-        encoder = PretrainedBert.build(recipe.encoder, assets, lora_rank)
+        encoder = PretrainedTransformer.build(recipe.encoder, assets, lora_rank)
     else:
         encoder = ENCODERS[recipe.encoder.type].build(recipe.encoder, assets)
         for layer in encoder.pretrained:

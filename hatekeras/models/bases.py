@@ -1,7 +1,7 @@
 """Names the pretrained weights that an adapter was trained on, and finds them again."""
 
 from hatekeras.encoders.base import PretrainedEncoder
-from hatekeras.encoders.transformer.pretrained import PretrainedBert, open_bert
+from hatekeras.encoders.transformer.pretrained import PretrainedTransformer, open_transformer
 from hatekeras.files import hugging_face
 from hatekeras.files.atomic import checksum
 from hatekeras.pretrained import sources
@@ -11,7 +11,7 @@ from hatekeras.runs.manifests import Base
 
 def base_of(encoder: PretrainedEncoder, source: str) -> Base | None:
     """Returns None for weights that are not one safetensors file."""
-    if not isinstance(encoder, PretrainedBert) or encoder.weights.suffix != ".safetensors":
+    if not isinstance(encoder, PretrainedTransformer) or encoder.weights.suffix != ".safetensors":
         return None
     folder, sha256 = encoder.weights.parent, checksum(encoder.weights)
     if (repository := sources.repository_of(source)) and folder.parent.name == "snapshots":
@@ -19,5 +19,5 @@ def base_of(encoder: PretrainedEncoder, source: str) -> Base | None:
     return Base(source=str(folder.resolve()), sha256=sha256)
 
 
-def open_base(base: Base) -> PretrainedBert:
-    return open_bert(base_weights(base).parent)
+def open_base(base: Base) -> PretrainedTransformer:
+    return open_transformer(base_weights(base).parent)

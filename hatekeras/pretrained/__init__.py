@@ -1,1 +1,1 @@
-"""A pretrained transformer's files: where they are, and how to read them without TensorFlow."""
+"""A pretrained transformer: where its files are, how to read them, and each family's blocks."""

@@ -1,11 +1,13 @@
 """The sizes and settings of a transformer, as a run stores them."""
 
-from typing import Literal, Self
+from abc import abstractmethod
+from typing import Self, TypeVar
 
-from pydantic import NonNegativeInt, PositiveInt, model_validator
+from pydantic import PositiveInt, model_validator
 
-from hatekeras.pretrained.families import ModelType
 from hatekeras.records import Omitted, Record
+
+_IS_APPROXIMATE = {"gelu": False, "gelu_new": True, "gelu_pytorch_tanh": True, "gelu_fast": True}
 
 
 class AddedToken(Record):
@@ -26,8 +28,12 @@ class TokenizerSettings(Record):
     tokenize_chinese_chars: bool
 
 
-class BertConfig(Record):
-    """The settings needed to rebuild a BERT and its tokenizer. Runs store them."""
+class TransformerConfig(Record):
+    """The settings needed to rebuild a transformer and its tokenizer. Each family has a subclass.
+
+    Runs store them. A checkpoint stores a hash of their `repr`, so an unfinished run resumes only
+    while the subclass keeps its name and its fields keep their order.
+    """
 
     vocab_size: PositiveInt
     hidden_size: PositiveInt
@@ -36,16 +42,14 @@ class BertConfig(Record):
     intermediate_size: PositiveInt
     max_position_embeddings: PositiveInt
     layer_norm_eps: float = 1e-12
-    position_embedding_type: Literal["absolute"] = "absolute"
+    position_embedding_type: str
     approximate_gelu: bool
     lowercase: bool
     # As in transformers, None strips accents where the text is lower-cased.
     strip_accents: bool | None = None
-    model_type: ModelType = "bert"
+    model_type: str
     exact_wordpiece: bool = False
     tokenizer: Omitted[TokenizerSettings] = None
-    # RoBERTa's `pad_token_id`, if it is unusual. See `BertEncoder`.
-    padding_id: Omitted[NonNegativeInt] = None
 
     @model_validator(mode="after")
     def _check_heads(self) -> Self:
@@ -63,13 +67,21 @@ class BertConfig(Record):
         return self.lowercase and self.strips_accents and not self.exact_wordpiece
 
     @property
-    def position_rows(self) -> int:
-        before_first = 0 if self.padding_id is None else self.padding_id + 1
-        return before_first + self.max_position_embeddings
+    def pools_first_token(self) -> bool:
+        """Whether the pooler reads the first token's state, and not the mean of all the states."""
+        return True
 
     @property
+    @abstractmethod
     def weight_bytes(self) -> int:
         """The approximate size of the float32 weight matrices."""
-        block_rows = 4 * self.hidden_size + 2 * self.intermediate_size
-        rows = self.vocab_size + self.max_position_embeddings + self.num_hidden_layers * block_rows
-        return 4 * rows * self.hidden_size
+
+
+Config = TypeVar("Config", bound=TransformerConfig)
+
+
+def is_approximate_gelu(activation: object) -> bool:
+    """Whether a config's activation is the tanh GELU. Raises ValueError unless it is a GELU."""
+    if str(activation) not in _IS_APPROXIMATE:
+        raise ValueError(f"its activation is {activation!r}, and only GELU is supported")
+    return _IS_APPROXIMATE[str(activation)]

@@ -8,7 +8,7 @@ from hatekeras.errors import HatekerasError, UnavailableError
 from hatekeras.files import hugging_face
 from hatekeras.files.downloads import fetch_folder
 from hatekeras.pretrained import vocabularies
-from hatekeras.pretrained.families import family_of
+from hatekeras.pretrained.families.registry import family_of
 from hatekeras.pretrained.weights import (
     SAFETENSORS,
     SHARD_INDEX,

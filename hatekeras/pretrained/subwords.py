@@ -1,6 +1,6 @@
 """The vocabularies of RoBERTa's byte-level BPE and of XLM-R's unigram tokenizer."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 from typing import Any, Literal, Self
 
@@ -80,3 +80,8 @@ class Subwords(Record):
             None if drop is None else -total / _SCORE_STEPS
             for drop, total in zip(self.drops, totals, strict=True)
         ]
+
+
+def tokens_in(vocabulary: Sequence[str] | Subwords) -> tuple[str, ...]:
+    """Returns the tokens of any kind of vocabulary, in the order of their ids."""
+    return vocabulary.pieces if isinstance(vocabulary, Subwords) else tuple(vocabulary)

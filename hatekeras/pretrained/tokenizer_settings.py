@@ -6,8 +6,8 @@ from typing import Any
 
 from tokenizers import Tokenizer
 
-from hatekeras.pretrained.config import AddedToken, BertConfig, TokenizerSettings
-from hatekeras.pretrained.subwords import END, START, UNKNOWN, Subwords
+from hatekeras.pretrained.config import AddedToken, Config, TokenizerSettings
+from hatekeras.pretrained.subwords import END, START, UNKNOWN, Subwords, tokens_in
 from hatekeras.pretrained.vocabularies import SETTINGS_FILES, read_json
 
 # For each kind of vocabulary, the classes of transformers that read it as we do, and their steps.
@@ -43,14 +43,10 @@ _SUBWORDS |= {"bos_token": START, "eos_token": END}
 _RESERVED = {*_WORDPIECE.values(), *_SUBWORDS.values(), "[PAD]", "[MASK]", "<pad>", "<mask>"}
 
 
-def as_published(
-    config: BertConfig, folder: Path, vocabulary: Sequence[str] | Subwords
-) -> BertConfig:
+def as_published(config: Config, folder: Path, vocabulary: Sequence[str] | Subwords) -> Config:
     """Returns `config` with the tokenizer's settings. Raises ValueError for one that we lack."""
-    if isinstance(vocabulary, Subwords):
-        kind, tokens = str(vocabulary.kind), vocabulary.pieces
-    else:
-        kind, tokens = "wordpiece", tuple(vocabulary)
+    kind = vocabulary.kind if isinstance(vocabulary, Subwords) else "wordpiece"
+    tokens = tokens_in(vocabulary)
     model, whole, given, special, legacy = (
         read_json(folder / name) if (folder / name).exists() else {}
         for name in ("config.json", "tokenizer.json", *SETTINGS_FILES)
@@ -92,7 +88,7 @@ def as_published(
         "lowercase": given.get("do_lower_case", True),
         "strip_accents": given.get("strip_accents"),
     }
-    return BertConfig(**vars(config) | case | {"exact_wordpiece": True, "tokenizer": settings})
+    return type(config)(**vars(config) | case | {"exact_wordpiece": True, "tokenizer": settings})
 
 
 def _steps(step: Mapping[str, Any] | None) -> Iterator[Mapping[str, Any]]:

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,11 @@ def read_vocabulary(folder: Path) -> list[str] | Subwords:
         return _unigram([*scored, (_SPECIAL[4], 0.0)], charsmap)
     # Not splitlines(), which would treat some one-character tokens as line ends.
     return wordpiece.read_text("utf-8-sig").removesuffix("\n").split("\n")
+
+
+def is_uncased(vocabulary: Iterable[str]) -> bool:
+    """Google's releases do not say whether they are cased, but their vocabularies show it."""
+    return not any(re.fullmatch("[A-Z][a-z]*", token) for token in vocabulary)
 
 
 def read_json(path: Path) -> dict[str, Any]:

@@ -12,17 +12,14 @@ import safetensors.numpy
 import tensorflow as tf
 from keras import layers
 
-from hatekeras.encoders.transformer.layer import initializer
-from hatekeras.encoders.transformer.ops import Packing
-from hatekeras.encoders.transformer.pretrained import PretrainedBert, layer_of, tokenizer_of
-from hatekeras.encoders.transformer.weights import (
-    hugging_face_weights,
-    load_bert_weights,
-    open_reader,
-)
+from hatekeras.encoders.transformer.pretrained import PretrainedTransformer, tokenizer_of
+from hatekeras.encoders.transformer.weights import open_reader
 from hatekeras.errors import HatekerasError
 from hatekeras.limits import to_bytes
 from hatekeras.models.scorer import TEXT_SPEC
+from hatekeras.pretrained.families.bert.names import hugging_face_weights
+from hatekeras.pretrained.families.keras_ops import Packing, initializer
+from hatekeras.pretrained.families.registry import FAMILIES
 from hatekeras.pretraining.job import Job, Outcome
 from hatekeras.pretraining.objectives import (
     Inputs,
@@ -41,7 +38,7 @@ _SEGMENTS = "embeddings/token_type_embeddings"
 class PretrainingBert(keras.Model):
     """BERT with its pre-training heads. A head that the checkpoint lacks starts untrained."""
 
-    def __init__(self, encoder: PretrainedBert) -> None:
+    def __init__(self, encoder: PretrainedTransformer) -> None:
         super().__init__()
         self._pretrained, config = encoder, encoder.config
         width = config.hidden_size
@@ -49,7 +46,7 @@ class PretrainingBert(keras.Model):
         def dense(units: int, activation: str | None, name: str) -> layers.Dense:
             return layers.Dense(units, activation, kernel_initializer=initializer(), name=name)
 
-        self.bert = layer_of(config, _DROPOUT)
+        self.bert = FAMILIES[config.model_type].keras_encoder(config, _DROPOUT)
         self.pooler = dense(width, "tanh", "pooler")
         self.match = dense(2, None, "match")
         self.word_dense = dense(width, "gelu", "word_dense")
@@ -62,8 +59,8 @@ class PretrainingBert(keras.Model):
         self.second_segment = self.add_weight(shape=(width,), initializer="zeros")
         self.built = True
 
-        load_bert_weights([*self.bert.weights, *self.pooler.weights], encoder.weights)
-        read = open_reader(encoder.weights)
+        encoder.load_weights([*self.bert.weights, *self.pooler.weights])
+        read = open_reader(encoder.weights, config)
         self.second_segment.assign(read(_SEGMENTS)[-1] - read(_SEGMENTS)[0])
         for name, weight in self._heads.items():
             with suppress(KeyError):
@@ -102,7 +99,8 @@ class PretrainingBert(keras.Model):
         config, first = self._pretrained.config, self.bert.segment_embedding.numpy()
         others = {name: weight.numpy() for name, weight in self._heads.items()}
         others[_SEGMENTS] = np.stack([first, first + self.second_segment.numpy()])
-        weights = hugging_face_weights([*self.bert.weights, *self.pooler.weights], others)
+        own = {weight.path: weight.numpy() for weight in (*self.bert.weights, *self.pooler.weights)}
+        weights = hugging_face_weights(own, others)
         content = safetensors.numpy.save(weights, {"format": "pt"})
         (folder / "model.safetensors").write_bytes(content)
         (folder / "vocab.txt").write_bytes("\n".join([*self._pretrained.vocabulary, ""]).encode())
@@ -128,7 +126,7 @@ class MaskedLanguageModelling(PretrainingObjective):
     records it is swapped for another author's, and the model must tell which.
     """
 
-    def __init__(self, job: Job, encoder: PretrainedBert, network: PretrainingBert) -> None:
+    def __init__(self, job: Job, encoder: PretrainedTransformer, network: PretrainingBert) -> None:
         super().__init__(job.texts, job.settings)
         self.network, self._size = network, len(encoder.vocabulary)
         pieces = tokenizer_of(encoder.config, encoder.vocabulary)
@@ -197,7 +195,7 @@ class MaskedLanguageModelling(PretrainingObjective):
         return metrics
 
 
-def learn_bert(job: Job, checkpoints: Checkpoints, encoder: PretrainedBert) -> Outcome:
+def learn_bert(job: Job, checkpoints: Checkpoints, encoder: PretrainedTransformer) -> Outcome:
     strategy = make_strategy(job.strategy)
     with building(job.settings, strategy):
         network = PretrainingBert(encoder)

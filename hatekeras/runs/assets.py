@@ -7,7 +7,8 @@ from pathlib import Path
 
 from hatekeras.cleaning.steps import READING_VERSION, Lexicon
 from hatekeras.data.ngram_profiles import NgramProfiles
-from hatekeras.pretrained.config import BertConfig
+from hatekeras.pretrained.config import TransformerConfig
+from hatekeras.pretrained.families.registry import parse_config
 from hatekeras.pretrained.subwords import Subwords
 from hatekeras.recipes.schema import CleaningSettings, TextSettings
 from hatekeras.tasks import Task
@@ -54,8 +55,8 @@ class Assets:
         return Task.model_validate_json(self._read(LEARNT_TASK))
 
     @property
-    def config(self) -> BertConfig:
-        return BertConfig.model_validate_json(self._read(_CONFIG))
+    def config(self) -> TransformerConfig:
+        return parse_config(self._read(_CONFIG))
 
     @property
     def vocabulary(self) -> list[str] | Subwords:
@@ -63,7 +64,9 @@ class Assets:
             return Subwords.model_validate_json(self._read(_SUBWORDS))
         return read_list(self.folder / _WORDPIECES)
 
-    def write_transformer(self, config: BertConfig, vocabulary: Sequence[str] | Subwords) -> None:
+    def write_transformer(
+        self, config: TransformerConfig, vocabulary: Sequence[str] | Subwords
+    ) -> None:
         (self.folder / _CONFIG).write_text(config.model_dump_json(indent=2))
         if isinstance(vocabulary, Subwords):
             (self.folder / _SUBWORDS).write_text(vocabulary.model_dump_json(), encoding="utf-8")

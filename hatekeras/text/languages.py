@@ -17,9 +17,10 @@ from hatekeras.cleaning.languages import (
     prose,
     without_names,
 )
+from hatekeras.control_flow import branch
 from hatekeras.data.ngram_profiles import LONGEST_NGRAM, STEPS_PER_NAT, NgramProfiles
 from hatekeras.text.cleaning import sanitise
-from hatekeras.text.ops import branch, id_table
+from hatekeras.text.ops import id_table
 from hatekeras.text.strings import TensorStrings
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from hatekeras.data.published_labels import HeadOptions, read_head
-from hatekeras.encoders.transformer.pretrained import PretrainedBert, open_bert
+from hatekeras.encoders.transformer.pretrained import PretrainedTransformer, open_transformer
 from hatekeras.encoders.transformer.weights import read_classifier
 from hatekeras.errors import HatekerasError, first_line
 from hatekeras.files.atomic import explain_write_errors
@@ -21,7 +21,6 @@ from hatekeras.models.bases import base_of
 from hatekeras.models.outputs import ATTRIBUTES
 from hatekeras.models.scorer import probabilities_of
 from hatekeras.models.text_model import TextModel
-from hatekeras.pretrained.families import FAMILIES
 from hatekeras.pretrained.tokenizer_settings import as_published
 from hatekeras.pretrained.vocabularies import read_json
 from hatekeras.recipes.schema import Recipe
@@ -38,14 +37,14 @@ def import_classifier(
     source: str, folder: Path, name: str, workdir: Path, options: HeadOptions
 ) -> Run:
     """Stores the classifier in `folder`, which the user knows as `source`, as `runs/NAME`."""
-    started, encoder = time.monotonic(), open_bert(folder)
+    started, encoder = time.monotonic(), open_transformer(folder)
     if not encoder.is_classifier:
         raise HatekerasError(
             f"{source} is an encoder with no head for classifying texts. Train one on it with "
             f"'hatekeras train --model bert --encoder {source}'."
         )
     encoder = _as_published(encoder, source)
-    kernel, bias = read_classifier(encoder.weights, FAMILIES[encoder.config.model_type])
+    kernel, bias = read_classifier(encoder.weights, encoder.config)
     config = read_json(folder / "config.json")
     names = [str(config.get("id2label", {}).get(str(i), f"LABEL_{i}")) for i in range(len(bias))]
     head = read_head(source, names, config.get("problem_type"), options)
@@ -91,7 +90,7 @@ def import_classifier(
         return Run.write(workdir, manifest, assets=Path(assets), weights=weights, metrics={})
 
 
-def _as_published(encoder: PretrainedBert, source: str) -> PretrainedBert:
+def _as_published(encoder: PretrainedTransformer, source: str) -> PretrainedTransformer:
     vocabulary = encoder.subwords or encoder.vocabulary
     try:
         return replace(

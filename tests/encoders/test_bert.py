@@ -7,8 +7,8 @@ from support import tiny_bert
 from support.encoders import pretrained_network
 
 from hatekeras import HatekerasError
-from hatekeras.encoders.transformer.layer import BertEncoder
-from hatekeras.encoders.transformer.ops import dropout
+from hatekeras.encoders import BertEncoder
+from hatekeras.pretrained.families.keras_ops import dropout
 
 SEQUENCES = [[2, 50, 60, 70, 80, 3], [2, 3], [2, 200, 3]]
 IDS = keras.utils.pad_sequences(SEQUENCES, padding="post", value=99)

@@ -13,7 +13,7 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processor
 
 from hatekeras.api.locating import import_into
 from hatekeras.data.published_labels import HeadOptions
-from hatekeras.encoders.transformer.pretrained import open_bert
+from hatekeras.encoders.transformer.pretrained import open_transformer
 from hatekeras.models.assembly import restore_model
 from hatekeras.pretrained.tokenizer_settings import as_published
 from hatekeras.runs.exports import Export
@@ -113,7 +113,7 @@ def test_the_pinned_numbers_are_those_of_transformers(tmp_path):
 
 
 def config_of(folder):
-    encoder = open_bert(folder)
+    encoder = open_transformer(folder)
     return as_published(encoder.config, folder, encoder.subwords or encoder.vocabulary)
 
 
@@ -137,7 +137,7 @@ def test_a_class_with_no_steps_of_its_own_follows_tokenizer_json(tmp_path):
 
 def test_the_older_files_of_added_tokens_are_read(tmp_path):
     folder = tiny_families.write(tmp_path, "bert", added=ADDED[:2])
-    size = len(open_bert(folder).vocabulary)
+    size = len(open_transformer(folder).vocabulary)
     (folder / "tokenizer_config.json").unlink()
     tiny_families.update(folder / "added_tokens.json", {"snow": size + 1, "@USER": size})
     special = {"additional_special_tokens": ["@USER"]}

@@ -17,9 +17,9 @@ from hatekeras.encoders.base import (
 )
 from hatekeras.encoders.elmo.pretrained import mixed
 from hatekeras.encoders.hub.layers import HubBert, HubElmo, HubTokenizer, load_module
-from hatekeras.encoders.transformer.pretrained import is_uncased
 from hatekeras.errors import HatekerasError, first_line
 from hatekeras.files.atomic import copy_folder
+from hatekeras.pretrained.vocabularies import is_uncased
 from hatekeras.recipes.schema import EncoderSettings
 from hatekeras.runs.assets import read_list
 from hatekeras.scoring.saved_model import LOADING_ERRORS

@@ -1,1 +1,1 @@
-"""BERT: its layer, its weights and where they come from."""
+"""A pretrained transformer of any family as an encoder. `pretrained.families` has the layers."""

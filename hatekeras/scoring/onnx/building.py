@@ -1,6 +1,5 @@
 """Writes a run's ONNX export, from its weights alone."""
 
-from collections.abc import Callable
 from pathlib import Path
 from random import Random
 
@@ -8,9 +7,9 @@ import numpy as np
 import safetensors
 
 from hatekeras.files.atomic import copy_folder
-from hatekeras.pretrained.config import BertConfig
-from hatekeras.pretrained.families import FAMILIES
-from hatekeras.pretrained.weights import LORA_WEIGHTS, read_weight, safetensors_reader
+from hatekeras.pretrained.config import TransformerConfig
+from hatekeras.pretrained.families.registry import FAMILIES
+from hatekeras.pretrained.weights import LORA_WEIGHTS, Floats, Reader, safetensors_reader
 from hatekeras.recipes.schema import PooledHeadSettings
 from hatekeras.runs.assets import Assets
 from hatekeras.runs.bases import base_weights
@@ -20,7 +19,6 @@ from hatekeras.runs.run import Run
 from hatekeras.scoring.engines import PROBE_TEXTS, require_agreement
 from hatekeras.scoring.onnx.engine import OnnxEngine
 from hatekeras.scoring.onnx.network import Network
-from hatekeras.scoring.onnx.quantising import Floats
 from hatekeras.scoring.onnx.tokenizer import build_tokenizer
 
 # The largest inputs come from the start and end tokens and from punctuation, whatever is said. So
@@ -50,19 +48,23 @@ def write_onnx(run: Run, manifest: Manifest, folder: Path) -> None:
     require_agreement(np.abs(found - expected).max(axis=1).mean(), _TOLERANCE, run.folder)
 
 
+def network_of(run: Run, assets: Assets) -> Network:
+    recipe, config = run.recipe, assets.config
+    assert isinstance(recipe.head, PooledHeadSettings)
+    encoder = FAMILIES[config.model_type].onnx_blocks(config, _reader(run, config))
+    return Network(encoder, recipe.head, recipe.output.type, run.manifest.task, assets.learnt_task)
+
+
 def _write_network(run: Run, assets: Assets, folder: Path) -> tuple[list[list[int]], Floats]:
     """Returns some windows of token ids, and the scores that they get in float32."""
     recipe, config = run.recipe, assets.config
-    assert isinstance(recipe.head, PooledHeadSettings)
     tokenizer = build_tokenizer(config, assets.vocabulary)
     words, rng, windows = _SAMPLE.split(), Random(0), []
     for count in _SAMPLE_WORDS:
         start = rng.randrange(len(words) - count)
         *ids, last = tokenizer.encode(" ".join(words[start : start + count])).ids
         windows.append([*ids[: recipe.text.max_length - 1], last])
-    tasks = (run.manifest.task, assets.learnt_task)
-    network = Network(_reader(run, config), config, recipe.head, recipe.output.type, *tasks)
-    graph, expected = network.serialised(windows)
+    graph, expected = network_of(run, assets).serialised(windows)
     (folder / ONNX_GRAPH).write_bytes(graph)
     # For programs that use the file by itself. The graph fails on a text that is too long.
     tokenizer.enable_truncation(recipe.text.max_length)
@@ -70,10 +72,10 @@ def _write_network(run: Run, assets: Assets, folder: Path) -> tuple[list[list[in
     return windows, expected
 
 
-def _reader(run: Run, config: BertConfig) -> Callable[[str], Floats]:
+def _reader(run: Run, config: TransformerConfig) -> Reader:
     """An adapter's updates are added to their kernels. Its base has the weights that it lacks."""
     family, base = FAMILIES[config.model_type], run.manifest.adapter_base
-    published = safetensors_reader(base_weights(base), family) if base else None
+    published = safetensors_reader(base_weights(base), family.source_name) if base else None
     path = run.checked_weights()
 
     def own(name: str) -> Floats:
@@ -88,7 +90,7 @@ def _reader(run: Run, config: BertConfig) -> Callable[[str], Floats]:
         if name in names:
             value = own(name)
         elif published:
-            value = read_weight(name, published, family, config.position_rows, config.hidden_size)
+            value = family.read_weight(name, published, config)
         else:
             raise damaged(path, ValueError(f"it lacks {name}"))
         down, up = (name.removesuffix("kernel") + factor for factor in LORA_WEIGHTS)

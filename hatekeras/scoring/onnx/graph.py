@@ -15,7 +15,7 @@ _DOMAIN = "com.microsoft"
 _FUSED = ("BiasGelu", "DynamicQuantizeMatMul", "FastGelu", "MultiHeadAttention", "QAttention")
 
 
-class Graph:
+class GraphBuilder:
     """A graph with one input, whose `shape` names the axes that vary."""
 
     def __init__(self, name: str, dtype: np.dtype, shape: list[int | str]) -> None:
@@ -37,6 +37,9 @@ class Graph:
             helper.make_node(operator, names, outputs, domain=domain, **attributes)
         )
         return outputs
+
+    def cast(self, value: str, dtype: type[np.generic]) -> str:
+        return self("Cast", value, to=helper.np_dtype_to_tensor_dtype(np.dtype(dtype)))
 
     def serialised(self, outputs: Mapping[str, str]) -> bytes:
         """Ends the graph, given the value for each output's name."""

@@ -5,16 +5,12 @@ the rest, and would leave those only a handful of steps, so they are dealt with 
 """
 
 from collections.abc import Iterable
-from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hatekeras.scoring.onnx.graph import Graph
-
-Floats = NDArray[np.float32]
-# A kernel and its bias.
-Dense = tuple[Floats, Floats]
+from hatekeras.pretrained.families.onnx_ops import Dense, Graph, exact_dense
+from hatekeras.pretrained.weights import Floats
 
 # An input above this quantile is shrunk by this power of its excess, and its weights grow to
 # match (SmoothQuant: Xiao et al. 2023).
@@ -23,24 +19,16 @@ _USUAL, _SMOOTHING = 0.3, 0.6
 _EXACT_UNITS = 16
 
 
-class Layers(Protocol):
-    graph: Graph
-
-    def dense(self, states: str, layer: Dense, *, smooth: bool) -> str: ...
-
-    def attention(self, states: str, projection: Dense, heads: int) -> str:
-        """Self-attention, where `projection` gives the queries, the keys and the values."""
-
-    def feed_forward(self, states: str, up: Dense, down: Dense, gelu: str) -> str:
-        """Returns `states` plus the two layers' update. `gelu` is an operator's name."""
-
-
 class FloatLayers:
     """Lists the input of each dense layer in `watched`."""
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
         self.watched: list[str] = []
+
+    def embed(self, ids: str, table: Floats) -> str:
+        # The table is rounded here too, so that later layers see the inputs that they will get.
+        return _rounded_embeddings(self.graph, ids, table)
 
     def dense(self, states: str, layer: Dense, *, smooth: bool) -> str:
         self.watched.append(states)
@@ -60,6 +48,9 @@ class ByteLayers:
 
     def __init__(self, graph: Graph, samples: Iterable[Floats]) -> None:
         self.graph, self._samples = graph, iter(samples)
+
+    def embed(self, ids: str, table: Floats) -> str:
+        return _rounded_embeddings(self.graph, ids, table)
 
     def dense(self, states: str, layer: Dense, *, smooth: bool) -> str:
         return self._dense(states, layer, next(self._samples), smooth=smooth)
@@ -98,12 +89,15 @@ class ByteLayers:
             states = self.graph("Mul", states, 1 / factors)
             kernel, sample = kernel * factors[:, None], sample / factors
         steps, scales = quantise_kernel(kernel)
-        # What rounding does to the mean input is taken back.
+        # Bias correction: rounding the weights shifts the layer's mean output, so the difference
+        # is added to the bias.
         return states, steps, scales, bias + sample.mean(axis=0) @ (kernel - steps * scales)
 
 
-def exact_dense(graph: Graph, states: str, layer: Dense) -> str:
-    return graph("Add", graph("MatMul", states, layer[0]), layer[1])
+def _rounded_embeddings(graph: Graph, ids: str, table: Floats) -> str:
+    steps, scales = quantise_rows(table)
+    rows = graph.cast(graph("Gather", steps, ids), np.float32)
+    return graph("Mul", rows, graph("Gather", scales, ids))
 
 
 def quantise_kernel(kernel: Floats) -> tuple[NDArray[np.int8], Floats]:

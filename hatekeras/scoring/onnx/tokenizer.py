@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from tokenizers import AddedToken, Regex, Tokenizer, models, normalizers, pre_tokenizers, processors
 
-from hatekeras.pretrained.config import BertConfig, TokenizerSettings
+from hatekeras.pretrained.config import TokenizerSettings, TransformerConfig
 from hatekeras.pretrained.subwords import CHINESE, END, PUNCTUATION, START, UNKNOWN, Subwords
 from hatekeras.scoring.onnx.strings import IGNORABLE, PlainStrings
 
@@ -21,7 +21,7 @@ _STRINGS = PlainStrings()
 _FOLDS = {"ß": "ss", "ς": "σ", "\u0345": "ι"}
 
 
-def build_tokenizer(config: BertConfig, vocabulary: Sequence[str] | Subwords) -> Tokenizer:
+def build_tokenizer(config: TransformerConfig, vocabulary: Sequence[str] | Subwords) -> Tokenizer:
     """No token is a special one to it, so a text that holds `[SEP]` or `</s>` is only text."""
     published = config.tokenizer
     if isinstance(vocabulary, Subwords):
@@ -39,7 +39,7 @@ def build_tokenizer(config: BertConfig, vocabulary: Sequence[str] | Subwords) ->
     return tokenizer
 
 
-def _wordpiece(config: BertConfig, vocabulary: Sequence[str]) -> Tokenizer:
+def _wordpiece(config: TransformerConfig, vocabulary: Sequence[str]) -> Tokenizer:
     ids = {token: index for index, token in enumerate(vocabulary)}
     model = models.WordPiece(ids, unk_token="[UNK]", max_input_chars_per_word=_LONGEST_WORD)
     steps: list[normalizers.Normalizer] = []
@@ -103,7 +103,7 @@ def _unigram(subwords: Subwords, published: TokenizerSettings | None) -> Tokeniz
 class TokenIds:
     """Turns a text into ids, without the start and end tokens, which are its `boundaries`."""
 
-    def __init__(self, tokenizer: Tokenizer, config: BertConfig) -> None:
+    def __init__(self, tokenizer: Tokenizer, config: TransformerConfig) -> None:
         tokenizer.no_truncation()
         self._tokenizer, self.boundaries = tokenizer, tokenizer.encode("").ids
         self._config, self._remembered = config, lru_cache(_REMEMBERED)(self._ids)

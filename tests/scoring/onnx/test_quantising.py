@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from hatekeras.scoring.onnx.graph import Graph
+from hatekeras.scoring.onnx.graph import GraphBuilder
 from hatekeras.scoring.onnx.quantising import ByteLayers, quantise_kernel
 from hatekeras.scoring.onnx.sessions import open_session
 
@@ -9,7 +9,7 @@ RNG = np.random.default_rng(0)
 
 
 def through(kernel, inputs, smooth):
-    graph = Graph("x", inputs.dtype, list(inputs.shape))
+    graph = GraphBuilder("x", inputs.dtype, list(inputs.shape))
     layer = (kernel, np.zeros(kernel.shape[1], np.float32))
     output = ByteLayers(graph, [inputs]).dense("x", layer, smooth=smooth)
     return open_session(graph.serialised({"y": output}), 1).run(None, {"x": inputs})[0]

@@ -12,7 +12,7 @@ from hatekeras.cleaning.readings import reader
 from hatekeras.cleaning.sanitising import sanitise
 from hatekeras.cleaning.scripts import in_other_script
 from hatekeras.cleaning.steps import Steps, cleaner
-from hatekeras.encoders.transformer.pretrained import open_bert, tokenizer_of
+from hatekeras.encoders.transformer.pretrained import open_transformer, tokenizer_of
 from hatekeras.limits import to_bytes
 from hatekeras.recipes.schema import CleaningSettings
 from hatekeras.runs.assets import Assets
@@ -149,7 +149,9 @@ def tokenizers(request, assets, tmp_path_factory):
         config = assets.config.model_copy(update=WORDPIECES[request.param])
         vocabulary = assets.vocabulary
     else:
-        encoder = open_bert(tiny_families.write(tmp_path_factory.mktemp("tiny"), request.param))
+        encoder = open_transformer(
+            tiny_families.write(tmp_path_factory.mktemp("tiny"), request.param)
+        )
         config, vocabulary = encoder.config, encoder.subwords
     return tokenizer_of(config, vocabulary), TokenIds(build_tokenizer(config, vocabulary), config)
 

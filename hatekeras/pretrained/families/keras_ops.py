@@ -1,4 +1,4 @@
-"""BERT's arithmetic, in the TensorFlow ops that are fastest on a CPU.
+"""A transformer's arithmetic, in the TensorFlow ops that are fastest on a CPU.
 
 Keras's own layers give the same values. docs/performance.md says what each choice here gains.
 """
@@ -7,11 +7,13 @@ import math
 from collections.abc import Callable
 from typing import Any, NamedTuple, Self
 
+import keras
 import tensorflow as tf
 from keras import layers
 
 from hatekeras.pretrained.weights import LORA_WEIGHTS
 
+Shape = tuple[int | None, ...]
 Gradient = Callable[[tf.Tensor], tf.Tensor]
 WithGradient = Callable[[tf.Tensor], tuple[tf.Tensor, Gradient]]
 
@@ -34,6 +36,23 @@ class LowRankDense(layers.Dense):
             shape=(input_shape[-1], self.rank), initializer="he_uniform", name=down
         )
         self.up = self.add_weight(shape=(self.rank, self.units), initializer="zeros", name=up)
+
+
+def initializer() -> keras.initializers.Initializer:
+    """Returns BERT's initializer: a new one each time, because an instance repeats its draws."""
+    return keras.initializers.TruncatedNormal(stddev=0.02)
+
+
+def dense_layer(units: int, lora_rank: int = 0, **options: Any) -> layers.Dense:
+    if lora_rank:
+        return LowRankDense(units, lora_rank, kernel_initializer=initializer(), **options)
+    return layers.Dense(units, kernel_initializer=initializer(), **options)
+
+
+def train_only_updates(layer: layers.Layer) -> None:
+    """Freezes every weight of a built layer but its low-rank updates."""
+    for weight in layer.weights:
+        weight.trainable = weight.name in LORA_WEIGHTS
 
 
 def kernel_of(layer: layers.Dense) -> tf.Tensor:
@@ -135,7 +154,7 @@ class Packing(NamedTuple):
         return self.rows * heads + head[:, None, None], slots + head * tf.size(self.mask)
 
 
-def regroup(
+def _regroup(
     values: tf.Tensor,
     there: tf.Tensor,
     back: tf.Tensor,
@@ -162,3 +181,32 @@ def regroup(
         return move(source, there), gradient
 
     return _with_gradient(moved, values, training)
+
+
+def split_heads(
+    projected: tf.Tensor, packing: Packing, heads: int, training: bool | None
+) -> list[tf.Tensor]:
+    """Returns the queries, keys and values in `(tokens, 3 * width)` projections.
+
+    Each has the shape `(heads, batch, length, width / heads)`.
+    """
+    there, back = packing.by_head(3 * heads)
+    head_width = projected.shape[-1] // (3 * heads)
+    return tf.split(_regroup(projected, there, back, head_width, training), 3)
+
+
+def merge_heads(
+    context: tf.Tensor, packing: Packing, heads: int, training: bool | None
+) -> tf.Tensor:
+    """Packs attention's `(heads, batch, length, width / heads)` output as `(tokens, width)`."""
+    back, there = packing.by_head(heads)
+    real, head_width = tf.cast(packing.mask, context.dtype)[..., None], context.shape[-1]
+    packed = _regroup(context, there, back, head_width, training, keep=real)
+    return tf.reshape(packed, [-1, heads * head_width])
+
+
+def attention_weights(scores: tf.Tensor, mask: tf.Tensor, head_width: int) -> tf.Tensor:
+    """Returns the softmax of scaled scores, over the keys where `mask` is true."""
+    # This bias is negative enough to give a weight of exactly 0, yet finite in float16.
+    bias = tf.cast(tf.where(mask, 0.0, -3e4), scores.dtype)
+    return tf.nn.softmax(scores * head_width**-0.5 + bias)

@@ -7,20 +7,22 @@ import keras
 import tensorflow as tf
 from keras import layers
 
-from hatekeras.encoders.transformer.ops import (
-    LowRankDense,
+from hatekeras.control_flow import branch
+from hatekeras.pretrained.families.keras_ops import (
     Packing,
+    Shape,
+    attention_weights,
     dense,
+    dense_layer,
     dropout,
     gelu,
+    initializer,
     kernel_of,
+    merge_heads,
     normalise,
-    regroup,
+    split_heads,
+    train_only_updates,
 )
-from hatekeras.pretrained.weights import LORA_WEIGHTS
-from hatekeras.text.ops import branch
-
-Shape = tuple[int | None, ...]
 
 # `_attend_folded` transposes a kernel on each call, which pays off only from this many tokens.
 _TOKENS_WORTH_FOLDING = 200
@@ -119,8 +121,8 @@ class BertEncoder(layers.Layer):
         self.segment_embedding = add_embeddings("segment_embedding")
         for layer in (self.norm, *self.blocks):
             layer.build((None, self.width))
-        for weight in self.weights if self.lora_rank else ():
-            weight.trainable = weight.name in LORA_WEIGHTS
+        if self.lora_rank:
+            train_only_updates(self)
 
     def call(
         self,
@@ -202,18 +204,16 @@ class _TransformerBlock(layers.Layer):
         self.approximate_gelu = approximate_gelu
         dtype = self.dtype_policy
 
-        def dense(units: int, name: str) -> layers.Dense:
-            kind = partial(LowRankDense, rank=lora_rank) if lora_rank else layers.Dense
-            return kind(units, kernel_initializer=initializer(), dtype=dtype, name=name)
+        dense = partial(dense_layer, lora_rank=lora_rank, dtype=dtype)
 
         def norm(name: str) -> layers.LayerNormalization:
             return layers.LayerNormalization(epsilon=epsilon, dtype=dtype, name=name)
 
-        self.query_key_value = dense(3 * width, "query_key_value")
-        self.attention_output = dense(width, "attention_output")
+        self.query_key_value = dense(3 * width, name="query_key_value")
+        self.attention_output = dense(width, name="attention_output")
         self.attention_norm = norm("attention_norm")
-        self.intermediate = dense(intermediate_width, "intermediate")
-        self.feed_forward_output = dense(width, "output")
+        self.intermediate = dense(intermediate_width, name="intermediate")
+        self.feed_forward_output = dense(width, name="output")
         self.output_norm = norm("output_norm")
         self.weights_dropout = layers.Dropout(dropout, dtype=dtype)
         self.attention_dropout = layers.Dropout(dropout, dtype=dtype)
@@ -244,14 +244,10 @@ class _TransformerBlock(layers.Layer):
 
     def _attend(self, states: Any, packing: Packing, training: bool | None) -> Any:
         projected = dense(self.query_key_value, states)
-        there, back = packing.by_head(3 * self.num_heads)
-        query, key, value = tf.split(regroup(projected, there, back, self.head_width, training), 3)
+        query, key, value = split_heads(projected, packing, self.num_heads, training)
         scores = tf.matmul(query, key, transpose_b=True)
         context = tf.matmul(self._weigh(scores, packing.mask[None, :, None], training), value)
-        back, there = packing.by_head(self.num_heads)
-        real = tf.cast(packing.mask, context.dtype)[..., None]
-        context = regroup(context, there, back, self.head_width, training, keep=real)
-        return tf.reshape(context, [-1, self.width])
+        return merge_heads(context, packing, self.num_heads, training)
 
     def _attend_from_firsts(self, states: Any, packing: Packing, training: bool | None) -> Any:
         if training:
@@ -285,12 +281,5 @@ class _TransformerBlock(layers.Layer):
         return tf.reshape(tf.transpose(context + total * bias[2], [1, 0, 2]), [-1, self.width])
 
     def _weigh(self, scores: Any, mask: Any, training: bool | None) -> Any:
-        # Negative enough to give a weight of exactly 0, yet finite in float16.
-        bias = tf.cast(tf.where(mask, 0.0, -3e4), scores.dtype)
-        weights = tf.nn.softmax(scores * self.head_width**-0.5 + bias)
+        weights = attention_weights(scores, mask, self.head_width)
         return dropout(self.weights_dropout, weights, training)
-
-
-def initializer() -> keras.initializers.Initializer:
-    """Returns BERT's initializer: a new one each time, because an instance repeats its draws."""
-    return keras.initializers.TruncatedNormal(stddev=0.02)

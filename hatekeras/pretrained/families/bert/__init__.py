@@ -1,0 +1,1 @@
+"""BERT, and the models that have its blocks under other names: DistilBERT, RoBERTa and XLM-R."""

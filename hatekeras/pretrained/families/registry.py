@@ -1,0 +1,29 @@
+"""The family of each `model_type` that hatekeras runs."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from hatekeras.pretrained.config import TransformerConfig
+from hatekeras.pretrained.families.base import Family
+from hatekeras.pretrained.families.bert.family import BERT, DISTILBERT, ROBERTA
+
+FAMILIES: dict[str, Family[Any]] = {
+    "bert": BERT,
+    "distilbert": DISTILBERT,
+    "roberta": ROBERTA,
+    "xlm-roberta": ROBERTA,
+}
+
+
+def family_of(settings: Mapping[str, object]) -> Family[Any]:
+    """Returns the family that a config.json names. Raises ValueError if it is none of ours."""
+    if (name := str(settings.get("model_type", "bert"))) not in FAMILIES:
+        raise ValueError(f"its model_type is {name!r}, and hatekeras runs {', '.join(FAMILIES)}")
+    return FAMILIES[name]
+
+
+def parse_config(stored: bytes) -> TransformerConfig:
+    """Reads the config that a run stores, as its own family's class."""
+    settings = json.loads(stored)
+    return family_of(settings).config_type.model_validate(settings)
