@@ -27,7 +27,8 @@ def import_model(
     """Makes a run from a published classifier or a packed run. It is `hatekeras import`.
 
     Args:
-        source: `hf://owner/name` or a folder, with a BERT, DistilBERT, RoBERTa or XLM-R.
+        source: `hf://owner/name` or a folder, with a BERT, DistilBERT, ModernBERT, RoBERTa
+            or XLM-R.
         name: The run's name. By default, the last part of `source`.
         workdir: The folder for `runs/` and `saved_models/`.
         labels: A name for each of its outputs, in order, in place of its own.

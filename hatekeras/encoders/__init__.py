@@ -2,5 +2,6 @@
 
 from hatekeras.encoders.standalone import load_bert
 from hatekeras.pretrained.families.bert.layer import BertEncoder
+from hatekeras.pretrained.families.modernbert.layer import ModernBertEncoder
 
-__all__ = ["BertEncoder", "load_bert"]
+__all__ = ["BertEncoder", "ModernBertEncoder", "load_bert"]

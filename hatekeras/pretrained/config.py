@@ -1,7 +1,7 @@
 """The sizes and settings of a transformer, as a run stores them."""
 
 from abc import abstractmethod
-from typing import Self, TypeVar
+from typing import ClassVar, Literal, Self, TypeVar
 
 from pydantic import PositiveInt, model_validator
 
@@ -21,11 +21,12 @@ class AddedToken(Record):
 
 
 class TokenizerSettings(Record):
-    """What an imported classifier's publisher chose, under transformers' names."""
+    """What a model's publisher chose, under transformers' names."""
 
     added_tokens: tuple[AddedToken, ...]
     add_prefix_space: bool
     tokenize_chinese_chars: bool
+    unicode_form: Omitted[Literal["NFC"]] = None
 
 
 class TransformerConfig(Record):
@@ -34,6 +35,9 @@ class TransformerConfig(Record):
     Runs store them. A checkpoint stores a hash of their `repr`, so an unfinished run resumes only
     while the subclass keeps its name and its fields keep their order.
     """
+
+    # If set, transformers reads the family's texts with this class, whichever one the files name.
+    tokenizer_class: ClassVar[str | None] = None
 
     vocab_size: PositiveInt
     hidden_size: PositiveInt

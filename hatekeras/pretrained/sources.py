@@ -29,6 +29,7 @@ ALIASES = {
     "roberta-base": "FacebookAI/roberta-base",
     "distilroberta": "distilbert/distilroberta-base",
     "xlm-roberta-base": "FacebookAI/xlm-roberta-base",
+    "modernbert-base": "answerdotai/ModernBERT-base",
     "minilm-multilingual": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
 }
 # Google's own release of Small BERT, whose repository may have no safetensors file.

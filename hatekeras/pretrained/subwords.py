@@ -1,14 +1,22 @@
-"""The vocabularies of RoBERTa's byte-level BPE and of XLM-R's unigram tokenizer."""
+"""The vocabularies of byte-level BPE (RoBERTa, ModernBERT) and of XLM-R's unigram tokenizer."""
 
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory, text_format
 
 from hatekeras.records import Record
 
-START, END, UNKNOWN = "<s>", "</s>", "<unk>"
+
+class SpecialTokens(NamedTuple):
+    start: str
+    end: str
+    unknown: str
+
+
+BERT_TOKENS = SpecialTokens("[CLS]", "[SEP]", "[UNK]")
+ROBERTA_TOKENS = SpecialTokens("<s>", "</s>", "<unk>")
 # WordPiece makes each of these characters a word of its own.
 PUNCTUATION = r"!-/:-@\[-`{-~\p{P}"
 CHINESE = (
@@ -85,3 +93,12 @@ class Subwords(Record):
 def tokens_in(vocabulary: Sequence[str] | Subwords) -> tuple[str, ...]:
     """Returns the tokens of any kind of vocabulary, in the order of their ids."""
     return vocabulary.pieces if isinstance(vocabulary, Subwords) else tuple(vocabulary)
+
+
+def special_tokens(vocabulary: Sequence[str] | Subwords) -> SpecialTokens:
+    """WordPiece has BERT's. Other vocabularies have RoBERTa's, but ModernBERT's has BERT's."""
+    if not isinstance(vocabulary, Subwords):
+        return BERT_TOKENS
+    pieces = vocabulary.pieces
+    has_berts = ROBERTA_TOKENS.start not in pieces and BERT_TOKENS.start in pieces
+    return BERT_TOKENS if has_berts else ROBERTA_TOKENS

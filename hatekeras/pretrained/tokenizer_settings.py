@@ -7,7 +7,14 @@ from typing import Any
 from tokenizers import Tokenizer
 
 from hatekeras.pretrained.config import AddedToken, Config, TokenizerSettings
-from hatekeras.pretrained.subwords import END, START, UNKNOWN, Subwords, tokens_in
+from hatekeras.pretrained.subwords import (
+    BERT_TOKENS,
+    ROBERTA_TOKENS,
+    SpecialTokens,
+    Subwords,
+    special_tokens,
+    tokens_in,
+)
 from hatekeras.pretrained.vocabularies import SETTINGS_FILES, read_json
 
 # For each kind of vocabulary, the classes of transformers that read it as we do, and their steps.
@@ -36,17 +43,14 @@ _HONOURED: dict[str, tuple[object, ...]] = {
     "prepend_scheme": ("always", "never"),
     "replacement": ("▁",),
 }
-_WORDPIECE = {"cls_token": "[CLS]", "sep_token": "[SEP]", "unk_token": "[UNK]"}
-_SUBWORDS = {"cls_token": START, "sep_token": END, "unk_token": UNKNOWN}
-_SUBWORDS |= {"bos_token": START, "eos_token": END}
 # A text that spells out one of these is only text, so that it cannot pose as two texts.
-_RESERVED = {*_WORDPIECE.values(), *_SUBWORDS.values(), "[PAD]", "[MASK]", "<pad>", "<mask>"}
+_RESERVED = {*BERT_TOKENS, *ROBERTA_TOKENS, "[PAD]", "[MASK]", "<pad>", "<mask>"}
 
 
 def as_published(config: Config, folder: Path, vocabulary: Sequence[str] | Subwords) -> Config:
     """Returns `config` with the tokenizer's settings. Raises ValueError for one that we lack."""
     kind = vocabulary.kind if isinstance(vocabulary, Subwords) else "wordpiece"
-    tokens = tokens_in(vocabulary)
+    tokens, markers = tokens_in(vocabulary), special_tokens(vocabulary)
     model, whole, given, special, legacy = (
         read_json(folder / name) if (folder / name).exists() else {}
         for name in ("config.json", "tokenizer.json", *SETTINGS_FILES)
@@ -54,7 +58,7 @@ def as_published(config: Config, folder: Path, vocabulary: Sequence[str] | Subwo
     given = given if "added_tokens_decoder" in given else given | special
     steps = [*_steps(whole.get("normalizer")), *_steps(whole.get("pre_tokenizer"))]
     pieces, added = whole.get("model", {}), _listed_tokens(whole, given, legacy)
-    _check_values(kind, [model, given, pieces, *steps, *added])
+    _check_values(kind, markers, [model, given, pieces, *steps, *added])
     if pieces.get("dropout"):
         raise ValueError("its BPE has dropout")
     if config.model_type == "distilbert" and config.layer_norm_eps != 1e-12:
@@ -65,30 +69,66 @@ def as_published(config: Config, folder: Path, vocabulary: Sequence[str] | Subwo
         raise ValueError("its tokenizer.json does not number the tokens as its vocabulary does")
 
     name = given.get("tokenizer_class") or model.get("tokenizer_class") or _CLASSES[kind][0]
+    name = config.tokenizer_class or name
     if (name := name.removesuffix("Fast")) not in (*_CLASSES[kind], *_GENERIC):
         raise ValueError(f"its tokenizer_class is {name!r}")
     # XLM-R's class writes two more steps, which only tidy spaces.
     tidying = {"Replace", "Strip"} if name == "XLMRobertaTokenizer" else set()
     types = {step["type"] for step in steps} - tidying
+    has_nfc = kind == "bpe" and name in _GENERIC and "NFC" in types
+    if has_nfc:
+        types.remove("NFC")
     if types - _STEPS[kind] or (name in _GENERIC and types != _STEPS[kind]):
         raise ValueError(f"its tokenizer.json has the steps {sorted(types)}")
     if name in _GENERIC:
-        _check_boundaries(folder, kind)
+        _check_boundaries(folder, markers)
         given = {key: value for step in steps for key, value in step.items()}
         given["do_lower_case"] = given.get("lowercase", False)
         given["tokenize_chinese_chars"] = given.get("handle_chinese_chars", True)
         given.setdefault("add_prefix_space", given.get("prepend_scheme") != "never")
 
     settings = TokenizerSettings(
-        added_tokens=tuple(_numbered(added, tokens, config.vocab_size)),
+        added_tokens=tuple(_numbered(added, tokens, config.vocab_size, kind)),
         add_prefix_space=given.get("add_prefix_space", kind == "unigram"),
         tokenize_chinese_chars=given.get("tokenize_chinese_chars", True),
+        unicode_form="NFC" if has_nfc else None,
     )
+    _check_spaces(settings.added_tokens)
     case = {
         "lowercase": given.get("do_lower_case", True),
         "strip_accents": given.get("strip_accents"),
     }
     return type(config)(**vars(config) | case | {"exact_wordpiece": True, "tokenizer": settings})
+
+
+def pretraining_settings(folder: Path, subwords: Subwords) -> TokenizerSettings:
+    """Returns the settings without which a byte-level BPE would split ordinary text differently.
+
+    Of the added tokens, those are the runs of spaces. Only an import applies the rest.
+    """
+    whole = read_json(folder / "tokenizer.json")
+    steps = [*_steps(whole.get("normalizer")), *_steps(whole.get("pre_tokenizer"))]
+    spaces = [(i, piece) for i, piece in enumerate(subwords.pieces) if _is_spaces(piece)]
+    return TokenizerSettings(
+        added_tokens=tuple(AddedToken(id=index, content=piece) for index, piece in spaces),
+        add_prefix_space=any(step.get("add_prefix_space") for step in steps),
+        tokenize_chinese_chars=True,
+        unicode_form="NFC" if any(step["type"] == "NFC" for step in steps) else None,
+    )
+
+
+def _is_spaces(token: str) -> bool:
+    return set(token) == {" "}
+
+
+def _check_spaces(added: Sequence[AddedToken]) -> None:
+    """Refuses a run of spaces that another added token could also take for its own."""
+    for run in (token for token in added if _is_spaces(token.content)):
+        for token in added:
+            if (token.lstrip or token.rstrip) and token.normalized == run.normalized:
+                raise ValueError(
+                    f"its added token {token.content!r} strips spaces, which are tokens too"
+                )
 
 
 def _steps(step: Mapping[str, Any] | None) -> Iterator[Mapping[str, Any]]:
@@ -99,8 +139,10 @@ def _steps(step: Mapping[str, Any] | None) -> Iterator[Mapping[str, Any]]:
         yield step
 
 
-def _check_values(kind: str, sections: Sequence[Mapping[str, Any]]) -> None:
-    names = _WORDPIECE if kind == "wordpiece" else _SUBWORDS
+def _check_values(kind: str, markers: SpecialTokens, sections: Sequence[Mapping[str, Any]]) -> None:
+    names = {"cls_token": markers.start, "sep_token": markers.end, "unk_token": markers.unknown}
+    if markers == ROBERTA_TOKENS:
+        names |= {"bos_token": markers.start, "eos_token": markers.end}
     honoured = _HONOURED | {key: (token,) for key, token in names.items()}
     honoured["continuing_subword_prefix"] = ("##" if kind == "wordpiece" else "",)
     for section in sections:
@@ -110,12 +152,12 @@ def _check_values(kind: str, sections: Sequence[Mapping[str, Any]]) -> None:
                 raise ValueError(f"its {key} is {value!r}")
 
 
-def _check_boundaries(folder: Path, kind: str) -> None:
+def _check_boundaries(folder: Path, markers: SpecialTokens) -> None:
     tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     tokenizer.no_padding()
-    encoded, names = tokenizer.encode("a"), _WORDPIECE if kind == "wordpiece" else _SUBWORDS
+    encoded = tokenizer.encode("a")
     inner = tokenizer.encode("a", add_special_tokens=False).tokens
-    if encoded.tokens != [names["cls_token"], *inner, names["sep_token"]] or any(encoded.type_ids):
+    if encoded.tokens != [markers.start, *inner, markers.end] or any(encoded.type_ids):
         raise ValueError("its post_processor does not start and end a text as usual")
 
 
@@ -141,14 +183,18 @@ def _listed_tokens(
     return sorted(found.values(), key=lambda token: token.get("id", float("inf")))
 
 
-def _numbered(added: Sequence[Any], tokens: Sequence[str], size: int) -> Iterator[AddedToken]:
+def _numbered(
+    added: Sequence[Any], tokens: Sequence[str], size: int, kind: str
+) -> Iterator[AddedToken]:
     """As in transformers, a token that the vocabulary lacks gets the next free id."""
     ids, free = {token: index for index, token in enumerate(tokens)}, len(tokens)
     for token in added:
         content = token["content"]
         if content in _RESERVED and content in ids:
             continue
-        if not content or content != content.strip():
+        # Only byte-level BPE leaves a text's spaces as they are, so only it can have runs of them.
+        is_run = kind == "bpe" and _is_spaces(content)
+        if not is_run and (not content or content != content.strip()):
             raise ValueError(f"its added token {content!r} starts or ends with a space")
         index, free = ids.get(content, free), free + (content not in ids)
         if index < size:

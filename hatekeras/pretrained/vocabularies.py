@@ -7,11 +7,11 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from hatekeras.pretrained.subwords import END, START, UNKNOWN, Subwords, sentencepiece_model
+from hatekeras.pretrained.subwords import ROBERTA_TOKENS, Subwords, sentencepiece_model
 
 FILES = ("vocab.txt", "tokenizer.json", "vocab.json", "merges.txt", "sentencepiece.bpe.model")
 SETTINGS_FILES = ("tokenizer_config.json", "special_tokens_map.json", "added_tokens.json")
-_SPECIAL = (START, "<pad>", END, UNKNOWN, "<mask>")
+_SPECIAL = ("<s>", "<pad>", "</s>", "<unk>", "<mask>")
 
 
 def read_vocabulary(folder: Path) -> list[str] | Subwords:
@@ -55,7 +55,13 @@ def _from_tokenizers(tokenizer: Mapping[str, Any]) -> list[str] | Subwords:
         return sorted(model["vocab"], key=model["vocab"].get)
     if (tokenizer["pre_tokenizer"] or {}).get("type") != "ByteLevel":
         raise ValueError("its BPE does not split texts as RoBERTa's does")
-    return _bpe(model["vocab"], model["merges"])
+    ids = model["vocab"]
+    if ROBERTA_TOKENS.start not in ids:
+        # ModernBERT lists its start and end tokens only among the added tokens.
+        ids = ids | {token["content"]: token["id"] for token in tokenizer["added_tokens"]}
+        if sorted(ids.values()) != list(range(len(ids))):
+            raise ValueError("the ids in its tokenizer.json have a gap or a repeat")
+    return _bpe(ids, model["merges"])
 
 
 def _bpe(ids: Mapping[str, int], merges: Iterable[str | list[str]]) -> Subwords:

@@ -40,7 +40,7 @@ class _Finder(tf.Module):
         spellings = normalise(tf.constant([token.content for token in tokens], tf.string)).numpy()
         # Of several tokens that are spelt alike, the first wins.
         pairs = reversed(list(zip(spellings, tokens, strict=True)))
-        spelt = {text: token for spelling, token in pairs if (text := spelling.decode().strip())}
+        spelt = {text: token for spelling, token in pairs if (text := _key(spelling, token))}
         # RE2 takes the first alternative that matches, so the longest comes first.
         longest_first = sorted(spelt, key=len, reverse=True)
         self._pattern = "|".join(_pattern_of(text, spelt[text]) for text in longest_first)
@@ -59,9 +59,16 @@ class _Finder(tf.Module):
         # Each text's parts alternate between ordinary text and an added token.
         is_added = tf.ragged.range(parts.row_lengths()).values % 2 == 1
         ordinary = tokenize_rest(tf.where(is_added, "", parts.values))
-        found = tf.strings.regex_replace(tf.boolean_mask(parts.values, is_added), _OUTER_SPACES, "")
+        matches = tf.boolean_mask(parts.values, is_added)
+        stripped = tf.strings.regex_replace(matches, _OUTER_SPACES, "")
+        found = tf.where(stripped == "", matches, stripped)
         added = tf.RaggedTensor.from_row_lengths(self._ids[found], tf.cast(is_added, tf.int64))
         return parts.with_values(tf.concat([ordinary, added], axis=1)).merge_dims(1, 2)
+
+
+def _key(spelling: bytes, token: AddedToken) -> str:
+    """Drops the spaces that normalising puts around a token, unless it is a run of spaces."""
+    return token.content if token.content.isspace() else spelling.decode().strip()
 
 
 def _pattern_of(text: str, token: AddedToken) -> str:

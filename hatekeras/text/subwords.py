@@ -1,4 +1,4 @@
-"""RoBERTa's byte-level BPE and XLM-R's unigram tokenizer, both on TF.text's SentencePiece op."""
+"""Byte-level BPE and XLM-R's unigram tokenizer, both on TF.text's SentencePiece op."""
 
 import base64
 import hashlib
@@ -8,7 +8,7 @@ import tensorflow as tf
 import tensorflow_text
 
 from hatekeras.pretrained.config import TokenizerSettings
-from hatekeras.pretrained.subwords import END, START, UNKNOWN, Subwords, sentencepiece_model
+from hatekeras.pretrained.subwords import Subwords, sentencepiece_model, special_tokens
 from hatekeras.text.tokenizers import Tokenizer
 
 _NORMAL, _UNKNOWN, _CONTROL = 1, 2, 3
@@ -33,16 +33,20 @@ class SubwordTokenizer(Tokenizer):
         super().__init__()
         self._is_bpe = subwords.kind == "bpe"
         self._adds_space = published.add_prefix_space if published else not self._is_bpe
-        self.boundaries = (subwords.pieces.index(START), subwords.pieces.index(END))
+        self._unicode_form = published and published.unicode_form
+        start, end, unknown = special_tokens(subwords)
+        self.boundaries = (subwords.pieces.index(start), subwords.pieces.index(end))
         scored = zip(subwords.pieces, subwords.scores, strict=True)
         self._tokenizer = _sentencepiece(subwords, scored, self._adds_space and not self._is_bpe)
         # SentencePiece returns an unknown piece as it normalised it. This model knows only a space.
         self._normaliser = None
         if published and not self._is_bpe:
-            pieces = [(UNKNOWN, None), ("▁", 0.0)]
+            pieces = [(unknown, None), ("▁", 0.0)]
             self._normaliser = _sentencepiece(subwords, pieces, False, tf.string)
 
     def normalise(self, texts: tf.Tensor) -> tf.Tensor:
+        if self._unicode_form:
+            texts = tensorflow_text.normalize_utf8(texts, self._unicode_form)
         if self._normaliser is None:
             return texts
         joined = tf.strings.reduce_join(self._normaliser.tokenize(texts), axis=1)
@@ -67,9 +71,9 @@ def _sentencepiece(
     adds_space: bool,
     out_type: tf.DType = tf.int32,
 ) -> tensorflow_text.SentencepieceTokenizer:
-    model = sentencepiece_model()
+    model, unknown = sentencepiece_model(), special_tokens(subwords).unknown
     for piece, score in scored:
-        kind = _UNKNOWN if piece == UNKNOWN else _CONTROL if score is None else _NORMAL
+        kind = _UNKNOWN if piece == unknown else _CONTROL if score is None else _NORMAL
         model.pieces.add(piece=piece, score=score or 0, type=kind)
     model.trainer_spec.model_type = _MODEL_TYPES[subwords.kind]
     model.normalizer_spec.add_dummy_prefix = adds_space

@@ -9,7 +9,7 @@ import tensorflow as tf
 from support import tiny_families
 from support.commands import run_python
 from support.stock_ops import foreign_ops
-from support.tiny_families import FAMILIES, TEXTS
+from support.tiny_families import FAMILIES, PEER, TEXTS
 
 from hatekeras.api.locating import import_into
 from hatekeras.data.published_labels import HeadOptions
@@ -18,17 +18,6 @@ from hatekeras.models.assembly import restore_model
 pytestmark = pytest.mark.usefixtures("plain_graphs")
 
 PINNED = Path(__file__).parents[1] / "fixtures/families.json"
-PEER = """
-import json, sys, torch, transformers
-folders, texts = json.load(sys.stdin)
-found = {}
-for name in folders:
-    ids = transformers.AutoTokenizer.from_pretrained(name)(texts).input_ids
-    model = transformers.AutoModelForSequenceClassification.from_pretrained(name).eval()
-    scores = [model(torch.tensor([row])).logits.softmax(1)[0, 1].item() for row in ids]
-    found[name] = {"ids": ids, "hate_scores": [round(score, 6) for score in scores]}
-print(json.dumps(found))
-"""
 
 
 @pytest.mark.parametrize("family", FAMILIES)

@@ -9,6 +9,7 @@ import tensorflow as tf
 from support import tiny_families
 from support.commands import refusal, run_python
 from support.stock_ops import foreign_ops
+from support.tiny_families import PEER
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
 from hatekeras.api.locating import import_into
@@ -55,17 +56,6 @@ CASES = {
     # Its padding has the id of the unknown token.
     "xlm-roberta": {"added": ADDED, "pad_token_id": 3, **tokenizer_config(add_prefix_space=False)},
 }
-PEER = """
-import json, sys, torch, transformers
-folders, texts = json.load(sys.stdin)
-found = {}
-for name in folders:
-    ids = transformers.AutoTokenizer.from_pretrained(name)(texts).input_ids
-    model = transformers.AutoModelForSequenceClassification.from_pretrained(name).eval()
-    scores = [model(torch.tensor([row])).logits.softmax(1)[0, 1].item() for row in ids]
-    found[name] = {"ids": ids, "hate_scores": [round(score, 6) for score in scores]}
-print(json.dumps(found))
-"""
 
 
 def write(folder, family):

@@ -27,6 +27,18 @@ TEXTS = [
     " the\tbus\n\nis  late ",
     "ｔｈｅ 公共汽车 автобус",
 ]
+# This program prints the ids and the hate scores that transformers gives.
+PEER = """
+import json, sys, torch, transformers
+folders, texts = json.load(sys.stdin)
+found = {}
+for name in folders:
+    ids = transformers.AutoTokenizer.from_pretrained(name)(texts).input_ids
+    model = transformers.AutoModelForSequenceClassification.from_pretrained(name).eval()
+    scores = [model(torch.tensor([row])).logits.softmax(1)[0, 1].item() for row in ids]
+    found[name] = {"ids": ids, "hate_scores": [round(score, 6) for score in scores]}
+print(json.dumps(found))
+"""
 _WORDS = ("the", "bus", "late", "away", "you", "and", "they")
 _SPECIAL = ["<s>", "<pad>", "</s>", "<unk>"]
 _DISTILBERT_NAMES = {
@@ -50,7 +62,7 @@ def _wordpiece(folder):
     return len(tokens)
 
 
-def _bpe(folder):
+def write_bpe(folder):
     words, merges = [list(start + word) for start in ("", "Ġ") for word in _WORDS], []
     while pairs := Counter(pair for word in words for pair in pairwise(word)):
         merges.append(best := max(pairs, key=pairs.get))
@@ -119,7 +131,7 @@ def write(folder, family="roberta", labels=("not hate", "hate"), added=(), files
         files: The keys to add to each JSON file. `settings` are added to config.json.
     """
     folder.mkdir(parents=True, exist_ok=True)
-    size = {"roberta": _bpe, "xlm-roberta": _unigram}.get(family, _wordpiece)(folder)
+    size = {"roberta": write_bpe, "xlm-roberta": _unigram}.get(family, _wordpiece)(folder)
     if added:
         listed = dict(enumerate(added, start=size))
         update(folder / "tokenizer_config.json", {"added_tokens_decoder": listed})

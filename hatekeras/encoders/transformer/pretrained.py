@@ -15,7 +15,7 @@ from hatekeras.layers import MaskedGlobalAveragePooling1D
 from hatekeras.pretrained.config import TransformerConfig
 from hatekeras.pretrained.families.registry import FAMILIES, family_of
 from hatekeras.pretrained.sources import CONVERT_TO_SAFETENSORS
-from hatekeras.pretrained.subwords import END, START, UNKNOWN, Subwords, tokens_in
+from hatekeras.pretrained.subwords import Subwords, special_tokens, tokens_in
 from hatekeras.pretrained.vocabularies import read_json, read_vocabulary
 from hatekeras.pretrained.weights import find_safetensors
 from hatekeras.recipes.schema import EncoderSettings
@@ -23,8 +23,6 @@ from hatekeras.runs.assets import Assets
 from hatekeras.text.added_tokens import WithAddedTokens
 from hatekeras.text.subwords import SubwordTokenizer
 from hatekeras.text.tokenizers import Tokenizer, WordPieceTokenizer
-
-SPECIAL_TOKENS = ("[CLS]", "[SEP]", "[UNK]")
 
 
 def tokenizer_of(config: TransformerConfig, vocabulary: Sequence[str] | Subwords) -> Tokenizer:
@@ -104,9 +102,7 @@ def open_transformer(folder: Path) -> PretrainedTransformer:
         if is_google:
             # In Google's code, "gelu" is the tanh approximation.
             config = config.model_copy(update={"approximate_gelu": True})
-        if missing := [
-            t for t in ((START, END, UNKNOWN) if subwords else SPECIAL_TOKENS) if t not in tokens
-        ]:
+        if missing := [token for token in special_tokens(vocabulary) if token not in tokens]:
             raise ValueError(f"its vocabulary lacks {missing[0]}")
         if len(tokens) > config.vocab_size:
             raise ValueError(f"its vocabulary has more than the model's {config.vocab_size} tokens")

@@ -68,6 +68,8 @@ def dense(layer: layers.Dense, states: tf.Tensor) -> tf.Tensor:
     if isinstance(layer, LowRankDense):
         down, up = (tf.cast(each.value, states.dtype) for each in (layer.down, layer.up))
         product += tf.matmul(tf.matmul(states, down), up)
+    if not layer.use_bias:
+        return product
     # The extra axis keeps TensorFlow from swapping in its fused kernel, which is a fifth slower.
     return tf.squeeze(tf.expand_dims(product, 0) + tf.cast(layer.bias.value, states.dtype), 0)
 
@@ -119,7 +121,8 @@ def normalise(
         return standard, lambda up: (up - mean(up) - standard * mean(up * standard)) * scale
 
     standard = _with_gradient(standardise, tf.cast(states, tf.float32), training)
-    return tf.cast(standard * layer.gamma.value + layer.beta.value, states.dtype)
+    scaled = standard * layer.gamma.value
+    return tf.cast(scaled + layer.beta.value if layer.center else scaled, states.dtype)
 
 
 class Packing(NamedTuple):

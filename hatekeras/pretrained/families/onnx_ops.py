@@ -42,6 +42,9 @@ class Layers(Protocol):
     def feed_forward(self, states: str, up: Dense, down: Dense, gelu: str) -> str:
         """Returns `states` plus the two layers' update. `gelu` is an operator's name."""
 
+    def gated_feed_forward(self, states: str, up: Dense, down: Dense, gelu: str) -> str:
+        """Returns the update alone. `up` gives the units, and then a gate for each of them."""
+
 
 @dataclass(frozen=True)
 class OnnxBlocks(ABC, Generic[Config]):

@@ -7,10 +7,12 @@ from typing import Any
 from hatekeras.pretrained.config import TransformerConfig
 from hatekeras.pretrained.families.base import Family
 from hatekeras.pretrained.families.bert.family import BERT, DISTILBERT, ROBERTA
+from hatekeras.pretrained.families.modernbert.family import ModernBert
 
 FAMILIES: dict[str, Family[Any]] = {
     "bert": BERT,
     "distilbert": DISTILBERT,
+    "modernbert": ModernBert(),
     "roberta": ROBERTA,
     "xlm-roberta": ROBERTA,
 }

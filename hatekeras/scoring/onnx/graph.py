@@ -12,7 +12,14 @@ Value = str | np.ndarray
 
 _DOMAIN = "com.microsoft"
 # ONNX Runtime's own operators, each of which does the work of several standard ones.
-_FUSED = ("BiasGelu", "DynamicQuantizeMatMul", "FastGelu", "MultiHeadAttention", "QAttention")
+_FUSED = (
+    "BiasGelu",
+    "DynamicQuantizeMatMul",
+    "FastGelu",
+    "MultiHeadAttention",
+    "QAttention",
+    "RotaryEmbedding",
+)
 
 
 class GraphBuilder:

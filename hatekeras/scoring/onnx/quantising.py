@@ -42,6 +42,10 @@ class FloatLayers:
         hidden = self.graph(gelu, self.dense(states, up, smooth=True), np.zeros_like(up[1]))
         return self.graph("Add", states, self.dense(hidden, down, smooth=False))
 
+    def gated_feed_forward(self, states: str, up: Dense, down: Dense, gelu: str) -> str:
+        hidden = _gated(self.graph, self.dense(states, up, smooth=True), len(down[0]), gelu)
+        return self.dense(hidden, down, smooth=False)
+
 
 class ByteLayers:
     """`samples` has `(tokens, inputs)` values for each layer that `FloatLayers` watched."""
@@ -63,14 +67,26 @@ class ByteLayers:
 
     def feed_forward(self, states: str, up: Dense, down: Dense, gelu: str) -> str:
         graph, inputs, hidden = self.graph, next(self._samples), next(self._samples)
-        order = np.argsort(-np.abs(hidden).max(axis=0), kind="stable")
-        large, rest = np.split(order, [min(_EXACT_UNITS, len(order) // 2)])
+        large, rest = _largest_units(hidden)
         exact = graph(gelu, graph("MatMul", states, up[0][:, large]), up[1][large])
         residual = graph("Add", states, graph("MatMul", exact, down[0][large]))
         units = self._dense(states, (up[0][:, rest], np.zeros_like(up[1][rest])), inputs, True)
         units = graph(gelu, units, up[1][rest])
         update = self._dense(units, (down[0][rest], down[1]), hidden[:, rest], smooth=False)
         return graph("Add", residual, update)
+
+    def gated_feed_forward(self, states: str, up: Dense, down: Dense, gelu: str) -> str:
+        graph, inputs, hidden = self.graph, next(self._samples), next(self._samples)
+        large, rest = _largest_units(hidden)
+
+        def with_gates(units: NDArray[np.intp]) -> Dense:
+            columns = np.concatenate([units, units + hidden.shape[1]])
+            return up[0][:, columns], up[1][columns]
+
+        exact = _gated(graph, exact_dense(graph, states, with_gates(large)), len(large), gelu)
+        units = _gated(graph, self._dense(states, with_gates(rest), inputs, True), len(rest), gelu)
+        update = self._dense(units, (down[0][rest], down[1]), hidden[:, rest], smooth=False)
+        return graph("Add", graph("MatMul", exact, down[0][large]), update)
 
     def _dense(self, states: str, layer: Dense, sample: Floats, smooth: bool) -> str:
         states, steps, scales, bias = self._rounded(states, layer, sample, smooth)
@@ -92,6 +108,17 @@ class ByteLayers:
         # Bias correction: rounding the weights shifts the layer's mean output, so the difference
         # is added to the bias.
         return states, steps, scales, bias + sample.mean(axis=0) @ (kernel - steps * scales)
+
+
+def _largest_units(hidden: Floats) -> list[NDArray[np.intp]]:
+    """Returns the units that stay in float32, and the rest, from a sample of their values."""
+    order = np.argsort(-np.abs(hidden).max(axis=0), kind="stable")
+    return np.split(order, [min(_EXACT_UNITS, len(order) // 2)])
+
+
+def _gated(graph: Graph, projected: str, count: int, gelu: str) -> str:
+    units, gates = graph.several(2, "Split", projected, axis=2)
+    return graph("Mul", graph(gelu, units, np.zeros(count, np.float32)), gates)
 
 
 def _rounded_embeddings(graph: Graph, ids: str, table: Floats) -> str:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from tokenizers import AddedToken, Regex, Tokenizer, models, normalizers, pre_tokenizers, processors
 
 from hatekeras.pretrained.config import TokenizerSettings, TransformerConfig
-from hatekeras.pretrained.subwords import CHINESE, END, PUNCTUATION, START, UNKNOWN, Subwords
+from hatekeras.pretrained.subwords import CHINESE, PUNCTUATION, Subwords, special_tokens, tokens_in
 from hatekeras.scoring.onnx.strings import IGNORABLE, PlainStrings
 
 # The time that `tokenizers` takes grows with the cube of a word's length.
@@ -26,10 +26,9 @@ def build_tokenizer(config: TransformerConfig, vocabulary: Sequence[str] | Subwo
     published = config.tokenizer
     if isinstance(vocabulary, Subwords):
         tokenizer = (_bpe if vocabulary.kind == "bpe" else _unigram)(vocabulary, published)
-        first, last, pieces = START, END, vocabulary.pieces
     else:
         tokenizer = _wordpiece(config, vocabulary)
-        first, last, pieces = "[CLS]", "[SEP]", tuple(vocabulary)
+    (first, last, _), pieces = special_tokens(vocabulary), tokens_in(vocabulary)
     tokenizer.post_processor = processors.TemplateProcessing(
         single=f"{first} $A {last}",
         special_tokens=[(token, pieces.index(token)) for token in (first, last)],
@@ -75,9 +74,11 @@ def _bpe(subwords: Subwords, published: TokenizerSettings | None) -> Tokenizer:
         for cut in range(1, len(piece))
         if piece[:cut] in made and piece[cut:] in made
     ]
-    tokenizer = Tokenizer(models.BPE(ids, merges, unk_token=UNKNOWN))
+    tokenizer = Tokenizer(models.BPE(ids, merges, unk_token=special_tokens(subwords).unknown))
     # TensorFlow's tokenizer has its own use for these two noncharacters.
     tokenizer.normalizer = normalizers.Replace(Regex("[\ufffe\uffff]"), "\0")
+    if published and published.unicode_form:
+        tokenizer.normalizer = normalizers.Sequence([normalizers.NFC(), tokenizer.normalizer])
     adds_space = bool(published and published.add_prefix_space)
     tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=adds_space)
     return tokenizer
@@ -89,7 +90,9 @@ def _unigram(subwords: Subwords, published: TokenizerSettings | None) -> Tokeniz
         (" " * (score is None) + piece, score or 0.0)
         for piece, score in zip(subwords.pieces, subwords.scores, strict=True)
     ]
-    tokenizer = Tokenizer(models.Unigram(scored, subwords.pieces.index(UNKNOWN), False))
+    tokenizer = Tokenizer(
+        models.Unigram(scored, subwords.pieces.index(special_tokens(subwords).unknown), False)
+    )
     if subwords.charsmap:
         tokenizer.normalizer = normalizers.Precompiled(base64.b64decode(subwords.charsmap))
     spaces = Regex(r"\s" if published else r"[\t\n\f\r ]")

@@ -6,7 +6,7 @@ import pytest
 import tensorflow as tf
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
-from support import tiny_families
+from support import tiny_families, tiny_modernbert
 
 from hatekeras.cleaning.readings import reader
 from hatekeras.cleaning.sanitising import sanitise
@@ -143,15 +143,18 @@ WORDPIECES = {
 }
 
 
-@pytest.fixture(scope="module", params=[*WORDPIECES, "roberta", "xlm-roberta"])
+@pytest.fixture(scope="module", params=[*WORDPIECES, "roberta", "xlm-roberta", "modernbert"])
 def tokenizers(request, assets, tmp_path_factory):
     if request.param in WORDPIECES:
         config = assets.config.model_copy(update=WORDPIECES[request.param])
         vocabulary = assets.vocabulary
     else:
-        encoder = open_transformer(
-            tiny_families.write(tmp_path_factory.mktemp("tiny"), request.param)
-        )
+        folder = tmp_path_factory.mktemp("tiny")
+        if request.param == "modernbert":
+            tiny_modernbert.write(folder)
+        else:
+            tiny_families.write(folder, request.param)
+        encoder = open_transformer(folder)
         config, vocabulary = encoder.config, encoder.subwords
     return tokenizer_of(config, vocabulary), TokenIds(build_tokenizer(config, vocabulary), config)
 
