@@ -85,12 +85,21 @@ class ByteLayers:
 
         exact = _gated(graph, exact_dense(graph, states, with_gates(large)), len(large), gelu)
         units = _gated(graph, self._dense(states, with_gates(rest), inputs, True), len(rest), gelu)
-        update = self._dense(units, (down[0][rest], down[1]), hidden[:, rest], smooth=False)
+        update = self._dense_by_token(units, (down[0][rest], down[1]), hidden[:, rest])
         return graph("Add", graph("MatMul", exact, down[0][large]), update)
 
     def _dense(self, states: str, layer: Dense, sample: Floats, smooth: bool) -> str:
         states, steps, scales, bias = self._rounded(states, layer, sample, smooth)
         return self.graph("DynamicQuantizeMatMul", states, steps, scales, "", bias)
+
+    def _dense_by_token(self, states: str, layer: Dense, sample: Floats) -> str:
+        """Rounds each token on its own scale, so that one with large values blurs no other."""
+        graph = self.graph
+        states, steps, scales, bias = self._rounded(states, layer, sample, smooth=False)
+        tops = graph("ReduceMax", graph("Abs", states), axes=[2])
+        tops = graph("Add", tops, np.array(1e-6, np.float32))
+        product = graph("DynamicQuantizeMatMul", graph("Div", states, tops), steps, scales)
+        return graph("Add", graph("Mul", product, tops), bias)
 
     def _rounded(
         self, states: str, layer: Dense, sample: Floats, smooth: bool

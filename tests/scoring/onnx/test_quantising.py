@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.stats import norm
 
 from hatekeras.scoring.onnx.graph import GraphBuilder
 from hatekeras.scoring.onnx.quantising import ByteLayers, quantise_kernel
@@ -41,3 +42,20 @@ def test_one_huge_input_does_not_blur_the_others():
 def test_a_column_of_zeros_stays_zero():
     steps, scales = quantise_kernel(np.zeros((4, 2), np.float32))
     assert (steps * scales).tolist() == [[0, 0]] * 4
+
+
+def test_one_huge_token_does_not_blur_the_others_in_a_gated_layer():
+    rng = np.random.default_rng(0)
+    up, down, inputs = (
+        rng.normal(0, 0.3, shape).astype(np.float32) for shape in [(32, 256), (128, 32), (1, 9, 32)]
+    )
+    inputs[0, 0] *= 8
+    units, gates = np.split(inputs[0] @ up, 2, axis=1)
+    hidden = (units * norm.cdf(units) * gates).astype(np.float32)
+    graph = GraphBuilder("x", inputs.dtype, list(inputs.shape))
+    layers = [(kernel, np.zeros(kernel.shape[1], np.float32)) for kernel in (up, down)]
+    rounded = ByteLayers(graph, [inputs[0, 1:], hidden[1:]])
+    output = rounded.gated_feed_forward("x", *layers, "BiasGelu")
+    (found,) = open_session(graph.serialised({"y": output}), 1).run(None, {"x": inputs})[0]
+    expected = (hidden @ down)[1:]
+    assert np.abs(found[1:] - expected).mean() < np.abs(expected).mean() / 8
