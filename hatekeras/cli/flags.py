@@ -124,7 +124,7 @@ ENCODER = Flag(
     str,
     "SOURCE",
     "bert-tiny, bert-small, minilm, bert-base, bert-large, bert-multilingual, roberta-base, "
-    "distilroberta, xlm-roberta-base, minilm-multilingual, elmo-small, "
+    "distilroberta, xlm-roberta-base, minilm-multilingual, modernbert-base, elmo-small, "
     "deepmoji, words, ngrams, hf://owner/name, a TF Hub handle, a folder or a file of word "
     "vectors.  [default: the recipe's]",
 )

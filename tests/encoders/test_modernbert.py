@@ -17,10 +17,11 @@ from hatekeras.api.export import export, export_onnx
 from hatekeras.api.locating import import_into
 from hatekeras.data.published_labels import HeadOptions
 from hatekeras.encoders import load_bert
-from hatekeras.models.assembly import restore_model
+from hatekeras.models.assembly import restore_model, with_weights
 from hatekeras.runs.exports import Export
 from hatekeras.scoring.onnx.engine import OnnxEngine
 from hatekeras.scoring.saved_model import TensorFlowEngine
+from hatekeras.training.starting import assets_of, start_model
 
 pytestmark = pytest.mark.usefixtures("plain_graphs")
 
@@ -131,13 +132,32 @@ def test_the_layer_reloads_and_runs_in_half_precision(folder, tmp_path):
     np.testing.assert_allclose(half(*batch), layer(*batch), atol=0.05)
 
 
+def test_an_adapter_trains_only_its_updates_and_merges_into_its_base(folder, plan_for):
+    plan = plan_for("roberta_adapter", {"encoder.source": str(folder)})
+    with assets_of(plan) as assets:
+        model, rng = (
+            start_model(plan, assets, tf.distribute.get_strategy()),
+            np.random.default_rng(0),
+        )
+        trained = {w.path: w for w in model.network.trainable_weights}
+        inner = [name.rpartition("/")[2] for name in trained if name.startswith("bert/")]
+        assert inner == ["lora_down", "lora_up"] * 4 * tiny_modernbert.LAYERS
+        stored = {
+            name: rng.normal(0, 0.2, w.shape).astype("float32") for name, w in trained.items()
+        }
+        merged = with_weights(plan.recipe, model.task, assets, stored, plan.encoder)
+    for name, value in stored.items():
+        trained[name].assign(value)
+    inputs = model.preprocessor.first_windows(tf.constant(TEXTS))
+    np.testing.assert_allclose(merged.network(inputs), model.network(inputs), atol=1e-5)
+
+
+@pytest.mark.slow
 def test_an_adapter_learns_and_both_exports_give_its_scores(folder, plan_for):
     settings = {"encoder.source": str(folder), "training.limit": 70, "training.epochs": 1}
     plan = plan_for("roberta_adapter", settings | {"training.lora_learning_rate": 0.03})
     run, start = train_run(plan), untrained_model(plan).named_weights
     stored = run.read_weights()
-    assert sum(name.endswith("lora_up") for name in stored) == 4 * tiny_modernbert.LAYERS
-    assert all(name.endswith(("_down", "_up")) for name in stored if name.startswith("bert/"))
     assert all((start[name].numpy() != value).any() for name, value in stored.items())
 
     texts = [text.encode() for text in plan.corpus.split("test").texts]

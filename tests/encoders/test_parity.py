@@ -1,8 +1,9 @@
-"""Our tokenizer and BERT against transformers, on real weights and real tweets."""
+"""Our tokenizers and encoders against transformers, on real weights and real tweets."""
 
 import html
 import json
 import unicodedata
+from functools import partial
 
 import numpy as np
 import pytest
@@ -10,12 +11,16 @@ import tensorflow as tf
 from support import tiny_families
 from support.commands import run_python
 from support.encoders import pretrained_network
+from support.float_graphs import float_states
 
 from hatekeras.data.catalog import load_dataset
 from hatekeras.encoders.sources import find_encoder
 from hatekeras.encoders.transformer.pretrained import tokenizer_of
+from hatekeras.encoders.transformer.weights import open_reader
+from hatekeras.pretrained.families.registry import FAMILIES
 from hatekeras.pretrained.sources import ALIASES
 from hatekeras.recipes.schema import CleaningSettings
+from hatekeras.scoring.onnx.tokenizer import TokenIds, build_tokenizer
 from hatekeras.text.cleaning import Cleaner
 from hatekeras.text.preprocessor import Preprocessor
 
@@ -34,6 +39,19 @@ with torch.no_grad():
 np.savez("peer.npz", ids=batch.input_ids, mask=batch.attention_mask.bool(),
          states=output.last_hidden_state, pooled=output.pooler_output)
 print(json.dumps([tokenizer(texts).input_ids, tokenizer(folded).input_ids]))
+"""
+PEER_MODERNBERT = """
+import json, sys
+import numpy as np, torch, transformers
+repository, texts, few = json.load(sys.stdin)
+tokenizer = transformers.AutoTokenizer.from_pretrained(repository)
+model = transformers.AutoModelForMaskedLM.from_pretrained(repository).eval()
+with torch.no_grad():
+    windows = [torch.tensor([ids]) for ids in tokenizer(few).input_ids]
+    states = [model.model(ids).last_hidden_state[0] for ids in windows]
+    pooled = model.head(torch.stack([each.mean(0) for each in states]))
+np.savez("peer.npz", states=torch.cat(states), pooled=pooled)
+print(json.dumps(tokenizer(texts + few).input_ids))
 """
 PEER_IDS = """
 import json, sys, transformers
@@ -93,3 +111,41 @@ def test_the_other_families_ids_need_no_folding(source, public_data, tmp_path):
     inputs = preprocessor.first_windows(tf.constant(texts))
     ids = tf.ragged.boolean_mask(inputs["token_ids"], inputs["padding_mask"]).to_list()
     assert ids == json.loads(peer.stdout)
+
+
+def test_modernbert_matches_transformers_on_both_engines(public_data, tmp_path):
+    tweets = [html.unescape(t) for t in load_dataset("davidson").split("train").texts[::9][:TWEETS]]
+    texts, few = [*tweets, *tiny_families.TEXTS], [*tweets[:4], " ".join(tweets[4:12])]
+    request = json.dumps([ALIASES["modernbert-base"], texts, few])
+    peer = run_python("-c", PEER_MODERNBERT, cwd=tmp_path, input=request)
+    assert peer.returncode == 0, peer.stderr
+    peer_ids, expected = json.loads(peer.stdout), np.load(tmp_path / "peer.npz")
+    encoder = find_encoder("modernbert-base")
+    config, windows = encoder.config, peer_ids[len(texts) :]
+    assert len(windows[-1]) > config.local_attention
+
+    network, tokenizer = pretrained_network("modernbert-base")
+    inner_ids = [ids[1:-1] for ids in peer_ids]
+    assert tokenizer(tf.constant(texts + few)).to_list() == inner_ids
+    plain = TokenIds(build_tokenizer(config, encoder.subwords), config)
+    assert list(map(plain, texts + few)) == inner_ids
+
+    preprocessor = Preprocessor(Cleaner(CleaningSettings()), tokenizer, max_length=512)
+    states, pooled = network(inputs := preprocessor.first_windows(tf.constant(few)))
+    family, read = FAMILIES[config.model_type], open_reader(encoder.weights, config)
+    blocks = family.onnx_blocks(config, partial(family.read_weight, read=read, config=config))
+    found = {
+        "TensorFlow": (states[inputs["padding_mask"]], pooled),
+        "ONNX": float_states(blocks, windows),
+    }
+    for engine, (states, pooled) in found.items():
+        gaps, pooled_gap = (
+            np.abs(states - expected["states"]),
+            np.abs(pooled - expected["pooled"]).max(),
+        )
+        print(f"\n{engine}: states differ by {gaps.max():.1e}, and pooled ones by {pooled_gap:.1e}")
+        assert pooled_gap < 1e-4
+        assert gaps.mean() < 1e-5
+        # Float32 cannot keep every state of this model within 1e-4. On these texts, transformers'
+        # own eager and SDPA attention give states that differ by up to 8e-4.
+        assert gaps.max() < 8e-4
