@@ -12,6 +12,7 @@ from support.commands import refusal, run_python
 from support.servers import serving
 from support.tables import write_csv
 
+from hatekeras.data.catalog import load_dataset
 from hatekeras.errors import FULL_INSTALL
 
 ROOT = Path(__file__).parent.parent
@@ -55,6 +56,18 @@ def test_it_scores_a_table_from_the_first_use_on(light):
     assert finished.returncode == 0, finished.stderr
     results = map(json.loads, finished.stdout.splitlines())
     assert [each["attributes"]["insult"] > 0.5 for each in results] == [True, False]
+
+
+def test_it_serves_the_onnx_export_of_a_model_with_a_convolutional_head(
+    cli, light, trained, classifier, tmp_path
+):
+    assert cli("export", trained.run, "--onnx", "--workdir", tmp_path).returncode == 0
+    texts = load_dataset("sample").split("test").texts[:32].tolist()
+    with serving(tmp_path / "onnx/bert_cnn-sample", **light) as server:
+        results = server.post("/v1/classify", {"texts": texts}).json()["results"]
+    expected = [result.hate_score for result in classifier.predict(texts)]
+    assert [each["hate_score"] for each in results] == pytest.approx(expected, abs=0.05)
+    assert max(expected) - min(expected) > 0.5
 
 
 def test_it_fills_and_serves_a_store(light):

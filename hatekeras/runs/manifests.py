@@ -250,7 +250,6 @@ class RunManifest(Manifest):
         features, output = recipe.features, recipe.output.type
         obstacles = {
             f"has an encoder of the type '{recipe.encoder.type}'": recipe.encoder.type != "bert",
-            f"has the head '{recipe.head.type}'": recipe.head.type != "pooled",
             f"has the output '{output}'": output not in ("softmax", "sigmoid"),
             "has extra features": features.names or features.unigrams or features.bigrams,
             "has a network for each fold": recipe.training.folds > 1,

@@ -149,7 +149,8 @@ def unpacked_manifest(folder: Path) -> RunManifest:
     if not recipe or str(recipe.encoder.type).startswith("hub_") or (base and not base.revision):
         raise damaged(folder, ValueError("it names something that a packed run cannot hold"))
     own = {name: getattr(packed, name) for name in RunManifest.model_fields}
-    engine = "tensorflow" if packed.onnx_obstacle else "onnx"
+    # A packed run does not record its engine, so changing this rule would change its scores.
+    engine = "onnx" if recipe.head.type == "pooled" and not packed.onnx_obstacle else "tensorflow"
     return RunManifest(**own | {"run_id": digest_of(folder), "engine": engine})
 
 

@@ -91,8 +91,9 @@ def find_run(folder: Path) -> Run:
 def require_onnx(manifest: RunManifest) -> None:
     if obstacle := manifest.onnx_obstacle:
         raise HatekerasError(
-            f"The ONNX engine runs one transformer with a pooled head, and {manifest.name} "
-            f"{obstacle}. Use the TensorFlow engine, or make a student with 'hatekeras distill'."
+            f"The ONNX engine runs one transformer with a softmax or sigmoid output, and "
+            f"{manifest.name} {obstacle}. Use the TensorFlow engine, or make a student with "
+            "'hatekeras distill'."
         )
 
 

@@ -43,6 +43,7 @@ def test_it_scores_as_its_run_from_disk_and_from_the_hub(packed, classifier, hub
     )
     assert 0 < np.abs(local - full).mean() < 0.005
     assert remote.tolist() == local.tolist()
+    assert hatekeras.load(packed).manifest.engine == "tensorflow"
 
 
 def test_it_holds_no_text_and_no_path(packed, tmp_path_factory):

@@ -10,7 +10,6 @@ from hatekeras.files.atomic import copy_folder
 from hatekeras.pretrained.config import TransformerConfig
 from hatekeras.pretrained.families.registry import FAMILIES
 from hatekeras.pretrained.weights import LORA_WEIGHTS, Floats, Reader, safetensors_reader
-from hatekeras.recipes.schema import PooledHeadSettings
 from hatekeras.runs.assets import Assets
 from hatekeras.runs.bases import base_weights
 from hatekeras.runs.exports import MANIFEST_PATH, ONNX_GRAPH, ONNX_TOKENIZER, Export
@@ -50,7 +49,6 @@ def write_onnx(run: Run, manifest: Manifest, folder: Path) -> None:
 
 def network_of(run: Run, assets: Assets) -> Network:
     recipe, config = run.recipe, assets.config
-    assert isinstance(recipe.head, PooledHeadSettings)
     encoder = FAMILIES[config.model_type].onnx_blocks(config, _reader(run, config))
     return Network(encoder, recipe.head, recipe.output.type, run.manifest.task, assets.learnt_task)
 

@@ -1,4 +1,4 @@
-"""A transformer with a pooled head as an ONNX graph, from one window's ids to its probabilities.
+"""A transformer and its head as an ONNX graph, from one window's ids to its probabilities.
 
 With one window a call there is no padding, and no score depends on another text.
 """
@@ -19,8 +19,9 @@ from hatekeras.pretrained.families.onnx_ops import (
     exact_dense,
 )
 from hatekeras.pretrained.weights import Floats
-from hatekeras.recipes.schema import PooledHeadSettings
+from hatekeras.recipes.schema import HeadSettings
 from hatekeras.scoring.onnx.graph import GraphBuilder
+from hatekeras.scoring.onnx.heads import head_vector, reads_first_token_only
 from hatekeras.scoring.onnx.quantising import ByteLayers, FloatLayers
 from hatekeras.scoring.onnx.sessions import INPUT, open_session
 from hatekeras.tasks import Task
@@ -38,21 +39,17 @@ class Network:
     """
 
     encoder: OnnxBlocks[Any]
-    head: PooledHeadSettings
+    head: HeadSettings
     activation: str
     task: Task
     learnt: Task
 
     def parts(self) -> list[Part]:
         """Lists the embeddings and then each block. Each reads only the output before it."""
-        config = self.encoder.config
-        last = config.num_hidden_layers - 1
+        last = self.encoder.config.num_hidden_layers - 1
+        first_only = reads_first_token_only(self.head, self.encoder)
         blocks = (
-            partial(
-                self.encoder.block,
-                index=index,
-                first_only=index == last and config.pools_first_token,
-            )
+            partial(self.encoder.block, index=index, first_only=first_only and index == last)
             for index in range(last + 1)
         )
         return [self.encoder.embeddings, *blocks]
@@ -75,12 +72,8 @@ class Network:
         return dense_weights(self.encoder.weight, name)
 
     def outputs(self, graph: Graph, states: str) -> dict[str, str]:
-        states = self.encoder.sequence(graph, states)
-        if not self.encoder.config.pools_first_token:
-            states = graph("ReduceMean", states, axes=[1])
-        vector = self.encoder.pooler(graph, graph("Flatten", states))
-        for index in range(len(self.head.dense_units)):
-            vector = graph("Relu", exact_dense(graph, vector, self._layer(f"dense_{index}")))
+        """Adds the head and the output layers after the last block."""
+        vector = head_vector(graph, self.head, self.encoder, states)
         outputs = {"probabilities": self._classes(graph, vector)}
         if self.task.attributes:
             logits = exact_dense(graph, vector, self._layer("attributes"))

@@ -81,12 +81,12 @@ def test_an_onnx_export_is_a_model_and_runs_without_hatekeras(cli, own_run, tmp_
     assert "missing or damaged" in refusal(cli("predict", folder, "hi"))
 
 
-def test_what_the_engine_cannot_run_says_why(cli, trained, own_run, tmp_path):
+def test_what_the_engine_cannot_run_says_why(cli, graded_run, own_run, tmp_path):
     for command in (
-        ("predict", trained.run, "hi", "--engine=onnx"),
-        ("export", trained.run, "--onnx"),
+        ("predict", graded_run, "hi", "--engine=onnx"),
+        ("export", graded_run, "--onnx"),
     ):
-        assert "has the head 'cnn'" in refusal(cli(*command))
+        assert "has an encoder of the type 'ngrams'" in refusal(cli(*command))
     alone = shutil.copytree(own_run.export_path, tmp_path / "alone")
     assert "needs the run" in refusal(cli("evaluate", alone, "--data=sample", "--engine=onnx"))
     assert "one at a time" in refusal(cli("export", own_run.path, "--onnx", "--packed"))
