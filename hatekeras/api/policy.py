@@ -14,12 +14,13 @@ from hatekeras.errors import HatekerasError
 from hatekeras.evaluation.forecast import Forecast, forecast
 from hatekeras.files.escaping import printable
 from hatekeras.files.tables.unlabelled import open_rows
-from hatekeras.limits import MAX_TEXT_BYTES, batches, to_bytes
+from hatekeras.limits import batches
 from hatekeras.policy.judge import Comment, Ruling
 from hatekeras.policy.loading import PolicySource, load_policy
 from hatekeras.runs.manifests import Manifest
 from hatekeras.runtime import EngineName
 from hatekeras.scoring.site_sections import RowSections
+from hatekeras.scoring.tables import is_scorable
 
 logger = logging.getLogger(__name__)
 
@@ -102,7 +103,7 @@ def try_policy(
                 comments = [
                     Comment(row.text, name)
                     for row, name in zip(batch, sections.of(batch), strict=True)
-                    if not row.error and len(to_bytes(row.text)) <= MAX_TEXT_BYTES
+                    if is_scorable(row)
                 ]
                 skipped += len(batch) - len(comments)
                 rows = list(classifier.rows(comment.text for comment in comments))

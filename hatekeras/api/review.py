@@ -12,7 +12,7 @@ from hatekeras.api.locating import find_model
 from hatekeras.files.tables.columns import cell
 from hatekeras.files.tables.table import as_text
 from hatekeras.files.tables.unlabelled import UnscoredRow, open_rows
-from hatekeras.limits import MAX_TEXT_BYTES, batches, to_bytes
+from hatekeras.limits import batches
 from hatekeras.policy.judge import Comment, section_name
 from hatekeras.policy.loading import PolicySource, load_policy
 from hatekeras.records import Displayable, Record
@@ -21,6 +21,7 @@ from hatekeras.review.recording import latest_records, record
 from hatekeras.review.store import Store
 from hatekeras.runtime import EngineName
 from hatekeras.scoring.site_sections import RowSections
+from hatekeras.scoring.tables import is_scorable
 from hatekeras.sections import Section
 
 logger = logging.getLogger(__name__)
@@ -64,7 +65,8 @@ def import_comments(
     with open_rows(source, data_options(reading)) as given, Store(store, create=True) as opened:
         origins = _Origins(opened)
         for batch in batches(given.rows, lambda row: row.size):
-            rows = [row for row in batch if _is_scorable(row)]
+            # A blank comment can be scored, but it gives a moderator nothing to review.
+            rows = [row for row in batch if is_scorable(row) and row.text.strip()]
             skipped += len(batch) - len(rows)
             if not rows:
                 continue
@@ -85,10 +87,6 @@ def import_comments(
             "Rows with no text that can be scored: %d. 'hatekeras predict' names them.", skipped
         )
     return Imported(decisions=decisions, known=known, skipped=skipped)
-
-
-def _is_scorable(row: UnscoredRow) -> bool:
-    return not row.error and bool(row.text.strip()) and len(to_bytes(row.text)) <= MAX_TEXT_BYTES
 
 
 class _Origins:

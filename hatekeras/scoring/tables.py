@@ -19,7 +19,7 @@ from hatekeras.files.atomic import explain_write_errors, replacing_file
 from hatekeras.files.tables.table import TableOptions
 from hatekeras.files.tables.unlabelled import UnscoredRow, UnscoredRows, open_rows, rows_of_texts
 from hatekeras.limits import batches
-from hatekeras.scoring.classifier import Classifier
+from hatekeras.scoring.classifier import Classifier, text_error
 from hatekeras.scoring.result import Result
 from hatekeras.scoring.site_sections import RowSections
 from hatekeras.scoring.unreadable import with_other_model
@@ -56,6 +56,11 @@ def score_table(
         with_bom = given.is_from_spreadsheet and file is not sys.stdout
         layout = Layout(manifest, given.columns, with_bom, explain, bool(classifier.judge.policy))
         write(_score(classifier, sections, given.rows, file, explain), layout, file)
+
+
+def is_scorable(row: UnscoredRow) -> bool:
+    """Whether the row was read without an error, and `Classifier.predict` accepts its text."""
+    return not (row.error or text_error(row.text))
 
 
 def _format_name(chosen: str | None, output: Path | None) -> str:
