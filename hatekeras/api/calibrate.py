@@ -184,10 +184,10 @@ def _fitted(
     if attribute:
         scores = rows.attribute(attribute)[0]
         probabilities, columns = np.stack([1 - scores, scores], axis=1), [1]
-    levels = Postprocessor(rows.task, run.manifest.threshold, earlier).levels_of(rows)
-    other_levels = np.delete(levels, (None, *rows.task.attributes).index(attribute), axis=1)
+    postprocessor = Postprocessor(rows.task, run.manifest.threshold, earlier)
+    other_levels = postprocessor.other_levels(postprocessor.levels_of(rows), attribute)
     # Scores stay as they are unless the user asks, since clients have thresholds of their own.
-    temperature = old.temperature if earlier and (old := earlier.of(attribute)) else 1.0
+    temperature = None if fit_temperature else postprocessor.temperature(attribute)
     try:
         found = fit_calibration(
             probabilities,
@@ -196,14 +196,16 @@ def _fitted(
             goal,
             name,
             unreadable=rows.unreadable,
-            other_levels=other_levels.max(axis=1),
+            other_levels=other_levels,
             weights=rows.weights,
             candidates=_candidates(run) if is_validation else 1,
-            temperature=None if fit_temperature else temperature,
+            temperature=temperature,
         )
     except HatekerasError as error:
-        meant = f" Here a text counts as hateful if it is labelled {attribute!r}." * bool(attribute)
-        raise HatekerasError(f"{error}{meant}") from error
+        message = str(error)
+        if attribute:
+            message += f" Here a text counts as hateful if it is labelled {attribute!r}."
+        raise HatekerasError(message) from error
     return found.model_copy(update={"attribute": attribute})
 
 

@@ -49,9 +49,8 @@ def fit_to_traffic(
     raw = classifier.outputs(texts, calibrated=False)
     postprocessor = Postprocessor(task, run.manifest.threshold, earlier)
     outputs = postprocessor.outputs(np, all_probabilities(raw), raw["unreadable"], raw["truncated"])
-    levels = postprocessor.levels(np, outputs)
-    others = np.delete(levels, (None, *task.attributes).index(attribute), axis=1).max(axis=1)
-    temperature = old.temperature if earlier and (old := earlier.of(attribute)) else 1.0
+    others = postprocessor.other_levels(postprocessor.levels(np, outputs), attribute)
+    temperature = postprocessor.temperature(attribute)
     # A packed run hides a name of this form, since it is that of a private file.
     name = "+".join(re.sub(r"[^\w.-]", "_", Path(source).stem) for source in sources)
     found = fit_to_budget(classifier.column(outputs, attribute), others, goal, name, temperature)

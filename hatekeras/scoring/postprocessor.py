@@ -74,6 +74,19 @@ class Postprocessor:
         unreadable = never if rows.unreadable is None else rows.unreadable
         return self.levels(np, self.outputs(np, scores, unreadable, never))
 
+    def other_levels(self, levels: NDArray[np.int64], attribute: str | None) -> NDArray[np.int64]:
+        """Returns each text's strictest level among all rules but that of `attribute`.
+
+        Calibration needs it, because a text that another rule holds also counts towards the goal.
+        """
+        column = (None, *self.task.attributes).index(attribute)
+        return np.delete(levels, column, axis=1).max(axis=1)
+
+    def temperature(self, attribute: str | None) -> float:
+        """Returns an attribute's temperature, or for None the classes'. It is 1 if uncalibrated."""
+        calibration = self.calibration.of(attribute) if self.calibration else None
+        return calibration.temperature if calibration else 1.0
+
     @cached_property
     def _rules(self) -> Rules:
         return rules_of(self.task, self.calibration)
@@ -85,8 +98,8 @@ class Postprocessor:
     @cached_property
     def _powers(self) -> NDArray[np.float32]:
         """The inverse temperatures of hate and of each attribute."""
-        own = (self.calibration and self.calibration.of(n) for n in (None, *self.task.attributes))
-        return np.array([1 / each.temperature if each else 1 for each in own], np.float32)
+        names = (None, *self.task.attributes)
+        return np.array([1 / self.temperature(name) for name in names], np.float32)
 
     def _hate_scores(self, ops: Any, probabilities: Any) -> Any:
         return ops.sum(probabilities * self._is_hateful, 1)
