@@ -31,7 +31,7 @@ from hatekeras.reports.progress import tracked
 from hatekeras.runs.run import Run
 from hatekeras.runtime import EngineName
 from hatekeras.scoring.classifier import Classifier
-from hatekeras.scoring.unreadable import with_other_model
+from hatekeras.scoring.unreadable import with_multilingual_hint
 from hatekeras.tasks import Task
 
 logger = logging.getLogger(__name__)
@@ -125,7 +125,7 @@ def audit(
         if unreadable := outputs["unreadable"].sum():
             message = f"{unreadable:,} cases are in a language that the model cannot read."
             met = outputs["language"][outputs["unreadable"]] if "language" in outputs else [None]
-            caveats.append(with_other_model(message, manifest, met))
+            caveats.append(with_multilingual_hint(message, manifest, met))
     logger.info("Probing identities, obfuscation and lengths")
     dialects = None
     # An export of format 1 does not record its languages.

@@ -16,8 +16,8 @@ from hatekeras.recipes.schema import Recipe
 from hatekeras.runs.run import Run
 from hatekeras.runtime import start_keras
 from hatekeras.tasks import Task
-from hatekeras.training.adapting import plan_adaptation_on
-from hatekeras.training.planning import checked, plan_on
+from hatekeras.training.adapting import plan_adaptation_for_corpus
+from hatekeras.training.planning import plan_for_corpus, validated_plan
 
 if TYPE_CHECKING:
     from hatekeras.models.text_model import TextModel
@@ -65,10 +65,10 @@ class InMemoryModel:
 def train_in_memory(corpus: Corpus, recipe: Recipe, start: Run | None) -> InMemoryModel:
     """Trains on a corpus that has a train and a validation split."""
     if start:
-        plan = plan_adaptation_on(corpus, start, recipe, recipe.name, Path())
+        plan = plan_adaptation_for_corpus(corpus, start, recipe, recipe.name, Path())
     else:
-        plan = plan_on(corpus, recipe, recipe.name, Path(), (), is_stored=False)
-    plan = checked(plan)
+        plan = plan_for_corpus(corpus, recipe, recipe.name, Path(), (), is_stored=False)
+    plan = validated_plan(plan)
     from hatekeras.training.job import train_unstored
     from hatekeras.training.starting import assets_of
     from hatekeras.training.strategies import make_strategy

@@ -70,7 +70,7 @@ class EnsembleModel(Scorer):
     def probabilities(self, text: tf.Tensor) -> tf.Tensor:
         classes, attributes = [], defaultdict(list)
         for member in self.members:
-            own, others = member.apart(member.probabilities(text))
+            own, others = member.split_probabilities(member.probabilities(text))
             classes.append(tf.gather(own, member.task.columns_for(self.task), axis=1))
             for index, name in enumerate(member.task.attributes):
                 attributes[name].append(others[:, index : index + 1])

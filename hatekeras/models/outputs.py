@@ -39,7 +39,7 @@ def _diverse_output(settings: OutputSettings, vector: KerasTensor, task: Task) -
     return DiverseHeads(*sizes, dtype="float32", name="diverse")(vector)
 
 
-def apart(outputs: KerasTensor | list[KerasTensor]) -> tuple[KerasTensor, KerasTensor]:
+def split_outputs(outputs: KerasTensor | list[KerasTensor]) -> tuple[KerasTensor, KerasTensor]:
     """Returns a network's log probabilities of the classes, and its logits of any attributes."""
     if isinstance(outputs, list | tuple):
         return outputs[0], outputs[1]

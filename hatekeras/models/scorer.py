@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from hatekeras.evaluation.calibration.results import Calibration
 from hatekeras.limits import batches, to_bytes
-from hatekeras.scoring.engines import Outputs, all_probabilities, joined
+from hatekeras.scoring.engines import Outputs, all_probabilities, concatenate_outputs
 from hatekeras.scoring.postprocessor import Postprocessor
 from hatekeras.tasks import Task
 from hatekeras.text.cleaning import Cleaner, displayed, is_truncated
@@ -46,7 +46,7 @@ class Scorer(ABC):
         """The serving signature. Exports contain this same graph."""
         return tf.function(self._score, input_signature=[TEXT_SPEC], autograph=False)
 
-    def apart(self, probabilities: tf.Tensor) -> list[tf.Tensor]:
+    def split_probabilities(self, probabilities: tf.Tensor) -> list[tf.Tensor]:
         """Splits probabilities into those of the classes and those of the attributes."""
         return tf.split(probabilities, [len(self.task.classes), len(self.task.attributes)], axis=1)
 
@@ -90,7 +90,7 @@ def score_batches(
 
 
 def outputs_of(score: ScoringFunction, texts: Iterable[str | bytes]) -> Outputs:
-    return joined(list(score_batches(score, texts)))
+    return concatenate_outputs(list(score_batches(score, texts)))
 
 
 def probabilities_of(score: ScoringFunction, texts: Iterable[str | bytes]) -> NDArray[np.float32]:

@@ -8,7 +8,7 @@ import keras
 import tensorflow as tf
 
 from hatekeras.layers import MeanFusion
-from hatekeras.models.outputs import apart, probabilities_from
+from hatekeras.models.outputs import probabilities_from, split_outputs
 from hatekeras.models.scorer import Scorer
 from hatekeras.tasks import Task
 from hatekeras.text.languages import LanguageDetector
@@ -71,19 +71,21 @@ class TextModel(Scorer):
     def probabilities(self, text: tf.Tensor) -> tf.Tensor:
         """Gives a text the classes of its most hateful window, and each attribute's highest."""
         windows = self.preprocessor(text, every_reading=True)
-        classes, attributes = self.apart(self._score_windows(windows))
-        chosen = _first_highest(self.hate_scores(classes), windows.owners)
+        classes, attributes = self.split_probabilities(self._score_windows(windows))
+        chosen = _first_highest(self.hate_scores(classes), windows.text_indices)
         if not self.task.attributes:
             return tf.gather(classes, chosen)
-        highest = tf.math.segment_max(attributes, windows.owners)
+        highest = tf.math.segment_max(attributes, windows.text_indices)
         return tf.concat([tf.gather(classes, chosen), highest], axis=1)
 
     def worst_windows(self, text: tf.Tensor) -> tf.Tensor:
         """Returns `(texts, 1 + attributes)`: which of a text's windows scores highest on each."""
         windows = self.preprocessor(text)
-        classes, attributes = self.apart(self._score_windows(windows))
+        classes, attributes = self.split_probabilities(self._score_windows(windows))
         columns = [self.hate_scores(classes), *tf.unstack(attributes, len(self.task.attributes), 1)]
-        worst = [_first_highest(scores, windows.owners) - windows.firsts for scores in columns]
+        worst = [
+            _first_highest(scores, windows.text_indices) - windows.firsts for scores in columns
+        ]
         return tf.stack(worst, axis=1)
 
     def _in_task(self, probabilities: tf.Tensor) -> tf.Tensor:
@@ -102,7 +104,7 @@ class TextModel(Scorer):
         def score_group(index: tf.Tensor, done: tf.TensorArray) -> tuple[tf.Tensor, tf.TensorArray]:
             chosen = order[starts[index] : starts[index] + sizes[index]]
             inputs = self.preprocessor.network_inputs(windows, chosen)
-            folds = [apart(network(inputs, training=False)) for network in self.networks]
+            folds = [split_outputs(network(inputs, training=False)) for network in self.networks]
             scores = self._in_task(average([probabilities_from(logs) for logs, _ in folds]))
             if self.task.attributes:
                 attributes = tf.reduce_mean([tf.sigmoid(logits) for _, logits in folds], axis=0)
@@ -122,8 +124,8 @@ class TextModel(Scorer):
         return tf.gather(probabilities, tf.math.invert_permutation(order))
 
 
-def _first_highest(scores: tf.Tensor, owners: tf.Tensor) -> tf.Tensor:
+def _first_highest(scores: tf.Tensor, text_indices: tf.Tensor) -> tf.Tensor:
     """Returns the index of each text's highest-scoring window, the first in a tie."""
-    beaten = scores < tf.gather(tf.math.segment_max(scores, owners), owners)
+    beaten = scores < tf.gather(tf.math.segment_max(scores, text_indices), text_indices)
     indices = tf.where(beaten, tf.size(scores), tf.range(tf.size(scores)))
-    return tf.math.segment_min(indices, owners)
+    return tf.math.segment_min(indices, text_indices)

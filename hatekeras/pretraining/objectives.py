@@ -19,9 +19,9 @@ from hatekeras.pretraining.job import Outcome
 from hatekeras.recipes.schema import TrainingSettings
 from hatekeras.runs.checkpoints import Checkpoints
 from hatekeras.text.preprocessor import Preprocessor
-from hatekeras.training.loop import fit
+from hatekeras.training.loop import run_training_loop
 from hatekeras.training.objectives import Batch, Objective
-from hatekeras.training.step import any_size
+from hatekeras.training.step import variable_shape_spec
 
 Inputs = dict[str, tf.Tensor]
 
@@ -70,7 +70,7 @@ class PretrainingObjective(Objective):
     ) -> Outcome:
         """Trains, and returns the held-out metrics from before and after, with the `baselines`."""
         before = {f"{name}_before": value for name, value in self.validate().items()}
-        history = fit(self, strategy, checkpoints).history
+        history = run_training_loop(self, strategy, checkpoints).history
         return Outcome(dict(sorted((self.validate() | before | baselines).items())), history, write)
 
     def _batch(self, records: Sequence[Any], seed: Sequence[int]) -> Batch:
@@ -81,7 +81,9 @@ class PretrainingObjective(Objective):
 
     @cached_property
     def _measure_held_out(self) -> Callable[..., dict[str, tf.Tensor]]:
-        specs = tf.nest.map_structure(any_size, self._batch([self.texts.held_out[0]], [0])[:2])
+        specs = tf.nest.map_structure(
+            variable_shape_spec, self._batch([self.texts.held_out[0]], [0])[:2]
+        )
         return tf.function(partial(self.measure, training=False), specs, autograph=False)
 
 

@@ -25,7 +25,7 @@ from hatekeras.runs.run import Run
 from hatekeras.tasks import HATEFUL_OR_NOT
 from hatekeras.training.distillation import Distillation
 from hatekeras.training.plan import Plan
-from hatekeras.training.planning import plan_on
+from hatekeras.training.planning import plan_for_corpus
 from hatekeras.training.targets import Targets
 
 logger = logging.getLogger(__name__)
@@ -79,7 +79,7 @@ def _plan(
     chosen = stratified_subset(validation, _VALIDATION_ROWS).ids
     corpus = corpus.take((corpus.splits == "train") | np.isin(corpus.ids, chosen))
     recipe = load_recipe(config.recipe, config.settings | stage.settings)
-    plan = plan_on(corpus, recipe, name, workdir, tuple(datasets))
+    plan = plan_for_corpus(corpus, recipe, name, workdir, tuple(datasets))
     start = open_run(earlier) if earlier else None
     return replace(plan, start=start, distillation=_distillation(rows, corpus, stage))
 

@@ -13,9 +13,15 @@ from hatekeras.evaluation.calibration.temperature import temper
 from hatekeras.limits import MAX_TEXT_BYTES, batches, to_bytes
 from hatekeras.policy.judge import Comment, Judge, Row, Ruling, section_name
 from hatekeras.runs.manifests import Manifest
-from hatekeras.scoring.engines import Engine, Outputs, joined
+from hatekeras.scoring.engines import Engine, Outputs, concatenate_outputs
 from hatekeras.scoring.explanation import explain_text
-from hatekeras.scoring.result import Result, columns_of, fields_of, result_from, result_of
+from hatekeras.scoring.result import (
+    Result,
+    columns_of,
+    fields_of,
+    result_from_row,
+    result_from_ruling,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -76,7 +82,7 @@ class Classifier:
         results = [
             Result(error=error)
             if error
-            else result_of(next(rulings), self.manifest, has_policy=has_policy)
+            else result_from_ruling(next(rulings), self.manifest, has_policy=has_policy)
             for error in errors
         ]
         if not explain:
@@ -122,7 +128,9 @@ class Classifier:
 
         If `calibrated` is false, temperature scaling is undone in each probability.
         """
-        outputs = joined([self._engine.score(each) for each in batches(map(to_bytes, texts), len)])
+        outputs = concatenate_outputs(
+            [self._engine.score(each) for each in batches(map(to_bytes, texts), len)]
+        )
         calibration, task = self.manifest.calibration, self.manifest.task
         for rule in calibration.every if calibration and not calibrated else ():
             if rule.attribute:
@@ -154,7 +162,7 @@ class Classifier:
         task = self.manifest.task
 
         def score(variants: Sequence[str]) -> list[Result]:
-            return [result_from(row, task) for row in self.rows(variants)]
+            return [result_from_row(row, task) for row in self.rows(variants)]
 
         return replace(result, explanation=explain_text(text, result, score, task.hateful))
 

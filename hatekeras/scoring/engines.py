@@ -53,7 +53,7 @@ class LazyEngine:
         return self._loaded.score(texts)
 
 
-def joined(batches: Sequence[Outputs]) -> Outputs:
+def concatenate_outputs(batches: Sequence[Outputs]) -> Outputs:
     return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
 
 

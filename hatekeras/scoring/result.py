@@ -144,7 +144,7 @@ def columns_of(task: Task, types: Mapping[str, Any]) -> dict[str, Any]:
     return columns
 
 
-def result_from(row: Mapping[str, Any], task: Task) -> Result:
+def result_from_row(row: Mapping[str, Any], task: Task) -> Result:
     """Reads the SavedModel's outputs for one text, in which an empty string means none."""
     values = {name: row[name] for name in Result.__match_args__ if row.get(name, "") != ""}
     values["scores"] = dict(zip(task.classes, row["probabilities"], strict=True))
@@ -153,9 +153,9 @@ def result_from(row: Mapping[str, Any], task: Task) -> Result:
     return Result(**values)
 
 
-def result_of(ruling: Ruling, manifest: Manifest, *, has_policy: bool) -> Result:
+def result_from_ruling(ruling: Ruling, manifest: Manifest, *, has_policy: bool) -> Result:
     """A model that is not calibrated gives a decision only under a policy."""
-    result = result_from(ruling.row, manifest.task)
+    result = result_from_row(ruling.row, manifest.task)
     if not (has_policy or manifest.calibration):
         return result
     return replace(

@@ -22,7 +22,7 @@ from hatekeras.limits import batches
 from hatekeras.scoring.classifier import Classifier, text_error
 from hatekeras.scoring.result import Result
 from hatekeras.scoring.site_sections import RowSections
-from hatekeras.scoring.unreadable import with_other_model
+from hatekeras.scoring.unreadable import with_multilingual_hint
 from hatekeras.scoring.writers import WRITERS, Layout, ScoredRow
 
 logger = logging.getLogger(__name__)
@@ -144,7 +144,7 @@ def _score(
             f"{languages.total()} of {total} rows are in a language that the model cannot read. "
             "They are marked as unreadable, and their scores do not make them safe."
         )
-        logger.warning("%s", with_other_model(message, classifier.manifest, languages))
+        logger.warning("%s", with_multilingual_hint(message, classifier.manifest, languages))
     if failed:
         logger.warning(
             "%d of %d rows were not scored. Each has an error that says why.", failed, total

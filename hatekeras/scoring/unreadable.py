@@ -27,7 +27,7 @@ _NAMES = {
 }
 
 
-def with_other_model(
+def with_multilingual_hint(
     message: str, manifest: Manifest, languages: Iterable[str | None] = (None,)
 ) -> str:
     """Adds to `message` which of `languages` the multilingual model reads and this one does not.

@@ -12,7 +12,7 @@ from hatekeras.policy.judge import Judge, Ruling
 from hatekeras.policy.loading import Policy
 from hatekeras.runs.manifests import Manifest
 from hatekeras.scoring.result import Result
-from hatekeras.scoring.unreadable import with_other_model
+from hatekeras.scoring.unreadable import with_multilingual_hint
 from hatekeras.server import monitoring
 from hatekeras.server.monitoring import warn
 from hatekeras.server.versions import Version
@@ -148,7 +148,7 @@ class AttributeMap:
         # whatever the site's language.
         for code in set(map(_base_language, codes)) - {"en", *self.languages(manifest)}:
             message = "A client names a language that is not served, so its scores may be too low."
-            warn(with_other_model(message, manifest, [code]))
+            warn(with_multilingual_hint(message, manifest, [code]))
 
     def note_refused(self, attributes: Iterable[str]) -> None:
         for attribute in attributes:
@@ -174,13 +174,13 @@ class AttributeMap:
             logger.warning("Not scored for OpenAI clients: %s. They %s.", lacking, outcome)
         if self.pass_unreadable:
             message = "Text in a language that the model cannot read is passed as it scores."
-            logger.warning("%s", with_other_model(message, manifest))
+            logger.warning("%s", with_multilingual_hint(message, manifest))
         else:
             message = (
                 "Unless a policy allows it, text in a language that the model cannot read is "
                 "flagged for OpenAI clients, and refused to Perspective clients."
             )
-            logger.info("%s", with_other_model(message, manifest))
+            logger.info("%s", with_multilingual_hint(message, manifest))
 
 
 def _base_language(code: str) -> str:

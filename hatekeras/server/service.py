@@ -12,7 +12,7 @@ from hatekeras.limits import MAX_REQUEST_TEXTS, MAX_TEXT_BYTES, to_bytes
 from hatekeras.policy.judge import Comment, Row, Ruling, rests_of
 from hatekeras.review.entries import Entry, Origin
 from hatekeras.scoring.explanation import Explanation, explain_text
-from hatekeras.scoring.result import Result, result_from, result_of
+from hatekeras.scoring.result import Result, result_from_row, result_from_ruling
 from hatekeras.server import monitoring
 from hatekeras.server.attributes import AttributeMap
 from hatekeras.server.errors import ApiError
@@ -100,7 +100,9 @@ class Service:
         raise ApiError(504, message)
 
     async def results(self, version: Version, texts: Sequence[str]) -> list[Result]:
-        return [result_from(row, version.manifest.task) for row in await self.rows(version, texts)]
+        return [
+            result_from_row(row, version.manifest.task) for row in await self.rows(version, texts)
+        ]
 
     async def judge(
         self, version: Version, comments: Sequence[Comment], origins: Sequence[Origin]
@@ -141,7 +143,9 @@ class Service:
             found = judge.find_words(comments)
         rest_rows = await self.rows(version, rests) if (rests := rests_of(found)) else []
         return [
-            Judged(ruling, result_of(ruling, version.manifest, has_policy=self.always_decides))
+            Judged(
+                ruling, result_from_ruling(ruling, version.manifest, has_policy=self.always_decides)
+            )
             for ruling in judge.decide(comments, rows, found, rest_rows)
         ]
 

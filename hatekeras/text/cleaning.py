@@ -43,10 +43,10 @@ class Cleaner(tf.Module):
 
     def readings(self, texts: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         """Returns each text's distinct readings, in order, and the index of the text of each."""
-        lines, owners, _ = split(self._read(texts), "\n")
-        distinct, index = tf.unique(tf.strings.as_string(owners) + " " + lines)
+        lines, text_indices, _ = split(self._read(texts), "\n")
+        distinct, index = tf.unique(tf.strings.as_string(text_indices) + " " + lines)
         firsts = tf.math.unsorted_segment_min(tf.range(tf.size(index)), index, tf.size(distinct))
-        return tf.gather(lines, firsts), tf.cast(tf.gather(owners, firsts), tf.int32)
+        return tf.gather(lines, firsts), tf.cast(tf.gather(text_indices, firsts), tf.int32)
 
 
 @_traced_once

@@ -43,20 +43,20 @@ class LanguageDetector(tf.Module):
             return in_other_script, tf.fill([count], UNDETERMINED)
         texts, is_own = sanitise(texts), [code in languages for code in codes]
 
-        def has_foreign_passage(costs: tf.Tensor, owners: tf.Tensor) -> tf.Tensor:
+        def has_foreign_passage(costs: tf.Tensor, text_indices: tf.Tensor) -> tf.Tensor:
             own = tf.reduce_min(tf.where(is_own, costs, float("inf")), axis=1)
             lead = own - tf.reduce_min(costs + margins(codes), axis=1)
-            return tf.math.unsorted_segment_max(lead, owners, count) > 0
+            return tf.math.unsorted_segment_max(lead, text_indices, count) > 0
 
         def by_ordinary_words() -> tf.Tensor:
             ordinary = without_names(TensorStrings(), tf.where(by_all_words, texts, ""))
             return has_foreign_passage(*self._passage_costs(ordinary, SHORT_WORD_WEIGHT))
 
-        costs, owners = self._passage_costs(texts)
-        by_all_words = has_foreign_passage(costs, owners)
+        costs, text_indices = self._passage_costs(texts)
+        by_all_words = has_foreign_passage(costs, text_indices)
         is_foreign = branch(tf.reduce_any(by_all_words), by_ordinary_words, lambda: by_all_words)
         is_unreadable = in_other_script | is_foreign
-        totals = tf.math.unsorted_segment_sum(costs, owners, count)
+        totals = tf.math.unsorted_segment_sum(costs, text_indices, count)
         either = (priors(codes, languages, readable=each) for each in (False, True))
         best = tf.argmin(totals + tf.where(is_unreadable[:, None], *either), axis=1)
         is_told = tf.reduce_any(totals > 0, axis=1)
@@ -90,13 +90,15 @@ class LanguageDetector(tf.Module):
     def _word_costs(self, words: tf.Tensor) -> tf.Tensor:
         words = " " + tf.strings.substr(words, 0, LONGEST_WORD, unit="UTF8_CHAR") + " "
         ends = tf.ragged.range(1, tf.strings.length(words, "UTF8_CHAR") + 1)
-        owners, rows = ends.value_rowids(), tf.zeros_like(ends.values)
+        word_indices, rows = ends.value_rowids(), tf.zeros_like(ends.values)
         for size in range(1, LONGEST_NGRAM + 1):
             starts = tf.maximum(ends.values - size, 0)
             ngrams = tf.strings.substr(
-                tf.gather(words, owners), starts, ends.values - starts, unit="UTF8_CHAR"
+                tf.gather(words, word_indices), starts, ends.values - starts, unit="UTF8_CHAR"
             )
             found = self.rows.lookup(ngrams)
             rows = tf.where(found > 0, found, rows)
-        costs = tf.math.unsorted_segment_sum(tf.gather(self.costs, rows), owners, tf.size(words))
+        costs = tf.math.unsorted_segment_sum(
+            tf.gather(self.costs, rows), word_indices, tf.size(words)
+        )
         return tf.minimum(costs - tf.reduce_min(costs, axis=1, keepdims=True), MOST_PER_WORD)

@@ -20,20 +20,20 @@ class Windows(NamedTuple):
         tokens: The tokens of all the texts, end to end.
         starts: Where in `tokens` each window starts.
         lengths: How many tokens each window has.
-        owners: The index of each window's text.
+        text_indices: The index of each window's text.
         features: Feature ids of each whole text, which all of its windows share.
     """
 
     tokens: tf.Tensor
     starts: tf.Tensor
     lengths: tf.Tensor
-    owners: tf.Tensor
+    text_indices: tf.Tensor
     features: dict[str, tf.RaggedTensor]
 
     @property
     def counts(self) -> tf.Tensor:
         """How many windows each text has."""
-        return tf.math.segment_sum(tf.ones_like(self.owners), self.owners)
+        return tf.math.segment_sum(tf.ones_like(self.text_indices), self.text_indices)
 
     @property
     def firsts(self) -> tf.Tensor:
@@ -45,13 +45,13 @@ def cut_windows(token_ids: tf.RaggedTensor, size: int) -> Windows:
     token_ids = token_ids.with_row_splits_dtype(tf.int32)
     lengths = token_ids.row_lengths()
     numbers = tf.ragged.range(window_count(lengths, size), row_splits_dtype=tf.int32)
-    owners = numbers.value_rowids()
-    offsets = window_start(numbers.values, tf.gather(lengths, owners), size)
+    text_indices = numbers.value_rowids()
+    offsets = window_start(numbers.values, tf.gather(lengths, text_indices), size)
     return Windows(
         tokens=token_ids.values,
-        starts=tf.gather(token_ids.row_starts(), owners) + offsets,
-        lengths=tf.gather(tf.minimum(lengths, size), owners),
-        owners=owners,
+        starts=tf.gather(token_ids.row_starts(), text_indices) + offsets,
+        lengths=tf.gather(tf.minimum(lengths, size), text_indices),
+        text_indices=text_indices,
         features={},
     )
 
@@ -81,17 +81,19 @@ class Preprocessor(tf.Module):
 
     def __call__(self, texts: tf.Tensor, *, every_reading: bool = False) -> Windows:
         """Scoring asks for `every_reading`. Training does not, as a label is for the whole text."""
-        strings, owners = self.cleaner.strings, tf.range(tf.size(texts))
+        strings, text_indices = self.cleaner.strings, tf.range(tf.size(texts))
         # With no cleaning asked for, a published model sees the text as its authors' code does.
         if self.tokenizer.reads_raw_text and self.cleaner.is_off:
             readings = without_padding(strings, strings.decode(texts))
         elif every_reading:
-            readings, owners = self.cleaner.readings(texts)
+            readings, text_indices = self.cleaner.readings(texts)
         else:
             readings = self.cleaner(texts)
         windows = cut_windows(self.tokenizer(readings), self.window_size)
         features = {name: find(sanitise(texts)) for name, find in self.features.items()}
-        return windows._replace(owners=tf.gather(owners, windows.owners), features=features)
+        return windows._replace(
+            text_indices=tf.gather(text_indices, windows.text_indices), features=features
+        )
 
     def first_windows(self, texts: tf.Tensor) -> dict[str, tf.Tensor]:
         """Returns a network's inputs for the start of each text."""
@@ -111,8 +113,8 @@ class Preprocessor(tf.Module):
         tokens = tf.concat([*specials, windows.tokens], axis=0)
         special = margin * tf.where(place < 0, 1, tf.where(place == lengths, 2, 0))
         index = tf.where((place >= 0) & (place < lengths), 1 + 2 * margin + starts + place, special)
-        owners = tf.gather(windows.owners, chosen)
+        text_indices = tf.gather(windows.text_indices, chosen)
         return self.tokenizer.pack(tf.gather(tokens, index), place < lengths + margin) | {
-            name: tf.pad(tf.gather(ids, owners).to_tensor(), [[0, 0], [0, 1]])
+            name: tf.pad(tf.gather(ids, text_indices).to_tensor(), [[0, 0], [0, 1]])
             for name, ids in windows.features.items()
         }

@@ -13,8 +13,8 @@ def correct(words: tf.Tensor, cost: Step, unstretch: Step) -> tf.Tensor:
     """Returns each word's most frequent correction, or an empty string."""
     # Each row is one position in one word, after its first letter.
     cuts = tf.ragged.range(1, tf.strings.length(words))
-    owners, cut = cuts.value_rowids(), cuts.values
-    word = tf.gather(words, owners)
+    word_indices, cut = cuts.value_rowids(), cuts.values
+    word = tf.gather(words, word_indices)
 
     def part(start: tf.Tensor, length: tf.Tensor | int = -1) -> tf.Tensor:
         start = tf.minimum(start, tf.strings.length(word))
@@ -22,14 +22,16 @@ def correct(words: tf.Tensor, cost: Step, unstretch: Step) -> tf.Tensor:
 
     head, letter, rest = part(tf.zeros_like(cut), cut), part(cut, 1), part(cut)
     repeats = letter == part(cut - 1, 1)
-    kept = tf.strings.unsorted_segment_join(tf.where(repeats, "", letter), owners, tf.size(words))
+    kept = tf.strings.unsorted_segment_join(
+        tf.where(repeats, "", letter), word_indices, tf.size(words)
+    )
     unstretched = unstretch(tf.strings.substr(words, 0, 1) + kept)
     after = tf.where(letter == "*", part(cut + 1), rest)
     readings = tf.concat(
         [
             head[:, None] + tf.constant([list(string.ascii_lowercase)]) + after[:, None],
             (head + part(cut + 1, 1) + letter + part(cut + 2))[:, None],
-            tf.where(repeats, tf.gather(unstretched, owners), "")[:, None],
+            tf.where(repeats, tf.gather(unstretched, word_indices), "")[:, None],
         ],
         axis=1,
     )

@@ -21,7 +21,7 @@ from hatekeras.runs.rollout import inherited_calibration, standing_manifest
 from hatekeras.runs.run import Run, check_name, default_name
 from hatekeras.runtime import start_keras
 from hatekeras.training.plan import Plan
-from hatekeras.training.planning import checked, require_room_for, with_attributes
+from hatekeras.training.planning import require_room_for, validated_plan, with_attributes
 
 # What was chosen for the starting model's own data does not carry over.
 _AFRESH = {
@@ -85,11 +85,11 @@ def plan_adaptation(
     loaded = ready_for_training(loaded, needs_classes=task is None)
     check_name(name := name or default_name(manifest.name, loaded.name))
     require_room_for(recipe, 4 * manifest.cost.parameters, workdir)
-    plan = plan_adaptation_on(loaded, start, recipe, name, workdir)
-    return checked(replace(plan, options=options, sources=tuple(data)))
+    plan = plan_adaptation_for_corpus(loaded, start, recipe, name, workdir)
+    return validated_plan(replace(plan, options=options, sources=tuple(data)))
 
 
-def plan_adaptation_on(
+def plan_adaptation_for_corpus(
     loaded: Corpus, start: Run, recipe: Recipe, name: str, workdir: Path
 ) -> Plan:
     """Plans to adapt `start` to a corpus that is loaded already."""

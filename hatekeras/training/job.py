@@ -42,7 +42,7 @@ from hatekeras.text.scripts import learnt_scripts
 from hatekeras.training.adapting import kept_calibration, parents_of
 from hatekeras.training.examples import drop_short_texts
 from hatekeras.training.liblinear import fit_liblinear
-from hatekeras.training.loop import fit
+from hatekeras.training.loop import run_training_loop
 from hatekeras.training.monitoring import monitor_of, monitored_metrics
 from hatekeras.training.objectives import ClassificationObjective, DistillationObjective, Objective
 from hatekeras.training.plan import Plan
@@ -125,7 +125,7 @@ def _train_folds(
             state, findings = fit_liblinear(model, rows, validation, recipe, names)
             trained.findings.append(findings)
         else:
-            state = fit(_objective(plan, model, rows), strategy, checkpoints(fold))
+            state = run_training_loop(_objective(plan, model, rows), strategy, checkpoints(fold))
         if strategy.num_replicas_in_sync > 1 or recipe.training.precision != "float32":
             # Rebuild in float32 on one device, so that the metrics match the export's.
             weights = model.network.get_weights()

@@ -41,7 +41,7 @@ def fit_liblinear(
 ) -> tuple[TrainerState, Findings]:
     """Sets the network's weights. `names` are the n-grams, in the order of their ids."""
     settings = recipe.training
-    started, features = time.monotonic(), presence(model, rows.texts, len(names))
+    started, features = time.monotonic(), ngram_features(model, rows.texts, len(names))
     c = _choose_c(features, rows, settings)
     logger.info("Liblinear on %s features, with C=%g from cross-validation", f"{len(names):,}", c)
     weights, bias = _solve(features, rows, c, settings)
@@ -53,7 +53,9 @@ def fit_liblinear(
     return TrainerState(best_epoch=1, history=history), findings
 
 
-def presence(model: TextModel, texts: Sequence[str] | NDArray[Any], count: int) -> sparse.csr_array:
+def ngram_features(
+    model: TextModel, texts: Sequence[str] | NDArray[Any], count: int
+) -> sparse.csr_array:
     """Returns binary n-gram features, from the same ops as the export. Column 0 is unused."""
 
     def find(text: tf.Tensor) -> dict[str, tf.Tensor]:

@@ -32,7 +32,7 @@ _TITLES = {
 }
 
 
-def fit(
+def run_training_loop(
     objective: Objective, strategy: tf.distribute.Strategy, checkpoints: Checkpoints
 ) -> TrainerState:
     """Trains a network that was built in the strategy's scope, and leaves it at its best epoch.

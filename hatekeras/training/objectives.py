@@ -15,7 +15,7 @@ from hatekeras.data.corpus import Corpus
 from hatekeras.evaluation.calibration.temperature import temper
 from hatekeras.evaluation.predictions import Predictions
 from hatekeras.limits import to_bytes
-from hatekeras.models.outputs import apart, losses_from
+from hatekeras.models.outputs import losses_from, split_outputs
 from hatekeras.models.scorer import TEXT_SPEC, probabilities_of
 from hatekeras.models.text_model import TextModel
 from hatekeras.recipes.schema import Recipe, TrainingSettings
@@ -102,30 +102,32 @@ class ClassificationObjective(Objective):
 
     def _inputs(self, texts: tf.Tensor, targets: Targets) -> tuple[dict[str, tf.Tensor], Targets]:
         """Encodes texts. Each output of a long one trains on the window that gives its score."""
-        owners = np.arange(len(texts), dtype=np.int32)
+        text_indices = np.arange(len(texts), dtype=np.int32)
         worst = np.zeros_like(targets.weights, np.int32)
         with tf.device("CPU:0"):
-            inputs, counts = self._encode(texts, owners, worst[:, 0])
+            inputs, counts = self._encode(texts, text_indices, worst[:, 0])
         is_long = counts.numpy() > 1
         if self._is_cut or not is_long.any():
             return inputs, targets
         worst[is_long] = self._find_worst(texts[is_long])
         rows, outputs = np.nonzero(targets.weights)
-        owners, numbers = np.unique([rows, worst[rows, outputs]], axis=1).astype(np.int32)
-        targets = Targets(*(column[owners] for column in targets))
-        targets = targets._replace(weights=targets.weights * (worst[owners] == numbers[:, None]))
+        text_indices, numbers = np.unique([rows, worst[rows, outputs]], axis=1).astype(np.int32)
+        targets = Targets(*(column[text_indices] for column in targets))
+        targets = targets._replace(
+            weights=targets.weights * (worst[text_indices] == numbers[:, None])
+        )
         with tf.device("CPU:0"):
-            return self._encode(texts, owners, numbers)[0], targets
+            return self._encode(texts, text_indices, numbers)[0], targets
 
     def _windows(
-        self, texts: tf.Tensor, owners: tf.Tensor, numbers: tf.Tensor
+        self, texts: tf.Tensor, text_indices: tf.Tensor, numbers: tf.Tensor
     ) -> tuple[dict[str, tf.Tensor], tf.Tensor]:
         windows = self._model.preprocessor(texts)
-        chosen = tf.gather(windows.firsts, owners) + numbers
+        chosen = tf.gather(windows.firsts, text_indices) + numbers
         return self._model.preprocessor.network_inputs(windows, chosen), windows.counts
 
     def losses(self, inputs: dict[str, tf.Tensor], targets: Targets) -> tf.Tensor:
-        logs, logits = apart(self.network(inputs, training=True))
+        logs, logits = split_outputs(self.network(inputs, training=True))
         losses = targets.weights[:, 0] * self._class_losses(logs, targets.classes)
         if not self._model.task.attributes:
             return losses

@@ -14,7 +14,9 @@ _LEAST_DECAY = 1e-5
 _FIRST_SCALE, _STEPS_TO_GROW = 2.0**10, 2000.0
 
 
-def rate_share(step: tf.Tensor, settings: TrainingSettings, total_steps: int) -> tf.Tensor:
+def learning_rate_factor(
+    step: tf.Tensor, settings: TrainingSettings, total_steps: int
+) -> tf.Tensor:
     """Returns the share of the peak learning rate at `step`, counted from 0. It is never 0."""
     warmup_steps = int(settings.warmup * total_steps)
     step = tf.cast(step, tf.float32)
@@ -67,7 +69,7 @@ class AdamW(tf.Module):
         so the scaling only changes the fused op's betas, epsilon and learning rate.
         """
         step = self.steps.read_value()
-        share = rate_share(step, self._settings, self._total_steps)
+        share = learning_rate_factor(step, self._settings, self._total_steps)
         if self._settings.weight_decay:
             self._decay(share)
         betas = tf.constant([_BETA_1, _BETA_2])

@@ -48,7 +48,7 @@ class Plan:
     encoder: "PretrainedEncoder | None"
     stand_ins: tuple[StandIn, ...] = ()
     options: DataOptions = NO_OPTIONS
-    names: "PretrainedVectors | None" = None
+    name_vectors: "PretrainedVectors | None" = None
     sources: tuple[str, ...] = ()
     distillation: Distillation | None = None
     base: Base | None = None
@@ -101,8 +101,8 @@ class Plan:
             inputs["attributes' labels"] = digest(self.corpus.attribute_labels.tobytes().hex())
         if self.corpus.groups is not None:
             inputs["groups"] = digest(json.dumps(self.corpus.groups.tolist()))
-        if self.names:
-            inputs["vectors of names"] = self.names.digest
+        if self.name_vectors:
+            inputs["vectors of names"] = self.name_vectors.digest
         if self.recipe.data.finer_classes:
             inputs["finer classes"] = self.learnt_rows.fingerprint()
         if self.distillation:
@@ -122,7 +122,9 @@ class Plan:
 
     @property
     def caveats(self) -> tuple[str, ...]:
-        pretraining = [note for part in (self.encoder, self.names) if part for note in part.caveats]
+        pretraining = [
+            note for part in (self.encoder, self.name_vectors) if part for note in part.caveats
+        ]
         stand_ins = (stand_in.caveat for stand_in in self.stand_ins)
         inherited = self.parent.manifest.caveats if self.parent else ()
         of_data = (*self.corpus.caveats, *self.learnt_rows.caveats)

@@ -57,14 +57,14 @@ def make_plan(
     )
     corpus = keeping_classes(loaded, task) if task else with_attributes(loaded, recipe)
     name = name or default_name(recipe.name, corpus.name)
-    plan = plan_on(corpus, recipe, name, workdir, tuple(data) or (corpus.name,))
+    plan = plan_for_corpus(corpus, recipe, name, workdir, tuple(data) or (corpus.name,))
     stand_ins += plan.stand_ins
-    return checked(
+    return validated_plan(
         replace(plan, stand_ins=tuple(stand_ins), options=options, loaded=loaded if task else None)
     )
 
 
-def plan_on(
+def plan_for_corpus(
     corpus: Corpus,
     recipe: Recipe,
     name: str,
@@ -105,7 +105,7 @@ def plan_on(
         encoder=encoder,
         stand_ins=tuple(stand_ins),
         sources=sources,
-        names=find_vectors(names, _MOST_NAME_PIECES, workdir) if names else None,
+        name_vectors=find_vectors(names, _MOST_NAME_PIECES, workdir) if names else None,
         base=base_of(encoder, source) if recipe.training.lora_rank else None,
     )
 
@@ -134,7 +134,7 @@ def require_room_for(recipe: Recipe, weight_bytes: int, workdir: Path) -> None:
         require_room(workdir / folder, copies * weight_bytes + _SPARE_BYTES)
 
 
-def checked(plan: Plan) -> Plan:
+def validated_plan(plan: Plan) -> Plan:
     """Rejects incompatible settings. For Liblinear, sets the width to the number of sigmoids."""
     recipe, task = plan.recipe, plan.learnt_rows.task
     output, head = recipe.output, recipe.head

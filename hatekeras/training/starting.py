@@ -33,7 +33,9 @@ def assets_of(plan: Plan) -> Iterator[Path]:
                 write_learnt_task(plan.corpus.task, assets)
             elif plan.encoder:
                 assets.mkdir()
-                write_assets(plan.recipe, plan.encoder, plan.names, plan.vocabulary_rows, assets)
+                write_assets(
+                    plan.recipe, plan.encoder, plan.name_vectors, plan.vocabulary_rows, assets
+                )
         yield assets
 
 
@@ -49,8 +51,8 @@ def start_model(
         given = {name: w for name, w in given.items() if name.split("/")[0] not in CLASS_LAYERS}
     if plan.encoder:
         plan.encoder.load_weights([w for w in model.network.weights if w.path not in given])
-    if plan.names:
-        load_names(plan.names, model.network)
+    if plan.name_vectors:
+        load_names(plan.name_vectors, model.network)
     if task.attributes:
         # Starting at each attribute's base rate saves the steps that a rare one takes to learn it.
         shares = plan.training_rows.attribute_labels

@@ -43,7 +43,7 @@ class TrainStep:
     def step(self, batch: Batch, number: int) -> tf.Tensor:
         """Returns the batch's mean loss. Dropout depends on the seed and on `number` alone."""
         if self._traced is None:
-            specs = [tf.nest.map_structure(any_size, batch), tf.TensorSpec([], tf.int64)]
+            specs = [tf.nest.map_structure(variable_shape_spec, batch), tf.TensorSpec([], tf.int64)]
             self._traced = tf.function(self._step, specs, autograph=False)
         return self._traced(batch, tf.constant(number, tf.int64))
 
@@ -112,7 +112,7 @@ class TrainStep:
         return loss, tape.gradient(scaled, variables, unconnected_gradients="zero")
 
 
-def any_size(values: tf.Tensor) -> tf.TensorSpec:
+def variable_shape_spec(values: tf.Tensor) -> tf.TensorSpec:
     shape = [None if axis < 2 else size for axis, size in enumerate(values.shape)]
     return tf.TensorSpec(shape, values.dtype)
 

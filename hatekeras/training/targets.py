@@ -23,18 +23,20 @@ class Targets(NamedTuple):
     weights: Any
 
 
-def targets_of(rows: Corpus, power: float, held: NDArray[np.float32] | None = None) -> Targets:
+def targets_of(
+    rows: Corpus, power: float, starting_scores: NDArray[np.float32] | None = None
+) -> Targets:
     """Turns labels into targets, with rare classes weighted up by `power`.
 
     Args:
-        held: A starting model's probabilities, with NaN for an output that it lacks. They take
+        starting_scores: A model's probabilities, with NaN for an output that it lacks. They take
             the place of each missing label, so that those outputs stay as they were.
     """
     task, has_class, counts = rows.task, rows.labels >= 0, rows.class_counts()
     classes = np.eye(len(task.classes))[rows.labels] * has_class[:, None]
     weights, attributes = classes @ class_weights(counts, power), rows.attribute_labels
-    if held is not None:
-        own, others = np.hsplit(held, [len(task.classes)])
+    if starting_scores is not None:
+        own, others = np.hsplit(starting_scores, [len(task.classes)])
         attributes = np.where(np.isfinite(attributes), attributes, others)
         if rows.is_coarse:
             # The label gives the side, and the starting model the classes' shares of it.

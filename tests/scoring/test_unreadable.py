@@ -4,7 +4,7 @@ from hatekeras.runs.manifests import Manifest
 from hatekeras.runs.packed import PACKED_MANIFEST, PackedManifest
 from hatekeras.runs.ready import ready_models
 from hatekeras.scoring import unreadable
-from hatekeras.scoring.unreadable import with_other_model
+from hatekeras.scoring.unreadable import with_multilingual_hint
 from hatekeras.tasks import HATEFUL_OR_NOT
 
 
@@ -30,11 +30,11 @@ def reading(*languages):
 def test_only_languages_that_the_other_model_adds_are_named(monkeypatch, own, met, named):
     monkeypatch.setattr(unreadable, "_multilingual_languages", lambda: ("en", "es", "ko", "sw"))
     advice = f" The ready model moderator-multilingual reads {named}." if named else ""
-    assert with_other_model("Unreadable.", reading(*own), met) == f"Unreadable.{advice}"
+    assert with_multilingual_hint("Unreadable.", reading(*own), met) == f"Unreadable.{advice}"
 
 
 def test_the_languages_are_those_of_the_ready_models_manifest():
     manifest = PackedManifest.read(ready_models()["moderator-multilingual"] / PACKED_MANIFEST)
     codes = {*manifest.languages, "fr", "zh", "ko", "ru"}
-    named = {code for code in codes if with_other_model("", reading("en"), [code])}
+    named = {code for code in codes if with_multilingual_hint("", reading("en"), [code])}
     assert named == set(manifest.languages) - {"en"}

@@ -32,7 +32,7 @@ def pretrained_network(source):
 def untrained_model(plan, strategy=None):
     """Returns a plan's model as training starts it."""
     assets = Path(tempfile.mkdtemp(dir=plan.workdir))
-    write_assets(plan.recipe, plan.encoder, plan.names, plan.vocabulary_rows, assets)
+    write_assets(plan.recipe, plan.encoder, plan.name_vectors, plan.vocabulary_rows, assets)
     return start_model(plan, assets, strategy or tf.distribute.get_strategy())
 
 

@@ -16,12 +16,14 @@ VOCABULARY = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "cafe", "Café", "##s", "!"]
 @given(st.lists(st.integers(0, 300), max_size=4), st.integers(6, 126))
 def test_every_token_falls_in_a_window_and_windows_overlap(lengths, size):
     tokens = tf.ragged.range(tf.constant(lengths, tf.int32))
-    flat, starts, sizes, owners = (part.numpy().tolist() for part in cut_windows(tokens, size)[:4])
+    flat, starts, sizes, text_indices = (
+        part.numpy().tolist() for part in cut_windows(tokens, size)[:4]
+    )
     for text, length in enumerate(lengths):
         windows = [
             flat[start : start + count]
-            for start, count, owner in zip(starts, sizes, owners, strict=True)
-            if owner == text
+            for start, count, text_index in zip(starts, sizes, text_indices, strict=True)
+            if text_index == text
         ]
         assert {len(window) for window in windows} == {min(size, length)}
         assert set().union(*windows) == set(range(length))

@@ -8,7 +8,7 @@ import hatekeras
 from hatekeras.data.catalog import load_dataset
 from hatekeras.models.assembly import restore_model
 from hatekeras.runs.run import Run
-from hatekeras.training.liblinear import presence
+from hatekeras.training.liblinear import ngram_features
 
 
 @pytest.mark.parametrize("flags", [[], ["--map=offensive=neither"]], ids=["three", "two"])
@@ -21,7 +21,7 @@ def test_the_export_gives_scikit_learns_probabilities(cli, tmp_path, flags):
     training, texts = corpus.split("train"), [*corpus.split("test").texts, "", "go away " * 999]
     model = restore_model(run)
     known, unseen = (
-        presence(model, some, model.preprocessor.tokenizer.size - 1)
+        ngram_features(model, some, model.preprocessor.tokenizer.size - 1)
         for some in (training.texts, texts)
     )
     c = run.manifest.findings.c

@@ -13,9 +13,9 @@ from hatekeras.models.scorer import probabilities_of
 from hatekeras.recipes.schema import TrainingSettings
 from hatekeras.runs.checkpoints import Checkpoints
 from hatekeras.training.examples import drop_short_texts
-from hatekeras.training.loop import fit, should_stop, stages_of
+from hatekeras.training.loop import run_training_loop, should_stop, stages_of
 from hatekeras.training.objectives import ClassificationObjective
-from hatekeras.training.optimizer import AdamW, rate_share
+from hatekeras.training.optimizer import AdamW, learning_rate_factor
 from hatekeras.training.step import TrainStep
 
 pytestmark = pytest.mark.usefixtures("plain_graphs")
@@ -33,8 +33,10 @@ def prepare(plan):
 )
 def test_the_rate_warms_up_then_follows_its_schedule(schedule, thirds):
     settings = TrainingSettings(warmup=0.4, schedule=schedule)
-    assert [3 * float(rate_share(step, settings, 5)) for step in range(5)] == pytest.approx(thirds)
-    assert float(rate_share(0, settings, 1)) == 1
+    assert [
+        3 * float(learning_rate_factor(step, settings, 5)) for step in range(5)
+    ] == pytest.approx(thirds)
+    assert float(learning_rate_factor(0, settings, 1)) == 1
 
 
 def test_the_optimizer_gives_the_weights_of_keras_adamw():
@@ -156,7 +158,7 @@ def test_early_stopping_restores_the_best_weights(plan_for):
     objective = ClassificationObjective(model, rows, validation, plan.recipe)
     seen, validate = [], objective.validate
     objective.validate = lambda: seen.append(model.network.get_weights()) or validate()
-    outcome = fit(objective, STRATEGY, Checkpoints())
+    outcome = run_training_loop(objective, STRATEGY, Checkpoints())
 
     scores = [epoch["validation_macro_f1"] for epoch in outcome.history]
     assert len(scores) == outcome.best_epoch + 2 < 30
@@ -177,7 +179,7 @@ def test_the_average_of_the_weights_is_what_is_validated_and_kept(plan_for):
     objective = objective_of(plan_for("bert", settings | {"training.average_epochs": 1 / 3}))
     seen, validate = [], objective.validate
     objective.validate = lambda: seen.append(objective.network.get_weights()) or validate()
-    fit(objective, STRATEGY, Checkpoints())
+    run_training_loop(objective, STRATEGY, Checkpoints())
     expected = np.average(snapshots[9::10], axis=0, weights=np.exp([-2, -1, 0]))
     assert np.abs(expected - snapshots[-1]).max() > 1e-5
     np.testing.assert_allclose(objective.network.get_weights()[-2], expected, atol=1e-7)

@@ -22,14 +22,14 @@ def test_a_missing_label_teaches_nothing_and_a_share_stays_a_share():
 
 
 def test_a_starting_model_fills_only_what_is_not_labelled():
-    held = np.array([[0.5, 0.25, 0.25, 0.75, NAN]] * 2, np.float32)
-    targets = targets_of(corpus([2, UNLABELLED], [NAN, 0]), 0, held)
+    starting_scores = np.array([[0.5, 0.25, 0.25, 0.75, NAN]] * 2, np.float32)
+    targets = targets_of(corpus([2, UNLABELLED], [NAN, 0]), 0, starting_scores)
     assert targets.classes.tolist() == [[0, 0, 1], [0.5, 0.25, 0.25]]
     assert targets.attributes[:, 0].tolist() == [0.75, 0]
     assert targets.weights.tolist() == [[1, 1, 0]] * 2
 
 
 def test_a_label_of_not_hateful_keeps_the_starting_models_split_of_the_other_classes():
-    held = np.array([[0.6, 0.3, 0.1, 0, 0]] * 2, np.float32)
-    targets = targets_of(corpus([2, 0], [0, 0], is_coarse=True), 0, held)
+    starting_scores = np.array([[0.6, 0.3, 0.1, 0, 0]] * 2, np.float32)
+    targets = targets_of(corpus([2, 0], [0, 0], is_coarse=True), 0, starting_scores)
     np.testing.assert_allclose(targets.classes, [[0, 0.75, 0.25], [1, 0, 0]], atol=1e-5)

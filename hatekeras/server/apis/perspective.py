@@ -22,7 +22,7 @@ from hatekeras.review.store import Store
 from hatekeras.review.verdicts import take_site_verdict
 from hatekeras.runs.manifests import Manifest
 from hatekeras.scoring.explanation import Bounds, sentences
-from hatekeras.scoring.unreadable import with_other_model
+from hatekeras.scoring.unreadable import with_multilingual_hint
 from hatekeras.server import monitoring
 from hatekeras.server.apis.discovery import discovery_document
 from hatekeras.server.attributes import Answer
@@ -264,7 +264,7 @@ def _unreadable(
     }
     cause = f"it cannot read this text. It is served for {quoted(served)}"
     message = f"The model does not support request languages: {cause}."
-    return ApiError(400, with_other_model(message, manifest, [language]), "script", [detail])
+    return ApiError(400, with_multilingual_hint(message, manifest, [language]), "script", [detail])
 
 
 def _not_scored(attributes: Iterable[str], answers: Iterable[str]) -> ApiError:

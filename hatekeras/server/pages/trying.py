@@ -9,7 +9,7 @@ from fastapi.responses import HTMLResponse, JSONResponse
 from hatekeras.policy.decisions import Thresholds
 from hatekeras.policy.judge import Comment, Ruling
 from hatekeras.scoring.result import Explanation
-from hatekeras.scoring.unreadable import with_other_model
+from hatekeras.scoring.unreadable import with_multilingual_hint
 from hatekeras.server.pages.rendering import render
 from hatekeras.server.pages.wording import cause_name
 from hatekeras.server.service import Body, Service, require_sizes
@@ -38,7 +38,7 @@ def routes(service: Service) -> APIRouter:
         # harmless words raise a score a little.
         explanation = await explain_cause(service, version, body.text, ruling.cause)
         names = (None, *version.manifest.task.attributes)
-        warning = with_other_model(_UNREADABLE, version.manifest, [result.language])
+        warning = with_multilingual_hint(_UNREADABLE, version.manifest, [result.language])
         return JSONResponse(
             {
                 "decision": ruling.decision,

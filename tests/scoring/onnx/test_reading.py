@@ -119,8 +119,8 @@ def readers(engines):
 @settings(max_examples=100)
 def test_a_text_has_the_same_readings(readers, texts):
     in_graph, plain = readers
-    readings, owners = (each.numpy().tolist() for each in in_graph(texts))
-    assert list(zip(owners, map(bytes.decode, readings), strict=True)) == [
+    readings, text_indices = (each.numpy().tolist() for each in in_graph(texts))
+    assert list(zip(text_indices, map(bytes.decode, readings), strict=True)) == [
         (index, reading)
         for index, text in enumerate(texts)
         for reading in dict.fromkeys(plain(text).split("\n"))
