@@ -1,4 +1,8 @@
-"""Train, test and serve hate-speech classifiers. docs/python.md is the guide."""
+"""Train, test and serve hate-speech classifiers. docs/python.md is the guide.
+
+Each public function is in the module of its name in api/. Training starts at `fit`, in api/fit.py,
+and the training loop is in training/loop.py. docs/development.md describes the other packages.
+"""
 
 import importlib
 from typing import TYPE_CHECKING, Any

@@ -1,4 +1,7 @@
-"""`python -m hatekeras.train` is `hatekeras train`."""
+"""`python -m hatekeras.train` runs the command `hatekeras train`.
+
+That command passes its flags to `hatekeras.fit`, in api/fit.py. The loop is in training/loop.py.
+"""
 
 import sys
 

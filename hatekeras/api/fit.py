@@ -1,4 +1,8 @@
-"""`hatekeras.fit`"""
+"""`hatekeras.fit`, where training starts.
+
+It makes a plan (training/planning.py) and gives it to `trained_run` (training/trainer.py), which
+runs the training loop (training/loop.py).
+"""
 
 import os
 from collections.abc import Mapping
@@ -120,8 +124,9 @@ def _with_seed(plan: "Plan", seed: int) -> "Plan":
 def train_plan(
     plan: "Plan", strategy: StrategyName, resume: bool, minutes: float, no_export: bool
 ) -> "TrainedRun | Any":
+    """Trains a plan and exports the run. A worker that is not the chief gets None."""
     from hatekeras.api.run import TrainedRun
-    from hatekeras.training.resuming import trained_run
+    from hatekeras.training.trainer import trained_run
 
     with trained_run(plan, strategy, resume=resume, minutes=minutes) as run:
         if run is None:

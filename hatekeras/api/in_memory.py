@@ -69,9 +69,9 @@ def train_in_memory(corpus: Corpus, recipe: Recipe, start: Run | None) -> InMemo
     else:
         plan = plan_for_corpus(corpus, recipe, recipe.name, Path(), (), is_stored=False)
     plan = validated_plan(plan)
-    from hatekeras.training.job import train_unstored
     from hatekeras.training.starting import assets_of
     from hatekeras.training.strategies import make_strategy
+    from hatekeras.training.trainer import train_unstored
 
     with assets_of(plan) as folder:
         model = train_unstored(plan, folder, make_strategy("auto"))

@@ -51,7 +51,7 @@ def train_stages(config: RebuildConfig, workdir: Path, count: int) -> Path:
 
 def _train(plan: Plan, averaged: bool) -> None:
     # It imports Keras, which making the plan has started.
-    from hatekeras.training.resuming import trained_run
+    from hatekeras.training.trainer import trained_run
 
     with trained_run(plan, resume=True) as run:
         assert run is not None

@@ -112,8 +112,8 @@ def run_search(
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     with locked(folder, base.name):
         study = _open_study(folder, identity, resume=resume)
-        from hatekeras.training.job import validation_score
         from hatekeras.training.strategies import make_strategy
+        from hatekeras.training.trainer import validation_score
 
         strategy = make_strategy("auto")
         while (done := len(study.get_trials(states=[TrialState.COMPLETE]))) < trials:

@@ -2,7 +2,7 @@ import pytest
 from support.commands import refusal
 
 from hatekeras.recipes.loading import load_recipe
-from hatekeras.training import job
+from hatekeras.training import trainer
 
 pytestmark = pytest.mark.usefixtures("plain_graphs")
 
@@ -12,7 +12,7 @@ RATE = "--search=training.learning_rate=1e-6:1e-1:log"
 
 
 def test_a_search_resumes_and_writes_its_best_recipe(cli, monkeypatch, tmp_path):
-    tried, measure = [], job.validation_score
+    tried, measure = [], trainer.validation_score
 
     def watched(plan, strategy):
         if len(tried) == 1:
@@ -21,7 +21,7 @@ def test_a_search_resumes_and_writes_its_best_recipe(cli, monkeypatch, tmp_path)
         tried.append((measure(plan, strategy), plan.recipe.training.learning_rate))
         return tried[-1][0]
 
-    monkeypatch.setattr(job, "validation_score", watched)
+    monkeypatch.setattr(trainer, "validation_score", watched)
     assert cli(*TUNE, RATE, "--trials=3").returncode == 130
     assert "Add --resume" in refusal(cli(*TUNE, RATE))
     assert "'search'" in refusal(cli(*TUNE, "--resume"))

@@ -9,8 +9,8 @@ from hatekeras.encoders.sources import find_encoder
 from hatekeras.models.assembly import write_assets
 from hatekeras.recipes.schema import EncoderSettings
 from hatekeras.training.objectives import ClassificationObjective
-from hatekeras.training.resuming import trained_run
 from hatekeras.training.starting import start_model
+from hatekeras.training.trainer import trained_run
 
 
 def pretrained_encoder(source):

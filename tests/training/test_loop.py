@@ -12,10 +12,10 @@ from hatekeras.data.corpus import class_weights
 from hatekeras.models.scorer import probabilities_of
 from hatekeras.recipes.schema import TrainingSettings
 from hatekeras.runs.checkpoints import Checkpoints
-from hatekeras.training.examples import drop_short_texts
 from hatekeras.training.loop import run_training_loop, should_stop, stages_of
 from hatekeras.training.objectives import ClassificationObjective
 from hatekeras.training.optimizer import AdamW, learning_rate_factor
+from hatekeras.training.short_texts import drop_short_texts
 from hatekeras.training.step import TrainStep
 
 pytestmark = pytest.mark.usefixtures("plain_graphs")
