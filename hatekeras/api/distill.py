@@ -129,14 +129,14 @@ def _plan_student(
         if data or all(s in dataset_names() or Path(s).exists() for s in stored.sources):
             raise
         raise HatekerasError(f"The data of {teacher.folder} is not here. {remedy}") from error
-    loaded = plan.loaded or plan.corpus
+    loaded = plan.original_corpus or plan.corpus
     if not teacher.is_trained_on(loaded):
         raise HatekerasError(
             f"These are not the rows of {teacher.folder}, so the student could be tested on what "
             f"its teacher learnt. {remedy} New texts go in --texts."
         )
     return replace(
-        plan, corpus=plan.corpus.renamed(stored.name), loaded=loaded.renamed(stored.name)
+        plan, corpus=plan.corpus.renamed(stored.name), original_corpus=loaded.renamed(stored.name)
     )
 
 

@@ -1,4 +1,4 @@
-"""A moving average of a network's weights, which is steadier than those of any one step."""
+"""Keeps a moving average of the weights (EMA), which is less noisy than any one step's weights."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -9,7 +9,7 @@ import numpy as np
 
 from hatekeras.errors import HatekerasError
 
-# Weights change little in one step, and each update reads all of them.
+# An update reads every weight, and one step changes them little, so most steps skip the update.
 _STEPS_BETWEEN_UPDATES = 10
 
 
@@ -24,19 +24,21 @@ class WeightAverage:
     def __init__(
         self, weights: Sequence[keras.Variable], steps: float, arrays: list[np.ndarray]
     ) -> None:
-        self._weights, self._steps, self.arrays = weights, steps, arrays
+        self._weights = weights
+        self._steps = steps
+        self.arrays = arrays
 
     def update(self, step: int) -> None:
-        """Call it after each step of a stage, counted from 1."""
+        """Moves the average towards the current weights. `step` counts from 1 in each stage."""
         if not self._steps or step % _STEPS_BETWEEN_UPDATES:
             return
         if not self.arrays:
             self.arrays = values_of(self._weights)
             return
-        # Bias correction, as in Adam, so that the earliest weights are not over-represented.
-        share = math.expm1(-_STEPS_BETWEEN_UPDATES / self._steps) / math.expm1(-step / self._steps)
+        # The divisor is Adam's bias correction. Without it, the first weights would count too much.
+        rate = math.expm1(-_STEPS_BETWEEN_UPDATES / self._steps) / math.expm1(-step / self._steps)
         self.arrays = [
-            mean + share * (weight.numpy() - mean)
+            mean + rate * (weight.numpy() - mean)
             for mean, weight in zip(self.arrays, self._weights, strict=True)
         ]
 
@@ -46,12 +48,12 @@ class WeightAverage:
         if not self.arrays:
             yield
             return
-        own = values_of(self._weights)
+        current = values_of(self._weights)
         assign(self._weights, self.arrays)
         try:
             yield
         finally:
-            assign(self._weights, own)
+            assign(self._weights, current)
 
 
 def values_of(weights: Sequence[keras.Variable]) -> list[np.ndarray]:

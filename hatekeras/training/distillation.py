@@ -9,9 +9,9 @@ from hatekeras.data.identities import swap_at_random
 from hatekeras.runs.run import Run
 from hatekeras.training.targets import Targets
 
-# Short variants give the student the most for the time that the teacher spends scoring.
-_MOST_WORDS = 20
-_CHANGED_SHARE = 0.15
+# Variants are kept short, because the teacher can score many more short texts in the same time.
+_MAX_VARIANT_WORDS = 20
+_WORD_CHANGE_PROBABILITY = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,9 +19,12 @@ class Distillation:
     """Texts, and the probabilities to learn for them in place of a dataset's labels.
 
     Attributes:
-        teacher: The run that gave them, if one alone did.
-        rows: Labelled with the likeliest class. The first `originals` are real, the rest are made.
+        teacher: The run that gave the probabilities, or None if they came from several sources.
+        rows: The texts, each labelled with its likeliest class.
+        targets: The probabilities to learn for each row.
+        originals: The number of real texts at the start of `rows`. The rest are augmented copies.
         temperature: How much the classes' probabilities are softened (Hinton et al. 2015).
+        attribute_temperature: How much the attributes' probabilities are softened.
     """
 
     teacher: Run | None
@@ -35,22 +38,37 @@ class Distillation:
 def make_variants(texts: Sequence[str], copies: int, rng: Random) -> Iterator[str]:
     """Yields augmented texts for the teacher to label. Their meaning may change.
 
-    They are needed because, on its own training rows, a teacher mostly repeats the labels.
+    On its own training texts, a teacher mostly repeats the labels, which teaches a student little.
     """
+    for _ in range(copies):
+        for text in texts:
+            yield _variant(text, texts, rng)
 
-    def stretch(text: str) -> list[str]:
-        words = swap_at_random(text, rng).split()
-        start = rng.randint(0, max(len(words) - _MOST_WORDS, 0))
-        return words[start : start + _MOST_WORDS]
 
-    for text in (text for _ in range(copies) for text in texts):
-        words, other = stretch(text), stretch(rng.choice(texts))
-        cut, way = rng.randint(0, len(words)), rng.random()
-        if way < 0.3:
-            words = words[:cut] + other[rng.randint(0, len(other)) :]
-        elif way < 0.5:
-            words = max(words[:cut], words[cut:], key=len)
-        else:
-            fillers = [*other, *[""] * (1 + len(other))]
-            words = [rng.choice(fillers) if rng.random() < _CHANGED_SHARE else w for w in words]
-        yield " ".join(filter(None, words))
+def _variant(text: str, texts: Sequence[str], rng: Random) -> str:
+    words = _random_excerpt(text, rng)
+    other = _random_excerpt(rng.choice(texts), rng)
+    cut = rng.randint(0, len(words))
+    draw = rng.random()
+    if draw < 0.3:
+        # Join the start of this text to the end of another.
+        words = words[:cut] + other[rng.randint(0, len(other)) :]
+    elif draw < 0.5:
+        # Cut the text in two, and keep the longer part.
+        words = max(words[:cut], words[cut:], key=len)
+    else:
+        # Replace some words with words of another text. About half of the replacements are empty,
+        # which deletes the word.
+        replacements = other + [""] * (1 + len(other))
+        words = [
+            rng.choice(replacements) if rng.random() < _WORD_CHANGE_PROBABILITY else word
+            for word in words
+        ]
+    return " ".join(word for word in words if word)
+
+
+def _random_excerpt(text: str, rng: Random) -> list[str]:
+    """Swaps a text's identity terms at random, and returns a short run of its words."""
+    words = swap_at_random(text, rng).split()
+    start = rng.randint(0, max(len(words) - _MAX_VARIANT_WORDS, 0))
+    return words[start : start + _MAX_VARIANT_WORDS]

@@ -10,21 +10,23 @@ from hatekeras.runtime import os_errors
 
 
 class EventLog:
-    """One event file. With no folder, as on a worker that is not the chief, it writes nothing."""
+    """Writes one event file. A worker that is not the chief has no folder, and writes nothing."""
 
     def __init__(self, folder: Path | None, first_step: int) -> None:
-        self._folder, self._writer = folder or "", tf.summary.create_noop_writer()
+        self._folder = folder or ""
+        self._writer = tf.summary.create_noop_writer()
         if folder:
             with explain_write_errors(folder), os_errors():
                 self._writer = tf.summary.create_file_writer(str(folder))
-                # Tells TensorBoard to drop what a killed process wrote after its last checkpoint.
+                # A START event makes TensorBoard discard the steps that an interrupted process
+                # logged after its last checkpoint, which are about to be logged again.
                 start = tf.compat.v1.Event(step=first_step + 1, session_log={"status": "START"})
                 tf.raw_ops.ImportEvent(
                     writer=self._writer._resource, event=start.SerializeToString()
                 )
 
     def write(self, step: int, metrics: Mapping[str, float]) -> None:
-        # Not tf.summary.scalar, which needs TensorBoard to be installed.
+        # The summary is built by hand, because tf.summary.scalar needs TensorBoard installed.
         values = [{"tag": tag, "simple_value": value} for tag, value in metrics.items()]
         summary = tf.compat.v1.Summary(value=values).SerializeToString()
         with explain_write_errors(self._folder), os_errors(), self._writer.as_default():

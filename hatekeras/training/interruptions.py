@@ -9,25 +9,26 @@ logger = logging.getLogger(__name__)
 
 
 class Interruptions:
-    """Records the first signal, for `obey` to raise later. A second signal acts at once."""
+    """Records the first signal for `raise_if_pending`. A second one stops the process at once."""
 
     def __init__(self) -> None:
         self.pending: int | None = None
         self._handlers: dict[signal.Signals, Any] = {}
 
     def __enter__(self) -> Self:
+        # Python lets only the main thread set a signal handler.
         if threading.current_thread() is threading.main_thread():
             for number in (signal.SIGINT, signal.SIGTERM):
                 if signal.getsignal(number) not in (signal.SIG_IGN, None):
-                    self._handlers[number] = signal.signal(number, self._note)
+                    self._handlers[number] = signal.signal(number, self._record)
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         self._restore()
         if kind is None:
-            self.obey()
+            self.raise_if_pending()
 
-    def _note(self, number: int, _: object) -> None:
+    def _record(self, number: int, _: object) -> None:
         self.pending = number
         self._restore()
 
@@ -35,8 +36,10 @@ class Interruptions:
         for number, handler in self._handlers.items():
             signal.signal(number, handler)
 
-    def obey(self) -> None:
+    def raise_if_pending(self) -> None:
         if self.pending:
             logger.info("Stopped. To go on from here, run the same command with --resume.")
-            is_ctrl_c = self.pending == signal.SIGINT
-            raise KeyboardInterrupt if is_ctrl_c else SystemExit(128 + self.pending)
+            if self.pending == signal.SIGINT:
+                raise KeyboardInterrupt
+            # By the shell's convention, a process that a signal ends exits with 128 + its number.
+            raise SystemExit(128 + self.pending)

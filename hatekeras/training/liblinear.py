@@ -27,9 +27,12 @@ from hatekeras.training.objectives import ClassificationObjective
 
 logger = logging.getLogger(__name__)
 
-# The inverse of the L2 penalty's strength. Of those that tie, the first wins.
+# C is the inverse of the L2 penalty's strength. If several values score the same, the first wins.
 _C_VALUES = (0.1, 0.03, 0.3, 0.01, 1.0, 10.0)
-_FOLDS, _LISTED = 5, 50
+_FOLDS = 5
+_REPORTED_FEATURES = 50
+# A class that cannot be fitted keeps this bias, which gives it a probability of almost 0.
+_UNFITTED_BIAS = -30.0
 
 
 def fit_liblinear(
@@ -39,12 +42,18 @@ def fit_liblinear(
     recipe: Recipe,
     names: Sequence[str],
 ) -> tuple[TrainerState, Findings]:
-    """Sets the network's weights. `names` are the n-grams, in the order of their ids."""
+    """Fits a logistic regression, and copies its coefficients into the model's network.
+
+    Args:
+        names: The n-grams, in the order of their ids.
+    """
     settings = recipe.training
-    started, features = time.monotonic(), ngram_features(model, rows.texts, len(names))
+    started = time.monotonic()
+    features = ngram_features(model, rows.texts, len(names))
     c = _choose_c(features, rows, settings)
     logger.info("Liblinear on %s features, with C=%g from cross-validation", f"{len(names):,}", c)
     weights, bias = _solve(features, rows, c, settings)
+    # The network sums its n-grams' embeddings, so an identity kernel turns that sum into logits.
     model.network.set_weights([weights, np.eye(len(bias)), bias])
     metrics = ClassificationObjective(model, rows, validation, recipe).validate()
     record = {f"validation_{name}": value for name, value in metrics.items()}
@@ -56,7 +65,10 @@ def fit_liblinear(
 def ngram_features(
     model: TextModel, texts: Sequence[str] | NDArray[Any], count: int
 ) -> sparse.csr_array:
-    """Returns binary n-gram features, from the same ops as the export. Column 0 is unused."""
+    """Returns a binary matrix of texts by n-gram ids. The `count` ids start at 1.
+
+    The model's own tokenizer finds the n-grams, so that training and the export see the same ones.
+    """
 
     def find(text: tf.Tensor) -> dict[str, tf.Tensor]:
         ids = model.preprocessor.tokenizer(model.preprocessor.cleaner(text))
@@ -71,10 +83,13 @@ def ngram_features(
 def _solve(
     features: sparse.csr_array, rows: Corpus, c: float, settings: TrainingSettings
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Returns the weights and biases of a one-vs-rest logistic regression."""
     row_weights = class_weights(rows.class_counts(), settings.class_weight_power)[rows.labels]
+    # Two classes share one output unit, which scores the second class.
     labels = range(len(rows.task.classes))[-rows.task.sigmoid_units :]
-    weights, bias = np.zeros((features.shape[1], len(labels))), np.full(len(labels), -30.0)
-    # The dual problem is the smaller, as there are far more features than texts.
+    weights = np.zeros((features.shape[1], len(labels)))
+    bias = np.full(len(labels), _UNFITTED_BIAS)
+    # The dual problem is quicker to solve than the primal, as features far outnumber texts.
     learner = LogisticRegression(C=c, solver="liblinear", dual=True, random_state=settings.seed)
     for column, label in enumerate(labels):
         if 0 < np.sum(rows.labels == label) < len(rows):
@@ -93,9 +108,10 @@ def _choose_c(features: sparse.csr_array, rows: Corpus, settings: TrainingSettin
 
     def cross_validated(c: float) -> float:
         logits = blank.probabilities.copy()
-        for fitted, held in folds:
-            weights, bias = _solve(features[fitted], rows.take(fitted), c, settings)
-            logits[held, -len(bias) :] = features[held] @ weights + bias
+        for training, held_out in folds:
+            weights, bias = _solve(features[training], rows.take(training), c, settings)
+            logits[held_out, -len(bias) :] = features[held_out] @ weights + bias
+        # These metrics depend only on the highest class, so logits can stand for probabilities.
         metrics = monitored_metrics(replace(blank, probabilities=logits), settings.monitor)
         return metrics[settings.monitor]
 
@@ -105,10 +121,14 @@ def _choose_c(features: sparse.csr_array, rows: Corpus, settings: TrainingSettin
 def _influential(
     features: sparse.csr_array, weights: NDArray[np.float64], rows: Corpus, names: Sequence[str]
 ) -> list[InfluentialFeature]:
-    """MITRE's influence: a feature's standard deviation times the size of its weight."""
-    share, column = features.mean(axis=0), np.abs(weights).argmax(axis=1)
+    """Returns the n-grams that affect the predictions most, for the run's report.
+
+    As in MITRE's paper, a feature's influence is its standard deviation times its absolute weight.
+    """
+    frequency = features.mean(axis=0)
+    column = np.abs(weights).argmax(axis=1)
     strongest = weights[np.arange(len(weights)), column]
-    influence = np.sqrt(np.maximum(share * (1 - share), 0)) * np.abs(strongest)
+    influence = np.sqrt(np.maximum(frequency * (1 - frequency), 0)) * np.abs(strongest)
     classes = rows.task.classes[-weights.shape[1] :]
     return [
         InfluentialFeature(
@@ -117,5 +137,5 @@ def _influential(
             weight=strongest[index],
             influence=influence[index],
         )
-        for index in 1 + np.argsort(-influence[1:], kind="stable")[:_LISTED]
+        for index in 1 + np.argsort(-influence[1:], kind="stable")[:_REPORTED_FEATURES]
     ]

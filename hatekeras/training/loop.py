@@ -19,13 +19,17 @@ from hatekeras.training.events import EventLog
 from hatekeras.training.interruptions import Interruptions
 from hatekeras.training.objectives import Objective
 from hatekeras.training.step import TrainStep
-from hatekeras.training.strategies import agree_on, explain_device_errors, require_same_step
+from hatekeras.training.strategies import (
+    broadcast_metrics,
+    explain_device_errors,
+    require_same_step,
+)
 
 logger = logging.getLogger(__name__)
 
 
 _STEPS_BETWEEN_EVENTS = 10
-_TITLES = {
+_METRIC_TITLES = {
     "macro_f1": "macro-F1",
     "source_macro_f1": "mean macro-F1 of the sources",
     "attribute_auc": "mean ROC-AUC of the attributes",
@@ -35,9 +39,10 @@ _TITLES = {
 def run_training_loop(
     objective: Objective, strategy: tf.distribute.Strategy, checkpoints: Checkpoints
 ) -> TrainerState:
-    """Trains a network that was built in the strategy's scope, and leaves it at its best epoch.
+    """Trains the objective's network, and leaves it with the weights of its best epoch.
 
-    It resumes from the checkpoint, if there is one.
+    The network must have been built in the strategy's scope. Training resumes from the checkpoint,
+    if there is one.
     """
     with explain_device_errors(), Interruptions() as interruptions:
         return _Loop(objective, strategy, checkpoints, interruptions).run()
@@ -51,12 +56,16 @@ class _Loop:
         checkpoints: Checkpoints,
         interruptions: Interruptions,
     ) -> None:
-        self._objective, self._strategy, self._settings = objective, strategy, objective.settings
-        self._checkpoints, self._interruptions = checkpoints, interruptions
+        self._objective = objective
+        self._settings = objective.settings
+        self._strategy = strategy
+        self._checkpoints = checkpoints
+        self._interruptions = interruptions
+        # Each group of arrays is popped from `_restored` when it is used, so it is applied once.
         self._state, self._restored = checkpoints.read()
-        # Frozen weights never change, so no checkpoint or copy holds them.
+        # Frozen weights never change, so checkpoints and the best epoch's copy leave them out.
         self._weights = objective.network.trainable_weights
-        self._best = self._restored.pop("best", [])
+        self._best_weights = self._restored.pop("best", [])
         self._average = WeightAverage(
             self._weights,
             self._settings.average_epochs * objective.steps_per_epoch,
@@ -64,7 +73,7 @@ class _Loop:
         )
         require_same_step(strategy, self._state.total_steps)
         self._events = EventLog(checkpoints.events_folder, self._state.total_steps)
-        self._ticked = time.monotonic()
+        self._timed_until = time.monotonic()
 
     def run(self) -> TrainerState:
         state, stages = self._state, stages_of(self._objective)
@@ -75,65 +84,76 @@ class _Loop:
             if len(stages) > 1:
                 logger.info("Stage %d/%d: %s", state.stage + 1, len(stages), title)
             self._run_stage(TrainStep(self._objective, self._strategy, weights))
-            assign(self._weights, self._best)
-            state.stage, state.step, self._average.arrays = state.stage + 1, 0, []
+            assign(self._weights, self._best_weights)
+            state.stage += 1
+            state.step = 0
+            self._average.arrays = []
         self._checkpoints.write(state, {"weights": values_of(self._weights)})
         return state
 
     def _run_stage(self, train_step: TrainStep) -> None:
-        state, steps = self._state, self._objective.steps_per_epoch
+        """Runs one stage's epochs. Without chain-thaw, all of training is one stage."""
+        state, steps_per_epoch = self._state, self._objective.steps_per_epoch
         if self._restored:
             assign(train_step.variables, self._restored.pop("optimizer"))
-        with StepProgress(steps, self._settings.epochs, state.step) as shown:
-            while state.step < steps * self._settings.epochs:
-                for batch in self._objective.batches(len(state.history), state.step % steps):
-                    self._count(float(train_step.step(batch, state.total_steps)))
+        with StepProgress(steps_per_epoch, self._settings.epochs, state.step) as progress:
+            while state.step < steps_per_epoch * self._settings.epochs:
+                first_batch = state.step % steps_per_epoch
+                for batch in self._objective.batches(len(state.history), first_batch):
+                    self._record_step(float(train_step.step(batch, state.total_steps)))
                     self._average.update(state.step)
-                    shown.advance()
-                    if state.step % steps:
-                        self._pause(train_step)
+                    progress.advance()
+                    # A checkpoint after an epoch's last step must wait for validation, or a
+                    # resumed run would skip that validation.
+                    if state.step % steps_per_epoch:
+                        self._checkpoint_if_due(train_step)
                 with self._average.in_use():
                     self._end_epoch()
-                epoch = state.step // steps
+                # `state.best_epoch` counts the epochs of all stages, and these two only this one's.
+                epoch = state.step // steps_per_epoch
                 best_epoch = epoch - (len(state.history) - state.best_epoch)
                 if should_stop(epoch, best_epoch, self._settings):
                     logger.info(
                         "Stopping early: no better %s since epoch %d",
-                        *(self._objective.monitor, state.best_epoch),
+                        self._objective.monitor,
+                        state.best_epoch,
                     )
                     return
-                self._pause(train_step)
+                self._checkpoint_if_due(train_step)
 
-    def _count(self, loss: float) -> None:
+    def _record_step(self, loss: float) -> None:
         state = self._state
         self._require_finite(loss)
-        state.step, state.total_steps = state.step + 1, state.total_steps + 1
+        state.step += 1
+        state.total_steps += 1
         state.loss_sum += loss
         if state.total_steps % _STEPS_BETWEEN_EVENTS == 0:
             self._events.write(state.total_steps, {"batch_loss": loss})
 
-    def _tick(self) -> None:
-        earlier, self._ticked = self._ticked, time.monotonic()
-        self._state.seconds += self._ticked - earlier
+    def _add_elapsed_time(self) -> None:
+        now = time.monotonic()
+        self._state.seconds += now - self._timed_until
+        self._timed_until = now
 
-    def _pause(self, train_step: TrainStep) -> None:
-        """Between two steps: writes a checkpoint if one is due, and stops if asked to."""
+    def _checkpoint_if_due(self, train_step: TrainStep) -> None:
+        """Writes a checkpoint if one is due. After Ctrl-C or SIGTERM, it writes one and raises."""
         if self._interruptions.pending or self._checkpoints.is_due:
-            self._tick()
+            self._add_elapsed_time()
             arrays = {
                 "weights": values_of(self._weights),
-                "best": self._best,
+                "best": self._best_weights,
                 "average": self._average.arrays,
                 "optimizer": values_of(train_step.variables),
             }
             self._checkpoints.write(self._state, arrays)
-            self._interruptions.obey()
+            self._interruptions.raise_if_pending()
 
     def _end_epoch(self) -> None:
+        """Validates, records the epoch's metrics, and copies the weights if they are the best."""
         state, monitor = self._state, f"validation_{self._objective.monitor}"
-        metrics = agree_on(self._strategy, self._objective.validate())
+        metrics = broadcast_metrics(self._strategy, self._objective.validate())
         self._require_finite(sum(metrics.values()))
-        self._tick()
+        self._add_elapsed_time()
         measured = {"loss": state.loss_sum / self._objective.steps_per_epoch}
         measured |= {f"validation_{name}": value for name, value in metrics.items()}
         seconds = state.seconds - sum(record["seconds"] for record in state.history)
@@ -142,13 +162,17 @@ class _Loop:
         state.loss_sum = 0.0
         state.best_epoch = 1 + int(np.argmax([record[monitor] for record in state.history]))
         if state.best_epoch == epoch:
-            self._best = values_of(self._weights)
+            self._best_weights = values_of(self._weights)
         self._events.write(state.total_steps, measured)
+        titled = (
+            f"{_METRIC_TITLES.get(name, name)} {value:.4f}" for name, value in metrics.items()
+        )
         logger.info(
             "Epoch %d/%d: loss %.4f, validation %s, %s%s",
-            *(state.step // self._objective.steps_per_epoch, self._settings.epochs),
+            state.step // self._objective.steps_per_epoch,
+            self._settings.epochs,
             measured["loss"],
-            ", ".join(f"{_TITLES.get(name, name)} {value:.4f}" for name, value in metrics.items()),
+            ", ".join(titled),
             format_duration(seconds),
             " (best so far)" if state.best_epoch == epoch else "",
         )
@@ -164,13 +188,13 @@ class _Loop:
 
 
 def should_stop(epoch: int, best_epoch: int, settings: TrainingSettings) -> bool:
-    """Whether patience has run out. Epochs of the warm-up do not count against it."""
+    """Whether to stop early. Warm-up epochs do not count towards `settings.patience`."""
     warmup_epochs = int(settings.warmup * settings.epochs)
     return epoch < settings.epochs and epoch - max(best_epoch, warmup_epochs) >= settings.patience
 
 
 def stages_of(objective: Objective) -> list[tuple[str, list[keras.Variable]]]:
-    """Returns each stage's title and weights.
+    """Returns the title of each stage of training, and the weights that the stage trains.
 
     Chain-thaw (Felbo et al. 2017) trains the new layers, then each pretrained layer alone from
     the first to the last, then all together. Each stage starts from the best weights so far.
@@ -179,10 +203,11 @@ def stages_of(objective: Objective) -> list[tuple[str, list[keras.Variable]]]:
     everything = ("all layers", weights)
     if not objective.settings.chain_thaw:
         return [everything]
+    # The new layers are inserted first, because the stages follow the dictionary's order.
     layers: dict[str, list[keras.Variable]] = defaultdict(list, {"the new layers": []})
     for weight in weights:
-        # BERT is one Keras layer, so split it into its embeddings and individual blocks.
+        # A transformer is one Keras layer, so split it into its embeddings and each of its blocks.
         name = re.split(r"/(?!block_)", weight.path)[0]
         layers[name if weight.path in objective.pretrained else "the new layers"].append(weight)
-    stages = [stage for stage in layers.items() if stage[1]]
+    stages = [(title, group) for title, group in layers.items() if group]
     return [*stages, everything] if len(stages) > 1 else [everything]

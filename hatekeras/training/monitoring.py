@@ -7,32 +7,34 @@ from hatekeras.evaluation.predictions import Predictions
 from hatekeras.tasks import Task
 
 COMBINED = "combined"
-# A smaller source's macro-F1 is too noisy to choose the best epoch by.
-_LEAST_ROWS_OF_A_SOURCE = 100
+# `source_macro_f1` ignores a dataset with fewer validation rows than this, as its F1 is too noisy.
+_MIN_ROWS_PER_SOURCE = 100
 
 
 def monitored_metrics(predictions: Predictions, monitor: str) -> dict[str, float]:
-    """Returns the headline metrics and `monitor`, and `COMBINED` if there are attributes.
+    """Returns an epoch's validation metrics, which include the one named `monitor`.
 
-    That is the mean of `monitor` and of the attributes' ROC-AUC less their Brier score, or the one
-    that is defined. ROC-AUC alone is content with scores that are in order but all near 0.5.
+    A model with attributes also gets `COMBINED`, the mean of whichever of two parts have labels:
+    `monitor` for the classes, and ROC-AUC minus the Brier score for the attributes. The Brier score
+    is there because ROC-AUC alone would reward scores that are well ranked but all near 0.5.
     """
     rows = predictions.labelled
     metrics = _class_metrics(rows, monitor) if len(rows.ids) else {}
     if not predictions.task.attributes:
         return metrics
     parts = [metrics[monitor]] if metrics else []
-    if areas := [
-        m.roc_auc for m in attribute_metrics(predictions).values() if m.roc_auc is not None
-    ]:
-        metrics["attribute_auc"] = float(np.mean(areas))
+    by_attribute = attribute_metrics(predictions).values()
+    aucs = [each.roc_auc for each in by_attribute if each.roc_auc is not None]
+    if aucs:
+        metrics["attribute_auc"] = float(np.mean(aucs))
         pairs = map(predictions.attribute, predictions.task.attributes)
-        brier = np.nanmean([(scores - shares) ** 2 for scores, shares in pairs])
+        brier = np.nanmean([(scores - labels) ** 2 for scores, labels in pairs])
         parts.append(metrics["attribute_auc"] - brier)
     return metrics | {COMBINED: float(np.mean(parts or [0]))}
 
 
 def monitor_of(task: Task, monitor: str) -> str:
+    """Returns the name of the metric that picks the best epoch, given the recipe's `monitor`."""
     return COMBINED if task.attributes else monitor
 
 
@@ -40,6 +42,7 @@ def _class_metrics(predictions: Predictions, monitor: str) -> dict[str, float]:
     metrics = headline_metrics(predictions.confusion)
     if monitor in metrics:
         return metrics
+    # The only other monitor is `source_macro_f1`, in which each dataset counts equally.
     sources = source_metrics(predictions).values()
-    scores = [each.macro_f1 for each in sources if each.n >= _LEAST_ROWS_OF_A_SOURCE]
+    scores = [each.macro_f1 for each in sources if each.n >= _MIN_ROWS_PER_SOURCE]
     return metrics | {monitor: float(np.mean(scores or [metrics["macro_f1"]]))}

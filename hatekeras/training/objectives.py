@@ -1,4 +1,4 @@
-"""Training objectives: the interface, classification and distillation."""
+"""Objectives, which give the training loop its batches, its loss and its validation metrics."""
 
 import math
 from abc import ABC, abstractmethod
@@ -26,7 +26,11 @@ from hatekeras.training.targets import Targets, targets_of
 
 
 class Batch(NamedTuple):
-    """Tensors whose first axis is the rows. Only the first two axes may vary in size."""
+    """The inputs, targets and sample weights of one step.
+
+    Each tensor's first axis is the batch. The step is traced once, so only the first two axes may
+    change in size between batches.
+    """
 
     inputs: dict[str, tf.Tensor]
     targets: Any
@@ -37,7 +41,7 @@ class Objective(ABC):
     """A network, with its training batches, its loss and its validation metrics.
 
     Attributes:
-        pretrained: The paths of the pretrained weights.
+        pretrained: The `Variable.path` of each weight that was loaded from a pretrained encoder.
         monitor: The metric from `validate` that picks the best epoch. Higher is better.
     """
 
@@ -49,7 +53,10 @@ class Objective(ABC):
 
     @abstractmethod
     def batches(self, epoch: int, first: int) -> Iterator[Batch]:
-        """Yields an epoch's batches from index `first`, determined by the seed and epoch."""
+        """Yields an epoch's batches, starting at batch number `first`.
+
+        They must depend only on the seed and the epoch, so that a resumed run gets the same ones.
+        """
 
     @abstractmethod
     def losses(self, inputs: dict[str, tf.Tensor], targets: Any) -> tf.Tensor:
@@ -64,8 +71,9 @@ class ClassificationObjective(Objective):
     """Cross-entropy on the classes, plus binary cross-entropy on each labelled attribute.
 
     Args:
-        temperatures: Softens each attribute's targets and scores. Only a raised one teaches the
-            order of scores near 0, by which ordinary texts are ranked.
+        targets: What to learn for each training row. By default, the rows' own labels.
+        temperatures: The distillation temperature of each attribute. Most texts score near 0, and
+            only a temperature above 1 makes the differences between those scores affect the loss.
     """
 
     def __init__(
@@ -87,59 +95,70 @@ class ClassificationObjective(Objective):
         self._temperatures = np.asarray(temperatures, np.float32)
         softened = expit(logit(targets.attributes) / self._temperatures)
         self._targets = targets._replace(attributes=softened)
-        self._is_cut = recipe.text.train_on_first_window
-        numbers = tf.TensorSpec([None], tf.int32)
-        self._encode = tf.function(self._windows, [TEXT_SPEC, numbers, numbers], autograph=False)
+        self._first_window_only = recipe.text.train_on_first_window
+        indices = tf.TensorSpec([None], tf.int32)
+        self._encode = tf.function(self._windows, [TEXT_SPEC, indices, indices], autograph=False)
         self._find_worst = tf.function(model.worst_windows, [TEXT_SPEC], autograph=False)
 
     def batches(self, epoch: int, first: int) -> Iterator[Batch]:
         for rows, texts in self._sampler.batches(epoch, first):
             targets = Targets(*(column[rows] for column in self._targets))
             inputs, targets = self._inputs(tf.constant([to_bytes(text) for text in texts]), targets)
-            # The loss is a mean over texts, however many windows they need.
+            # The step averages over windows. These weights turn that into an average over texts.
             weights = tf.fill([len(targets.weights)], len(targets.weights) / len(rows))
             yield Batch(dict(inputs), Targets(*map(tf.constant, targets)), weights)
 
     def _inputs(self, texts: tf.Tensor, targets: Targets) -> tuple[dict[str, tf.Tensor], Targets]:
-        """Encodes texts. Each output of a long one trains on the window that gives its score."""
+        """Tokenises a batch of texts, and returns the chosen windows with their targets.
+
+        A text that is longer than `text.max_length` is split into windows. At inference, each
+        output (the classes, or one attribute) takes its score from the text's highest-scoring
+        window. Each output is therefore trained on that window, as in multiple-instance learning.
+        """
         text_indices = np.arange(len(texts), dtype=np.int32)
+        # `worst[text, output]` is the number of the highest-scoring window within that text.
         worst = np.zeros_like(targets.weights, np.int32)
         with tf.device("CPU:0"):
             inputs, counts = self._encode(texts, text_indices, worst[:, 0])
         is_long = counts.numpy() > 1
-        if self._is_cut or not is_long.any():
+        if self._first_window_only or not is_long.any():
             return inputs, targets
         worst[is_long] = self._find_worst(texts[is_long])
+        # The batch gets one row for each distinct window that an output with a label has chosen.
         rows, outputs = np.nonzero(targets.weights)
-        text_indices, numbers = np.unique([rows, worst[rows, outputs]], axis=1).astype(np.int32)
+        chosen = np.unique([rows, worst[rows, outputs]], axis=1)
+        text_indices, window_numbers = chosen.astype(np.int32)
         targets = Targets(*(column[text_indices] for column in targets))
-        targets = targets._replace(
-            weights=targets.weights * (worst[text_indices] == numbers[:, None])
-        )
+        # A window is trained only on the outputs that chose it.
+        is_chosen = worst[text_indices] == window_numbers[:, None]
+        targets = targets._replace(weights=np.where(is_chosen, targets.weights, np.float32(0)))
         with tf.device("CPU:0"):
-            return self._encode(texts, text_indices, numbers)[0], targets
+            inputs, _ = self._encode(texts, text_indices, window_numbers)
+        return inputs, targets
 
     def _windows(
-        self, texts: tf.Tensor, text_indices: tf.Tensor, numbers: tf.Tensor
+        self, texts: tf.Tensor, text_indices: tf.Tensor, window_numbers: tf.Tensor
     ) -> tuple[dict[str, tf.Tensor], tf.Tensor]:
+        """Returns the network's inputs for the given windows, and each text's count of windows."""
         windows = self._model.preprocessor(texts)
-        chosen = tf.gather(windows.firsts, text_indices) + numbers
+        chosen = tf.gather(windows.firsts, text_indices) + window_numbers
         return self._model.preprocessor.network_inputs(windows, chosen), windows.counts
 
     def losses(self, inputs: dict[str, tf.Tensor], targets: Targets) -> tf.Tensor:
-        logs, logits = split_outputs(self.network(inputs, training=True))
-        losses = targets.weights[:, 0] * self._class_losses(logs, targets.classes)
+        log_probabilities, logits = split_outputs(self.network(inputs, training=True))
+        losses = targets.weights[:, 0] * self._class_losses(log_probabilities, targets.classes)
         if not self._model.task.attributes:
             return losses
         softened = logits / self._temperatures
         each = tf.nn.sigmoid_cross_entropy_with_logits(targets.attributes, softened)
-        # Less the targets' own entropy, so that matching them shows as a loss of 0.
+        # Subtracting the targets' entropy gives the KL divergence, which is 0 for a perfect match.
         each += sum(tf.math.xlogy(p, p) for p in (targets.attributes, 1 - targets.attributes))
+        # A temperature shrinks the gradients by its square, and this undoes that (Hinton et al.).
         each *= self._temperatures**2
         return losses + tf.reduce_sum(targets.weights[:, 1:] * each, axis=1)
 
-    def _class_losses(self, logs: tf.Tensor, targets: tf.Tensor) -> tf.Tensor:
-        return losses_from(logs, targets, self.network)
+    def _class_losses(self, log_probabilities: tf.Tensor, targets: tf.Tensor) -> tf.Tensor:
+        return losses_from(log_probabilities, targets, self.network)
 
     def validate(self) -> dict[str, float]:
         probabilities = probabilities_of(self._model.score, self._validation.texts)
@@ -155,12 +174,13 @@ class DistillationObjective(ClassificationObjective):
     def __init__(
         self, model: TextModel, distillation: Distillation, validation: Corpus, recipe: Recipe
     ) -> None:
-        self._distillation, targets = distillation, distillation.targets
-        classes = temper(targets.classes, distillation.temperature).astype(np.float32)
-        targets, temperature = targets._replace(classes=classes), distillation.attribute_temperature
-        super().__init__(model, distillation.rows, validation, recipe, targets, temperature)
+        self._distillation = distillation
+        softened = temper(distillation.targets.classes, distillation.temperature)
+        targets = distillation.targets._replace(classes=softened.astype(np.float32))
+        temperatures = distillation.attribute_temperature
+        super().__init__(model, distillation.rows, validation, recipe, targets, temperatures)
 
-    def _class_losses(self, logs: tf.Tensor, targets: tf.Tensor) -> tf.Tensor:
+    def _class_losses(self, log_probabilities: tf.Tensor, targets: tf.Tensor) -> tf.Tensor:
         temperature = self._distillation.temperature
-        softened = tf.nn.log_softmax(logs / temperature)
+        softened = tf.nn.log_softmax(log_probabilities / temperature)
         return temperature**2 * super()._class_losses(softened, targets)

@@ -9,15 +9,20 @@ from hatekeras.pretrained.weights import LORA_WEIGHTS
 from hatekeras.recipes.schema import TrainingSettings
 
 _BETA_1, _BETA_2, _EPSILON = 0.9, 0.999, 1e-6
-# Weight decay is deferred until it reaches this fraction, typically after 10 to 50 steps.
-_LEAST_DECAY = 1e-5
-_FIRST_SCALE, _STEPS_TO_GROW = 2.0**10, 2000.0
+# Weight decay is applied only once it would shrink the weights by this fraction, which typically
+# takes 10 to 50 steps. That saves a pass over the weights on all other steps.
+_MIN_DECAY = 1e-5
+_INITIAL_SCALE = 2.0**10
+_GROWTH_STEPS = 2000.0
 
 
 def learning_rate_factor(
     step: tf.Tensor, settings: TrainingSettings, total_steps: int
 ) -> tf.Tensor:
-    """Returns the share of the peak learning rate at `step`, counted from 0. It is never 0."""
+    """Returns the fraction of the peak learning rate to use at `step`, which counts from 0.
+
+    The rate warms up linearly, and then decays linearly or stays constant. It is never 0.
+    """
     warmup_steps = int(settings.warmup * total_steps)
     step = tf.cast(step, tf.float32)
     rising = (step + 1) / (warmup_steps + 1)
@@ -26,9 +31,10 @@ def learning_rate_factor(
 
 
 class AdamW(tf.Module):
-    """Matches `keras.optimizers.AdamW`, without its several passes over each weight.
+    """Gives the same updates as `keras.optimizers.AdamW`, but faster, with one fused op a weight.
 
-    Make it in the strategy's scope. Each replica then applies the same gradients to its own copy.
+    Create it in the strategy's scope. Each replica applies the same gradients to its own copy of
+    the weights.
 
     Args:
         weights: The variables to train.
@@ -45,86 +51,120 @@ class AdamW(tf.Module):
         super().__init__()
         self._settings, self._total_steps = settings, total_steps
         self._weights = [weight.value for weight in weights]
-        gentle = settings.pretrained_learning_rate or settings.learning_rate
-        self._rates = [gentle if w.path in pretrained else settings.learning_rate for w in weights]
-        for index, weight in enumerate(weights):
-            if weight.name in LORA_WEIGHTS:
-                self._rates[index] = settings.lora_learning_rate
+        self._peak_rates = [_peak_rate(weight, pretrained, settings) for weight in weights]
         self.steps = tf.Variable(0.0, trainable=False)
-        self.undecayed = tf.Variable(0.0, trainable=False)
-        self.units = tf.Variable([0.0, 0.0], trainable=False)
-        self.means, self.squares = (
-            [tf.Variable(tf.zeros(weight.shape), trainable=False) for weight in weights]
-            for _ in range(2)
-        )
+        self.pending_decay = tf.Variable(0.0, trainable=False)
+        self.moment_scales = tf.Variable([0.0, 0.0], trainable=False)
+        self.first_moments = [_zeros_like(weight) for weight in weights]
+        self.second_moments = [_zeros_like(weight) for weight in weights]
 
     @property
     def state(self) -> list[tf.Variable]:
-        return [self.steps, self.undecayed, self.units, *self.means, *self.squares]
+        """The optimizer's variables. Checkpoints store them by position, so the order is fixed."""
+        moments = self.first_moments + self.second_moments
+        return [self.steps, self.pending_decay, self.moment_scales, *moments]
 
     def apply(self, gradients: Sequence[tf.Tensor], factor: tf.Tensor | float = 1.0) -> None:
-        """Applies the gradients scaled by `factor`, without an extra pass to multiply them.
+        """Takes one step with the gradients times `factor`, which clips and unscales them.
 
-        The moments are stored divided by `units`, the running means of `factor` and its square,
-        so the scaling only changes the fused op's betas, epsilon and learning rate.
+        Multiplying the gradients would cost a pass over all of them, so `factor` is folded into the
+        fused op's betas, epsilon and learning rate instead. For that to be exact, Adam's moments
+        are stored divided by `moment_scales`, the moving averages of `factor` and of its square.
         """
         step = self.steps.read_value()
-        share = learning_rate_factor(step, self._settings, self._total_steps)
+        rate_factor = learning_rate_factor(step, self._settings, self._total_steps)
         if self._settings.weight_decay:
-            self._decay(share)
+            self._decay(rate_factor)
         betas = tf.constant([_BETA_1, _BETA_2])
-        kept = betas * self.units
-        units = kept + (1 - betas) * tf.stack([factor, factor**2])
-        root = tf.sqrt(units[1])
+        decayed_scales = betas * self.moment_scales
+        scales = decayed_scales + (1 - betas) * tf.stack([factor, factor**2])
+        root = tf.sqrt(scales[1])
         constants = {
-            "beta1": kept[0] / units[0],
-            "beta2": kept[1] / units[1],
+            "beta1": decayed_scales[0] / scales[0],
+            "beta2": decayed_scales[1] / scales[1],
             "epsilon": _EPSILON / root,
             "beta1_power": _BETA_1 ** (step + 1),
             "beta2_power": _BETA_2 ** (step + 1),
         }
-        share *= units[0] / root
-        for gradient, weight, mean, square, peak in zip(
-            gradients, self._weights, self.means, self.squares, self._rates, strict=True
+        rate_factor *= scales[0] / root
+        for gradient, weight, m, v, peak_rate in zip(
+            gradients,
+            self._weights,
+            self.first_moments,
+            self.second_moments,
+            self._peak_rates,
+            strict=True,
         ):
-            handles = {"var": weight.handle, "m": mean.handle, "v": square.handle}
-            tf.raw_ops.ResourceApplyAdam(grad=gradient, lr=peak * share, **handles, **constants)
-        tf.raw_ops.AssignVariableOp(resource=self.units.handle, value=units)
+            tf.raw_ops.ResourceApplyAdam(
+                var=weight.handle,
+                m=m.handle,
+                v=v.handle,
+                grad=gradient,
+                lr=peak_rate * rate_factor,
+                **constants,
+            )
+        # A raw op writes only this replica's copy, without the cross-replica merge of `assign`.
+        tf.raw_ops.AssignVariableOp(resource=self.moment_scales.handle, value=scales)
         tf.raw_ops.AssignVariableOp(resource=self.steps.handle, value=step + 1)
 
-    def _decay(self, share: tf.Tensor) -> None:
-        """Accumulates weight decay, and applies it once it is worth a pass over the weights."""
-        owed, strength = self.undecayed + share, self._settings.weight_decay
+    def _decay(self, rate_factor: tf.Tensor) -> None:
+        """Accumulates this step's weight decay, and applies the total if it reaches the minimum."""
+        pending = self.pending_decay + rate_factor
+        strength = self._settings.weight_decay
 
-        def pay() -> tf.Tensor:
-            for weight, peak in zip(self._weights, self._rates, strict=True):
-                # As in BERT's own optimizer, biases and normalisation do not decay.
+        def apply_decay() -> tf.Tensor:
+            for weight, peak_rate in zip(self._weights, self._peak_rates, strict=True):
+                # As in BERT's own optimizer, biases and normalisation weights are not decayed.
                 if len(weight.shape) > 1:
-                    shrunk = weight * (1 - peak * strength * owed)
+                    shrunk = weight * (1 - peak_rate * strength * pending)
                     tf.raw_ops.AssignVariableOp(resource=weight.handle, value=shrunk)
             return tf.constant(0.0)
 
-        left = tf.cond(owed * max(self._rates) * strength < _LEAST_DECAY, lambda: owed, pay)
-        tf.raw_ops.AssignVariableOp(resource=self.undecayed.handle, value=left)
+        is_negligible = pending * max(self._peak_rates) * strength < _MIN_DECAY
+        still_pending = tf.cond(is_negligible, lambda: pending, apply_decay)
+        tf.raw_ops.AssignVariableOp(resource=self.pending_decay.handle, value=still_pending)
+
+
+def _peak_rate(
+    weight: keras.Variable, pretrained: Collection[str], settings: TrainingSettings
+) -> float:
+    if weight.name in LORA_WEIGHTS:
+        return settings.lora_learning_rate
+    if weight.path in pretrained and settings.pretrained_learning_rate:
+        return settings.pretrained_learning_rate
+    return settings.learning_rate
+
+
+def _zeros_like(weight: keras.Variable) -> tf.Variable:
+    return tf.Variable(tf.zeros(weight.shape), trainable=False)
 
 
 class LossScale:
-    """Keeps small float16 gradients from rounding to 0. Make it in the strategy's scope."""
+    """Dynamic loss scaling, which keeps small float16 gradients from underflowing to 0.
+
+    Create it in the strategy's scope.
+
+    Attributes:
+        state: The scale, and the number of steps since it last changed.
+    """
 
     def __init__(self) -> None:
-        self.state = [tf.Variable(value, trainable=False) for value in (_FIRST_SCALE, 0.0)]
+        self.state = [tf.Variable(value, trainable=False) for value in (_INITIAL_SCALE, 0.0)]
 
     @property
     def value(self) -> tf.Tensor:
         return self.state[0].read_value()
 
     def apply_if_finite(self, norm: tf.Tensor, apply: Callable[[], None]) -> None:
-        """On overflow, skips the step and halves the scale. Many finite steps double it."""
+        """Calls `apply` unless the gradients' `norm` overflowed, and then adjusts the scale.
+
+        An overflow halves the scale, and `_GROWTH_STEPS` steps in a row without one double it.
+        """
         scale, good_steps = (variable.read_value() for variable in self.state)
         is_finite = tf.math.is_finite(norm)
         tf.cond(is_finite, apply, lambda: None)
         good_steps = tf.where(is_finite, good_steps + 1, 0.0)
-        factor = tf.where(is_finite, tf.where(good_steps == _STEPS_TO_GROW, 2.0, 1.0), 0.5)
-        updated = (scale * factor, good_steps % _STEPS_TO_GROW)
+        factor = tf.where(is_finite, tf.where(good_steps == _GROWTH_STEPS, 2.0, 1.0), 0.5)
+        updated = (scale * factor, good_steps % _GROWTH_STEPS)
         for variable, value in zip(self.state, updated, strict=True):
             tf.raw_ops.AssignVariableOp(resource=variable.handle, value=value)

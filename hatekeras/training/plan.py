@@ -1,4 +1,4 @@
-"""Everything that one training needs, and what must stay the same for it to be resumed."""
+"""`Plan`, which contains the inputs of one training run: its recipe, data and initial weights."""
 
 import json
 from dataclasses import dataclass
@@ -25,20 +25,27 @@ if TYPE_CHECKING:
     from hatekeras.encoders.base import PretrainedEncoder
     from hatekeras.encoders.embeddings.vectors import PretrainedVectors
 
+# With no data named, training tries these in order. The last is the small bundled sample.
 DEFAULT_DATASETS = ("davidson", "sample")
 NO_OPTIONS = DataOptions()
 
 
 @dataclass(frozen=True)
 class Plan:
-    """Everything that training needs.
+    """The inputs of one training run. planning.py and adapting.py make plans.
 
     Attributes:
-        recipe: It names the encoder in use after any fallback.
-        encoder: None if all weights come from `start`.
-        base: What the run will be stored as an adapter on, if anything.
-        start: The trained model that training starts from.
-        loaded: The corpus before it was given a trained model's classes.
+        recipe: The settings. Its `encoder.source` is the encoder that was actually found.
+        encoder: The pretrained encoder, or None if all weights come from `start`.
+        stand_ins: The fallbacks that replaced a default dataset or encoder that was unavailable.
+        options: How the data's files were read.
+        name_vectors: Pretrained embeddings for the names that a text mentions (`features.names`).
+        sources: The datasets and files that `--data` named.
+        distillation: A teacher's probabilities, which are learnt in place of the corpus's labels.
+        base: The pretrained weights that a LoRA run refers to, and does not store a copy of.
+        start: The trained model that `--from` named, which is fine-tuned.
+        original_corpus: The corpus as it was loaded, if `corpus` is a copy whose labels were
+            mapped to the classes of a teacher or of `start`.
     """
 
     name: str
@@ -53,19 +60,22 @@ class Plan:
     distillation: Distillation | None = None
     base: Base | None = None
     start: Run | None = None
-    loaded: Corpus | None = None
+    original_corpus: Corpus | None = None
 
     @cached_property
     def fingerprint(self) -> str:
-        return (self.loaded or self.corpus).fingerprint()
+        return (self.original_corpus or self.corpus).fingerprint()
 
     @property
     def parent(self) -> Run | None:
-        """The model that this one learns from besides its data, and whose caveats it inherits."""
-        return (self.distillation.teacher if self.distillation else None) or self.start
+        """The teacher or the starting model, if there is one. The run inherits its caveats."""
+        if self.distillation and self.distillation.teacher:
+            return self.distillation.teacher
+        return self.start
 
     @cached_property
     def usable_rows(self) -> Corpus:
+        """All splits, without the training rows that would leak a held-out text or group."""
         return without_held_out_copies(self.corpus)
 
     @cached_property
@@ -77,7 +87,10 @@ class Plan:
 
     @cached_property
     def learnt_rows(self) -> Corpus:
-        """The training rows, labelled with the classes that the network learns."""
+        """The training rows with the labels that the network is trained on.
+
+        With `data.finer_classes`, the network learns finer classes than the model reports.
+        """
         rows = self.training_rows
         return with_finer_classes(rows) if self.recipe.data.finer_classes else rows
 
@@ -87,13 +100,13 @@ class Plan:
 
     @property
     def vocabulary_rows(self) -> Corpus:
-        """The rows for vocabularies. Distillation variants are left out, as they skew counts."""
+        """The rows to build vocabularies from. Augmented copies would inflate the word counts."""
         rows = self.learnt_rows
         return rows.take(np.arange(self.distillation.originals)) if self.distillation else rows
 
     @cached_property
     def inputs(self) -> dict[str, str]:
-        """A digest of each training input other than the dataset."""
+        """A hash of each input besides the dataset, so that `--resume` can detect a change."""
         inputs = {"encoder's files": self.encoder.digest} if self.encoder else {}
         if self.start:
             inputs["starting model"] = self.start.manifest.run_id
@@ -117,11 +130,13 @@ class Plan:
 
     @property
     def is_demonstration(self) -> bool:
+        """Whether the model learns from the bundled sample, which is too small for real use."""
         inherited = self.start is not None and self.start.manifest.is_demonstration
         return inherited or DEFAULT_DATASETS[-1] in self.sources
 
     @property
     def caveats(self) -> tuple[str, ...]:
+        """The warnings about the model's inputs that are shown beside its results."""
         pretraining = [
             note for part in (self.encoder, self.name_vectors) if part for note in part.caveats
         ]
@@ -132,6 +147,6 @@ class Plan:
 
 
 def identity_of(recipe: Recipe, task: Task, fingerprint: str, inputs: dict[str, str]) -> Identity:
-    """Returns what must be the same for training to be resumed."""
+    """Returns the settings and hashes that must match a checkpoint's for `--resume` to use it."""
     settings = recipe.model_dump(mode="json", exclude={"name", "description", "citation"})
     return settings | {"task": task.model_dump(mode="json"), "dataset": fingerprint} | inputs

@@ -1,4 +1,4 @@
-"""Makes a run's plan: resolves its data, its encoder and its name."""
+"""Makes the `Plan` for a new model: loads its data, finds its encoder and checks its settings."""
 
 import logging
 from collections.abc import Callable, Sequence
@@ -24,7 +24,7 @@ from hatekeras.training.plan import DEFAULT_DATASETS, NO_OPTIONS, Plan
 
 logger = logging.getLogger(__name__)
 
-# Disk space for the head's weights, the graph and the vocabularies.
+# Besides the encoder, a run needs about this much disk space for its head, graph and vocabularies.
 _SPARE_BYTES = 30_000_000
 _MOST_NAME_PIECES = 2_000_000
 
@@ -39,10 +39,10 @@ def make_plan(
     options: DataOptions = NO_OPTIONS,
     task: Task | None = None,
 ) -> Plan:
-    """Gets the dataset and the encoder, and checks that the run can be stored.
+    """Loads the dataset, finds the encoder, and checks that the run can be stored.
 
     Args:
-        task: A teacher's, which the model then has in place of the data's own.
+        task: In distillation, the teacher's classes and attributes, which replace the data's.
     """
     check_name(recipe.name if name is None else name)
     stand_ins: list[StandIn] = []
@@ -52,16 +52,18 @@ def make_plan(
         return ready_for_training(loaded, needs_classes=task is None)
 
     data = data or recipe.data.default_sources
-    loaded = (
-        load(*data) if data else _first_available("dataset", DEFAULT_DATASETS, load, stand_ins)[1]
-    )
+    if data:
+        loaded = load(*data)
+    else:
+        _, loaded = _first_available("dataset", DEFAULT_DATASETS, load, stand_ins)
     corpus = keeping_classes(loaded, task) if task else with_attributes(loaded, recipe)
     name = name or default_name(recipe.name, corpus.name)
     plan = plan_for_corpus(corpus, recipe, name, workdir, tuple(data) or (corpus.name,))
     stand_ins += plan.stand_ins
-    return validated_plan(
-        replace(plan, stand_ins=tuple(stand_ins), options=options, loaded=loaded if task else None)
+    plan = replace(
+        plan, stand_ins=tuple(stand_ins), options=options, original_corpus=loaded if task else None
     )
+    return validated_plan(plan)
 
 
 def plan_for_corpus(
@@ -73,7 +75,7 @@ def plan_for_corpus(
     *,
     is_stored: bool = True,
 ) -> Plan:
-    """Gets the encoder for a corpus that is loaded already. A stored run needs disk space too."""
+    """Finds the encoder for a loaded corpus. If `is_stored`, it checks the free disk space too."""
     stand_ins: list[StandIn] = []
     # Start Keras only now, so that a data error is reported without waiting for the import.
     start_keras()
@@ -91,7 +93,8 @@ def plan_for_corpus(
         logger.warning(
             "%s is a classifier, and as an encoder its head is dropped. To keep that, use "
             "'hatekeras train --from %s'.",
-            *(source, source),
+            source,
+            source,
         )
     if is_stored:
         require_room_for(recipe, encoder.weight_bytes, workdir)
@@ -111,7 +114,11 @@ def plan_for_corpus(
 
 
 def with_attributes(corpus: Corpus, recipe: Recipe, known: Sequence[str] = ()) -> Corpus:
-    """Adds to the task each attribute that the data labels, beside those `known` to the model."""
+    """Gives the task an output for each attribute, such as toxicity, that the data has labels for.
+
+    Args:
+        known: The attributes of a starting model, which are kept even if the data lacks them.
+    """
     unwanted = recipe.data.without_attributes
     for name in set(unwanted) - {*corpus.attributes, *known}:
         hint = suggest(name, [*corpus.attributes, *known], "'hatekeras data inspect' lists them.")
@@ -126,8 +133,10 @@ def with_attributes(corpus: Corpus, recipe: Recipe, known: Sequence[str] = ()) -
 
 
 def require_room_for(recipe: Recipe, weight_bytes: int, workdir: Path) -> None:
-    # Each fold is stored in a checkpoint, the run and the export. A mid-training checkpoint is four
-    # times the size of the weights, and two exist while one replaces the other.
+    """Fails before training starts if the disk is too full for the checkpoints, run and export."""
+    # At the end, each fold has three copies: its checkpoint, the run and the export. In training,
+    # a checkpoint has four (current weights, best weights and Adam's two moments), and two
+    # checkpoints exist while one replaces the other. A LoRA checkpoint omits the frozen encoder.
     folds = recipe.training.folds
     copies = 2 * folds if recipe.training.lora_rank else max(3 * folds, 7 + folds)
     for folder in ("runs", "saved_models"):
@@ -135,7 +144,7 @@ def require_room_for(recipe: Recipe, weight_bytes: int, workdir: Path) -> None:
 
 
 def validated_plan(plan: Plan) -> Plan:
-    """Rejects incompatible settings. For Liblinear, sets the width to the number of sigmoids."""
+    """Rejects settings that conflict, and returns the plan to train."""
     recipe, task = plan.recipe, plan.learnt_rows.task
     output, head = recipe.output, recipe.head
     _warn_about(plan.usable_rows)
@@ -159,6 +168,7 @@ def validated_plan(plan: Plan) -> Plan:
             "Liblinear fits only the encoder 'ngrams' under a plain pooled head and a sigmoid "
             "output. Keep those, or pass --set training.solver=adamw."
         )
+    # Liblinear's coefficients become the n-grams' embeddings, with one column for each output unit.
     encoder = recipe.encoder.model_copy(update={"width": task.sigmoid_units})
     return replace(plan, recipe=recipe.model_copy(update={"encoder": encoder}))
 
@@ -178,7 +188,7 @@ def _first_available(
     get: Callable[[str], Found],
     stand_ins: list[StandIn],
 ) -> tuple[str, Found]:
-    """Tries `names` in turn, and notes in `stand_ins` each one that had to be replaced."""
+    """Returns the first of `names` that is available, and appends each fallback to `stand_ins`."""
     for wanted, used in pairwise(names):
         try:
             return wanted, get(wanted)
@@ -186,6 +196,9 @@ def _first_available(
             stand_ins.append(StandIn(kind=kind, wanted=wanted, used=used, reason=str(error)))
             logger.warning(
                 "The default %s '%s' cannot be had, so '%s' stands in for it. %s",
-                *(kind, wanted, used, error),
+                kind,
+                wanted,
+                used,
+                error,
             )
     return names[-1], get(names[-1])

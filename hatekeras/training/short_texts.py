@@ -17,16 +17,22 @@ logger = logging.getLogger(__name__)
 def drop_short_texts(
     rows: Corpus, preprocessor: Preprocessor, min_words: int, needed: NDArray[np.bool_]
 ) -> Corpus:
-    """Leaves out rows with under `min_words` words after cleaning. `needed` classes must remain."""
+    """Drops the rows that have fewer than `min_words` words after cleaning.
+
+    Args:
+        needed: A mask over the classes. It is an error if one of these is left with no rows.
+    """
     words = np.array([count_words(text) for text in cleaned(rows.texts, preprocessor.cleaner)])
     kept = rows.take(words >= min_words)
     if len(kept) < len(rows):
         logger.info(
             "Training rows left out for having under %d words after cleaning: %d",
-            *(min_words, len(rows) - len(kept)),
+            min_words,
+            len(rows) - len(kept),
         )
-    if (lost := (kept.class_counts() == 0) & needed).any():
-        absent = kept.task.classes[lost.argmax()]
+    is_missing = needed & (kept.class_counts() == 0)
+    if is_missing.any():
+        absent = kept.task.classes[is_missing.argmax()]
         raise HatekerasError(
             f"No training row of class '{absent}' is left. Raise --limit, or lower text.min_words."
         )

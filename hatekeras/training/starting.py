@@ -25,6 +25,7 @@ from hatekeras.training.strategies import building
 
 @contextmanager
 def assets_of(plan: Plan) -> Iterator[Path]:
+    """Yields a temporary folder with the files that the model needs, such as its vocabulary."""
     with tempfile.TemporaryDirectory() as folder:
         assets = Path(folder, "assets")
         with explain_write_errors(folder):
@@ -42,35 +43,45 @@ def assets_of(plan: Plan) -> Iterator[Path]:
 def start_model(
     plan: Plan, assets: Path, strategy: tf.distribute.Strategy, fold: int = 0
 ) -> TextModel:
-    """Builds the model and loads the weights that it is given. The seed initialises the rest."""
+    """Builds the model, and loads the pretrained encoder's and the starting model's weights.
+
+    All other weights are initialised at random, from the recipe's seed and the fold.
+    """
     settings, task = plan.recipe.training, plan.corpus.task
     with building(settings, strategy, fold):
         model = build_model(plan.recipe, task, assets, settings.lora_rank)
-    given = _weights_of(plan.start, settings.lora_rank) if plan.start else {}
+    stored = _weights_of(plan.start, settings.lora_rank) if plan.start else {}
     if plan.recipe.data.new_classes:
-        given = {name: w for name, w in given.items() if name.split("/")[0] not in CLASS_LAYERS}
+        # The starting model's output layer scores other classes, so it cannot be reused.
+        stored = {name: w for name, w in stored.items() if name.split("/")[0] not in CLASS_LAYERS}
     if plan.encoder:
-        plan.encoder.load_weights([w for w in model.network.weights if w.path not in given])
+        plan.encoder.load_weights([w for w in model.network.weights if w.path not in stored])
     if plan.name_vectors:
         load_names(plan.name_vectors, model.network)
     if task.attributes:
-        # Starting at each attribute's base rate saves the steps that a rare one takes to learn it.
-        shares = plan.training_rows.attribute_labels
-        rates = (np.nansum(shares, axis=0) + 1) / (np.isfinite(shares).sum(axis=0) + 2)
+        # Each attribute's bias starts at the log-odds of its base rate, with add-one smoothing.
+        # The first steps would otherwise be spent on learning that an attribute is rare.
+        labels = plan.training_rows.attribute_labels
+        rates = (np.nansum(labels, axis=0) + 1) / (np.isfinite(labels).sum(axis=0) + 2)
         model.network.get_layer(ATTRIBUTES).bias.assign(logit(rates).astype(np.float32))
     if plan.start:
-        _copy_weights(given, plan.start.manifest.task.attributes, model)
+        _copy_weights(stored, plan.start.manifest.task.attributes, model)
     return model
 
 
 def _weights_of(start: Run, lora_rank: int) -> dict[str, np.ndarray]:
-    # An adapter of the same rank goes on learning. Any other is merged first.
+    # A LoRA adapter of the same rank is trained further. An adapter of another rank does not fit
+    # the new layers, so `restore_model` merges it into the encoder's weights.
     if start.recipe.training.lora_rank not in (0, lora_rank):
         return {name: w.numpy() for name, w in restore_model(start).named_weights.items()}
     return start.read_weights()
 
 
 def _copy_weights(weights: dict[str, np.ndarray], known: tuple[str, ...], model: TextModel) -> None:
+    """Assigns `weights` to the model by name. `known` lists the attributes that they score.
+
+    The model may have other attributes, so that layer is copied one attribute's column at a time.
+    """
     for name, weight in model.named_weights.items():
         if name in weights and name.startswith(f"{ATTRIBUTES}/"):
             value = weight.numpy()
@@ -83,7 +94,11 @@ def _copy_weights(weights: dict[str, np.ndarray], known: tuple[str, ...], model:
 
 
 def starting_scores(plan: Plan, model: TextModel, rows: Corpus) -> NDArray[np.float32] | None:
-    """Scores `rows` with a model that is still the plan's start, unless no label is missing."""
+    """Returns the starting model's probabilities for `rows`, to fill in for missing labels.
+
+    Call it before training changes `model`. An output that the starting model lacks gets NaN. The
+    result is None if there is no starting model, or if no label is missing.
+    """
     is_labelled = (rows.labels >= 0).all() and np.isfinite(rows.attribute_labels).all()
     if not plan.start or (is_labelled and not rows.is_coarse):
         return None

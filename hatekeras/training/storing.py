@@ -36,21 +36,33 @@ from hatekeras.text.scripts import learnt_scripts
 from hatekeras.training.adapting import kept_calibration
 from hatekeras.training.plan import Plan
 
+# A sample of this many training rows is enough to tell which scripts and languages they are in.
 _ROWS_FOR_SCRIPTS = 2000
 
 
 class TrainedFolds(NamedTuple):
+    """The result of training. Each list has one entry for each fold.
+
+    Attributes:
+        rows: The training rows of all folds together.
+        held_out: Masks over `plan.training_rows`, of the rows that each fold did not train on.
+        states: The final state of the training loop, with its history and best epoch.
+        findings: Liblinear's C and most influential n-grams. The list is empty for AdamW.
+    """
+
     rows: Corpus
     models: list[TextModel]
     held_out: list[np.ndarray]
-    outcomes: list[TrainerState]
+    states: list[TrainerState]
     findings: list[Findings]
 
 
 def store_run(
     plan: Plan, trained: TrainedFolds, assets: Path, unfinished: UnfinishedRun, started: float
 ) -> Run:
+    """Writes the run's folder. `started` is the `time.monotonic()` at which training began."""
     model = TextModel.averaging(trained.models) if len(trained.models) > 1 else trained.models[0]
+    # A LoRA run refers to its base model, so it need not store the frozen pretrained weights.
     weights = {
         name: weight.numpy()
         for name, weight in model.named_weights.items()
@@ -58,11 +70,12 @@ def store_run(
     }
     parameters = sum(network.count_params() for network in model.networks)
     manifest = _manifest(plan, unfinished.run_id, trained, Cost.since(started, parameters, 0))
-    # The test split is scored only here, and no decision depends on it.
     score = _scorer(model, manifest, assets, weights)
-    held_out, texts_per_second = _score_held_out(score, plan.corpus, trained.rows)
-    threshold = tuned_threshold(plan, held_out[0])
-    held_out = [replace(each, threshold=threshold) for each in held_out]
+    # The test split is scored only here, after training, so it cannot influence the model.
+    predictions, texts_per_second = _score_held_out(score, plan.corpus, trained.rows)
+    # The first predictions are those of the validation split.
+    threshold = tuned_threshold(plan, predictions[0])
+    predictions = [replace(each, threshold=threshold) for each in predictions]
     cost = Cost.since(started, parameters, texts_per_second)
     changes: dict[str, Any] = {
         "threshold": threshold,
@@ -71,13 +84,15 @@ def store_run(
     }
     if len(trained.models) > 1:
         out_of_fold = replace(_out_of_fold(plan.training_rows, trained), threshold=threshold)
-        held_out.append(out_of_fold)
+        predictions.append(out_of_fold)
         folds = (out_of_fold.take(rows).labelled for rows in trained.held_out)
         changes["fold_metrics"] = tuple(headline_metrics(fold.confusion) for fold in folds)
     metrics = {
-        each.split: compute_metrics(each, plan.corpus.name, plan.caveats) for each in held_out
+        each.split: compute_metrics(each, plan.corpus.name, plan.caveats) for each in predictions
     }
     validation = plan.corpus.split("validation")
+    validation_texts = dict(zip(validation.ids, validation.texts, strict=True))
+    # The run keeps a hash of each training text, so that later evaluations can detect leakage.
     learnt_from = key_hashes(trained.rows.duplicate_keys)
     if plan.parent:
         learnt_from = np.append(learnt_from, plan.parent.read_learnt_from())
@@ -86,35 +101,42 @@ def store_run(
         manifest.model_copy(update=changes),
         assets=assets,
         weights=weights,
-        predictions=held_out,
+        predictions=predictions,
         metrics=metrics,
         learnt_from=learnt_from,
-        mistakes=worst_texts(held_out[0], dict(zip(validation.ids, validation.texts, strict=True))),
+        mistakes=worst_texts(predictions[0], validation_texts),
         events=unfinished.events_folder,
     )
 
 
 def tuned_threshold(plan: Plan, validation: Predictions) -> float | None:
+    """Returns the best threshold on the hate score, if the recipe asks to tune one."""
     return best_threshold(validation) if plan.recipe.output.tune_threshold else None
 
 
 def _scorer(
     model: TextModel, manifest: RunManifest, assets: Path, weights: dict[str, np.ndarray]
 ) -> Callable[[Iterable[str]], Outputs]:
-    """Scores with the engine that will serve the run, so that its metrics and thresholds hold."""
+    """Returns a function that scores texts on the engine that will serve the run.
+
+    The engines' scores differ slightly, and the stored metrics should be those that users get.
+    """
     if manifest.engine == "tensorflow":
-        # A copy is traced anew, with the scripts and languages that the run has learnt.
+        # `model.score` was traced before the scripts and languages were known. A copy retraces it.
         model = replace(model)
         model.scripts, model.languages = manifest.scripts, manifest.languages
         return lambda texts: outputs_of(model.score, texts)
+    # The ONNX graph is built from a stored run, so write a temporary one.
     with tempfile.TemporaryDirectory() as folder:
         run = Run.write(Path(folder), manifest, assets=assets, weights=weights, metrics={})
-        (export := Path(folder, "onnx")).mkdir()
+        export = Path(folder, "onnx")
+        export.mkdir()
         write_onnx(run, manifest.for_export(None), export)
         return Classifier(manifest, OnnxEngine(Export.open(export))).outputs
 
 
 def _out_of_fold(rows: Corpus, trained: TrainedFolds) -> Predictions:
+    """Scores each training row with the model of the fold that held it out."""
     probabilities = np.zeros((len(rows), len(rows.task.classes + rows.task.attributes)), np.float32)
     for model, is_held_out in zip(trained.models, trained.held_out, strict=True):
         probabilities[is_held_out] = probabilities_of(model.score, rows.texts[is_held_out])
@@ -126,31 +148,35 @@ def _score_held_out(
 ) -> tuple[list[Predictions], float]:
     """Returns the predictions for each held-out split, and the speed in texts a second."""
     parts = [corpus.split(split) for split in SPLITS[1:] if split in corpus.splits]
-    # The first call traces the graph.
+    # The first call traces the graph, which must not count towards the speed.
     score([""])
     started = time.monotonic()
     scored = [score(rows.texts) for rows in parts]
     speed = sum(map(len, parts)) / (time.monotonic() - started)
     seen = set(training.duplicate_keys)
-    return [
-        replace(
-            Predictions.of_split(rows, all_probabilities(each), seen), unreadable=each["unreadable"]
-        )
-        for rows, each in zip(parts, scored, strict=True)
-    ], speed
+    predictions = []
+    for rows, outputs in zip(parts, scored, strict=True):
+        of_split = Predictions.of_split(rows, all_probabilities(outputs), seen)
+        predictions.append(replace(of_split, unreadable=outputs["unreadable"]))
+    return predictions, speed
 
 
 def _manifest(plan: Plan, run_id: str, trained: TrainedFolds, cost: Cost) -> RunManifest:
-    corpus, outcomes = plan.corpus, trained.outcomes
+    corpus = plan.corpus
     data = TrainingData.of(corpus, plan.sources, plan.options)
     rows = data.rows | {"train": len(trained.rows)}
     teacher = plan.distillation.teacher if plan.distillation else None
     sample = stratified_subset(trained.rows, _ROWS_FOR_SCRIPTS)
     scripts = learnt_scripts([to_bytes(text) for text in sample.texts])
-    languages, start = languages_of(sample.texts), plan.start and plan.start.manifest
+    languages = languages_of(sample.texts)
+    start = plan.start.manifest if plan.start else None
     if start:
-        # With no scripts, nothing is unreadable.
-        scripts = scripts and start.scripts and tuple(dict.fromkeys([*start.scripts, *scripts]))
+        # An adapted model still reads what the starting model read. An empty tuple of scripts
+        # means that every script is accepted, so if either tuple is empty, the union is too.
+        if scripts and start.scripts:
+            scripts = tuple(dict.fromkeys([*start.scripts, *scripts]))
+        else:
+            scripts = ()
         languages = tuple(dict.fromkeys([*languages, *start.languages]))
     return RunManifest(
         run_id=run_id,
@@ -169,23 +195,23 @@ def _manifest(plan: Plan, run_id: str, trained: TrainedFolds, cost: Cost) -> Run
         inputs=plan.inputs,
         stand_ins=(*plan.stand_ins, *(plan.parent.manifest.stand_ins if plan.parent else ())),
         is_demonstration=plan.is_demonstration,
-        teacher=teacher and refer_to(teacher, teacher.manifest.name, plan.folder.parent),
+        teacher=refer_to(teacher, teacher.manifest.name, plan.folder.parent) if teacher else None,
         data=data.model_copy(update={"fingerprint": plan.fingerprint, "rows": rows}),
         inherited_data=plan.parent.manifest.learnt_data if plan.parent else (),
         history=tuple(
             {"fold": fold} | record
-            for fold, outcome in enumerate(outcomes, start=1)
-            for record in outcome.history
+            for fold, state in enumerate(trained.states, start=1)
+            for record in state.history
         ),
-        best_epochs=tuple(outcome.best_epoch for outcome in outcomes),
-        findings=next(iter(trained.findings), Findings()),
+        best_epochs=tuple(state.best_epoch for state in trained.states),
+        findings=trained.findings[0] if trained.findings else Findings(),
         cost=cost,
         versions=installed_versions(),
     )
 
 
 def _engine(plan: Plan) -> EngineName:
-    """An adapted model keeps the engine of the one that it started from."""
+    """Returns the engine that will serve the run. An adapted model keeps its starting model's."""
     if not plan.start or plan.distillation or plan.recipe.training.folds > 1:
         return "tensorflow"
     return standing_manifest(plan.start).engine

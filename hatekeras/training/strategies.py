@@ -22,7 +22,10 @@ _EXAMPLE = '{"cluster": {"worker": ["a:2222", "b:2222"]}, "task": {"type": "work
 
 
 def make_strategy(name: StrategyName) -> tf.distribute.Strategy:
-    """Returns the strategy. Workers must join before TensorFlow runs its first op."""
+    """Returns the `tf.distribute` strategy of that name, and logs its devices.
+
+    Call it before any TensorFlow op runs, or a multi-worker strategy can no longer be created.
+    """
     strategy = _shared_strategy(name)
     devices, replicas = tf.config.list_logical_devices("GPU"), strategy.num_replicas_in_sync
     if replicas == 1:
@@ -32,7 +35,8 @@ def make_strategy(name: StrategyName) -> tf.distribute.Strategy:
     return strategy
 
 
-# A second strategy in one process would reuse the first one's collective keys, and fail.
+# Each strategy is created once per process. A second instance would give its collective ops, such
+# as all-reduce, the same ids as the first one's, and TensorFlow would then fail.
 @cache
 def _shared_strategy(name: StrategyName) -> tf.distribute.Strategy:
     if name == "multi-worker":
@@ -57,7 +61,8 @@ def _named(gpus: Sequence[tf.config.LogicalDevice]) -> str:
 def building(
     settings: TrainingSettings, strategy: tf.distribute.Strategy, fold: int = 0
 ) -> Iterator[None]:
-    """Layers made in this block get the seed, the precision and the devices of training."""
+    """Layers that are built in this block get training's random seed, dtype policy and devices."""
+    # The large stride keeps a later fold from sharing its seed with a run of the next seed.
     keras.utils.set_random_seed((settings.seed + 1_000_003 * fold) % 2**31)
     earlier = keras.config.dtype_policy()
     keras.config.set_dtype_policy(settings.precision)
@@ -68,20 +73,24 @@ def building(
         keras.config.set_dtype_policy(earlier)
 
 
-def agree_on(strategy: tf.distribute.Strategy, metrics: dict[str, float]) -> dict[str, float]:
+def broadcast_metrics(
+    strategy: tf.distribute.Strategy, metrics: dict[str, float]
+) -> dict[str, float]:
     """Broadcasts the first worker's metrics, so that all workers stop early at the same epoch."""
-    return dict(zip(metrics, _of_each_worker(strategy, list(metrics.values()))[0], strict=True))
+    first_workers = _all_gather(strategy, list(metrics.values()))[0]
+    return dict(zip(metrics, first_workers, strict=True))
 
 
 def require_same_step(strategy: tf.distribute.Strategy, step: int) -> None:
-    if any(other != [step] for other in _of_each_worker(strategy, [step])):
+    if any(other != [step] for other in _all_gather(strategy, [step])):
         raise HatekerasError(
             "The workers would start from different checkpoints. Give --resume to all or to none, "
             "and a --workdir that they share, or copy the chief's runs/ to the others."
         )
 
 
-def _of_each_worker(strategy: tf.distribute.Strategy, values: list[float]) -> list[list[float]]:
+def _all_gather(strategy: tf.distribute.Strategy, values: list[float]) -> list[list[float]]:
+    """Returns the `values` of every replica in the cluster. All workers must call it together."""
     if not isinstance(strategy, tf.distribute.MultiWorkerMirroredStrategy):
         return [values]
     own = strategy.run(lambda: tf.constant([values], tf.float64))
@@ -90,6 +99,7 @@ def _of_each_worker(strategy: tf.distribute.Strategy, values: list[float]) -> li
 
 @contextmanager
 def explain_device_errors() -> Iterator[None]:
+    """Turns TensorFlow's out-of-memory and lost-worker errors into messages with a remedy."""
     errors = tf.errors
     try:
         yield
@@ -106,8 +116,12 @@ def explain_device_errors() -> Iterator[None]:
 
 
 def is_chief(strategy: StrategyName) -> bool:
-    """Whether this process stores the run. Rejects an invalid strategy or `TF_CONFIG`."""
-    if strategy not in (names := get_args(StrategyName)):
+    """Whether this process is the chief, the one worker that writes checkpoints and the run.
+
+    It raises `HatekerasError` if the strategy's name or `TF_CONFIG` is invalid.
+    """
+    names = get_args(StrategyName)
+    if strategy not in names:
         raise HatekerasError(f"There is no strategy {strategy!r}. {suggest(strategy, names)}")
     if strategy != "multi-worker":
         return True

@@ -1,4 +1,4 @@
-"""What a network should answer for each training row, and how much each answer counts."""
+"""Turns the training rows' labels into the targets and sample weights of the loss."""
 
 from typing import Any, NamedTuple
 
@@ -10,12 +10,14 @@ from hatekeras.evaluation.calibration.temperature import LEAST_PROBABILITY
 
 
 class Targets(NamedTuple):
-    """Arrays or tensors of float32.
+    """The targets and sample weights of some rows, as float32 arrays or tensors.
 
     Attributes:
-        classes: `(rows, classes)` probabilities.
-        attributes: `(rows, attributes)` shares.
-        weights: `(rows, 1 + attributes)`, for the classes and each attribute. 0 where no label is.
+        classes: The class probabilities, of shape `(rows, classes)`. A hard label is one-hot.
+        attributes: Soft labels from 0 to 1, such as the share of raters who found a text toxic, of
+            shape `(rows, attributes)`.
+        weights: The weight of the class loss and of each attribute's loss, of shape
+            `(rows, 1 + attributes)`. A missing label has the weight 0.
     """
 
     classes: Any
@@ -26,26 +28,31 @@ class Targets(NamedTuple):
 def targets_of(
     rows: Corpus, power: float, starting_scores: NDArray[np.float32] | None = None
 ) -> Targets:
-    """Turns labels into targets, with rare classes weighted up by `power`.
+    """Returns the targets of `rows`.
 
     Args:
-        starting_scores: A model's probabilities, with NaN for an output that it lacks. They take
-            the place of each missing label, so that those outputs stay as they were.
+        power: The exponent of the class weights. 0 weighs rows equally, and 1 balances the classes.
+        starting_scores: The starting model's probabilities, with NaN for an output that it lacks.
+            They replace each missing label, so that fine-tuning does not forget those outputs.
     """
-    task, has_class, counts = rows.task, rows.labels >= 0, rows.class_counts()
-    classes = np.eye(len(task.classes))[rows.labels] * has_class[:, None]
-    weights, attributes = classes @ class_weights(counts, power), rows.attribute_labels
+    task = rows.task
+    has_class = rows.labels >= 0
+    classes = np.where(has_class[:, None], np.eye(len(task.classes))[rows.labels], 0.0)
+    weights = classes @ class_weights(rows.class_counts(), power)
+    attributes = rows.attribute_labels
     if starting_scores is not None:
-        own, others = np.hsplit(starting_scores, [len(task.classes)])
-        attributes = np.where(np.isfinite(attributes), attributes, others)
+        class_scores, attribute_scores = np.hsplit(starting_scores, [len(task.classes)])
+        attributes = np.where(np.isfinite(attributes), attributes, attribute_scores)
         if rows.is_coarse:
-            # The label gives the side, and the starting model the classes' shares of it.
-            on_side = np.isin(task.classes, task.hateful) == rows.is_hateful[:, None]
-            classes = on_side * (own + LEAST_PROBABILITY)
+            # The labels say only hateful or not, and the model has more classes. The target is the
+            # starting model's distribution over the classes that agree with the label.
+            agrees = np.isin(task.classes, task.hateful) == rows.is_hateful[:, None]
+            classes = np.where(agrees, class_scores + LEAST_PROBABILITY, 0.0)
             classes /= classes.sum(axis=1, keepdims=True)
-        classes = np.where(has_class[:, None], classes, np.nan_to_num(own))
-        weights = np.where(has_class, weights, np.isfinite(own[:, 0]))
-    weights = np.column_stack([weights, np.isfinite(attributes)])
+        classes = np.where(has_class[:, None], classes, np.nan_to_num(class_scores))
+        weights = np.where(has_class, weights, np.isfinite(class_scores[:, 0]))
     return Targets(
-        *(each.astype(np.float32) for each in (classes, np.nan_to_num(attributes), weights))
+        classes=classes.astype(np.float32),
+        attributes=np.nan_to_num(attributes).astype(np.float32),
+        weights=np.column_stack([weights, np.isfinite(attributes)]).astype(np.float32),
     )

@@ -42,8 +42,9 @@ from hatekeras.training.targets import targets_of
 
 logger = logging.getLogger(__name__)
 
-# For an attribute that the data never labels, and that is to stay as the starting model had it.
-_HELD_TEMPERATURE = 4.0
+# An attribute that the data never labels is distilled from the starting model at this temperature,
+# so that the new model does not forget it.
+_UNLABELLED_ATTRIBUTE_TEMPERATURE = 4.0
 
 
 @contextmanager
@@ -54,24 +55,29 @@ def trained_run(
     resume: bool = False,
     minutes: float = DEFAULT_MINUTES,
 ) -> Iterator[Run | None]:
-    """Yields the stored run, or None on a worker that is not the chief.
+    """Trains a plan and yields the stored run, or None on a worker that is not the chief.
 
     The run's name stays locked until the block ends, so export the run inside the block.
+
+    Args:
+        resume: Whether to continue from the last checkpoint. A finished run is not trained again.
+        minutes: The time between checkpoints.
     """
-    stores = is_chief(strategy)
+    is_writer = is_chief(strategy)
     if resume and is_run(plan.folder) and not is_unfinished(plan.folder):
         run = Run.open(plan.folder)
         manifest = run.manifest
         stored = identity_of(run.recipe, manifest.task, manifest.data.fingerprint, manifest.inputs)
         require_same(stored, plan.identity, plan.name)
         logger.info("%s has finished training already.", plan.name)
-        yield run if stores else None
+        yield run if is_writer else None
         return
     with unfinished_run(
-        plan.folder, plan.identity, resume=resume, minutes=minutes if stores else None
+        plan.folder, plan.identity, resume=resume, minutes=minutes if is_writer else None
     ) as unfinished:
+        # An earlier process may have stored the run, and been stopped while it was exporting it.
         if stored_run := find_by_id([plan.folder], unfinished.run_id):
-            yield stored_run if stores else None
+            yield stored_run if is_writer else None
             return
         yield _train_and_store(plan, unfinished, make_strategy(strategy))
 
@@ -80,12 +86,13 @@ def _train_and_store(
     plan: Plan, unfinished: UnfinishedRun, strategy: tf.distribute.Strategy
 ) -> Run | None:
     """Returns the stored run. A worker that is not the chief only trains, and returns None."""
+    # The run's recorded duration includes the time spent before it was resumed.
     started = time.monotonic() - unfinished.seconds
     with assets_of(plan) as assets:
         trained = _train_folds(plan, assets, unfinished.checkpoints, strategy)
         if unfinished.minutes is None:
             return None
-        # The new run may take the place of its parent, so that one's thresholds are read first.
+        # The new run may replace its parent under the same name, so read the parent first.
         parents = parents_of(plan)
         run = store_run(plan, trained, assets, unfinished, started)
     announce_inherited(run, parents)
@@ -99,7 +106,7 @@ def train_unstored(plan: Plan, assets: Path, strategy: tf.distribute.Strategy) -
 
 
 def validation_score(plan: Plan, strategy: tf.distribute.Strategy) -> float:
-    """Trains, and returns the monitored validation metric. No other split is scored."""
+    """Trains, and returns the monitored validation metric. Tuning thus never sees the test set."""
     with assets_of(plan) as assets:
         model = train_unstored(plan, assets, strategy)
         rows = plan.corpus.split("validation")
@@ -116,19 +123,25 @@ def _train_folds(
     checkpoints: Callable[[int], Checkpoints],
     strategy: tf.distribute.Strategy,
 ) -> TrainedFolds:
-    recipe, model = plan.recipe, start_model(plan, assets, strategy)
+    """Trains one model for each cross-validation fold. Most recipes have a single fold."""
+    recipe = plan.recipe
+    model = start_model(plan, assets, strategy)
     training = drop_short_texts(
         plan.learnt_rows, model.preprocessor, recipe.text.min_words, _needed_classes(plan)
     )
     validation = plan.corpus.split("validation")
     logger.info(
         "Training %s on %s: %s rows, and %s for validation. Hateful: %s",
-        *(plan.name, recipe.encoder.source, f"{len(training):,}", f"{len(validation):,}"),
+        plan.name,
+        recipe.encoder.source,
+        f"{len(training):,}",
+        f"{len(validation):,}",
         ", ".join(model.task.hateful),
     )
-    trained = TrainedFolds(training, [], [], [], [])
+    trained = TrainedFolds(training, models=[], held_out=[], states=[], findings=[])
     for fold, (rows, is_held_out) in enumerate(_folds(plan, training)):
-        model = start_model(plan, assets, strategy, fold) if fold else model
+        if fold > 0:
+            model = start_model(plan, assets, strategy, fold)
         if recipe.training.solver == "liblinear":
             names = read_list(assets / NGRAMS_FILE)
             state, findings = fit_liblinear(model, rows, validation, recipe, names)
@@ -140,14 +153,17 @@ def _train_folds(
             weights = model.network.get_weights()
             model = build_model(recipe, model.task, assets, recipe.training.lora_rank)
             model.network.set_weights(weights)
-        trained.outcomes.append(state)
+        trained.states.append(state)
         trained.models.append(model)
         trained.held_out.append(is_held_out)
     return trained
 
 
 def _needed_classes(plan: Plan) -> np.ndarray:
-    """A new model must see each class. One that is adapted knows those that the data lacks."""
+    """Returns a mask of the classes that must have training rows.
+
+    A new model needs every class. An adapted model already knows those that the data lacks.
+    """
     counts = plan.learnt_rows.class_counts()
     knows_classes = plan.start and not plan.recipe.data.new_classes
     return counts > 0 if knows_classes else np.ones(len(counts), bool)
@@ -157,25 +173,26 @@ def _objective(plan: Plan, model: TextModel, rows: Corpus) -> Objective:
     validation, recipe = plan.corpus.split("validation"), plan.recipe
     if plan.distillation:
         return DistillationObjective(model, plan.distillation, validation, recipe)
-    held = starting_scores(plan, model, rows)
-    targets = targets_of(rows, recipe.training.class_weight_power, held)
-    is_held = np.isnan(rows.attribute_labels).all(axis=0)
-    temperatures = np.where(is_held, _HELD_TEMPERATURE, 1)
+    scores = starting_scores(plan, model, rows)
+    targets = targets_of(rows, recipe.training.class_weight_power, scores)
+    is_unlabelled = np.isnan(rows.attribute_labels).all(axis=0)
+    temperatures = np.where(is_unlabelled, _UNLABELLED_ATTRIBUTE_TEMPERATURE, 1)
     return ClassificationObjective(model, rows, validation, recipe, targets, temperatures)
 
 
 def _folds(plan: Plan, training: Corpus) -> Iterator[tuple[Corpus, np.ndarray]]:
-    """Yields each fold's training rows, and a held-out mask over `plan.training_rows`."""
+    """Yields each fold's training rows, and a mask of the `plan.training_rows` it holds out."""
     count, everything = plan.recipe.training.folds, plan.training_rows
     if count == 1:
         yield training, np.zeros(len(everything), bool)
         return
-    # Dropped short texts get folds too, so that members with different cleaning share folds.
-    numbers = assign_folds(everything, count)
+    # Folds are assigned to all rows, even to texts that were dropped as too short. The members of
+    # an ensemble then have the same folds, although their cleaning drops different texts.
+    fold_of_row = assign_folds(everything, count)
     for fold in range(count):
         logger.info("Fold %d/%d", fold + 1, count)
-        # Go by the text, since a held-out text may also be in a group of another fold.
-        held_out = set(compress(everything.duplicate_keys, numbers == fold))
-        is_learnt = np.array([key not in held_out for key in training.duplicate_keys])
-        yield training.take(is_learnt), numbers == fold
+        # An author in another fold may have posted the same text, so exclude rows by their text.
+        held_out = set(compress(everything.duplicate_keys, fold_of_row == fold))
+        is_training = np.array([key not in held_out for key in training.duplicate_keys])
+        yield training.take(is_training), fold_of_row == fold
     logger.info("The model that is measured and exported is the mean of the %d folds.", count)

@@ -31,7 +31,13 @@ Space = dict[str, distributions.BaseDistribution]
 
 
 class Search(Displayable, Record):
-    """Each trial's score and settings, best first, and the file of the best recipe."""
+    """The result of a hyperparameter search.
+
+    Attributes:
+        metric: The name of the validation metric that was maximised.
+        trials: Each trial's score and settings, best first.
+        best: The YAML file with the best trial's recipe.
+    """
 
     metric: str
     trials: list[tuple[float, dict[str, float | int | str]]]
@@ -39,14 +45,19 @@ class Search(Displayable, Record):
 
     def sections(self) -> Iterator[Section]:
         rows = [
-            [f"{score:.4f}", *(f"{v:.3g}" if isinstance(v, float) else str(v) for v in of.values())]
-            for score, of in self.trials
+            [f"{score:.4f}", *map(_format_setting, settings.values())]
+            for score, settings in self.trials
         ]
         yield Section("", [f"validation {self.metric}", *self.trials[0][1]], rows)
         yield Section(f"Best recipe: {self.best}")
 
 
+def _format_setting(value: float | str) -> str:
+    return f"{value:.3g}" if isinstance(value, float) else str(value)
+
+
 def default_searches(recipe: Recipe) -> list[str]:
+    """Returns the ranges that are searched when the user gives no `--search`."""
     if recipe.training.solver == "liblinear":
         grams = ["encoder.word_ngrams=[1]|[1,2]|[1,2,3]", "encoder.character_ngrams=[3]|[5]|[7]"]
         return [*grams, "encoder.skip_bigrams=0|2"]
@@ -59,7 +70,7 @@ def default_searches(recipe: Recipe) -> list[str]:
 
 
 def parse_space(searches: Iterable[str]) -> Space:
-    """Reads `a.b=LOW:HIGH`, `a.b=LOW:HIGH:log` and `a.b=ONE|OTHER`."""
+    """Parses `--search` values of the forms `a.b=LOW:HIGH`, `a.b=LOW:HIGH:log` and `a.b=X|Y`."""
     space: Space = {}
     for search in searches:
         name, _, values = (part.strip() for part in search.partition("="))
@@ -79,6 +90,7 @@ def _distribution(values: str) -> distributions.BaseDistribution:
     if "|" in values:
         return distributions.CategoricalDistribution(values.split("|"))
     low, high = values.removesuffix(":log").split(":")
+    # Whole numbers give a range of integers, except for 0:1, which is meant as a range of floats.
     if re.fullmatch(r"\d+:\d+", f"{low}:{high}") and int(high) > 1:
         return distributions.IntDistribution(int(low), int(high), values.endswith(":log"))
     return distributions.FloatDistribution(float(low), float(high), values.endswith(":log"))
@@ -101,7 +113,11 @@ def _as_overrides(values: Mapping[str, Any]) -> dict[str, Any]:
 def run_search(
     plan_with: Callable[[Mapping[str, Any]], Plan], space: Space, trials: int, *, resume: bool
 ) -> Search:
-    """Runs trials until the study has `trials` completed ones."""
+    """Runs trials until `trials` are complete, and writes the best trial's recipe.
+
+    Args:
+        plan_with: A function that makes the plan for some overrides of the recipe's settings.
+    """
     base = plan_with({})
     folder = base.workdir / "tuning" / base.name
     identity = {
@@ -130,7 +146,7 @@ def run_search(
             study.tell(trial, score)
         best = plan_with(_as_overrides(study.best_params)).recipe.model_dump(mode="json")
         best["name"] += "_tuned"
-        # The row limit was only there to speed up the search.
+        # `--limit` only made the trials quick, so the tuned recipe trains on all rows.
         best["training"]["limit"] = None
         with replacing_file(folder / BEST) as file:
             yaml.safe_dump(best, file, sort_keys=False, allow_unicode=True)
