@@ -1,4 +1,4 @@
-"""Scores texts with any engine. It imports no TensorFlow."""
+"""`Classifier`, which scores texts on either engine and applies the thresholds and the policy."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -26,7 +26,7 @@ from hatekeras.scoring.result import (
 if TYPE_CHECKING:
     import pandas as pd
 
-# The pandas type for each type of a result's field. Each of them can hold a missing value.
+# `predict_frame` uses pandas dtypes that allow a missing value, since a failed row has no scores.
 _DTYPES = {float | None: "float64", bool | None: "boolean", str | None: "string"}
 
 
@@ -35,17 +35,20 @@ class Classifier:
 
     Attributes:
         classes: The class names, in the order of the SavedModel's `probabilities`.
-        attributes: The attributes' names, in the order of its `attributes`.
+        attributes: The names of the further scores, such as `toxicity`, in the order of the
+            SavedModel's `attributes`.
     """
 
     def __init__(self, manifest: Manifest, engine: Engine, judge: Judge | None = None) -> None:
-        self.classes, self.manifest, self._engine = manifest.task.classes, manifest, engine
+        self.manifest = manifest
+        self._engine = engine
+        self.classes = manifest.task.classes
         self.attributes = manifest.task.attributes
         self.judge = judge or Judge(manifest.rules)
 
     @property
     def decides(self) -> bool:
-        """Whether its results have a `decision`."""
+        """Whether results have a `decision`, which needs a calibrated model or a policy."""
         return bool(self.judge.policy or self.manifest.calibration)
 
     @naming_arguments
@@ -56,7 +59,7 @@ class Classifier:
         section: str | Iterable[str | None] | None = None,
         explain: bool = False,
     ) -> list[Result]:
-        """Scores texts, and decides about them.
+        """Scores texts. A calibrated model or a policy also allows, reviews or blocks each one.
 
         Args:
             texts: Strings or bytes, in a list, an array, a Series or a tensor.
@@ -68,7 +71,7 @@ class Classifier:
         """
         if hasattr(texts, "numpy"):
             texts = texts.numpy()
-        # Iterating over these would score their letters, keys or column names.
+        # A string, a dict or a DataFrame is iterable too, but gives letters, keys or column names.
         if isinstance(texts, str | bytes | Mapping) or hasattr(texts, "columns"):
             raise TypeError(
                 f"predict takes a list of texts, got {type(texts).__name__}. "
@@ -76,8 +79,13 @@ class Classifier:
             )
         texts = list(texts)
         errors = [text_error(text) for text in texts]
-        given = zip(texts, _sections(section, len(texts)), errors, strict=True)
-        rulings = iter(self.rulings([Comment(t, name) for t, name, error in given if not error]))
+        sections = _sections(section, len(texts))
+        comments = [
+            Comment(text, name)
+            for text, name, error in zip(texts, sections, errors, strict=True)
+            if not error
+        ]
+        rulings = iter(self.rulings(comments))
         has_policy = self.judge.policy is not None
         results = [
             Result(error=error)
@@ -119,7 +127,7 @@ class Classifier:
         return frame.astype({name: _DTYPES[kind] for name, kind in columns.items()})
 
     def rulings(self, comments: Sequence[Comment], outputs: Outputs | None = None) -> list[Ruling]:
-        """Judges comments. Their `outputs`, if given, save scoring them again."""
+        """Scores comments and applies the rules. Pass `outputs` if they are scored already."""
         rows = _rows_of(outputs) if outputs else self.rows(each.text for each in comments)
         return self.judge.rule(comments, list(rows), self.rows)
 
@@ -132,7 +140,9 @@ class Classifier:
             [self._engine.score(each) for each in batches(map(to_bytes, texts), len)]
         )
         calibration, task = self.manifest.calibration, self.manifest.task
-        for rule in calibration.every if calibration and not calibrated else ():
+        if calibrated or not calibration:
+            return outputs
+        for rule in calibration.every:
             if rule.attribute:
                 column = self.column(outputs, rule.attribute)
                 column[:] = temper(np.stack([1 - column, column], 1), 1 / rule.temperature)[:, 1]
@@ -142,13 +152,17 @@ class Classifier:
         return outputs
 
     def column(self, outputs: Outputs, attribute: str | None) -> NDArray[np.float32]:
-        """Returns an attribute's scores, or for None the hate scores."""
+        """Returns one attribute's scores from `outputs`, or the hate scores for None."""
         if attribute is None:
             return outputs["hate_score"]
         return outputs["attributes"][:, self.attributes.index(attribute)]
 
     def flags(self, outputs: Outputs, attribute: str | None = None) -> NDArray[np.bool_]:
-        """Says which texts of `outputs` the model holds for hate, or for an attribute."""
+        """Returns a mask of the texts whose hate score, or `attribute` score, is flagged.
+
+        A score is flagged if it is high enough for the text to be reviewed or blocked. An attribute
+        with no threshold is flagged from 0.5.
+        """
         scores = self.column(outputs, attribute)
         return self.judge.rules.flags(attribute, scores, outputs["label"])
 
@@ -173,9 +187,11 @@ def _rows_of(outputs: Outputs) -> Iterator[Row]:
 
 
 def _sections(given: str | Iterable[str | None] | None, count: int) -> list[str | None]:
+    """Expands `predict`'s `section` argument to one name for each of `count` texts."""
     if given is None or isinstance(given, str) or not isinstance(given, Iterable):
         return [section_name(given)] * count
-    if len(sections := list(map(section_name, given))) != count:
+    sections = [section_name(each) for each in given]
+    if len(sections) != count:
         raise HatekerasError(
             f"There are {count:,} texts and {len(sections):,} sections. Give one section, or one "
             "for each text."
@@ -184,9 +200,10 @@ def _sections(given: str | Iterable[str | None] | None, count: int) -> list[str 
 
 
 def text_error(text: object) -> str | None:
-    """Says why a text cannot be scored, if it cannot."""
+    """Returns the reason why a text cannot be scored, or None if it can be."""
     if not isinstance(text, str | bytes):
         return f"Expected a string, got {type(text).__name__}."
-    if (size := len(to_bytes(text))) > MAX_TEXT_BYTES:
+    size = len(to_bytes(text))
+    if size > MAX_TEXT_BYTES:
         return f"The text has {size:,} bytes, over the limit of {MAX_TEXT_BYTES:,}. Split it up."
     return None

@@ -1,4 +1,4 @@
-"""The interface between scoring and whatever runs a model."""
+"""The `Engine` interface, which runs a model on a batch with TensorFlow or ONNX Runtime."""
 
 import os
 import sys
@@ -15,13 +15,15 @@ from hatekeras.errors import HatekerasError, needing_full_install
 Outputs = dict[str, NDArray[Any]]
 
 _LOADING = threading.Lock()
-# A fork waits for a model that is being loaded, so that the child never inherits a held lock.
+# A fork waits until no model is being loaded. A child that inherited the lock while another thread
+# had it could never acquire it, since that thread does not exist in the child.
 if sys.platform != "win32":
     os.register_at_fork(
         before=_LOADING.acquire, after_in_parent=_LOADING.release, after_in_child=_LOADING.release
     )
 
-# Together these texts exercise every branch of the graph, including multiple windows.
+# These texts are used to check and to warm up an export. Together they exercise every branch of
+# its graph, including the one for a text that is too long for a single window of tokens.
 PROBE_TEXTS = (
     "Good morning, everyone.",
     "",
@@ -58,13 +60,14 @@ def concatenate_outputs(batches: Sequence[Outputs]) -> Outputs:
 
 
 def all_probabilities(outputs: Outputs) -> NDArray[np.float32]:
-    """Returns the probabilities of the classes, and beside them those of any attributes."""
+    """Returns the probabilities as one array of shape `(texts, classes + attributes)`."""
     return np.hstack([outputs[name] for name in ("probabilities", "attributes") if name in outputs])
 
 
 def require_agreement(difference: float, tolerance: float, run: Path) -> None:
-    """Stops an export whose scores are not those of its run's weights."""
-    if not difference <= tolerance:  # also true of NaN
+    """Rejects an export whose scores differ from its run's by more than `tolerance`."""
+    # The test is negated so that a difference of NaN fails it too.
+    if not difference <= tolerance:
         raise HatekerasError(
             f"The export's scores differ from the run's by {difference:.2g}, so it was discarded. "
             f"The weights in {run} may be damaged: restore them, or train again."

@@ -1,4 +1,7 @@
-"""Finds the words behind a score by leaving each out in turn, which works for any model."""
+"""Explains a score by occlusion: it removes each word in turn, and measures how the score falls.
+
+The method needs only scores, so it works with any model and either engine.
+"""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -12,58 +15,75 @@ from hatekeras.scoring.result import Explanation, Passage, Result, Word
 Score = Callable[[Sequence[str]], Sequence[Result]]
 Bounds = tuple[int, int]
 
-# A longer text is first narrowed to a passage, which bounds the work.
-PASSAGE_WORDS, _PASSAGE_CHARACTERS = 40, 2000
-_MOST_WORDS = 8
+# Each word costs one more scoring, so a text over either limit is first narrowed to its
+# highest-scoring passage.
+PASSAGE_WORDS = 40
+_PASSAGE_CHARACTERS = 2000
+_MAX_REPORTED_WORDS = 8
 # A word below this weight, or below this share of the top weight, is not reported.
-_LEAST_WEIGHT, _LEAST_SHARE_OF_TOP = 0.01, 0.1
+_MIN_WEIGHT = 0.01
+_MIN_SHARE_OF_TOP = 0.1
 
-_JOINER = "\u00ad\u200b-\u200d\u2060\ufeff"
+# The patterns below find words in the raw text, so that an explanation can point into the input.
+# Invisible characters, such as a soft hyphen or a zero-width space, do not end a word.
+_INVISIBLE = "\u00ad\u200b-\u200d\u2060\ufeff"
+# Combining accents and vowel signs belong to the letter before them.
 _MARKS = f"[\u0300-\u036f\u0488\u0489\u1ab0-\u1aff\u1dc0-\u1dff\u20d0-\u20ff{VOWEL_SIGNS}]{{0,20}}"
 _TONES = "\ufe0f\U0001f3fb-\U0001f3ff"
 _EMOJI = f"[\u2190-\u2bff\U0001f000-\U0001faff][{_TONES}]{{0,2}}"
+# Games, terminals and IRC colour text with codes, such as `§c`, which may stand inside a word.
 _COLOUR = (
     r"(?:[§&](?:[0-9a-fk-or]|#[0-9a-fA-F]{6})(?!\w{0,31};)|\x1b\[[0-9;]{0,20}m"
     r"|\x03(?:\d\d?(?:,\d\d?)?)?|[\x02\x0f\x1d-\x1f])"
 )
+# In a URL, a percent-encoded space or punctuation mark, such as `%20`, separates two words.
 _ESCAPED_GAP = "%(?i:2[0-9a-f]|5f)"
-# A letter may be mis-decoded, escaped as in a link, or decorated.
 _ESCAPED = f"(?!{_ESCAPED_GAP})%[0-9A-F]{{2}}"
+# A letter may also be mojibake (`Ã©` for `é`) or a percent-encoded byte. Mojibake of four bytes is
+# usually an emoji, so it is not counted as a letter.
 _LETTER = rf"(?:(?![ð-ô]{CONTINUATION}{{3}})(?:{SEQUENCE}|\w)|{_ESCAPED}){_MARKS}"
-# In the scripts of India, China and Korea, a character that stands alone is an ordinary word.
-_SPELT = rf"[^\W\u0900-\u0dff{UNSPACED}{HANGUL}]"
-# Matches spaced-out letters, a possibly obfuscated word, a flag or an emoji. The first group is
-# for what only looks like the start of a word. In a script without spaces, it matches a clause.
+# This matches one letter of a spaced-out word, such as `h a t e`. Indic scripts, Chinese and Korean
+# are excluded, because single characters are ordinary words in them.
+_SPACED_LETTER = rf"[^\W\u0900-\u0dff{UNSPACED}{HANGUL}]"
 _WORD = re.compile(
-    rf"({_COLOUR}|{_ESCAPED_GAP}|https?://|www\.)|(?<!['’])\b(?:{_SPELT}[ .*-]){{2,39}}{_SPELT}\b"
-    rf"|[#@$]?{_LETTER}(?:{_COLOUR}{{0,4}}{_LETTER}|[{_JOINER}$]|['’@*!|]{{1,4}}(?=\w)){{0,39}}"
+    # Group 1 consumes codes and URL prefixes, so that they are not taken for the start of a word.
+    rf"({_COLOUR}|{_ESCAPED_GAP}|https?://|www\.)"
+    # Spaced-out letters are one word.
+    rf"|(?<!['’])\b(?:{_SPACED_LETTER}[ .*-]){{2,39}}{_SPACED_LETTER}\b"
+    # A word may contain symbols, as `h@te` does. In a script without spaces, this matches a clause.
+    rf"|[#@$]?{_LETTER}(?:{_COLOUR}{{0,4}}{_LETTER}|[{_INVISIBLE}$]|['’@*!|]{{1,4}}(?=\w)){{0,39}}"
+    # A flag, an emoji or a mis-decoded emoji also counts as a word.
     f"|[\U0001f1e6-\U0001f1ff]{{2}}|{_EMOJI}(?:\u200d{_EMOJI}){{0,4}}|{SEQUENCE}"
 )
 # Chinese and Korean writers often leave no space after a sentence.
 _SENTENCE_END = re.compile(rf"[.!?…]\W*?[\s{UNSPACED}{HANGUL}]|[\n。！？｡।؟]")
-# Korean is often typed without spaces too, which shows in a run that is longer than any word.
+# Korean has spaces, but people often leave them out. Nine syllables in a row are taken as a sign of
+# that, since few words are so long.
 _WITHOUT_SPACES = re.compile(f"[{UNSPACED}]|[{HANGUL}]{{9}}")
 _RUN = re.compile(f"([{UNSPACED}{HANGUL}]+)|[^{UNSPACED}{HANGUL}]+")
 _CHARACTER = re.compile(f".{_MARKS}")
-_MOST_JOINED = 4
-_LONGEST_GAP = 200
+# In a script without spaces, at most this many characters are merged into one reported word.
+_MAX_MERGED_CHARACTERS = 4
+# Two words with more characters than this between them are never put in the same passage.
+_MAX_GAP = 200
 
 
 def sentences(text: str) -> list[Bounds]:
-    """Returns the bounds of each sentence. One of over `PASSAGE_WORDS` words is split further."""
+    """Returns each sentence's start and end. A sentence of over `PASSAGE_WORDS` words is split."""
     return [(words[0][0], words[-1][1]) for words in _sentence_words(text, PASSAGE_WORDS)]
 
 
-def _sentence_words(text: str, most: int) -> list[list[Bounds]]:
+def _sentence_words(text: str, max_words: int) -> list[list[Bounds]]:
+    """Returns the bounds of the text's words, grouped into sentences of at most `max_words`."""
     found: list[list[Bounds]] = []
     count = previous_end = 0
     for start, end in (match.span() for match in _WORD.finditer(text) if not match[1]):
         size = _size(text[start:end])
         if (
             not found
-            or start - previous_end > _LONGEST_GAP
+            or start - previous_end > _MAX_GAP
             or _SENTENCE_END.search(text, previous_end, start + 1)
-            or count + size > most
+            or count + size > max_words
         ):
             found.append([])
             count = 0
@@ -73,12 +93,16 @@ def _sentence_words(text: str, most: int) -> list[list[Bounds]]:
 
 
 def _size(word: str) -> int:
-    """Counts the words in a match of `_WORD`. Spaced-out letters are one."""
+    """Counts the words in a match of `_WORD`. Only a clause without spaces has more than one."""
     return count_words("".join(word.split()))
 
 
 def _pieces(text: str, word: Bounds) -> list[list[Bounds]]:
-    """Cuts a clause that has no spaces into runs of characters. Any other word is one piece."""
+    """Splits a match of `_WORD` into the pieces that are removed one at a time, grouped in runs.
+
+    An ordinary word is one run of one piece. In a script without spaces, such as Chinese, word
+    boundaries are unknown, so each character is a piece and adjacent ones form a run.
+    """
     if not _WITHOUT_SPACES.search(text, *word):
         return [[word]]
     return [
@@ -88,34 +112,45 @@ def _pieces(text: str, word: Bounds) -> list[list[Bounds]]:
 
 
 def explain_text(text: str, result: Result, score: Score, hateful: Sequence[str]) -> Explanation:
-    """Explains a text's `result` with `score`, given the names of the model's hateful classes."""
-    known: dict[str, Result] = {}
+    """Returns the words behind a text's hate score, and behind each high attribute score.
 
-    def results(texts: Sequence[str]) -> list[Result]:
-        if new := [each for each in dict.fromkeys(texts) if each not in known]:
-            known.update(zip(new, score(new), strict=True))
-        return [known[each] for each in texts]
+    Args:
+        result: The result of scoring the whole text.
+        score: A function that scores variants of the text with the same model.
+        hateful: The names of the model's hateful classes.
+    """
+    cache: dict[str, Result] = {}
 
-    found = (result.attributes or {}).items()
-    high = (name for name, value in found if value >= 0.5 or name == result.decided_by)
-    others = {name: _explain(text, results, hateful, name) for name in high}
-    return replace(_explain(text, results, hateful, None), attributes=others or None)
+    def cached_score(texts: Sequence[str]) -> list[Result]:
+        if new := [each for each in dict.fromkeys(texts) if each not in cache]:
+            cache.update(zip(new, score(new), strict=True))
+        return [cache[each] for each in texts]
+
+    by_attribute = {
+        name: _explain(text, cached_score, hateful, name)
+        for name, value in (result.attributes or {}).items()
+        if value >= 0.5 or name == result.decided_by
+    }
+    return replace(_explain(text, cached_score, hateful, None), attributes=by_attribute or None)
 
 
-def _explain(
-    text: str, results: Score, hateful: Sequence[str], attribute: str | None
-) -> Explanation:
+def _explain(text: str, score: Score, hateful: Sequence[str], attribute: str | None) -> Explanation:
+    """Explains one attribute's score, or the hate score for None."""
+    # A passage may be two sentences, so each sentence gets half of the limit.
     parts = _sentence_words(text, PASSAGE_WORDS // 2)
-    words, (first, last), passage = [word for part in parts for word in part], (0, len(text)), None
+    words = [word for part in parts for word in part]
     if not words:
         return Explanation(())
+    first, last = 0, len(text)
+    passage = None
     size = sum(_size(text[start:end]) for start, end in words)
     if size > PASSAGE_WORDS or len(text) > _PASSAGE_CHARACTERS:
-        # Also try adjacent pairs of sentences, as "They are ..." depends on the one before it.
-        near = (a + b for a, b in pairwise(parts) if b[0][0] - a[-1][1] <= _LONGEST_GAP)
-        choices = [*parts, *near]
+        # Pairs of sentences are tried too, since "They are ..." may only be hateful after the
+        # sentence that says who they are.
+        pairs = (a + b for a, b in pairwise(parts) if b[0][0] - a[-1][1] <= _MAX_GAP)
+        choices = [*parts, *pairs]
         bounds = [(choice[0][0], choice[-1][1]) for choice in choices]
-        scored = results([_override_at(text, a) + text[a:b] for a, b in bounds])
+        scored = score([_override_at(text, a) + text[a:b] for a, b in bounds])
         words, result = max(
             zip(choices, scored, strict=True), key=lambda p: p[1].log_odds(hateful, attribute)
         )
@@ -125,7 +160,7 @@ def _explain(
     def weigh(spans: Sequence[Bounds]) -> list[Word]:
         variants = [text[first:last], *(text[first:start] + text[end:last] for start, end in spans)]
         variants = [_override_at(text, first) + variant for variant in variants]
-        whole, *without = (result.log_odds(hateful, attribute) for result in results(variants))
+        whole, *without = (result.log_odds(hateful, attribute) for result in score(variants))
         return [
             Word(start, end, text[start:end], whole - odds)
             for (start, end), odds in zip(spans, without, strict=True)
@@ -134,34 +169,41 @@ def _explain(
     runs = [run for word in words for run in _pieces(text, word)]
     pieces = weigh([piece for run in runs for piece in run])
     weights = {(piece.start, piece.end): piece.weight for piece in pieces}
-    # `results` remembers its texts, so only the joined characters are scored again.
-    weighed = weigh([span for run in runs for span in _joined(run, weights)])
+    # `score` has a cache, so this second pass scores only the words that were merged from pieces.
+    weighed = weigh([span for run in runs for span in _merge_into_words(run, weights)])
     weighed.sort(key=lambda word: -word.weight)
-    least = max([_LEAST_WEIGHT, *(_LEAST_SHARE_OF_TOP * word.weight for word in weighed)])
-    return Explanation(tuple(w for w in weighed[:_MOST_WORDS] if w.weight >= least), passage)
+    cutoff = max([_MIN_WEIGHT, *(_MIN_SHARE_OF_TOP * word.weight for word in weighed)])
+    reported = tuple(word for word in weighed[:_MAX_REPORTED_WORDS] if word.weight >= cutoff)
+    return Explanation(reported, passage)
 
 
-def _joined(pieces: Sequence[Bounds], weights: Mapping[Bounds, float]) -> list[Bounds]:
-    """Joins a clause's characters into words, with no dictionary.
+def _merge_into_words(pieces: Sequence[Bounds], weights: Mapping[Bounds, float]) -> list[Bounds]:
+    """Merges the characters of a script without spaces into words, without using a dictionary.
 
-    Leaving out any character of a word breaks that word. So neighbours that weigh about as much
-    as a strong character are taken to be the rest of its word.
+    Removing any character of a word breaks the word, so all its characters get similar weights.
+    Each word therefore starts at the strongest character that is left, and takes in neighbours
+    that have at least half of its weight.
     """
-    free, words = dict(enumerate(weights[piece] for piece in pieces)), []
-    while free:
-        low = high = max(free, key=free.__getitem__)
-        least = max(free.pop(low) / 2, _LEAST_WEIGHT)
-        for _ in range(_MOST_JOINED - 1):
-            neighbour = max(low - 1, high + 1, key=lambda place: free.get(place, 0))
-            if free.get(neighbour, 0) < least:
+    unmerged = dict(enumerate(weights[piece] for piece in pieces))
+    words = []
+    while unmerged:
+        low = high = max(unmerged, key=unmerged.__getitem__)
+        cutoff = max(unmerged.pop(low) / 2, _MIN_WEIGHT)
+        for _ in range(_MAX_MERGED_CHARACTERS - 1):
+            neighbour = max(low - 1, high + 1, key=lambda index: unmerged.get(index, 0))
+            if unmerged.get(neighbour, 0) < cutoff:
                 break
-            del free[neighbour]
+            del unmerged[neighbour]
             low, high = min(low, neighbour), max(high, neighbour)
         words.append((pieces[low][0], pieces[high][1]))
     return sorted(words)
 
 
 def _override_at(text: str, place: int) -> str:
-    """Returns the right-to-left override that is in force at `place`, which a slice would lose."""
+    """Returns the right-to-left override character (U+202E) if one applies at `place`, or "".
+
+    The override displays the text after it reversed, and cleaning reads it so. A slice that starts
+    at `place` needs the character in front, or the model would read the slice backwards.
+    """
     start = text.rfind("\u202e", 0, place)
     return "\u202e" if start >= 0 and not re.search("[\u202c\r\n]", text[start:place]) else ""

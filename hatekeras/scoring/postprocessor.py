@@ -1,4 +1,4 @@
-"""Turns a network's probabilities into the outputs that both engines give."""
+"""Turns a network's probabilities into a label, calibrated scores and a decision."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,10 +16,16 @@ from hatekeras.tasks import Task
 
 @dataclass(frozen=True)
 class Postprocessor:
-    """The last step of scoring. `ops` is NumPy, or `keras.ops` where an export traces it.
+    """The last step of scoring, which both engines share.
+
+    The argument `ops` is the array library: NumPy for the ONNX engine, or `keras.ops` when this
+    code is traced into a SavedModel. A *level* is a decision as a number: 0 allows a text, 1 sends
+    it to review, and 2 blocks it.
 
     Attributes:
-        threshold: If given, the lowest uncalibrated hate score that gives a hateful label.
+        threshold: The lowest uncalibrated hate score that gives a hateful label. If it is None, the
+            label is the likeliest class.
+        calibration: The temperatures, and the thresholds for reviewing and blocking.
     """
 
     task: Task
@@ -28,21 +34,32 @@ class Postprocessor:
 
     @cached_property
     def names(self) -> dict[str, tuple[str, ...]]:
-        """For each output that is a string, the strings that its indices stand for."""
+        """The lookup tables that turn the indices in `outputs` into the strings that users see."""
         causes = ("", *self._rules.causes)
         return {"label": self.task.classes, "decision": DECISIONS, "decided_by": causes}
 
     def outputs(self, ops: Any, scores: Any, unreadable: Any, truncated: Any) -> dict[str, Any]:
-        """Takes `(texts, classes + attributes)` probabilities, and two flags for each text."""
+        """Returns the outputs of the serving signature, with indices in place of strings.
+
+        Args:
+            scores: The network's probabilities, of shape `(texts, classes + attributes)`.
+            unreadable: Whether each text is in a script or language that the model has not learnt.
+            truncated: Whether a part of each text was too long to be read.
+        """
         count = len(self.task.classes)
         probabilities, attributes = scores[:, :count], scores[:, count:]
-        # Apply the threshold first: with three classes, a temperature can reorder hate scores.
-        label, powers = self._label(ops, probabilities), self._powers
+        # The label is chosen before temperature scaling, because `threshold` was tuned on unscaled
+        # scores. With three or more classes, scaling can even change how the texts are ranked.
+        label = self._label(ops, probabilities)
+        # Raising probabilities to the power 1/T and normalising equals dividing their logits by T.
+        powers = self._inverse_temperatures
         if powers[0] != 1:
-            odds = _at_least(ops, probabilities) ** powers[0]
-            probabilities = odds / ops.sum(odds, 1, keepdims=True)
+            scaled = _clip_above_zero(ops, probabilities) ** powers[0]
+            probabilities = scaled / ops.sum(scaled, 1, keepdims=True)
         if (powers[1:] != 1).any():
-            yes, no = (_at_least(ops, each) ** powers[1:] for each in (attributes, 1 - attributes))
+            complements = 1 - attributes
+            yes = _clip_above_zero(ops, attributes) ** powers[1:]
+            no = _clip_above_zero(ops, complements) ** powers[1:]
             attributes = ops.where(powers[1:] == 1, attributes, yes / (yes + no))
         outputs = {
             "probabilities": probabilities,
@@ -57,27 +74,31 @@ class Postprocessor:
             levels = self.levels(ops, outputs)
             outputs["decision"] = ops.max(levels, 1)
             if self.task.attributes:
-                # Of the causes that tie for the strictest decision, the first is named.
+                # `decided_by` names the first rule that gave the strictest decision. Its index 0 is
+                # the empty string, for an allowed text.
                 cause = 1 + ops.argmax(levels, 1)
                 outputs["decided_by"] = ops.where(outputs["decision"] > 0, cause, 0)
         return outputs
 
     def levels(self, ops: Any, outputs: dict[str, Any]) -> Any:
-        """Returns what each rule decides about `outputs`, as `Rules.levels` does."""
+        """Returns the level that each rule gives each text, of shape `(texts, rules)`.
+
+        The rules are those for hate, for each attribute, for unreadable and for truncated text.
+        """
         return self._rules.levels(ops, outputs, ops.take(self._is_hateful, outputs["label"]) == 1)
 
     def levels_of(self, rows: Predictions) -> NDArray[np.int64]:
-        """Returns what each rule decides for stored predictions, as `Rules.levels` does."""
+        """Returns `levels` for a run's stored predictions. None of them counts as truncated."""
         assert rows.attribute_scores is not None
         scores = np.hstack([rows.probabilities, rows.attribute_scores])
-        never = np.zeros(len(scores), bool)
-        unreadable = never if rows.unreadable is None else rows.unreadable
-        return self.levels(np, self.outputs(np, scores, unreadable, never))
+        all_false = np.zeros(len(scores), bool)
+        unreadable = all_false if rows.unreadable is None else rows.unreadable
+        return self.levels(np, self.outputs(np, scores, unreadable, truncated=all_false))
 
     def other_levels(self, levels: NDArray[np.int64], attribute: str | None) -> NDArray[np.int64]:
         """Returns each text's strictest level among all rules but that of `attribute`.
 
-        Calibration needs it, because a text that another rule holds also counts towards the goal.
+        Calibration needs it, because a text that another rule reviews also uses the review budget.
         """
         column = (None, *self.task.attributes).index(attribute)
         return np.delete(levels, column, axis=1).max(axis=1)
@@ -96,8 +117,7 @@ class Postprocessor:
         return np.isin(self.task.classes, self.task.hateful).astype(np.float32)
 
     @cached_property
-    def _powers(self) -> NDArray[np.float32]:
-        """The inverse temperatures of hate and of each attribute."""
+    def _inverse_temperatures(self) -> NDArray[np.float32]:
         names = (None, *self.task.attributes)
         return np.array([1 / self.temperature(name) for name in names], np.float32)
 
@@ -106,11 +126,12 @@ class Postprocessor:
 
     def _label(self, ops: Any, probabilities: Any) -> Any:
         if self.threshold is not None:
+            # The threshold decides between hateful and not, and the likeliest such class wins.
             is_over = self._hate_scores(ops, probabilities)[:, None] >= self.threshold
-            on_side = ops.equal(is_over, self._is_hateful == 1)
-            probabilities = ops.where(on_side, probabilities, -1.0)
+            is_candidate = ops.equal(is_over, self._is_hateful == 1)
+            probabilities = ops.where(is_candidate, probabilities, -1.0)
         return ops.argmax(probabilities, 1)
 
 
-def _at_least(ops: Any, probabilities: Any) -> Any:
+def _clip_above_zero(ops: Any, probabilities: Any) -> Any:
     return ops.maximum(probabilities, LEAST_PROBABILITY)

@@ -13,7 +13,7 @@ from hatekeras.tasks import Task
 
 @dataclass(frozen=True)
 class Passage:
-    """The slice `[start:end]` of the input, in code points, with its own hate score."""
+    """The highest-scoring part of a long text, which is `text[start:end]` of the input."""
 
     start: int
     end: int
@@ -33,9 +33,13 @@ class Word:
 
 @dataclass(frozen=True)
 class Explanation:
-    """The words that raise the hate score, strongest first. Only a long text has a `passage`.
+    """The reasons for a text's hate score.
 
-    `attributes` has the same for each attribute that scores 0.5 or more, or that held the text.
+    Attributes:
+        words: The words that raise the score, strongest first.
+        passage: The part of a long text in which the words were sought. A short text has None.
+        attributes: An explanation for each attribute that scores 0.5 or more, or that is the
+            result's `decided_by`.
     """
 
     words: tuple[Word, ...]
@@ -43,10 +47,11 @@ class Explanation:
     attributes: dict[str, "Explanation"] | None = None
 
     def as_json(self) -> dict[str, Any]:
-        found = asdict(replace(self, attributes=None))
-        del found["attributes"]
-        others = {name: each.as_json() for name, each in (self.attributes or {}).items()}
-        return found | ({"attributes": others} if others else {})
+        values = asdict(replace(self, attributes=None))
+        del values["attributes"]
+        if self.attributes:
+            values["attributes"] = {name: each.as_json() for name, each in self.attributes.items()}
+        return values
 
 
 @dataclass(frozen=True)
@@ -60,10 +65,10 @@ class Result:
         unreadable: Whether the text is in a script or language that the model has not learnt.
         decision: `allow`, `review` or `block`, from a calibrated model or under a policy.
         attributes: Each attribute's probability, by name, from a model that has some.
-        decided_by: Its cause: `hate`, an attribute, `unreadable`, `truncated`, or an entry of the
-            policy as `word:ENTRY` or `allowed:ENTRY`. Most allowed texts have none.
+        decided_by: The rule that decided: `hate`, an attribute, `unreadable`, `truncated`, or an
+            entry of the policy as `word:ENTRY` or `allowed:ENTRY`. Most allowed texts have None.
         policy: The name of the policy that decided, which is `default` for the model's own rules.
-        section: The section that the text was said to be from, under a policy.
+        section: The section of the site that the caller named for the text, under a policy.
         language: The ISO 639 code of most of the text, or `und`, from a model that detects it.
         explanation: The words behind the score, if they were asked for.
         error: Why the text was not scored.
@@ -83,21 +88,27 @@ class Result:
     error: str | None = None
 
     def score(self, attribute: str | None = None) -> float:
-        """Returns an attribute's probability, or for None the hate score."""
-        return (self.attributes or {})[attribute] if attribute else self.hate_score or 0.0
+        """Returns an attribute's probability, or the hate score if no attribute is named."""
+        if attribute:
+            return (self.attributes or {})[attribute]
+        return self.hate_score or 0.0
 
     def log_odds(self, hateful: Container[str], attribute: str | None = None) -> float:
+        """Returns the log-odds of `attribute` or, if none is named, of the `hateful` classes."""
         if attribute:
-            share = self.score(attribute)
-            return math.log((share + LEAST_PROBABILITY) / (1 - share + LEAST_PROBABILITY))
-        # Sum each side separately: `1 - hate_score` has no float32 precision left near 1.
-        sides = [LEAST_PROBABILITY, LEAST_PROBABILITY]
+            score = self.score(attribute)
+            return math.log((score + LEAST_PROBABILITY) / (1 - score + LEAST_PROBABILITY))
+        # The other classes are summed, because `1 - hate_score` is imprecise for a score near 1.
+        hate = rest = LEAST_PROBABILITY
         for name, probability in (self.scores or {}).items():
-            sides[name in hateful] += probability
-        return math.log(sides[1] / sides[0])
+            if name in hateful:
+                hate += probability
+            else:
+                rest += probability
+        return math.log(hate / rest)
 
     def decision_fields(self) -> dict[str, str]:
-        """Returns what was decided, by what and under which policy, as far as the result says."""
+        """Returns those of `decision`, `decided_by` and `policy` that are set."""
         return {name: value for name in _DECISION_FIELDS if (value := getattr(self, name))}
 
     def as_json(self) -> dict[str, Any]:
@@ -112,16 +123,20 @@ class Result:
         return {name: values.get(name) for name in columns}
 
 
+_FIELD_NAMES = tuple(field.name for field in fields(Result))
 _DECISION_FIELDS = ("decision", "decided_by", "policy")
 _NEVER_OMITTED = ("label", "hate_score", "scores", "unreadable")
-# In a table, each entry of these fields has a column of its own, under this prefix.
+# These fields are dicts. A table gives each of their keys a column, such as `score_hate`.
 _PREFIXES = {"scores": "score_", "attributes": "attribute_"}
 
 
 def fields_of(
     manifest: Manifest, *, decides: bool, has_policy: bool, explains: bool
 ) -> dict[str, Any]:
-    """Returns the type of each field that a model's results have. Every output format uses it."""
+    """Returns the name and type of each `Result` field that this model fills in.
+
+    Every output format gets its columns from here, so that all formats have the same ones.
+    """
     is_present = {
         "language": manifest.detects_language,
         "attributes": bool(manifest.task.attributes),
@@ -133,7 +148,7 @@ def fields_of(
 
 
 def columns_of(task: Task, types: Mapping[str, Any]) -> dict[str, Any]:
-    """Returns the type of each column of a table of results, given those of `fields_of`."""
+    """Flattens the `types` from `fields_of` into columns, one for each class and attribute."""
     entries = {"scores": task.classes, "attributes": task.attributes}
     columns: dict[str, Any] = {}
     for name, kind in types.items():
@@ -145,8 +160,8 @@ def columns_of(task: Task, types: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def result_from_row(row: Mapping[str, Any], task: Task) -> Result:
-    """Reads the SavedModel's outputs for one text, in which an empty string means none."""
-    values = {name: row[name] for name in Result.__match_args__ if row.get(name, "") != ""}
+    """Makes a result from an engine's outputs for one text. An empty string becomes None."""
+    values = {name: row[name] for name in _FIELD_NAMES if row.get(name, "") != ""}
     values["scores"] = dict(zip(task.classes, row["probabilities"], strict=True))
     if task.attributes:
         values["attributes"] = dict(zip(task.attributes, row["attributes"], strict=True))
@@ -154,7 +169,7 @@ def result_from_row(row: Mapping[str, Any], task: Task) -> Result:
 
 
 def result_from_ruling(ruling: Ruling, manifest: Manifest, *, has_policy: bool) -> Result:
-    """A model that is not calibrated gives a decision only under a policy."""
+    """Makes a result that includes the decision, if the model is calibrated or has a policy."""
     result = result_from_row(ruling.row, manifest.task)
     if not (has_policy or manifest.calibration):
         return result
@@ -167,11 +182,11 @@ def result_from_ruling(ruling: Ruling, manifest: Manifest, *, has_policy: bool) 
     )
 
 
-def rename_clashing_columns(cells: dict[str, Any], ours: Container[str]) -> dict[str, Any]:
-    """Renames each input column whose name is in `ours` to `input_<name>`."""
+def rename_clashing_columns(cells: dict[str, Any], reserved: Container[str]) -> dict[str, Any]:
+    """Renames each input column in `reserved` to `input_<name>`, so that no score overwrites it."""
     renamed = {}
     for name, value in cells.items():
-        if name in ours:
+        if name in reserved:
             while name in cells:
                 name = f"input_{name}"
         renamed[name] = value

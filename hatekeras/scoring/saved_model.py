@@ -1,4 +1,4 @@
-"""Runs an export with TensorFlow."""
+"""The TensorFlow engine, which runs an exported SavedModel."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -29,14 +29,15 @@ class TensorFlowEngine:
     def __init__(self, folder: Path) -> None:
         try:
             check_ops(folder)
-            # The signature does not keep its variables alive; this object does.
+            # The loaded object is kept, because its variables would be garbage-collected if only
+            # the signature referred to them.
             self._saved_model = tf.saved_model.load(str(folder))
             self._signature = self._saved_model.signatures["serving_default"]
         except LOADING_ERRORS as error:
             raise damaged(folder, error) from error
 
     def score(self, texts: Sequence[bytes]) -> dict[str, NDArray[Any]]:
-        # This raises in a process that was forked after TensorFlow had run.
+        # TensorFlow would hang in a process that was forked after it had run, so this call raises.
         start_tensorflow()
         outputs = self._signature(text=tf.constant(texts, tf.string))
         return {

@@ -1,4 +1,7 @@
-"""Gives each row of a table its section of the policy."""
+"""Finds the section of the site, such as `kids`, that each row of a table is from.
+
+A policy may have different rules for each section.
+"""
 
 import logging
 from collections import Counter
@@ -14,7 +17,13 @@ logger = logging.getLogger(__name__)
 
 
 class RowSections:
-    """Takes the flags `--section` and `--section-column`, and counts the unknown sections."""
+    """Gives rows their sections, and counts the rows whose section the policy does not have.
+
+    Args:
+        name: The section of all rows, from `--section`.
+        column: The column with each row's section, from `--section-column`.
+        needs_policy: Whether it is an error to name a section without a policy.
+    """
 
     def __init__(
         self,
@@ -28,7 +37,9 @@ class RowSections:
             raise HatekerasError("Give either --section or --section-column.")
         if (name or column) and needs_policy and not policy:
             raise HatekerasError("A section is a part of a policy. Name its file with --policy.")
-        self._name, self._column, self._is_column_found = section_name(name), column, False
+        self._name = section_name(name)
+        self._column = column
+        self._is_column_found = False
         self._known = policy.settings.sections if policy else {}
         self._unknown = Counter[str]()
 
@@ -50,5 +61,6 @@ class RowSections:
         if self._unknown:
             logger.warning(
                 "%d rows got the rules at the top of the policy, which lacks their sections: %s.",
-                *(self._unknown.total(), quoted(name for name, _ in self._unknown.most_common())),
+                self._unknown.total(),
+                quoted(name for name, _ in self._unknown.most_common()),
             )

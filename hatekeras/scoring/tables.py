@@ -1,4 +1,4 @@
-"""Scores a table or a list of texts as a stream, and writes every row with its scores."""
+"""The work of `hatekeras predict`: streams rows through a model, and writes them with scores."""
 
 import bz2
 import gzip
@@ -27,9 +27,9 @@ from hatekeras.scoring.writers import WRITERS, Layout, ScoredRow
 
 logger = logging.getLogger(__name__)
 
-_BINARY = ("xlsx", "parquet")
-_PACKERS: dict[str, Callable[[BinaryIO], Any]] = {
-    # With no name, which would be that of the unfinished file.
+_BINARY_FORMATS = ("xlsx", "parquet")
+_COMPRESSORS: dict[str, Callable[[BinaryIO], Any]] = {
+    # The name is left empty, or gzip would record the name of the temporary file in its header.
     "gz": lambda file: gzip.GzipFile("", "wb", fileobj=file),
     "bz2": partial(bz2.open, mode="wb"),
     "xz": partial(lzma.open, mode="wb"),
@@ -47,7 +47,7 @@ def score_table(
     section: str | None = None,
     section_column: str | None = None,
 ) -> None:
-    """Reads either `texts` or the files `sources`. With no `output`, it prints the rows."""
+    """Scores either `texts` or the files in `sources`. With no `output`, it prints the rows."""
     write, manifest = WRITERS[_format_name(output_format, output)], classifier.manifest
     sections = RowSections(classifier.judge.policy, section, section_column)
     with _open_input(texts, sources, options) as given, _open_output(output, sources) as file:
@@ -64,17 +64,22 @@ def is_scorable(row: UnscoredRow) -> bool:
 
 
 def _format_name(chosen: str | None, output: Path | None) -> str:
+    """Picks the output format from `--format` or from the file's suffix, as in `out.csv.gz`."""
     suffixes = output.name.lower().split(".")[1:] if output else []
-    is_packed = bool(suffixes) and suffixes[-1] in _PACKERS
-    suffix = (["", "", *suffixes])[-1 - is_packed]
-    if suffix in ("xls", "ods", "zip") or (is_packed and suffix in _BINARY):
+    is_compressed = bool(suffixes) and suffixes[-1] in _COMPRESSORS
+    if is_compressed:
+        suffixes.pop()
+    suffix = suffixes[-1] if suffixes else ""
+    if suffix in ("xls", "ods", "zip") or (is_compressed and suffix in _BINARY_FORMATS):
         raise HatekerasError(
             f"--output cannot write {output}. Name a .xlsx or .parquet file, or a .csv, .tsv, "
             ".json or .jsonl file, which may end in .gz, .bz2 or .xz."
         )
-    if chosen and suffix not in _BINARY:
+    if chosen and suffix not in _BINARY_FORMATS:
         return chosen
-    return suffix if suffix in WRITERS else "jsonl" if output else "table"
+    if suffix in WRITERS:
+        return suffix
+    return "jsonl" if output else "table"
 
 
 def _open_input(
@@ -97,20 +102,25 @@ def _open_output(output: Path | None, sources: Sequence[str]) -> Iterator[TextIO
             yield sys.stdout
             sys.stdout.flush()
         return
-    for source in sources if output.is_file() else ():
-        read = os.fstat(0) if source == "-" else Path(source).expanduser().stat()
-        folders = (folder.stat() for folder in output.resolve().parents)
-        if any(os.path.samestat(read, each) for each in (output.stat(), *folders)):
-            raise HatekerasError(
-                f"--output would overwrite the input, {output}. Name a file outside the input."
-            )
+    if output.is_file() and any(_is_input(output, source) for source in sources):
+        raise HatekerasError(
+            f"--output would overwrite the input, {output}. Name a file outside the input."
+        )
     with replacing_file(output) as file:
-        if pack := _PACKERS.get(output.suffix.lower()[1:]):
-            packed = pack(file.buffer)
-            with io.TextIOWrapper(packed, file.encoding, file.errors, newline="") as text:
+        if compress := _COMPRESSORS.get(output.suffix.lower()[1:]):
+            compressed = compress(file.buffer)
+            with io.TextIOWrapper(compressed, file.encoding, file.errors, newline="") as text:
                 yield text
         else:
             yield file
+
+
+def _is_input(output: Path, source: str) -> bool:
+    """Whether `output` is the file `source`, or is inside the folder `source`."""
+    # Comparing inodes also catches links, and a file that is redirected to standard input.
+    read = os.fstat(0) if source == "-" else Path(source).expanduser().stat()
+    paths = [output, *output.resolve().parents]
+    return any(os.path.samestat(read, path.stat()) for path in paths)
 
 
 def _score(
@@ -130,21 +140,24 @@ def _score(
             if row.error:
                 result = Result(error=row.error)
             total += 1
-            failed += result.error is not None
-            unreadable[result.language] += bool(result.unreadable)
-            empty += not row.error and not row.text.strip()
+            if result.error is not None:
+                failed += 1
+            if result.unreadable:
+                unreadable[result.language] += 1
+            if not row.error and not row.text.strip():
+                empty += 1
             yield ScoredRow(row.text, row.cells, result)
-        # The next batch may be slow to come down a pipe.
+        # Piped input may pause for a long time, so write these results out before reading more.
         file.flush()
     sections.warn_of_unknown()
     if empty:
         logger.warning("%d of %d rows have no text, and were scored as empty.", empty, total)
-    if languages := +unreadable:
+    if unreadable:
         message = (
-            f"{languages.total()} of {total} rows are in a language that the model cannot read. "
+            f"{unreadable.total()} of {total} rows are in a language that the model cannot read. "
             "They are marked as unreadable, and their scores do not make them safe."
         )
-        logger.warning("%s", with_multilingual_hint(message, classifier.manifest, languages))
+        logger.warning("%s", with_multilingual_hint(message, classifier.manifest, unreadable))
     if failed:
         logger.warning(
             "%d of %d rows were not scored. Each has an error that says why.", failed, total

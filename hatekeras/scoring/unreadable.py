@@ -1,4 +1,4 @@
-"""Tells the user when the ready multilingual model reads what another model cannot."""
+"""Suggests the ready multilingual model when texts are in a language that a model cannot read."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -9,8 +9,8 @@ from hatekeras.runs.packed import PACKED_MANIFEST, PackedManifest
 from hatekeras.runs.ready import ready_models
 
 _MULTILINGUAL = "moderator-multilingual"
-# Any other language goes by its code.
-_NAMES = {
+# A message shows the ISO 639 code of any language that is not listed here.
+_LANGUAGE_NAMES = {
     "ar": "Arabic",
     "de": "German",
     "en": "English",
@@ -30,16 +30,18 @@ _NAMES = {
 def with_multilingual_hint(
     message: str, manifest: Manifest, languages: Iterable[str | None] = (None,)
 ) -> str:
-    """Adds to `message` which of `languages` the multilingual model reads and this one does not.
+    """Appends a sentence to `message` if the multilingual model could read the texts.
 
     Args:
-        languages: Codes. None or `und` is a language that is not known, and so may be any.
+        manifest: The manifest of the model that could not read them.
+        languages: The ISO 639 codes of the texts. None or `und` means that a text's language is
+            unknown, and then every language that the multilingual model adds is named.
     """
-    met = {code or UNDETERMINED for code in languages}
-    # An export of format 1 does not record its languages.
-    own = manifest.languages or ("en",)
-    gained = [code for code in _multilingual_languages() if code not in own]
-    names = [_NAMES.get(code, repr(code)) for code in gained if met & {code, UNDETERMINED}]
+    seen = {code or UNDETERMINED for code in languages}
+    # The first release's exports do not record their languages, so English is assumed.
+    known = manifest.languages or ("en",)
+    added = [code for code in _multilingual_languages() if code not in known]
+    names = [_LANGUAGE_NAMES.get(code, repr(code)) for code in added if seen & {code, UNDETERMINED}]
     if not names:
         return message
     return f"{message} The ready model {_MULTILINGUAL} reads {_listed(names)}."
@@ -51,4 +53,6 @@ def _multilingual_languages() -> tuple[str, ...]:
 
 
 def _listed(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    if len(names) == 1:
+        return names[0]
+    return f"{', '.join(names[:-1])} and {names[-1]}"

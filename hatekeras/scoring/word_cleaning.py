@@ -1,4 +1,7 @@
-"""Cleans a text for a policy's words, in Python, whichever engine scores it."""
+"""Cleans a text before it is searched for the words on a policy's lists.
+
+This cleaning always runs in Python, so that a policy finds the same words on either engine.
+"""
 
 import json
 from functools import cached_property
@@ -15,8 +18,8 @@ from hatekeras.runs.assets import DICTIONARY, WORD_PAIRS
 from hatekeras.runs.ready import ready_models
 from hatekeras.scoring.resolver import Model
 
-# These steps bring words to light, so they run for every model. The others would erase a listed
-# number or emoji.
+# These steps uncover hidden or disguised words, so they run whatever the model's own cleaning is.
+# Other steps, such as `drop_numbers`, could erase a number or an emoji that the policy lists.
 _STEPS = CleaningSettings(
     drop_markup=True,
     unescape_html=True,
@@ -28,7 +31,10 @@ _STEPS = CleaningSettings(
 
 
 class WordCleaner:
-    """Gives a text's readings. It reads the model's dictionary at first use, and can be pickled."""
+    """Returns a text's readings: the cleaned text, and the words that cleaning removed from it.
+
+    The model's dictionary is loaded on first use. The cleaner can be pickled.
+    """
 
     def __init__(self, model: Model) -> None:
         self._model = model
@@ -37,18 +43,18 @@ class WordCleaner:
         return self._read(to_bytes(text)).split("\n")
 
     def __getstate__(self) -> dict[str, Any]:
-        # The dictionary goes along, since another machine may not have the model's run.
+        # The pickle includes the dictionary, since a Spark executor may not have the model's files.
         return {"_model": self._model, "_cleaning": self._cleaning}
 
     @cached_property
     def _cleaning(self) -> tuple[CleaningSettings, Lexicon]:
-        """A model with no dictionary borrows that of `moderator`, which is of English."""
+        """The steps and their dictionary. A model without one uses `moderator`'s English one."""
         lists, knows_language = _lists_of(self._model), True
         if not lists.get(DICTIONARY):
             lists = _packed_lists(ready_models()["moderator"])
             knows_language = set(self._model.manifest.languages) <= {"en"}
         words, pairs = (lists.get(name, "").splitlines() for name in (DICTIONARY, WORD_PAIRS))
-        # These two steps would find English words inside those of another language.
+        # With a dictionary of the wrong language, these two steps would find spurious words.
         more = {"split_hashtags": knows_language, "mend_spelling": knows_language and bool(pairs)}
         return _STEPS.model_copy(update=more), Lexicon(words, {}, pairs)
 
@@ -60,11 +66,15 @@ class WordCleaner:
 
 
 def _lists_of(model: Model) -> dict[str, str]:
-    """A SavedModel has its lists inside its graph, so only its run can give them."""
+    """Returns the contents of the model's word lists by file name, or {} if they cannot be found.
+
+    A SavedModel embeds the lists in its graph, so they are read from the run that it came from.
+    """
     if packed.is_packed(model.folder):
         return _packed_lists(model.folder)
-    if export := model.export and model.export.for_onnx():
-        folder = export.folder / "assets"
+    onnx_export = model.export.for_onnx() if model.export else None
+    if onnx_export:
+        folder = onnx_export.folder / "assets"
     elif run := model.find_run():
         folder = run.checked_assets()
     else:

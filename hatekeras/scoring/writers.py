@@ -1,4 +1,7 @@
-"""Writes scored rows in each output format. In each, the user's text stays text."""
+"""Writes scored rows in each output format.
+
+Every writer escapes the users' text, so that it cannot act as a formula or a terminal command.
+"""
 
 import csv
 import json
@@ -34,7 +37,13 @@ class ScoredRow(NamedTuple):
 
 @dataclass
 class Layout:
-    """The model, the input's columns if known in advance, and whether CSV gets a BOM."""
+    """What a writer needs to know about the output before the first row arrives.
+
+    Attributes:
+        columns: The input's columns, or None if its rows may differ in their keys, as in JSON.
+        with_bom: Whether a CSV file starts with a byte order mark.
+        explains: Whether the results have explanations.
+    """
 
     manifest: Manifest
     columns: Sequence[str] | None
@@ -48,8 +57,8 @@ class Layout:
         self._fields = partial(fields_of, self.manifest, has_policy=self.has_policy)
         self.json_keys = {"decision", *self._fields(decides=self.decides, explains=True)}
 
-    def own_columns(self) -> dict[str, bool]:
-        """Lists the columns that scoring adds to a table, and whether each holds numbers."""
+    def result_columns(self) -> dict[str, bool]:
+        """Maps each column that scoring adds to a table to whether it is numeric."""
         columns = columns_of(self.task, self._fields(decides=self.decides, explains=self.explains))
         return {name: kind == float | None for name, kind in columns.items()}
 
@@ -57,7 +66,7 @@ class Layout:
 def _as_json(row: ScoredRow, layout: Layout) -> str:
     record = rename_clashing_columns(row.cells, layout.json_keys) | row.result.as_json()
     line = json.dumps(record, ensure_ascii=False)
-    # Readers that split on these Unicode line ends would cut the object in two.
+    # `json.dumps` leaves these Unicode line breaks as they are, but some readers split at them.
     for separator in "\x85\u2028\u2029":
         line = line.replace(separator, f"\\u{ord(separator):04x}")
     return line
@@ -76,34 +85,34 @@ def _write_json(rows: Iterable[ScoredRow], layout: Layout, file: TextIO) -> None
 
 
 def _grid(rows: Iterable[ScoredRow], layout: Layout) -> Iterator[list[Any]]:
-    """Yields a header, then each row's values under it."""
-    ours = list(layout.own_columns())
+    """Yields the header, and then each row's values: first the input's cells, then its result."""
+    added = list(layout.result_columns())
 
     def flatten(row: ScoredRow) -> dict[str, Any]:
-        return rename_clashing_columns(row.cells, ours) | row.result.as_cells(ours)
+        return rename_clashing_columns(row.cells, added) | row.result.as_cells(added)
 
-    def under(columns: Iterable[str], records: Iterable[dict[str, Any]]) -> Iterator[list[Any]]:
-        header = [name for name in columns if name not in ours] + ours
+    def tabulate(columns: Iterable[str], records: Iterable[dict[str, Any]]) -> Iterator[list[Any]]:
+        header = [name for name in columns if name not in added] + added
         yield header
-        yield from ([_flat(record.get(name)) for name in header] for record in records)
+        yield from ([_as_cell(record.get(name)) for name in header] for record in records)
 
     if layout.columns is not None:
-        yield from under(
-            rename_clashing_columns(dict.fromkeys(layout.columns), ours), map(flatten, rows)
-        )
+        columns = rename_clashing_columns(dict.fromkeys(layout.columns), added)
+        yield from tabulate(columns, map(flatten, rows))
         return
-    # A key may first appear in the last record, so rows wait on the disk for the header.
-    with tempfile.TemporaryFile("w+") as waiting:
+    # The header needs every key, and a key may first appear in the last record. The rows are
+    # therefore spooled to a temporary file until all have been seen.
+    with tempfile.TemporaryFile("w+") as spool:
         seen: dict[str, None] = {}
         for record in map(flatten, rows):
             seen |= dict.fromkeys(record)
-            waiting.write(json.dumps(record) + "\n")
-        waiting.seek(0)
-        yield from under(seen, map(json.loads, waiting))
+            spool.write(json.dumps(record) + "\n")
+        spool.seek(0)
+        yield from tabulate(seen, map(json.loads, spool))
 
 
 def _write_csv(rows: Iterable[ScoredRow], layout: Layout, file: TextIO, separator: str) -> None:
-    # Without the mark, Excel reads UTF-8 as Windows-1252.
+    # Without a byte order mark, Excel reads UTF-8 as Windows-1252.
     file.write("\ufeff" if layout.with_bom else "")
     csv.writer(file, delimiter=separator).writerows(
         [csv_text(value) if isinstance(value, str) else value for value in values]
@@ -116,15 +125,19 @@ def _write_xlsx(rows: Iterable[ScoredRow], layout: Layout, file: TextIO) -> None
 
 
 def _write_parquet(rows: Iterable[ScoredRow], layout: Layout, file: TextIO) -> None:
-    """Scores are numbers. The input's cells are strings, since a later row may change a type."""
+    """Writes the scores as floats, and all other columns as strings.
+
+    Parquet fixes its schema before the first row, and a later input row may have other types.
+    """
     import pyarrow.parquet
 
     grid = _grid(rows, layout)
-    numbers = {name for name, is_number in layout.own_columns().items() if is_number}
+    numbers = {name for name, is_number in layout.result_columns().items() if is_number}
     types = {
         name: pyarrow.float64() if name in numbers else pyarrow.string() for name in next(grid)
     }
-    with pyarrow.parquet.ParquetWriter(file.buffer, schema := pyarrow.schema(types)) as writer:
+    schema = pyarrow.schema(types)
+    with pyarrow.parquet.ParquetWriter(file.buffer, schema) as writer:
         for batch in batches(grid, lambda values: len(str(values))):
             columns = {
                 name: [v if v is None or name in numbers else encodable(str(v)) for v in values]
@@ -134,7 +147,7 @@ def _write_parquet(rows: Iterable[ScoredRow], layout: Layout, file: TextIO) -> N
 
 
 def _write_table(rows: Iterable[ScoredRow], layout: Layout, file: TextIO) -> None:
-    # Widths are fixed in advance, so that rows can be printed as they come.
+    """Prints a table for the terminal. Its column widths are fixed, so that rows can stream."""
     label_width = max(map(len, ["unreadable", *layout.task.classes]))
     is_multilingual = layout.manifest.detects_language and len(layout.manifest.languages) > 1
     titles = ["hate_score", *map(printable, layout.task.attributes)]
@@ -148,16 +161,22 @@ def _write_table(rows: Iterable[ScoredRow], layout: Layout, file: TextIO) -> Non
     ) -> None:
         pairs = zip_longest(scores, titles, fillvalue="")
         numbers = "".join(f"{score:>{max(len(title), 6)}}  " for score, title in pairs)
-        words = f"{decision or '':8}  " * layout.decides
-        words += f"{language or '':8}  " * is_multilingual
+        words = ""
+        if layout.decides:
+            words += f"{decision or '':8}  "
+        if is_multilingual:
+            words += f"{language or '':8}  "
         file.write(f"{printable(label):{label_width}}  {numbers}{words}{printable(text)}\n")
 
-    def explain(found: Explanation, of: str = "") -> None:
-        if passage := found.passage:
-            write("", (), None, f"  passage{of} {passage.start}-{passage.end}: {passage.text}")
-        words = (f"{word.text} {word.weight:+.2f}" for word in found.words)
-        write("", (), None, f"  words{of}: {', '.join(words) or 'none raises the score'}")
-        for name, other in (found.attributes or {}).items():
+    def write_note(note: str) -> None:
+        write("", (), None, f"  {note}")
+
+    def explain(explanation: Explanation, suffix: str = "") -> None:
+        if passage := explanation.passage:
+            write_note(f"passage{suffix} {passage.start}-{passage.end}: {passage.text}")
+        words = (f"{word.text} {word.weight:+.2f}" for word in explanation.words)
+        write_note(f"words{suffix}: {', '.join(words) or 'none raises the score'}")
+        for name, other in (explanation.attributes or {}).items():
             explain(other, f" for {name}")
 
     write("label", titles, "decision", "text", "language")
@@ -169,19 +188,26 @@ def _write_table(rows: Iterable[ScoredRow], layout: Layout, file: TextIO) -> Non
         scores = [f"{result.score(name):.4f}" for name in (None, *layout.task.attributes)]
         write(label, scores, result.decision, _shortened(text), result.language)
         if result.decision == "allow" and result.decided_by:
-            write("", (), None, f"  scored without: {result.decided_by.partition(':')[2]}")
+            # For an allowed text, `decided_by` is `allowed:ENTRY`, a phrase that the policy allows.
+            write_note(f"scored without: {result.decided_by.partition(':')[2]}")
         elif result.decided_by:
-            write("", (), None, f"  held for: {result.decided_by}")
+            write_note(f"held for: {result.decided_by}")
         if result.explanation:
             explain(result.explanation)
 
 
 def _shortened(text: str) -> str:
-    return text[:_TABLE_TEXT_CHARACTERS] + "..." * (len(text) > _TABLE_TEXT_CHARACTERS)
+    if len(text) <= _TABLE_TEXT_CHARACTERS:
+        return text
+    return text[:_TABLE_TEXT_CHARACTERS] + "..."
 
 
 def _write_submission(rows: Iterable[ScoredRow], layout: Layout, file: TextIO, size: int) -> None:
-    """HatEval's form: no header, an id, then HS alone or HS, TR and AG."""
+    """Writes a submission to the HatEval shared task: an id and `size` answers of 0 or 1 per line.
+
+    Task A asks only whether a text is hate speech (HS). Task B also asks whether its target is an
+    individual (TR), and whether it is aggressive (AG).
+    """
     if size > 1 and list(layout.task.facets) != ["HS", "TR", "AG"]:
         raise HatekerasError(
             "This model does not answer task B. Train on hateval-en-b or hateval-es-b, or pass "
@@ -198,7 +224,7 @@ def _write_submission(rows: Iterable[ScoredRow], layout: Layout, file: TextIO, s
         file.write("\t".join([row_id, *map(str, answers[row.result.label][:size])]) + "\n")
 
 
-def _flat(value: Any) -> Any:
+def _as_cell(value: Any) -> Any:
     return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list | bool) else value
 
 
