@@ -20,7 +20,7 @@ def main() -> None:
     from hatekeras.recipes.loading import load_recipe
     from hatekeras.training.objectives import ClassificationObjective
     from hatekeras.training.planning import make_plan
-    from hatekeras.training.starting import assets_of, start_model
+    from hatekeras.training.starting import assets_of, build_initial_model
     from hatekeras.training.step import TrainStep
 
     recipe = load_recipe("roberta_adapter", {"training.limit": ROWS, "training.epochs": 1000})
@@ -28,7 +28,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         plan = make_plan(recipe, sys.argv[1:], None, Path(folder))
         with assets_of(plan) as assets:
-            model, rows = start_model(plan, assets, strategy), plan.training_rows
+            model, rows = build_initial_model(plan, assets, strategy), plan.training_rows
     objective = ClassificationObjective(model, rows, rows, plan.recipe)
     train_step = TrainStep(objective, strategy)
     # The first step traces the graph.

@@ -23,7 +23,7 @@ def main() -> None:
     from hatekeras.training import step
     from hatekeras.training.objectives import ClassificationObjective
     from hatekeras.training.planning import make_plan
-    from hatekeras.training.starting import assets_of, start_model
+    from hatekeras.training.starting import assets_of, build_initial_model
 
     class KerasAdamW:
         def __init__(self, weights: Sequence[Any], pretrained: Collection[str], *_: Any) -> None:
@@ -40,7 +40,7 @@ def main() -> None:
         plan = make_plan(load_recipe("bert", settings), ["davidson"], None, Path(folder))
         for name, kind in (("ours", step.AdamW), ("Keras's", KerasAdamW)):
             with assets_of(plan) as assets, patch.object(step, "AdamW", kind):
-                model, rows = start_model(plan, assets, strategy), plan.training_rows
+                model, rows = build_initial_model(plan, assets, strategy), plan.training_rows
                 objective = ClassificationObjective(model, rows, rows, plan.recipe)
                 steps[name] = step.TrainStep(objective, strategy)
     rates: dict[str, list[float]] = {name: [] for name in steps}

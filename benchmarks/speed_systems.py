@@ -82,7 +82,7 @@ def _our_training(tweets: Tweets, tuning: Tuning) -> Work:
     from hatekeras.recipes.loading import load_recipe
     from hatekeras.training.objectives import ClassificationObjective
     from hatekeras.training.planning import make_plan
-    from hatekeras.training.starting import assets_of, start_model
+    from hatekeras.training.starting import assets_of, build_initial_model
     from hatekeras.training.step import TrainStep
 
     recipe = load_recipe("bert", {"encoder.source": ENCODER, "training.epochs": 1000})
@@ -90,7 +90,7 @@ def _our_training(tweets: Tweets, tuning: Tuning) -> Work:
     rows, strategy = load_dataset("davidson"), tf.distribute.get_strategy()
     rows = rows.take(np.random.default_rng(0).permutation(len(rows))[: COUNTS["training"]])
     with assets_of(plan) as assets:
-        model = start_model(plan, assets, strategy)
+        model = build_initial_model(plan, assets, strategy)
     objective = ClassificationObjective(model, rows, rows, plan.recipe)
     train_step = TrainStep(objective, strategy)
 

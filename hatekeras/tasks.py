@@ -62,7 +62,7 @@ class Task(BaseModel):
             return [0, 1] if self.hateful_indices == other.hateful_indices else [1, 0]
         return None
 
-    def belonging(self, coarse: Self) -> list[list[float]]:
+    def aggregation_matrix(self, coarse: Self) -> list[list[float]]:
         """Returns the 0/1 matrix that sums these classes' probabilities into `coarse`'s two."""
         return [
             [float((fine in self.hateful) == (name in coarse.hateful)) for name in coarse.classes]

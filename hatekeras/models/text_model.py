@@ -91,7 +91,7 @@ class TextModel(Scorer):
     def _in_task(self, probabilities: tf.Tensor) -> tf.Tensor:
         if self.learnt.classes == self.task.classes:
             return probabilities
-        return probabilities @ tf.constant(self.learnt.belonging(self.task))
+        return probabilities @ tf.constant(self.learnt.aggregation_matrix(self.task))
 
     def _score_windows(self, windows: Windows) -> tf.Tensor:
         # Group windows of similar length, so that attention sees little padding.

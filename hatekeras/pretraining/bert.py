@@ -29,7 +29,7 @@ from hatekeras.pretraining.objectives import (
 )
 from hatekeras.runs.checkpoints import Checkpoints
 from hatekeras.text.cleaning import sanitise
-from hatekeras.training.strategies import building, make_strategy
+from hatekeras.training.strategies import make_strategy, model_scope
 
 _DROPOUT = 0.1
 _SEGMENTS = "embeddings/token_type_embeddings"
@@ -197,7 +197,7 @@ class MaskedLanguageModelling(PretrainingObjective):
 
 def learn_bert(job: Job, checkpoints: Checkpoints, encoder: PretrainedTransformer) -> Outcome:
     strategy = make_strategy(job.strategy)
-    with building(job.settings, strategy):
+    with model_scope(job.settings, strategy):
         network = PretrainingBert(encoder)
     outcome = MaskedLanguageModelling(job, encoder, network).learn(
         strategy, checkpoints, network.write

@@ -29,7 +29,7 @@ from hatekeras.text.cleaning import Cleaner
 from hatekeras.text.counting import commonest, tokens_of
 from hatekeras.text.preprocessor import Preprocessor
 from hatekeras.text.words import CharacterTokenizer, WordSplitter, WordTokenizer
-from hatekeras.training.strategies import building, make_strategy
+from hatekeras.training.strategies import make_strategy, model_scope
 
 _MAX_WORDS, _CHARACTERS = 64, 50
 _COUNTED_BATCHES = 1000
@@ -122,7 +122,7 @@ def learn_elmo(job: Job, checkpoints: Checkpoints) -> Outcome:
     # This vocabulary is only for the softmax and is not stored, so rare words cannot leak.
     counts = Counter(itertools.chain.from_iterable(tokens_of(texts, WordSplitter())))
     words = WordTokenizer(commonest(counts, job.options["vocabulary"], 2))
-    with building(job.settings, strategy):
+    with model_scope(job.settings, strategy):
         network = _LanguageModels(ElmoConfig.model_validate(options), words.size)
     objective = _LanguageModelling(job, network, words)
     logs, by_frequency = objective.unigram_baseline(words.size)

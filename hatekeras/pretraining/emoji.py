@@ -21,7 +21,7 @@ from hatekeras.text.cleaning import Cleaner
 from hatekeras.text.counting import commonest, count_tokens, tokens_of
 from hatekeras.text.preprocessor import Preprocessor
 from hatekeras.text.words import DeepMojiSplitter
-from hatekeras.training.strategies import building, make_strategy
+from hatekeras.training.strategies import make_strategy, model_scope
 
 logger = logging.getLogger(__name__)
 
@@ -47,7 +47,7 @@ def learn_emoji(job: Job, checkpoints: Checkpoints) -> Outcome:
     words = commonest(frequencies, _VOCABULARY, job.options["min_count"])
     vocabulary = list(dict.fromkeys([*_SPECIAL, *words]))[:_VOCABULARY]
     logger.info("Predicting %d emoji from %s words", len(classes), f"{len(vocabulary):,}")
-    with building(job.settings, strategy):
+    with model_scope(job.settings, strategy):
         encoder = deepmoji_encoder(vocabulary, job.options["width"], job.options["units"], _DROPOUT)
         softmax = keras.layers.Dense(len(classes), name="softmax")
         network = keras.Model(encoder.inputs, softmax(encoder.encoded.pooled))

@@ -26,7 +26,7 @@ from hatekeras.pretraining.word2vec import word_cleaner, words_of
 from hatekeras.runs.checkpoints import Checkpoints
 from hatekeras.text.preprocessor import Preprocessor
 from hatekeras.text.words import FIRST_WORD_ID, WordTokenizer
-from hatekeras.training.strategies import building, make_strategy
+from hatekeras.training.strategies import make_strategy, model_scope
 
 logger = logging.getLogger(__name__)
 
@@ -45,7 +45,7 @@ def learn_hashtags(
     )
     logger.info("Predicting %d hashtags from %s texts", len(tags), f"{len(texts.training):,}")
     logger.info("They are: %s", " ".join(tags))
-    with building(job.settings, strategy):
+    with model_scope(job.settings, strategy):
         tokenizer = WordTokenizer(vectors.vocabulary, phrases=True)
         encoder = with_hashtag_lstm(word_encoder(tokenizer, vectors.vectors.shape[1], _DROPOUT))
         logits = keras.layers.Dense(len(tags), name="tags")(encoder.encoded.pooled)

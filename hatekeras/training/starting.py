@@ -20,7 +20,7 @@ from hatekeras.models.text_model import TextModel
 from hatekeras.reports.progress import tracked
 from hatekeras.runs.run import Run
 from hatekeras.training.plan import Plan
-from hatekeras.training.strategies import building
+from hatekeras.training.strategies import model_scope
 
 
 @contextmanager
@@ -40,7 +40,7 @@ def assets_of(plan: Plan) -> Iterator[Path]:
         yield assets
 
 
-def start_model(
+def build_initial_model(
     plan: Plan, assets: Path, strategy: tf.distribute.Strategy, fold: int = 0
 ) -> TextModel:
     """Builds the model, and loads the pretrained encoder's and the starting model's weights.
@@ -48,7 +48,7 @@ def start_model(
     All other weights are initialised at random, from the recipe's seed and the fold.
     """
     settings, task = plan.recipe.training, plan.corpus.task
-    with building(settings, strategy, fold):
+    with model_scope(settings, strategy, fold):
         model = build_model(plan.recipe, task, assets, settings.lora_rank)
     stored = _weights_of(plan.start, settings.lora_rank) if plan.start else {}
     if plan.recipe.data.new_classes:

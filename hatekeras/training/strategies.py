@@ -58,7 +58,7 @@ def _named(gpus: Sequence[tf.config.LogicalDevice]) -> str:
 
 
 @contextmanager
-def building(
+def model_scope(
     settings: TrainingSettings, strategy: tf.distribute.Strategy, fold: int = 0
 ) -> Iterator[None]:
     """Layers that are built in this block get training's random seed, dtype policy and devices."""

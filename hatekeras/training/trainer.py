@@ -35,7 +35,7 @@ from hatekeras.training.monitoring import monitor_of, monitored_metrics
 from hatekeras.training.objectives import ClassificationObjective, DistillationObjective, Objective
 from hatekeras.training.plan import Plan, identity_of
 from hatekeras.training.short_texts import drop_short_texts
-from hatekeras.training.starting import assets_of, start_model, starting_scores
+from hatekeras.training.starting import assets_of, build_initial_model, starting_scores
 from hatekeras.training.storing import TrainedFolds, store_run, tuned_threshold
 from hatekeras.training.strategies import is_chief, make_strategy
 from hatekeras.training.targets import targets_of
@@ -125,7 +125,7 @@ def _train_folds(
 ) -> TrainedFolds:
     """Trains one model for each cross-validation fold. Most recipes have a single fold."""
     recipe = plan.recipe
-    model = start_model(plan, assets, strategy)
+    model = build_initial_model(plan, assets, strategy)
     training = drop_short_texts(
         plan.learnt_rows, model.preprocessor, recipe.text.min_words, _needed_classes(plan)
     )
@@ -141,7 +141,7 @@ def _train_folds(
     trained = TrainedFolds(training, models=[], held_out=[], states=[], findings=[])
     for fold, (rows, is_held_out) in enumerate(_folds(plan, training)):
         if fold > 0:
-            model = start_model(plan, assets, strategy, fold)
+            model = build_initial_model(plan, assets, strategy, fold)
         if recipe.training.solver == "liblinear":
             names = read_list(assets / NGRAMS_FILE)
             state, findings = fit_liblinear(model, rows, validation, recipe, names)

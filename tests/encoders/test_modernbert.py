@@ -21,7 +21,7 @@ from hatekeras.models.assembly import restore_model, with_weights
 from hatekeras.runs.exports import Export
 from hatekeras.scoring.onnx.engine import OnnxEngine
 from hatekeras.scoring.saved_model import TensorFlowEngine
-from hatekeras.training.starting import assets_of, start_model
+from hatekeras.training.starting import assets_of, build_initial_model
 
 pytestmark = pytest.mark.usefixtures("plain_graphs")
 
@@ -136,7 +136,7 @@ def test_an_adapter_trains_only_its_updates_and_merges_into_its_base(folder, pla
     plan = plan_for("roberta_adapter", {"encoder.source": str(folder)})
     with assets_of(plan) as assets:
         model, rng = (
-            start_model(plan, assets, tf.distribute.get_strategy()),
+            build_initial_model(plan, assets, tf.distribute.get_strategy()),
             np.random.default_rng(0),
         )
         trained = {w.path: w for w in model.network.trainable_weights}

@@ -9,7 +9,7 @@ from hatekeras.encoders.sources import find_encoder
 from hatekeras.models.assembly import write_assets
 from hatekeras.recipes.schema import EncoderSettings
 from hatekeras.training.objectives import ClassificationObjective
-from hatekeras.training.starting import start_model
+from hatekeras.training.starting import build_initial_model
 from hatekeras.training.trainer import trained_run
 
 
@@ -33,7 +33,7 @@ def untrained_model(plan, strategy=None):
     """Returns a plan's model as training starts it."""
     assets = Path(tempfile.mkdtemp(dir=plan.workdir))
     write_assets(plan.recipe, plan.encoder, plan.name_vectors, plan.vocabulary_rows, assets)
-    return start_model(plan, assets, strategy or tf.distribute.get_strategy())
+    return build_initial_model(plan, assets, strategy or tf.distribute.get_strategy())
 
 
 def objective_of(plan):

@@ -22,7 +22,7 @@ from hatekeras.pretrained.weights import Floats
 from hatekeras.recipes.schema import HeadSettings
 from hatekeras.scoring.onnx.graph import GraphBuilder
 from hatekeras.scoring.onnx.heads import head_vector, reads_first_token_only
-from hatekeras.scoring.onnx.quantising import ByteLayers, FloatLayers
+from hatekeras.scoring.onnx.quantising import FloatLayers, Int8Layers
 from hatekeras.scoring.onnx.sessions import INPUT, open_session
 from hatekeras.tasks import Task
 
@@ -60,9 +60,9 @@ class Network:
         states, samples = graph.input, [np.array([ids], np.int64) for ids in windows]
         # Parts are built one at a time, so that the whole network is never in memory in float32.
         for part in self.parts():
-            samples, seen = _trial(part, samples)
-            states = part(ByteLayers(graph, seen), states)
-        expected, _ = _trial(self._scores, samples)
+            samples, seen = _run_in_float32(part, samples)
+            states = part(Int8Layers(graph, seen), states)
+        expected, _ = _run_in_float32(self._scores, samples)
         return graph.serialised(self.outputs(graph, states)), np.vstack(expected)
 
     def _scores(self, layers: Layers, states: str) -> str:
@@ -90,7 +90,7 @@ class Network:
         if self.learnt.classes == self.task.classes:
             return probabilities
         return graph(
-            "MatMul", probabilities, np.array(self.learnt.belonging(self.task), np.float32)
+            "MatMul", probabilities, np.array(self.learnt.aggregation_matrix(self.task), np.float32)
         )
 
 
@@ -99,7 +99,7 @@ def _log_sigmoid(graph: Graph, logits: str) -> str:
     return graph("Neg", graph("Softplus", graph("Neg", logits)))
 
 
-def _trial(part: Part, samples: list[np.ndarray]) -> tuple[list[np.ndarray], list[Floats]]:
+def _run_in_float32(part: Part, samples: list[np.ndarray]) -> tuple[list[np.ndarray], list[Floats]]:
     """Runs a part in float32. Returns its outputs, and all that reached each of its layers."""
     graph = GraphBuilder("input", samples[0].dtype, [1, "tokens", *samples[0].shape[2:]])
     layers = FloatLayers(graph)

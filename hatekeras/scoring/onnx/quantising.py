@@ -47,7 +47,7 @@ class FloatLayers:
         return self.dense(hidden, down, smooth=False)
 
 
-class ByteLayers:
+class Int8Layers:
     """`samples` has `(tokens, inputs)` values for each layer that `FloatLayers` watched."""
 
     def __init__(self, graph: Graph, samples: Iterable[Floats]) -> None:

@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import norm
 
 from hatekeras.scoring.onnx.graph import GraphBuilder
-from hatekeras.scoring.onnx.quantising import ByteLayers, quantise_kernel
+from hatekeras.scoring.onnx.quantising import Int8Layers, quantise_kernel
 from hatekeras.scoring.onnx.sessions import open_session
 
 RNG = np.random.default_rng(0)
@@ -12,7 +12,7 @@ RNG = np.random.default_rng(0)
 def through(kernel, inputs, smooth):
     graph = GraphBuilder("x", inputs.dtype, list(inputs.shape))
     layer = (kernel, np.zeros(kernel.shape[1], np.float32))
-    output = ByteLayers(graph, [inputs]).dense("x", layer, smooth=smooth)
+    output = Int8Layers(graph, [inputs]).dense("x", layer, smooth=smooth)
     return open_session(graph.serialised({"y": output}), 1).run(None, {"x": inputs})[0]
 
 
@@ -54,7 +54,7 @@ def test_one_huge_token_does_not_blur_the_others_in_a_gated_layer():
     hidden = (units * norm.cdf(units) * gates).astype(np.float32)
     graph = GraphBuilder("x", inputs.dtype, list(inputs.shape))
     layers = [(kernel, np.zeros(kernel.shape[1], np.float32)) for kernel in (up, down)]
-    rounded = ByteLayers(graph, [inputs[0, 1:], hidden[1:]])
+    rounded = Int8Layers(graph, [inputs[0, 1:], hidden[1:]])
     output = rounded.gated_feed_forward("x", *layers, "BiasGelu")
     (found,) = open_session(graph.serialised({"y": output}), 1).run(None, {"x": inputs})[0]
     expected = (hidden @ down)[1:]
