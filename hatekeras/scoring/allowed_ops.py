@@ -1,4 +1,8 @@
-"""Refuses a SavedModel that could reach files, the network or Python, before any of it runs."""
+"""Refuses a SavedModel that could reach files, the network or Python, before any of it runs.
+
+A SavedModel is a program, and one from a stranger may be malicious. Its ops must all be on an
+allowlist, and the few ops that read files may only be given the paths of the model's own files.
+"""
 
 import fnmatch
 import re
@@ -12,8 +16,8 @@ from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 
 from hatekeras.errors import HatekerasError
 
-# Ops that only compute, a paragraph each for arithmetic, layers, arrays, control flow, state and
-# text. A `*` stands for the rest of a family's names.
+# These ops only compute. The paragraphs are for arithmetic, layers, arrays, control flow, state and
+# text. Each name is a glob pattern.
 _COMPUTING = """
 Abs Add AddN AddV2 All Any ArgM* Bitwise* Bucketize Cast Ceil CheckNumerics ClipByValue Cos Cum* Div
 DivNoNan Equal Erf* Exp Expm1 Floor* Greater* Invert* IsFinite IsInf IsNan L2Loss Less* Log Log1p
@@ -41,9 +45,10 @@ Fingerprint NormalizeUTF8* ReduceJoin *Regex* Sentencepiece* ShardedFilename Str
 *TokenizeWithOffsets Unicode* EditDistance
 """
 _ALLOWED = re.compile("|".join(map(fnmatch.translate, _COMPUTING.split())))
-# Every SavedModel has these ops to store its variables. Neither loading nor scoring runs them.
+# Every SavedModel contains these ops, to save its variables. They are tolerated only where neither
+# loading nor scoring can reach them.
 _WRITERS = ("SaveV2", "MergeV2Checkpoints")
-# These ops may read the model's own files. The number says which input names the file.
+# These ops may read the model's own files. The number is the index of the op's file name input.
 _READERS = {"RestoreV2": 0, "InitializeTableFromTextFileV2": 1, "ReadFile": 0}
 
 
@@ -59,11 +64,13 @@ def check_ops(folder: Path) -> None:
 
 
 def _faults(graph: Any, is_version_1: bool) -> Iterator[str]:
+    """Yields the reasons why a `MetaGraphDef` is unsafe. `is_version_1` means the TF1 format."""
     library, objects = graph.graph_def.library, graph.object_graph_def
     functions = {function.signature.name: function for function in library.function}
     for nodes in (graph.graph_def.node, *(function.node_def for function in library.function)):
         for op in {node.op for node in nodes} - {*_WRITERS, *_READERS}:
-            # A function can pose as an op, by its own name or by the `__name` that loading gives.
+            # A node's op may also be the name of a function, which could imitate an allowed op.
+            # Loading renames functions with leading underscores, so such names are refused too.
             if not _ALLOWED.match(op) or op in functions or op.startswith("_"):
                 yield f"it has the op {op!r}"
     for asset in graph.asset_file_def:
@@ -71,12 +78,17 @@ def _faults(graph: Any, is_version_1: bool) -> Iterator[str]:
             yield f"its asset {asset.filename!r} lies outside its folder"
 
     def file_faults(nodes: Iterable[Any], own_paths: Collection[str]) -> Iterator[str]:
-        """`own_paths` are the tensors that name the model's own files."""
+        """Yields each unsafe file access by `nodes`, or by the functions that they call.
+
+        Args:
+            own_paths: The names of the tensors that are known to be paths of the model's own files.
+        """
         for node in nodes:
             own = frozenset(i for i, name in enumerate(node.input) if name in own_paths)
             if node.op in _WRITERS or (node.op in _READERS and _READERS[node.op] not in own):
                 yield f"it runs the op {node.op!r} on a file of its choice"
-            # Only a plain call hands its inputs to its function in the same order.
+            # Only these ops pass their inputs to the function in the same order. Inside any other
+            # call, such as `If` or `While`, no argument is trusted as a path.
             is_call = node.op in ("PartitionedCall", "StatefulPartitionedCall")
             for value in node.attr.values():
                 for called in filter(lambda each: each.name, (value.func, *value.list.func)):
@@ -86,11 +98,12 @@ def _faults(graph: Any, is_version_1: bool) -> Iterator[str]:
 
     @cache
     def function_faults(name: str, own: frozenset[int]) -> list[str]:
+        """Returns a function's first fault, if any. `own` has the indices of its trusted paths."""
         paths = {arg.name for i, arg in enumerate(functions[name].signature.input_arg) if i in own}
         return list(islice(file_faults(functions[name].node_def, paths), 1))
 
     if is_version_1:
-        # That loader runs the restore op, and whatever a signature or a collection names.
+        # The TF1 loader runs the restore op, and any node named in a signature or a collection.
         saver, parts = graph.saver_def, (graph.signature_def, graph.collection_def)
         named = b" ".join(entry.SerializeToString() for part in parts for entry in part.values())
         roots = [node.name for node in graph.graph_def.node if node.name.encode() in named]
@@ -113,13 +126,14 @@ def _entry_points(graph: Any) -> set[str]:
         names.update(node.function.concrete_functions)
         names.add(node.bare_concrete_function.concrete_function_name)
     names.update(each.gradient_func for each in (*library.gradient, *library.registered_gradients))
-    # The optimizer may swap a function for any other that implements the same interface.
+    # Grappler, TensorFlow's graph optimizer, may swap a function for any other that has the same
+    # `api_implements` attribute.
     names.update(each.signature.name for each in library.function if "api_implements" in each.attr)
     return names
 
 
 def _needed(graph: Any, names: list[str]) -> Iterator[Any]:
-    """Yields the nodes of the main graph that run when those of these `names` do."""
+    """Yields the main graph's nodes with these `names`, and all the nodes that they depend on."""
     unvisited = {node.name: node for node in graph.graph_def.node}
     while names:
         if node := unvisited.pop(names.pop().lstrip("^").partition(":")[0], None):

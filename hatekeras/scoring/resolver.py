@@ -1,4 +1,8 @@
-"""Finds a model on the disk, and chooses the engine that scores it. Nothing else does either."""
+"""Finds a model on the disk, and chooses the engine that scores it. All commands use this module.
+
+A model's folder is a run (the result of training), an export (a SavedModel or ONNX graph made from
+a run), or a packed run (a run in a compact form for sharing, such as each ready model).
+"""
 
 import os
 from dataclasses import dataclass, replace
@@ -23,12 +27,13 @@ _KINDS = (
 
 @dataclass(frozen=True)
 class Model:
-    """A model that was found. `manifest.engine` scores it.
+    """A model that was found on the disk but is not loaded yet. `manifest.engine` is its engine.
 
     Attributes:
         folder: One version of an export, a packed run, or a run that has no export.
-        export: The export that the engine runs, unless one has to be built from the run.
-        is_shared: Whether it is not the user's own, so that what is built from it is cached.
+        export: The export that the engine runs, or None if one must first be built from the run.
+        is_shared: Whether the model is a packed run or an imported one in the cache, and not the
+            user's own run. An export that is built from it goes into the cache.
     """
 
     folder: Path
@@ -44,7 +49,7 @@ class Model:
         return _run_in(self.folder)
 
     def require_servable(self) -> None:
-        """Refuses a run that has no export, since only an export has passed the rollout checks."""
+        """Refuses to serve a run with no export, as only exports pass `runs/rollout.py`."""
         if is_run(self.folder) and not self.is_shared:
             raise HatekerasError(
                 f"{self.folder} has no export. Run 'hatekeras export {self.folder}' first."
@@ -52,14 +57,15 @@ class Model:
 
 
 def folder_of(name: str) -> Path:
-    """Returns the folder that a path or a ready model's name stands for. A path comes first."""
+    """Returns the folder for a path or a ready model's name. If `name` is both, the path wins."""
     folder = Path(name).expanduser()
     return folder if os.path.lexists(folder) else ready_models().get(name, folder)
 
 
 def resolve(folder: Path, engine: EngineName | None = None) -> Model:
-    """Finds the model in `folder`. Unless `engine` is given, the model keeps its own."""
-    if engine not in (None, *(names := get_args(EngineName))):
+    """Finds the model in `folder`. `engine` overrides the engine that its manifest names."""
+    names = get_args(EngineName)
+    if engine is not None and engine not in names:
         raise HatekerasError(f"There is no engine {engine!r}. {suggest(str(engine), names)}")
     model = _find(folder)
     engine, export = engine or model.manifest.engine, model.export
@@ -69,17 +75,20 @@ def resolve(folder: Path, engine: EngineName | None = None) -> Model:
             "its SavedModel, or leave --engine out."
         )
     if engine == "onnx":
-        export = export and export.for_onnx()
+        export = export.for_onnx() if export else None
+        # With no ONNX export, one must be built from the run, so check now that this is possible.
+        # A shared model that names this engine is known to suit it, and need not be unpacked yet.
         if not export and not (model.is_shared and model.manifest.engine == "onnx"):
             require_onnx(find_run(model.folder).manifest)
-    # The working directory may change before the engine starts.
-    export = export and replace(export, folder=export.folder.absolute())
+    # Paths are made absolute, because the working directory may change before the engine loads.
+    if export:
+        export = replace(export, folder=export.folder.absolute())
     manifest = model.manifest.model_copy(update={"engine": engine})
     return Model(model.folder.absolute(), manifest, export, model.is_shared)
 
 
 def find_run(folder: Path) -> Run:
-    """Returns the run behind any model. That of a packed run is unpacked into the cache."""
+    """Returns the run that a model came from. A packed run is first unpacked into the cache."""
     if run := _run_in(folder):
         return run
     raise HatekerasError(
@@ -103,11 +112,11 @@ def _find(folder: Path) -> Model:
         return Model(folder, manifest.for_export(manifest.calibration), is_shared=True)
     if not is_run(folder):
         export = _export_in(folder)
-    elif newest := newest_export_of(run := Run.open(folder)):
-        export = newest
-    else:
-        return Model(folder, standing_manifest(run), is_shared=is_cached(run))
-    return Model(export.folder, export.manifest, export)
+        return Model(export.folder, export.manifest, export)
+    run = Run.open(folder)
+    if newest := newest_export_of(run):
+        return Model(newest.folder, newest.manifest, newest)
+    return Model(folder, standing_manifest(run), is_shared=is_cached(run))
 
 
 def _run_in(folder: Path) -> Run | None:
@@ -117,7 +126,7 @@ def _run_in(folder: Path) -> Run | None:
 
 
 def _export_in(folder: Path) -> Export:
-    """Opens an export's newest version, or says what the folder holds in its place."""
+    """Opens an export's newest version, or raises an error that says what the folder contains."""
     if not folder.exists():
         raise missing_folder(folder, _KINDS)
     newest = (versions(folder) or [folder])[-1]
@@ -132,7 +141,8 @@ def _export_in(folder: Path) -> Export:
         raise HatekerasError(
             f"{folder} is in Hugging Face's layout. Run 'hatekeras import {folder}'."
         )
-    # Unlike is_file, glob skips an unreadable folder without raising.
+    # The user may have named a parent such as runs/, so the error lists the models inside it.
+    # Unlike `is_file`, `glob` skips an unreadable folder without raising.
     found = [path.parent for path in folder.glob(f"*/{RUN_MANIFEST}")]
     found += (path.parents[2] for path in folder.glob(f"*/*/{MANIFEST_PATH}"))
     inside = ", ".join(sorted(set(map(str, found)))[:10])

@@ -1,4 +1,4 @@
-"""Makes a run from a published sequence classifier, head included."""
+"""Converts a Hugging Face sequence classifier, with its trained head, into a run."""
 
 import tempfile
 import time
@@ -30,13 +30,18 @@ from hatekeras.runs.run import Run
 from hatekeras.text.scripts import learnt_scripts
 
 _TIMED_TEXTS = ["The council meets on Tuesday to talk about the new bridge and its cost."] * 32
-_MOST_TOKENS = 512
+_MAX_TOKENS = 512
 
 
 def import_classifier(
     source: str, folder: Path, name: str, workdir: Path, options: HeadOptions
 ) -> Run:
-    """Stores the classifier in `folder`, which the user knows as `source`, as `runs/NAME`."""
+    """Reads the classifier in `folder`, and stores it as the run `runs/<name>`.
+
+    Args:
+        source: The name that the user gave, such as `hf://owner/name`, for messages and the recipe.
+        options: The user's flags that say which of the classifier's labels are hateful.
+    """
     started, encoder = time.monotonic(), open_transformer(folder)
     if not encoder.is_classifier:
         raise HatekerasError(
@@ -48,7 +53,7 @@ def import_classifier(
     config = read_json(folder / "config.json")
     names = [str(config.get("id2label", {}).get(str(i), f"LABEL_{i}")) for i in range(len(bias))]
     head = read_head(source, names, config.get("problem_type"), options)
-    length = min(encoder.config.max_position_embeddings, _MOST_TOKENS)
+    length = min(encoder.config.max_position_embeddings, _MAX_TOKENS)
     recipe = Recipe.model_validate(
         {
             "name": "imported",
@@ -56,6 +61,7 @@ def import_classifier(
             "text": {"max_length": length},
             "encoder": {"source": source, "type": encoder.type},
             "output": {"type": head.activation},
+            # These two sections apply only if the run is later fine-tuned with `train --from`.
             "sampling": {"sorted_batches": 8},
             "training": {"class_weight_power": 0.5, "batch_size": 16},
         }
@@ -77,6 +83,7 @@ def import_classifier(
             caveats=(
                 f"The training data of {source} is not known, and may hold public test sets.",
             ),
+            # The training texts are unknown, so the vocabulary shows which scripts the model reads.
             scripts=learnt_scripts([to_bytes(token) for token in encoder.vocabulary]),
             base=base_of(encoder, source),
             recipe=recipe,
@@ -91,6 +98,7 @@ def import_classifier(
 
 
 def _as_published(encoder: PretrainedTransformer, source: str) -> PretrainedTransformer:
+    """Gives the encoder its published tokenizer settings, so that it scores as in transformers."""
     vocabulary = encoder.subwords or encoder.vocabulary
     try:
         return replace(
@@ -105,7 +113,8 @@ def _as_published(encoder: PretrainedTransformer, source: str) -> PretrainedTran
 
 
 def _speed(model: TextModel, source: str) -> float:
-    # The first call traces the graph.
+    """Returns how many texts the model scores in a second, after checking that it gives numbers."""
+    # The first call traces the graph, so it is not timed.
     if not np.isfinite(probabilities_of(model.score, _TIMED_TEXTS[:1])).all():
         raise HatekerasError(f"{source} gives no valid scores. Download it again.")
     started = time.monotonic()

@@ -1,4 +1,4 @@
-"""Writes a run's ONNX export, from its weights alone."""
+"""Writes a run's ONNX export. The graph is built from the stored weights, without TensorFlow."""
 
 from pathlib import Path
 from random import Random
@@ -20,20 +20,21 @@ from hatekeras.scoring.onnx.engine import OnnxEngine
 from hatekeras.scoring.onnx.network import Network
 from hatekeras.scoring.onnx.tokenizer import build_tokenizer
 
-# The largest inputs come from the start and end tokens and from punctuation, whatever is said. So
-# no user's text is needed to find them, and none leaves a trace in the graph.
+# Quantisation is calibrated on this text. The outlier activations come from punctuation and from
+# the start and end tokens, so any text shows them, and no user's text leaves a trace in the graph.
 _SAMPLE = (
     "Thanks! I can't believe that you said this, and nobody else would. Why are they all so "
     'angry? The people of the town (about 300) voted "no" on Monday: it was a stupid idea - we '
     "hate it, but she loves her work. Go away, he is not one of us... Is there a good way to do it"
 )
+# Each calibration input is an excerpt of the sample with this many words.
 _SAMPLE_WORDS = (0, 2, 5, 8, 12, 12, 20, 20, 40)
-# How far rounding to 8 bits may move a sample's scores, on average.
+# The export is rejected if quantisation moves the excerpts' scores by more than this on average.
 _TOLERANCE = 0.1
 
 
 def write_onnx(run: Run, manifest: Manifest, folder: Path) -> None:
-    """Fills `folder` with a run's ONNX export, and checks it. The caller then publishes it."""
+    """Writes a run's ONNX export into `folder`, and checks its scores against float32."""
     assets = Assets(run.checked_assets())
     windows, expected = _write_network(run, assets, folder)
     copy_folder(assets.folder, folder / "assets")
@@ -54,7 +55,11 @@ def network_of(run: Run, assets: Assets) -> Network:
 
 
 def _write_network(run: Run, assets: Assets, folder: Path) -> tuple[list[list[int]], Floats]:
-    """Returns some windows of token ids, and the scores that they get in float32."""
+    """Writes the graph and the tokenizer.
+
+    Returns:
+        The token ids of the calibration inputs, and the scores that they get in float32.
+    """
     recipe, config = run.recipe, assets.config
     tokenizer = build_tokenizer(config, assets.vocabulary)
     words, rng, windows = _SAMPLE.split(), Random(0), []
@@ -64,20 +69,25 @@ def _write_network(run: Run, assets: Assets, folder: Path) -> tuple[list[list[in
         windows.append([*ids[: recipe.text.max_length - 1], last])
     graph, expected = network_of(run, assets).serialised(windows)
     (folder / ONNX_GRAPH).write_bytes(graph)
-    # For programs that use the file by itself. The graph fails on a text that is too long.
+    # The graph fails on too many tokens. Our engine splits a long text into windows, but another
+    # program that loads these files needs the tokenizer to truncate it.
     tokenizer.enable_truncation(recipe.text.max_length)
     (folder / ONNX_TOKENIZER).write_text(tokenizer.to_str(), encoding="utf-8")
     return windows, expected
 
 
 def _reader(run: Run, config: TransformerConfig) -> Reader:
-    """An adapter's updates are added to their kernels. Its base has the weights that it lacks."""
+    """Returns a function that reads one of the run's weights by name.
+
+    A LoRA run stores only what it trained. Its other weights are read from the base model, and each
+    low-rank update is merged into its kernel.
+    """
     family, base = FAMILIES[config.model_type], run.manifest.adapter_base
     published = safetensors_reader(base_weights(base), family.source_name) if base else None
     path = run.checked_weights()
 
-    def own(name: str) -> Floats:
-        # An open file would keep every weight that was read in memory.
+    def stored(name: str) -> Floats:
+        # The file is reopened each time, as an open one keeps all weights read so far in memory.
         with safetensors.safe_open(path, "numpy") as file:
             return file.get_tensor(name)
 
@@ -86,12 +96,12 @@ def _reader(run: Run, config: TransformerConfig) -> Reader:
 
     def weight(name: str) -> Floats:
         if name in names:
-            value = own(name)
+            value = stored(name)
         elif published:
             value = family.read_weight(name, published, config)
         else:
             raise damaged(path, ValueError(f"it lacks {name}"))
         down, up = (name.removesuffix("kernel") + factor for factor in LORA_WEIGHTS)
-        return value + own(down) @ own(up) if down in names else value
+        return value + stored(down) @ stored(up) if down in names else value
 
     return weight

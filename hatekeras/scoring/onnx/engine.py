@@ -26,20 +26,24 @@ _STRINGS = PlainStrings()
 
 
 class OnnxEngine:
-    """Reads all of an ONNX export at once, so that its folder may then go or change."""
+    """Scores texts with an ONNX export.
+
+    Every file is read when the engine is created, so the folder may then be deleted or replaced.
+    """
 
     def __init__(self, export: Export) -> None:
         folder, manifest = export.folder, export.manifest
         assets = Assets(folder / "assets")
         settings, tokenizer = assets.text_settings, (folder / ONNX_TOKENIZER).read_text("utf-8")
         self._ids = TokenIds(Tokenizer.from_str(tokenizer), assets.config)
-        # With no cleaning asked for, a published model sees the text as its authors' code does.
+        # If the recipe has no cleaning, an imported model gets the raw text, as in transformers.
         is_raw = self._ids.reads_raw_text and settings.is_off
+        # An export is always cleaned by the version of the rules that it was built with.
         self._version = assets.reading_version
         steps = Steps(_STRINGS, settings, assets.lexicon(settings), self._version)
         read = reader(steps) if self._version > 1 else cleaner(steps)
         self._readings = _uncleaned if is_raw else lambda data: read(data).split("\n")
-        self._size = settings.max_length - len(self._ids.boundaries)
+        self._window_size = settings.max_length - len(self._ids.boundaries)
         self._scripts, self._detector = manifest.scripts, None
         if settings.detect_language:
             self._detector = PlainDetector(assets.profiles, manifest.languages, self._version)
@@ -52,19 +56,20 @@ class OnnxEngine:
 
     def score(self, texts: Sequence[bytes]) -> Outputs:
         counts: list[int] = []
-        readings: list[tuple[bool, str | None]] = []
+        detected: list[tuple[bool, str | None]] = []
 
-        # The first windows are being scored while later texts are read.
+        # This is a generator, so that the first windows are scored while later texts are cleaned.
         def windows() -> Iterator[list[int]]:
             for text in texts:
-                counts.append(len(own := self.windows(text)))
-                readings.append(self._reading(text))
-                yield from own
+                of_text = self.windows(text)
+                counts.append(len(of_text))
+                detected.append(self._detect_language(text))
+                yield from of_text
 
         scored = iter(self.sessions.run(windows()))
         scores = np.concatenate([self._worst([next(scored) for _ in range(n)]) for n in counts])
         truncated = np.array([_is_truncated(text) for text in texts])
-        unreadable, languages = zip(*readings, strict=True)
+        unreadable, languages = zip(*detected, strict=True)
         outputs = self._postprocessor.outputs(np, scores, np.array(unreadable), truncated)
         if self._detector:
             outputs["language"] = np.array(languages, object)
@@ -74,29 +79,36 @@ class OnnxEngine:
         }
 
     def windows(self, text: bytes) -> list[list[int]]:
-        """Returns the ids that the graph is given for a raw text."""
-        size, (first, last) = self._size, self._ids.boundaries
-        windows = (
-            (first, *ids[(start := window_start(n, len(ids), size)) : start + size], last)
-            for ids in map(self._ids, self._readings(text))
-            for n in range(window_count(len(ids), size))
-        )
-        return list(map(list, dict.fromkeys(windows)))
+        """Cleans and tokenises a raw text, and cuts its ids into windows that fit the network."""
+        size = self._window_size
+        first, last = self._ids.boundaries
+        windows = []
+        for reading in self._readings(text):
+            ids = self._ids(reading)
+            for number in range(window_count(len(ids), size)):
+                start = window_start(number, len(ids), size)
+                windows.append((first, *ids[start : start + size], last))
+        # Cleaning may give several versions of a text. A window that they share is scored once.
+        return [list(window) for window in dict.fromkeys(windows)]
 
     def _worst(self, windows: list[list[np.ndarray]]) -> np.ndarray:
-        """Gives a text the classes of its most hateful window, and each attribute's highest."""
+        """Reduces the outputs of one text's windows to a single row of scores.
+
+        The classes come from the most hateful window, and each attribute is its maximum over all.
+        """
         if len(windows) == 1:
             return np.concatenate(windows[0], axis=1)
         classes, *attributes = map(np.concatenate, zip(*windows, strict=True))
         worst = classes[classes[:, self._hateful].sum(axis=1).argmax()]
         return np.concatenate([worst, *(each.max(axis=0) for each in attributes)])[None]
 
-    def _reading(self, data: bytes) -> tuple[bool, str | None]:
+    def _detect_language(self, data: bytes) -> tuple[bool, str | None]:
         """Returns whether a text is unreadable and, if there is a detector, its language."""
         text = _STRINGS.decode(data)
         text = drop_invisible(_STRINGS, as_displayed(_STRINGS, text) if self._version > 1 else text)
-        is_plain = not self._scripts or (text.isascii() and "Latin" in self._scripts)
-        is_other = not is_plain and in_other_script(_STRINGS, text, self._scripts)
+        # Most texts are ASCII, and can skip the slower check of their script.
+        skips_check = not self._scripts or (text.isascii() and "Latin" in self._scripts)
+        is_other = not skips_check and in_other_script(_STRINGS, text, self._scripts)
         return self._detector.read(text, is_other) if self._detector else (is_other, None)
 
 

@@ -1,4 +1,4 @@
-"""Collects ONNX nodes into a model."""
+"""Builds an ONNX model node by node."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,11 +7,11 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-# The name of a node's output, or a constant.
+# A node's input is either the name of another node's output, or a constant array.
 Value = str | np.ndarray
 
 _DOMAIN = "com.microsoft"
-# ONNX Runtime's own operators, each of which does the work of several standard ones.
+# These fused operators are not in the ONNX standard. ONNX Runtime defines them in its own domain.
 _FUSED = (
     "BiasGelu",
     "DynamicQuantizeMatMul",
@@ -23,7 +23,10 @@ _FUSED = (
 
 
 class GraphBuilder:
-    """A graph with one input, whose `shape` names the axes that vary."""
+    """A graph with one input. In its `shape`, a string marks an axis whose size varies.
+
+    Calling the builder, as in `graph("Add", x, y)`, adds a node and returns its output's name.
+    """
 
     def __init__(self, name: str, dtype: np.dtype, shape: list[int | str]) -> None:
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_DOMAIN, 1)]
@@ -37,6 +40,7 @@ class GraphBuilder:
         return self.several(1, operator, *inputs, **attributes)[0]
 
     def several(self, count: int, operator: str, *inputs: Value, **attributes: Any) -> list[str]:
+        """Adds a node that has `count` outputs, and returns their names."""
         names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
         outputs = [f"{operator}_{len(self._graph.node)}_{index}" for index in range(count)]
         domain = _DOMAIN if operator in _FUSED else None
@@ -49,7 +53,7 @@ class GraphBuilder:
         return self("Cast", value, to=helper.np_dtype_to_tensor_dtype(np.dtype(dtype)))
 
     def serialised(self, outputs: Mapping[str, str]) -> bytes:
-        """Ends the graph, given the value for each output's name."""
+        """Returns the finished model's bytes. `outputs` maps each output's name to its value."""
         for name, value in outputs.items():
             self._graph.node.append(helper.make_node("Identity", [value], [name]))
             self._graph.output.append(

@@ -1,6 +1,6 @@
 """The heads of `models/heads.py` as ONNX nodes, in float32.
 
-A window has no padding here, so no layer needs a mask.
+The graph scores one sequence at a time, so there is no padding and no layer needs a mask.
 """
 
 from collections.abc import Sequence
@@ -12,7 +12,8 @@ from hatekeras.pretrained.families.onnx_ops import Graph, OnnxBlocks, dense_weig
 from hatekeras.pretrained.weights import Floats, Reader
 from hatekeras.recipes.schema import HeadSettings
 
-# Keras orders an LSTM's gates input, forget, cell, output, and ONNX input, output, forget, cell.
+# Keras stores an LSTM's gates as (input, forget, cell, output), but ONNX expects them as
+# (input, output, forget, cell).
 _GATE_ORDER = (0, 3, 1, 2)
 
 
@@ -21,7 +22,7 @@ def reads_first_token_only(head: HeadSettings, encoder: OnnxBlocks) -> bool:
 
 
 def head_vector(graph: Graph, head: HeadSettings, encoder: OnnxBlocks, states: str) -> str:
-    """Turns the last block's output into the `(1, units)` vector that the classes are read from."""
+    """Turns the last block's output into the `(1, units)` vector that the output layers take."""
     weight, features = encoder.weight, encoder.sequence(graph, states)
     match head.type:
         case "pooled":
@@ -61,10 +62,10 @@ def _dense_layers(graph: Graph, weight: Reader, vector: str, units: Sequence[int
 
 
 def _convolution(graph: Graph, weight: Reader, features: str, name: str) -> str:
-    """Applies a dense layer to each token beside its neighbours, with Keras's "same" padding.
+    """Computes `Conv1D(padding="same")` as a dense layer over each token and its neighbours.
 
-    ONNX Runtime's Conv rounds differently for each number of threads, so a text would score
-    differently alone and in a batch.
+    ONNX Runtime's Conv is avoided because its rounding depends on the number of threads, so a text
+    would score differently alone and in a batch.
     """
     kernel, bias = dense_weights(weight, name)
     size, _, filters = kernel.shape
@@ -90,7 +91,7 @@ def _lstm(graph: Graph, weight: Reader, features: str, name: str, direction: str
         return np.concatenate([gates[index] for index in _GATE_ORDER])[None]
 
     kernel, recurrent, bias = map(converted, ("kernel", "recurrent_kernel", "bias"))
-    # ONNX has a second bias, for the recurrent kernel.
+    # ONNX expects a second bias, for the recurrent kernel. Keras has none, so it is zero.
     biases, units = np.hstack([bias, np.zeros_like(bias)]), recurrent.shape[-1]
     steps = graph("Transpose", features, perm=[1, 0, 2])
     outputs = graph(
@@ -101,5 +102,5 @@ def _lstm(graph: Graph, weight: Reader, features: str, name: str, direction: str
 
 def _attention_pool(graph: Graph, weight: Reader, features: str) -> str:
     keys = graph("Tanh", exact_dense(graph, features, dense_weights(weight, "attention")))
-    shares = graph("Softmax", graph("MatMul", keys, weight("attention/query")), axis=1)
-    return graph("ReduceSum", graph("Mul", features, shares), np.array([1]), keepdims=0)
+    attention = graph("Softmax", graph("MatMul", keys, weight("attention/query")), axis=1)
+    return graph("ReduceSum", graph("Mul", features, attention), np.array([1]), keepdims=0)

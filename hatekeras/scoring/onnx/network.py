@@ -1,6 +1,7 @@
-"""A transformer and its head as an ONNX graph, from one window's ids to its probabilities.
+"""Builds the ONNX graph of a transformer and its head, from token ids to probabilities.
 
-With one window a call there is no padding, and no score depends on another text.
+The batch size is always 1. No work is then spent on padding, and a text's scores never depend on
+the other texts in a batch, as they would with dynamic quantisation.
 """
 
 from collections.abc import Callable
@@ -26,16 +27,18 @@ from hatekeras.scoring.onnx.quantising import FloatLayers, Int8Layers
 from hatekeras.scoring.onnx.sessions import INPUT, open_session
 from hatekeras.tasks import Task
 
+# A part adds the nodes of one piece of the network, given its input's name, and returns its output.
 Part = Callable[[Layers, str], str]
 
 
 @dataclass(frozen=True)
 class Network:
-    """A run's layers.
+    """The description of a run's network, from which its ONNX graph is built.
 
     Attributes:
         activation: `softmax` or `sigmoid`, as in the recipe's `output.type`.
-        learnt: The network's classes. If finer than the task's, their probabilities are summed.
+        learnt: The classes that the network was trained on. If they are finer than those of `task`,
+            their probabilities are summed into those.
     """
 
     encoder: OnnxBlocks[Any]
@@ -45,8 +48,9 @@ class Network:
     learnt: Task
 
     def parts(self) -> list[Part]:
-        """Lists the embeddings and then each block. Each reads only the output before it."""
+        """Returns the embeddings and the blocks, in order. Each one feeds the next."""
         last = self.encoder.config.num_hidden_layers - 1
+        # If the head reads only the first token, the last block need not compute the others.
         first_only = reads_first_token_only(self.head, self.encoder)
         blocks = (
             partial(self.encoder.block, index=index, first_only=first_only and index == last)
@@ -55,13 +59,17 @@ class Network:
         return [self.encoder.embeddings, *blocks]
 
     def serialised(self, windows: list[list[int]]) -> tuple[bytes, Floats]:
-        """Returns the model, rounded to suit `windows`, and their scores before rounding."""
+        """Returns the quantised model's bytes, and the float32 scores of `windows`.
+
+        Args:
+            windows: The token ids of the inputs on which quantisation is calibrated.
+        """
         graph = GraphBuilder(INPUT, np.dtype(np.int64), [1, "tokens"])
         states, samples = graph.input, [np.array([ids], np.int64) for ids in windows]
         # Parts are built one at a time, so that the whole network is never in memory in float32.
         for part in self.parts():
-            samples, seen = _run_in_float32(part, samples)
-            states = part(Int8Layers(graph, seen), states)
+            samples, activations = _run_in_float32(part, samples)
+            states = part(Int8Layers(graph, activations), states)
         expected, _ = _run_in_float32(self._scores, samples)
         return graph.serialised(self.outputs(graph, states)), np.vstack(expected)
 
@@ -95,16 +103,23 @@ class Network:
 
 
 def _log_sigmoid(graph: Graph, logits: str) -> str:
-    # ONNX Runtime's Sigmoid is good only to 1e-7, which would round the smallest scores.
+    # ONNX Runtime's Sigmoid has an absolute error of about 1e-7, which would distort the smallest
+    # scores. Softplus keeps their precision.
     return graph("Neg", graph("Softplus", graph("Neg", logits)))
 
 
 def _run_in_float32(part: Part, samples: list[np.ndarray]) -> tuple[list[np.ndarray], list[Floats]]:
-    """Runs a part in float32. Returns its outputs, and all that reached each of its layers."""
+    """Runs one part of the network on the calibration samples, without quantising its layers.
+
+    Returns:
+        The part's output for each sample, and for each of its dense layers the inputs that it got,
+        with the tokens of all samples in one array of shape `(tokens, channels)`.
+    """
     graph = GraphBuilder("input", samples[0].dtype, [1, "tokens", *samples[0].shape[2:]])
     layers = FloatLayers(graph)
-    values = [part(layers, graph.input), *layers.watched]
+    values = [part(layers, graph.input), *layers.dense_inputs]
     model = graph.serialised({f"output_{index}": value for index, value in enumerate(values)})
     session = open_session(model, threads=1)
-    outputs, *seen = zip(*(session.run(None, {"input": each}) for each in samples), strict=True)
-    return list(outputs), [np.concatenate(each, axis=1)[0] for each in seen]
+    results = [session.run(None, {"input": each}) for each in samples]
+    outputs, *activations = zip(*results, strict=True)
+    return list(outputs), [np.concatenate(each, axis=1)[0] for each in activations]

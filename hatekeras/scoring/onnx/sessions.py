@@ -1,4 +1,4 @@
-"""Runs a graph on many windows, or on one, with all the cores."""
+"""Runs an ONNX graph on windows of token ids, and spreads that work over the CPU's cores."""
 
 import ctypes
 import os
@@ -18,28 +18,29 @@ from hatekeras.runtime import scoring_threads, start_onnx_runtime
 
 INPUT = "token_ids"
 # More than four threads do not speed up a single window.
-_MOST_THREADS_A_WINDOW = 4
+_MAX_THREADS_PER_WINDOW = 4
 _READ_AHEAD = 32
-# Starting threads costs more than it saves for the two readings of one short text.
-_LEAST_FOR_A_POOL = 3
+# One short text gives one or two windows, and for so few a thread pool costs more than it saves.
+_MIN_WINDOWS_FOR_POOL = 3
 
 
 def open_session(model: bytes, threads: int) -> Any:
     onnxruntime = start_onnx_runtime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = threads, 3
-    # With a memory pattern, ONNX Runtime would keep a plan for each length of window.
+    # With this option on, ONNX Runtime would cache a memory plan for every sequence length it sees.
     options.enable_mem_pattern = False
-    # Its threads would otherwise spin after each call, which costs more than a short text does.
+    # ONNX Runtime's threads would otherwise busy-wait after each call, which uses more CPU time
+    # than scoring a short text.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
 
 
 class _ReadAhead:
-    """Hands out numbered windows to threads, of which one at a time reads more.
+    """A queue of numbered windows for the worker threads, one of which refills it when it runs low.
 
-    The network pushes all else out of the processor's cache, so texts are read over twice as fast
-    in a row as between two windows.
+    Advancing `windows` cleans and tokenises texts. That is over twice as fast for many texts in a
+    row as between two runs of the network, which evicts everything else from the CPU's cache.
     """
 
     def __init__(self, windows: Iterable[list[int]]) -> None:
@@ -48,8 +49,12 @@ class _ReadAhead:
         self._is_read = False
 
     def take(self) -> tuple[int, list[int]] | None:
+        """Returns the next window with its index, or None when all have been taken."""
         while True:
+            # The flag is read before the queue, since another thread could add the last windows and
+            # set the flag just after this one has found the queue empty.
             is_read = self._is_read
+            # A thread waits for the lock only if no window is ready for it to score.
             if len(self._ready) < _READ_AHEAD and self._reading.acquire(blocking=not self._ready):
                 try:
                     self._read_more()
@@ -69,9 +74,10 @@ class _ReadAhead:
 
 
 class Sessions:
-    """Gives each core windows of its own, which is faster than sharing each window out.
+    """Up to two ONNX Runtime sessions of one graph, each of which is opened on first use.
 
-    Only one or two windows are shared out, by a second session. Each is opened when first needed.
+    Many windows are scored in parallel by a single-threaded session, one window on each core, which
+    gives the best throughput. One or two windows go to a multi-threaded session, for low latency.
     """
 
     def __init__(self, model: bytes) -> None:
@@ -83,11 +89,12 @@ class Sessions:
     def run(self, windows: Iterable[list[int]]) -> list[list[np.ndarray]]:
         """Returns the graph's outputs for each window."""
         windows = iter(windows)
-        first = list(islice(windows, max(self._threads, _LEAST_FOR_A_POOL)))
+        first = list(islice(windows, max(self._threads, _MIN_WINDOWS_FOR_POOL)))
+        # A call that overlaps another stays single-threaded, since the cores are already in use.
         is_alone = self._is_busy.acquire(blocking=False)
         try:
-            if len(first) < _LEAST_FOR_A_POOL:
-                threads = min(self._threads, _MOST_THREADS_A_WINDOW) if is_alone else 1
+            if len(first) < _MIN_WINDOWS_FOR_POOL:
+                threads = min(self._threads, _MAX_THREADS_PER_WINDOW) if is_alone else 1
                 return [self._run(window, threads) for window in first]
             return self._run_many(chain(first, windows), min(len(first), self._threads))
         finally:
@@ -95,13 +102,14 @@ class Sessions:
                 self._is_busy.release()
 
     def _run_many(self, windows: Iterable[list[int]], threads: int) -> list[list[np.ndarray]]:
-        """Each call has its own threads, so that a long text never queues ahead of a short one."""
+        """Scores windows in a new pool. In a shared one, short texts would wait for long ones."""
         waiting, stopped = _ReadAhead(windows), Event()
         done: dict[int, list[np.ndarray]] = {}
 
         def work() -> None:
             while not stopped.is_set() and (taken := waiting.take()):
-                done[taken[0]] = self._run(taken[1])
+                index, window = taken
+                done[index] = self._run(window)
 
         with ThreadPoolExecutor(threads) as pool:
             helpers = [pool.submit(work) for _ in range(threads - 1)]
@@ -121,7 +129,9 @@ class Sessions:
         return self._open[threads].run(None, {INPUT: np.array([ids], np.int64)})
 
     def reset_after_fork(self) -> None:
-        """A fork copies no threads. A session would wait for its own for ever, even to close."""
+        """Abandons the multi-threaded session in a child process, which has none of its threads."""
+        # Even the session's destructor would wait for those threads for ever. An extra reference
+        # leaks the session, so that the destructor never runs.
         ctypes.pythonapi.Py_IncRef(ctypes.py_object(self._open))
         self._open = {threads: each for threads, each in self._open.items() if threads == 1}
         self._opening, self._is_busy = Lock(), Lock()

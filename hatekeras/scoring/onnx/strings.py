@@ -1,4 +1,7 @@
-"""The operations of `cleaning/strings.py` on one Python string, with RE2 itself."""
+"""Implements the string operations of `cleaning/strings.py` on one Python string at a time.
+
+Patterns run on RE2 and not on `re`, because TensorFlow uses RE2 and the engines must agree.
+"""
 
 import codecs
 import math
@@ -17,14 +20,18 @@ from hatekeras.cleaning.spelling import LEAST_TO_GUESS, without_repeats
 from hatekeras.cleaning.strings import BYTE_OF, STRETCH, Step, Value
 from hatekeras.limits import MAX_TEXT_BYTES
 
-# The code points that NFKC_Casefold deletes, as a class for any library's patterns.
+# Unicode's NFKC_Casefold normalisation deletes these invisible characters. They are written out, so
+# that both `re` and the `tokenizers` library can use the pattern.
 IGNORABLE = (
     "[\u00ad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u202a-\u202e"
     "\u2060-\u206f\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufff8\U0001bca0-\U0001bca3"
     "\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
 )
-# Most matches are common words, so what becomes of the latest short ones is remembered.
-_REMEMBERED, _REMEMBERED_BYTES = 20_000, 32
+# Most matches are common words, so their replacements are cached. Long matches are left out, which
+# bounds the cache's memory.
+_CACHE_SIZE = 20_000
+_MAX_CACHED_LENGTH = 32
+# This error handler decodes invalid UTF-8 as a space, as the TensorFlow engine does.
 _AS_SPACE = "hatekeras.space"
 codecs.register_error(_AS_SPACE, lambda error: (" ", error.end))
 
@@ -33,12 +40,13 @@ codecs.register_error(_AS_SPACE, lambda error: (" ", error.end))
 def _compiled(pattern: str) -> Any:
     options = re2.Options()
     options.log_errors = False
-    # The binding is twice as fast on bytes as on strings.
+    # RE2's Python binding is twice as fast on bytes as on strings.
     return re2.compile(pattern.encode(), options)
 
 
 @cache
 def _expander(replacement: str) -> Callable[[bytes, Any], bytes]:
+    """Returns a function that fills a match's groups into the backreferences of `replacement`."""
     first, *rest = replacement.encode().split(b"\\")
     if not rest:
         return lambda found, match: first
@@ -47,7 +55,7 @@ def _expander(replacement: str) -> Callable[[bytes, Any], bytes]:
 
 
 def _substitute(text: str, pattern: str, change: Callable[[bytes, Any], bytes]) -> str:
-    """Does the work of the binding's `sub` in half its time."""
+    """Replaces each match with `change(matched_bytes, match)`, twice as fast as `re2.sub` does."""
     data, done = text.encode(), 0
     pieces: list[bytes] = []
     for match in _compiled(pattern).finditer(data):
@@ -58,6 +66,8 @@ def _substitute(text: str, pattern: str, change: Callable[[bytes, Any], bytes]) 
 
 
 class PlainStrings:
+    """The `Strings` operations in plain Python. `cleaning/strings.py` documents each method."""
+
     length = staticmethod(len)
 
     def decode(self, data: bytes) -> str:
@@ -70,24 +80,24 @@ class PlainStrings:
         return _substitute(texts, pattern, _expander(replacement)) if texts else texts
 
     def rewriter(self, pattern: str, rewrite: Step, *, in_words: bool = False) -> Step:
-        def afresh(match: bytes) -> bytes:
+        def uncached(match: bytes) -> bytes:
             return rewrite(match.decode()).encode()
 
-        remembered = lru_cache(_REMEMBERED)(afresh)
+        cached = lru_cache(_CACHE_SIZE)(uncached)
 
         def change(found: bytes, match: Any) -> bytes:
-            return remembered(found) if len(found) <= _REMEMBERED_BYTES else afresh(found)
+            return cached(found) if len(found) <= _MAX_CACHED_LENGTH else uncached(found)
 
         def step(text: str) -> str:
             return _substitute(text, pattern, change) if text else text
 
-        remembered_word = lru_cache(_REMEMBERED)(step)
+        cached_step = lru_cache(_CACHE_SIZE)(step)
 
         def word_by_word(text: str) -> str:
-            # Looking a word up is several times as fast as a match in RE2's binding.
+            # Looking each word up in a cache is several times as fast as matching it with RE2.
             words = text.split(" ")
             return " ".join(
-                [remembered_word(w) if len(w) <= _REMEMBERED_BYTES else step(w) for w in words]
+                [cached_step(w) if len(w) <= _MAX_CACHED_LENGTH else step(w) for w in words]
             )
 
         return word_by_word if in_words else step
@@ -107,7 +117,8 @@ class PlainStrings:
     def normalise(self, texts: str, *, fold_case: bool = False) -> str:
         if texts.isascii():
             return texts.lower() if fold_case else texts
-        # Python's own tables are older than TensorFlow's, and lack some styled letters.
+        # Python's `unicodedata` has an older version of Unicode than TensorFlow, and lacks some
+        # styled letters.
         texts = unicodedata2.normalize("NFKC", texts)
         if not fold_case:
             return texts
@@ -131,7 +142,9 @@ class PlainStrings:
 
     def shorten_runs(self, texts: str, kind: str) -> str:
         stretched = rf"(?s)(.)\1{{{STRETCH - 1},}}"
-        return re.sub(stretched, lambda run: run[self.is_match(run[1], kind)], texts)
+        return re.sub(
+            stretched, lambda run: run[1] if self.is_match(run[1], kind) else run[0], texts
+        )
 
     def character(self, digits: str, base: int) -> str:
         code = int(digits, base)
@@ -140,29 +153,32 @@ class PlainStrings:
     def segment(self, runs: str, cost: Step) -> str:
         if len(runs) > MAX_LETTERS:
             return runs
-        # For each number of letters, the cost and the words of their best split.
+        # This is a Viterbi search. `best[n]` has the cost and the words of the cheapest split of
+        # the first n letters.
         best = [(0.0, "")]
         for end in range(1, len(runs) + 1):
             least, cut = math.inf, 0
             for start, (so_far, _) in enumerate(best):
                 known = cost(runs[start:end].lower())
                 unknown = UNKNOWN_WORD_COST + UNKNOWN_LETTER_COST * (end - start)
-                if (total := so_far + (known if known < unknown else unknown)) < least:
+                total = so_far + (known if known < unknown else unknown)
+                if total < least:
                     least, cut = total, start
             best.append((least, f"{best[cut][1]} {runs[cut:end]}"))
         return best[-1][1]
 
     def correct(self, words: str, cost: Step, unstretched: Step) -> str:
-        best = min(_slips(words, unstretched), key=cost, default="")
+        best = min(_corrections(words, unstretched), key=cost, default="")
         return best if cost(best) < math.inf else ""
 
 
-def _slips(word: str, unstretched: Step) -> Iterator[str]:
+def _corrections(word: str, unstretched: Step) -> Iterator[str]:
+    """Yields the candidate spellings of a word, by the edits that `cleaning/spelling.py` lists."""
     for cut in range(1, len(word)):
         head, letter, following = word[:cut], word[cut], word[cut + 1 : cut + 2]
         is_repeat = letter == head[-1]
         if len(word) >= LEAST_TO_GUESS or letter == "*" or (is_repeat and letter == following):
-            after = word[cut + (letter == "*") :]
+            after = word[cut + 1 :] if letter == "*" else word[cut:]
             yield from [head + other + after for other in string.ascii_lowercase]
             yield head + following + letter + word[cut + 2 :]
             if is_repeat:

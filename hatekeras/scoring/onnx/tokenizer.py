@@ -1,4 +1,4 @@
-"""A run's vocabulary in `tokenizers`, set up to give the ids that TensorFlow's tokenizers do."""
+"""Builds a Hugging Face tokenizer that gives the same ids as the run's TensorFlow tokenizer."""
 
 import base64
 import re
@@ -11,18 +11,24 @@ from hatekeras.pretrained.config import TokenizerSettings, TransformerConfig
 from hatekeras.pretrained.subwords import CHINESE, PUNCTUATION, Subwords, special_tokens, tokens_in
 from hatekeras.scoring.onnx.strings import IGNORABLE, PlainStrings
 
-# The time that `tokenizers` takes grows with the cube of a word's length.
+# The library's WordPiece takes time cubic in a word's length, so a longer word is given in chunks.
 _LONGEST_WORD = 100
-_GOES_ON = "##"
-# Most of a text is common words, whose ids are quicker to remember than to find.
-_BEFORE_WORDS, _REMEMBERED, _REMEMBERED_LETTERS = re.compile(r"(?= [!-~])"), 30_000, 24
+_CONTINUATION_PREFIX = "##"
+# Most of a text is common words, so the text is split into words and their ids are cached.
+_BEFORE_WORDS = re.compile(r"(?= [!-~])")
+_CACHE_SIZE = 30_000
+_MAX_CACHED_LENGTH = 24
 _STRINGS = PlainStrings()
-# What folding changes beyond lower-casing, once accents are apart.
+# The library has no Unicode case folding. After NFKD and lower-casing, these replacements give it.
 _FOLDS = {"ß": "ss", "ς": "σ", "\u0345": "ι"}
 
 
 def build_tokenizer(config: TransformerConfig, vocabulary: Sequence[str] | Subwords) -> Tokenizer:
-    """No token is a special one to it, so a text that holds `[SEP]` or `</s>` is only text."""
+    """Returns the tokenizer for a WordPiece, BPE or unigram vocabulary.
+
+    The start and end tokens are not registered as special, so a user who types `[SEP]` or `</s>`
+    cannot inject one.
+    """
     published = config.tokenizer
     if isinstance(vocabulary, Subwords):
         tokenizer = (_bpe if vocabulary.kind == "bpe" else _unigram)(vocabulary, published)
@@ -54,11 +60,11 @@ def _wordpiece(config: TransformerConfig, vocabulary: Sequence[str]) -> Tokenize
     if config.lowercase and not config.folds:
         steps.append(normalizers.Lowercase())
     splits_chinese = not config.tokenizer or config.tokenizer.tokenize_chinese_chars
-    alone = Regex(f"[{PUNCTUATION}{CHINESE * splits_chinese}]")
+    isolated = Regex(f"[{PUNCTUATION}{CHINESE}]" if splits_chinese else f"[{PUNCTUATION}]")
     tokenizer = Tokenizer(model)
     tokenizer.normalizer = normalizers.Sequence(steps)
     tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
-        [pre_tokenizers.WhitespaceSplit(), pre_tokenizers.Split(alone, "isolated")]
+        [pre_tokenizers.WhitespaceSplit(), pre_tokenizers.Split(isolated, "isolated")]
     )
     return tokenizer
 
@@ -66,16 +72,17 @@ def _wordpiece(config: TransformerConfig, vocabulary: Sequence[str]) -> Tokenize
 def _bpe(subwords: Subwords, published: TokenizerSettings | None) -> Tokenizer:
     ids = {piece: index for index, piece in enumerate(subwords.pieces)}
     scores = dict(zip(subwords.pieces, subwords.scores, strict=True))
-    made = {piece: score for piece, score in scores.items() if score is not None}
-    # A run keeps the rank of each piece, and not which two it was merged from.
+    ranked = {piece: score for piece, score in scores.items() if score is not None}
+    # A run stores each piece's rank, but not the pair that it was merged from. Every split of a
+    # piece into two others therefore becomes a merge, in the order of the ranks.
     merges = [
         (piece[:cut], piece[cut:])
-        for piece in sorted(made, key=made.__getitem__, reverse=True)
+        for piece in sorted(ranked, key=ranked.__getitem__, reverse=True)
         for cut in range(1, len(piece))
-        if piece[:cut] in made and piece[cut:] in made
+        if piece[:cut] in ranked and piece[cut:] in ranked
     ]
     tokenizer = Tokenizer(models.BPE(ids, merges, unk_token=special_tokens(subwords).unknown))
-    # TensorFlow's tokenizer has its own use for these two noncharacters.
+    # Our TensorFlow tokenizer reserves these two code points, so both engines replace them.
     tokenizer.normalizer = normalizers.Replace(Regex("[\ufffe\uffff]"), "\0")
     if published and published.unicode_form:
         tokenizer.normalizer = normalizers.Sequence([normalizers.NFC(), tokenizer.normalizer])
@@ -85,9 +92,10 @@ def _bpe(subwords: Subwords, published: TokenizerSettings | None) -> Tokenizer:
 
 
 def _unigram(subwords: Subwords, published: TokenizerSettings | None) -> Tokenizer:
-    # No word holds a space, so a piece that starts with one is never found in a text.
+    # A piece with no score, such as `</s>`, must never match in a text. A space in front of it
+    # ensures that, because the text is split at spaces first.
     scored = [
-        (" " * (score is None) + piece, score or 0.0)
+        (f" {piece}" if score is None else piece, score or 0.0)
         for piece, score in zip(subwords.pieces, subwords.scores, strict=True)
     ]
     tokenizer = Tokenizer(
@@ -104,47 +112,57 @@ def _unigram(subwords: Subwords, published: TokenizerSettings | None) -> Tokeniz
 
 
 class TokenIds:
-    """Turns a text into ids, without the start and end tokens, which are its `boundaries`."""
+    """Turns a text into token ids, without the start and end tokens.
+
+    Attributes:
+        boundaries: The ids of the start and end tokens.
+        reads_raw_text: Whether the tokenizer normalises a text exactly as its published one does.
+    """
 
     def __init__(self, tokenizer: Tokenizer, config: TransformerConfig) -> None:
         tokenizer.no_truncation()
         self._tokenizer, self.boundaries = tokenizer, tokenizer.encode("").ids
-        self._config, self._remembered = config, lru_cache(_REMEMBERED)(self._ids)
+        self._config = config
+        self._cached_ids = lru_cache(_CACHE_SIZE)(self._ids)
         is_wordpiece = isinstance(tokenizer.model, models.WordPiece)
         self.reads_raw_text = config.exact_wordpiece or not is_wordpiece
         self._unknown = tokenizer.token_to_id("[UNK]") or 0
 
     def __call__(self, text: str) -> list[int]:
+        # An added token may span several words. No other token does, so without added tokens each
+        # word can be tokenised separately, with the space before it.
         if self._config.tokenizer and self._config.tokenizer.added_tokens:
             return self._ids(text)
         ids: list[int] = []
-        # Only an added token reaches across the start of a space that comes before a word.
         for part in _BEFORE_WORDS.split(text):
-            ids += self._remembered(part) if len(part) <= _REMEMBERED_LETTERS else self._ids(part)
+            ids += self._cached_ids(part) if len(part) <= _MAX_CACHED_LENGTH else self._ids(part)
         return ids
 
     def _ids(self, text: str) -> list[int]:
         tokenizer = self._tokenizer
-        # The library's own tables are old, and it gives a final sigma no form of its own.
+        # Lower-casing is done here, because the library has old Unicode tables and does not turn a
+        # word's final Σ into ς, as TensorFlow does.
         if self._config.lowercase and not self.reads_raw_text:
             text = _STRINGS.normalise(text, fold_case=True) if self._config.folds else text.lower()
         ids = tokenizer.encode(text, add_special_tokens=False).ids
         if self.reads_raw_text or self._unknown not in ids:
             return ids
-        # A long word comes out as one unknown token, which would hide what it says.
+        # A word over `_LONGEST_WORD` becomes one [UNK], which would hide it from the model. So a
+        # text with an [UNK] is tokenised again, word by word.
         words = tokenizer.pre_tokenizer.pre_tokenize_str(tokenizer.normalizer.normalize_str(text))
         return [each for word, _ in words for each in self._word_ids(word)]
 
     def _word_ids(self, word: str) -> list[int]:
-        """Reads a word of any length, a stretch at a time."""
+        """Tokenises a word of any length with WordPiece, in chunks that the library accepts."""
         ids: list[int] = []
-        while word != _GOES_ON:
+        while word != _CONTINUATION_PREFIX:
             tokens = self._tokenizer.model.tokenize(word[:_LONGEST_WORD])
+            # Later chunks start with "##". If only "#" matches, no piece can continue the word.
             if tokens[0].id == self._unknown or (ids and tokens[0].value == "#"):
                 return [self._unknown]
             if len(word) > _LONGEST_WORD:
-                # A piece near the cut might have gone on past it.
+                # Pieces near the chunk's end may be cut short, so the next chunk redoes them.
                 tokens = [token for token in tokens if token.offsets[0] < _LONGEST_WORD // 2]
             ids += (token.id for token in tokens)
-            word = _GOES_ON + word.encode()[tokens[-1].offsets[1] :].decode()
+            word = _CONTINUATION_PREFIX + word.encode()[tokens[-1].offsets[1] :].decode()
         return ids
