@@ -16,7 +16,8 @@ from hatekeras.api.arguments import Place, overrides
 from hatekeras.api.fit import recipe_and_start
 from hatekeras.api.in_memory import train_in_memory
 from hatekeras.argument_names import naming_arguments
-from hatekeras.data.corpus import Corpus, group_name
+from hatekeras.data.corpus import Corpus
+from hatekeras.data.ids import read_ids
 from hatekeras.data.labels import class_name, infer_hateful
 from hatekeras.data.splits import splits_of
 from hatekeras.errors import InvalidInputError, needing_full_install, quoted
@@ -257,7 +258,7 @@ def _corpus(
     corpus = Corpus("X", task, ids, texts, labels, np.full(len(texts), "train", dtype=object))
     if groups is not None:
         values = column_or_1d(np.asarray(groups, dtype=object))
-        names = ["" if pd.isna(value) else group_name(value) for value in values]
+        names = read_ids((None if pd.isna(value) else value for value in values), "`groups`")
         corpus = replace(corpus, groups=np.array(names, dtype=object))
     splits = splits_of(corpus, {"validation": validation_fraction})
     if "validation" not in splits or set(labels[splits == "train"]) != set(labels):

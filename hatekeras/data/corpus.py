@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -179,14 +179,6 @@ class Corpus:
         for row in zip(self.ids, self.texts, self.labels.tolist(), self.splits, strict=True):
             digest.update(json.dumps(row).encode())
         return digest.hexdigest()
-
-
-def group_name(value: Any) -> str:
-    """Converts a cell of the group column to the string that `Corpus.groups` stores."""
-    # pandas turns an integer column with a missing value into floats, so the id 12 becomes 12.0.
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    return "" if value is None else str(value).strip()
 
 
 def class_weights(counts: NDArray[np.int64], power: float) -> NDArray[np.float32]:

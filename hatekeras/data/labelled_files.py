@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 
 from hatekeras.data import annotations, label_columns, labels, votes
 from hatekeras.data.annotations import Layout
-from hatekeras.data.corpus import UNLABELLED, Corpus, group_name
+from hatekeras.data.corpus import UNLABELLED, Corpus
+from hatekeras.data.ids import read_ids
 from hatekeras.data.label_columns import ChosenColumns
 from hatekeras.data.votes import LabelColumn, RowClasses, Shares
 from hatekeras.errors import HatekerasError, quoted
@@ -129,12 +130,14 @@ def read_labelled_file(
         shown.append(f"{without:,} with attributes alone")
     if layout.name:
         table.form.append(f"laid out like {layout.name}'s")
+    groups = None if row_groups is None else row_groups[kept]
+    group_count = 0 if groups is None else len(set(groups) - {""})
     findings = {
         "text in": table.text_source or repr(text_column),
         "labels in": " ".join(filter(None, [quoted(choice.names), row_classes.rule])),
         "attributes": quoted(attributes),
         "splits in": repr(split_column) if split_column else None,
-        "groups in": repr(group_column) if group_column else None,
+        f"{group_count:,} groups in": repr(group_column) if group_column else None,
         f"{len(kept):,} rows:": ", ".join(shown),
     }
     log_detected(table, findings)
@@ -155,7 +158,7 @@ def read_labelled_file(
         attributes={
             key: shares[is_labelled].astype(np.float32) for key, shares in attributes.items()
         },
-        groups=None if row_groups is None else row_groups[kept],
+        groups=groups,
         unsplit_sources=() if {"validation", "test"} & set(splits) else (name,),
     )
 
@@ -223,7 +226,8 @@ def _read_groups(
     column = columns.find_column(table, columns.GROUP, named) or next(filter(None, present), None)
     if column is None:
         return None, None
-    groups = np.array([group_name(columns.cell(row.cells, column)) for row in rows], dtype=object)
+    cells = (columns.cell(row.cells, column) for row in rows)
+    groups = np.array(read_ids(cells, f"The column {column!r} of {table.name}"), dtype=object)
     if named and not any(groups):
         raise HatekerasError(
             f"The column {column!r} of {table.name} is empty. Give --group-column the column that "

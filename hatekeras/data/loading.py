@@ -84,6 +84,8 @@ def load_data(
         return combine(parts)
     others = [part for part, pooled in zip(parts, is_pooled, strict=True) if not pooled]
     pool = combine(list(compress(parts, is_pooled)))
+    if pool.groups is not None and sum(is_pooled) > 1:
+        logger.info("Together, the tables have %s groups.", f"{len(set(pool.groups) - {''}):,}")
     return combine([*others, complete_splits(pool, protocol)])
 
 

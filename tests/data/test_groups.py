@@ -1,10 +1,13 @@
 """`--group-column` keeps the rows of one author or thread together."""
 
+import logging
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from hatekeras import HatekerasError
+from hatekeras.data.ids import read_ids
 from hatekeras.data.loading import load_data
 from hatekeras.data.readiness import ready_for_training, without_held_out_copies
 from hatekeras.data.splits import assign_folds
@@ -58,6 +61,36 @@ def test_a_group_in_two_tables_is_one_group_and_a_gap_is_none():
     corpus, authors = load(first, second), pd.concat([first, second])["author"]
     assert most_parts_of_a_group(authors, corpus.splits) == 1
     assert set(corpus.splits[authors.isna()]) == {"train", "validation", "test"}
+
+
+def test_a_file_with_gaps_has_the_authors_of_one_without(tmp_path, caplog):
+    first, second = posts(300, authors=20), posts(300, authors=20, seed=1)
+    second["author"] = second["author"].mask(second.index < 30)
+    paths = [str(tmp_path / name) for name in ("jan.csv", "feb.csv")]
+    first.to_csv(paths[0], index=False)
+    second.to_csv(paths[1], index=False)
+    with caplog.at_level(logging.INFO, "hatekeras"):
+        corpus = load_data(paths, BY_AUTHOR, "standard")
+    assert most_parts_of_a_group(pd.concat([first, second])["author"], corpus.splits) == 1
+    assert caplog.text.count("; 20 groups in 'author'") == 2
+    assert "Together, the tables have 20 groups." in caplog.text
+
+
+def test_spellings_of_one_id_are_equal_and_other_ids_are_not():
+    assert set(read_ids([7, 7.0, "7", " 7.0", "7,00", np.float32(7), "7e+00"], "It")) == {"7"}
+    assert read_ids(["-7.0", "1e+05", f"{2**60 + 1}.0"], "It") == ["-7", "100000", str(2**60 + 1)]
+    assert set(read_ids(["1,500", "1.500", "1\xa0500"], "It")) == {"1500"}
+    assert read_ids([None, "NA", "NaN", "Nan"], "It") == ["", "", "", "Nan"]
+    with pytest.raises(HatekerasError, match="may mean 250 or 250000"):
+        read_ids(["250,000"], "It")
+    others = ["7", "007", "70", "7.5", "7e0", "v7.0", str(2**60), str(2**60 + 1)]
+    assert read_ids(others, "It") == others
+
+
+@pytest.mark.parametrize("rounded", [float(2**53 + 1), float(2**60), "1.23457E+11", "1,2E+17"])
+def test_an_id_that_was_rounded_is_refused(rounded):
+    with pytest.raises(HatekerasError, match=r"'author' of dataframe has the id .* dtype=str"):
+        load(posts(20).assign(author=rounded))
 
 
 def test_a_text_that_many_authors_post_does_not_join_them_or_leak():
