@@ -44,8 +44,8 @@ def compare(
         split: The split of each. By default it is `test`, or for a new table every new row.
         policy: A site's own rules, as in `load`, for every model. It needs `data`.
         scores: An outside system's scores for `data`, or a dict of them by each system's name.
-            A table's path or a DataFrame is matched to `data` by its texts, or else by its ids.
-            An array, a Series or a table with neither needs one score for each row of `data`.
+            A table's path or a DataFrame is matched to `data` by its texts, or else by a column of
+            ids or a pandas index that both have. Scores with none of those are matched by order.
         score_column: The columns of scores in those tables or, with no `scores`, in `data`.
         score_threshold: The lowest outside score that counts as hateful. By default it is 0.5.
         **reading: How to read `data`, as in `fit`.

@@ -25,6 +25,7 @@ from hatekeras.evaluation.matrix import Learnt, Matrix, column_of
 from hatekeras.evaluation.outside_scores import OutsideScores
 from hatekeras.evaluation.predictions import Predictions
 from hatekeras.evaluation.rivals import Rivals, compare_decisions
+from hatekeras.evaluation.score_matching import BY_ORDER
 from hatekeras.files.tables.table import DataOptions
 from hatekeras.policy.judge import Comment
 from hatekeras.policy.loading import Policy
@@ -191,7 +192,14 @@ def _with_outside_scores(
     test: _Test, source: str, outside: OutsideScores
 ) -> tuple[_Test, dict[str, Predictions]]:
     """Keeps the rows that every outside system scored, since a paired test needs the same rows."""
-    systems = outside.of_rows(test.rows, source)
+    matched = outside.of_rows(test.rows, source)
+    systems = {name: each.scores for name, each in matched.items()}
+    if by_order := [name for name, each in matched.items() if each.key == BY_ORDER]:
+        caveat = (
+            f"The scores of {quoted(by_order)} have no texts or ids, so they were matched by "
+            "order. Their figures are wrong if that is not the order of the data."
+        )
+        test = test._replace(rows=replace(test.rows, caveats=(*test.rows.caveats, caveat)))
     is_scored = np.logical_and.reduce([np.isfinite(scores) for scores in systems.values()])
     if not is_scored.any():
         raise HatekerasError(

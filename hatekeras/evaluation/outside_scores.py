@@ -2,20 +2,19 @@
 
 import logging
 import math
-import re
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from hatekeras.data import labels
 from hatekeras.data.corpus import Corpus
+from hatekeras.data.ids import id_text
 from hatekeras.errors import HatekerasError, quoted
 from hatekeras.evaluation.auc import Floats
+from hatekeras.evaluation.score_matching import is_key_name, look_up, match_scores
 from hatekeras.evaluation.source_tables import WholeTable, is_own_table, positions, read_whole
 from hatekeras.files.tables import columns
 from hatekeras.files.tables.columns import LABEL, TEXT, ColumnRole
@@ -31,7 +30,13 @@ _SCORE = ColumnRole(
         frozenset({"prediction", "predictions"}),
     ),
 )
-_ID = ColumnRole("id", (frozenset({"id"}),))
+
+
+class Matched(NamedTuple):
+    """A system's score for each labelled row, or NaN, and what the rows were matched by."""
+
+    scores: Floats
+    key: str
 
 
 @dataclass(frozen=True)
@@ -56,8 +61,8 @@ class OutsideScores:
     def yes_from(self) -> float:
         return 0.5 if self.threshold is None else self.threshold
 
-    def of_rows(self, rows: Corpus, source: str) -> dict[str, Floats]:
-        """Returns each system's scores for `rows`, which came from `source`. NaN means none."""
+    def of_rows(self, rows: Corpus, source: str) -> dict[str, Matched]:
+        """Returns each system's scores for `rows`, which came from `source`."""
         data = read_whole(source, self.options) if is_own_table(source) else None
         found = {}
         for name, (whole, column) in self._systems(data, source).items():
@@ -65,7 +70,7 @@ class OutsideScores:
             if whole is data:
                 scores, key = scores[positions(rows)], "row"
             else:
-                scores, key = self._matched(name, scores, whole, rows, data)
+                scores, key = self._matched(name, scores, whole, column, rows, data)
             if np.isnan(scores).all():
                 raise HatekerasError(
                     f"'{name}' has no score for any of the {len(rows):,} rows of '{rows.name}' "
@@ -78,7 +83,7 @@ class OutsideScores:
                     f"{np.nanmax(scores):g}, so they are not probabilities. Give the lowest score "
                     "that counts as hateful with --score-threshold."
                 )
-            found[name] = scores
+            found[name] = Matched(scores, key)
             logger.info("%s: scores in %r, matched to %s by %s", name, column, rows.name, key)
         return found
 
@@ -86,7 +91,7 @@ class OutsideScores:
     def _read_tables(self) -> dict[str, WholeTable]:
         # The reader finds a header by the name of its text column, which these tables may lack.
         names = (*self.options.text_column, *self.score_columns)
-        options = TableOptions((*names, *sorted(TEXT.names | _SCORE.names | _ID.names)))
+        options = TableOptions((*names, *sorted(TEXT.names | _SCORE.names | {"id"})))
         return {
             name: read_whole(given, options) if isinstance(given, str) else _as_table(name, given)
             for name, given in self.tables.items()
@@ -130,8 +135,8 @@ class OutsideScores:
         """Returns the column with a usual name for scores, or else the only one that is left."""
         if usual := columns.usual_column(table, _SCORE, table.columns):
             return usual
-        keys = {self._text_column(table), columns.usual_column(table, _ID, table.columns)}
-        others = [name for name in table.columns if name not in keys]
+        text_column = self._text_column(table)
+        others = [name for name in table.columns if name != text_column and not is_key_name(name)]
         # A column such as `label` may contain the true labels, which would score perfectly.
         if len(others) == 1 and columns.name_key(others[0]) not in LABEL.names:
             return others[0]
@@ -145,22 +150,28 @@ class OutsideScores:
         return next(filter(None, named), None) or columns.usual_column(table, TEXT, table.columns)
 
     def _matched(
-        self, name: str, scores: Floats, whole: WholeTable, rows: Corpus, data: WholeTable | None
+        self,
+        name: str,
+        scores: Floats,
+        whole: WholeTable,
+        column: str,
+        rows: Corpus,
+        data: WholeTable | None,
     ) -> tuple[Floats, str]:
         """Returns the score of each of `rows`, and what they were matched by."""
         if text_column := self._text_column(whole.table):
-            return _look_up(rows.texts.tolist(), whole.column(text_column), scores), "text"
+            texts = list(map(_text_key, whole.column(text_column)))
+            return look_up(list(map(_text_key, rows.texts)), texts, scores), "text"
         if data is None or self.needs_texts:
             raise HatekerasError(
                 f"The scores of '{name}' have no texts, so they cannot be matched to the rows of "
                 f"'{rows.name}'. Give a table with a column 'text' beside the scores."
             )
-        if id_column := _id_column(whole, data):
-            ids = data.column(id_column)
-            wanted = [ids[position] for position in positions(rows)]
-            return _look_up(wanted, whole.column(id_column), scores), "id"
-        _check_same_order(name, whole, data)
-        return scores[positions(rows)], "order"
+        named = (columns.named_column(whole.table, _SCORE, each) for each in self.score_columns)
+        score_columns = {each.partition(".")[0] for each in filter(None, named)} | {column}
+        data_column = columns.text_column(data.table, self.options.text_column, is_labelled=True)
+        data_texts = data.column(data_column)
+        return match_scores(name, scores, whole, score_columns, data, data_texts, rows)
 
 
 def _as_table(name: str, scores: list[Any]) -> WholeTable:
@@ -168,43 +179,12 @@ def _as_table(name: str, scores: list[Any]) -> WholeTable:
     return WholeTable(Table(name, ["an array"], ["score"], iter(rows), "row"), rows)
 
 
-def _id_column(first: WholeTable, second: WholeTable) -> str | None:
-    """Returns the name of a column of ids, if both tables have one."""
-    found = [columns.usual_column(each.table, _ID, each.table.columns) for each in (first, second)]
-    return found[0] if all(found) else None
+def _text_key(value: Any) -> str:
+    """Normalises a text for matching.
 
-
-def _check_same_order(name: str, scores: WholeTable, data: WholeTable) -> None:
-    if (count := len(scores.rows)) != len(data.rows):
-        raise HatekerasError(
-            f"'{name}' has {count:,} scores, and {data.table.name} has {len(data.rows):,} rows. "
-            "Give one score for each row, under a header if they are in a file, or add a column "
-            "'text' or 'id' to match them by."
-        )
-    are_frames = scores.frame_index is not None and data.frame_index is not None
-    if are_frames and not scores.frame_index.equals(data.frame_index):
-        raise HatekerasError(
-            f"The scores of '{name}' have another index than the data. Pass "
-            "scores.reindex(data.index) to match them by index, or scores.to_numpy() by order."
-        )
-
-
-def _look_up(wanted: Sequence[Any], keys: Sequence[Any], scores: Floats) -> Floats:
-    """Returns the score of each wanted key, or NaN. A repeated key gets the mean of its scores."""
-    by_key = defaultdict(list)
-    for key, score in zip(map(_key, keys), scores, strict=True):
-        if key and not math.isnan(score):
-            by_key[key].append(score)
-    return np.array([fmean(by_key.get(_key(each), [math.nan])) for each in wanted])
-
-
-def _key(value: Any) -> str:
-    """Normalises a text or an id for matching.
-
-    Programs that save a table change its line ends and spaces, and turn the id 7 into 7.0.
+    Programs that save a table change its line ends and spaces, and turn the text 7 into 7.0.
     """
-    text = " ".join((columns.text_of(value) or "").split())
-    return re.sub(r"^(\d+)[.,]0+$", r"\1", text)
+    return id_text(" ".join((columns.text_of(value) or "").split()))
 
 
 def _numbers(whole: WholeTable, column: str) -> Floats:

@@ -10,8 +10,9 @@ from sklearn.metrics import f1_score, roc_auc_score
 
 import hatekeras
 from hatekeras.data.catalog import load_dataset
+from hatekeras.data.loading import load_data
 from hatekeras.evaluation.outside_scores import OutsideScores
-from hatekeras.files.tables.table import DataOptions
+from hatekeras.files.tables.table import DataOptions, FrameSource
 
 MODEL = Path(__file__).parents[1] / "fixtures/format_2/onnx/site"
 SAMPLE = load_dataset("sample").split("test")
@@ -56,6 +57,59 @@ def test_each_way_to_give_scores_gives_the_same_figures():
     assert (own.auc_gain, cell.learnt) == (None, "outside")
 
 
+def matched(scores, data):
+    """Returns the scores in the order of `data`, and their key. Each is a DataFrame or a path."""
+    scores, data = (each if isinstance(each, str) else FrameSource(each) for each in (scores, data))
+    rows = load_data([data], DataOptions(), "standard")
+    found = OutsideScores({"svm": scores}, [], None, DataOptions()).of_rows(rows, data)["svm"]
+    return found.scores.tolist(), found.key
+
+
+def saved(frame, name, **options):
+    frame.to_csv(name, **options)
+    return name
+
+
+@pytest.mark.parametrize("key", ["comment_id", "postId", "url"])
+def test_shuffled_scores_are_matched_by_any_key_that_both_tables_have(key):
+    table = SCORED.rename(columns={"id": key}).assign(author_id=np.arange(len(ROWS)) % 3)
+    data, scores = table.drop(columns="score"), table[["author_id", key, "score"]][::-1]
+    expected = (SCORES.tolist(), repr(key))
+    # Each file gets an index of its own, which must not win over the key.
+    files = [saved(t.reset_index(drop=True), n) for t, n in ((scores, "s.csv"), (data, "d.csv"))]
+    assert matched(*files) == expected
+    assert matched(scores.set_index(key), data) == expected
+
+
+def test_an_id_that_starts_again_in_each_split_is_no_key():
+    half = len(ROWS) // 2
+    data = ROWS.assign(id=np.arange(len(ROWS)) % half, split=np.repeat(["train", "test"], half))
+    scores = data[["id"]].assign(score=SCORES)
+    found = cells(hatekeras.compare([MODEL], data, scores=scores))["outside"]
+    assert found.roc_auc == pytest.approx(roc_auc_score(ROWS.hate[half:], SCORES[half:]))
+
+
+def test_a_pandas_index_is_a_key_only_if_both_tables_have_it():
+    data, scores = ROWS.drop(columns="id"), SCORED[["score"]][::-1]
+    for each in (scores, saved(scores, "s.csv"), pd.read_csv("s.csv")):
+        assert matched(each, data) == (SCORES.tolist(), "index")
+        assert matched(each, saved(data, "d.csv")) == (SCORES.tolist(), "index")
+        with pytest.raises(hatekeras.HatekerasError, match=r"not share.*sort_index"):
+            matched(each, saved(data, "bare.csv", index=False))
+    numbered = saved(pd.DataFrame({"score": SCORES}), "numbered.csv")
+    assert matched(numbered, "bare.csv") == (SCORES.tolist(), "order")
+    with pytest.raises(hatekeras.HatekerasError, match="not share"):
+        matched(numbered, "d.csv")
+
+
+def test_only_scores_that_were_matched_by_order_get_a_note():
+    beside = pd.DataFrame({"label": ROWS.hate, "other": 1 - SCORES, "score": SCORES})
+    scores = {"array": SCORES, "ids": SCORED[["id", "score"]]}
+    scores["table"] = saved(beside, "table.csv", index=False)
+    found = hatekeras.compare([MODEL], ROWS, scores=scores)
+    assert "'array', 'table' have no texts or ids, so they were matched by order" in str(found)
+
+
 def test_scores_follow_their_rows_when_others_are_left_out(cli):
     rows = ROWS.assign(toxicity=SCORES, split=["train", "test", "test"] * (len(ROWS) // 3))
     rows.iloc[1, rows.columns.get_loc("text")] = ""
@@ -86,7 +140,9 @@ def test_a_dotted_name_reaches_into_a_record():
     lines = (json.dumps({"text": t, "answer": {"TOXICITY": {"value": s}}}) for t, s in pairs)
     Path("api.jsonl").write_text("\n".join(lines))
     outside = OutsideScores({"api": "api.jsonl"}, ["answer.TOXICITY.value"], None, DataOptions())
-    assert outside.of_rows(SAMPLE, "sample")["api"] == pytest.approx(np.linspace(0, 1, len(SAMPLE)))
+    assert outside.of_rows(SAMPLE, "sample")["api"].scores == pytest.approx(
+        np.linspace(0, 1, len(SAMPLE))
+    )
 
 
 def test_scores_of_the_wrong_class_get_a_note():
@@ -100,6 +156,14 @@ def test_scores_of_the_wrong_class_get_a_note():
         ({"scores": SCORES[1:]}, f"has {len(ROWS) - 1} scores"),
         ({"scores": np.stack([SCORES, SCORES], 1)}, "the hateful class's column"),
         ({"scores": pd.Series(SCORES)}, "another index"),
+        ({"scores": SCORED[["id", "score"]].rename(columns={"id": "key"})}, "drop 'key'"),
+        (
+            {
+                "scores": SCORED[["score"]].assign(user=np.arange(len(ROWS)) % 3),
+                "data": ROWS.assign(user=np.arange(len(ROWS)) % 2),
+            },
+            "differ in the column 'user'",
+        ),
         ({"scores": [*SCORES[1:], "error"]}, "'error' in the column"),
         ({"scores": SCORED.assign(text="other")}, "no score for any"),
         ({"scores": ROWS[["text", "hate"]]}, "no column with a usual name"),
