@@ -97,8 +97,17 @@ def without_learnt(run: Run, rows: Corpus) -> Corpus:
         )
     if not learnt.any():
         return rows
-    caveat = f"Rows left out because the model learnt from their text: {learnt.sum():,}."
-    return replace(rows.take(~learnt), caveats=(*rows.caveats, caveat))
+    caveats = [f"Rows left out because the model learnt from their text: {learnt.sum():,}."]
+    # A run cannot recognise its validation texts, but a table with most of its training texts
+    # probably has them too.
+    has_most = 2 * learnt.sum() > run.manifest.data.rows.get("train", 0)
+    if has_most and run.is_measured and "train" in rows.splits:
+        caveats.append(
+            "This looks like the model's training table with changes, so the rows that are left "
+            "may include its validation rows, which flatter it. Give the table as it was in "
+            "training to measure the test rows alone."
+        )
+    return replace(rows.take(~learnt), caveats=(*rows.caveats, *caveats))
 
 
 def _warn_if_seen(run: Run | None, rows: Corpus) -> None:

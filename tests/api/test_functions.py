@@ -106,6 +106,20 @@ def test_a_run_with_folds_reports_its_cross_validation(tmp_path):
         assert shown in str(run)
 
 
+def test_a_grouped_file_keeps_its_test_rows_when_pandas_reads_it(fit):
+    authors = [str(n // 25) if n % 15 else "" for n in range(1000)]
+    graded.rows().assign(author=authors).to_csv("posts.csv", index=False)
+    run, frame = fit("posts.csv", group_column="author"), pd.read_csv("posts.csv")
+    assert frame["author"].dtype == float
+    found = hatekeras.evaluate(run, frame)
+    assert (found.split, found.caveats) == ("test", ())
+    assert found.confusion_matrix == run.metrics["test"].confusion_matrix
+
+    changed = hatekeras.evaluate(run, frame.drop(columns="author"))
+    assert changed.n == run.metrics["test"].n + run.metrics["validation"].n
+    assert "may include its validation rows" in str(changed)
+
+
 def test_mistakes(fit):
     with pytest.raises(TypeError, match="Did you mean 'label_column'"):
         fit(label_colum="x")

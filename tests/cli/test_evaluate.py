@@ -99,7 +99,9 @@ def test_a_file_is_split_for_evaluate_as_it_was_for_train(cli, encoder_folder, t
     longer = write_csv(tmp_path / "longer.csv", posts(0, 1, each=35))
     measured = json.loads(cli(*command[:2], "--data", longer, "--json").stdout)
     assert measured["n"] == 70 - 48
-    assert measured["caveats"] == ["Rows left out because the model learnt from their text: 48."]
+    left_out, changed = measured["caveats"]
+    assert left_out == "Rows left out because the model learnt from their text: 48."
+    assert "may include its validation rows" in changed
 
 
 def test_datasets_whose_classes_differ_are_each_mapped(cli, trained, classifier, tmp_path):
