@@ -12,6 +12,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from pandas.api.types import is_list_like
 
+from hatekeras.api.argument_errors import require_place
 from hatekeras.api.arguments import Place, overrides
 from hatekeras.api.fit import recipe_and_start
 from hatekeras.api.in_memory import train_in_memory
@@ -114,6 +115,9 @@ class HateClassifier(ClassifierMixin, BaseEstimator):
             raise InvalidInputError(
                 f"y has {len(classes):,} class(es). Give labels of 2 to {MAX_CLASSES} classes."
             )
+        for name in ("model", "start_from", "encoder"):
+            if getattr(self, name) is not None:
+                require_place(name, getattr(self, name))
         recipe, start = recipe_and_start(self.model, self.start_from, self._changes(), self.paper)
         known = start.manifest.task if start and not recipe.data.new_classes else None
         if known and len(classes) > 2 and set(map(str, classes)) != set(known.classes):

@@ -1,10 +1,12 @@
 """Turns the arguments of the public functions into what the rest of the package takes."""
 
 import functools
+import inspect
 import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from hatekeras.api.argument_errors import check_places
 from hatekeras.argument_names import Arguments, Returned, naming_arguments
 from hatekeras.errors import HatekerasError, needing_full_install, suggest
 from hatekeras.files.tables.table import DataOptions, FrameSource
@@ -28,9 +30,11 @@ SETTING_ARGUMENTS = {
 
 def public(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
     """Decorates a public function to log its progress, and to name arguments in its errors."""
+    parameters = inspect.signature(function).parameters
 
     @functools.wraps(function)
     def call(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Returned:
+        check_places(parameters, dict(zip(parameters, arguments, strict=False)) | keywords)
         with logging_to_stderr(), needing_full_install():
             return function(*arguments, **keywords)
 

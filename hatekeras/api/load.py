@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+from hatekeras.api.argument_errors import require_place
 from hatekeras.api.arguments import Place
 from hatekeras.api.locating import find_model
 from hatekeras.argument_names import naming_arguments
@@ -48,6 +49,7 @@ def load(
     Examples:
         >>> hatekeras.load("moderator").predict(["have a nice day"])[0].hate_score
     """
+    require_place("model", model)
     with needing_full_install():
         return open_model(find_model(model, engine), load_policy(policy))
 

@@ -1,7 +1,6 @@
 """Opens the models of an ensemble or a comparison, and scores those that have no predictions."""
 
 import logging
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -25,8 +24,6 @@ logger = logging.getLogger(__name__)
 
 def known_sources(models: Sequence[Place]) -> Sequence[str]:
     """Returns the data that one of the runs was trained on in this process, such as a DataFrame."""
-    if isinstance(models, str | os.PathLike) or not models:
-        raise TypeError(f"Expected a list of runs, got {models!r}.")
     return next(filter(None, (getattr(model, "_sources", ()) for model in models)), ())
 
 

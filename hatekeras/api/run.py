@@ -6,6 +6,7 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from hatekeras.api.argument_errors import require_place
 from hatekeras.api.arguments import Place
 from hatekeras.api.export import export, export_new_run, export_onnx, pack
 from hatekeras.api.load import open_model
@@ -46,6 +47,7 @@ class TrainedRun(Displayable):
 
     @naming_arguments
     def __init__(self, path: Place) -> None:
+        require_place("path", path)
         self._run = own_run(path, Path())
         self._place = self._run.folder.absolute()
         self._classifier: tuple[Path, Classifier] | None = None
