@@ -19,6 +19,7 @@ from hatekeras.evaluation.results import TITLES, Metrics
 from hatekeras.evaluation.significance import Spread
 from hatekeras.records import Displayable
 from hatekeras.runs.exports import newest_export_of
+from hatekeras.runs.manifests import InfluentialFeature
 from hatekeras.runs.members import find_member
 from hatekeras.runs.run import Run, find_by_id
 from hatekeras.runs.seeds import other_seeds
@@ -184,11 +185,9 @@ class TrainedRun(Displayable):
             header = [f"mean ± deviation of {1 + len(others)} seeds", *TITLES.values()]
             spreads = [[split, *map(str, of.values())] for split, of in self.over_seeds.items()]
             yield Section("", header, spreads)
-        rows = [
-            [repr(each.feature), each.label, f"{each.weight:+.2f}", f"{each.influence:.3f}"]
-            for each in (manifest.findings.influential or [])[:_FEATURES_SHOWN]
-        ]
-        yield Section("", ["most influential", "class", "weight", "influence"], rows)
+        features = (manifest.findings.influential or [])[:_FEATURES_SHOWN]
+        rows = [_feature_row(each, manifest.task.classes) for each in features]
+        yield Section("", ["most influential", "points to", "weight", "influence"], rows)
         if manifest.threshold is not None:
             note = "It was chosen on validation, which flatters those metrics."
             yield Section(f"Threshold: {manifest.threshold:.4f}. {note}")
@@ -201,6 +200,15 @@ class TrainedRun(Displayable):
             if teacher and teacher.is_measured and self.metrics["test"].n:
                 yield _against_teacher(run, teacher)
         yield from notes(manifest.caveats)
+
+
+def _feature_row(feature: InfluentialFeature, classes: Sequence[str]) -> list[str]:
+    """Shows the class that a feature points to. A negative weight points away from its class."""
+    label = feature.label
+    if feature.weight < 0:
+        others = [name for name in classes if name != label]
+        label = others[0] if len(others) == 1 else f"any but {label}"
+    return [repr(feature.feature), label, f"{abs(feature.weight):.2f}", f"{feature.influence:.3f}"]
 
 
 def _against_teacher(student: Run, teacher: Run) -> Section:

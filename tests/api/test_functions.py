@@ -120,6 +120,14 @@ def test_a_grouped_file_keeps_its_test_rows_when_pandas_reads_it(fit):
     assert "may include its validation rows" in str(changed)
 
 
+def test_each_influential_feature_stands_beside_the_class_that_it_points_to(fit):
+    run = fit(graded.rows().replace({"hateful": "hate", "not_hateful": "ok"}))
+    rows = [line.split() for line in str(run).splitlines() if line.startswith("'w:")]
+    classes = {feature: label for feature, label, *_ in rows}
+    assert (classes["'w:vile'"], classes["'w:kind'"]) == ("hate", "ok")
+    assert min(float(row[2]) for row in rows) >= 0
+
+
 def test_mistakes(fit):
     with pytest.raises(TypeError, match="Did you mean 'label_column'"):
         fit(label_colum="x")
