@@ -63,6 +63,24 @@ def test_an_export_and_its_student_hold_common_words_and_no_secret(cli, planted)
     assert not SECRET.search(Path("runs/teacher/run.json").read_bytes())
 
 
+def test_an_audit_of_ones_own_data_leaves_nothing_in_the_cache(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("HATEKERAS_CACHE", str(tmp_path / "cache"))
+    packed = Path(__file__).parent / "fixtures/format_2/packed/site"
+    rows = [(f"post {n}", n % 2, "wkqpz") for n in range(8)]
+    data = write_csv(tmp_path / "qzxjv.csv", rows, ("text", "hate", "jjqxw"))
+    cases = [("slur_h", "vvxqj", gold, "wkqpz") for gold in ("hateful", "non-hateful")]
+    header = ("functionality", "test_case", "label_gold", "target_ident")
+    for flags in (
+        ("--data", data, "--identity-column=jjqxw", "--cases=none"),
+        ("--cases", write_csv(tmp_path / "cases.csv", cases, header)),
+    ):
+        finished = cli("audit", packed, *flags, "--json")
+        assert SECRET.search(finished.stdout.encode())
+        assert "is not stored" in finished.stderr
+    assert (tmp_path / "cache/models").is_dir()
+    assert not SECRET.search(content_of(tmp_path / "cache"))
+
+
 def test_vectors_from_a_users_corpus_hold_no_secret(cli, planted):
     flags = ("--corpus", planted, "--min-count=1", "--width=4", "--epochs=1")
     assert cli("pretrain", "word2vec", *flags).returncode == 0

@@ -14,6 +14,7 @@ from hatekeras.api.locating import find_model
 from hatekeras.data.alignment import align
 from hatekeras.data.corpus import Corpus
 from hatekeras.data.dialect import DialectTagger
+from hatekeras.data.entries import dataset_names
 from hatekeras.data.labels import attribute_name
 from hatekeras.data.splits import select_rows
 from hatekeras.errors import HatekerasError, UnavailableError, quoted
@@ -28,6 +29,7 @@ from hatekeras.evaluation.audit.results import Audit, Dialects
 from hatekeras.files.tables.table import DataOptions
 from hatekeras.reports.page import write_report
 from hatekeras.reports.progress import tracked
+from hatekeras.runs.cache import is_cached
 from hatekeras.runs.run import Run
 from hatekeras.runtime import EngineName
 from hatekeras.scoring.classifier import Classifier
@@ -51,6 +53,8 @@ def audit(
     **reading: Any,
 ) -> Audit:
     """Shows where a model fails, and adds that to its run's report.
+
+    An audit of your own data or cases is not stored for a model that is in the cache.
 
     Args:
         model: Anything that `load` takes.
@@ -147,7 +151,7 @@ def audit(
         caveats=caveats,
     )
     if run:
-        _keep(run, result)
+        _keep(run, result, is_public=set(sources + suites) <= set(dataset_names()))
     return result
 
 
@@ -171,7 +175,16 @@ def _dialects(
     return found
 
 
-def _keep(run: Run, result: Audit) -> None:
+def _keep(run: Run, result: Audit, *, is_public: bool) -> None:
+    """Stores the audit with its run. `is_public` says that it used named datasets alone."""
+    # An audit has the names of the user's files, columns and groups, and quotes the user's cases.
+    if is_cached(run) and not is_public:
+        logger.info(
+            "This audit of your own data is not stored, since %s is in the cache, which others "
+            "may share. To keep it, save what is printed.",
+            run.manifest.name,
+        )
+        return
     try:
         run.add(result)
         logger.info("The audit is in %s", write_report(run))
