@@ -10,6 +10,7 @@ from hatekeras.evaluation.calibration.results import Calibration
 from hatekeras.evaluation.calibration.temperature import temper
 from hatekeras.evaluation.mistakes import worst_rows
 from hatekeras.evaluation.predictions import Predictions
+from hatekeras.evaluation.significance import Spread
 from hatekeras.policy.decisions import ALLOW, DECISIONS
 from hatekeras.reports import plots, summary
 from hatekeras.reports.document import write_page
@@ -38,6 +39,10 @@ def write_report(run: Run) -> Path:
     manifest, calibration, history = run.manifest, standing_calibration(run), run.manifest.history
     audit = run.read_audit()
     test = run.read_predictions("test") if run.is_measured else None
+    # Liblinear fits in one step, so it has no learning curve.
+    if manifest.recipe and manifest.recipe.training.solver == "liblinear":
+        history = ()
+    fold_scores = [fold["macro_f1"] for fold in manifest.fold_metrics]
     return write_page(
         run.folder / "report.html",
         "report.html",
@@ -50,6 +55,9 @@ def write_report(run: Run) -> Path:
             for metric, title in _CURVES.items()
             if history and metric in history[0]
         },
+        fold_scores=fold_scores,
+        over_folds=Spread.of(fold_scores) if fold_scores else None,
+        small_test_warning=summary.small_test_warning(test) if test else None,
         goals=summary.goals(calibration),
         outcomes=list(summary.outcomes(test, calibration)) if test else [],
         plots=_score_plots(test.labelled, calibration) if test else {},

@@ -11,6 +11,9 @@ from hatekeras.evaluation.significance import Share
 from hatekeras.policy.decisions import ALLOW, BLOCK
 from hatekeras.scoring.postprocessor import Postprocessor
 
+# With fewer texts of a kind, the 95% interval of a share of them can be over 25 points wide.
+_FEW_TEXTS = 50
+
 
 def goals(calibration: Calibration | None) -> list[str]:
     """Returns a sentence on the goal for hate, and then one for each calibrated attribute."""
@@ -45,6 +48,18 @@ def _goal(rule: Calibration) -> str:
 
 def _percent(share: float) -> str:
     return f"{100 * share:.4g}%"
+
+
+def small_test_warning(test: Predictions) -> str | None:
+    """Warns if the test has too few hateful or other texts for its figures to be trusted."""
+    is_hateful = test.labelled.is_hateful
+    hateful, others = is_hateful.sum(), (~is_hateful).sum()
+    if not len(is_hateful) or min(hateful, others) >= _FEW_TEXTS:
+        return None
+    return (
+        f"These figures are uncertain, because the test is small: {hateful:,} hateful and "
+        f"{others:,} other texts. Go by the 95% intervals, and label more texts to narrow them."
+    )
 
 
 def outcomes(test: Predictions, calibration: Calibration | None) -> Iterator[str]:

@@ -105,6 +105,12 @@ def test_a_run_with_folds_reports_its_cross_validation(tmp_path):
     for shown in ("dataframe out_of_fold", f"{pooled.macro_f1:.4f}", "of 2 folds", str(spread)):
         assert shown in str(run)
 
+    page = " ".join((run.path / "report.html").read_text().split())
+    for shown in ("rows of “dataframe”", "the same “author”", "with 2 folds"):
+        assert shown in page
+    assert f"standard deviation of {run.over_folds['macro_f1'].deviation:.3f}" in page
+    assert "epoch" not in page
+
 
 def test_a_grouped_file_keeps_its_test_rows_when_pandas_reads_it(fit):
     authors = [str(n // 25) if n % 15 else "" for n in range(1000)]

@@ -13,7 +13,7 @@ import hatekeras
 from hatekeras.data.catalog import load_dataset
 from hatekeras.evaluation.calibration.results import Goal
 from hatekeras.reports.page import write_report
-from hatekeras.reports.summary import goals
+from hatekeras.reports.summary import goals, small_test_warning
 from hatekeras.runs.run import Run
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -82,6 +82,23 @@ def test_an_audit_of_an_earlier_release_opens_whole(name, tmp_path):
     del stored["format_version"]
     assert run.read_audit().model_dump(mode="json") == stored
     assert "Neutral mentions" in text_of(write_report(run))
+
+
+def test_a_small_test_is_called_uncertain_before_any_figure(tmp_path):
+    run = copy_of("format_1/runs/ngrams", tmp_path)
+    page, test = text_of(write_report(run)), run.read_predictions("test")
+    assert page.index(f"the test is small: {test.is_hateful.sum()} hateful") < page.index("Of ")
+    assert "by group" not in page
+    assert small_test_warning(test.take(np.tile(np.arange(len(test.ids)), 10))) is None
+
+
+def test_each_fold_of_a_network_has_its_best_epoch(tmp_path):
+    run = copy_of("format_1/runs/cnn", tmp_path)
+    page = text_of(write_report(run))
+    assert "so it should fall" in page
+    assert f"those of epoch {run.manifest.best_epochs[0]}, which" in page
+    folded = Run(run.folder, run.manifest.model_copy(update={"best_epochs": (2, 1)}))
+    assert "epoch 2 for fold 1, epoch 1 for fold 2." in text_of(write_report(folded))
 
 
 def test_a_goal_is_stated_whole_and_an_inherited_one_is_not_claimed():
