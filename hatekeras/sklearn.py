@@ -19,6 +19,7 @@ from hatekeras.api.in_memory import train_in_memory
 from hatekeras.argument_names import naming_arguments
 from hatekeras.data.corpus import Corpus
 from hatekeras.data.ids import read_ids
+from hatekeras.data.inspection import inspect
 from hatekeras.data.labels import class_name, infer_hateful
 from hatekeras.data.splits import splits_of
 from hatekeras.errors import InvalidInputError, needing_full_install, quoted
@@ -123,12 +124,18 @@ class HateClassifier(ClassifierMixin, BaseEstimator):
         if known and len(classes) > 2 and set(map(str, classes)) != set(known.classes):
             recipe, known = changed(recipe, {"data.new_classes": True}), None
         is_hateful = self._find_hateful(classes, known)
-        if len(classes) == 2:
-            task, labels = HATEFUL_OR_NOT, is_hateful[labels].astype(np.int64)
-        else:
-            names = tuple(map(str, classes))
-            task = Task(classes=names, hateful=tuple(map(str, classes[is_hateful])))
-        corpus = _corpus(task, texts, labels, groups, self.validation_fraction)
+        # Of two classes, the hateful one comes second, as it does in a ready model.
+        order = np.argsort(is_hateful) if len(classes) == 2 else np.arange(len(classes))
+        names = tuple(map(str, classes[order]))
+        task = Task(classes=names, hateful=tuple(map(str, classes[is_hateful])))
+        corpus = _corpus(task, texts, np.argsort(order)[labels], groups, self.validation_fraction)
+        # Liblinear makes no use of the validation rows, so they need no warning.
+        used = corpus.split("train") if recipe.training.solver == "liblinear" else corpus
+        for warning in inspect(used).warnings:
+            logger.warning("%s", warning)
+        if known and len(classes) == 2:
+            # The user's labels must not be matched to the starting model's classes by their names.
+            corpus = replace(corpus, task=HATEFUL_OR_NOT)
         with logging_to_stderr() if self.verbose else nullcontext():
             self._model = train_in_memory(corpus, recipe, start)
         self.classes_, self.hateful_classes_ = classes, classes[is_hateful]

@@ -83,6 +83,13 @@ def test_a_search_changes_one_setting_inside_a_pipeline():
     assert "text.min_texts" not in estimator.settings
 
 
+def test_warnings_name_the_users_labels(caplog):
+    y = labels("hate", "ok", "ok")
+    HateClassifier("ngrams", settings=WORDS).fit(TEXTS, y)
+    assert "gives the class 'hate' away" in caplog.text
+    assert "Validation" not in caplog.text
+
+
 def test_it_can_be_calibrated():
     split = ShuffleSplit(1, test_size=30, random_state=0)
     calibrated = CalibratedClassifierCV(HateClassifier("ngrams", settings=WORDS), cv=split)
@@ -100,10 +107,11 @@ def test_a_pickled_adapter_needs_no_file(encoder_folder, tmp_path):
     assert pickle.loads(pickle.dumps(estimator)).predict_proba(PROBES).tolist() == expected.tolist()
 
 
-def test_a_starting_model_keeps_what_it_knows_whichever_label_is_hateful():
+def test_a_starting_model_keeps_what_it_knows_whichever_label_is_hateful(caplog):
     still = {"training.learning_rate": 1e-12, "training.pretrained_learning_rate": 1e-12}
     estimator = HateClassifier(start_from=START, epochs=1, settings=still, hateful="banned")
     estimator.fit(TEXTS, labels("banned", "kept", "kept"))
+    assert "Validation has few rows of a class (6 'kept', 3 'banned')" in caplog.text
     before = hatekeras.load(START, "onnx").outputs(PROBES, calibrated=False)["hate_score"]
     assert np.abs(before - 0.5).max() > 0.1
     assert estimator.predict_proba(PROBES)[:, 0] == pytest.approx(before, abs=0.03)

@@ -5,8 +5,39 @@ from collections.abc import Collection, Mapping
 from inspect import Parameter
 from typing import Any
 
+from hatekeras.errors import suggest
+from hatekeras.files.tables.table import DataOptions
+from hatekeras.recipes.error_messages import setting_names
+
 _PLACES = ("model", "run", "start_from", "source", "encoder", "workdir")
 _LISTS_OF_MODELS = ("models", "runs")
+
+
+class UnknownArgumentError(TypeError):
+    """A keyword that is not an option for reading data. `public` adds a suggestion to it."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(f"There is no argument {name!r}.")
+        self.name = name
+
+
+def explain_unknown(
+    name: str, function: str, parameters: Mapping[str, Parameter], value: Any
+) -> str:
+    """Says that `function` has no argument `name`, and what the caller may have meant."""
+    own = (each.name for each in parameters.values() if each.kind is not each.VAR_KEYWORD)
+    known = [*own, *vars(DataOptions())]
+    settings = [each for each in setting_names({}) if each.endswith(f".{name}")]
+    if (column := f"{name.removesuffix('s')}_column") in known:
+        hint = f"Put the values in a column of the table, and name it with `{column}`."
+    elif settings and "settings" in parameters:
+        # Several sections may have a setting of that name.
+        shown = repr(value) if isinstance(value, str | int | float) else "..."
+        choices = (f"`settings={{{each!r}: {shown}}}`" for each in dict.fromkeys(settings))
+        hint = f"It is a setting of the recipe, so pass {' or '.join(choices)}."
+    else:
+        hint = suggest(name, known, f"help(hatekeras.{function}) lists its arguments.")
+    return f"{function}() has no argument {name!r}. {hint}"
 
 
 def check_places(parameters: Mapping[str, Parameter], given: Mapping[str, Any]) -> None:
@@ -50,3 +81,11 @@ def _require_models(argument: str, value: Any) -> None:
 
 def _kind(value: Any) -> str:
     return "None" if value is None else f"a value of the type {type(value).__name__}"
+
+
+def require_settings(settings: Any) -> None:
+    if not isinstance(settings, Mapping | None):
+        raise TypeError(
+            f"`settings` needs a dict, and got {_kind(settings)}. Give each setting's name and "
+            "value, as in `settings={'training.folds': 3}`."
+        )

@@ -6,9 +6,14 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from hatekeras.api.argument_errors import check_places
+from hatekeras.api.argument_errors import (
+    UnknownArgumentError,
+    check_places,
+    explain_unknown,
+    require_settings,
+)
 from hatekeras.argument_names import Arguments, Returned, naming_arguments
-from hatekeras.errors import HatekerasError, needing_full_install, suggest
+from hatekeras.errors import HatekerasError, needing_full_install
 from hatekeras.files.tables.table import DataOptions, FrameSource
 from hatekeras.reports.progress import logging_to_stderr
 from hatekeras.review.places import StoreAddress, is_postgresql
@@ -35,8 +40,14 @@ def public(function: Callable[Arguments, Returned]) -> Callable[Arguments, Retur
     @functools.wraps(function)
     def call(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Returned:
         check_places(parameters, dict(zip(parameters, arguments, strict=False)) | keywords)
-        with logging_to_stderr(), needing_full_install():
-            return function(*arguments, **keywords)
+        try:
+            with logging_to_stderr(), needing_full_install():
+                return function(*arguments, **keywords)
+        except UnknownArgumentError as error:
+            value = keywords.get(error.name)
+            raise TypeError(
+                explain_unknown(error.name, function.__name__, parameters, value)
+            ) from None
 
     return naming_arguments(call, **vars(DataOptions()))
 
@@ -64,8 +75,9 @@ def data_options(reading: Mapping[str, Any]) -> DataOptions:
     defaults, options = vars(DataOptions()), {}
     for name, value in reading.items():
         if name not in defaults:
-            hint = suggest(name, [*defaults, *SETTING_ARGUMENTS], "help() lists the function's.")
-            raise TypeError(f"Unexpected argument {name!r}. {hint}")
+            raise UnknownArgumentError(name)
+        if name.endswith("_column") and hasattr(value, "iloc"):
+            raise TypeError(f"`{name}` needs a column's name, and got its values. Pass the name.")
         if isinstance(value, Mapping):
             value = [f"{old}={new}" for old, new in value.items()]
         if defaults[name] == () and value is not None:
@@ -76,6 +88,7 @@ def data_options(reading: Mapping[str, Any]) -> DataOptions:
 
 def overrides(settings: Mapping[str, Any] | None, **flags: Any) -> dict[str, Any]:
     """Merges `settings` with the arguments that are shorthand for a setting, such as `epochs`."""
+    require_settings(settings)
     given = {SETTING_ARGUMENTS[name]: value for name, value in flags.items() if value is not None}
     joined = {**(settings or {}), **given}
     return {key: os.fspath(v) if isinstance(v, os.PathLike) else v for key, v in joined.items()}

@@ -63,12 +63,12 @@ class InMemoryModel:
 
 
 def train_in_memory(corpus: Corpus, recipe: Recipe, start: Run | None) -> InMemoryModel:
-    """Trains on a corpus that has a train and a validation split."""
+    """Trains on a corpus that has a train and a validation split. The caller warns about it."""
     if start:
         plan = plan_adaptation_for_corpus(corpus, start, recipe, recipe.name, Path())
     else:
         plan = plan_for_corpus(corpus, recipe, recipe.name, Path(), (), is_stored=False)
-    plan = validated_plan(plan)
+    plan = validated_plan(plan, warns=False)
     from hatekeras.training.starting import assets_of
     from hatekeras.training.strategies import make_strategy
     from hatekeras.training.trainer import train_unstored

@@ -50,7 +50,7 @@ def explain_mistake(error: ValidationError, tree: dict[Any, Any]) -> str:
 
 
 def _suggest_setting(setting: str, tree: dict[Any, Any]) -> str:
-    known = _setting_names(tree)
+    known = setting_names(tree)
     section, _, leaf = setting.rpartition(".")
     by_leaf = {name.rpartition(".")[2]: name for name in known}
     siblings = {name.rpartition(".")[2]: name for name in known if name.startswith(f"{section}.")}
@@ -65,7 +65,7 @@ def _suggest_setting(setting: str, tree: dict[Any, Any]) -> str:
     return suggest(setting.partition(".")[0], [*Recipe.model_fields, *_LOADER_KEYS])
 
 
-def _setting_names(tree: dict[Any, Any]) -> list[str]:
+def setting_names(tree: dict[Any, Any]) -> list[str]:
     """Lists every valid dotted setting name, given the section types that `tree` selects."""
     names = list(_LOADER_KEYS)
     for section, field in Recipe.model_fields.items():

@@ -69,15 +69,7 @@ class Classifier:
         Returns:
             A result for each text, in order. A non-string, or a text over 100 kB, gets an `error`.
         """
-        if hasattr(texts, "numpy"):
-            texts = texts.numpy()
-        # A string, a dict or a DataFrame is iterable too, but gives letters, keys or column names.
-        if isinstance(texts, str | bytes | Mapping) or hasattr(texts, "columns"):
-            raise TypeError(
-                f"predict takes a list of texts, got {type(texts).__name__}. "
-                "Call predict([text]) or predict(table['text'])."
-            )
-        texts = list(texts)
+        texts = _listed(texts, "predict")
         errors = [text_error(text) for text in texts]
         sections = _sections(section, len(texts))
         comments = [
@@ -121,7 +113,8 @@ class Classifier:
             self.manifest, decides=self.decides, has_policy=has_policy, explains=False
         )
         columns = columns_of(self.manifest.task, types)
-        rows = [result.as_cells(columns) for result in self.predict(texts, section=section)]
+        results = self.predict(_listed(texts, "predict_frame"), section=section)
+        rows = [result.as_cells(columns) for result in results]
         index = texts.index if isinstance(texts, pd.Series) else None
         frame = pd.DataFrame(rows, index=index, columns=list(columns))
         return frame.astype({name: _DTYPES[kind] for name, kind in columns.items()})
@@ -179,6 +172,19 @@ class Classifier:
             return [result_from_row(row, task) for row in self.rows(variants)]
 
         return replace(result, explanation=explain_text(text, result, score, task.hateful))
+
+
+def _listed(texts: Iterable[str | bytes], method: str) -> list[str | bytes]:
+    """Returns the texts as a list. `method` is the name that the caller used, for the error."""
+    if hasattr(texts, "numpy"):
+        texts = texts.numpy()
+    # A string, a dict or a DataFrame is iterable too, but gives letters, keys or column names.
+    if isinstance(texts, str | bytes | Mapping) or hasattr(texts, "columns"):
+        raise TypeError(
+            f"{method} takes a list of texts, got {type(texts).__name__}. "
+            f"Call {method}([text]) or {method}(table['text'])."
+        )
+    return list(texts)
 
 
 def _rows_of(outputs: Outputs) -> Iterator[Row]:

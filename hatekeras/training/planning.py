@@ -143,11 +143,12 @@ def require_room_for(recipe: Recipe, weight_bytes: int, workdir: Path) -> None:
         require_room(workdir / folder, copies * weight_bytes + _SPARE_BYTES)
 
 
-def validated_plan(plan: Plan) -> Plan:
+def validated_plan(plan: Plan, *, warns: bool = True) -> Plan:
     """Rejects settings that conflict, and returns the plan to train."""
     recipe, task = plan.recipe, plan.learnt_rows.task
     output, head = recipe.output, recipe.head
-    _warn_about(plan.usable_rows)
+    if warns:
+        _warn_about(plan.usable_rows)
     if recipe.training.lora_rank and (recipe.encoder.type != "bert" or recipe.encoder.frozen):
         raise HatekerasError(
             "An adapter needs a transformer that is not frozen, such as --encoder roberta-base. "

@@ -1,5 +1,6 @@
 """An argument of the wrong type or name gets one message, with its name and the remedy."""
 
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -42,3 +43,29 @@ def test_an_object_in_place_of_a_models_name(argument, call):
 def test_one_model_in_place_of_a_list():
     with pytest.raises(TypeError, match=r"`models` needs a list.* Pass \['moderator'\]"):
         hatekeras.compare("moderator", FRAME)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"settings": "training.folds=3"}, "as in `settings={'training.folds': 3}`."),
+        ({"folds": 4}, "so pass `settings={'training.folds': 4}`."),
+        ({"groups": [1, 2]}, "name it with `group_column`."),
+        ({"group_column": FRAME.label}, "`group_column` needs a column's name"),
+        ({"wrokdir": "."}, "fit() has no argument 'wrokdir'. Did you mean 'workdir'?"),
+        ({"xyz": 1}, "help(hatekeras.fit) lists its arguments."),
+    ],
+)
+def test_a_mistaken_argument_of_fit(arguments, message):
+    with pytest.raises(TypeError, match=re.escape(message)):
+        hatekeras.fit("ngrams", FRAME, **arguments)
+
+
+def test_a_function_without_settings_suggests_none():
+    with pytest.raises(TypeError, match=r"help\(hatekeras.audit\)"):
+        hatekeras.audit(MODEL, folds=3)
+
+
+def test_predict_frame_names_itself():
+    with pytest.raises(TypeError, match=re.escape("predict_frame(table['text'])")):
+        hatekeras.load(MODEL).predict_frame(FRAME)
