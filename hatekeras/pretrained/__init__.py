@@ -1,1 +1,1 @@
-"""A pretrained transformer: where its files are, how to read them, and each family's blocks."""
+"""Downloads and reads pretrained transformers, and implements each supported architecture."""

@@ -21,7 +21,7 @@ class AddedToken(Record):
 
 
 class TokenizerSettings(Record):
-    """What a model's publisher chose, under transformers' names."""
+    """The tokenizer settings that a model was published with, under transformers' names."""
 
     added_tokens: tuple[AddedToken, ...]
     add_prefix_space: bool
@@ -36,7 +36,7 @@ class TransformerConfig(Record):
     while the subclass keeps its name and its fields keep their order.
     """
 
-    # If set, transformers reads the family's texts with this class, whichever one the files name.
+    # If this is set, transformers uses this tokenizer class, whichever one the model's files name.
     tokenizer_class: ClassVar[str | None] = None
 
     vocab_size: PositiveInt
@@ -49,7 +49,7 @@ class TransformerConfig(Record):
     position_embedding_type: str
     approximate_gelu: bool
     lowercase: bool
-    # As in transformers, None strips accents where the text is lower-cased.
+    # As in transformers, None means that accents are stripped only if `lowercase` is true.
     strip_accents: bool | None = None
     model_type: str
     exact_wordpiece: bool = False
@@ -67,7 +67,7 @@ class TransformerConfig(Record):
 
     @property
     def folds(self) -> bool:
-        """Whether WordPiece also reads a full-width or a bold letter as the plain one."""
+        """Whether WordPiece also applies NFKC, which makes full-width and bold letters plain."""
         return self.lowercase and self.strips_accents and not self.exact_wordpiece
 
     @property

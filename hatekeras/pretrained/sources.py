@@ -32,7 +32,8 @@ ALIASES = {
     "modernbert-base": "answerdotai/ModernBERT-base",
     "minilm-multilingual": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
 }
-# Google's own release of Small BERT, whose repository may have no safetensors file.
+# This is Google's own release of `bert-small`. It is the fallback for a Hugging Face repository
+# that may have no safetensors file.
 _SMALL_BERT = "https://storage.googleapis.com/bert_models/2020_02_20/uncased_L-4_H-512_A-8.zip"
 _CONFIG = "config.json"
 CONVERT_TO_SAFETENSORS = (
@@ -90,7 +91,7 @@ def _download(repository: str, revision: str | None) -> Path:
     size = sum(size_of(name) or 0 for name in weights)
     logger.info("Downloading hf://%s (%.0f MB)", repository, size / 1e6)
     others = (*vocabularies.SETTINGS_FILES, *vocabularies.FILES)
-    # The weights come last, so that a folder with them is complete.
+    # The weights are downloaded last, so that their presence shows that the folder is complete.
     for name in (*(name for name in others if size_of(name) is not None), *weights):
         download(name)
     return folder

@@ -23,7 +23,7 @@ CHINESE = (
     r"\x{3400}-\x{4DBF}\x{4E00}-\x{9FFF}\x{F900}-\x{FAFF}\x{20000}-\x{2A6DF}"
     r"\x{2A700}-\x{2CEAF}\x{2F800}-\x{2FA1F}"
 )
-# The fields of sentencepiece_model.proto that are used here.
+# This declares only those fields of SentencePiece's sentencepiece_model.proto that are used here.
 _SCHEMA = """
 name: "sentencepiece.proto"
 message_type { name: "Piece"
@@ -39,7 +39,8 @@ message_type { name: "Model"
   field { name: "trainer_spec" number: 2 type_name: "Trainer" }
   field { name: "normalizer_spec" number: 3 type_name: "Normalizer" } }
 """
-# A word's scores then add up exactly in float32, so that ties fall as they do in transformers.
+# Scores are rounded to multiples of 1 / 2**15. They then add up exactly in float32, so that a tie
+# between two segmentations is broken as in transformers.
 _SCORE_STEPS = 2**15
 
 
@@ -51,11 +52,11 @@ def sentencepiece_model(serialised: bytes = b"") -> Any:
 
 
 class Subwords(Record):
-    """A vocabulary of pieces, in the order of their ids.
+    """A BPE or unigram vocabulary. Its pieces are in the order of their ids.
 
     Attributes:
-        drops: How many steps each piece's score lies below the last one's. Pieces come nearly in
-            order, so these take a tenth of the room of the scores.
+        drops: The scores, delta-encoded: how far each is below the one before, in units of `1 /
+            _SCORE_STEPS`. Pieces are nearly sorted by score, so this is a tenth of the size.
         charsmap: SentencePiece's normalisation table, in base64.
     """
 
@@ -72,16 +73,16 @@ class Subwords(Record):
 
     @property
     def words(self) -> tuple[str, ...]:
-        """The pieces that start a word, without the sign that says so."""
+        """The pieces that start a word, without their word-start marker (`Ġ` or `▁`)."""
         sign = "Ġ" if self.kind == "bpe" else "▁"
         starts = (piece[1:] for piece in self.pieces if piece.startswith(sign))
         return tuple(word for word in starts if self.kind == "unigram" or word.isascii())
 
     @property
     def scores(self) -> list[float | None]:
-        """Each piece's log probability, or for BPE minus the rank of the merge that makes it.
+        """Each piece's log probability or, for BPE, the negated rank of the merge that makes it.
 
-        A piece that no text can give has None.
+        A piece that tokenizing never produces, such as a special token, has None.
         """
         totals = accumulate(drop or 0 for drop in self.drops)
         return [
@@ -96,7 +97,10 @@ def tokens_in(vocabulary: Sequence[str] | Subwords) -> tuple[str, ...]:
 
 
 def special_tokens(vocabulary: Sequence[str] | Subwords) -> SpecialTokens:
-    """WordPiece has BERT's. Other vocabularies have RoBERTa's, but ModernBERT's has BERT's."""
+    """Returns a vocabulary's start, end and unknown tokens.
+
+    WordPiece and ModernBERT use BERT's, such as `[CLS]`. The others use RoBERTa's, such as `<s>`.
+    """
     if not isinstance(vocabulary, Subwords):
         return BERT_TOKENS
     pieces = vocabulary.pieces

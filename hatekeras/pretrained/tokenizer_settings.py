@@ -1,4 +1,4 @@
-"""Reads how transformers tokenises for a published classifier, and refuses what we cannot do."""
+"""Reads a published model's tokenizer settings, and refuses those that we cannot reproduce."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -17,7 +17,8 @@ from hatekeras.pretrained.subwords import (
 )
 from hatekeras.pretrained.vocabularies import SETTINGS_FILES, read_json
 
-# For each kind of vocabulary, the classes of transformers that read it as we do, and their steps.
+# For each kind of vocabulary, these are the tokenizer classes of transformers that ours match, and
+# the normalizer and pre-tokenizer steps that their tokenizer.json may have.
 _CLASSES = {
     "wordpiece": ("BertTokenizer", "DistilBertTokenizer", "ElectraTokenizer"),
     "bpe": ("RobertaTokenizer",),
@@ -28,10 +29,10 @@ _STEPS = {
     "bpe": {"ByteLevel"},
     "unigram": {"Precompiled", "WhitespaceSplit", "Metaspace"},
 }
-# These classes have no steps of their own, and follow tokenizer.json.
+# These tokenizer classes have no steps of their own, and do whatever tokenizer.json says.
 _GENERIC = ("PreTrainedTokenizer", "TokenizersBackend")
-# The other settings that change the scores, each with the values that we honour besides null.
-_HONOURED: dict[str, tuple[object, ...]] = {
+# These settings also change a model's scores. Each must be null or have one of the listed values.
+_SUPPORTED_VALUES: dict[str, tuple[object, ...]] = {
     **dict.fromkeys(("auto_map", "quantization_config", "never_split"), ({}, [])),
     **dict.fromkeys(("is_decoder", "split_special_tokens", "single_word"), (False,)),
     **dict.fromkeys(("byte_fallback", "ignore_merges"), (False,)),
@@ -43,21 +44,25 @@ _HONOURED: dict[str, tuple[object, ...]] = {
     "prepend_scheme": ("always", "never"),
     "replacement": ("▁",),
 }
-# A text that spells out one of these is only text, so that it cannot pose as two texts.
+# If a user's text contains one of these, it is tokenized as ordinary text. A literal "[SEP]" could
+# otherwise make one text look like two to the model.
 _RESERVED = {*BERT_TOKENS, *ROBERTA_TOKENS, "[PAD]", "[MASK]", "<pad>", "<mask>"}
 
 
 def as_published(config: Config, folder: Path, vocabulary: Sequence[str] | Subwords) -> Config:
-    """Returns `config` with the tokenizer's settings. Raises ValueError for one that we lack."""
+    """Returns `config` with its tokenizer's settings. Raises ValueError for an unsupported one."""
     kind = vocabulary.kind if isinstance(vocabulary, Subwords) else "wordpiece"
     tokens, markers = tokens_in(vocabulary), special_tokens(vocabulary)
-    model, whole, given, special, legacy = (
+    model, tokenizer_json, given, special, legacy = (
         read_json(folder / name) if (folder / name).exists() else {}
         for name in ("config.json", "tokenizer.json", *SETTINGS_FILES)
     )
     given = given if "added_tokens_decoder" in given else given | special
-    steps = [*_steps(whole.get("normalizer")), *_steps(whole.get("pre_tokenizer"))]
-    pieces, added = whole.get("model", {}), _listed_tokens(whole, given, legacy)
+    steps = [
+        *_steps(tokenizer_json.get("normalizer")),
+        *_steps(tokenizer_json.get("pre_tokenizer")),
+    ]
+    pieces, added = tokenizer_json.get("model", {}), _listed_tokens(tokenizer_json, given, legacy)
     _check_values(kind, markers, [model, given, pieces, *steps, *added])
     if pieces.get("dropout"):
         raise ValueError("its BPE has dropout")
@@ -72,7 +77,7 @@ def as_published(config: Config, folder: Path, vocabulary: Sequence[str] | Subwo
     name = config.tokenizer_class or name
     if (name := name.removesuffix("Fast")) not in (*_CLASSES[kind], *_GENERIC):
         raise ValueError(f"its tokenizer_class is {name!r}")
-    # XLM-R's class writes two more steps, which only tidy spaces.
+    # XLM-R's tokenizer saves two more steps, which only trim and merge spaces and can be ignored.
     tidying = {"Replace", "Strip"} if name == "XLMRobertaTokenizer" else set()
     types = {step["type"] for step in steps} - tidying
     has_nfc = kind == "bpe" and name in _GENERIC and "NFC" in types
@@ -88,7 +93,7 @@ def as_published(config: Config, folder: Path, vocabulary: Sequence[str] | Subwo
         given.setdefault("add_prefix_space", given.get("prepend_scheme") != "never")
 
     settings = TokenizerSettings(
-        added_tokens=tuple(_numbered(added, tokens, config.vocab_size, kind)),
+        added_tokens=tuple(_with_ids(added, tokens, config.vocab_size, kind)),
         add_prefix_space=given.get("add_prefix_space", kind == "unigram"),
         tokenize_chinese_chars=given.get("tokenize_chinese_chars", True),
         unicode_form="NFC" if has_nfc else None,
@@ -102,12 +107,16 @@ def as_published(config: Config, folder: Path, vocabulary: Sequence[str] | Subwo
 
 
 def pretraining_settings(folder: Path, subwords: Subwords) -> TokenizerSettings:
-    """Returns the settings without which a byte-level BPE would split ordinary text differently.
+    """Returns the tokenizer settings to use when a byte-level BPE model is fine-tuned.
 
-    Of the added tokens, those are the runs of spaces. Only an import applies the rest.
+    They are only those that change how ordinary text is split, so the only added tokens are the
+    runs of spaces. Importing a classifier applies all the settings, with `as_published`.
     """
-    whole = read_json(folder / "tokenizer.json")
-    steps = [*_steps(whole.get("normalizer")), *_steps(whole.get("pre_tokenizer"))]
+    tokenizer_json = read_json(folder / "tokenizer.json")
+    steps = [
+        *_steps(tokenizer_json.get("normalizer")),
+        *_steps(tokenizer_json.get("pre_tokenizer")),
+    ]
     spaces = [(i, piece) for i, piece in enumerate(subwords.pieces) if _is_spaces(piece)]
     return TokenizerSettings(
         added_tokens=tuple(AddedToken(id=index, content=piece) for index, piece in spaces),
@@ -122,7 +131,7 @@ def _is_spaces(token: str) -> bool:
 
 
 def _check_spaces(added: Sequence[AddedToken]) -> None:
-    """Refuses a run of spaces that another added token could also take for its own."""
+    """Refuses a run-of-spaces token if another token's `lstrip` or `rstrip` could consume it."""
     for run in (token for token in added if _is_spaces(token.content)):
         for token in added:
             if (token.lstrip or token.rstrip) and token.normalized == run.normalized:
@@ -143,12 +152,12 @@ def _check_values(kind: str, markers: SpecialTokens, sections: Sequence[Mapping[
     names = {"cls_token": markers.start, "sep_token": markers.end, "unk_token": markers.unknown}
     if markers == ROBERTA_TOKENS:
         names |= {"bos_token": markers.start, "eos_token": markers.end}
-    honoured = _HONOURED | {key: (token,) for key, token in names.items()}
-    honoured["continuing_subword_prefix"] = ("##" if kind == "wordpiece" else "",)
+    supported = _SUPPORTED_VALUES | {key: (token,) for key, token in names.items()}
+    supported["continuing_subword_prefix"] = ("##" if kind == "wordpiece" else "",)
     for section in sections:
-        for key in honoured.keys() & section.keys():
+        for key in supported.keys() & section.keys():
             value = _as_token(section[key])["content"] if key in names else section[key]
-            if value not in (None, *honoured[key]):
+            if value not in (None, *supported[key]):
                 raise ValueError(f"its {key} is {value!r}")
 
 
@@ -166,9 +175,9 @@ def _as_token(value: Any) -> dict[str, Any]:
 
 
 def _listed_tokens(
-    whole: Mapping[str, Any], given: Mapping[str, Any], legacy: Mapping[str, int]
+    tokenizer_json: Mapping[str, Any], given: Mapping[str, Any], legacy: Mapping[str, int]
 ) -> list[dict[str, Any]]:
-    """Gathers the added tokens, which each release of transformers has stored in another place."""
+    """Gathers the added tokens from each place where some release of transformers saves them."""
     extra = given.get("extra_special_tokens") or given.get("additional_special_tokens") or []
     named = [value for key, value in given.items() if key.endswith("_token")]
     named += extra.values() if isinstance(extra, dict) else extra
@@ -178,21 +187,22 @@ def _listed_tokens(
         listed = [token | {"id": int(i)} for i, token in given["added_tokens_decoder"].items()]
     else:
         listed = [{"content": t, "id": i, "normalized": t not in found} for t, i in legacy.items()]
-        listed += whole.get("added_tokens", ())
+        listed += tokenizer_json.get("added_tokens", ())
     found |= {token["content"]: token for token in listed}
     return sorted(found.values(), key=lambda token: token.get("id", float("inf")))
 
 
-def _numbered(
+def _with_ids(
     added: Sequence[Any], tokens: Sequence[str], size: int, kind: str
 ) -> Iterator[AddedToken]:
-    """As in transformers, a token that the vocabulary lacks gets the next free id."""
+    """Gives each added token its id. As in transformers, a new token gets the next free one."""
     ids, free = {token: index for index, token in enumerate(tokens)}, len(tokens)
     for token in added:
         content = token["content"]
         if content in _RESERVED and content in ids:
             continue
-        # Only byte-level BPE leaves a text's spaces as they are, so only it can have runs of them.
+        # Only byte-level BPE preserves a text's spaces, so only it can have a run of them as a
+        # token.
         is_run = kind == "bpe" and _is_spaces(content)
         if not is_run and (not content or content != content.strip()):
             raise ValueError(f"its added token {content!r} starts or ends with a space")

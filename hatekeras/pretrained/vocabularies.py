@@ -15,10 +15,10 @@ _SPECIAL = ("<s>", "<pad>", "</s>", "<unk>", "<mask>")
 
 
 def read_vocabulary(folder: Path) -> list[str] | Subwords:
-    """Returns WordPiece's tokens, or the pieces of another tokenizer. Raises ValueError."""
-    wordpiece, whole, pieces, merges, sentencepiece = (folder / name for name in FILES)
-    if whole.exists() and not wordpiece.exists():
-        return _from_tokenizers(read_json(whole))
+    """Returns WordPiece's token list, or else `Subwords`. Raises ValueError for a bad file."""
+    wordpiece, tokenizer_json, pieces, merges, sentencepiece = (folder / name for name in FILES)
+    if tokenizer_json.exists() and not wordpiece.exists():
+        return _from_tokenizers(read_json(tokenizer_json))
     if pieces.exists():
         lines = merges.read_text("utf-8").split("\n")
         return _bpe(read_json(pieces), (n for n in lines if n and not n.startswith("#version")))
@@ -29,12 +29,12 @@ def read_vocabulary(folder: Path) -> list[str] | Subwords:
         scored += [(each.piece, each.score) for each in model.pieces[3:]]
         charsmap = base64.b64encode(model.normalizer_spec.precompiled_charsmap).decode()
         return _unigram([*scored, (_SPECIAL[4], 0.0)], charsmap)
-    # Not splitlines(), which would treat some one-character tokens as line ends.
+    # `splitlines()` is avoided because it would treat some one-character tokens as line ends.
     return wordpiece.read_text("utf-8-sig").removesuffix("\n").split("\n")
 
 
 def is_uncased(vocabulary: Iterable[str]) -> bool:
-    """Google's releases do not say whether they are cased, but their vocabularies show it."""
+    """Whether a vocabulary has no capitalised word. Google's BERT configs do not record casing."""
     return not any(re.fullmatch("[A-Z][a-z]*", token) for token in vocabulary)
 
 

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from hatekeras.pretrained.vocabularies import read_json
 
 SAFETENSORS, SHARD_INDEX = "model.safetensors", "model.safetensors.index.json"
-# The two factors that an adapter keeps beside each kernel.
+# These are the names of LoRA's two low-rank matrices, which sit beside a dense layer's kernel.
 LORA_WEIGHTS = ("lora_down", "lora_up")
 
 Floats = NDArray[np.float32]
-# Reads a weight by its name. Raises KeyError if it is absent.
+# A reader returns the weight of a given name, and raises KeyError if there is none.
 Reader = Callable[[str], Floats]
 
 
@@ -24,7 +24,7 @@ def find_safetensors(folder: Path) -> Path | None:
 
 
 def safetensors_files(path: Path) -> list[Path]:
-    """Returns the shards that an index lists, or else the file itself. Raises ValueError."""
+    """Returns the shards that an index lists, or else `path`. Raises ValueError for a bad index."""
     if path.name != SHARD_INDEX:
         return [path]
     shards = read_json(path).get("weight_map")
@@ -35,10 +35,11 @@ def safetensors_files(path: Path) -> list[Path]:
 
 
 def safetensors_reader(path: Path, source_name: Callable[[str], str]) -> Reader:
-    """Returns a reader of the names that `source_name` gives to the file's keys."""
+    """Returns a function that reads a weight by `source_name(key)`, not by its key in the file."""
     opened = [safetensors.safe_open(each, framework="numpy") for each in safetensors_files(path)]
     files = {key: file for file in opened for key in file.keys()}  # noqa: SIM118  (not a dict)
-    # Where two weights get one name, the classifier's comes last and wins.
+    # RoBERTa's `classifier.dense` and its unused pooler get the same source name. The classifier's
+    # keys are sorted last, so that they win.
     names = sorted(files, key=lambda key: key.startswith("classifier"))
     keys = {source_name(key): key for key in names}
 
@@ -51,7 +52,7 @@ def safetensors_reader(path: Path, source_name: Callable[[str], str]) -> Reader:
 
 
 def renamed(key: str, renames: Iterable[tuple[str, str]]) -> str:
-    """Replaces each pattern in a key in turn, and then its dots by slashes."""
+    """Applies each regex replacement to a weight's key, and then turns its dots into slashes."""
     for pattern, replacement in renames:
         key = re.sub(pattern, replacement, key)
     return key.replace(".", "/")

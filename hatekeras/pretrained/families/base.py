@@ -1,4 +1,4 @@
-"""What a family of transformers provides."""
+"""The base class that each supported transformer architecture (a family) implements."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -41,7 +41,7 @@ class Family(ABC, Generic[Config]):
 
     @abstractmethod
     def source_names(self, path: str) -> list[str]:
-        """Lists the published weights that make up a run's weight. A new weight has none."""
+        """Lists the source names that a run's weight is made from: none if it is not pretrained."""
 
     def read_weight(self, path: str, read: Reader, config: Config) -> Floats:
         """Returns the published value of a run's weight. Raises KeyError if the file lacks it."""
@@ -61,4 +61,4 @@ class Family(ABC, Generic[Config]):
 
     @abstractmethod
     def onnx_blocks(self, config: Config, weight: Reader) -> OnnxBlocks[Config]:
-        """`weight` reads a run's weight by its path."""
+        """Returns the builder of the ONNX graph. `weight` reads a run's weight by its path."""

@@ -19,10 +19,10 @@ WithGradient = Callable[[tf.Tensor], tuple[tf.Tensor, Gradient]]
 
 
 class LowRankDense(layers.Dense):
-    """A dense layer, plus an update `down @ up` of low rank (Hu et al. 2021).
+    """A dense layer with a LoRA update `down @ up` (Hu et al. 2021).
 
     Keras's `enable_lora` adds the update to the kernel in each step, so its gradient costs as much
-    as that of a trainable kernel. `dense` never forms the sum.
+    as that of a trainable kernel. The function `dense` below applies the two separately instead.
     """
 
     def __init__(self, units: int, rank: int, **kwargs: Any) -> None:
@@ -39,7 +39,7 @@ class LowRankDense(layers.Dense):
 
 
 def initializer() -> keras.initializers.Initializer:
-    """Returns BERT's initializer: a new one each time, because an instance repeats its draws."""
+    """Returns a new BERT initializer. A shared one would give each layer the same random values."""
     return keras.initializers.TruncatedNormal(stddev=0.02)
 
 
@@ -70,7 +70,8 @@ def dense(layer: layers.Dense, states: tf.Tensor) -> tf.Tensor:
         product += tf.matmul(tf.matmul(states, down), up)
     if not layer.use_bias:
         return product
-    # The extra axis keeps TensorFlow from swapping in its fused kernel, which is a fifth slower.
+    # The extra axis stops TensorFlow from fusing the matmul and the bias into one op, which is
+    # about 20% slower on a CPU.
     return tf.squeeze(tf.expand_dims(product, 0) + tf.cast(layer.bias.value, states.dtype), 0)
 
 
@@ -86,20 +87,20 @@ def dropout(layer: layers.Dropout, values: tf.Tensor, training: bool | None) -> 
 
 
 def _with_gradient(function: WithGradient, values: tf.Tensor, training: bool | None) -> tf.Tensor:
-    # A SavedModel cannot hold these custom gradients, and inference does not need them.
+    # These custom gradients cannot be saved in a SavedModel, and inference does not need them.
     return tf.custom_gradient(function)(values) if training else function(values)[0]
 
 
 def gelu(values: tf.Tensor, *, approximate: bool, training: bool | None) -> tf.Tensor:
     def exact(values: tf.Tensor) -> tuple[tf.Tensor, Gradient]:
         # tf.nn.gelu calls erfc, which is several times slower than erf.
-        below = tf.math.erf(values * math.sqrt(0.5)) * 0.5 + 0.5
+        cdf = tf.math.erf(values * math.sqrt(0.5)) * 0.5 + 0.5
 
         def gradient(upstream: tf.Tensor) -> tf.Tensor:
             density = tf.exp(tf.square(values) * -0.5 - math.log(math.tau) / 2)
-            return (density * values + below) * upstream
+            return (density * values + cdf) * upstream
 
-        return below * values, gradient
+        return cdf * values, gradient
 
     if approximate:
         return tf.nn.gelu(values, approximate=True)
@@ -126,12 +127,12 @@ def normalise(
 
 
 class Packing(NamedTuple):
-    """Indices between a padded `(batch, length)` layout and a matrix of the real tokens.
+    """Indices that map between a padded `(batch, length)` batch and a matrix of its real tokens.
 
     Attributes:
         mask: `(batch, length)`, true at the real tokens.
-        places: `(tokens, 2)`, the text and the position of each row.
-        rows: `(batch, length)`, the row of each position. Padding points at a real token's row.
+        places: `(tokens, 2)`, each real token's index in the batch and position in its text.
+        rows: `(batch, length)`, each position's row in the matrix. Padding gets a real token's row.
     """
 
     mask: tf.Tensor
@@ -151,25 +152,25 @@ class Packing(NamedTuple):
         )
 
     def by_head(self, heads: int) -> tuple[tf.Tensor, tf.Tensor]:
-        """Returns indices from `(tokens, heads)` to `(heads, batch, length)`, and back."""
+        """Returns indices that gather `(tokens, heads)` as `(heads, batch, length)`, and back."""
         head, length = tf.range(heads), tf.shape(self.mask)[1]
         slots = self.places[:, :1] * length + self.places[:, 1:]
         return self.rows * heads + head[:, None, None], slots + head * tf.size(self.mask)
 
 
-def _regroup(
+def _gather_with_inverse(
     values: tf.Tensor,
-    there: tf.Tensor,
-    back: tf.Tensor,
+    forward_indices: tf.Tensor,
+    inverse_indices: tf.Tensor,
     width: int,
     training: bool | None,
     keep: tf.Tensor | None = None,
 ) -> tf.Tensor:
-    """Gathers vectors of `width` at the indices `there`, to pad and transpose in one copy.
+    """Gathers vectors of size `width` at `forward_indices`, to pad and transpose in one copy.
 
     Args:
-        back: The inverse indices, which make the gradient a single gather too. This is valid as
-            long as no gradient reaches the padding.
+        inverse_indices: The indices that undo the gather. They make the gradient a gather too,
+            which is correct as long as no gradient reaches the padding.
         keep: If given, a mask that zeroes the gradient at the padding.
     """
 
@@ -178,10 +179,10 @@ def _regroup(
 
     def moved(source: tf.Tensor) -> tuple[tf.Tensor, Gradient]:
         def gradient(upstream: tf.Tensor) -> tf.Tensor:
-            returned = move(upstream, back)
+            returned = move(upstream, inverse_indices)
             return tf.reshape(returned if keep is None else returned * keep, tf.shape(source))
 
-        return move(source, there), gradient
+        return move(source, forward_indices), gradient
 
     return _with_gradient(moved, values, training)
 
@@ -189,22 +190,26 @@ def _regroup(
 def split_heads(
     projected: tf.Tensor, packing: Packing, heads: int, training: bool | None
 ) -> list[tf.Tensor]:
-    """Returns the queries, keys and values in `(tokens, 3 * width)` projections.
+    """Splits `(tokens, 3 * width)` projections into padded queries, keys and values.
 
     Each has the shape `(heads, batch, length, width / heads)`.
     """
-    there, back = packing.by_head(3 * heads)
+    forward_indices, inverse_indices = packing.by_head(3 * heads)
     head_width = projected.shape[-1] // (3 * heads)
-    return tf.split(_regroup(projected, there, back, head_width, training), 3)
+    return tf.split(
+        _gather_with_inverse(projected, forward_indices, inverse_indices, head_width, training), 3
+    )
 
 
 def merge_heads(
     context: tf.Tensor, packing: Packing, heads: int, training: bool | None
 ) -> tf.Tensor:
     """Packs attention's `(heads, batch, length, width / heads)` output as `(tokens, width)`."""
-    back, there = packing.by_head(heads)
+    inverse_indices, forward_indices = packing.by_head(heads)
     real, head_width = tf.cast(packing.mask, context.dtype)[..., None], context.shape[-1]
-    packed = _regroup(context, there, back, head_width, training, keep=real)
+    packed = _gather_with_inverse(
+        context, forward_indices, inverse_indices, head_width, training, keep=real
+    )
     return tf.reshape(packed, [-1, heads * head_width])
 
 

@@ -1,4 +1,4 @@
-"""The interface between a family's ONNX blocks and the engine that rounds them to 8 bits."""
+"""The interface between a family's ONNX blocks and the engine that quantises them to int8."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -9,12 +9,15 @@ import numpy as np
 from hatekeras.pretrained.config import Config
 from hatekeras.pretrained.weights import Floats, Reader
 
-# A kernel and its bias.
+# A dense layer is given as its kernel and its bias.
 Dense = tuple[Floats, Floats]
 
 
 class Graph(Protocol):
-    """Adds a node, and returns its output's name. An input is such a name, or a constant."""
+    """An ONNX graph being built. Calling it adds a node, and returns the name of its output.
+
+    Each input is either such a name or an array, which becomes a constant.
+    """
 
     def __call__(self, operator: str, *inputs: str | np.ndarray, **attributes: Any) -> str: ...
 
@@ -27,23 +30,29 @@ class Graph(Protocol):
 
 
 class Layers(Protocol):
-    """Adds the layers that have large weights to `graph`, in float32 or in 8 bits."""
+    """Adds the layers that have large weights to `graph`, in float32 or quantised to int8."""
 
     graph: Graph
 
     def embed(self, ids: str, table: Floats) -> str: ...
 
     def dense(self, states: str, layer: Dense, *, smooth: bool) -> str:
-        """Pass `smooth` for normalised states, since a few of their channels are very large."""
+        """Adds a dense layer. `smooth` turns on SmoothQuant if the layer is quantised.
+
+        Use it after a layer normalisation, whose output has a few very large channels.
+        """
 
     def attention(self, states: str, projection: Dense, heads: int) -> str:
-        """Self-attention, where `projection` gives the queries, the keys and the values."""
+        """Adds self-attention, whose queries, keys and values all come from `projection`."""
 
     def feed_forward(self, states: str, up: Dense, down: Dense, gelu: str) -> str:
-        """Returns `states` plus the two layers' update. `gelu` is an operator's name."""
+        """Adds a feed-forward block with its residual connection. `gelu` names an ONNX operator."""
 
     def gated_feed_forward(self, states: str, up: Dense, down: Dense, gelu: str) -> str:
-        """Returns the update alone. `up` gives the units, and then a gate for each of them."""
+        """Adds a gated feed-forward block (GeGLU), without a residual connection.
+
+        The first half of `up`'s output goes through the GELU, and the second half multiplies it.
+        """
 
 
 @dataclass(frozen=True)
@@ -65,15 +74,15 @@ class OnnxBlocks(ABC, Generic[Config]):
 
     @abstractmethod
     def block(self, layers: Layers, states: str, index: int, first_only: bool) -> str:
-        """If `first_only`, the output is the first token's state alone, as `(1, 1, width)`."""
+        """Adds one block. With `first_only`, it outputs just the first token: `(1, 1, width)`."""
 
     def sequence(self, graph: Graph, states: str) -> str:
-        """Turns the last block's output into the encoder's."""
+        """Applies whatever follows the last block, such as a final normalisation."""
         return states
 
     @abstractmethod
     def pooler(self, graph: Graph, vector: str) -> str:
-        """Applies the pooler to the `(1, width)` first or mean state."""
+        """Applies the pooler to a `(1, width)` vector: the first token's state, or the mean."""
 
     @property
     def gelu(self) -> str:

@@ -1,4 +1,4 @@
-"""The family of each `model_type` that hatekeras runs."""
+"""Maps each supported `model_type` of a config.json to the `Family` that implements it."""
 
 import json
 from collections.abc import Mapping

@@ -1,1 +1,1 @@
-"""BERT, and the models that have its blocks under other names: DistilBERT, RoBERTa and XLM-R."""
+"""BERT, and the models that share its architecture: DistilBERT, RoBERTa and XLM-R."""

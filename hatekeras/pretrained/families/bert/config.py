@@ -11,7 +11,8 @@ from hatekeras.records import Omitted
 class BertConfig(TransformerConfig):
     position_embedding_type: Literal["absolute"] = "absolute"
     model_type: Literal["bert", "distilbert", "roberta", "xlm-roberta"] = "bert"
-    # This is RoBERTa's `pad_token_id`, if that is unusual. See `BertEncoder`.
+    # This is set only for a RoBERTa whose `pad_token_id` is not the usual `<pad>` at 1. That id
+    # changes how positions are numbered, as `BertEncoder` describes.
     padding_id: Omitted[NonNegativeInt] = None
 
     @property

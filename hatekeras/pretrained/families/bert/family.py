@@ -1,4 +1,4 @@
-"""Converts BERT, DistilBERT, RoBERTa and XLM-R, which differ in their names and little else."""
+"""Converts BERT, DistilBERT, RoBERTa and XLM-R, which differ mostly in their weights' names."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -22,13 +22,14 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Bert(Family[BertConfig]):
-    """How to read one `model_type` as BERT. Its source names are those of Google's checkpoints.
+    """Reads one `model_type` as a BERT. Its source names are those of Google's checkpoints.
 
     Attributes:
-        settings: BERT's name for each key of config.json that has another.
-        renames: Patterns in a weight's key, and what BERT has there. They apply in order.
+        settings: Maps this model's keys in config.json to BERT's, where they differ.
+        renames: Regex replacements, applied in order, that turn a weight's key into BERT's.
         unused_positions: How many position embeddings come before that of the first token.
-        pooler_activation: That of the dense layer between the first token and a classifier.
+        pooler_activation: The activation of the dense layer between the first token and a
+            classifier.
     """
 
     config_type = BertConfig
@@ -47,7 +48,8 @@ class Bert(Family[BertConfig]):
         approximate_gelu = is_approximate_gelu(settings.get("hidden_act", "gelu"))
         tokenizer_config = folder / "tokenizer_config.json"
         tokenizer = read_json(tokenizer_config) if tokenizer_config.exists() else {}
-        # RoBERTa's positions start after its padding's id. That is usually 1, which no text gives.
+        # RoBERTa numbers its positions from `pad_token_id + 1`, and skips padding tokens. The usual
+        # one, `<pad>` at 1, never comes from a text, so a fixed offset is enough for it.
         padding_id = settings.get("pad_token_id", 1) if self.unused_positions else None
         if padding_id == 1 and tokens[1:2] == ("<pad>",):
             padding_id = None
@@ -75,7 +77,7 @@ class Bert(Family[BertConfig]):
         value = super().read_weight(path, read, config)
         if path == "bert/segment_embedding":
             return value[0]
-        # A run with a `padding_id` keeps every row, and any other only those that it uses.
+        # Drop RoBERTa's unused first position embeddings, unless a `padding_id` needs every row.
         is_cut = path == "bert/position_embeddings" and len(value) != config.position_rows
         return value[self.unused_positions :] if is_cut else value
 

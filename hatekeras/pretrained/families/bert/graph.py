@@ -24,7 +24,8 @@ class BertBlocks(OnnxBlocks[BertConfig]):
         if (padding_id := self.config.padding_id) is None:
             positions = graph("Slice", table, np.array([0]), graph("Shape", ids, start=1))
         else:
-            # As in RoBERTa, a token with that id is not counted, and has the id as its position.
+            # As in RoBERTa, positions skip a token whose id is `padding_id`. That token itself gets
+            # position `padding_id`.
             is_counted = graph("Not", graph("Equal", ids, np.array(padding_id)))
             counted = graph.cast(is_counted, np.int64)
             counts = graph("Mul", graph("CumSum", counted, np.array(1)), counted)

@@ -24,8 +24,9 @@ from hatekeras.pretrained.families.keras_ops import (
     train_only_updates,
 )
 
-# `_attend_folded` transposes a kernel on each call, which pays off only from this many tokens.
-_TOKENS_WORTH_FOLDING = 200
+# `_attend_reassociated` transposes a kernel on each call, so it is faster than ordinary attention
+# only for a batch of at least this many tokens.
+_MIN_TOKENS_TO_REASSOCIATE = 200
 
 
 @keras.saving.register_keras_serializable(package="hatekeras")
@@ -46,9 +47,9 @@ class BertEncoder(layers.Layer):
         dropout: The dropout rate on the states and on the attention weights.
         epsilon: The epsilon of layer normalisation.
         approximate_gelu: Use the tanh GELU of Google's code, not the erf one of transformers.
-        lora_rank: If not 0, only an update of this rank to each dense layer is trained.
-        padding_id: If given, positions are counted as in RoBERTa. They start after this number,
-            and a token with this id is not counted and has this position.
+        lora_rank: The rank of LoRA. If not 0, only the dense layers' low-rank updates are trained.
+        padding_id: If given, positions are numbered as in RoBERTa: from `padding_id + 1`, skipping
+            any token with this id. Such a token gets position `padding_id`.
 
     Call arguments:
         token_ids: Integers of shape `(batch, length)`.
@@ -231,7 +232,7 @@ class _TransformerBlock(layers.Layer):
         self, states: Any, packing: Packing, first_only: bool, training: bool | None
     ) -> Any:
         if first_only:
-            context = self._attend_from_firsts(states, packing, training)
+            context = self._attend_from_first_tokens(states, packing, training)
             states = tf.gather(states, packing.rows[:, 0])
         else:
             context = self._attend(states, packing, training)
@@ -246,40 +247,46 @@ class _TransformerBlock(layers.Layer):
         projected = dense(self.query_key_value, states)
         query, key, value = split_heads(projected, packing, self.num_heads, training)
         scores = tf.matmul(query, key, transpose_b=True)
-        context = tf.matmul(self._weigh(scores, packing.mask[None, :, None], training), value)
+        context = tf.matmul(
+            self._attention_weights(scores, packing.mask[None, :, None], training), value
+        )
         return merge_heads(context, packing, self.num_heads, training)
 
-    def _attend_from_firsts(self, states: Any, packing: Packing, training: bool | None) -> Any:
+    def _attend_from_first_tokens(
+        self, states: Any, packing: Packing, training: bool | None
+    ) -> Any:
         if training:
-            return self._attend_folded(states, packing, training)
+            return self._attend_reassociated(states, packing, training)
         return branch(
-            tf.shape(states)[0] < _TOKENS_WORTH_FOLDING,
+            tf.shape(states)[0] < _MIN_TOKENS_TO_REASSOCIATE,
             lambda: tf.gather(self._attend(states, packing, training), packing.rows[:, 0]),
-            lambda: self._attend_folded(states, packing, training),
+            lambda: self._attend_reassociated(states, packing, training),
         )
 
-    def _attend_folded(self, states: Any, packing: Packing, training: bool | None) -> Any:
+    def _attend_reassociated(self, states: Any, packing: Packing, training: bool | None) -> Any:
         """Attends from each text's first token only, without computing keys or values.
 
-        A score `q . (x K)` equals `(K q) . x`, and `V` can be applied after averaging the `x`.
-        The key's bias adds the same to every score, so it drops out.
+        With `K` and `V` as the key and value kernels, a token `x` has the score `q . (x K)`, which
+        equals `(K q) . x`. So `K` is applied once to the query, and `V` once to the weighted mean
+        of the tokens. The key's bias adds the same amount to every score, so the softmax cancels
+        it.
         """
         heads, layer = (3, self.num_heads, self.head_width), self.query_key_value
         kernel = tf.reshape(tf.cast(kernel_of(layer), states.dtype), [self.width, *heads])
         query, key, value = tf.unstack(tf.transpose(kernel, [1, 2, 0, 3]))
         bias = tf.reshape(tf.cast(layer.bias.value, states.dtype), heads)[:, :, None]
         firsts = tf.gather(states, packing.rows[:, 0])
-        probes = tf.matmul(
+        queries_through_keys = tf.matmul(
             tf.matmul(tf.expand_dims(firsts, 0), query) + bias[0], key, transpose_b=True
         )
         padded = tf.gather(states, packing.rows)
-        scores = tf.matmul(tf.transpose(probes, [1, 0, 2]), padded, transpose_b=True)
-        weights = self._weigh(scores, packing.mask[:, None], training)
-        # After dropout, the weights no longer sum to 1.
+        scores = tf.matmul(tf.transpose(queries_through_keys, [1, 0, 2]), padded, transpose_b=True)
+        weights = self._attention_weights(scores, packing.mask[:, None], training)
+        # The value's bias is scaled by the sum of the weights, which is not 1 after dropout.
         total = tf.transpose(tf.reduce_sum(weights, -1, keepdims=True), [1, 0, 2])
         context = tf.matmul(tf.transpose(tf.matmul(weights, padded), [1, 0, 2]), value)
         return tf.reshape(tf.transpose(context + total * bias[2], [1, 0, 2]), [-1, self.width])
 
-    def _weigh(self, scores: Any, mask: Any, training: bool | None) -> Any:
+    def _attention_weights(self, scores: Any, mask: Any, training: bool | None) -> Any:
         weights = attention_weights(scores, mask, self.head_width)
         return dropout(self.weights_dropout, weights, training)

@@ -30,7 +30,10 @@ _TO_GOOGLE = (
 
 
 def google_name(key: str, renames: Iterable[tuple[str, str]]) -> str:
-    """Returns Google's name, without "bert/". `renames` first turn the key into BERT's."""
+    """Converts a safetensors key to the weight's name in Google's checkpoints, without "bert/".
+
+    `renames` are applied first, to turn another architecture's key into BERT's.
+    """
     return renamed(key, (*renames, *_TO_GOOGLE))
 
 
@@ -49,7 +52,7 @@ def google_names(path: str) -> list[str]:
 
 
 def with_prefix(name: str) -> str:
-    """Returns a name as files have it. Only the pre-training heads lie outside "bert/"."""
+    """Adds the "bert/" prefix, which every weight in a file has except the pre-training heads."""
     return name if name.startswith("cls/") else f"bert/{name}"
 
 

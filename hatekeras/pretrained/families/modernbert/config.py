@@ -10,7 +10,7 @@ from hatekeras.pretrained.weights import Floats
 
 
 class ModernBertConfig(TransformerConfig):
-    """The fields have transformers' names and defaults.
+    """ModernBERT's settings, with the names and the defaults that they have in transformers.
 
     Attributes:
         layer_types: Whether each block attends to the whole text, or only to nearby tokens.
@@ -55,7 +55,7 @@ class ModernBertConfig(TransformerConfig):
         return self.local_attention // 2 if self.layer_types[block] == "sliding_attention" else None
 
     def rotary_frequencies(self, block: int) -> Floats:
-        """The angle by which each pair of a head's channels turns from one token to the next."""
+        """Returns RoPE's frequencies: the angle per token by which each channel pair rotates."""
         is_global = self.attention_radius(block) is None
         theta = np.float32(self.global_rope_theta if is_global else self.local_rope_theta)
         exponents = np.arange(0, self.head_width, 2, dtype=np.float32) / self.head_width

@@ -36,7 +36,7 @@ _THETAS = {"full_attention": "global_rope_theta", "sliding_attention": "local_ro
 
 
 class ModernBert(Family[ModernBertConfig]):
-    """Its source names are the paths that its weights have in a run."""
+    """Reads a published ModernBERT. A weight's source name is the same as its path in a run."""
 
     config_type = ModernBertConfig
 
@@ -86,7 +86,7 @@ class ModernBert(Family[ModernBertConfig]):
 
 
 def _layer_types(settings: Mapping[str, Any]) -> list[str]:
-    """transformers 4 saves only how often a block attends to the whole text."""
+    """Derives `layer_types` for a config from transformers 4, which saves only their period."""
     if (period := settings.get("global_attn_every_n_layers", 3)) < 1:
         raise ValueError(f"its global_attn_every_n_layers is {period!r}")
     blocks = range(settings["num_hidden_layers"])
@@ -94,7 +94,7 @@ def _layer_types(settings: Mapping[str, Any]) -> list[str]:
 
 
 def _rope_thetas(settings: Mapping[str, Any]) -> dict[str, float]:
-    """transformers 5 saves the two thetas in `rope_parameters`, and not under their old keys."""
+    """Reads the two RoPE thetas from `rope_parameters`, where transformers 5 saves them."""
     thetas = {}
     for layer_type, key in _THETAS.items():
         parameters = dict(dict(settings.get("rope_parameters") or {}).get(layer_type) or {})

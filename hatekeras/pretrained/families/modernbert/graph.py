@@ -49,7 +49,7 @@ class ModernBertBlocks(OnnxBlocks[ModernBertConfig]):
         positions = graph.cast(graph("Range", np.array(0), length, np.array(1)), np.float32)
         column = graph("Unsqueeze", positions, np.array([1]))
         angles = graph("Mul", column, self.config.rotary_frequencies(index))
-        # The operator takes the first token's position, and a table for all the positions.
+        # RotaryEmbedding takes the first token's position, and tables of cosines and sines.
         rotation = (np.array([0]), graph("Cos", angles), graph("Sin", angles))
         query, key, value = graph.several(3, "Split", projected, axis=2)
         inputs = [*(graph("RotaryEmbedding", each, *rotation) for each in (query, key)), value]

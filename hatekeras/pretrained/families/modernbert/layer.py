@@ -20,7 +20,7 @@ class ModernBertEncoder(layers.Layer):
     Args:
         settings: The fields of a `ModernBertConfig`.
         dropout: The dropout rate on the output of attention. The other states have none.
-        lora_rank: If not 0, only an update of this rank to each dense layer is trained.
+        lora_rank: The rank of LoRA. If not 0, only the dense layers' low-rank updates are trained.
     """
 
     def __init__(
@@ -60,7 +60,7 @@ class ModernBertEncoder(layers.Layer):
     ) -> Any:
         packing = Packing.of(tf.cast(padding_mask, tf.bool))
         embeddings = tf.gather(self.token_embeddings.value, tf.gather_nd(token_ids, packing.places))
-        # The residual stream stays in float32 under any policy, as it grows too large for float16.
+        # The residual stream grows too large for float16, so it is float32 under any dtype policy.
         states = normalise(self.embedding_norm, tf.cast(embeddings, tf.float32), training)
         for block in self.blocks:
             states = block.transform(states, packing, training)
@@ -129,7 +129,7 @@ class _Block(layers.Layer):
         self.feed_forward_output.build((None, self.settings.intermediate_size))
 
     def transform(self, states: Any, packing: Packing, training: bool | None) -> Any:
-        """Adds the block's two updates to `(tokens, width)` states in float32."""
+        """Adds the attention and feed-forward outputs to `(tokens, width)` states, in float32."""
         context = self._attend(
             self._input(self.attention_norm, states, training), packing, training
         )
