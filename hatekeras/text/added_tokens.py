@@ -10,13 +10,13 @@ from hatekeras.text.tokenizers import Tokenizer
 
 Tokenize = Callable[[tf.Tensor], tf.RaggedTensor]
 
-# This byte is never part of UTF-8, so no text contains it.
-_CUT = b"\xff"
+# This byte marks the ends of each added token in a text. Valid UTF-8 never contains it.
+_SEPARATOR = b"\xff"
 _OUTER_SPACES = f"^[{SPACE}]+|[{SPACE}]+$"
 
 
 class WithAddedTokens(Tokenizer):
-    """Gives each added token its own id, and the text between them to `tokenizer`."""
+    """Wraps `tokenizer`: an added token gets its own id, and `tokenizer` splits the other text."""
 
     reads_raw_text = True
 
@@ -38,7 +38,7 @@ class _Finder(tf.Module):
     ) -> None:
         super().__init__()
         spellings = normalise(tf.constant([token.content for token in tokens], tf.string)).numpy()
-        # Of several tokens that are spelt alike, the first wins.
+        # If several tokens have the same spelling after normalising, the first one wins.
         pairs = reversed(list(zip(spellings, tokens, strict=True)))
         spelt = {text: token for spelling, token in pairs if (text := _key(spelling, token))}
         # RE2 takes the first alternative that matches, so the longest comes first.
@@ -53,9 +53,9 @@ class _Finder(tf.Module):
     def __call__(self, texts: tf.Tensor, tokenize_rest: Tokenize) -> tf.RaggedTensor:
         if not self._pattern:
             return tokenize_rest(texts)
-        rewrite = tf.constant(_CUT + rb"\0" + _CUT)
+        rewrite = tf.constant(_SEPARATOR + rb"\0" + _SEPARATOR)
         marked = tf.strings.regex_replace(self._normalise(texts), self._pattern, rewrite)
-        parts = tf.strings.split(marked, _CUT)
+        parts = tf.strings.split(marked, _SEPARATOR)
         # Each text's parts alternate between ordinary text and an added token.
         is_added = tf.ragged.range(parts.row_lengths()).values % 2 == 1
         ordinary = tokenize_rest(tf.where(is_added, "", parts.values))
@@ -73,4 +73,4 @@ def _key(spelling: bytes, token: AddedToken) -> str:
 
 def _pattern_of(text: str, token: AddedToken) -> str:
     spaces, escaped = f"[{SPACE}]*", "".join(rf"\x{{{ord(letter):X}}}" for letter in text)
-    return spaces * token.lstrip + escaped + spaces * token.rstrip
+    return (spaces if token.lstrip else "") + escaped + (spaces if token.rstrip else "")

@@ -19,7 +19,8 @@ from hatekeras.text.strings import TensorStrings
 def _traced_once(step: Step) -> Step:
     """Lets the several graphs that contain a step share one trace of it, which saves time."""
     traced = tf.function(step, input_signature=[tf.TensorSpec([None], tf.string)], autograph=False)
-    # A module would save a `tf.function` among its attributes as a second copy of the graph.
+    # The lambda hides the `tf.function` from `tf.Module`, which would save a second copy of its
+    # graph.
     return lambda texts: step(texts) if tf.executing_eagerly() else traced(texts)
 
 
@@ -42,7 +43,11 @@ class Cleaner(tf.Module):
         return self._clean(texts)
 
     def readings(self, texts: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-        """Returns each text's distinct readings, in order, and the index of the text of each."""
+        """Returns the distinct readings of all the texts, and the index of each reading's text.
+
+        A reading is a version of a text that gets scored: first the cleaned text, and then any
+        others, such as the words of a link that cleaning dropped. See `cleaning/readings.py`.
+        """
         lines, text_indices, _ = split(self._read(texts), "\n")
         distinct, index = tf.unique(tf.strings.as_string(text_indices) + " " + lines)
         firsts = tf.math.unsorted_segment_min(tf.range(tf.size(index)), index, tf.size(distinct))
@@ -51,7 +56,7 @@ class Cleaner(tf.Module):
 
 @_traced_once
 def displayed(texts: tf.Tensor) -> tf.Tensor:
-    """Turns raw texts into what a reader sees."""
+    """Decodes raw texts, and rewrites them as a person would see them on a screen."""
     strings = TensorStrings()
     return as_displayed(strings, strings.decode(texts))
 
@@ -61,6 +66,9 @@ def sanitise(texts: tf.Tensor) -> tf.Tensor:
 
 
 def is_truncated(texts: tf.Tensor) -> tf.Tensor:
-    """Whether a part of each raw text goes unread."""
+    """Whether part of each raw text goes unscored.
+
+    That happens past the size limit, or with too many characters that expand when normalised.
+    """
     strings = TensorStrings()
     return (tf.strings.length(texts) > MAX_TEXT_BYTES) | is_padded(strings, strings.decode(texts))

@@ -10,7 +10,8 @@ from hatekeras.limits import batches, to_bytes
 
 Split = Callable[[tf.Tensor], tf.RaggedTensor]
 
-_MOST_COUNTED = 10_000_000
+# Past this many distinct tokens, the rarer half is dropped, which bounds the memory.
+_MAX_DISTINCT_TOKENS = 10_000_000
 
 
 def count_tokens(
@@ -23,17 +24,19 @@ def count_tokens(
         tokens: The tokens of each text.
     """
     counts: Counter[str] = Counter()
-    holders: dict[str, tuple[int, ...]] = {}
+    texts_with_token: dict[str, tuple[int, ...]] = {}
     for text, own in zip(texts, tokens, strict=True):
         counts.update(own)
         key = hash(duplicate_key(text))
         for token in own:
-            if len(known := holders.get(token, ())) < min_texts and key not in known:
-                holders[token] = (*known, key)
-        if len(counts) > _MOST_COUNTED:
-            counts = Counter(dict(counts.most_common(_MOST_COUNTED // 2)))
-            holders = {token: holders[token] for token in counts}
-    return Counter({token: n for token, n in counts.items() if len(holders[token]) == min_texts})
+            if len(known := texts_with_token.get(token, ())) < min_texts and key not in known:
+                texts_with_token[token] = (*known, key)
+        if len(counts) > _MAX_DISTINCT_TOKENS:
+            counts = Counter(dict(counts.most_common(_MAX_DISTINCT_TOKENS // 2)))
+            texts_with_token = {token: texts_with_token[token] for token in counts}
+    return Counter(
+        {token: n for token, n in counts.items() if len(texts_with_token[token]) == min_texts}
+    )
 
 
 def tokens_of(texts: Iterable[str], split: Split) -> Iterator[list[str]]:

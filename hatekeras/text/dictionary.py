@@ -12,7 +12,7 @@ _COMMON_PAIRS = 40_000
 
 
 def rank_words(texts: Collection[str], vocabulary: Sequence[str], min_texts: int) -> list[str]:
-    """Builds the dictionary, with the commonest word first.
+    """Builds the word list for splitting hashtags and correcting spelling, commonest word first.
 
     Args:
         texts: The training texts, which supply slang.

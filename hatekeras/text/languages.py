@@ -1,4 +1,4 @@
-"""Finds each text's language, and flags one that the model has not learnt."""
+"""Detects each text's language, and flags a text in a language that the model did not learn."""
 
 from collections.abc import Sequence
 
@@ -25,7 +25,7 @@ from hatekeras.text.strings import TensorStrings
 
 
 class LanguageDetector(tf.Module):
-    """Runs `cleaning/languages.py` on a batch."""
+    """Naive Bayes language detection in TensorFlow ops, by the rules in `cleaning/languages.py`."""
 
     def __init__(self, profiles: NgramProfiles) -> None:
         super().__init__()
@@ -37,7 +37,10 @@ class LanguageDetector(tf.Module):
     def read(
         self, texts: tf.Tensor, in_other_script: tf.Tensor, languages: Sequence[str]
     ) -> tuple[tf.Tensor, tf.Tensor]:
-        """Returns whether each text is unreadable, and the language of most of it."""
+        """Returns whether the model cannot read each text, and each text's main language.
+
+        A text is unreadable if it is `in_other_script`, or has a passage in none of `languages`.
+        """
         codes, count = self._codes, tf.size(texts)
         if not can_tell(languages, codes):
             return in_other_script, tf.fill([count], UNDETERMINED)
@@ -59,16 +62,19 @@ class LanguageDetector(tf.Module):
         totals = tf.math.unsorted_segment_sum(costs, text_indices, count)
         either = (priors(codes, languages, readable=each) for each in (False, True))
         best = tf.argmin(totals + tf.where(is_unreadable[:, None], *either), axis=1)
-        is_told = tf.reduce_any(totals > 0, axis=1)
-        return is_unreadable, tf.where(is_told, tf.gather(codes, best), UNDETERMINED)
+        has_evidence = tf.reduce_any(totals > 0, axis=1)
+        return is_unreadable, tf.where(has_evidence, tf.gather(codes, best), UNDETERMINED)
 
     def _passage_costs(
         self, texts: tf.Tensor, short_weight: int = 1
     ) -> tuple[tf.Tensor, tf.Tensor]:
-        """Returns `(passages, languages)` costs, and the index of each passage's text."""
+        """Cuts texts into passages, and returns their costs and the index of each one's text.
+
+        The costs are negative log probabilities, of shape `(passages, languages)`.
+        """
         words = tf.strings.split(prose(TensorStrings(), texts))
         distinct, index = tf.unique(words.values, tf.int64)
-        # A repeated word is no further evidence.
+        # Each word counts once per text, since repeating it is no further evidence of a language.
         count = tf.maximum(tf.size(distinct, tf.int64), 1)
         pairs = tf.unique(words.value_rowids() * count + index).y
         kept = tf.RaggedTensor.from_value_rowids(

@@ -19,14 +19,14 @@ _SPANS = [
 
 
 class NamePieces(Tokenizer):
-    """Gives the id, from 1, of each substring of a mentioned name that is among `pieces`."""
+    """Returns an id for each substring of an @-mention that is in `pieces`. Ids start at 1."""
 
     def __init__(self, pieces: Sequence[str]) -> None:
         super().__init__()
         self.size, self._ids = len(pieces) + 1, id_table(pieces, 1, 0)
 
     def __call__(self, texts: tf.Tensor) -> tf.RaggedTensor:
-        # As in cleaning, an @ inside a word is no mention.
+        # An @ inside a word, as in an email address, does not start a mention.
         words = WordSplitter()(tf.strings.regex_replace(texts, r"\b@", " "))
         is_mention = tf.strings.regex_full_match(words, "@.+")
         mentions = tf.ragged.boolean_mask(words, is_mention)[:, :_MOST_MENTIONS]

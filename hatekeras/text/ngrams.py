@@ -28,13 +28,15 @@ class NgramSplitter(tf.Module):
     def __call__(self, texts: tf.Tensor) -> tf.RaggedTensor:
         words = WordSplitter()(tf.strings.lower(texts, "utf-8"))
         words = tf.strings.regex_replace(words, f"^{URL}$", "<url>")
-        kinds = [_marked("w:", tf.strings.ngrams(words, self._words))] if self._words else []
+        kinds = [_with_prefix("w:", tf.strings.ngrams(words, self._words))] if self._words else []
         for gap in range(2, self._skip + 2):
             later = words[:, gap:]
             kinds.append(later.with_values("s:" + words[:, :-gap].values + " " + later.values))
         if self._characters:
             letters = tf.strings.unicode_split(texts, "UTF-8")
-            kinds.append(_marked("c:", tf.strings.ngrams(letters, self._characters, separator="")))
+            kinds.append(
+                _with_prefix("c:", tf.strings.ngrams(letters, self._characters, separator=""))
+            )
         return tf.concat(kinds, axis=1)
 
 
@@ -54,5 +56,5 @@ class NgramTokenizer(Tokenizer):
         )
 
 
-def _marked(mark: str, grams: tf.RaggedTensor) -> tf.RaggedTensor:
+def _with_prefix(mark: str, grams: tf.RaggedTensor) -> tf.RaggedTensor:
     return grams.with_values(mark + grams.values)

@@ -20,7 +20,7 @@ def table(keys: Sequence[str], values: Sequence[Value], absent: Value) -> tf.loo
 
 
 def id_table(items: Sequence[str], first: int, absent: int) -> tf.lookup.StaticHashTable:
-    """Numbers distinct `items` from `first`."""
+    """Maps distinct `items` to ids that count up from `first`, and any other string to `absent`."""
     return table(items, list(range(first, first + len(items))), absent)
 
 
@@ -48,14 +48,17 @@ def characters(codes: tf.Tensor) -> tf.Tensor:
     )
 
 
-# A control character, so sanitised text never holds it.
+# This marks the ends of each match. It is a control character, so no sanitised text contains it.
 _BOUNDARY = "\x01"
 
 
 def rewrite_matches(
     texts: tf.Tensor, pattern: str, rewrite: Callable[[tf.Tensor], tf.Tensor]
 ) -> tf.Tensor:
-    """Passes all matches in a batch of sanitised texts through `rewrite`, as one vector."""
+    """Replaces each match of `pattern` in sanitised texts by what `rewrite` makes of it.
+
+    `rewrite` is called once, on a vector of the whole batch's distinct matches.
+    """
     marked = tf.strings.regex_replace(texts, pattern, rf"{_BOUNDARY}\0{_BOUNDARY}")
 
     def rewritten() -> tf.Tensor:

@@ -1,4 +1,4 @@
-"""Turns raw strings into a network's inputs: cleaning, tokenizing and windows."""
+"""Cleans and tokenizes raw strings, and cuts them into windows that fit a network's input."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -12,9 +12,10 @@ from hatekeras.text.tokenizers import Tokenizer
 
 
 class Windows(NamedTuple):
-    """Windows, as slices of one flat vector of tokens.
+    """A batch's windows, each of which is a slice of one flat vector of tokens.
 
-    A text's windows are consecutive, and cover each of its readings in turn.
+    A window is as much of a text as the network takes at once. A text's windows are consecutive. If
+    it has several readings (see `Cleaner.readings`), they cover each of those in turn.
 
     Attributes:
         tokens: The tokens of all the texts, end to end.
@@ -80,9 +81,13 @@ class Preprocessor(tf.Module):
         self.window_size = max_length - len(tokenizer.boundaries)
 
     def __call__(self, texts: tf.Tensor, *, every_reading: bool = False) -> Windows:
-        """Scoring asks for `every_reading`. Training does not, as a label is for the whole text."""
+        """Returns the windows of each cleaned text or, with `every_reading`, of all its readings.
+
+        Scoring uses every reading. Training does not, since a label applies to the whole text and
+        may be wrong for a reading that has only a part of it.
+        """
         strings, text_indices = self.cleaner.strings, tf.range(tf.size(texts))
-        # With no cleaning asked for, a published model sees the text as its authors' code does.
+        # With cleaning off, a published model gets the same raw text as it would in transformers.
         if self.tokenizer.reads_raw_text and self.cleaner.is_off:
             readings = without_padding(strings, strings.decode(texts))
         elif every_reading:
@@ -105,9 +110,10 @@ class Preprocessor(tf.Module):
         margin = len(self.tokenizer.boundaries) // 2
         starts = tf.gather(windows.starts, chosen)[:, None]
         lengths = tf.gather(windows.lengths, chosen)[:, None]
-        # At least one time step, since many layers fail on a zero-length sequence.
+        # The batch has at least one time step, since many layers fail on a zero-length sequence.
         place = tf.range(-margin, tf.maximum(tf.reduce_max(lengths) + margin, 1))[None, :]
-        # With the special tokens in front of the others, one gather fills every position.
+        # `tokens` starts with the padding token and any start and end tokens, so that one gather
+        # can fill every position.
         dtype = windows.tokens.dtype
         specials = [tf.zeros([1], dtype), tf.constant(self.tokenizer.boundaries, dtype)]
         tokens = tf.concat([*specials, windows.tokens], axis=0)

@@ -1,4 +1,4 @@
-"""The search that `cleaning/segmenting.py` describes, in TensorFlow ops."""
+"""Splits runs of letters into words, as `cleaning/segmenting.py` describes, in TensorFlow ops."""
 
 import tensorflow as tf
 
@@ -7,11 +7,14 @@ from hatekeras.cleaning.strings import Step
 
 
 def segment(runs: tf.Tensor, cost: Step) -> tf.Tensor:
-    """Viterbi search over all runs at once. Column `i` is the best split of `i` letters."""
+    """Finds the lowest-cost split of each run of letters, by a Viterbi search over the batch.
+
+    Column `i` of `splits` is the best split of a run's first `i` letters, and `costs` has its cost.
+    """
     lengths = tf.strings.length(runs, "UTF8_CHAR")
     searched = tf.where(lengths <= MAX_LETTERS, lengths, 0)
     letters = tf.strings.unicode_split(tf.where(searched > 0, runs, ""), "UTF-8").to_tensor()
-    # Column `j` is the substring from letter `j` up to the search's current position.
+    # Column `j` of `words` is the substring from letter `j` up to the search's current position.
     words = letters[:, :0]
     costs = tf.zeros([tf.size(runs), 1])
     splits = tf.fill([tf.size(runs), 1], "")

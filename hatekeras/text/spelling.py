@@ -1,4 +1,4 @@
-"""The search that `cleaning/spelling.py` describes, in TensorFlow ops."""
+"""Corrects one-letter typos, as `cleaning/spelling.py` describes, in TensorFlow ops."""
 
 import math
 import string
@@ -11,7 +11,7 @@ from hatekeras.cleaning.strings import Step
 
 def correct(words: tf.Tensor, cost: Step, unstretch: Step) -> tf.Tensor:
     """Returns each word's most frequent correction, or an empty string."""
-    # Each row is one position in one word, after its first letter.
+    # Each row stands for one position at which a word may be edited: any but its first letter.
     cuts = tf.ragged.range(1, tf.strings.length(words))
     word_indices, cut = cuts.value_rowids(), cuts.values
     word = tf.gather(words, word_indices)
@@ -27,7 +27,7 @@ def correct(words: tf.Tensor, cost: Step, unstretch: Step) -> tf.Tensor:
     )
     unstretched = unstretch(tf.strings.substr(words, 0, 1) + kept)
     after = tf.where(letter == "*", part(cut + 1), rest)
-    readings = tf.concat(
+    candidates = tf.concat(
         [
             head[:, None] + tf.constant([list(string.ascii_lowercase)]) + after[:, None],
             (head + part(cut + 1, 1) + letter + part(cut + 2))[:, None],
@@ -37,8 +37,8 @@ def correct(words: tf.Tensor, cost: Step, unstretch: Step) -> tf.Tensor:
     )
     is_stretched = repeats & (letter == part(cut + 1, 1))
     is_safe = (tf.strings.length(word) >= LEAST_TO_GUESS) | (letter == "*") | is_stretched
-    costs = tf.where(is_safe[:, None], cost(readings), math.inf)
-    at_place = tf.gather(readings, tf.argmin(costs, axis=1), batch_dims=1)
+    costs = tf.where(is_safe[:, None], cost(candidates), math.inf)
+    at_place = tf.gather(candidates, tf.argmin(costs, axis=1), batch_dims=1)
     of_word = cuts.with_values(tf.reduce_min(costs, axis=1)).to_tensor(math.inf)
     best = tf.gather(at_place, cuts.row_starts() + tf.argmin(of_word, axis=1))
     return tf.where(tf.reduce_min(of_word, axis=1) < math.inf, best, "")

@@ -14,7 +14,10 @@ _MAX_DIGITS = 7
 
 
 class TensorStrings(tf.Module):
-    """Holds the tables that it makes, so that an export has them."""
+    """Implements the `Strings` protocol in TensorFlow.
+
+    It keeps each lookup table that it makes in `tables`, so that a SavedModel tracks and saves it.
+    """
 
     replace = staticmethod(tf.strings.regex_replace)
     is_match = staticmethod(tf.strings.regex_full_match)

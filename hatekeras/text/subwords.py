@@ -13,13 +13,13 @@ from hatekeras.text.tokenizers import Tokenizer
 
 _NORMAL, _UNKNOWN, _CONTROL = 1, 2, 3
 _MODEL_TYPES = {"unigram": 1, "bpe": 2}
-# A table that changes nothing. With none, SentencePiece writes to standard error.
+# This normalisation table changes nothing. Without a table, SentencePiece logs to standard error.
 _IDENTITY = (1024).to_bytes(4, "little") + bytes(1025)
 
 SPACE = r"\t-\r\x{85}\p{Z}"
-# A noncharacter. RE2 cannot look ahead, so this marks the space that belongs to the next word.
+# RE2 has no lookahead, so this Unicode noncharacter marks the space that belongs to the next word.
 _MARK = "\uffff"
-# Another, which stands in for NUL, since several text ops drop whatever follows that.
+# This noncharacter stands in for NUL, since several text ops drop whatever follows a NUL.
 _NUL = "\ufffe"
 _GPT2_WORD = rf"'(?:[stmd]|re|ve|ll)| ?\pL+| ?\pN+| ?[^{SPACE}\pL\pN{_MARK}]+|[{SPACE}]+"
 
@@ -38,7 +38,8 @@ class SubwordTokenizer(Tokenizer):
         self.boundaries = (subwords.pieces.index(start), subwords.pieces.index(end))
         scored = zip(subwords.pieces, subwords.scores, strict=True)
         self._tokenizer = _sentencepiece(subwords, scored, self._adds_space and not self._is_bpe)
-        # SentencePiece returns an unknown piece as it normalised it. This model knows only a space.
+        # A second model serves only to normalise text. It knows no piece but the space, and
+        # SentencePiece returns the text of an unknown piece in its normalised form.
         self._normaliser = None
         if published and not self._is_bpe:
             pieces = [(unknown, None), ("▁", 0.0)]
@@ -79,13 +80,14 @@ def _sentencepiece(
     model.normalizer_spec.add_dummy_prefix = adds_space
     model.normalizer_spec.precompiled_charsmap = base64.b64decode(subwords.charsmap) or _IDENTITY
     stored = model.SerializeToString()
-    # When TensorFlow loads a SavedModel, all tokenizers of one name become the same one.
+    # Tokenizers with the same name share one resource in a loaded SavedModel, so the name includes
+    # a hash of the model.
     name = f"sentencepiece_{hashlib.sha256(stored).hexdigest()[:16]}"
     return tensorflow_text.SentencepieceTokenizer(stored, out_type, name=name)
 
 
 def _gpt2_words(texts: tf.Tensor) -> tf.RaggedTensor:
-    """Splits texts as GPT-2 does, and writes each byte as its letter."""
+    """Splits texts into words as GPT-2 does, and maps each byte to a printable character."""
     marked = tf.strings.regex_replace(texts, f"([{SPACE}][^{SPACE}])", rf"{_MARK}\1")
     words = tensorflow_text.regex_split(marked, _GPT2_WORD, _GPT2_WORD)
     words = tf.ragged.boolean_mask(words, words != _MARK)
@@ -95,6 +97,9 @@ def _gpt2_words(texts: tf.Tensor) -> tf.RaggedTensor:
 
 
 def byte_letters() -> list[int]:
-    """Returns the code point by which GPT-2 writes each byte: its own, if that is visible."""
+    """Returns the code point that stands for each byte in GPT-2's byte-level BPE.
+
+    A printable byte stands for itself. The others get the code points from 256 up.
+    """
     hidden = [*range(33), *range(127, 161), 173]
     return [256 + hidden.index(byte) if byte in hidden else byte for byte in range(256)]

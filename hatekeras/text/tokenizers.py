@@ -14,8 +14,9 @@ class Tokenizer(tf.Module):
     """Turns sanitised strings into ragged tokens, which are ids or strings.
 
     Attributes:
-        boundaries: The tokens that start and end each window, or none.
-        reads_raw_text: Whether it handles control characters and spacing as its authors' code does.
+        boundaries: The ids that start and end each window, such as [CLS] and [SEP], if any.
+        reads_raw_text: Whether it can take unsanitised text, because it treats control characters
+            and spacing as the original tokenizer does.
     """
 
     boundaries: tuple[int, ...] = ()
@@ -40,10 +41,11 @@ class WordPieceTokenizer(Tokenizer):
         vocabulary: The tokens, in the order of their ids.
         lowercase: Whether to fold case, as an uncased BERT expects.
         strip_accents: Whether to drop accents. Defaults to `lowercase`.
-        exact: Whether to give transformers' ids for any text. Otherwise an uncased tokenizer also
-            folds compatibility characters, and so reads a full-width or a bold letter.
-        published: An imported classifier's settings. With them, words are split here, since
-            TF.text always splits Chinese, and measures a word in bytes and not in characters.
+        exact: Whether to give the same ids as transformers for any text. Otherwise an uncased
+            tokenizer also applies NFKC, which maps a full-width or bold letter to a plain one.
+        published: An imported classifier's settings. With them, this class splits words itself,
+            since TF.text always splits Chinese, and limits a word's bytes instead of its
+            characters.
     """
 
     def __init__(
@@ -59,11 +61,17 @@ class WordPieceTokenizer(Tokenizer):
         self._strip_accents = lowercase if strip_accents is None else strip_accents
         self._folds = lowercase and self._strip_accents and not exact
         self.boundaries = (vocabulary.index("[CLS]"), vocabulary.index("[SEP]"))
-        self._alone = published and PUNCTUATION + CHINESE * published.tokenize_chinese_chars
+        # Each of these characters is a word of its own. With None, TF.text splits the words.
+        self._standalone_characters: str | None = None
+        if published:
+            self._standalone_characters = PUNCTUATION + (
+                CHINESE if published.tokenize_chinese_chars else ""
+            )
         self._tokenizer = tensorflow_text.FastBertTokenizer(
             _without_repeats(vocabulary),
             token_out_type=tf.int32,
-            # BERT's own code reads a longer word as one unknown token, which would hide a text.
+            # BERT turns a word over 100 characters into [UNK]. A message with no spaces could hide
+            # that way, so the limit applies only where the ids must match transformers'.
             max_bytes_per_word=100 if exact and not published else MAX_TEXT_BYTES,
             no_pretokenization=bool(published),
             lower_case_nfd_strip_accents=self._folds,
@@ -71,9 +79,9 @@ class WordPieceTokenizer(Tokenizer):
 
     def __call__(self, texts: tf.Tensor) -> tf.RaggedTensor:
         texts = self.normalise(texts)
-        if not self._alone:
+        if not self._standalone_characters:
             return self._tokenizer.tokenize(texts)
-        spaced = tf.strings.regex_replace(texts, f"[{self._alone}]", r" \0 ")
+        spaced = tf.strings.regex_replace(texts, f"[{self._standalone_characters}]", r" \0 ")
         words = tf.strings.split(tf.strings.regex_replace(spaced, "[^ ]{101,}", "[UNK]"))
         return words.with_values(self._tokenizer.tokenize(words.values)).merge_dims(1, 2)
 
@@ -81,12 +89,13 @@ class WordPieceTokenizer(Tokenizer):
         if self.reads_raw_text:
             texts = tf.strings.regex_replace(texts, r"[\t\n\r\p{Z}]", " ")
             texts = tf.strings.regex_replace(texts, r"[\p{C}\x{FFFD}]", "")
-        # TF.text lower-cases and strips accents only together with its folding.
+        # TF.text has one switch for lower-casing, stripping accents and NFKC. If that is off, the
+        # first two are done here.
         if self._strip_accents and not self._folds:
             decomposed = tensorflow_text.normalize_utf8(texts, "NFD")
             texts = tf.strings.regex_replace(decomposed, r"\p{Mn}", "")
         if self._lowercase and not self._folds:
-            # transformers does not give a final sigma its own form.
+            # transformers never gives a word-final Σ its special lower-case form, as Unicode does.
             texts = tf.strings.regex_replace(texts, "Σ", "σ") if self.reads_raw_text else texts
             texts = tf.strings.lower(texts, "utf-8")
         return texts

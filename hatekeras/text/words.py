@@ -8,16 +8,17 @@ from hatekeras.cleaning.steps import URL
 from hatekeras.text.ops import id_table
 from hatekeras.text.tokenizers import Tokenizer
 
-# A link, a word with any # or @ before it and apostrophes inside it, or one other character.
+# This matches a link, a word (with any leading # or @, and inner apostrophes), or one other
+# character.
 _WORD = rf"{URL}|[#@]?[\pL\pM\pN_]+(?:['’]\pL+)*|\S"
 _UNKNOWN, FIRST_WORD_ID = 1, 2
 
-# ELMo's alphabet is the 256 bytes and these.
+# ELMo's character ids are the 256 byte values, followed by these five special ids.
 SENTENCE_START, SENTENCE_END, WORD_START, WORD_END, NO_CHARACTER = range(256, 261)
 
 
 class WordSplitter(Tokenizer):
-    """Gives the words as strings."""
+    """Splits texts into words, and returns them as strings."""
 
     def __call__(self, texts: tf.Tensor) -> tf.RaggedTensor:
         return tf.strings.split(tf.strings.regex_replace(texts, _WORD, r" \0 "))
@@ -27,7 +28,7 @@ class WordSplitter(Tokenizer):
 
 
 class WordTokenizer(Tokenizer):
-    """Gives each word's id: 0 is padding, 1 is any unknown word, and `words` follow.
+    """Returns each word's id. 0 is padding, 1 is any unknown word, and `words` count from 2.
 
     Args:
         split: Splits texts into words.
@@ -55,7 +56,7 @@ class WordTokenizer(Tokenizer):
         place = tf.range(tf.size(values, tf.int64))
         is_known = self._ids.lookup(pairs) != _UNKNOWN
         is_known &= place + 1 < tf.gather(words.row_limits(), rows)
-        # From left to right: in a run of overlapping pairs, every second one is joined.
+        # Pairs are joined from left to right, so where known pairs overlap, every second one is.
         runs = tf.cumsum(tf.cast(~is_known, tf.int32), exclusive=True)
         starts = tf.gather(tf.math.segment_min(place, runs), runs)
         joins = is_known & ((place - starts) % 2 == 0)
@@ -79,14 +80,14 @@ class CharacterTokenizer(WordSplitter):
 
     def __init__(self, characters_per_word: int) -> None:
         super().__init__()
-        self._room = characters_per_word - 2
+        self._max_bytes = characters_per_word - 2
 
     def pack(self, tokens: tf.Tensor, mask: tf.Tensor) -> dict[str, tf.Tensor]:
         words = tf.reshape(tokens, [-1])
-        codes = tf.cast(tf.io.decode_raw(words, tf.uint8, fixed_length=self._room), tf.int32)
+        codes = tf.cast(tf.io.decode_raw(words, tf.uint8, fixed_length=self._max_bytes), tf.int32)
         codes = tf.pad(codes, [[0, 0], [1, 1]], constant_values=WORD_START)
-        end = 1 + tf.minimum(tf.strings.length(words), self._room)[:, None]
-        place = tf.range(self._room + 2)
+        end = 1 + tf.minimum(tf.strings.length(words), self._max_bytes)[:, None]
+        place = tf.range(self._max_bytes + 2)
         ids = tf.where(place < end, codes, tf.where(place == end, WORD_END, NO_CHARACTER))
-        shape = [*tf.unstack(tf.shape(tokens)), self._room + 2]
+        shape = [*tf.unstack(tf.shape(tokens)), self._max_bytes + 2]
         return {"character_ids": tf.reshape(ids, shape), "padding_mask": mask}
