@@ -1,4 +1,4 @@
-"""What every kind of encoder provides."""
+"""The base class of every kind of encoder, and the helpers that they share."""
 
 import hashlib
 from abc import ABC, abstractmethod
@@ -18,12 +18,16 @@ from hatekeras.recipes.schema import EncoderSettings, EncoderType
 from hatekeras.text.counting import Split
 from hatekeras.text.tokenizers import Tokenizer
 
-# Counts the tokens that a splitter finds in the training texts, except those in too few texts.
+# Given a function that splits texts, this counts the training texts' tokens. It leaves out tokens
+# that occur in too few texts.
 CountTokens = Callable[[Split], Counter[str]]
 
 
 class Encoded(NamedTuple):
-    """An encoder's outputs. Layers whose output the head does not use stay out of the model."""
+    """An encoder's symbolic outputs: a vector for each token, the mask, and one for each text.
+
+    A head uses `sequence` or `pooled`. Keras leaves out any layer that only the other one needs.
+    """
 
     sequence: keras.KerasTensor
     mask: keras.KerasTensor
@@ -39,7 +43,7 @@ class Encoder(NamedTuple):
 
     Attributes:
         pretrained: The layers that have pretrained weights.
-        resources: TensorFlow objects that an export must hold, besides the weights.
+        resources: TensorFlow objects that an export must save, besides the weights.
     """
 
     tokenizer: Tokenizer
@@ -54,7 +58,7 @@ class PretrainedEncoder(ABC):
     """A pretrained encoder's files, before anything is built. Each kind has a subclass.
 
     Attributes:
-        type: The kind's name, which a run stores in its recipe.
+        type: The name of this kind of encoder, which a run stores in its recipe.
         weight_bytes: About how much space the weights take in a run or an export.
         vocabulary: The encoder's tokens, commonest first, if it has any.
         caveats: Notes on how it was pre-trained, which are shown beside a model's metrics.
@@ -86,25 +90,25 @@ class PretrainedEncoder(ABC):
     def digest(self) -> str:
         """A hash of the settings, vocabulary and weights. Moving the files does not change it."""
         digest = hashlib.sha256()
-        for piece in _pieces(vars(self)):
+        for piece in _bytes_to_hash(vars(self)):
             digest.update(piece)
         return digest.hexdigest()
 
 
-def _pieces(value: object) -> Iterator[bytes]:
+def _bytes_to_hash(value: object) -> Iterator[bytes]:
     match value:
         case Path():
             # A TensorFlow checkpoint's path is a prefix that its files share.
-            pattern = escape(value.name) + "*" * (not value.exists())
+            pattern = escape(value.name) + ("" if value.exists() else "*")
             files = value.rglob("*") if value.is_dir() else value.parent.glob(pattern)
             yield from (checksum(path).encode() for path in sorted(files) if path.is_file())
         case np.ndarray():
             yield value.tobytes()
         case dict():
-            yield from _pieces([value[key] for key in sorted(value)])
+            yield from _bytes_to_hash([value[key] for key in sorted(value)])
         case list():
             for item in value:
-                yield from _pieces(item)
+                yield from _bytes_to_hash(item)
         case _:
             yield repr(value).encode()
 

@@ -19,7 +19,7 @@ from hatekeras.encoders.base import (
     PretrainedEncoder,
     token_encoder,
 )
-from hatekeras.encoders.recurrent import both_ways
+from hatekeras.encoders.recurrent import bidirectional_lstm
 from hatekeras.errors import HatekerasError, first_line
 from hatekeras.files.downloads import fetch
 from hatekeras.layers import AttentionPooling1D
@@ -37,7 +37,7 @@ Layers = Mapping[str, Sequence[NDArray[np.float32]]]
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class PretrainedDeepMoji(PretrainedEncoder):
-    """`layers` holds the weights of each of `LAYERS`, in Keras's order."""
+    """A pretrained DeepMoji. `layers` has the weights of each of `LAYERS`, in Keras's order."""
 
     type = "deepmoji"
 
@@ -118,7 +118,7 @@ def keras_2_hard_sigmoid(values: Any) -> Any:
 def deepmoji_encoder(vocabulary: Sequence[str], width: int, units: int, dropout: float) -> Encoder:
     embedding = layers.Embedding(len(vocabulary), width, name="embedding")
     lstms = [
-        both_ways(units, f"bi_lstm_{index}", recurrent_activation=keras_2_hard_sigmoid)
+        bidirectional_lstm(units, f"bi_lstm_{index}", recurrent_activation=keras_2_hard_sigmoid)
         for index in range(2)
     ]
     attention = AttentionPooling1D(name="attlayer")

@@ -1,4 +1,4 @@
-"""Keras LSTMs that support masking and export to a CPU, for the heads and encoders."""
+"""LSTM layers for the heads and encoders, which support masking and whose exports run on a CPU."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ from keras import layers
 
 
 def lstm(units: int, name: str, **options: Any) -> layers.LSTM:
-    # cuDNN's op would make an export that no CPU can run.
+    # cuDNN is turned off because an export with its op could not run on a CPU.
     return _with_masking(layers.LSTM(units, use_cudnn=False, name=name, **options))
 
 
@@ -16,7 +16,7 @@ def _with_masking(layer: layers.Layer) -> layers.Layer:
     return layer
 
 
-def both_ways(units: int, name: str, **options: Any) -> layers.Bidirectional:
+def bidirectional_lstm(units: int, name: str, **options: Any) -> layers.Bidirectional:
     """Returns a bidirectional LSTM that outputs `2 * units` values at each step."""
     ahead, behind = (
         lstm(units, way, return_sequences=True, go_backwards=way == "behind", **options)

@@ -30,25 +30,26 @@ _ELMO_SMALL = (
 )
 _WITHOUT_FILES: dict[str, type[PretrainedEncoder]] = {"words": LearntWords, "ngrams": LearntNgrams}
 _KINDS = (
-    *(
-        PretrainedTransformer,
-        PretrainedDeepMoji,
-        PretrainedElmo,
-        PretrainedHashtags,
-        PretrainedHubBert,
-    ),
-    *(PretrainedHubElmo, PretrainedVectors, LearntNgrams, LearntWords),
+    PretrainedTransformer,
+    PretrainedDeepMoji,
+    PretrainedElmo,
+    PretrainedHashtags,
+    PretrainedHubBert,
+    PretrainedHubElmo,
+    PretrainedVectors,
+    LearntNgrams,
+    LearntWords,
 )
-# Keyed by the `encoder.type` of a run's recipe.
+# This maps the `encoder.type` in a run's recipe to the class that builds that encoder.
 ENCODERS: dict[str | None, type[PretrainedEncoder]] = {kind.type: kind for kind in _KINDS}
 _NAMES = [*ALIASES, *_WITHOUT_FILES, "elmo-small", "deepmoji"]
 # A file with one of these suffixes is part of an encoder's folder, not word vectors.
 _WEIGHTS_FILES = (".safetensors", ".hdf5", ".json", ".pb", ".index")
-_PLAIN = EncoderSettings(source="words")
+_DEFAULT_SETTINGS = EncoderSettings(source="words")
 
 
 def find_encoder(
-    source: str, settings: EncoderSettings = _PLAIN, workdir: Path = Path()
+    source: str, settings: EncoderSettings = _DEFAULT_SETTINGS, workdir: Path = Path()
 ) -> PretrainedEncoder:
     """Opens an alias, `hf://owner/name`, a TF Hub handle, a folder or a file of word vectors.
 
@@ -62,7 +63,9 @@ def find_encoder(
 
 
 def find_vectors(source: str, most: int, workdir: Path) -> PretrainedVectors:
-    encoder = find_encoder(source, _PLAIN.model_copy(update={"max_words": most}), workdir)
+    encoder = find_encoder(
+        source, _DEFAULT_SETTINGS.model_copy(update={"max_words": most}), workdir
+    )
     if not isinstance(encoder, PretrainedVectors):
         raise HatekerasError(
             f"{source} holds no word vectors. Give a word2vec, GloVe or fastText text file, or a "

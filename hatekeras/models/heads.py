@@ -1,6 +1,6 @@
-"""Heads: from an encoder's output to one vector for each text.
+"""The heads, which reduce an encoder's output to one vector for each text.
 
-Runs store weights under these layer names, so the names never change.
+Stored runs key their weights by these layers' names, so the names must never change.
 """
 
 from collections.abc import Callable, Sequence
@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from keras import KerasTensor, layers
 
 from hatekeras.encoders.base import Encoded
-from hatekeras.encoders.recurrent import both_ways, lstm
+from hatekeras.encoders.recurrent import bidirectional_lstm, lstm
 from hatekeras.layers import AttentionPooling1D, MaskedConv1D, MaskedGlobalMaxPooling1D
 from hatekeras.recipes.schema import (
     AttentionHeadSettings,
@@ -21,7 +21,7 @@ from hatekeras.recipes.schema import (
 
 def _pooled_head(settings: PooledHeadSettings, encoded: Encoded) -> KerasTensor:
     pooled = layers.Dropout(settings.input_dropout)(encoded.pooled)
-    return _finish(pooled, settings.dense_units, settings.dropout)
+    return _dense_and_dropout(pooled, settings.dense_units, settings.dropout)
 
 
 def _cnn_head(settings: CnnHeadSettings, encoded: Encoded) -> KerasTensor:
@@ -32,7 +32,7 @@ def _cnn_head(settings: CnnHeadSettings, encoded: Encoded) -> KerasTensor:
         )
         features = convolution(features, mask=encoded.mask)
     pooled = MaskedGlobalMaxPooling1D()(features, mask=encoded.mask)
-    return _finish(pooled, settings.dense_units, settings.dropout)
+    return _dense_and_dropout(pooled, settings.dense_units, settings.dropout)
 
 
 def _text_cnn_head(settings: TextCnnHeadSettings, encoded: Encoded) -> KerasTensor:
@@ -43,7 +43,7 @@ def _text_cnn_head(settings: TextCnnHeadSettings, encoded: Encoded) -> KerasTens
         )
         features = convolution(encoded.sequence, mask=encoded.mask)
         pooled.append(MaskedGlobalMaxPooling1D()(features, mask=encoded.mask))
-    return _finish(layers.Concatenate()(pooled), (), settings.dropout)
+    return _dense_and_dropout(layers.Concatenate()(pooled), (), settings.dropout)
 
 
 def _lstm_head(settings: LstmHeadSettings, encoded: Encoded) -> KerasTensor:
@@ -51,19 +51,21 @@ def _lstm_head(settings: LstmHeadSettings, encoded: Encoded) -> KerasTensor:
     for index, units in enumerate(settings.units):
         layer = lstm(units, f"lstm_{index}", return_sequences=index < len(settings.units) - 1)
         features = layer(features, mask=encoded.mask)
-    return _finish(features, (), settings.dropout)
+    return _dense_and_dropout(features, (), settings.dropout)
 
 
 def _attention_head(settings: AttentionHeadSettings, encoded: Encoded) -> KerasTensor:
     features = layers.SpatialDropout1D(settings.inner_dropout)(encoded.sequence)
     features = layers.Dense(settings.transform_units, "tanh", name="transform")(features)
     features = layers.Dropout(settings.inner_dropout)(features)
-    features = both_ways(settings.units, "bilstm")(features, mask=encoded.mask)
+    features = bidirectional_lstm(settings.units, "bilstm")(features, mask=encoded.mask)
     pooled = AttentionPooling1D(settings.units, name="attention")(features, mask=encoded.mask)
-    return _finish(pooled, settings.dense_units, settings.dropout)
+    return _dense_and_dropout(pooled, settings.dense_units, settings.dropout)
 
 
-def _finish(vector: KerasTensor, dense_units: Sequence[int], dropout: float) -> KerasTensor:
+def _dense_and_dropout(
+    vector: KerasTensor, dense_units: Sequence[int], dropout: float
+) -> KerasTensor:
     for index, units in enumerate(dense_units):
         vector = layers.Dense(units, activation="relu", name=f"dense_{index}")(vector)
     return layers.Dropout(dropout)(vector)

@@ -14,10 +14,10 @@ Shape = tuple[int | None, ...]
 
 @keras.saving.register_keras_serializable(package="hatekeras")
 class ElmoEncoder(layers.Layer):
-    """Gives the states of each of ELMo's layers, for `hatekeras.layers.ScalarMix` to mix.
+    """Returns the states of each of ELMo's layers, for `hatekeras.layers.ScalarMix` to mix.
 
-    Each sequence starts from a zero state, so a text's states do not depend on earlier texts.
-    This layer needs the TensorFlow backend.
+    Each sequence starts from a zero state, so a text's states do not depend on earlier texts. This
+    layer needs the TensorFlow backend.
 
     Args:
         character_width: The size of a character's embedding.
@@ -38,7 +38,7 @@ class ElmoEncoder(layers.Layer):
 
     Output shape:
         A list of `num_layers + 1` tensors `(batch, length, 2 * width)`, with the forward half
-        first. The first tensor holds each word's context-free vector twice.
+        first. The first tensor has each word's context-free vector twice.
     """
 
     def __init__(
@@ -92,7 +92,8 @@ class ElmoEncoder(layers.Layer):
         def flip(states: Any) -> Any:
             return tf.reverse_sequence(states, lengths, seq_axis=1)
 
-        outputs, ahead, behind = [tf.concat([words, words], -1)], words, flip(words)
+        outputs = [tf.concat([words, words], -1)]
+        ahead, behind = words, flip(words)
         for index, (forward, backward) in enumerate(zip(self.forward, self.backward, strict=True)):
             skips = self.skip_connections and index > 0
             ahead = forward(ahead) + ahead if skips else forward(ahead)
@@ -150,7 +151,7 @@ class _CharacterCnn(layers.Layer):
             ]
             for part, function in (("carry", "sigmoid"), ("transform", "relu"))
         )
-        # AllenAI's files have no projection where it would not change the size.
+        # AllenAI's files have no projection layer if the CNN's output already has `width` channels.
         self.projection = (
             layers.Identity(dtype=dtype)
             if self.channels == width
@@ -198,11 +199,12 @@ class _ProjectedLstm(layers.Layer):
 
         def advance(state: tuple[Any, Any], step: Any) -> tuple[Any, Any]:
             cell, output = state
-            admit, new, forget, emit = tf.split(step + output @ from_output, 4, axis=-1)
-            cell = tf.sigmoid(forget + 1) * cell + tf.sigmoid(admit) * tf.tanh(new)
+            gates = step + output @ from_output
+            input_gate, candidate, forget_gate, output_gate = tf.split(gates, 4, axis=-1)
+            cell = tf.sigmoid(forget_gate + 1) * cell + tf.sigmoid(input_gate) * tf.tanh(candidate)
             cell = _clip(cell, self.cell_clip)
             return cell, _clip(
-                (tf.sigmoid(emit) * tf.tanh(cell)) @ projection, self.projection_clip
+                (tf.sigmoid(output_gate) * tf.tanh(cell)) @ projection, self.projection_clip
             )
 
         batch = tf.shape(inputs)[0]

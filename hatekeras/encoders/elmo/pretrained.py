@@ -19,7 +19,7 @@ from hatekeras.text.words import CharacterTokenizer
 
 
 class ElmoConfig(BaseModel):
-    """AllenAI's options, under the names of `ElmoEncoder`'s arguments. Runs store it."""
+    """AllenAI's options, renamed to match `ElmoEncoder`'s arguments. A run stores them as JSON."""
 
     model_config = ConfigDict(frozen=True, populate_by_name=True)
 
@@ -118,7 +118,7 @@ _ALLENAI_NAMES = {
 
 
 def allenai_name(path: str) -> str | None:
-    """Returns the HDF5 name of a weight of the layer `elmo`, and None for any other weight."""
+    """Maps a weight's path to its name in AllenAI's HDF5 file, or to None if it is not ELMo's."""
     path = path.removeprefix("elmo/")
     for ours, theirs in (("kernel", "W"), ("bias", "b"), ("forward", "0"), ("backward", "1")):
         path = path.replace(ours, theirs)

@@ -37,7 +37,7 @@ _REMEDY = (
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class PretrainedVectors(PretrainedEncoder):
-    """`vectors` has a row for each word of `vocabulary`."""
+    """Pretrained word vectors. `vectors` has a row for each word of `vocabulary`."""
 
     type: ClassVar[EncoderType] = "vectors"
 
@@ -61,7 +61,7 @@ class PretrainedVectors(PretrainedEncoder):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class PretrainedHashtags(PretrainedVectors):
-    """The hashtag network's fine-tuned vectors, and its LSTM weights keyed by variable path."""
+    """The word vectors and LSTM weights (by variable path) that `pretrain hashtags` learnt."""
 
     type = "hashtags"
 
@@ -131,7 +131,8 @@ def _read(path: Path, most: int) -> tuple[tuple[str, ...], NDArray[np.float32]]:
             has_header = len(first) == 2 and b"".join(first).isdigit()
             width = int(first[1]) if has_header else len(first) - 1
             copy.write(b" ".join(first) + b"\n")
-            # gensim fails on GloVe's few words that contain a space. They never match a token.
+            # A few of GloVe's words contain a space, on which gensim fails. A no-break space takes
+            # its place, which is harmless since such a word never matches a token.
             for cells in map(bytes.split, itertools.islice(lines, most)):
                 word = "\N{NO-BREAK SPACE}".encode().join(cells[:-width])
                 if len(cells) < width:

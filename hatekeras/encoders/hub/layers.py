@@ -19,13 +19,16 @@ from hatekeras.text.tokenizers import Tokenizer
 
 def load_module(folder: Path) -> Any:
     check_ops(folder)
-    # A TensorFlow 1 module holds several graphs, of which the one with no tags is for inference.
+    # A TensorFlow 1 module contains several graphs. The one with no tags is for inference.
     is_version_1 = (folder / "tfhub_module.pb").exists()
     return tf.saved_model.load(str(folder), tags=[] if is_version_1 else None)
 
 
 def _call_once(call: Callable[[], Any]) -> Any:
-    """Runs `call` in `strategy.run`, which a module loaded in a strategy's scope requires."""
+    """Runs `call` inside `strategy.run`, and returns the first replica's result.
+
+    A module that was loaded in a distribution strategy's scope cannot be called outside `run`.
+    """
     strategy = tf.distribute.get_strategy()
     return strategy.experimental_local_results(strategy.run(call))[0]
 
@@ -51,6 +54,7 @@ class HubBert(keras.layers.Layer):
         self.built = True
 
     def _probe(self, full_length: int) -> tuple[bool, int | None]:
+        """Finds by trial whether the module takes `training`, and any fixed input length."""
         for takes_training, length in (
             (True, 2),
             (False, 2),
@@ -80,7 +84,8 @@ class HubBert(keras.layers.Layer):
         def fails(length: int) -> bool:
             return self._try(length, self._takes_training) is None
 
-        # Double before bisecting, since a length far past the limit could exhaust the memory.
+        # Double the length and then bisect, since a try far past the limit could exhaust the
+        # memory.
         works = 2
         while works < most and not fails(longer := min(2 * works, most)):
             works = longer
@@ -132,7 +137,7 @@ class HubElmo(keras.layers.Layer):
         return [keras.KerasTensor((*words.shape, self.width)) for _ in range(3)]
 
 
-# A generous estimate, so that a chunk of words fits in the preprocessor's fixed length.
+# This is more than words usually need, so that a chunk fits in the preprocessor's fixed length.
 _TOKENS_PER_WORD = 8
 
 
@@ -154,12 +159,12 @@ class HubTokenizer(Tokenizer):
         if hasattr(self._preprocessor, "tokenize"):
             return tf.cast(self._preprocessor.tokenize(texts).merge_dims(1, -1), tf.int32)
         words = max(self.length // _TOKENS_PER_WORD, 1)
-        stretches = tf.strings.split(
+        chunks = tf.strings.split(
             tf.strings.regex_replace(texts, rf"(?:\S+ ){{{words}}}", "\\0\n"), "\n"
         )
-        packed = self._preprocessor(stretches.values)
+        packed = self._preprocessor(chunks.values)
         lengths = tf.reduce_sum(packed["input_mask"], axis=1) - len(self.boundaries)
         ids = tf.RaggedTensor.from_tensor(
             packed["input_word_ids"][:, 1:], tf.cast(lengths, tf.int64)
         )
-        return tf.cast(stretches.with_values(ids).merge_dims(1, 2), tf.int32)
+        return tf.cast(chunks.with_values(ids).merge_dims(1, 2), tf.int32)

@@ -31,7 +31,7 @@ _USUAL_LENGTH = 128
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class PretrainedHubBert(PretrainedEncoder):
-    """A BERT module, with its preprocessor or else with its own `vocabulary`."""
+    """A TF Hub BERT. Its tokenizer is `preprocessor`, or else WordPiece over its `vocabulary`."""
 
     type = "hub_bert"
 
@@ -54,12 +54,12 @@ class PretrainedHubBert(PretrainedEncoder):
 def _bert(settings: EncoderSettings, folder: Path, preprocessor: Path | None) -> Encoder:
     tokenizer: HubTokenizer | WordPieceTokenizer
     if preprocessor and preprocessor.is_dir():
-        with _explained(settings.preprocessor or "The preprocessor"):
+        with _explain_loading_errors(settings.preprocessor or "The preprocessor"):
             tokenizer = HubTokenizer(load_module(preprocessor))
     else:
         vocabulary = read_list(folder / "assets" / "vocab.txt")
         tokenizer = WordPieceTokenizer(vocabulary, lowercase=is_uncased(vocabulary))
-    with _explained(settings.source):
+    with _explain_loading_errors(settings.source):
         module = load_module(folder)
         bert = HubBert(module, getattr(tokenizer, "length", _USUAL_LENGTH), name="hub")
 
@@ -81,7 +81,7 @@ class PretrainedHubElmo(PretrainedEncoder):
 
     @staticmethod
     def build(settings: EncoderSettings, assets: Path) -> Encoder:
-        with _explained(settings.source):
+        with _explain_loading_errors(settings.source):
             module = load_module(assets / "module")
             elmo = HubElmo(module, name="hub")
         words, mask = keras.Input((None,), dtype="string", name="words"), mask_input()
@@ -92,7 +92,7 @@ class PretrainedHubElmo(PretrainedEncoder):
 
 
 @contextmanager
-def _explained(source: str | None) -> Iterator[None]:
+def _explain_loading_errors(source: str | None) -> Iterator[None]:
     try:
         yield
     except LOADING_ERRORS as error:

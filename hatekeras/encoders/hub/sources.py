@@ -43,7 +43,7 @@ def open_module(source: str, preprocessor: str | None) -> PretrainedEncoder:
     """Opens a BERT or `elmo/3`, which are told apart by the names in their graphs."""
     folder = _resolve(source)
     graph = (folder / _GRAPH).read_bytes()
-    # A run stores both the module and its fine-tuned weights.
+    # The size counts twice, since a run stores both the module and its fine-tuned weights.
     size = 2 * sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
     if b"\x12\x0aVariableV2" in graph:
         raise HatekerasError(
@@ -110,18 +110,21 @@ def _archive_name(handle: str) -> str:
     name = re.sub(r"[^\w.-]+", "_", url.path.strip("/"))[-100:].lstrip(".")
     if url.hostname != "tfhub.dev":
         name = f"{hashlib.sha256(handle.encode()).hexdigest()[:8]}_{name}"
-    return f"encoders/{name}" + ".tar.gz" * (not name.endswith((".tar.gz", ".tgz", ".tar")))
+    if not name.endswith((".tar.gz", ".tgz", ".tar")):
+        name += ".tar.gz"
+    return f"encoders/{name}"
 
 
 @contextmanager
 def _hub_settings() -> Iterator[None]:
-    """Gives tensorflow-hub our cache and a timeout. It defaults to /tmp and no timeout."""
+    """Makes tensorflow-hub use our cache and a timeout. Its defaults are /tmp and no timeout."""
     cache, timeout = cache_folder() / "tfhub", socket.getdefaulttimeout()
     is_ours = not os.environ.get(_CACHE_VARIABLE)
     with explain_write_errors(cache), os_errors():
         cache.mkdir(parents=True, exist_ok=True)
         with FileLock(cache / "download"):
-            # A killed process leaves tensorflow-hub's lock, which blocks for ten minutes.
+            # A killed download leaves tensorflow-hub's lock file, which blocks for ten minutes. Our
+            # own lock shows that no other download is running, so deleting it is safe.
             for lock in cache.glob("*.lock"):
                 lock.unlink()
             os.environ.update({_CACHE_VARIABLE: str(cache)} if is_ours else {})

@@ -1,1 +1,1 @@
-"""A pretrained transformer of any family as an encoder. `pretrained.families` has the layers."""
+"""Builds an encoder from a pretrained transformer, whose layers are in `pretrained.families`."""

@@ -38,15 +38,15 @@ def tokenizer_of(config: TransformerConfig, vocabulary: Sequence[str] | Subwords
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class PretrainedTransformer(PretrainedEncoder):
-    """A transformer of one of `FAMILIES`.
+    """A pretrained transformer, of any of the architectures in `FAMILIES`.
 
     Attributes:
         weights: A safetensors file, the index of several, or the prefix of a TensorFlow checkpoint.
-        subwords: Its tokenizer's pieces, unless that is WordPiece over `vocabulary`.
+        subwords: Its BPE or unigram vocabulary. It is None for WordPiece, which uses `vocabulary`.
         is_classifier: Whether it was published with a head for classifying texts.
     """
 
-    # Runs store this type for every family.
+    # A run stores the type "bert" for every architecture, including RoBERTa and ModernBERT.
     type = "bert"
 
     config: TransformerConfig
@@ -81,7 +81,7 @@ class PretrainedTransformer(PretrainedEncoder):
 
 
 def open_transformer(folder: Path) -> PretrainedTransformer:
-    """Reads a model's folder, or the one folder inside it, as Google's older archives have."""
+    """Opens a transformer's folder. In Google's older archives, the files are in a subfolder."""
     inner = list(folder.glob("*/bert_config.json"))
     if len(inner) == 1 and not (folder / "vocab.txt").exists():
         folder = inner[0].parent

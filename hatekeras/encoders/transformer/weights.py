@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 def load_transformer_weights(
     variables: Iterable[keras.Variable], weights: Path, config: TransformerConfig
 ) -> None:
-    """Fills those of `variables` that belong to layers named `bert` and `pooler`."""
+    """Loads the pretrained values into the variables of the layers named `bert` and `pooler`."""
     try:
         read = open_reader(weights, config)
         for variable in variables:
@@ -46,7 +46,7 @@ def read_classifier(weights: Path, config: TransformerConfig) -> tuple[Floats, F
 
 
 def open_reader(weights: Path, config: TransformerConfig) -> Reader:
-    """Returns a reader of the family's source names."""
+    """Returns a function that reads a weight by its source name, which `Family` defines."""
     if not weights.is_file():
         return _checkpoint_reader(weights)
     return safetensors_reader(weights, FAMILIES[config.model_type].source_name)
@@ -79,7 +79,7 @@ def _checkpoint_reader(prefix: Path) -> Reader:
             raise KeyError(stored)
         try:
             return checkpoint.get_tensor(stored)
-        except (IndexError, RuntimeError) as error:  # how the reader reports a short file
+        except (IndexError, RuntimeError) as error:  # A truncated file raises these.
             raise ValueError(first_line(error)) from error
 
     return read
