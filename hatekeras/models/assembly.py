@@ -53,7 +53,7 @@ def write_assets(
     """Writes every file except the weights that is needed to rebuild the model offline.
 
     Args:
-        names: The vectors of `features.names`.
+        names: The vectors for substrings of user names, if the recipe has `features.names`.
         rows: The rows to build vocabularies from, labelled with the network's classes.
     """
     length = recipe.text.max_length
@@ -101,14 +101,16 @@ def build_model(recipe: Recipe, task: Task, assets: Path, lora_rank: int = 0) ->
     if features:
         vector = keras.ops.concatenate([vector, *(each.vector for each in features.values())], -1)
     inputs = encoder.inputs | {name: feature.ids for name, feature in features.items()}
-    finders = {name: feature.tokenizer for name, feature in features.items()}
+    feature_tokenizers = {name: feature.tokenizer for name, feature in features.items()}
     outputs = OUTPUTS[recipe.output.type](recipe.output, vector, learnt)
     if task.attributes:
         logits = keras.layers.Dense(len(task.attributes), dtype="float32", name=ATTRIBUTES)
         outputs = [outputs, logits(vector)]
     return TextModel(
         task,
-        Preprocessor(_cleaner(recipe, assets), encoder.tokenizer, recipe.text.max_length, finders),
+        Preprocessor(
+            _cleaner(recipe, assets), encoder.tokenizer, recipe.text.max_length, feature_tokenizers
+        ),
         (keras.Model(inputs, outputs),),
         learnt,
         resources=tuple(encoder.resources),
@@ -132,18 +134,19 @@ def with_weights(
 ) -> TextModel:
     """Builds a network for each fold, and loads `weights`, keyed as in `named_weights`.
 
-    An adapter's updates are added to their kernels. Its `base` has the weights that it lacks.
+    Any LoRA updates are merged into their kernels. A LoRA run does not store the frozen pretrained
+    weights, so those are loaded from `base`.
     """
     folds = [build_model(recipe, task, assets) for _ in range(recipe.training.folds)]
     model = TextModel.averaging(folds)
     named, down, up = model.named_weights, *LORA_WEIGHTS
-    whole = {name for name in weights if not name.endswith(LORA_WEIGHTS)}
-    lacking = (weight.path for name, weight in named.items() if name not in whole)
-    if not whole <= set(named) or not set(lacking) <= (model.pretrained if base else set()):
+    full_weights = {name for name in weights if not name.endswith(LORA_WEIGHTS)}
+    lacking = (weight.path for name, weight in named.items() if name not in full_weights)
+    if not full_weights <= set(named) or not set(lacking) <= (model.pretrained if base else set()):
         raise ValueError("the weights have other names")
     if base:
-        base.load_weights([weight for name, weight in named.items() if name not in whole])
-    for name in whole:
+        base.load_weights([weight for name, weight in named.items() if name not in full_weights])
+    for name in full_weights:
         named[name].assign(weights[name])
     for layer in (name.removesuffix(down) for name in weights if name.endswith(down)):
         named[f"{layer}kernel"].assign_add(weights[layer + down] @ weights[layer + up])

@@ -1,4 +1,4 @@
-"""Names the pretrained weights that an adapter was trained on, and finds them again."""
+"""Records which pretrained weights a LoRA adapter was trained on, and opens them again."""
 
 from hatekeras.encoders.base import PretrainedEncoder
 from hatekeras.encoders.transformer.pretrained import PretrainedTransformer, open_transformer
@@ -10,7 +10,7 @@ from hatekeras.runs.manifests import Base
 
 
 def base_of(encoder: PretrainedEncoder, source: str) -> Base | None:
-    """Returns None for weights that are not one safetensors file."""
+    """Returns the source and checksum of an encoder's weights, if they are one safetensors file."""
     if not isinstance(encoder, PretrainedTransformer) or encoder.weights.suffix != ".safetensors":
         return None
     folder, sha256 = encoder.weights.parent, checksum(encoder.weights)

@@ -1,4 +1,4 @@
-"""Whole-text features that are joined to the head's vector: mentioned names and n-grams."""
+"""Extra features that are concatenated to the head's output: @-mentioned names and n-grams."""
 
 import json
 from collections.abc import Iterator
@@ -67,7 +67,7 @@ def _names(settings: FeatureSettings, pieces: list[str], width: int) -> Feature:
 
 
 def _indicators(tokenizer: NgramTokenizer, kind: str, units: int) -> Feature:
-    """Computes a dense layer over n-gram indicators, as a sum of embedding rows."""
+    """Computes a dense layer over a multi-hot vector of n-grams, as a sum of embedding rows."""
     ids = keras.Input((None,), dtype="int32", name=f"{kind}_ids")
     embedding = layers.Embedding(tokenizer.size, units, name=kind)
     # The embedding of the padding id serves as the bias.

@@ -1,4 +1,4 @@
-"""Outputs: from a head's vector to the log of each class's probability.
+"""The output layers, which map a head's vector to the log of each class's probability.
 
 Log probabilities keep the loss exact where a probability would round to zero. They are float32
 under any dtype policy.
@@ -12,9 +12,9 @@ from hatekeras.layers import ConstraintAdapter, DiverseHeads
 from hatekeras.recipes.schema import OutputSettings
 from hatekeras.tasks import Task
 
-# The name of the layer that scores the attributes.
+# This is the name of the layer that scores the attributes, such as toxicity and threat.
 ATTRIBUTES = "attributes"
-# Those of the layers that may score the classes.
+# The layer that scores the classes has one of these names, depending on the output type.
 CLASS_LAYERS = ("classes", "adapter", "diverse")
 
 
@@ -47,6 +47,7 @@ def split_outputs(outputs: KerasTensor | list[KerasTensor]) -> tuple[KerasTensor
 
 
 def probabilities_from(outputs: KerasTensor) -> KerasTensor:
+    """Turns log probabilities into probabilities. The heads of `DiverseHeads` are averaged."""
     probabilities = ops.exp(outputs)
     return ops.mean(probabilities, axis=1) if len(outputs.shape) == 3 else probabilities
 

@@ -23,11 +23,11 @@ TEXT_SPEC = tf.TensorSpec([None], tf.string, name="text")
 
 
 class Scorer(ABC):
-    """A single model or an ensemble."""
+    """The base class of a single model and of an ensemble, which maps raw strings to scores."""
 
     task: Task
     detector: LanguageDetector | None = None
-    # An export sets these from its manifest.
+    # Exporting sets these four from the manifest, so that they become part of the graph.
     threshold: float | None = None
     scripts: tuple[str, ...] = ()
     languages: tuple[str, ...] = ()
@@ -54,7 +54,10 @@ class Scorer(ABC):
         return tf.reduce_sum(tf.gather(probabilities, self.task.hateful_indices, axis=1), axis=1)
 
     def reading(self, text: tf.Tensor) -> dict[str, tf.Tensor]:
-        """Returns `unreadable` and, if there is a detector, `language`."""
+        """Returns `unreadable`, which marks texts in a script or language that the model lacks.
+
+        With a language detector, the result also has each text's `language`.
+        """
         text = displayed(text)
         flags = is_unreadable(text, self.scripts)
         if not self.detector:

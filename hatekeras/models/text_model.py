@@ -1,4 +1,4 @@
-"""A single model, from raw strings to probabilities."""
+"""A single model, which maps raw strings to probabilities."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,21 +14,22 @@ from hatekeras.tasks import Task
 from hatekeras.text.languages import LanguageDetector
 from hatekeras.text.preprocessor import Preprocessor, Windows
 
-# Bounds a call's memory, regardless of the number and length of its texts.
-_TOKENS_AT_ONCE = 1536
+# Windows are scored in groups of about this many tokens, which bounds the memory of any call.
+_TOKENS_PER_GROUP = 1536
 # Two groups run at once, so that the other cores have work during single-threaded ops.
-_GROUPS_AT_ONCE = 2
-# Added to each window's length, for its start and end tokens.
-_LEAST_WINDOW_COST = 2
+_PARALLEL_GROUPS = 2
+# Each window counts as this many tokens longer, to allow for its start and end tokens.
+_EXTRA_TOKENS_PER_WINDOW = 2
 
 
 @dataclass(eq=False)
 class TextModel(Scorer):
-    """A preprocessor, and the networks that map its windows to log probabilities.
+    """A preprocessor that cuts texts into windows of tokens, and the networks that score those.
 
     Attributes:
         networks: One network, or one for each fold, whose probabilities are averaged.
-        learnt: The networks' classes. If finer than the task's, their probabilities are summed.
+        learnt: The classes that the networks output. If they subdivide the task's classes, their
+            probabilities are summed into those.
         resources: TensorFlow objects that the networks use besides their variables.
         pretrained: The paths of the pretrained weights.
     """
@@ -69,7 +70,11 @@ class TextModel(Scorer):
         return [self.preprocessor, *self.resources, *variables]
 
     def probabilities(self, text: tf.Tensor) -> tf.Tensor:
-        """Gives a text the classes of its most hateful window, and each attribute's highest."""
+        """Scores every window of each text, and combines them into one row for the text.
+
+        The class probabilities are those of the window with the highest hate score. Each attribute
+        gets its maximum over the windows.
+        """
         windows = self.preprocessor(text, every_reading=True)
         classes, attributes = self.split_probabilities(self._score_windows(windows))
         chosen = _first_highest(self.hate_scores(classes), windows.text_indices)
@@ -79,7 +84,10 @@ class TextModel(Scorer):
         return tf.concat([tf.gather(classes, chosen), highest], axis=1)
 
     def worst_windows(self, text: tf.Tensor) -> tf.Tensor:
-        """Returns `(texts, 1 + attributes)`: which of a text's windows scores highest on each."""
+        """Returns the index of each text's highest-scoring window, for hate and for each attribute.
+
+        The shape is `(texts, 1 + attributes)`, and an index counts from the text's first window.
+        """
         windows = self.preprocessor(text)
         classes, attributes = self.split_probabilities(self._score_windows(windows))
         columns = [self.hate_scores(classes), *tf.unstack(attributes, len(self.task.attributes), 1)]
@@ -88,7 +96,7 @@ class TextModel(Scorer):
         ]
         return tf.stack(worst, axis=1)
 
-    def _in_task(self, probabilities: tf.Tensor) -> tf.Tensor:
+    def _sum_to_task_classes(self, probabilities: tf.Tensor) -> tf.Tensor:
         if self.learnt.classes == self.task.classes:
             return probabilities
         return probabilities @ tf.constant(self.learnt.aggregation_matrix(self.task))
@@ -96,8 +104,10 @@ class TextModel(Scorer):
     def _score_windows(self, windows: Windows) -> tf.Tensor:
         # Group windows of similar length, so that attention sees little padding.
         order = tf.argsort(windows.lengths, stable=True)
-        filled = tf.cumsum(tf.gather(windows.lengths, order) + _LEAST_WINDOW_COST, exclusive=True)
-        sizes = tf.unique_with_counts(filled // _TOKENS_AT_ONCE).count
+        filled = tf.cumsum(
+            tf.gather(windows.lengths, order) + _EXTRA_TOKENS_PER_WINDOW, exclusive=True
+        )
+        sizes = tf.unique_with_counts(filled // _TOKENS_PER_GROUP).count
         starts = tf.cumsum(sizes, exclusive=True)
         width, average = len(self.task.classes + self.task.attributes), MeanFusion(dtype="float32")
 
@@ -105,7 +115,9 @@ class TextModel(Scorer):
             chosen = order[starts[index] : starts[index] + sizes[index]]
             inputs = self.preprocessor.network_inputs(windows, chosen)
             folds = [split_outputs(network(inputs, training=False)) for network in self.networks]
-            scores = self._in_task(average([probabilities_from(logs) for logs, _ in folds]))
+            scores = self._sum_to_task_classes(
+                average([probabilities_from(logs) for logs, _ in folds])
+            )
             if self.task.attributes:
                 attributes = tf.reduce_mean([tf.sigmoid(logits) for _, logits in folds], axis=0)
                 scores = tf.concat([scores, attributes], axis=1)
@@ -119,7 +131,7 @@ class TextModel(Scorer):
             lambda index, _: index < tf.size(sizes),
             score_group,
             (0, groups),
-            parallel_iterations=_GROUPS_AT_ONCE,
+            parallel_iterations=_PARALLEL_GROUPS,
         )[1].concat()
         return tf.gather(probabilities, tf.math.invert_permutation(order))
 
