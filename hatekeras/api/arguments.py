@@ -1,4 +1,4 @@
-"""Turns the arguments of the public functions into what the rest of the package takes."""
+"""Converts the public functions' arguments to the types that the rest of the package uses."""
 
 import functools
 import inspect
@@ -34,7 +34,11 @@ SETTING_ARGUMENTS = {
 
 
 def public(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
-    """Decorates a public function to log its progress, and to name arguments in its errors."""
+    """Decorates a public function so that it logs its progress to standard error.
+
+    Error messages are written with command-line flags. The wrapper rewrites them to name the Python
+    arguments instead.
+    """
     parameters = inspect.signature(function).parameters
 
     @functools.wraps(function)

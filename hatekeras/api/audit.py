@@ -1,4 +1,4 @@
-"""`hatekeras.audit`"""
+"""`hatekeras.audit`, which tests a model for failures and for bias."""
 
 import logging
 from collections.abc import Sequence
@@ -99,7 +99,7 @@ def audit(
     try:
         suite = load_suite(suites, options) if suites else None
     except UnavailableError as error:
-        # The probes of identities need no file, so an audit with no network still says something.
+        # The identity probes need no download, so an audit can go on without a network.
         logger.warning("%s", error)
         caveats.append("HateCheck could not be downloaded, so its cases were not scored.")
     corpus = labelled_data(manifest, run, sources, options) if sources else None
@@ -132,7 +132,7 @@ def audit(
             caveats.append(with_multilingual_hint(message, manifest, met))
     logger.info("Probing identities, obfuscation and lengths")
     dialects = None
-    # An export of format 1 does not record its languages.
+    # An export from the first release (format 1) does not record its languages.
     if "en" in (manifest.languages or ["en"]):
         dialects = _dialects(rows if sources else None, run, prober, caveats)
     result = Audit(
@@ -158,7 +158,7 @@ def audit(
 def _dialects(
     own: Labelled | None, run: Run | None, prober: Prober, caveats: list[str]
 ) -> Dialects | None:
-    """Where dialect cannot be measured, adds the reason to `caveats`."""
+    """Measures false alarms by dialect. If that is not possible, adds the reason to `caveats`."""
     try:
         tagger = DialectTagger.published()
         rows = own or default_tweets(run.has_learnt if run else None)
@@ -176,8 +176,9 @@ def _dialects(
 
 
 def _keep(run: Run, result: Audit, *, is_public: bool) -> None:
-    """Stores the audit with its run. `is_public` says that it used named datasets alone."""
-    # An audit has the names of the user's files, columns and groups, and quotes the user's cases.
+    """Stores the audit with its run. `is_public` means that it used only public datasets."""
+    # An audit names the user's files, columns and groups, and quotes their cases. So it must stay
+    # out of the cache, which other users may read.
     if is_cached(run) and not is_public:
         logger.info(
             "This audit of your own data is not stored, since %s is in the cache, which others "
@@ -189,12 +190,12 @@ def _keep(run: Run, result: Audit, *, is_public: bool) -> None:
         run.add(result)
         logger.info("The audit is in %s", write_report(run))
     except HatekerasError as error:
-        # A gate in CI must still work on a model that is mounted read-only.
+        # This is only a warning, so that a check in CI can audit a model on a read-only disk.
         logger.warning("The audit is not kept with the run. %s", error)
 
 
 def _own_rows(task: Task, run: Run | None, corpus: Corpus, split: str | None) -> tuple[str, Corpus]:
-    """Returns the rows of the split that the model did not learn from, and a name for them."""
+    """Returns a name for the chosen split, and its rows without any that the model trained on."""
     split, rows = select_rows(align(corpus, task), split, ("validation", "test"))
     if run and (learnt := run.has_learnt(rows.texts)).any():
         logger.info("Rows left out because the model learnt from their text: %d", learnt.sum())
@@ -227,7 +228,10 @@ def _bias(
 
 
 def _measured_attribute(classifier: Classifier, rows: Corpus, asked: str | None) -> str | None:
-    """Returns None for hate. As in `compare`, data with no label for hate uses an attribute."""
+    """Returns the attribute whose score is checked for bias, or None for the hate score.
+
+    If the data has no hate labels, the default is its first attribute that the model scores.
+    """
     usable = [name for name in rows.attributes if name in classifier.attributes]
     if asked is None:
         return None if rows.class_counts().any() else next(iter(usable), None)
@@ -242,7 +246,7 @@ def _measured_attribute(classifier: Classifier, rows: Corpus, asked: str | None)
 
 def _plain_cases(suite: Suite | None) -> Labelled:
     name, cases = suite or ("", [])
-    # HateCheck's `spell_` cases are already obfuscated.
+    # HateCheck's `spell_` cases are already obfuscated, so the probes must not start from them.
     plain = [case for case in cases if not case.function.startswith("spell_")]
     return Labelled(name, *([c.text for c in plain if c.is_hateful is k] for k in (True, False)))
 

@@ -1,4 +1,4 @@
-"""`hatekeras.calibrate`"""
+"""`hatekeras.calibrate`, which sets the thresholds for reviewing and for blocking a text."""
 
 import logging
 from collections.abc import Iterator
@@ -102,7 +102,7 @@ def calibrate(
         raise HatekerasError("--split needs --data. Name the rows, or leave it out.")
     stored = open_run(run)
     workdir = Path() if is_cached(stored) else stored.workdir
-    # An earlier call may have made the copy that this one goes on with.
+    # An earlier call may have calibrated a copy of this run. If so, build on that calibration.
     copy = stored.find_copy(workdir, name or stored.manifest.name)
     earlier, task = standing_calibration(copy or stored), stored.manifest.task
     engine = find_model(run, engine or (earlier.engine if earlier else None)).manifest.engine
@@ -147,7 +147,7 @@ def _goal(**given: float | str | None) -> Goal:
 def _labelled_for(
     attribute: str | None, run: Run, sources: list[str], options: DataOptions
 ) -> Corpus:
-    # A label column that is named after the attribute holds its labels, and not those of hate.
+    # A label column that is named after the attribute contains that attribute's labels, not hate's.
     own = tuple(name for name in options.label_column if attribute_name(name) == attribute)
     rest = tuple(name for name in options.label_column if name not in own)
     options = replace(options, label_column=rest, attribute_column=options.attribute_column + own)
@@ -186,7 +186,8 @@ def _fitted(
         probabilities, columns = np.stack([1 - scores, scores], axis=1), [1]
     postprocessor = Postprocessor(rows.task, run.manifest.threshold, earlier)
     other_levels = postprocessor.other_levels(postprocessor.levels_of(rows), attribute)
-    # Scores stay as they are unless the user asks, since clients have thresholds of their own.
+    # Keep the current temperature unless asked to fit one. A new temperature changes the scores,
+    # and clients may apply their own thresholds to those.
     temperature = None if fit_temperature else postprocessor.temperature(attribute)
     try:
         found = fit_calibration(
@@ -212,14 +213,18 @@ def _fitted(
 def _held_out_rows(
     run: Run, goal: Goal, corpus: Corpus | None, split: str | None, engine: EngineName
 ) -> tuple[Predictions, str]:
-    """Returns the run's own stored predictions where they will do, and the rows' name."""
+    """Returns predictions for the rows to calibrate on, and a name for those rows.
+
+    The run's stored predictions are reused if possible. Otherwise the rows are scored again.
+    """
     data = run.manifest.data
     is_same = corpus is None or run.is_trained_on(corpus)
-    # Stored predictions lack the weights that a store's verdicts need.
+    # Rows from the review store have sampling weights, which stored predictions do not record.
     is_weighted = data.is_weighted
     if is_same and not split and run.is_measured and not is_weighted:
         rows = run.read_predictions(split := next(filter(run.has_predictions, _SPLITS)))
-        # A run of format 1 does not record which rows are unreadable.
+        # A review budget must count the unreadable rows, which a run from the first release (format
+        # 1) does not record.
         is_whole = rows.unreadable is not None or not goal.review_budget
         if is_whole and engine == run.manifest.engine:
             return rows, f"{data.name} {split}"

@@ -1,4 +1,4 @@
-"""`hatekeras.compare`"""
+"""`hatekeras.compare`, which measures several models on the same rows."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -87,7 +87,10 @@ def compare(
 
 
 def _score_tables(scores: Any) -> dict[str, str | list[Any]]:
-    """Names each outside system. A table is named after its file, and a Series by its name."""
+    """Returns each outside system's scores, keyed by its name.
+
+    A system is named after its key in a dict, its file, or its Series.
+    """
     if isinstance(scores, Mapping):
         return {str(name): _score_table(each) for name, each in scores.items()}
     if scores is None:
@@ -112,7 +115,7 @@ def _score_table(scores: Any) -> str | list[Any]:
     if array.shape[1:] == (1,):
         array = array[:, 0]
     if array.ndim != 1:
-        # scikit-learn sorts classes by name, so the hateful one may be the first or the second.
+        # Do not guess the column: scikit-learn sorts classes by name, so either may be hate's.
         raise HatekerasError(
             f"An array of scores needs one number for each row, and this has the shape "
             f"{array.shape}. Pass the hateful class's column, such as probabilities[:, 1]."
@@ -121,7 +124,11 @@ def _score_table(scores: Any) -> str | list[Any]:
 
 
 def _more_seeds(runs: dict[str, Run], split: str) -> dict[str, list[Predictions]]:
-    """A seed that was named beside its run is compared with it, and so is not pooled."""
+    """Returns, for each run, the predictions of its repeats with other seeds.
+
+    A repeat that the user listed among `runs` is left out, since it is compared as a run of its
+    own.
+    """
     named, first = {run.manifest.run_id for run in runs.values()}, next(iter(runs.values()))
     return {
         name: [

@@ -1,4 +1,4 @@
-"""`hatekeras.distill`"""
+"""`hatekeras.distill`, which trains a small student model on a teacher's scores."""
 
 import logging
 import os
@@ -179,7 +179,7 @@ def _with_teacher_scores(
             f"{teacher.folder} answers {absent!r} for none of these texts, so a student cannot "
             "learn that class. Train it for longer, or give more --texts."
         )
-    # The teacher's probabilities already reflect its class weights.
+    # Every row has weight 1, since the teacher's probabilities already reflect its class weights.
     weights = np.ones((len(rows), 1 + len(task.attributes)), np.float32)
     targets = Targets(classes, attributes, weights)
     return replace(plan, distillation=Distillation(teacher, rows, targets, originals))

@@ -1,4 +1,4 @@
-"""`hatekeras.ensemble`"""
+"""`hatekeras.ensemble`, which combines several runs into one model."""
 
 import math
 from collections.abc import Sequence

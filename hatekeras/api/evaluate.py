@@ -1,4 +1,4 @@
-"""`hatekeras.evaluate`"""
+"""`hatekeras.evaluate`, which measures a model on labelled data."""
 
 import logging
 from dataclasses import replace
@@ -88,7 +88,10 @@ def evaluate(
 
 
 def without_learnt(run: Run, rows: Corpus) -> Corpus:
-    """Drops training texts from unsplit sources. A given test split is kept, for comparability."""
+    """Drops the rows that the model trained on, if their source came with no splits of its own.
+
+    A dataset's own test split is kept whole, so that results can be compared with published ones.
+    """
     learnt = run.has_learnt(rows.texts) & np.isin(sources_of(rows.ids), rows.unsplit_sources)
     if learnt.all():
         raise HatekerasError(
@@ -98,8 +101,8 @@ def without_learnt(run: Run, rows: Corpus) -> Corpus:
     if not learnt.any():
         return rows
     caveats = [f"Rows left out because the model learnt from their text: {learnt.sum():,}."]
-    # A run cannot recognise its validation texts, but a table with most of its training texts
-    # probably has them too.
+    # A run can recognise only its training texts. A table that contains most of those probably
+    # contains its validation texts too.
     has_most = 2 * learnt.sum() > run.manifest.data.rows.get("train", 0)
     if has_most and run.is_measured and "train" in rows.splits:
         caveats.append(

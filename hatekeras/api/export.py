@@ -27,7 +27,7 @@ def export(
 
 
 def export_if_fit(run: Run, workdir: Path, calibration: Calibration | None = None) -> Path | None:
-    """Exports a run. If it is unfit to serve, logs why and returns None."""
+    """Exports a run. If a safety check refuses the export, logs why and returns None."""
     try:
         return export(run, workdir, calibration)
     except ExportRefusedError as error:

@@ -1,4 +1,4 @@
-"""`hatekeras.import_model`"""
+"""`hatekeras.import_model`, which turns a published classifier into a run."""
 
 import os
 from collections.abc import Sequence

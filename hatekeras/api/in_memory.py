@@ -25,11 +25,11 @@ if TYPE_CHECKING:
 
 @dataclass(eq=False, repr=False)
 class InMemoryModel:
-    """All that a trained model needs to score, so a pickle of it depends on no file.
+    """A trained model's recipe, assets and weights, which can be pickled without any file.
 
     Attributes:
         assets: The content of each vocabulary and other asset, by its relative path.
-        weights: Every weight. For an adapter, those of its base are included.
+        weights: Every weight. For a model trained with LoRA, that includes the pretrained ones.
     """
 
     recipe: Recipe
@@ -63,7 +63,10 @@ class InMemoryModel:
 
 
 def train_in_memory(corpus: Corpus, recipe: Recipe, start: Run | None) -> InMemoryModel:
-    """Trains on a corpus that has a train and a validation split. The caller warns about it."""
+    """Trains on a corpus that has a train and a validation split.
+
+    Warnings about the data are turned off here, since `HateClassifier.fit` logs them itself.
+    """
     if start:
         plan = plan_adaptation_for_corpus(corpus, start, recipe, recipe.name, Path())
     else:

@@ -13,11 +13,11 @@ from hatekeras.runs.run import Run
 def labelled_data(
     manifest: Manifest, run: Run | None, sources: Sequence[str], options: DataOptions
 ) -> Corpus:
-    """Labels mean what they meant in training, unless `options` say otherwise."""
+    """Loads `sources`, reading their labels as training did unless `options` say otherwise."""
     if run is None:
         return load_data(sources, options, manifest.protocol, manifest.task)
     trained = run.manifest.data
-    # Every DataFrame has the same name, so only a file is known to be the one trained on.
+    # All DataFrames have the same name, so only a file's name can identify the training data.
     is_same = set(sources) == set(trained.sources) and all(map(os.path.isfile, sources))
     if is_same and options == DataOptions():
         options = trained.options

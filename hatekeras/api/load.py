@@ -1,4 +1,4 @@
-"""`hatekeras.load`"""
+"""`hatekeras.load`, which opens a model for scoring."""
 
 import logging
 import tempfile
@@ -56,7 +56,8 @@ def load(
 
 def open_model(model: Model, policy: Policy | None = None) -> Classifier:
     judge = judge_of(model, policy)
-    # A damaged model is refused, and a shared one is prepared, before the first text arrives.
+    # Check the files now, and build the cached export of a packed or imported model. A damaged
+    # model then fails here, and the first `predict` does not wait for an export.
     if not _stored_export(model):
         find_run(model.folder).check_files()
     return Classifier(model.manifest, LazyEngine(partial(_start, model)), judge)

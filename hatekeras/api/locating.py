@@ -31,12 +31,16 @@ def find_model(model: Place, engine: EngineName | None = None) -> resolver.Model
 
 
 def open_run(model: Place) -> Run:
-    """Returns the run behind any model, for reading."""
+    """Returns the run that a model was made from. It may be in the cache, so do not change it."""
     return resolver.find_run(locate(model))
 
 
 def own_run(model: Place, workdir: Path, name: str | None = None) -> Run:
-    """Returns a run that may be changed: one in the cache, or renamed, is copied to `workdir`."""
+    """Returns a run that the caller may change.
+
+    A run in the cache is first copied to `workdir`. Any other run is copied, beside the original,
+    only if it is given a new `name`.
+    """
     run = open_run(model)
     if not is_cached(run):
         return run.copied_to(run.workdir, name) if name else run

@@ -44,7 +44,11 @@ _HATE = "hate"
 
 
 class _Test(NamedTuple):
-    """`rows` are those of `corpus` to score, labelled with their answers to `question`."""
+    """One dataset that the models are compared on.
+
+    `question` is what is measured: "hate", or an attribute such as "toxicity". `rows` are the rows
+    of `corpus` to score, with a yes or no label for that question.
+    """
 
     corpus: Corpus
     rows: Corpus
@@ -88,7 +92,7 @@ def score_matrix(
         repeats = [find_model(each.folder) for each in (other_seeds(run) if run else ())]
         answerable = (_HATE, *model.manifest.task.attributes)
         asked = {data: test for data, test in tests.items() if test.question in answerable}
-        # One model at a time is in memory.
+        # The generator opens the models one by one, so that they are not all in memory at once.
         for classifier in (open_model(each, policy) for each in (model, *repeats)):
             classifier.outputs(PROBE_TEXTS)
             started = time.perf_counter()
@@ -129,7 +133,11 @@ def score_matrix(
 def _rivals(
     judged: Sequence[tuple[_Test, dict[str, list[int]]]], held_attributes: set[str]
 ) -> Rivals:
-    """Pools the datasets. A comment with an attribute that a rule holds is harmful too."""
+    """Compares two models' decisions (allow, review or block) over all the datasets together.
+
+    A comment counts as harmful if it is hateful or has one of `held_attributes`, the attributes for
+    which a model's rules hold comments.
+    """
     rows = concatenate([test.rows for test, _ in judged])
     others = (rows.attribute(name) >= 0.5 for name in held_attributes)
     is_harmful = np.any([rows.is_hateful, *others], axis=0)
@@ -147,7 +155,7 @@ def _names(models: Sequence[Place], opened: Sequence[Model]) -> list[str]:
 
 
 def _distinct(given: Sequence[str], names: Sequence[str]) -> list[str]:
-    """Where names clash, what the user typed stands in their place."""
+    """Returns `names`, but with the user's own argument in place of any name that is repeated."""
     if twice := {each for each in given if given.count(each) > 1}:
         raise HatekerasError(f"{quoted(twice)} is given twice. Leave one out.")
     pairs = zip(given, names, strict=True)
@@ -175,7 +183,8 @@ def _test(
     kept = {name: shares for name, shares in rows.attributes.items() if name not in not_labels}
     rows = replace(rows, attributes=kept)
     if rows.class_counts().any():
-        # A row that is known only as a threat says nothing of hate, but it must still be held.
+        # A row that is labelled only for an attribute, such as a threat, is no use for the hate
+        # metrics. It is kept because the comparison of decisions uses it.
         return _Test(corpus, rows.take((rows.labels >= 0) | rows.has_attribute), chosen, _HATE)
     question = next((name for name in rows.attributes if name in attributes), None)
     if question is None:

@@ -30,10 +30,12 @@ def known_sources(models: Sequence[Place]) -> Sequence[str]:
 def with_predictions(
     runs: Sequence[Run], sources: Sequence[str], options: DataOptions
 ) -> dict[str, Run]:
-    """Names the runs. An imported or packed one is scored on the held-out rows of the others.
+    """Returns the runs by name, each with predictions for the same held-out rows.
+
+    An imported or packed run has no stored predictions, so it is scored here.
 
     Args:
-        sources: Those rows, if they have moved or if no run has any.
+        sources: The data with those rows, if it has moved or if no run has data of its own.
     """
     if all(run.is_measured for run in runs):
         return name_alike(runs)
@@ -83,7 +85,7 @@ def _scored(run: Run, corpus: Corpus, data: TrainingData) -> Run:
         )
     corpus = replace(corpus, task=corpus.task.with_attributes(own.attributes))
     columns += range(len(own.classes), len(own.classes + own.attributes))
-    # An ensemble runs all of its members in one SavedModel.
+    # Score with TensorFlow, since an ensemble's export runs all its members in one SavedModel.
     classifier, scored = load(run.folder, "tensorflow"), {}
     for rows in (corpus.split(split) for split in SPLITS[1:] if split in corpus.splits):
         logger.info("%s scores %s %s rows", run.manifest.name, f"{len(rows):,}", rows.splits[0])

@@ -1,4 +1,4 @@
-"""What `hatekeras policy show` and `hatekeras policy try` do."""
+"""The functions behind `hatekeras policy show` and `hatekeras policy try`."""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -63,7 +63,7 @@ def show_policy(model: Place) -> str:
 def _rule(manifest: Manifest, attribute: str | None) -> str:
     own = manifest.calibration and manifest.calibration.of(attribute)
     if own:
-        # Scores are compared as float32, so its digits give the same decisions.
+        # Scores are compared in float32, so a threshold printed as float32 decides in the same way.
         review, block = (str(np.float32(each)) if each <= 1 else "off" for each in own.thresholds)
         value, comment = f"{{review: {review}, block: {block}}}", "It was set by calibration."
         if "recall" in own.expected:
@@ -91,7 +91,10 @@ def try_policy(
     engine: EngineName | None = None,
     **reading: Any,
 ) -> Forecast:
-    """Forecasts a policy's work from unlabelled comments. The arguments are the command's flags."""
+    """Forecasts how many of some unlabelled comments a policy would send to review or block.
+
+    The arguments are the flags of `hatekeras policy try`.
+    """
     found, tried = find_model(model, engine), load_policy(policy)
     classifier, earlier = open_model(found, tried), judge_of(found, load_policy(against))
     sections = RowSections(tried, section, section_column)

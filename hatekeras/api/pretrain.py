@@ -1,4 +1,4 @@
-"""`hatekeras.pretrain`"""
+"""`hatekeras.pretrain`, which pre-trains word vectors or an encoder on unlabelled text."""
 
 import os
 import pkgutil
@@ -134,7 +134,10 @@ def pretrain(
 
 
 def _with_inputs(options: dict[str, Any], workdir: Path) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Loads the inputs that `options` name. Returns options with their digests, and the inputs."""
+    """Loads the encoder, or the word vectors and labelled data, that `options` name.
+
+    Returns the options with a hash in place of each such name, and the loaded objects.
+    """
     from hatekeras.data.loading import load_data
     from hatekeras.data.readiness import ready_for_training
     from hatekeras.encoders.sources import find_encoder, find_vectors

@@ -1,4 +1,4 @@
-"""What `hatekeras review import` does."""
+"""The function behind `hatekeras review import`, which fills the review store from a file."""
 
 import logging
 from collections import Counter, OrderedDict
@@ -30,7 +30,10 @@ _MOST_PARENTS = 100_000
 
 
 class Imported(Displayable, Record):
-    """`decisions` counts the new records. `known` comments were in the store already."""
+    """The result of an import.
+
+    `decisions` counts the new comments by decision, and `known` counts those already in the store.
+    """
 
     decisions: dict[str, int]
     known: int
@@ -56,7 +59,10 @@ def import_comments(
     engine: EngineName | None = None,
     **reading: Any,
 ) -> Imported:
-    """Scores a table or an export into a store. The arguments are the command's flags."""
+    """Scores the comments in a table or a site's export, and records them in the review store.
+
+    The arguments are the flags of `hatekeras review import`.
+    """
     found = find_model(model, engine)
     classifier = open_model(found, load_policy(policy))
     sections = RowSections(classifier.judge.policy, section, section_column, needs_policy=False)
@@ -90,7 +96,10 @@ def import_comments(
 
 
 class _Origins:
-    """Reads each row's details. It remembers recent texts, since a file names a parent by id."""
+    """Reads each row's id, author and URL, and the text of the comment that it replies to.
+
+    A file usually gives only the id of that parent comment, so recent texts are remembered by id.
+    """
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -100,22 +109,23 @@ class _Origins:
         details = row.details
         parent = self._texts.get((details.thread, details.parent or ""))
         if parent is None and len((details.parent or "").split()) > 1:
-            # No id has a space in it, so this is the text itself.
+            # An id never has a space in it, so this column contains the parent's text itself.
             parent = details.parent
         if details.id:
             self._texts[details.thread, details.id] = row.text
             if len(self._texts) > _MOST_PARENTS:
                 self._texts.popitem(last=False)
-        # An id that follows from the row makes it safe to import the same file twice.
+        # A row with no id gets a hash of its content, so a second import adds no duplicates.
         made = self._store.fingerprint(repr((*details, row.text)))
         url = as_text(cell(row.cells, "url") or cell(row.cells, "permalink"))
         return Origin(details.id or f"row_{abs(made):x}", details.author, url, parent)
 
 
 def _with_distinct_ids(store: Store, entries: Sequence[Entry]) -> list[Entry]:
-    """Gives a suffix to an id that another text has, where the server would see an edit.
+    """Adds a suffix to each comment id that already belongs to a different text.
 
-    Two files may both number their rows from 1, and an old export must not undo a later edit.
+    The store would otherwise record the new text as an edit of the old one. That is wrong here: two
+    files may both number their rows from 1, and an old export must not undo a later edit.
     """
     with store.reading() as connection:
         stored = latest_records(connection, (entry.origin.id for entry in entries))
@@ -123,7 +133,8 @@ def _with_distinct_ids(store: Store, entries: Sequence[Entry]) -> list[Entry]:
     distinct = []
     for entry in entries:
         own, comment_id = store.fingerprint(entry.text), short_name(entry.origin.id) or ""
-        # A forgotten comment has no fingerprint. It keeps its id, which keeps it forgotten.
+        # A comment that `review forget` erased has no fingerprint. Its id gets no suffix, so the
+        # store recognises it and does not bring the text back.
         if taken.setdefault(comment_id, own) not in (own, None):
             entry = replace(entry, origin=entry.origin._replace(id=f"{comment_id}~{abs(own):x}"))
         distinct.append(entry)

@@ -52,7 +52,7 @@ class TrainedRun(Displayable):
         self._run = own_run(path, Path())
         self._place = self._run.folder.absolute()
         self._classifier: tuple[Path, Classifier] | None = None
-        # The DataFrames that it was trained on, which `distill` needs again.
+        # `distill` needs the training data again, and a DataFrame is not stored with the run.
         self._sources: Sequence[str] = ()
 
     @classmethod

@@ -23,7 +23,10 @@ logger = logging.getLogger(__name__)
 
 
 def are_traffic(sources: Sequence[str], options: DataOptions) -> bool:
-    """Whether the sources are a user's own tables, for which no flag has promised labels."""
+    """Whether the sources can be read as a site's unlabelled comments.
+
+    They must be the user's own tables, and no flag may name a column of labels in them.
+    """
     are_own = (isinstance(s, FrameSource) or Path(s).expanduser().exists() for s in sources)
     has_labels = options.label_column or options.attribute_column or any(map(is_store, sources))
     return all(are_own) and not has_labels
@@ -51,7 +54,7 @@ def fit_to_traffic(
     outputs = postprocessor.outputs(np, all_probabilities(raw), raw["unreadable"], raw["truncated"])
     others = postprocessor.other_levels(postprocessor.levels(np, outputs), attribute)
     temperature = postprocessor.temperature(attribute)
-    # A packed run hides a name of this form, since it is that of a private file.
+    # Packing a run hides data names of this form, so a private file's name is not shared.
     name = "+".join(re.sub(r"[^\w.-]", "_", Path(source).stem) for source in sources)
     found = fit_to_budget(classifier.column(outputs, attribute), others, goal, name, temperature)
     return found.model_copy(update={"attribute": attribute})

@@ -1,4 +1,4 @@
-"""`hatekeras.tune`"""
+"""`hatekeras.tune`, which searches a recipe's hyperparameters with Optuna."""
 
 import os
 from collections.abc import Mapping, Sequence
