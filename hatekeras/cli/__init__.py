@@ -1,1 +1,1 @@
-"""The commands. Each imports what is heavy only after it has checked its arguments."""
+"""The commands. Each checks its arguments before it imports a slow library such as TensorFlow."""

@@ -1,4 +1,4 @@
-"""Joins the commands, and turns a user's mistake into one message and exit status 2."""
+"""Builds the command line, which reports a user's mistake in one message with exit status 2."""
 
 import io
 import logging
@@ -63,13 +63,13 @@ def _options(
 
 @logging_to_stderr()
 def main(arguments: Sequence[str] | None = None) -> None:
-    # Whatever backend the user's keras.json names, the text ops need TensorFlow.
+    # The text ops need TensorFlow, whichever backend the user's keras.json names.
     os.environ["KERAS_BACKEND"] = "tensorflow"
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     if not sys.stderr.isatty():
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
-        # CSV brings its own line ends, which Windows would otherwise double.
+        # The CSV writer ends lines with CRLF itself, and Windows would otherwise add a second CR.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
     try:
         with keeping_flags(), needing_full_install():
@@ -79,7 +79,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         logger.error("%s", error)
         sys.exit(2)
     except OSError as error:
-        # Even asking whether a path exists fails if it is too long or may not be read.
+        # Any use of a path, even `exists()`, fails if it is too long or permission is denied.
         if error.filename is None:
             raise
         logger.error("Cannot use %s: %s. Check the path.", error.filename, error.strerror)

@@ -30,7 +30,11 @@ REQUIRED = inspect.Parameter.empty
 
 
 class Flag(NamedTuple):
-    """A flag that is not given, and has no `default`, is not passed on."""
+    """A command-line option.
+
+    If the user omits it and it has no `default`, it is left out of the command's keyword arguments,
+    so that the Python function's own default applies.
+    """
 
     kind: Any
     metavar: str | None

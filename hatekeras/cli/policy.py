@@ -1,4 +1,4 @@
-"""`hatekeras policy`"""
+"""The `hatekeras policy` commands, which print and try a site's moderation rules."""
 
 from pathlib import Path
 from typing import Any

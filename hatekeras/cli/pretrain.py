@@ -1,4 +1,4 @@
-"""`hatekeras pretrain METHOD`"""
+"""The `hatekeras pretrain` commands, one for each pre-training method."""
 
 from pathlib import Path
 from typing import Any, Literal

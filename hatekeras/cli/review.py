@@ -1,4 +1,4 @@
-"""`hatekeras review`"""
+"""The `hatekeras review` commands, which manage the store of decisions and its moderators."""
 
 import sys
 from typing import Annotated, Any

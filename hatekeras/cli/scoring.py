@@ -119,7 +119,7 @@ def calibrate(run: OneRun, as_json: AsJson = False, form: Format = "table", **fl
 )
 def audit(model: Model, as_json: AsJson = False, form: Format = "table", **flags: Any) -> None:
     """Show where a model fails, as on HateCheck."""
-    gates = list(map(_gate, flags.pop("fail_under", ())))
+    gates = list(map(_parse_fail_under, flags.pop("fail_under", ())))
     show(found := hatekeras.audit(model, **flags), as_json, form)
     missed = [(kind, least) for kind, least in gates if found.accuracy(kind) < least]
     for kind, least in missed:
@@ -128,7 +128,7 @@ def audit(model: Model, as_json: AsJson = False, form: Format = "table", **flags
     raise Exit(1 if missed else 0)
 
 
-def _gate(text: str) -> tuple[str, float]:
+def _parse_fail_under(text: str) -> tuple[str, float]:
     from hatekeras.evaluation.audit.results import KINDS
 
     kind, _, share = text.rpartition("=")
