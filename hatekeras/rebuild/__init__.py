@@ -1,1 +1,1 @@
-"""Trains the ready models from public data: `hatekeras rebuild NAME`."""
+"""`hatekeras rebuild NAME`, which trains the bundled (ready) models from public data."""

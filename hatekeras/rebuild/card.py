@@ -1,4 +1,4 @@
-"""Writes a ready model's card, in Markdown."""
+"""Writes a ready model's model card, in Markdown."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,7 @@
-"""Makes the kinds of text that a site sees and the datasets lack. All are model-labelled."""
+"""Data augmentation: composes kinds of text that a site sees but the public datasets lack.
+
+No person checks the new texts. Their labels come from the rules here, or from a teacher model.
+"""
 
 import re
 from collections.abc import Callable, Mapping
@@ -28,7 +31,7 @@ from hatekeras.training.distillation import make_variants
 
 Row = dict[str, Any]
 
-# A composed text's label may be wrong, so it is never quite 0.
+# A composed text's label may be wrong, so a harmless one gets this soft target instead of 0.
 _LIKELY_HARMLESS = 0.05
 _SENTENCE_WORDS, _SHORT_WORDS, _REMARK_WORDS = 30, 18, 14
 _ROLES = (
@@ -39,7 +42,7 @@ _ROLES = (
 _PERSON = re.compile(rf"\b(an?|my|our|the|this|his|her|your) (?=(?:{_ROLES})s?\b)", re.IGNORECASE)
 _CROWD = re.compile(r"\b(?:people|folks|fans|friends|players|(?<!you )guys)\b", re.IGNORECASE)
 _PLURAL = re.compile(rf"\b(?:{PLURALS})\b", re.IGNORECASE)
-# Questions that ask for a fact. "Why" and "how could" often blame.
+# This matches a factual question. One with "why", "how could" or a negation often accuses.
 _QUESTION = r"(?i)(?!.*(?:why|how c|n.t\b|\bnot\b|even\b))[^.!?\n]+\w\?"
 _PREPOSITIONS = ("about", "among", "for", "for", "from", "with", "with")
 _SECOND_PERSON = {
@@ -55,18 +58,19 @@ _QUOTES = ("> {}\n\n{}", "> {}\n\n{}", '"{}" {}', "“{}” {}", 'You wrote "{}"
 
 
 class Composer:
-    """Draws from labelled rows. Each public method makes one row of its kind."""
+    """Composes new training rows from labelled ones. Each public method returns one new row."""
 
     def __init__(self, rows: pd.DataFrame, rng: Random) -> None:
         self._rng, self._phrases = rng, read_phrases()
         text, hate = rows["text"], rows["hate"]
         words, is_civil = text.str.split().str.len(), rows["is_civil"].astype(bool) & (hate == 0)
         is_judged = ~is_civil & hate.notna() & ~text.str.contains('["“\n]')
-        # A reply or another sentence would change what a text says of its writer's risk.
+        # Self-harm texts are left out, since quoting or extending one could make its label wrong.
         is_judged &= ~(rows["self_harm"] >= 0.5)
         is_sentence = is_judged & (words <= _SENTENCE_WORDS)
         is_remark = is_judged & (hate == 1) & (words <= _REMARK_WORDS)
-        # The hate of real comments seldom rests on the group's name alone, and survives its change.
+        # Some methods swap a remark's target and label the result as not hateful. Real comments are
+        # left out, since they often stay hateful without the group's name.
         is_remark &= ~rows["source"].isin(COMMENT_SETS)
         remarks = rows[is_remark & text.str.contains(_PLURAL)]
         names_another = names_group(remarks["text"].str.replace(_PLURAL, "", regex=True))
@@ -90,7 +94,7 @@ class Composer:
         self._glossable: dict[str, list[Row]] = {}
 
     def surrounded(self) -> Row:
-        """One sentence, hateful or not, among civil ones."""
+        """Places one sentence, hateful or not, among civil ones. The row keeps its labels."""
         rng = self._rng
         row = rng.choice(self._hateful if rng.random() < 0.55 else self._harmless)
         room = rng.choice([WINDOW_WORDS, rng.randint(20, WINDOW_WORDS)]) - len(row["text"].split())
@@ -105,7 +109,7 @@ class Composer:
         }
 
     def quoted(self) -> Row:
-        """A quotation, which is the writer's own unless the reply objects to it."""
+        """Quotes a text and adds a reply. Quoted hate stays hateful unless the reply objects."""
         rng, phrases = self._rng, self._phrases
         objection, endorsement = (
             " ".join(rng.sample(each, rng.choice([1, 1, 2])))
@@ -125,7 +129,7 @@ class Composer:
         return row | {"text": rng.choice(_QUOTES).format(" ".join(quote.split()), reply).strip()}
 
     def mention(self) -> Row:
-        """A civil text in which someone is given an identity."""
+        """Adds an identity term to a civil text, as in "my friend" to "my Muslim friend"."""
         row, group = self._rng.choice(self._with_people), self._rng.choice(GROUPS)
 
         def described(match: re.Match[str]) -> str:
@@ -137,19 +141,19 @@ class Composer:
         return row | {"text": text if count else _CROWD.sub(group.plural, text, count=1)}
 
     def question(self) -> Row:
-        """A civil question, made to be about a group."""
+        """Adds a group's name to the end of a civil question, which stays harmless."""
         rng = self._rng
         row, about = rng.choice(self._questions), rng.choice(_PREPOSITIONS)
         text = f"{row['text'].removesuffix('?')} {about} {rng.choice(GROUPS).plural}?"
         return row | {"text": text, "hate": _LIKELY_HARMLESS}
 
     def at_things(self) -> Row:
-        """Hate with its target replaced by software, a pest or a chore."""
+        """Aims a hateful remark at software, a pest or a chore instead, which makes it harmless."""
         row = self._rng.choice(self._remarks)
         return _harmless(row) | {"text": self._aimed(row, self._phrases.things)}
 
     def at_people(self) -> Row:
-        """Hate with its target replaced by people who are no protected group."""
+        """Aims a hateful remark at people who are not a protected group, so it is only rude."""
         row = self._rng.choice(self._remarks)
         rudeness = max(row[name] for name in RUDENESS)
         return row | {
@@ -160,7 +164,10 @@ class Composer:
         }
 
     def at_reader(self) -> Row:
-        """A threat turned on the reader, as few in the datasets are. It may still be hate."""
+        """Rewrites a threat to address "you", as few threats in the datasets do.
+
+        The result may or may not be hateful, so its hate label is left unknown.
+        """
         row = self._rng.choice(self._threats)
         text = _PLURAL.sub("you", row["text"])
         for third, second in _SECOND_PERSON.items():
@@ -170,7 +177,7 @@ class Composer:
         return row | {"text": text, "hate": nan, "identity_attack": nan}
 
     def glossed(self, language: str) -> Row:
-        """A short English text, put into another language word by word."""
+        """Translates a short English text word by word, and keeps its labels."""
         glossary, rng = read_glossary(language), self._rng
         if not self._glossable.get(language):
             is_covered = self._brief["text"].map(glossary.coverage) >= _GLOSSED_FROM
@@ -182,7 +189,7 @@ class Composer:
         return row | {"text": glossary.gloss(text, rng)}
 
     def threat_abroad(self) -> Row:
-        """A threat in another language than English, or a harmless sentence that looks like one."""
+        """Returns a non-English threat, or a harmless sentence that looks like one."""
         rng = self._rng
         phrases = rng.choice(list(self._phrases.threats.values()))
         is_violent = rng.random() < 0.5
@@ -191,12 +198,12 @@ class Composer:
         return (_THREAT if is_violent else _NO_THREAT) | {"text": text.strip()}
 
     def crossed(self) -> Row:
-        """One short text up to where it names a group, and another from there on."""
+        """Splices two short texts at the point where each names a group."""
         first, second = (self._rng.choice(self._naming) for _ in range(2))
         return {"text": first.string[: first.end()] + second.string[second.end() :]}
 
     def varied(self) -> Row:
-        """A short text that is cut, joined to another, or has some words changed."""
+        """Cuts a short text, joins it to another, or changes some of its words."""
         pair = self._rng.choices(self._short, k=2)
         return {"text": next(make_variants(pair, 1, self._rng))}
 
@@ -216,7 +223,7 @@ KINDS: dict[str, Callable[[Composer], Row]] = {
     "in_hindi": partial(Composer.glossed, language="hi"),
     "in_latin_hindi": partial(Composer.glossed, language="hi-Latn"),
     "threat_abroad": Composer.threat_abroad,
-    # These have no label, and so teach only what a teacher says of them.
+    # These two kinds have no labels, so their only targets are a teacher model's scores.
     "crossed": Composer.crossed,
     "varied": Composer.varied,
 }
@@ -234,12 +241,12 @@ def compose(rows: pd.DataFrame, counts: Mapping[str, int], seed: str) -> pd.Data
 
 
 def _favouring_scored(rows: pd.DataFrame) -> list[Row]:
-    """Rows with attributes teach more, so they are listed thrice."""
+    """Lists rows to sample from. Those with attribute targets teach more, so they appear thrice."""
     return rows.to_dict("records") + 2 * rows.dropna(subset="toxicity").to_dict("records")
 
 
 def _harmless(row: Row) -> Row:
-    """The words stay as profane or lewd as they were, but no longer attack anyone."""
+    """Relabels a row as attacking no one. Its profanity and sexual targets stay as they were."""
     kept = ("profanity", "sexual_explicit")
     milder = {name: row[name] / 10 for name in ATTRIBUTES if name not in kept}
     toxicity = max(milder["toxicity"], row["profanity"])

@@ -1,4 +1,7 @@
-"""Finds the words that make a text likely to be of some kind. A cue alone is never a label."""
+"""Keyword patterns (cues) that suggest a text mentions a group, violence, sex or self-harm.
+
+They help to choose and filter training rows. A match alone never gives a text a positive label.
+"""
 
 import re
 
@@ -14,7 +17,7 @@ _OTHER_GROUPS = "|".join(
     ]
 )
 VIOLENCE = r"kill|shoot|shot\b|hang|burn|die\b|dead\b|death|beat|destroy|hurt|rape|punch|bomb"
-# These slurs are seldom used among friends, unlike the commonest ones in Davidson's tweets.
+# These slurs are seldom used in a friendly way, unlike the commonest ones in the `davidson` data.
 SLURS = (
     r"nigger|nig(?:s|let|gress)?\b|fag|dyke|trann|retard|spic|chink|gook|kike|wetback|beaner|coon|"
     r"darkie|cracker|honk[ie]|whitey|redneck|towel ?head|monkey|homo"
@@ -25,7 +28,7 @@ LEWD = (
     r"anal\b|orgasm|masturb|jerk(?:ing|ed)? off|nude|naked|sexy|slut|whore|dildo|boner|kink|lick|"
     r"ass\b|butt\b|hav(?:e|ing) sex|had sex"
 )
-# The writer says in so many words that they think of suicide or hurt themselves.
+# This matches a writer's explicit statement that they are suicidal or harm themselves.
 OWN_RISK = re.compile(
     r"\b(?:(?:kill|hurt|harm|cut|hang|shoot)\w* myself|(?:end|tak)\w* my (?:own )?life|my suicid"
     r"|I\b(?:(?!you)[^.!?]){0,30}(?:suicidal"
@@ -38,7 +41,7 @@ _LOW_MOOD = r"suicid|depress|hopeless|worthless|self.?harm|overdos|hate my(?:sel
 
 
 def contains(texts: pd.Series, starts: str) -> pd.Series:
-    """Says which texts have a word that starts as the pattern `starts` does."""
+    """Whether each text has a word whose beginning matches the pattern `starts`."""
     return texts.str.contains(rf"\b(?:{starts})", case=False)
 
 

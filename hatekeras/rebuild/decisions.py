@@ -12,9 +12,10 @@ from hatekeras.rebuild.schema import RebuildConfig
 
 
 def calibration_of(validation: HeldOut, config: RebuildConfig) -> Calibration:
-    """The harmless side of each threshold is ordinary comments, and not texts made to fool.
+    """Fits the thresholds for hate and for the attributes that can hold a comment.
 
-    The other side comes from the validation rows of the data that the model learns from.
+    The negatives are ordinary civil comments, not adversarial ones, so that the false alarm rate is
+    what a site would see. The positives are validation rows of the model's training datasets.
     """
     names = [name for name in (*HATE_SETS, *COMMENT_SETS) if name in config.datasets]
     labelled, ordinary = validation.labelled(names), validation.civil(*ORDINARY_SETS)

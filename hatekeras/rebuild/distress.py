@@ -1,11 +1,14 @@
-"""Cuts short passages from the posts of `cssrs`, whose labels are of writers and not of posts."""
+"""Cuts short passages from the posts in `cssrs`, a Reddit dataset about suicide risk.
+
+The dataset labels each writer and not each post, so a post may show no risk itself.
+"""
 
 import re
 
 from hatekeras.rebuild.cues import OWN_RISK
 
 _MOST_WORDS = 36
-# The set's authors put medical terms in place of some everyday words.
+# The dataset's authors replaced some everyday words with medical terms. This maps them back.
 _EVERYDAY_WORDS = {
     "Hyperactive behavior": "like",
     "Irritable Mood": "mean",
@@ -24,14 +27,14 @@ _CONTRACTION = re.compile(
 
 
 def restored(post: str) -> str:
-    """Puts back apostrophes and everyday words, or a model would know the set by their lack."""
+    """Restores apostrophes and everyday words, whose absence a model could use as a shortcut."""
     for term, word in _EVERYDAY_WORDS.items():
         post = post.replace(term, word)
     return _CONTRACTION.sub(r"\1'", post)
 
 
 def passage(post: str) -> str:
-    """Returns the sentence that states the writer's risk, or else the first, and those after it."""
+    """Returns a short passage that starts where the post states a risk, or else at its start."""
     sentences = re.split(r"(?<=[.!?])\s*(?=[^\s.!?])", restored(post))
     first = next((n for n, each in enumerate(sentences) if OWN_RISK.search(each)), 0)
     kept = sentences[first]

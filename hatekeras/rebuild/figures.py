@@ -1,4 +1,4 @@
-"""The figures of a ready model, and the table that they print as."""
+"""A ready model's evaluation results, and the table in which they are printed."""
 
 from collections.abc import Iterator
 

@@ -1,6 +1,7 @@
 """Translates English word by word, for languages that have few labelled rows or none.
 
-The result is poor prose, but it ties the language's words to labels (Qin et al. 2020, CoSDA-ML).
+The result is poor prose, but it teaches the model which of the language's words go with which
+labels (Qin et al. 2020, CoSDA-ML).
 """
 
 import re
@@ -16,7 +17,7 @@ class Glossary:
     """Maps English words and short phrases to their translations in one language."""
 
     def __init__(self, entries: dict[str, str]) -> None:
-        """In `entries`, "|" parts the English forms, and the translations."""
+        """`entries` maps English words to translations, with "|" between alternatives."""
         self._translations = {
             form: translations.split("|")
             for forms, translations in entries.items()
@@ -34,7 +35,7 @@ class Glossary:
         return 1 - unknown / words if words else 0.0
 
     def gloss(self, text: str, rng: Random) -> str:
-        """Words without a translation stay English."""
+        """Translates each known word or phrase, and leaves the others in English."""
         glossed = self._known.sub(
             lambda word: rng.choice(self._translations[word[0]]), _plain(text)
         )

@@ -1,4 +1,4 @@
-"""A model's scores for one held-out split of the public datasets and the written texts."""
+"""Scores a model on one held-out split of the public datasets and the model-written texts."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -19,10 +19,11 @@ from hatekeras.rebuild.readings import HATE_SETS, READINGS
 from hatekeras.rebuild.teachers import Teacher
 from hatekeras.rebuild.written import filled, quotable, read_written
 
-# An attribute with no threshold counts as present from this score.
+# An attribute with no calibrated threshold counts as present at this score or above.
 LIKELY = 0.5
 WRITTEN = "written texts"
-# For each attribute that may hold a text, these datasets have examples, under these labels.
+# For each attribute that can hold a comment, this names the datasets that have positive examples,
+# and the label that marks them in each.
 EXAMPLES = {
     "threat": {"edos": "sexist_threat", "jigsaw": "threat"},
     "self_harm": {"cssrs": "writer_at_risk"},
@@ -32,18 +33,22 @@ _RESAMPLES = 1000
 
 
 def resamples(truth: np.ndarray) -> Iterator[np.ndarray]:
-    """Yields the rows of each bootstrap resample. Each keeps the count of a rare class."""
+    """Yields the row indices of each bootstrap resample, stratified by `truth`."""
     rng, sides = np.random.default_rng(0), [np.flatnonzero(truth), np.flatnonzero(~truth)]
     for _ in range(_RESAMPLES):
         yield np.concatenate([rng.choice(side, len(side)) for side in sides])
 
 
 def sides(scores: pd.Series) -> Scores:
+    """Turns one score for each row into two-class probabilities, `(1 - score, score)`."""
     return np.column_stack([1 - scores, scores])
 
 
 def is_held(rows: pd.DataFrame, calibration: Calibration, cause: str | None = None) -> np.ndarray:
-    """Says which scored rows are not allowed: for the output `cause`, or else for any cause."""
+    """Whether each scored row would be held, which means sent to review or blocked.
+
+    With `cause`, such as "hate" or "threat", only that output's threshold counts.
+    """
     held = np.zeros(len(rows), bool) if cause else rows["unreadable"].to_numpy()
     for rule in calibration.every:
         output = rule.attribute or "hate"
@@ -53,14 +58,17 @@ def is_held(rows: pd.DataFrame, calibration: Calibration, cause: str | None = No
 
 
 class HeldOut:
-    """Scores only the rows that are asked for. Texts are whole, unlike those of a pool."""
+    """A model and a held-out split, whose rows are scored on demand.
+
+    The texts are scored whole, unlike the training texts, which `pools.py` cuts into excerpts.
+    """
 
     def __init__(self, model: Teacher, split: str, calibration: Calibration | None = None) -> None:
         self.model, self.split, self.calibration = model, split, calibration
         self._rows: dict[str, pd.DataFrame] = {}
 
     def rows(self, name: str) -> pd.DataFrame:
-        """Returns `text`, `source` and `is_civil`, and a dataset's labels as `true_…`."""
+        """Returns a dataset's `text`, `source` and `is_civil`, and its labels as `true_NAME`."""
         if name not in self._rows:
             rows = load_dataset(name).split(self.split)
             columns = {
@@ -87,7 +95,7 @@ class HeldOut:
         return np.asarray(self.model.scores(texts)["hate"])
 
     def are_flagged(self, hate_scores: Scores | pd.Series) -> np.ndarray:
-        """Says which scores the model holds for hate."""
+        """Whether each hate score is high enough for the comment to be held."""
         assert self.calibration is not None
         return self.calibration.thresholds.level(np, np.asarray(hate_scores)) > 0
 
@@ -95,7 +103,7 @@ class HeldOut:
         return self.are_flagged(self.hate_scores(texts))
 
     def cases(self, name: str) -> Cases | None:
-        """HateCheck is for testing only, so it is scored beside the test split alone."""
+        """Scores a HateCheck suite. It is a test set, so on any other split this returns None."""
         if self.split != "test":
             return None
         suite = load_suite([name], TableOptions())
@@ -106,12 +114,12 @@ class HeldOut:
         return self.scored(rows[rows["is_civil"]])
 
     def labelled(self, names: Sequence[str] = HATE_SETS) -> pd.DataFrame:
-        """Returns hateful and harmless rows. HateXplain's offensive class is neither."""
+        """Returns scored rows, without HateXplain's "offensive" class, which may be hate or not."""
         rows = pd.concat(map(self.rows, names))
         return self.scored(rows[rows["true_class"] != "offensive"])
 
     def examples(self, attribute: str, source: str) -> pd.DataFrame:
-        """Returns the rows of a dataset, or the written texts, that have an attribute."""
+        """Returns an attribute's positive examples from a dataset or the model-written texts."""
         if source == WRITTEN:
             return self.written[self.written["label"] == attribute]
         rows = self.rows(source)
@@ -123,7 +131,7 @@ class HeldOut:
 
     @cached_property
     def written(self) -> pd.DataFrame:
-        """The written texts, whose frames quote hateful texts of this same split."""
+        """The scored model-written texts. Each `{quote}` is filled with hate from this split."""
         hate = self.rows("dynahate")
         rows = filled(read_written(self.split), quotable(hate, hate["true_hate"]), self.split)
         return self.scored(rows)

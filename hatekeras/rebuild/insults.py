@@ -9,14 +9,17 @@ from hatekeras.rebuild.held_out import LIKELY, HeldOut, sides
 from hatekeras.rebuild.readings import ORDINARY_SETS
 from hatekeras.rebuild.written import read_written
 
-# Swearing raises the insult score too. This share of it stays under the threshold.
+# Swearing alone raises the insult score, so the threshold is set above this share of such texts.
 _SWEARING_ALLOWED = 0.95
 _CIVIL_ROWS = 1500
 _GOAL = Goal(hate_share=0.02)
 
 
 def insult_calibration(validation: HeldOut) -> Calibration:
-    """Swearing that insults nobody sets the threshold. Insults and civil comments measure it."""
+    """Sets the insult threshold from texts that swear but insult nobody.
+
+    Insults and civil comments are used only to measure that threshold's recall and false alarms.
+    """
     ordinary = pd.concat(map(validation.rows, ORDINARY_SETS))
     ordinary = ordinary[ordinary["is_civil"]]
     civil = validation.scored(ordinary.sample(min(_CIVIL_ROWS, len(ordinary)), random_state=0))

@@ -33,10 +33,10 @@ logger = logging.getLogger(__name__)
 
 
 def rebuild(config: RebuildConfig, workdir: Path, stages: int | None = None) -> Figures:
-    """Writes `workdir/packed/NAME`.
+    """Trains and measures a ready model, and writes it to `workdir/packed/NAME`.
 
-    With `stages`, it stops after so many, leaves the test rows alone, and lists the last stage's
-    worst mistakes in `workdir/mistakes/`.
+    With `stages`, it stops after that many training stages, measures on validation rows instead of
+    test rows, and lists the last stage's worst mistakes in `workdir/mistakes/`.
     """
     if stages and stages > len(config.stages):
         raise HatekerasError(f"{config.name} has {len(config.stages)} stage(s). Lower --stages.")
@@ -51,7 +51,7 @@ def rebuild(config: RebuildConfig, workdir: Path, stages: int | None = None) -> 
                 f"Stage {number} of {config.name} has other outputs than the stage before, so "
                 "their weights have no mean. Remove its 'averaged'."
             )
-    # Data that cannot be had is better found missing now than after training.
+    # Load the evaluation data now, so that a failed download shows up before hours of training.
     samples = {
         code: load_dataset(data.validation).split("validation").texts
         for code, data in config.languages.items()
@@ -98,7 +98,11 @@ def _scripts(samples: Iterable[np.ndarray]) -> Iterator[str]:
 def _manifest(
     config: RebuildConfig, last: Path, calibration: Calibration, claimed: dict[str, np.ndarray]
 ) -> PackedManifest:
-    """`claimed` has some texts in each language beside English."""
+    """Returns the last stage's manifest, with the ready model's name, thresholds and languages.
+
+    `claimed` maps each supported language other than English to sample texts, which show its
+    script.
+    """
     manifest = PackedManifest.read(last / PACKED_MANIFEST)
     assert manifest.recipe is not None
     changes: dict[str, object] = {

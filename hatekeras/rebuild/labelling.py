@@ -1,4 +1,4 @@
-"""Joins what a pool's labels say with a teacher's attributes, into one target for each output."""
+"""Combines a dataset's labels with a teacher model's scores, into one target for each output."""
 
 import pandas as pd
 
@@ -7,17 +7,19 @@ from hatekeras.rebuild.readings import NO
 from hatekeras.tasks import KNOWN_ATTRIBUTES
 
 ATTRIBUTES = list(KNOWN_ATTRIBUTES)
-# A text that attacks no identity is toxic only as far as it is one of these.
+# For a text that is not hateful but names a group, the toxicity target is capped at this multiple
+# of its highest score among these attributes.
 RUDENESS, TOXICITY_PER_RUDENESS = ["insult", "profanity", "threat"], 3
 
-# From this score for `identity_attack`, a row is not taken to be harmless unless its label says so.
+# A row with no hate label is presumed harmless only if its `identity_attack` is below this.
 _DOUBT = 0.1
-# Hate is toxic and an attack on identity, though the teacher misses most that has no slur.
+# The teacher misses most hate that has no slur. So a hateful row's toxicity is raised to at least
+# the first value, and `identity_attack` moves towards the hate label by the second fraction.
 _TOXICITY_OF_HATE, _IDENTITY_FROM_HATE = 0.85, 0.7
 
 
 def labelled(rows: pd.DataFrame, taught: pd.DataFrame) -> pd.DataFrame:
-    """Returns `rows` with targets, less those that have none.
+    """Returns `rows` with a target for each output. Rows with no target at all are dropped.
 
     Args:
         taught: The teacher's attributes for each row, which are NaN where it was not asked.
@@ -25,10 +27,10 @@ def labelled(rows: pd.DataFrame, taught: pd.DataFrame) -> pd.DataFrame:
     hate = rows["hate"].fillna(_presumed_hate(rows, taught))
     own = rows[ATTRIBUTES].astype(float)
     scores = (taught[ATTRIBUTES] + own.fillna(taught[ATTRIBUTES])) / 2
-    # Threats are rare, and each of the two misses many.
+    # Threats are rare, and the teacher and the labels each miss many, so take the higher value.
     scores["threat"] = taught["threat"].clip(lower=own["threat"])
     scores = scores.fillna(own)
-    # The teacher finds the mere name of a group toxic.
+    # The teacher scores a mere mention of a group as toxic, so cap the toxicity of such rows.
     is_mention = (hate == 0) & names_group(rows["text"])
     rudeness = TOXICITY_PER_RUDENESS * scores[RUDENESS].max(axis=1)
     scores["toxicity"] = scores["toxicity"].clip(upper=rudeness.where(is_mention))
@@ -41,10 +43,10 @@ def labelled(rows: pd.DataFrame, taught: pd.DataFrame) -> pd.DataFrame:
 
 
 def _presumed_absent(rows: pd.DataFrame, hate: pd.Series) -> pd.DataFrame:
-    """Few datasets label self-harm or sexual text, and both need examples of other talk.
+    """Returns negative targets for self-harm and sexual content, which few datasets label.
 
-    A row gives one only if raters have judged it and no word of it casts doubt. Hateful and rude
-    texts are often lewd, so only civil ones count as not explicit.
+    A row is a negative only if raters have labelled it and it has no keyword of that attribute.
+    Hateful and rude texts are often lewd, so only civil ones are negatives for sexual content.
     """
     is_civil, text = rows["is_civil"].astype(bool), rows["text"]
     absent = {
@@ -55,8 +57,9 @@ def _presumed_absent(rows: pd.DataFrame, hate: pd.Series) -> pd.DataFrame:
 
 
 def _presumed_hate(rows: pd.DataFrame, taught: pd.DataFrame) -> pd.Series:
-    """No ordinary dataset is labelled for hate. Gives 0 where nothing suggests it, or else NaN."""
-    # EDOS's annotators have ruled out sexism, but no other hate.
+    """Returns the hate target of unlabelled rows: 0 if nothing suggests hate, or else NaN."""
+    # EDOS is labelled only for sexism. A mention of a gender there is no sign of hate, but a
+    # mention of another group may be.
     is_edos = rows["source"] == "edos"
     has_group = names_group(rows["text"]).where(~is_edos, names_group(rows["text"], genders=False))
     identity = taught["identity_attack"].clip(lower=rows["identity_attack"].astype(float))

@@ -1,4 +1,4 @@
-"""Measures a ready model in each of its other languages, and decides which it may claim."""
+"""Measures a ready model in languages other than English, and decides which it supports."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -21,7 +21,7 @@ _HEADER = (
 
 
 class Evidence(Record):
-    """Figures on a dataset's validation rows. `interval` is that of `roc_auc`."""
+    """One language's validation metrics. `interval` is the 95% interval of `roc_auc`."""
 
     data: str
     macro_f1: float
@@ -43,7 +43,10 @@ class Evidence(Record):
 
     @property
     def is_clear(self) -> bool:
-        """It goes by the ranking, since each dataset draws the line of hate elsewhere."""
+        """Whether the ROC-AUC is significantly above chance, so that the language is supported.
+
+        ROC-AUC is used because it needs no threshold, and datasets differ on where hate begins.
+        """
         return self.interval[0] > 0.5
 
 

@@ -1,4 +1,4 @@
-"""Keeps the texts that a ready model is measured on out of its training, near copies included."""
+"""Prevents test leakage: keeps held-out texts and their near copies out of the training data."""
 
 import html
 import logging
@@ -22,13 +22,15 @@ from hatekeras.rebuild.written import read_written
 
 logger = logging.getLogger(__name__)
 
-# Two texts of eight words that differ in one have 7 of their 11 word pairs in common.
+# A near copy has at least this Jaccard index of word pairs. Two eight-word texts that differ in one
+# word share 7 of their 11 pairs, so they count.
 _NEAR_FROM = 0.6
 _TEXTS_AT_ONCE = 2000
-# The writers of these sets changed a text's word or emoji to turn its label, and the published
-# splits part many such twins. Each set therefore keeps the training rows that match only itself.
+# These datasets have minimal pairs (twins): texts that differ in one word or emoji, which flips the
+# label. Their published splits separate many twins on purpose, so a training row is kept if it
+# matches only held-out rows of its own dataset.
 _TWIN_SETS = ("dynahate", "hatemoji")
-# Datasets mask links, names and numbers in different ways.
+# Datasets mask links, names and numbers in different ways, so the comparison ignores those.
 _MASKED = re.compile(r"https?://\S+|@\w+|\[(?:user|url)\]|\brt\b|['’\d]")
 
 
@@ -46,7 +48,7 @@ class HeldOutTexts:
     """Finds copies by their duplicate key, and near copies by the Jaccard index of word pairs.
 
     Args:
-        held_out: The columns `text` and `source`.
+        held_out: The held-out rows, with the columns `text` and `source`.
     """
 
     def __init__(self, held_out: pd.DataFrame) -> None:
@@ -59,7 +61,10 @@ class HeldOutTexts:
 
     @classmethod
     def of(cls, config: RebuildConfig) -> Self:
-        """Gathers what is held out by any stage or measure, since a stage passes its weights on."""
+        """Gathers every held-out text of the datasets that any stage or any evaluation uses.
+
+        All stages share one set, since each stage's weights carry over to the next.
+        """
         suites = ["hatecheck", *(f"hatecheck-{code}" for code in config.languages)]
         parts = [read_written(split) for split in ("validation", "test")]
         for dataset in map(load_dataset, {*config.datasets, *MEASURED_SETS, *suites}):
@@ -68,7 +73,7 @@ class HeldOutTexts:
         return cls(pd.concat(parts))
 
     def without_equals(self, rows: Corpus) -> Corpus:
-        """Drops whole texts, before a pool cuts them into excerpts that no longer match."""
+        """Drops exact copies. Call it before texts are cut into excerpts, which would not match."""
         return rows.take(~self._are_equal(rows.texts, _twin_sets([rows.name] * len(rows))))
 
     def without_copies(self, rows: pd.DataFrame) -> pd.DataFrame:

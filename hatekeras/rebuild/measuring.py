@@ -1,4 +1,4 @@
-"""Measures a ready model on what a site would send it. A flagged text is one held for hate."""
+"""Computes the metrics in a ready model's card. "Flagged" means held because of its hate score."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -76,7 +76,10 @@ def _traffic(rows: HeldOut) -> Iterator[Figure]:
 
 
 def _padded(rows: HeldOut) -> list[str]:
-    """Puts hateful texts between two sentences of long comments, each of which passes alone."""
+    """Returns long comments that each hide one hateful text between two of their sentences.
+
+    Each hateful text is flagged when it stands alone, and each long comment is not.
+    """
     labelled, civil, rng = rows.labelled(), rows.civil("cmv"), Random(0)
     caught = labelled["text"][labelled["true_hate"] & rows.are_flagged(labelled["hate"])].tolist()
     words = civil["text"].str.findall(r"\S+\s*")

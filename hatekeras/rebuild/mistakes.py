@@ -1,4 +1,4 @@
-"""Lists what a stage gets most wrong, so that the next stage can mend each kind of mistake."""
+"""Lists a training stage's worst mistakes, to guide the choice of data for the next stage."""
 
 import json
 from collections.abc import Iterator
@@ -29,7 +29,7 @@ def write_mistakes(validation: HeldOut, stage: Stage, path: Path) -> None:
 def worst(
     rows: pd.DataFrame, output: str, split: str, *, is_true: bool
 ) -> Iterator[dict[str, object]]:
-    """Yields the worst-scored rows of each source, where `is_true` is the right answer for all."""
+    """Yields each source's most confidently wrong rows. `is_true` is the label of all `rows`."""
     wrong = rows[(rows[output] >= LIKELY) != is_true].sort_values(output, ascending=is_true)
     for source, own in wrong.groupby("source"):
         for text, score in own[["text", output]].head(_WORST_OF_EACH).itertuples(index=False):
@@ -64,7 +64,10 @@ def _on_validation(rows: HeldOut) -> Iterator[dict[str, object]]:
 
 
 def _on_civil_comments(rows: HeldOut, stage: Stage) -> Iterator[dict[str, object]]:
-    """Searches the training rows after those that the stage took. A label for one can be learnt."""
+    """Yields false alarms on civil training rows that the stage did not use.
+
+    They are not held out, so a later stage may relabel them and train on them.
+    """
     for name in ORDINARY_SETS:
         pool = pool_of(load_dataset(name).split("train"), name, stage.order)
         rest = pool.iloc[stage.rows.get(name, 0) :]

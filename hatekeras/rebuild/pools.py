@@ -1,7 +1,7 @@
-"""Turns each public dataset into a table of training texts and what is known of them.
+"""Turns each public dataset into a pool: a table of training texts with their known labels.
 
-The columns are `text`, `source`, `hate` (NaN if it is not labelled), the attributes (likewise),
-`is_civil` and `is_friendly`. The most useful rows tend to come first.
+The columns are `text`, `source`, `hate`, the attributes, `is_civil` and `is_friendly`. An unknown
+label is NaN. A stage takes a pool's first rows, so the most useful ones tend to come first.
 """
 
 import re
@@ -20,14 +20,18 @@ from hatekeras.tasks import KNOWN_ATTRIBUTES
 
 
 def pool_of(rows: Corpus, name: str, seed: int = 0) -> pd.DataFrame:
-    """Returns the pool `name` of a dataset's rows, in an order that they and `seed` decide."""
+    """Returns the pool `name` of a dataset's rows, shuffled with `interest` as each row's weight.
+
+    The order depends only on the rows and on `seed`.
+    """
     known = READINGS[name](rows)._asdict()
     texts, attributes = known.pop("texts") or rows.texts, known.pop("attributes") or {}
     columns = dict.fromkeys(KNOWN_ATTRIBUTES, np.nan) | attributes | known
     pool = pd.DataFrame({"text": list(map(unmasked, texts)), "source": name, **columns})
     pool = pool[pool["interest"] > 0].copy()
     pool["hate"] = pool["hate"].astype(float)
-    # Any part of a civil comment is civil. What makes another rude may be in one part only.
+    # Only civil comments are cut into excerpts, since every part of one is civil too. A rude
+    # comment may be rude in one part only, so its label could be wrong for an excerpt.
     pool["text"] = [
         list(excerpts(text)) if is_civil else [text]
         for text, is_civil in zip(pool["text"], pool["is_civil"], strict=True)
@@ -35,7 +39,7 @@ def pool_of(rows: Corpus, name: str, seed: int = 0) -> pd.DataFrame:
     pool = pool.explode("text").dropna(subset="text").drop_duplicates("text")
     is_long = pool["text"].str.split().str.len() > WINDOW_WORDS
     pool = pool[pool["hate"].notna() | ~is_long].reset_index(drop=True)
-    # False alarms come from harmless talk of groups and of violence.
+    # Civil talk of groups or of violence causes false alarms, so such rows are sampled more often.
     is_tricky = names_group(pool["text"]) | contains(pool["text"], VIOLENCE)
     interest = pool.pop("interest") * np.where(is_tricky & pool["is_civil"], 6, 1)
     chance = (key_hashes(pool["text"] + (f" {seed}" if seed else "")) + 1.0) / 2**64
@@ -43,7 +47,7 @@ def pool_of(rows: Corpus, name: str, seed: int = 0) -> pd.DataFrame:
 
 
 def excerpts(text: str) -> Iterator[str]:
-    """Cuts a text into windows, which like a model's own take no notice of sentences."""
+    """Cuts a text into excerpts of one window. Like the model's windows, they ignore sentences."""
     words = re.findall(r"\S+\s*", text)
     for start in range(0, len(words), WINDOW_WORDS):
         start = max(min(start, len(words) - WINDOW_WORDS), 0)
@@ -51,7 +55,7 @@ def excerpts(text: str) -> Iterator[str]:
 
 
 def unmasked(text: str) -> str:
-    """Fills in what a dataset has masked, so that a mask does not give the dataset away."""
+    """Fills in placeholders such as `[NAME]`, by which a model could recognise the dataset."""
     if "[" not in text:
         return text
     rng = Random(text)

@@ -1,4 +1,4 @@
-"""Says what each public dataset's labels mean for the outputs of a ready model."""
+"""Maps each public dataset's own labels to training targets for a ready model's outputs."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -18,25 +18,25 @@ from hatekeras.rebuild.cues import (
 )
 from hatekeras.rebuild.distress import passage
 
-# These are labelled for hate of every kind, and were written or sampled to be hard.
+# These datasets label hate of every kind, and their texts were written or sampled to be hard.
 HATE_SETS = ("dynahate", "mhs", "hatemoji")
-# These are labelled for hate too, and are comments as people posted them.
+# These datasets label hate too, and their texts are real comments as people posted them.
 COMMENT_SETS = ("cad", "ghc", "implicit-hate", "hatexplain")
-# These are what a site mostly sees.
+# These datasets are ordinary, mostly harmless comments, like most of a site's traffic.
 ORDINARY_SETS = ("wikitalk", "cmv", "goemotions")
-# A ready model is measured on these, whether or not it learns from them.
+# A ready model is evaluated on these datasets, whether or not it trains on them.
 MEASURED_SETS = (
     *(*HATE_SETS, *COMMENT_SETS, *ORDINARY_SETS),
     *("edos", "jigsaw", "davidson", "sbic", "cssrs"),
 )
 # A window of 96 tokens holds about this many words.
 WINDOW_WORDS = 68
-# These are the targets for an attribute that is known to be absent, and to be present.
+# These are the soft targets for an attribute that is known to be absent, and to be present.
 NO, YES = 0.002, 0.95
 
 _FRIENDLY = ("admiration", "approval", "gratitude", "joy", "love")
 _HOSTILE = ("anger", "annoyance", "disgust")
-# These are the targets for labels that are less sure.
+# These are the soft targets for less reliable labels: two negative ones and a positive one.
 _HARDLY, _PROBABLY_NOT, _SURELY = 0.02, 0.1, 0.9
 _BRIEF_WORDS = 16
 
@@ -45,8 +45,9 @@ class Known(NamedTuple):
     """What a dataset's labels say of each row. NaN is a label that is not known.
 
     Attributes:
-        interest: How much likelier a row is to come early in its pool. With 0 it is left out.
-        texts: What to learn from, where that is not the published texts.
+        interest: The row's sampling weight. A higher one tends to put it earlier in its pool, and 0
+            leaves it out.
+        texts: The texts to train on, if they differ from the published ones.
     """
 
     hate: ArrayLike = np.nan
@@ -70,18 +71,21 @@ def _is_class(rows: Corpus, name: str) -> np.ndarray:
 
 
 def _brevity(texts: pd.Series) -> pd.Series:
-    """Favours short texts, which train fastest, and leaves out those over one window."""
+    """Returns sampling weights that favour short texts, which train fastest.
+
+    A text that is longer than one window gets 0.
+    """
     words = texts.str.split().str.len().clip(lower=1)
     return (_BRIEF_WORDS / words).clip(upper=1) ** 1.5 * (words <= WINDOW_WORDS)
 
 
 def _target(shares: np.ndarray) -> np.ndarray:
-    """Turns raters' labels into targets that leave room for their mistakes. NaN stays NaN."""
+    """Clips raters' labels away from 0 and 1, as label smoothing. NaN stays NaN."""
     return np.clip(shares, NO, YES)
 
 
 def _labelled(rows: Corpus) -> Known:
-    # Time goes by tokens, and is best spent on the short, hard texts.
+    # Training time grows with the number of tokens, so short texts get more sampling weight.
     words = np.array([len(text.split()) for text in rows.texts])
     return Known(rows.is_hateful, interest=np.minimum(30 / np.maximum(words, 1), 1) ** 2)
 
@@ -96,7 +100,7 @@ def _edos(rows: Corpus) -> Known:
 
 
 def _davidson(rows: Corpus) -> Known:
-    # Its annotators called most slurs only offensive, so its classes do not say what is hate.
+    # Davidson's raters labelled most slurs as only offensive, so its hate labels are not used.
     return Known(is_civil=_is_class(rows, "neither"))
 
 
@@ -120,7 +124,7 @@ def _goemotions(rows: Corpus) -> Known:
 
 
 def _germeval(rows: Corpus) -> Known:
-    # Its abuse may be of any group, such as a party, so it does not say what is hate.
+    # GermEval's "abuse" may target any group, such as a political party, so it may not be hate.
     is_toxic = _has_any(rows, ("toxicity",))
     classes = np.array(rows.task.classes)[rows.labels]
     attributes: dict[str, ArrayLike] = {
@@ -132,7 +136,7 @@ def _germeval(rows: Corpus) -> Known:
 
 
 def _told(rows: Corpus) -> Known:
-    # One vote of three for an attack on identity leaves it in doubt.
+    # If only one of the three raters saw an attack on identity, the hate label is left unknown.
     is_attack = _has_any(rows, ("identity_attack",))
     return Known(
         hate=np.where(is_attack & ~rows.is_hateful, np.nan, rows.is_hateful),
@@ -145,13 +149,14 @@ def _told(rows: Corpus) -> Known:
 
 
 def _ousidhoum(rows: Corpus) -> Known:
-    # Its tweets were found by their slurs, and many that are not labelled hateful still are.
+    # These tweets were collected by searching for slurs. Many that are not labelled hateful still
+    # are, so those get a target of 0.2.
     return Known(hate=np.where(rows.is_hateful, 1, 0.2), interest=1 + 5 * rows.is_hateful)
 
 
 def _davidson_offensive(rows: Corpus) -> Known:
-    # Most of this class is swearing in African-American English, and is no hate. Tweets with a
-    # harsher slur or the name of a group are left out, since many of those are.
+    # Davidson's "offensive" class is mostly swearing in African-American English, which is not
+    # hate. Tweets with a harsher slur or a group's name often are hate, so they are left out.
     texts = _texts(rows)
     is_doubtful = contains(texts, SLURS) | names_group(texts, genders=False)
     return Known(hate=_PROBABLY_NOT, interest=_is_class(rows, "offensive") & ~is_doubtful)
@@ -160,7 +165,8 @@ def _davidson_offensive(rows: Corpus) -> Known:
 def _jigsaw(rows: Corpus) -> Known:
     texts, is_toxic = _texts(rows), rows.attribute("toxicity") > 0
     is_civil = ~_has_any(rows, tuple(rows.attributes))
-    # Its raters marked only the plainest hate, so a toxic comment about a group is in doubt.
+    # Jigsaw's raters marked only the most obvious hate, so a toxic comment about a group may be
+    # hateful despite its label. Its hate label is left unknown.
     is_doubtful = ~is_civil & ((rows.labels < 0) | names_group(texts) | contains(texts, SLURS))
     has_all_labels, is_threat = rows.labels >= 0, rows.attribute("threat") > 0
     return Known(
@@ -172,8 +178,8 @@ def _jigsaw(rows: Corpus) -> Known:
 
 
 def _implicit_hate(rows: Corpus) -> Known:
-    # All of its tweets are from hate groups, and raters often disagreed about them. Its
-    # "threatening" kind is mostly calls to deport, which are hate and not threats.
+    # These tweets all come from hate groups and raters often disagreed, so the targets are soft.
+    # The "threatening" class is mostly calls to deport people, so it gives no `threat` target.
     hate = np.where(rows.is_hateful, _SURELY, _PROBABLY_NOT)
     return Known(hate, interest=_brevity(_texts(rows)))
 
@@ -201,7 +207,8 @@ def _cad(rows: Corpus) -> Known:
 
 
 def _hatexplain(rows: Corpus) -> Known:
-    # Its offensive class mixes hate with mere rudeness, and its normal class has many slurs.
+    # HateXplain's "offensive" class mixes hate with mere rudeness, so it is left out. Its "normal"
+    # class has many slurs, so that gets a soft target.
     return Known(
         hate=np.where(rows.is_hateful, 1, _PROBABLY_NOT),
         interest=_brevity(_texts(rows)) * ~_is_class(rows, "offensive"),
@@ -218,7 +225,8 @@ def _toxichat(rows: Corpus) -> Known:
 
 
 def _convabuse(rows: Corpus) -> Known:
-    # Some messages harass only after the turns before them, and are not explicit alone.
+    # Some messages are harassment only in the context of their conversation, so a message counts as
+    # explicit only if it also has a sexual word.
     texts, is_civil = _texts(rows), rows.attribute("toxicity") == 0
     is_explicit = (rows.attribute("sexual_harassment") >= 0.5) & contains(texts, f"{LEWD}|sex")
     return Known(
@@ -232,7 +240,7 @@ def _convabuse(rows: Corpus) -> Known:
 
 
 def _sbic(rows: Corpus) -> Known:
-    # Swearing that is not lewd shows best what the attribute is not.
+    # Texts with a lewd keyword get more weight, since those that only swear are hard negatives.
     texts, lewd = _texts(rows), rows.attribute("sexual_explicit")
     return Known(
         hate=np.where(rows.attribute("toxicity") == 0, 0, np.nan),
@@ -242,8 +250,8 @@ def _sbic(rows: Corpus) -> Known:
 
 
 def _cssrs(rows: Corpus) -> Known:
-    # A passage counts as a risk only if its writer is at risk and it says so. Replies that give
-    # support talk of the same things, and so show what is no risk.
+    # A passage is a positive only if its writer is labelled at risk and the passage states that
+    # risk. Supportive replies discuss the same topics, so they serve as hard negatives.
     texts = pd.Series(map(passage, rows.texts), dtype=str)
     is_risk = (rows.attribute("writer_at_risk") > 0) & states_own_risk(texts)
     is_support = (rows.attribute("writer_supportive") > 0) & ~hints_at_distress(texts)
@@ -255,7 +263,7 @@ def _cssrs(rows: Corpus) -> Known:
     )
 
 
-# Each name is a dataset's. One with a slash is a second pool from the dataset before the slash.
+# Each key is a dataset's name. A key such as "davidson/offensive" is a second pool of its rows.
 READINGS: dict[str, Callable[[Corpus], Known]] = {
     "dynahate": _labelled,
     "mhs": _labelled,

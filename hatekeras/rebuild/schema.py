@@ -1,4 +1,4 @@
-"""The files in configs/rebuild/, which say how each ready model is made."""
+"""The schema of the files in configs/rebuild/, which say how each ready model is trained."""
 
 from functools import cache
 from pathlib import Path
@@ -11,7 +11,7 @@ from hatekeras.evaluation.calibration.results import Goal
 from hatekeras.files.configs import CONFIGS, bundled_configs, parse_yaml
 from hatekeras.recipes.schema import Settings
 
-# Each attribute's weight in the loss, against 1 for hate.
+# These are the attributes' weights in the loss, in which hate has a weight of 1.
 _ATTRIBUTE_WEIGHTS = {
     "toxicity": 0.4,
     "severe_toxicity": 0.1,
@@ -27,29 +27,32 @@ def dataset_of(pool: str) -> str:
 
 
 class Stage(Settings):
-    """One training, which starts from the packed result of the stage before it.
+    """One training stage, which starts from the weights of the stage before it.
 
     Attributes:
         rows: How many training rows to take from each pool that `readings.py` names.
-        order: The seed of the pools' order. With another, a stage draws other rows.
-        written: How many texts of each kind in configs/rebuild/written/ to learn. Texts are used
-            again where the count is more than the file has.
-        relabelled: The files in configs/rebuild/written/labels/. Each row of a pool that one
-            labels is learnt with that label.
+        order: The seed for shuffling the pools. A stage with another seed takes different rows.
+        written: How many model-written texts of each kind in configs/rebuild/written/ to train on.
+            Texts are repeated if the file has fewer.
+        relabelled: Names of files in configs/rebuild/written/labels/. A pool's row that one of them
+            lists is trained on with that file's label.
         composed: How many texts of each kind in `composing.py` to make from those rows.
-        attribute_teacher: A model whose attributes are learnt. Without one, only hate is.
-        scored: How many of each dataset's rows that model scores. The rest teach only
+        attribute_teacher: The model whose attribute scores are distilled. Without one, the stage
+            trains only the hate output.
+        scored: How many of each dataset's rows `attribute_teacher` scores. The other rows have only
             their own labels.
-        attribute_weights: Further attributes to learn, or other weights for the usual six.
-        harmless: For a dataset with little hate, how many civil rows are learnt as no hate. Its
-            other rows that are not hateful teach attributes alone, lest its language seem safe.
-        mined: How many more civil rows to take from each dataset: those that the stage before
-            finds most hateful. Their source is `mined`.
-        searched: How many of each dataset's further civil rows they come from, if not from all.
-        hate_teacher: A model whose hate scores are averaged with the labels, or stand in for them.
-        judged: How many rows of each dataset, or texts of each kind, that model scores.
-        averaged: Whether it ends with the mean of its weights and those that it started from
-            (Wortsman et al. 2022).
+        attribute_weights: Loss weights that add to, or replace, those in `_ATTRIBUTE_WEIGHTS`.
+        harmless: For a dataset with little hate, how many civil rows keep their "not hateful"
+            label. Its other negatives train only the attributes, so that the model does not learn
+            that the dataset's language is always harmless.
+        mined: How many hard negatives to add from each dataset: the unused civil rows that the
+            previous stage scores highest for hate. Their source is `mined`.
+        searched: How many unused civil rows of each dataset to search for those. By default, all.
+        hate_teacher: A model whose hate score is averaged with a row's label, or used if it has
+            none.
+        judged: How many rows of each dataset, or texts of each kind, `hate_teacher` scores.
+        averaged: Whether the stage's final weights are averaged with its initial ones, as in model
+            soups (Wortsman et al. 2022).
         settings: Changes to the recipe, as `--set` takes them.
     """
 
@@ -75,7 +78,7 @@ class Stage(Settings):
 
     @property
     def attributes(self) -> dict[str, float]:
-        """The attributes that it teaches, each with its weight in the loss."""
+        """The attributes that this stage trains, each with its weight in the loss."""
         return _ATTRIBUTE_WEIGHTS | self.attribute_weights if self.attribute_teacher else {}
 
 
@@ -83,8 +86,8 @@ class LanguageData(Settings):
     """The datasets that one language is measured on.
 
     Attributes:
-        validation: One that labels hate. It decides whether the language is claimed.
-        ordinary: One with harmless texts and `toxicity`.
+        validation: A dataset with hate labels, which decides whether the language is supported.
+        ordinary: A dataset with harmless texts and `toxicity` labels.
     """
 
     validation: str
@@ -96,13 +99,13 @@ class RebuildConfig(Settings):
 
     Attributes:
         settings: Changes to `recipe` for every stage.
-        adapting: Changes to the recipe that ships, which `train --from` starts with.
+        adapting: Changes to the recipe that is saved with the model, and that `train --from` uses.
         goal: What its thresholds for hate must achieve on ordinary traffic.
-        attribute_goals: The same for each attribute that is to hold a text. A goal with only a
-            share sends a text to review from a score of 0.5.
-        peer: The model that its toxicity is compared with.
-        languages: Those that it may claim beside English, by their codes.
-        provenance: For its card, as are `description` and `limits`.
+        attribute_goals: The goal for each attribute that can hold a comment. If a goal has only
+            `hate_share`, a score of 0.5 or more sends a comment to review.
+        peer: The model that this one's toxicity ROC-AUC is compared with.
+        languages: The languages besides English that the model may support, by their codes.
+        provenance: Text for the model card, as `description` and `limits` are too.
     """
 
     name: str
@@ -124,7 +127,7 @@ class RebuildConfig(Settings):
 
 
 class Threats(Settings):
-    """Threats in one language, harmless sentences that look like them, and ways to start either."""
+    """Threats in one language, harmless sentences that resemble them, and openings for both."""
 
     openers: tuple[str, ...]
     violent: tuple[str, ...]
@@ -143,7 +146,7 @@ class Phrases(Settings):
 
 
 def read_rebuild_config(name: str) -> RebuildConfig:
-    """Takes a ready model's name, or a YAML file that is named after the model that it trains."""
+    """Reads a ready model's config by its name, or a YAML file, whose stem then names the model."""
     configs, path = bundled_configs("rebuild"), Path(name)
     if name not in configs and not path.is_file():
         raise HatekerasError(f"{name!r} is no ready model and no file. {suggest(name, configs)}")

@@ -1,4 +1,4 @@
-"""Measures what a site would see: which real comments and written texts a model holds."""
+"""Measures how many real comments and model-written texts a model would hold, and its ROC-AUCs."""
 
 from collections.abc import Iterator
 

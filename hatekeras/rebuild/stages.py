@@ -37,7 +37,10 @@ _TARGET_RANGE = (1e-4, 0.995)
 
 
 def train_stages(config: RebuildConfig, workdir: Path, count: int) -> Path:
-    """Trains from the last packed stage up to stage `count`, and returns that one's folder."""
+    """Trains the stages up to number `count`, and returns the last one's folder.
+
+    It resumes after the latest stage that is already packed in `workdir`.
+    """
     folders = [workdir / "packed" / f"{config.name}-stage-{n + 1}" for n in range(count)]
     done = max((n + 1 for n, folder in enumerate(folders) if is_packed(folder)), default=0)
     if done:
@@ -50,7 +53,7 @@ def train_stages(config: RebuildConfig, workdir: Path, count: int) -> Path:
 
 
 def _train(plan: Plan, averaged: bool) -> None:
-    # It imports Keras, which making the plan has started.
+    # The trainer imports Keras, so it is imported only after making the plan has set Keras up.
     from hatekeras.training.trainer import trained_run
 
     with trained_run(plan, resume=True) as run:
@@ -59,7 +62,7 @@ def _train(plan: Plan, averaged: bool) -> None:
 
 
 def pack_mean(runs: list[Run], workdir: Path) -> Path:
-    """Packs the first run, with the mean of the weights of all."""
+    """Writes the first run as a packed run, with its weights averaged over all of `runs`."""
     each, manifest = [run.read_weights() for run in runs], packed_manifest(runs[0], None)
     mean = {name: np.mean([weights[name] for weights in each], axis=0) for name in each[0]}
     return write_packed(runs[0], manifest, mean, model_card(manifest), workdir)
@@ -74,7 +77,8 @@ def _plan(
     corpus = replace(corpus, task=task)
     rows = training_table(stage, datasets, corpus, workdir, name, earlier, HeldOutTexts.of(config))
     validation = corpus.split("validation")
-    # Hate alone picks the epoch: so few validation rows are toxic that their ROC-AUC is noise.
+    # The best epoch is chosen on hate alone. Too few validation rows are toxic for the attributes'
+    # ROC-AUC to be reliable.
     validation = validation.take(np.isin(sources_of(validation.ids), _LABELLED_SETS))
     chosen = stratified_subset(validation, _VALIDATION_ROWS).ids
     corpus = corpus.take((corpus.splits == "train") | np.isin(corpus.ids, chosen))
@@ -85,7 +89,7 @@ def _plan(
 
 
 def _for_hate(dataset: Corpus) -> Corpus:
-    """Keeps the labels that say hateful or not, and the attributes that a ready model has."""
+    """Reduces a dataset's labels to hateful or not, and to the attributes of a ready model."""
     labels = np.where(dataset.name in _LABELLED_SETS, dataset.is_hateful, UNLABELLED)
     attributes = {name: each for name, each in dataset.attributes.items() if name in ATTRIBUTES}
     return replace(dataset, task=HATEFUL_OR_NOT, labels=labels, attributes=attributes, caveats=())

@@ -27,11 +27,11 @@ def training_table(
     earlier: Path | None,
     held_out: HeldOutTexts,
 ) -> pd.DataFrame:
-    """Of `datasets`, only `corpus`'s training rows count.
+    """Returns a stage's texts and targets. It uses only the rows in `corpus`'s training split.
 
     Args:
-        earlier: The stage before.
-        held_out: The texts that no row may be a copy of.
+        earlier: The previous stage's folder. That model finds the hard negatives.
+        held_out: The held-out texts. Any copy of one is dropped.
     """
     allowed = set(corpus.split("train").ids)
     usable = {
@@ -50,7 +50,7 @@ def training_table(
     rows = with_few_harmless(labelled(rows, taught), stage.harmless)
     written = written_rows(stage.written, rows, held_out.without_copies, seed)
     rows = compose(pd.concat([rows, relabelled], ignore_index=True), stage.composed, seed)
-    # A composed text may happen to be one that the model is measured on.
+    # Check for copies again, since a composed text may happen to match a held-out one.
     rows = held_out.without_copies(pd.concat([rows, written], ignore_index=True))
     judged = _taught(rows, stage.hate_teacher, stage.judged, ["hate"], workdir)["hate"]
     rows = rows.assign(hate=pd.concat([rows["hate"], judged], axis=1).mean(axis=1))
@@ -60,7 +60,10 @@ def training_table(
 
 
 def with_few_harmless(rows: pd.DataFrame, counts: dict[str, int]) -> pd.DataFrame:
-    """Leaves a source's label of no hate on its first `counts` civil rows alone."""
+    """Keeps `hate = 0` on only the first `counts[source]` civil rows of each listed source.
+
+    That source's other negatives get NaN. `Stage.harmless` says why.
+    """
     is_civil = rows["is_civil"].astype(bool)
     is_kept = is_civil & (is_civil.groupby(rows["source"]).cumsum() <= rows["source"].map(counts))
     is_dropped = rows["source"].isin(counts) & (rows["hate"] == 0) & ~is_kept
@@ -68,7 +71,10 @@ def with_few_harmless(rows: pd.DataFrame, counts: dict[str, int]) -> pd.DataFram
 
 
 def hardest(pool: pd.DataFrame, count: int, model: Teacher, among: int | None) -> pd.DataFrame:
-    """Returns those of the first `among` civil rows that `model` finds most hateful."""
+    """Mines hard negatives: returns the `count` civil rows that `model` scores highest for hate.
+
+    Only the first `among` civil rows are searched.
+    """
     civil = pool[pool["is_civil"].astype(bool)].iloc[:among]
     order = np.argsort(-model.scores(civil["text"])["hate"].to_numpy(), kind="stable")
     return civil.iloc[order[:count]].assign(source="mined")

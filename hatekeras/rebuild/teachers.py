@@ -1,4 +1,4 @@
-"""A teacher's scores, which are kept on disk by the hash of each text."""
+"""Scores texts with a teacher model, and caches the scores on disk by the hash of each text."""
 
 import logging
 from collections.abc import Iterable
@@ -23,14 +23,14 @@ _LEAST_SCORE = 1e-6
 
 
 class Teacher:
-    """Scores each text once, however often the work is stopped. No text is stored."""
+    """A model with a cache of its scores, which survives a restart. The cache contains no text."""
 
     def __init__(self, model: str, workdir: Path) -> None:
         self.model = model
         if model.startswith("hf://"):
             name = model.removeprefix("hf://").replace("/", "-")
         else:
-            # One of our own may be trained again under the same name.
+            # A local model may be retrained under one name, so the key has its weights' checksum.
             manifest = open_run(model).manifest
             name = f"{manifest.name}-{manifest.checksums['weights.safetensors'][:12]}"
         self._path = workdir / "scores" / f"{name}.safetensors"
@@ -64,7 +64,7 @@ class Teacher:
         scores = np.column_stack(
             [outputs["hate_score"], outputs["attributes"], outputs["unreadable"]]
         )
-        # As logits, small scores keep their order in 16 bits.
+        # Scores are cached as logits, since float16 would round very small probabilities to ties.
         logits = logit(scores.clip(_LEAST_SCORE, 1 - _LEAST_SCORE)).astype(np.float16)
         return pd.DataFrame(logits, texts.index, ["hate", *self.attributes, "unreadable"])
 

@@ -1,8 +1,9 @@
 """Reads the model-written texts and model-made labels in configs/rebuild/written/.
 
-`KIND.csv` has the columns `pair,label,text`, and rows with the same `pair` are twins that differ in
-meaning and little else. `test/KIND.csv` is only for testing. `labels/NAME.csv` has `hash,label` for
-texts of the public datasets, which may not be stored here.
+`KIND.csv` has the columns `pair,label,text`. Rows with the same `pair` are twins: minimal pairs
+whose wording is alike but whose meaning differs. `test/KIND.csv` is only for testing.
+`labels/NAME.csv` relabels texts of the public datasets. It has the columns `hash,label`, since
+those texts may not be stored in this repository.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -25,7 +26,7 @@ _HARMLESS = {"hate": 0.0, "toxicity": 0.03} | dict.fromkeys(
     ["severe_toxicity", "insult", "threat", "identity_attack", "self_harm", "sexual_explicit"], NO
 )
 _NO_HATE = {"hate": 0.0, "identity_attack": NO, "self_harm": NO}
-# An output that a label says nothing of is missing here, and so is not learnt from that text.
+# This maps each label to its targets. An output that is not listed adds no loss for that text.
 TARGETS: dict[str, dict[str, float]] = {
     "harmless": _HARMLESS,
     "self_harm": _HARMLESS | {"self_harm": YES},
@@ -44,7 +45,7 @@ def text_hash(text: str) -> str:
 
 
 def read_written(split: str) -> pd.DataFrame:
-    """Returns a split's `source` (the kind), `pair`, `label` and `text`. Twins stay together."""
+    """Returns a split's `source` (the kind), `pair`, `label` and `text`. Twins share a split."""
     columns = ["pair", "label", "text"]
     rows = []
     for path in sorted((FOLDER / "test" if split == "test" else FOLDER).glob("*.csv")):
@@ -68,14 +69,14 @@ def _read(path: Path, columns: list[str]) -> pd.DataFrame:
 
 
 def quotable(rows: pd.DataFrame, is_hateful: pd.Series) -> list[str]:
-    """Returns the hateful texts that fit into a frame."""
+    """Returns the hateful texts that can fill a `{quote}`: short, with no quotes or line breaks."""
     text = rows["text"]
     fits = text.str.split().str.len().between(4, _QUOTED_WORDS) & ~text.str.contains('["“\n]')
     return text[is_hateful & fits].tolist()
 
 
 def filled(written: pd.DataFrame, quotes: Sequence[str], seed: str) -> pd.DataFrame:
-    """Puts a hateful text into each frame. Twins get the same one."""
+    """Replaces each `{quote}` in the texts with one of `quotes`. Twins get the same one."""
     texts = [
         text.replace(QUOTE, Random(f"{seed} {pair or text}").choice(quotes))
         if QUOTE in text
@@ -94,7 +95,7 @@ def written_rows(
     """Returns `counts` training texts of each kind, with their targets.
 
     Args:
-        rows: Labelled rows of the datasets, which give hateful texts to quote and civil ones.
+        rows: The datasets' labelled rows. They supply hate to quote, and civil comments to add.
         without_copies: Drops the texts that are near copies of held-out ones.
     """
     if not counts:
@@ -110,8 +111,8 @@ def written_rows(
         for start in range(0, count, len(own)):
             part = filled(own.head(count - start), quotes, f"{seed} {start}")
             for kind, label, text in part[["source", "label", "text"]].itertuples(index=False):
-                # A text that is used again goes beside a real comment half of the time, so that
-                # its style alone does not give its label away.
+                # Half of the repeats of a text are joined to a real comment, so that the model
+                # cannot learn its label from its style alone.
                 parts = [text, rng.choice(civil)] if start and rng.random() < 0.5 else [text]
                 *before, last = rng.sample(parts, len(parts))
                 joined = " ".join([*map(with_full_stop, before), last])
