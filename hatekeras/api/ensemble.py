@@ -93,7 +93,7 @@ def _check_weights(weights: Sequence[float], count: int, is_allowed: bool) -> No
     if not is_allowed:
         raise HatekerasError("--weights needs --rule mean, and cannot go with --ablate.")
     if len(weights) != count or min(weights) < 0 or not 0 < sum(weights) < math.inf:
-        example = ",".join(["2", *"1" * (count - 1)])
+        example = "2" + ",1" * (count - 1)
         raise HatekerasError(
             f"--weights takes {count} numbers of 0 or more, not all 0, such as {example}."
         )

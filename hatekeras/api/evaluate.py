@@ -118,7 +118,8 @@ def _warn_if_seen(run: Run | None, rows: Corpus) -> None:
     if seen:
         logger.warning(
             "The model learnt from %s of these %s texts, so it will look better here than it is.%s",
-            *(f"{seen:,}", f"{len(rows):,}"),
+            f"{seen:,}",
+            f"{len(rows):,}",
             " For the rows that it never saw, pass --split test." if "train" in rows.splits else "",
         )
     elif not (run and run.is_measured) and "train" in rows.splits and not rows.unsplit_sources:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from hatekeras.evaluation.calibration.fitting import fit_calibration
 from hatekeras.evaluation.calibration.results import Calibration, Goal
-from hatekeras.rebuild.held_out import EXAMPLES, WRITTEN, HeldOut, sides
+from hatekeras.rebuild.held_out import EXAMPLES, WRITTEN, HeldOut, as_two_classes
 from hatekeras.rebuild.insults import insult_calibration
 from hatekeras.rebuild.readings import COMMENT_SETS, HATE_SETS, ORDINARY_SETS
 from hatekeras.rebuild.schema import RebuildConfig
@@ -27,7 +27,8 @@ def calibration_of(validation: HeldOut, config: RebuildConfig) -> Calibration:
     for attribute, goal in config.attribute_goals.items():
         if attribute in validation.model.attributes:
             names = [name for name in EXAMPLES[attribute] if name in config.datasets]
-            names += [WRITTEN] * any(stage.written for stage in config.stages)
+            if any(stage.written for stage in config.stages):
+                names.append(WRITTEN)
             examples = {name: validation.examples(attribute, name) for name in names}
             examples = {name: rows for name, rows in examples.items() if len(rows)}
             data = f"'{attribute}' of {'+'.join(examples)} {among}"
@@ -41,6 +42,10 @@ def calibration_of(validation: HeldOut, config: RebuildConfig) -> Calibration:
 def _fitted(output: str, yes: pd.DataFrame, no: pd.DataFrame, goal: Goal, data: str) -> Calibration:
     rows = pd.concat([yes, no])
     return fit_calibration(
-        *(sides(rows[output]), [1], np.arange(len(rows)) < len(yes), goal, data),
+        as_two_classes(rows[output]),
+        [1],
+        np.arange(len(rows)) < len(yes),
+        goal,
+        data,
         unreadable=rows["unreadable"].to_numpy(),
     )

@@ -32,7 +32,7 @@ class Figures(Displayable, Record):
     languages: tuple[LanguageFigures, ...]
 
     def sections(self) -> Iterator[Section]:
-        title = f"On {'English ' * bool(self.languages)}{self.split} rows"
+        title = f"On English {self.split} rows" if self.languages else f"On {self.split} rows"
         header = [title, "texts", "value", "95% interval"]
         yield Section("", header, [row.cells for row in self.rows])
         yield from language_sections(self.languages)

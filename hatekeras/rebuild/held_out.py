@@ -39,7 +39,7 @@ def resamples(truth: np.ndarray) -> Iterator[np.ndarray]:
         yield np.concatenate([rng.choice(side, len(side)) for side in sides])
 
 
-def sides(scores: pd.Series) -> Scores:
+def as_two_classes(scores: pd.Series) -> Scores:
     """Turns one score for each row into two-class probabilities, `(1 - score, score)`."""
     return np.column_stack([1 - scores, scores])
 

@@ -5,7 +5,7 @@ import pandas as pd
 
 from hatekeras.evaluation.calibration.fitting import fit_calibration
 from hatekeras.evaluation.calibration.results import Calibration, Goal
-from hatekeras.rebuild.held_out import LIKELY, HeldOut, sides
+from hatekeras.rebuild.held_out import LIKELY, HeldOut, as_two_classes
 from hatekeras.rebuild.readings import ORDINARY_SETS
 from hatekeras.rebuild.written import read_written
 
@@ -41,7 +41,11 @@ def insult_calibration(validation: HeldOut) -> Calibration:
         "texts that swear and insult nobody"
     )
     found = fit_calibration(
-        *(sides(rows["insult"]), [1], np.arange(len(rows)) < len(insults), _GOAL, data),
+        as_two_classes(rows["insult"]),
+        [1],
+        np.arange(len(rows)) < len(insults),
+        _GOAL,
+        data,
         unreadable=rows["unreadable"].to_numpy(),
         review_from=round(threshold, 4),
     )

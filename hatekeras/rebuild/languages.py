@@ -14,9 +14,16 @@ from hatekeras.records import Interval, Record
 from hatekeras.sections import Section
 
 _HEADER = (
-    *("Language", "Claimed", "Validation set", "Its ROC-AUC", "Its macro-F1"),
-    *("HateCheck's macro-F1", "Hateful cases right", "Other cases right"),
-    *("Harmless tweets flagged", "Toxicity ROC-AUC"),
+    "Language",
+    "Claimed",
+    "Validation set",
+    "Its ROC-AUC",
+    "Its macro-F1",
+    "HateCheck's macro-F1",
+    "Hateful cases right",
+    "Other cases right",
+    "Harmless tweets flagged",
+    "Toxicity ROC-AUC",
 )
 
 
@@ -62,9 +69,14 @@ class LanguageFigures(Record):
         found, alarms = self.evidence, self.false_alarms
         _, hateful, others, macro_f1 = self.cases.cells if self.cases else ["-"] * 4
         return [
-            *(self.code, "yes" if found.is_clear else "no", found.data),
+            self.code,
+            "yes" if found.is_clear else "no",
+            found.data,
             "{:.3f} ({:.3f} to {:.3f})".format(found.roc_auc, *found.interval),
-            *(f"{found.macro_f1:.3f}", macro_f1, hateful, others),
+            f"{found.macro_f1:.3f}",
+            macro_f1,
+            hateful,
+            others,
             f"{alarms.value:.1%} of {alarms.n:,}" if alarms else "-",
             "-" if self.toxicity_auc is None else f"{self.toxicity_auc:.3f}",
         ]

@@ -26,8 +26,14 @@ COMMENT_SETS = ("cad", "ghc", "implicit-hate", "hatexplain")
 ORDINARY_SETS = ("wikitalk", "cmv", "goemotions")
 # A ready model is evaluated on these datasets, whether or not it trains on them.
 MEASURED_SETS = (
-    *(*HATE_SETS, *COMMENT_SETS, *ORDINARY_SETS),
-    *("edos", "jigsaw", "davidson", "sbic", "cssrs"),
+    *HATE_SETS,
+    *COMMENT_SETS,
+    *ORDINARY_SETS,
+    "edos",
+    "jigsaw",
+    "davidson",
+    "sbic",
+    "cssrs",
 )
 # A window of 96 tokens holds about this many words.
 WINDOW_WORDS = 68
