@@ -10,8 +10,8 @@ from keras import ops
 Shape = tuple[int | None, ...]
 
 SMALLEST_PROBABILITY = 1e-7
-# `VoteFusion` adds about this much to the winner of a tie. Half-precision types need a larger
-# margin, or the cast to them would round it away.
+# `VoteFusion` puts the winner of a tie this far ahead, so that `argmax` picks it. Half-precision
+# types need a larger margin, or the cast to them would round it away.
 _TIE_MARGIN = {"bfloat16": 2e-2, "float16": 2e-3}
 
 

@@ -32,8 +32,8 @@ ALIASES = {
     "modernbert-base": "answerdotai/ModernBERT-base",
     "minilm-multilingual": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
 }
-# This is Google's own release of `bert-small`. It is the fallback for a Hugging Face repository
-# that may have no safetensors file.
+# This is Google's own release of `bert-small`. It is downloaded if Hugging Face cannot supply that
+# model, such as when it is unreachable or has no safetensors file.
 _SMALL_BERT = "https://storage.googleapis.com/bert_models/2020_02_20/uncased_L-4_H-512_A-8.zip"
 _CONFIG = "config.json"
 CONVERT_TO_SAFETENSORS = (

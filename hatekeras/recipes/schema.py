@@ -79,11 +79,12 @@ class EncoderSettings(Settings):
     preprocessor: str | None = None
     dropout: Fraction = 0.1
     frozen: bool = False
-    # The remaining settings are for the sources `words` and `ngrams`. `max_words` also limits how
+    # These three settings are for the sources `words` and `ngrams`. `max_words` also limits how
     # many word vectors are read from a file.
     width: PositiveInt = 128
     min_count: PositiveInt = 2
     max_words: PositiveInt = 100_000
+    # These three are for `ngrams` alone.
     word_ngrams: Lengths = (1, 2, 3)
     character_ngrams: Lengths = (7,)
     skip_bigrams: int = Field(0, ge=0, le=8)

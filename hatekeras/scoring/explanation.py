@@ -57,8 +57,8 @@ _WORD = re.compile(
 )
 # Chinese and Korean writers often leave no space after a sentence.
 _SENTENCE_END = re.compile(rf"[.!?…]\W*?[\s{UNSPACED}{HANGUL}]|[\n。！？｡।؟]")
-# Korean has spaces, but people often leave them out. Nine syllables in a row are taken as a sign of
-# that, since few words are so long.
+# A word that matches is split into characters, which are removed one at a time. Either its script
+# has no spaces, or it has nine Korean syllables in a row, so its writer probably left them out.
 _WITHOUT_SPACES = re.compile(f"[{UNSPACED}]|[{HANGUL}]{{9}}")
 _RUN = re.compile(f"([{UNSPACED}{HANGUL}]+)|[^{UNSPACED}{HANGUL}]+")
 _CHARACTER = re.compile(f".{_MARKS}")
