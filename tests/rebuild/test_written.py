@@ -117,4 +117,4 @@ def test_a_long_held_out_text_is_dropped_before_it_is_cut():
 def test_the_shipped_files_can_be_read_and_only_quotations_are_frames():
     rows = pd.concat(map(read_written, ("train", "validation", "test")))
     is_frame = rows["text"].str.contains(written.QUOTE, regex=False)
-    assert set(rows["source"][is_frame != (rows["source"] == "quotations")]) == set()
+    assert set(rows["source"][is_frame != rows["source"].str.endswith("quotations")]) == set()
