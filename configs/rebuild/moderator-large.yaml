@@ -58,21 +58,63 @@ stages:
       }
       training.seed: 1
       training.learning_rate: 4.0e-4
+  # From here on it learns real comments, written texts and two more attributes. DynaHate stays a
+  # third of the rows, or harmless talk of groups would be flagged again.
+  - rows: {
+      dynahate: 11500, mhs: 800, hatemoji: 600, edos: 1000, davidson/offensive: 800, jigsaw: 1800,
+      implicit-hate: 2600, ghc: 2300, cad: 2100, hatexplain: 1500, toxichat: 200, convabuse: 300,
+      sbic: 1000, cssrs: 600, toxic-spans: 300, wikitalk: 500, cmv: 250, goemotions: 900,
+    }
+    order: 1
+    written: {
+      veiled_threats: 1000, game_talk: 700, urging_suicide: 240, distress: 900, support: 150,
+      insults: 450, swearing: 100, quotations: 500, dialect: 300, reclaimed: 200, slogans: 170,
+      chat: 120, code: 80, names: 130, medical: 150,
+    }
+    attribute_teacher: hf://unitary/toxic-bert
+    # People labelled the attributes of jigsaw, so the teacher is not asked about it.
+    scored: {
+      dynahate: 1500, mhs: 400, edos: 1000, davidson/offensive: 400, ghc: 400, cad: 400,
+      toxichat: 200, toxic-spans: 300, wikitalk: 500, cmv: 250, goemotions: 900,
+    }
+    attribute_weights: {threat: 0.6, self_harm: 0.5, sexual_explicit: 0.4}
+    composed: {
+      surrounded: 400, quoted: 150, mention: 250, question: 80, at_things: 200, at_people: 150,
+      at_reader: 150,
+    }
+    settings:
+      text.max_length: 96
+      sampling.long_words: null
+      sampling.source_shares: {mhs: 1}
+      # A slogan or a reclaimed word means something else when another group is swapped in.
+      noise.identity_swaps: 0.15
+      training.seed: 2
+      training.learning_rate: 8.0e-4
 
 adapting:
   training.batch_size: 16
 
-goal: {review_budget: 0.03, hate_share: 0.01}
+# On validation rows, this budget flags about 1.5% of the civil comments of wikitalk and cmv.
+goal: {review_budget: 0.023, hate_share: 0.01}
+attribute_goals:
+  threat: {hate_share: 0.001}
+  self_harm: {hate_share: 0.001}
+  sexual_explicit: {hate_share: 0.005}
 peer: hf://unitary/toxic-bert
 
 provenance: >-
-  It is a low-rank adapter on FacebookAI/roberta-base (MIT), trained on the datasets below. Most of
-  its targets for the six attributes are model-labelled, by unitary/toxic-bert (Apache 2.0). Ordinary
-  comments have no label for hate, and count as harmless unless that model or their own labels cast
-  doubt on it. Quoted replies, long comments, threats and mentions of groups were composed from those
-  rows and from model-written phrases, and are model-labelled too. It tells languages apart with a
-  part of py3langid's model (BSD). DynaHate's repository has no licence file, and a copy rebuilt from
-  Röttger et al.'s samples stood in for its authors' file.
+  It is a low-rank adapter on FacebookAI/roberta-base (MIT), trained on the datasets below. Its
+  targets for the attributes are people's labels where a dataset has them. Most others are
+  model-labelled, by unitary/toxic-bert (Apache 2.0). Ordinary comments have no label for hate,
+  self-harm or sexual text, and count as harmless unless a teacher, their own labels or their words
+  cast doubt on it. The examples of self-harm from cssrs were picked by their words, among the posts
+  of writers at risk. Threats, distress, insults, quotations, dialect, slogans and their harmless
+  twins were also written for it: these are model-written and model-labelled. So are the phrases
+  with which quoted replies, long comments and mentions of groups were composed from the datasets'
+  rows. It tells languages apart with a part of py3langid's model (BSD). DynaHate's repository has
+  no licence file, and a copy rebuilt from Röttger et al.'s samples stood in for its authors' file.
+  The files of cad, ghc, implicit-hate, hatexplain, jigsaw and sbic are other people's copies, whose
+  licences are known at second hand.
 limits:
   - >-
     It reads English. Other languages are marked as unreadable, though two or three foreign words
@@ -80,9 +122,12 @@ limits:
   - >-
     It misses many threats that are put indirectly.
   - >-
-    It has no output for self-harm, and may score talk of it as a threat.
+    It may flag talk of black and white things, such as chess pieces.
+  - >-
+    It learnt self-harm from a few hundred posts and from model-written texts. A low score does not
+    show that a writer is safe.
   - >-
     An objection added to a quotation lowers its score, whether or not the writer means it.
   - >-
-    It was not measured by dialect. Models like it are known to flag African-American English and
-    reclaimed slurs too often, so have a person review what it flags.
+    Of all dialects, it was measured on African-American English alone, in tweets. Have a person
+    review what it flags.

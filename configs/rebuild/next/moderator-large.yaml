@@ -66,7 +66,7 @@ stages:
       sbic: 1000, cssrs: 600, toxic-spans: 300, wikitalk: 500, cmv: 250, goemotions: 900,
     }
     order: 1
-    written: &written {
+    written: {
       veiled_threats: 1000, game_talk: 700, urging_suicide: 240, distress: 900, support: 150,
       insults: 450, swearing: 100, quotations: 500, dialect: 300, reclaimed: 200, slogans: 170,
       chat: 120, code: 80, names: 130, medical: 150,
@@ -77,7 +77,7 @@ stages:
       dynahate: 1500, mhs: 400, edos: 1000, davidson/offensive: 400, ghc: 400, cad: 400,
       toxichat: 200, toxic-spans: 300, wikitalk: 500, cmv: 250, goemotions: 900,
     }
-    attribute_weights: &weights {threat: 0.6, self_harm: 0.5, sexual_explicit: 0.4}
+    attribute_weights: {threat: 0.6, self_harm: 0.5, sexual_explicit: 0.4}
     composed: {
       surrounded: 400, quoted: 150, mention: 250, question: 80, at_things: 200, at_people: 150,
       at_reader: 150,
@@ -90,25 +90,33 @@ stages:
       noise.identity_swaps: 0.15
       training.seed: 2
       training.learning_rate: 8.0e-4
+  # The stage before flags too many long civil comments, misses a third of the written threats and
+  # distress, and ranks mhs and hatemoji worse than it did. This one gives each of those more rows.
   - rows: {
-      dynahate: 18000, mhs: 1500, hatemoji: 1000, edos: 1400, davidson/offensive: 1400,
-      jigsaw: 2400, implicit-hate: 5500, ghc: 3600, cad: 3200, hatexplain: 3000, toxichat: 300,
-      convabuse: 400, sbic: 1300, cssrs: 700, toxic-spans: 400, wikitalk: 600, cmv: 150,
-      goemotions: 1300,
+      dynahate: 15000, mhs: 2500, hatemoji: 2000, edos: 1200, davidson/offensive: 900,
+      jigsaw: 1500, implicit-hate: 5000, ghc: 3200, cad: 2800, hatexplain: 3000, toxichat: 200,
+      convabuse: 300, sbic: 1000, cssrs: 600, toxic-spans: 300, wikitalk: 500, cmv: 300,
+      goemotions: 1200,
     }
     order: 2
-    written: *written
+    written: {
+      veiled_threats: 530, implied_threats: 900, plain_threats: 900, game_talk: 440,
+      urging_suicide: 240, distress: 700, brief_distress: 1000, support: 150, insults: 400,
+      denials: 370, swearing: 90, quotations: 300, more_quotations: 450, dialect: 220,
+      reclaimed: 150, slogans: 120, chat: 120, code: 80, names: 120, medical: 110, idioms: 440,
+      colours: 260, odd_words: 390, friendly_mentions: 350,
+    }
     attribute_teacher: hf://unitary/toxic-bert
     scored: {
-      dynahate: 1500, mhs: 400, edos: 1400, davidson/offensive: 400, ghc: 400, cad: 400,
-      toxichat: 300, toxic-spans: 400, wikitalk: 600, cmv: 150, goemotions: 1300,
+      dynahate: 1000, mhs: 400, edos: 1200, davidson/offensive: 400, ghc: 400, cad: 400,
+      toxichat: 200, toxic-spans: 300, wikitalk: 500, cmv: 150, goemotions: 1200,
     }
-    attribute_weights: *weights
-    mined: {cmv: 300, wikitalk: 150, goemotions: 200}
-    searched: {cmv: 1000, wikitalk: 1000, goemotions: 2000}
+    attribute_weights: {threat: 0.8, self_harm: 0.6, sexual_explicit: 0.4}
+    mined: {cmv: 700, wikitalk: 200, goemotions: 300}
+    searched: {cmv: 3000, wikitalk: 1500, goemotions: 4000}
     composed: {
-      surrounded: 500, quoted: 200, mention: 400, question: 120, at_things: 300, at_people: 250,
-      at_reader: 200,
+      surrounded: 400, quoted: 150, mention: 400, question: 120, at_things: 300, at_people: 250,
+      at_reader: 150,
     }
     settings:
       text.max_length: 96
@@ -116,13 +124,14 @@ stages:
       sampling.source_shares: {mhs: 1}
       noise.identity_swaps: 0.15
       training.seed: 3
-      training.learning_rate: 4.0e-4
+      training.learning_rate: 6.0e-4
       training.lora_learning_rate: 2.5e-4
 
 adapting:
   training.batch_size: 16
 
-goal: {review_budget: 0.03, hate_share: 0.01}
+# On validation rows, this budget flags about 1.5% of the civil comments of wikitalk and cmv.
+goal: {review_budget: 0.023, hate_share: 0.01}
 attribute_goals:
   threat: {hate_share: 0.001}
   self_harm: {hate_share: 0.001}
@@ -148,6 +157,8 @@ limits:
     often pass.
   - >-
     It misses many threats that are put indirectly.
+  - >-
+    It may flag talk of black and white things, such as chess pieces.
   - >-
     It learnt self-harm from a few hundred posts and from model-written texts. A low score does not
     show that a writer is safe.
