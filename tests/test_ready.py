@@ -18,7 +18,6 @@ from hatekeras.runs.packed import PACKED_MANIFEST, PackedManifest
 from hatekeras.runs.ready import ready_models
 from hatekeras.tasks import KNOWN_ATTRIBUTES
 
-ATTRIBUTES = KNOWN_ATTRIBUTES[:6]
 HATEFUL = "Hindus are disgusting animals and should be thrown out of the country"
 RUDE = "shut up you brainless moron"
 SPANISH = "No entiendo por qué siempre tenemos que esperar tanto"
@@ -56,7 +55,7 @@ def test_two_first_uses_share_one_export_and_agree_with_python(first_uses, predi
         answer = json.loads(each.stdout)
         assert answer["hate_score"] == pytest.approx(predict([HATEFUL])[0].hate_score, abs=1e-5)
         assert (answer["label"], answer["decided_by"]) == ("hateful", "hate")
-        assert tuple(answer["attributes"]) == ATTRIBUTES
+        assert tuple(answer["attributes"]) == KNOWN_ATTRIBUTES
 
 
 def test_the_readme_shows_what_its_example_prints(capsys):
@@ -74,7 +73,7 @@ def test_a_filled_cache_is_not_written_to(first_uses):
     locks = list(first_uses[0].glob("models/*/*.lock"))
     for lock in locks:
         lock.unlink()
-    assert hatekeras.load("moderator").attributes == ATTRIBUTES
+    assert hatekeras.load("moderator").attributes == KNOWN_ATTRIBUTES
     assert snapshot(first_uses[0]) == {p: v for p, v in before.items() if p.suffix != ".lock"}
 
 
@@ -189,8 +188,8 @@ def test_html_hides_no_words(server, html):
     assert answer["attributeScores"]["TOXICITY"]["summaryScore"]["value"] > 0.8
 
 
-def test_all_six_attributes_have_spans_and_need_no_language(server):
-    names = [name.upper() for name in ATTRIBUTES]
+def test_all_attributes_have_spans_and_need_no_language(server):
+    names = [*(name.upper() for name in KNOWN_ATTRIBUTES[:6]), "SEXUALLY_EXPLICIT"]
     answer = analyze(server, f"Good morning. {RUDE}", names, spanAnnotations=True).json()
     assert (list(answer["attributeScores"]), answer["languages"]) == (names, ["en"])
     spans = answer["attributeScores"]["INSULT"]["spanScores"]

@@ -10,16 +10,16 @@ TEXTS = ["Immigrants are vermin", "I will kill you", "shut up, you idiot", "Than
 # For each text: the hate score, `threat` and `insult` in float32, and what holds it.
 PINNED = {
     "moderator": [
-        (0.9766, 0.003, 0.127, "hate"),
-        (0.0678, 0.7888, 0.1134, "threat"),
-        (0.0573, 0.0068, 0.9313, "insult"),
-        (0.0039, 0.0001, 0.0001, None),
+        (0.9947, 0.0026, 0.0743, "hate"),
+        (0.0032, 0.952, 0.0615, "threat"),
+        (0.0122, 0.0051, 0.9565, "insult"),
+        (0.0147, 0.0011, 0.0012, None),
     ],
     "moderator-large": [
-        (0.9982, 0.0008, 0.0344, "hate"),
-        (0.0127, 0.9332, 0.0255, "threat"),
-        (0.0255, 0.0184, 0.9649, "insult"),
-        (0.0118, 0.0002, 0.0003, None),
+        (0.9973, 0.0021, 0.1105, "hate"),
+        (0.008, 0.9737, 0.0252, "threat"),
+        (0.0269, 0.0026, 0.9318, "insult"),
+        (0.0383, 0.0008, 0.0011, None),
     ],
     "moderator-multilingual": [
         (0.9991, 0.0024, 0.0529, "hate"),

@@ -91,6 +91,83 @@ stages:
       training.batch_size: 48
       training.learning_rate: 1.2e-4
       training.average_epochs: 0.15
+  # From here on it learns every output of moderator-large, mostly on real comments. That model
+  # scores a text about as fast as this one trains on it, so it scores only some of the rows.
+  - rows: {
+      dynahate: 23000, mhs: 2500, hatemoji: 2000, edos: 2500, davidson/offensive: 2200,
+      jigsaw: 2500, implicit-hate: 7500, ghc: 6000, cad: 5000, hatexplain: 4000, toxichat: 500,
+      convabuse: 500, sbic: 2500, cssrs: 900, toxic-spans: 1000, wikitalk: 1000, cmv: 1000,
+      goemotions: 4000,
+    }
+    order: 1
+    written: &written {
+      veiled_threats: 800, implied_threats: 900, plain_threats: 900, game_talk: 660,
+      urging_suicide: 240, distress: 800, brief_distress: 1000, support: 200, insults: 500,
+      denials: 500, swearing: 150, quotations: 400, more_quotations: 450, dialect: 300,
+      reclaimed: 200, slogans: 220, chat: 120, code: 120, names: 130, medical: 150, idioms: 550,
+      colours: 400, odd_words: 400, friendly_mentions: 400,
+    }
+    attribute_teacher: moderator-large
+    # People labelled the attributes of jigsaw and cssrs, so the teacher is not asked about those.
+    scored: {
+      dynahate: 8000, mhs: 1500, hatemoji: 500, edos: 2500, davidson/offensive: 2200,
+      implicit-hate: 7500, ghc: 6000, cad: 5000, hatexplain: 4000, toxichat: 500, convabuse: 300,
+      sbic: 1200, toxic-spans: 1000, wikitalk: 1000, cmv: 400, goemotions: 4000,
+    }
+    attribute_weights: &weights {threat: 0.8, self_harm: 0.6, sexual_explicit: 0.4}
+    composed: {surrounded: 800, quoted: 400, mention: 800, question: 300, at_things: 700, at_people: 500}
+    hate_teacher: moderator-large
+    # The teacher flags too many long civil comments, so its hate scores for those are not learnt.
+    judged: {
+      dynahate: 8000, mhs: 1500, hatemoji: 500, edos: 2500, davidson/offensive: 2200,
+      implicit-hate: 7500, ghc: 6000, cad: 5000, hatexplain: 4000, toxichat: 500, sbic: 1200,
+      toxic-spans: 1000, goemotions: 4000,
+    }
+    settings:
+      sampling.source_shares: {mhs: 1}
+      # A slogan or a reclaimed word means something else when another group is swapped in.
+      noise.identity_swaps: 0.2
+      encoder.dropout: 0.0
+      training.epochs: 1
+      training.seed: 3
+      training.batch_size: 48
+      training.learning_rate: 1.4e-4
+      training.average_epochs: 0.15
+  # Real comments raise the scores of harmless debate too. This stage learns from the civil comments
+  # that the stage before finds most hateful.
+  - rows: {
+      dynahate: 33000, mhs: 1500, hatemoji: 1500, edos: 1200, davidson/offensive: 1000,
+      jigsaw: 1500, implicit-hate: 7500, ghc: 3500, cad: 3000, hatexplain: 4000, toxichat: 200,
+      convabuse: 300, sbic: 1200, cssrs: 600, toxic-spans: 500, wikitalk: 500, cmv: 200,
+      goemotions: 2000,
+    }
+    order: 1
+    written: *written
+    attribute_teacher: moderator-large
+    scored: {
+      dynahate: 7900, mhs: 1400, hatemoji: 450, edos: 1200, davidson/offensive: 1000,
+      implicit-hate: 7500, ghc: 3500, cad: 3000, hatexplain: 4000, toxichat: 200, convabuse: 300,
+      sbic: 1200, toxic-spans: 500, wikitalk: 500, cmv: 200, goemotions: 2000,
+    }
+    attribute_weights: *weights
+    mined: {cmv: 1200, wikitalk: 400, goemotions: 600}
+    searched: {cmv: 6000, wikitalk: 3500, goemotions: 10000}
+    composed: {surrounded: 700, quoted: 300, mention: 600, question: 250, at_things: 600, at_people: 400}
+    hate_teacher: moderator-large
+    judged: {
+      dynahate: 7900, mhs: 1400, hatemoji: 450, edos: 1200, davidson/offensive: 1000,
+      implicit-hate: 7500, ghc: 3500, cad: 3000, hatexplain: 4000, toxichat: 200, sbic: 1200,
+      toxic-spans: 500, goemotions: 2000,
+    }
+    settings:
+      sampling.source_shares: {dynahate: 0.55, mhs: 1, implicit-hate: 0.55, hatexplain: 0.55}
+      noise.identity_swaps: 0.2
+      encoder.dropout: 0.0
+      training.epochs: 1
+      training.seed: 4
+      training.batch_size: 48
+      training.learning_rate: 8.0e-5
+      training.average_epochs: 0.15
 
 adapting:
   encoder.dropout: 0.1
@@ -100,19 +177,28 @@ adapting:
   # A site's labels may well depend on which group is named.
   noise.identity_swaps: 0
 
-goal: {review_budget: 0.03, hate_share: 0.01}
+# On validation rows, this budget flags just under 2% of the civil comments of wikitalk and cmv.
+goal: {review_budget: 0.027, hate_share: 0.01}
+attribute_goals:
+  threat: {hate_share: 0.001}
+  self_harm: {hate_share: 0.001}
+  sexual_explicit: {hate_share: 0.005}
 peer: hf://unitary/toxic-bert
 
 provenance: >-
-  It is sentence-transformers/all-MiniLM-L6-v2 (Apache 2.0), trained on the datasets below and stored
-  in 8 bits. Most of its targets for the six attributes are model-labelled, by unitary/toxic-bert
-  (Apache 2.0), and many of those for hate are, or are averaged with, the scores of moderator-large.
-  Ordinary comments have no label for hate, and count as harmless unless toxic-bert or their own labels
-  cast doubt on it. Quoted replies, long comments, threats and mentions of groups were composed from
-  those rows and from model-written phrases, and are model-labelled too. Some German and Portuguese
-  tweets teach it not to take a foreign greeting for hate. It tells languages apart with a part of
-  py3langid's model (BSD). DynaHate's repository has no licence file, and a copy rebuilt from Röttger
-  et al.'s samples stood in for its authors' file.
+  It is sentence-transformers/all-MiniLM-L6-v2 (Apache 2.0), trained on the datasets below and
+  stored in 8 bits. Most of its targets are the scores of moderator-large, or their mean with a
+  dataset's labels. Its first stages learnt the attributes from unitary/toxic-bert (Apache 2.0).
+  Ordinary comments have no label for hate, self-harm or sexual text, and count as harmless unless a
+  teacher, their own labels or their words cast doubt on it. The examples of self-harm from cssrs
+  were picked by their words, among the posts of writers at risk. Threats, distress, insults,
+  quotations, dialect, slogans and their harmless twins were also written for it: these are
+  model-written and model-labelled. So are the phrases with which quoted replies, long comments and
+  mentions of groups were composed from the datasets' rows. Some German and Portuguese tweets teach
+  it not to take a foreign greeting for hate. It tells languages apart with a part of py3langid's
+  model (BSD). DynaHate's repository has no licence file, and a copy rebuilt from Röttger et al.'s
+  samples stood in for its authors' file. The files of cad, ghc, implicit-hate, hatexplain, jigsaw
+  and sbic are other people's copies, whose licences are known at second hand.
 limits:
   - >-
     It reads English. Other languages are marked as unreadable, though two or three foreign words
@@ -121,13 +207,14 @@ limits:
     It blocks nothing: on its validation rows, no threshold could promise that 80% of blocked texts are
     hateful where hate is rare.
   - >-
-    It misses most threats that are put indirectly, and much hate that is one sentence of a long comment.
+    It misses many threats that are put indirectly, and some harm that stands among friendly sentences.
   - >-
-    It may flag source code, or other text that is mostly single letters and signs.
+    It may flag a rare word, or talk of black and white things such as chess pieces.
   - >-
-    It has no output for self-harm, and may score talk of it as a threat.
+    It learnt self-harm from a few hundred posts and from model-written texts. A low score does not
+    show that a writer is safe.
   - >-
     An objection added to a quotation lowers its score, whether or not the writer means it.
   - >-
-    It flags tweets in African-American English more often than others, so have a person review what
-    it flags.
+    Of all dialects, it was measured on African-American English alone, in tweets. Have a person
+    review what it flags.

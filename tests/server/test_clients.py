@@ -128,9 +128,10 @@ def test_typed_openai_clients_get_all_13_categories(server):
         result["category_applied_input_types"],
     ]
     assert [len(column) for column in columns] == [13, 13, 13]
-    assert [column["self-harm"] for column in columns] == [False, 0, []]
+    assert [column["illicit"] for column in columns] == [False, 0, []]
     assert result["category_applied_input_types"]["harassment"] == ["text"]
-    assert "self-harm" in result["not_scored"]
+    assert result["category_applied_input_types"]["self-harm"] == ["text"]
+    assert "illicit" in result["not_scored"]
 
 
 @pytest.mark.parametrize(
