@@ -98,7 +98,8 @@ adapting:
 goal: {review_budget: 0.023, hate_share: 0.01}
 attribute_goals:
   threat: {hate_share: 0.001}
-  self_harm: {hate_share: 0.001}
+  # A missed cry for help costs far more than a false alarm, so it gets a budget and not 0.5.
+  self_harm: {review_budget: 0.006, hate_share: 0.001}
   sexual_explicit: {hate_share: 0.005}
 peer: hf://unitary/toxic-bert
 
@@ -126,6 +127,8 @@ limits:
   - >-
     It learnt self-harm from a few hundred posts and from model-written texts. A low score does not
     show that a writer is safe.
+  - >-
+    It holds under half of the posts that raters call lewd.
   - >-
     An objection added to a quotation lowers its score, whether or not the writer means it.
   - >-
