@@ -57,7 +57,7 @@ def test_versions_change_under_load_and_through_a_backend(cli, workdir, classifi
             serves(server, 2)
             shutil.copy(base / "1" / "saved_model.pb", base / "3")
             serves(server, 3)
-            assert "Version 3 is not calibrated" in server.log()
+            wait_until(lambda: "Version 3 is not calibrated" in server.log(), server)
             (base / "3").rename(base / "withdrawn-3")
             serves(server, 2)
         finally:
