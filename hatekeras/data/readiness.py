@@ -117,11 +117,10 @@ def without_held_out_copies(corpus: Corpus) -> Corpus:
     is_copy &= ~np.isin(sources_of(corpus.ids), dataset_names())
     if not is_copy.any():
         return corpus
-    counts = corpus.take(is_training & ~is_copy).class_counts()
-    lost = (counts == 0) & (corpus.class_counts() > 0)
-    if lost.any():
+    lost = _class_left_untrained(corpus, is_copy)
+    if lost is not None:
         raise HatekerasError(
-            f"Every training text of class {corpus.task.classes[lost.argmax()]!r} is also a "
+            f"Every training text of class {lost!r} is also a "
             "validation or test text, so none can be learnt from. Give the splits different rows."
         )
     logger.info("Training rows left out because their text is held out: %d", is_copy.sum())
@@ -137,11 +136,10 @@ def _without_held_out_groups(corpus: Corpus) -> Corpus:
     is_shared = is_training & np.array([group in held_out for group in corpus.groups])
     if not is_shared.any():
         return corpus
-    counts = corpus.take(is_training & ~is_shared).class_counts()
-    lost = (counts == 0) & (corpus.class_counts() > 0)
-    if lost.any():
+    lost = _class_left_untrained(corpus, is_shared)
+    if lost is not None:
         raise HatekerasError(
-            f"Every training row of class {corpus.task.classes[lost.argmax()]!r} is in a group "
+            f"Every training row of class {lost!r} is in a group "
             "that your own split also holds out. Pass --split-column none to have the rows split "
             "by group, or leave out --group-column."
         )
@@ -168,3 +166,10 @@ def _keep_out(corpus: Corpus, name: str) -> Corpus:
     found = is_forbidden & (corpus.splits != "test")
     logger.info("Rows left out of training and validation for being in '%s': %d", name, found.sum())
     return corpus.take(~found)
+
+
+def _class_left_untrained(corpus: Corpus, is_dropped: np.ndarray) -> str | None:
+    """Returns the first class that has no training row once the dropped rows are gone, if any."""
+    counts = corpus.take((corpus.splits == "train") & ~is_dropped).class_counts()
+    is_lost = (counts == 0) & (corpus.class_counts() > 0)
+    return corpus.task.classes[is_lost.argmax()] if is_lost.any() else None
