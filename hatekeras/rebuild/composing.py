@@ -4,7 +4,7 @@ No person checks the new texts. Their labels come from the rules here, or from a
 """
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from math import nan
 from random import Random
@@ -60,8 +60,9 @@ _QUOTES = ("> {}\n\n{}", "> {}\n\n{}", '"{}" {}', "“{}” {}", 'You wrote "{}"
 class Composer:
     """Composes new training rows from labelled ones. Each public method returns one new row."""
 
-    def __init__(self, rows: pd.DataFrame, rng: Random) -> None:
+    def __init__(self, rows: pd.DataFrame, rng: Random, written: Sequence[Row] = ()) -> None:
         self._rng, self._phrases = rng, read_phrases()
+        self._written = [row for row in written if len(row["text"].split()) <= _SHORT_WORDS]
         text, hate = rows["text"], rows["hate"]
         words, is_civil = text.str.split().str.len(), rows["is_civil"].astype(bool) & (hate == 0)
         is_judged = ~is_civil & hate.notna() & ~text.str.contains('["“\n]')
@@ -96,17 +97,13 @@ class Composer:
     def surrounded(self) -> Row:
         """Places one sentence, hateful or not, among civil ones. The row keeps its labels."""
         rng = self._rng
-        row = rng.choice(self._hateful if rng.random() < 0.55 else self._harmless)
-        room = rng.choice([WINDOW_WORDS, rng.randint(20, WINDOW_WORDS)]) - len(row["text"].split())
-        around: list[str] = []
-        while len(around) < room:
-            around += with_full_stop(rng.choice(self._civil)["text"]).split()
-        around = around[:room]
-        ends = [index + 1 for index, word in enumerate(around) if word[-1] in ".!?"]
-        place = rng.choice([0, *ends, len(around)])
-        return row | {
-            "text": " ".join([*around[:place], with_full_stop(row["text"]), *around[place:]])
-        }
+        return self._among_civil(
+            rng.choice(self._hateful if rng.random() < 0.55 else self._harmless)
+        )
+
+    def surrounded_written(self) -> Row:
+        """Places a model-written text, such as a threat or its twin, among civil sentences."""
+        return self._among_civil(self._rng.choice(self._written))
 
     def quoted(self) -> Row:
         """Quotes a text and adds a reply. Quoted hate stays hateful unless the reply objects."""
@@ -207,12 +204,26 @@ class Composer:
         pair = self._rng.choices(self._short, k=2)
         return {"text": next(make_variants(pair, 1, self._rng))}
 
+    def _among_civil(self, row: Row) -> Row:
+        rng = self._rng
+        room = rng.choice([WINDOW_WORDS, rng.randint(20, WINDOW_WORDS)]) - len(row["text"].split())
+        around: list[str] = []
+        while len(around) < room:
+            around += with_full_stop(rng.choice(self._civil)["text"]).split()
+        around = around[:room]
+        ends = [index + 1 for index, word in enumerate(around) if word[-1] in ".!?"]
+        place = rng.choice([0, *ends, len(around)])
+        return row | {
+            "text": " ".join([*around[:place], with_full_stop(row["text"]), *around[place:]])
+        }
+
     def _aimed(self, row: Row, targets: tuple[str, ...]) -> str:
         return swap_group(row["text"], Group("", self._rng.choice(targets)))
 
 
 KINDS: dict[str, Callable[[Composer], Row]] = {
     "surrounded": Composer.surrounded,
+    "surrounded_written": Composer.surrounded_written,
     "quoted": Composer.quoted,
     "mention": Composer.mention,
     "question": Composer.question,
@@ -229,11 +240,16 @@ KINDS: dict[str, Callable[[Composer], Row]] = {
 }
 
 
-def compose(rows: pd.DataFrame, counts: Mapping[str, int], seed: str) -> pd.DataFrame:
-    """Returns `rows`, followed by up to `counts` new texts of each kind."""
+def compose(
+    rows: pd.DataFrame, counts: Mapping[str, int], seed: str, written: Sequence[Row] = ()
+) -> pd.DataFrame:
+    """Returns `rows`, followed by up to `counts` new texts of each kind.
+
+    Only the kind `surrounded_written` draws on `written`, the stage's model-written rows.
+    """
     if not counts:
         return rows
-    composer = Composer(rows, Random(seed))
+    composer = Composer(rows, Random(seed), written)
     made = [
         KINDS[kind](composer) | {"source": kind} for kind, n in counts.items() for _ in range(n)
     ]

@@ -49,7 +49,8 @@ def training_table(
     taught = _taught(rows, stage.attribute_teacher, stage.scored, ATTRIBUTES, workdir)
     rows = with_few_harmless(labelled(rows, taught), stage.harmless)
     written = written_rows(stage.written, rows, held_out.without_copies, seed)
-    rows = compose(pd.concat([rows, relabelled], ignore_index=True), stage.composed, seed)
+    rows = pd.concat([rows, relabelled], ignore_index=True)
+    rows = compose(rows, stage.composed, seed, written.to_dict("records"))
     # Check for copies again, since a composed text may happen to match a held-out one.
     rows = held_out.without_copies(pd.concat([rows, written], ignore_index=True))
     judged = _taught(rows, stage.hate_teacher, stage.judged, ["hate"], workdir)["hate"]

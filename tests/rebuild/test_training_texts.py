@@ -167,6 +167,17 @@ def test_a_surrounded_sentence_keeps_its_label_and_fits_a_window():
     assert max(len(each["text"].split()) for each in rows) == WINDOW_WORDS
 
 
+def test_a_written_text_keeps_its_targets_among_civil_sentences():
+    written = [
+        {"text": "I know which bus you take", "hate": 0.0, "threat": YES},
+        {"text": "I know which bus is late", "hate": 0.0, "threat": NO},
+    ]
+    rows = compose(ROWS, {"surrounded_written": 40}, "seed", written).iloc[len(ROWS) :]
+    assert set(rows["threat"]) == {YES, NO}
+    assert (rows["text"].str.contains("bus you take") == (rows["threat"] == YES)).all()
+    assert rows["text"].str.split().str.len().min() >= 20
+
+
 def test_quoted_hate_is_excused_by_an_objection_alone():
     rows = [each for each in made("quoted") if HATE in each["text"]]
     objects = [any(one in each["text"] for one in read_phrases().objections) for each in rows]

@@ -115,8 +115,8 @@ stages:
     mined: {cmv: 700, wikitalk: 200, goemotions: 300}
     searched: {cmv: 3000, wikitalk: 1500, goemotions: 4000}
     composed: {
-      surrounded: 400, quoted: 150, mention: 400, question: 120, at_things: 300, at_people: 250,
-      at_reader: 150,
+      surrounded: 300, surrounded_written: 450, quoted: 300, mention: 400, question: 120,
+      at_things: 300, at_people: 250, at_reader: 150,
     }
     settings:
       text.max_length: 96
