@@ -48,8 +48,9 @@ def combine(
             "validation metrics are a little high."
         )
     manifest = _manifest(members, ensemble, name, workdir, caveats, started)
-    # Only the attributes' thresholds are inherited. Attribute scores are averaged and so keep their
-    # scale, but a rule such as voting changes the scale of the hate score.
+    # The ensemble inherits its members' thresholds for attributes, such as toxicity, but not for
+    # hate. Attribute scores are averaged and so keep their scale, whereas a fusion rule such as
+    # voting changes the scale of the hate score.
     parents = list(map(standing_manifest, members.values()))
     calibration = inherited_calibration(parents, manifest.task.attributes)
     threshold = predictions["validation"].threshold

@@ -1,4 +1,4 @@
-"""An ensemble as one graph. Stored predictions and exports use the same fusion layer."""
+"""Builds an ensemble as one graph, with the fusion layer that also fuses stored predictions."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence

@@ -21,7 +21,8 @@ from hatekeras.runs.manifests import Ensemble
 
 FITTING_SPLITS = (OUT_OF_FOLD, "calibration", "validation")
 _FOLDS = 5
-# C is the inverse of the L2 penalty's strength. If settings tie, the one listed first wins.
+# Cross-validation picks one of these values of C, the inverse of the L2 penalty's strength. In a
+# tie, the one listed first wins.
 _C_VALUES = (1.0, 0.1, 10.0, 0.01, 100.0)
 _CLASS_WEIGHT_POWERS = (0.5, 1.0, 0.0)
 
@@ -82,7 +83,10 @@ class Stacker:
         return replace(whole, probabilities=probabilities)
 
     def fit(self, rows: NDArray[np.intp] | None = None) -> StackingFusion:
-        """Returns the layer, fitted on `rows`, or on all that no member was trained on."""
+        """Returns the stacking layer, fitted on `rows`.
+
+        By default, those are all the labelled rows that no member was trained on.
+        """
         rows = np.flatnonzero(self.usable) if rows is None else rows
         layer = fusion_layer(self.ensemble, len(self.members), self.task)
         stacked = layer.stack([member.probabilities[rows] for member in self.members])
@@ -97,7 +101,8 @@ class Stacker:
     ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         classes = len(self.task.classes)
         if self.ensemble.learner == "least-squares":
-            # A member's probabilities sum to 1, so `rcond` keeps lstsq from fitting rounding error.
+            # Each member's probabilities sum to 1, so the features are collinear. `rcond` drops the
+            # near-zero singular values, which would otherwise fit rounding error.
             centred = features - features.mean(axis=0)
             targets = np.eye(classes)[labels]
             kernel = np.linalg.lstsq(centred, targets - targets.mean(axis=0), rcond=1e-5)[0]
@@ -106,8 +111,8 @@ class Stacker:
         weights = class_weights(np.bincount(labels), fitted["class_weight_power"])
         learner = LogisticRegression(C=fitted["c"], solver="newton-cholesky")
         learner.fit(features, labels, sample_weight=weights[labels])
-        # For two classes, scikit-learn returns only the second class's weights, so the first gets
-        # 0.
+        # For two classes, scikit-learn returns only the second class's weights. Padding gives the
+        # first class zeros, so that a softmax reproduces its probabilities.
         missing = classes - len(learner.coef_)
         kernel = np.pad(learner.coef_, [(missing, 0), (0, 0)])
         return kernel, np.pad(learner.intercept_, (missing, 0))

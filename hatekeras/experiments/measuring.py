@@ -31,7 +31,7 @@ _LISTED_FEATURES = 23
 
 @dataclass(frozen=True)
 class _SeedResult:
-    """The result of one system with one seed.
+    """The result of one system (a model or an ensemble) with one training seed.
 
     `predictions` is keyed by split. `against` names the system that this one is compared with.
     """

@@ -39,7 +39,10 @@ class ExperimentPlan:
     def pending(
         self, datasets: Collection[str] = (), systems: Collection[str] = ()
     ) -> list[PartStep | ModelStep]:
-        """Lists the steps left for `systems` on `datasets` (by default all), in seed order."""
+        """Lists the training steps that have yet to run, in order of seed.
+
+        Only those that `systems` need on `datasets` are listed. An empty filter means all.
+        """
         runs, steps = self.stored_runs(), []
         for name in datasets or self.steps:
             needed = {key for each in systems for key in self.experiment.members_of(name, each)}
@@ -55,7 +58,10 @@ class ExperimentPlan:
 
 
 def find_run(step: ModelStep, runs: list[Run]) -> Run | None:
-    """Returns the newest matching run, not the best, so that retraining cannot cherry-pick."""
+    """Returns the newest stored run that matches a step, or None.
+
+    The best-scoring one is not chosen, because retraining would then cherry-pick lucky runs.
+    """
     return max(filter(step.is_done_by, runs), key=lambda run: run.manifest.created, default=None)
 
 

@@ -13,7 +13,7 @@ UNTRAINED = "It has not been trained yet."
 
 
 class Lead(Gain):
-    """The gain in the dataset's main metric over the system `over`."""
+    """A system's gain in the dataset's main metric, compared with the system named `over`."""
 
     over: str
 
@@ -53,7 +53,10 @@ class Row(BaseModel):
 
 
 def with_selection(rows: list[Row]) -> list[Row]:
-    """Marks each dataset's best row on validation. A tie goes to the first, the simpler system."""
+    """Marks as `selected` the system with the best validation score on each dataset.
+
+    A tie goes to the one listed first, which is the simpler.
+    """
     ranked = sorted(rows, key=lambda row: -row.held_out["validation"])
     best = {row.dataset: row.key for row in reversed(ranked)}
     return [row.model_copy(update={"selected": row.key == best[row.dataset]}) for row in rows]
@@ -77,7 +80,8 @@ class Results(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _migrated(cls, content: Any) -> Any:
-        # Older files lack `tested_on_dev`, and record that fact only in a caveat.
+        # Result files from earlier releases lack `tested_on_dev`, so it is recovered from the
+        # wording of their caveats.
         for dataset in content["datasets"].values():
             said = any("plays the test role" in caveat for caveat in dataset.get("caveats", ()))
             dataset.setdefault("tested_on_dev", said)

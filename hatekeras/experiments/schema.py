@@ -13,7 +13,8 @@ from hatekeras.runs.manifests import Ensemble
 
 Paper = Literal["zhou", "mnassri", "mitre"]
 Scale = Literal["paper", "cpu", "smoke"]
-# A `Figure` names a metric. `main` stands for the one by which a dataset's best system is chosen.
+# A `Figure` names a metric in a table. `main` stands for the dataset's main metric, by which its
+# best system is chosen.
 Figure = Literal["main", "accuracy", "macro_f1", "macro_precision", "hateful_f1"]
 # In a table, this key stands for the system that is best on validation.
 SELECTED = "selected"
@@ -32,10 +33,10 @@ class Part(Settings):
 
 
 class Training(Settings):
-    """Training settings.
+    """How an experiment trains a model.
 
-    `paper` and `set` are passed to `train` as `--paper` and `--set`. `pace` estimates the minutes
-    per 1,000 rows on 2 cores, for all epochs and folds.
+    `paper` and `set` are passed to `hatekeras train` as `--paper` and `--set`. `pace` is an
+    estimate of the minutes that 1,000 rows take on 2 cores, for all epochs and folds.
     """
 
     paper: bool = True
@@ -57,10 +58,10 @@ class System(Settings):
 
 
 class Model(System, Training):
-    """A model that is trained from a `recipe`, or adapted from the model `start`.
+    """A model that is trained from a `recipe`, or fine-tuned from the trained model `start`.
 
     Attributes:
-        is_pooled: Whether it is a member of the ensembles that do not list their members.
+        is_pooled: Whether it is a default member, for ensembles that do not list their own.
     """
 
     recipe: str | None = None
@@ -103,7 +104,10 @@ class Dataset(Settings):
 
 
 class Table(Settings):
-    """A table of results. `rows[dataset][system]` has the paper's values of `figures`."""
+    """A table of results, which shows the metrics in `figures`.
+
+    `rows[dataset][system]` has the values that the paper reports for those metrics.
+    """
 
     title: str
     kind: Literal[

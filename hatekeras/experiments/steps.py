@@ -15,13 +15,14 @@ from hatekeras.runs.pretraining import PARTS_FOLDER
 from hatekeras.runs.run import Run
 from hatekeras.training.adapting import adapted_recipe
 
-# Each job takes this long to start TensorFlow, read the data, trace the model and score.
+# Time estimates add this to each training job, for starting TensorFlow, reading the data, tracing
+# the model and scoring.
 _OVERHEAD_MINUTES = 0.3
-# As in the papers, long texts are truncated and rare words stay in the vocabulary. Rare words leak
-# nothing here, because the datasets are public.
+# These overrides copy the papers, which truncate long texts and keep rare words in the vocabulary.
+# Rare words are normally dropped to protect privacy, but these datasets are public.
 _CUT_TEXTS, _RARE_WORDS = {"text.train_on_first_window": True}, {"text.min_texts": 1}
-# Precision is ignored when a stored run is matched to a step, because it depends on the machine. A
-# footnote reports it instead.
+# When a stored run's settings are compared with those wanted, the floating-point precision is
+# ignored, because it depends on the machine. A footnote reports it instead.
 _ANY_PRECISION = {"training.precision": None}
 
 
@@ -139,13 +140,14 @@ def model_step(
     )
 
 
-# These settings are left out of the footnote on changed settings. The seed varies on purpose, and a
-# pretrained part has its own footnote.
+# A footnote lists the settings that differ from the paper's, except these. The seed varies on
+# purpose, and `features.names` is only the path of some pretrained vectors, which bring their own
+# footnote if they are a substitute.
 _NAMED_ELSEWHERE = {"features.names", "training.seed"}
 
 
 def footnotes_of(step: ModelStep, run: Run, key: str, at_paper_scale: Experiment) -> list[str]:
-    """Returns footnotes on how a run differs from the same model at the paper's scale."""
+    """Returns footnotes on how a run's encoder, settings and data differ from the paper's."""
     original = model_step(at_paper_scale, key, step.corpus, 0, step.folder.parents[1])
     wanted = _title(original.recipe.encoder.sources[0], original)
     used = _title(str(run.recipe.encoder.source), step)

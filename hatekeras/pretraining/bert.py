@@ -54,8 +54,8 @@ class PretrainingBert(keras.Model):
         for layer in (self.bert, self.pooler, self.match, self.word_dense, self.word_norm):
             layer.build((None, width))
         self.word_bias = self.add_weight(shape=(config.vocab_size,), initializer="zeros")
-        # The BERT layer adds only the first segment's embedding. This offset is added to tokens of
-        # the second segment, to give them theirs.
+        # This project's BERT layer adds segment 0's token-type embedding to every token. This
+        # weight is segment 1's embedding minus segment 0's, and is added to segment 1's tokens.
         self.second_segment = self.add_weight(shape=(width,), initializer="zeros")
         self.built = True
 
@@ -79,7 +79,7 @@ class PretrainingBert(keras.Model):
         }
 
     def call(self, inputs: Any, places: Any, training: bool | None = None) -> Any:
-        """Returns vocabulary logits at the masked `places`, and author-matching logits per row."""
+        """Returns word logits at the masked `places`, and each row's same-author logits."""
         packing = Packing.of(inputs["padding_mask"])
         ids, is_second = (
             tf.gather_nd(inputs[name], packing.places) for name in ("token_ids", "is_second")
@@ -122,8 +122,9 @@ _MAX_AUTHOR_DRAWS = 100
 class MaskedLanguageModelling(PretrainingObjective):
     """The masked language modelling objective, with optional author matching.
 
-    With `--match`, a record's second segment is its author's description or name. In half of the
-    records it is swapped for another author's, and the model must tell which.
+    Author matching (`--match`) replaces BERT's next-sentence prediction. Each text is paired with
+    its author's description or name. In half of the pairs that is swapped for another author's, and
+    the model must tell which pairs match.
     """
 
     def __init__(self, job: Job, encoder: PretrainedTransformer, network: PretrainingBert) -> None:
@@ -158,7 +159,8 @@ class MaskedLanguageModelling(PretrainingObjective):
         is_real = ids != _UNMASKED
         is_second = is_real & (np.arange(ids.shape[1]) > [[len(parts[0])] for parts in rows])
         is_word = is_real & (ids != self._start) & (ids != self._end)
-        # The token with the lowest random draw is always chosen, so that each row has a target.
+        # A token is masked if its random draw is at most `_MASKED_SHARE`. The token with each row's
+        # lowest draw is always masked, so that every row has a target.
         draws = np.where(is_word, rng.random(ids.shape), 1)
         chosen = is_word & (draws <= np.maximum(draws.min(axis=1, keepdims=True), _MASKED_SHARE))
         # As in BERT: 80% become [MASK], 10% become a random token and 10% stay unchanged.
@@ -188,7 +190,8 @@ class MaskedLanguageModelling(PretrainingObjective):
         metrics = prediction_metrics(word_logits, tf.gather_nd(words, places))
         metrics = mean_by_row(metrics, places[:, 0], tf.size(is_own))
         if self._matches:
-            # In BERT's next-sentence head, class 0 means that the segments match.
+            # Author matching reuses BERT's next-sentence head, whose class 0 means that the two
+            # segments belong together. The target is therefore `1 - is_own`.
             match = prediction_metrics(match_logits, 1 - is_own)
             metrics["log_likelihood"] += match["log_likelihood"]
             metrics["match_accuracy"] = match["accuracy"]

@@ -38,7 +38,10 @@ class Texts(NamedTuple):
 
     @property
     def min_texts(self) -> int:
-        """How many distinct texts must contain a word for it to enter a stored vocabulary."""
+        """How many distinct texts must contain a word for it to enter a stored vocabulary.
+
+        For users' own texts this is more than 1, so that a rare word cannot leak from them.
+        """
         return PRIVATE_TEXTS if self.is_private else 1
 
 
@@ -92,7 +95,10 @@ def records_of(
 
 
 def hold_out(records: Iterable[TextRecord]) -> Texts:
-    """Splits off held-out texts by their hash, so that their duplicates are not trained on."""
+    """Splits records into training and held-out texts.
+
+    The split is by a hash of the normalised text, so no duplicate of a held-out text is trained on.
+    """
     texts = Texts(Spool(), Spool())
     held_out_keys: set[str] = set()
     with explain_write_errors(tempfile.gettempdir()):
@@ -143,8 +149,8 @@ def _of_dataset(name: str, kept_out: set[str]) -> Iterator[TextRecord]:
     rows = _with_own_splits(name).split("train")
     for text, label, key in zip(rows.texts, rows.labels, rows.duplicate_keys, strict=True):
         if key not in kept_out and text.strip():
-            # A dataset with no hateful class has emoji as its labels. The emoji is appended to the
-            # text, which is where emoji pre-training looks for it.
+            # A named dataset with no hateful class is an emoji-prediction dataset, whose label is
+            # the emoji. That is appended to the text, where emoji pre-training looks for it.
             yield [text if rows.task.hateful else f"{text} {rows.task.classes[label]}"]
 
 

@@ -119,7 +119,8 @@ def learn_elmo(job: Job, checkpoints: Checkpoints) -> Outcome:
     strategy = make_strategy(job.strategy)
     options = _options(job.options["width"], job.options["units"])
     texts = cleaned((text for (text,) in job.texts.training), Cleaner(CleaningSettings()))
-    # This vocabulary is only for the softmax and is not stored, so rare words cannot leak.
+    # These words are only the softmax's targets. The list is not saved with the model, so rare
+    # words from private texts cannot leak, and they need not be filtered out.
     counts = Counter(itertools.chain.from_iterable(tokens_of(texts, WordSplitter())))
     words = WordTokenizer(commonest(counts, job.options["vocabulary"], 2))
     with model_scope(job.settings, strategy):

@@ -65,10 +65,10 @@ def learn_hashtags(
 
 
 def choose_tags(labelled: Corpus, vectors: PretrainedVectors) -> list[str]:
-    """Returns the hashtags to predict.
+    """Returns the hashtags that the network will learn to predict.
 
-    They are the commonest ones in hateful rows and in other rows, and their nearest neighbours in
-    `vectors`.
+    They are the commonest hashtags of the hateful rows and of the other rows, plus the nearest
+    neighbours of those in `vectors`.
     """
     is_hateful = np.isin(labelled.labels, labelled.task.hateful_indices)
     seeds: list[str] = []
@@ -105,5 +105,5 @@ def masked(texts: Spool, tags: Sequence[str]) -> Spool:
 
 
 def _is_tag(word: str) -> bool:
-    # A phrase such as "#one_#two" is not a tag.
+    # word2vec joins frequent phrases with "_", as in "#one_#two". Those are not hashtags.
     return len(word) > 1 and word.rfind("#") == 0 and "_" not in word

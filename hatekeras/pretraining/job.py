@@ -31,7 +31,11 @@ class Job:
 
 
 class Outcome(NamedTuple):
-    """A method's held-out metrics, per-epoch history, and a function that writes its files."""
+    """What a pre-training method returns.
+
+    That is its held-out metrics, its per-epoch history, and a function that writes its files to a
+    folder.
+    """
 
     metrics: dict[str, float]
     history: list[dict[str, float]]
@@ -42,7 +46,10 @@ class Outcome(NamedTuple):
 def run_job(
     job: Job, method: Callable[[Job, Checkpoints], Outcome], *, resume: bool, minutes: float
 ) -> PartRecord | None:
-    """Returns the new folder's record, or None on a worker that is not the chief."""
+    """Pre-trains, writes `job.folder`, and returns the record of its settings and metrics.
+
+    The result is None on a worker that is not the chief.
+    """
     # A run may be resumed only with the same method, corpus and settings.
     identity = {
         "method": job.kind,

@@ -17,7 +17,10 @@ _USER_COLUMNS = ("user_id", "author_id", "user", "author", "id")
 
 
 def read_histories(sources: Sequence[str], options: TableOptions, limit: int | None) -> Texts:
-    """Returns a `[user, *pieces]` record for each user with at least two name pieces."""
+    """Returns a `[user, *pieces]` record for each user, from all the names that they have had.
+
+    A piece is a word or a number within a name. Users with fewer than two pieces are left out.
+    """
     options = replace(options, text_column=options.text_column or _NAME_COLUMNS)
     # A user's rows may be anywhere in the input, so SQLite groups them on the disk.
     with closing(sqlite3.connect("")) as database:
@@ -41,7 +44,10 @@ def read_histories(sources: Sequence[str], options: TableOptions, limit: int | N
 
 
 def _names_with_users(source: str, options: TableOptions) -> Iterator[TextRecord]:
-    """Yields names with their users. In a named dataset, each text stands in for a user."""
+    """Yields `[name, user]` pairs from a table or a named dataset.
+
+    A named dataset has no users, so the names that one text mentions are treated as one user's.
+    """
     if source not in dataset_names():
         yield from records_of_table(source, options, _USER_COLUMNS)
         return

@@ -54,8 +54,9 @@ def _skip_gram(job: Job, checkpoints: Checkpoints, training: Spool, held_out: Sp
         seed=settings.seed,
         workers=usable_cores(),
     )
-    # A word is kept only if enough distinct texts contain it, so that the vocabulary cannot leak
-    # private words. For names, `record[0]` is the user, so distinct users are counted.
+    # A word enters the vocabulary only if enough distinct texts contain it, so that the vocabulary
+    # cannot leak a private word. When training on names, `record[0]` is the user instead of a text,
+    # so distinct users are counted.
     shared = count_tokens(
         (record[0] for record in job.texts.training), training, job.texts.min_texts
     )
@@ -102,7 +103,7 @@ def _with_progress(sentences: Spool, progress: StepProgress) -> Iterator[list[st
 
 
 def _neighbour_accuracy(model: Word2Vec, held_out: Spool) -> float:
-    """Returns how often a held-out word scores its true next word above a random one."""
+    """Returns how often the model ranks a held-out word's true next word above a random word."""
     index = model.wv.key_to_index
     known = ([index[word] for word in words if word in index] for words in held_out)
     pairs = np.array([pair for ids in known for pair in itertools.pairwise(ids)], int).reshape(

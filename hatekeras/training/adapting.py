@@ -23,7 +23,7 @@ from hatekeras.runtime import start_keras
 from hatekeras.training.plan import Plan
 from hatekeras.training.planning import require_room_for, validated_plan, with_attributes
 
-# These settings were chosen for the starting model's own data, so adaptation resets them.
+# These settings were chosen for the starting model's own data, so fine-tuning resets them.
 _RESET_SETTINGS = {
     "data.default_sources": [],
     "data.new_classes": False,
@@ -83,13 +83,14 @@ def plan_adaptation(
     workdir: Path,
     options: DataOptions,
 ) -> Plan:
-    """Loads the data to adapt `start` to, and checks that the run can be stored."""
+    """Loads the data to fine-tune the model `start` on, and checks that the run can be stored."""
     manifest = start.manifest
     if not data:
         raise HatekerasError("--from needs --data: the rows to adapt the model to.")
     task = None if recipe.data.new_classes else manifest.task
-    # The starting model's options help to read the data, but its `--group-column` is not reused.
-    # The new run records only its own options, and could not otherwise reproduce its splits.
+    # `manifest.data.options` are the flags that the starting model's data was read with. They are
+    # reused to read the new data, except `--group-column`: the new run records only its own flags,
+    # so it could not reproduce splits that depended on an inherited one.
     trained_with = replace(manifest.data.options, group_column=()) if task else None
     loaded = load_data(data, options, recipe.data.protocol, task, trained_with)
     loaded = ready_for_training(loaded, needs_classes=task is None)
@@ -103,12 +104,13 @@ def plan_adaptation(
 def plan_adaptation_for_corpus(
     loaded: Corpus, start: Run, recipe: Recipe, name: str, workdir: Path
 ) -> Plan:
-    """Plans to adapt `start` to a corpus that is loaded already."""
+    """Returns the plan to fine-tune the model `start` on a corpus that is already loaded."""
     manifest = start.manifest
     corpus = loaded if recipe.data.new_classes else keeping_classes(loaded, manifest.task)
     corpus = with_attributes(corpus, recipe, manifest.task.attributes)
-    # A LoRA run can refer to the published base weights only while they are unchanged. They are if
-    # `start` was imported, or if its adapter has the same rank and so need not be merged into them.
+    # A LoRA run saves disk space by referring to the published encoder weights (`base`) instead of
+    # copying them. That works only if they stay unchanged: `start` must have no adapter, or one of
+    # the same rank. An adapter of another rank would be merged into them.
     rank = recipe.training.lora_rank
     base = manifest.base if rank and start.recipe.training.lora_rank in (0, rank) else None
     start_keras()
@@ -127,7 +129,10 @@ def plan_adaptation_for_corpus(
 
 
 def parents_of(plan: Plan) -> list[Manifest]:
-    """Returns the teacher's or starting model's manifest, with its current thresholds, if any."""
+    """Returns the manifest of the model that the plan distils or fine-tunes, or an empty list.
+
+    The manifest includes any thresholds that were calibrated after that model was trained.
+    """
     parent = plan.distillation.teacher if plan.distillation else plan.start
     return [standing_manifest(parent)] if parent else []
 
@@ -136,9 +141,11 @@ def kept_calibration(plan: Plan) -> Calibration | None:
     """Returns the thresholds that the run inherits from its teacher or starting model."""
     rows = plan.training_rows
     outputs: list[str | None] = [*rows.task.attributes]
-    # Training preserves the scores of an attribute that has no labels, so its thresholds still fit.
+    # An attribute (an extra output, such as toxicity) that has no labels in the new data is trained
+    # to keep its old scores, so its old thresholds are still valid.
     unchanged = [name for name in rows.task.attributes if np.isnan(rows.attribute(name)).all()]
     if not plan.recipe.data.new_classes:
-        # None stands for the hate score, which means the same only if the classes are the same.
+        # In `outputs`, None is the name of the hate score. Its thresholds can be inherited only if
+        # the new model keeps the old model's classes.
         outputs.append(None)
     return inherited_calibration(parents_of(plan), outputs, unchanged)

@@ -9,7 +9,8 @@ from hatekeras.data.identities import swap_at_random
 from hatekeras.runs.run import Run
 from hatekeras.training.targets import Targets
 
-# Variants are kept short, because the teacher can score many more short texts in the same time.
+# An augmented text has at most this many words from each source text, because the teacher scores
+# short texts much faster than long ones.
 _MAX_VARIANT_WORDS = 20
 _WORD_CHANGE_PROBABILITY = 0.15
 
@@ -36,9 +37,10 @@ class Distillation:
 
 
 def make_variants(texts: Sequence[str], copies: int, rng: Random) -> Iterator[str]:
-    """Yields augmented texts for the teacher to label. Their meaning may change.
+    """Yields augmented texts for the teacher to label, so an edit may change a text's meaning.
 
-    On its own training texts, a teacher mostly repeats the labels, which teaches a student little.
+    The student needs new texts: on its own training texts, the teacher gives little more than the
+    hard labels that it memorised.
     """
     for _ in range(copies):
         for text in texts:
@@ -68,7 +70,7 @@ def _variant(text: str, texts: Sequence[str], rng: Random) -> str:
 
 
 def _random_excerpt(text: str, rng: Random) -> list[str]:
-    """Swaps a text's identity terms at random, and returns a short run of its words."""
+    """Returns a short random excerpt of a text, with a group such as "Jews" swapped at random."""
     words = swap_at_random(text, rng).split()
     start = rng.randint(0, max(len(words) - _MAX_VARIANT_WORDS, 0))
     return words[start : start + _MAX_VARIANT_WORDS]

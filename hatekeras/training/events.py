@@ -10,7 +10,10 @@ from hatekeras.runtime import os_errors
 
 
 class EventLog:
-    """Writes one event file. A worker that is not the chief has no folder, and writes nothing."""
+    """Writes one TensorBoard event file, or nothing if `folder` is None.
+
+    In multi-worker training, only the chief worker is given a folder.
+    """
 
     def __init__(self, folder: Path | None, first_step: int) -> None:
         self._folder = folder or ""

@@ -83,7 +83,8 @@ def import_classifier(
             caveats=(
                 f"The training data of {source} is not known, and may hold public test sets.",
             ),
-            # The training texts are unknown, so the vocabulary shows which scripts the model reads.
+            # The model's training texts are unknown, so the writing systems that it can read, such
+            # as Latin or Cyrillic, are inferred from its vocabulary.
             scripts=learnt_scripts([to_bytes(token) for token in encoder.vocabulary]),
             base=base_of(encoder, source),
             recipe=recipe,
@@ -98,7 +99,7 @@ def import_classifier(
 
 
 def _as_published(encoder: PretrainedTransformer, source: str) -> PretrainedTransformer:
-    """Gives the encoder its published tokenizer settings, so that it scores as in transformers."""
+    """Restores the published tokenizer settings, so that scores match those of transformers."""
     vocabulary = encoder.subwords or encoder.vocabulary
     try:
         return replace(

@@ -9,7 +9,10 @@ logger = logging.getLogger(__name__)
 
 
 class Interruptions:
-    """Records the first signal for `raise_if_pending`. A second one stops the process at once."""
+    """Defers the first Ctrl-C or SIGTERM until `raise_if_pending` is called.
+
+    A second signal is not deferred, so the user can still stop the process at once.
+    """
 
     def __init__(self) -> None:
         self.pending: int | None = None

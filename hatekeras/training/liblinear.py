@@ -27,11 +27,13 @@ from hatekeras.training.objectives import ClassificationObjective
 
 logger = logging.getLogger(__name__)
 
-# C is the inverse of the L2 penalty's strength. If several values score the same, the first wins.
+# Cross-validation picks one of these values of C, the inverse of the L2 penalty's strength. In a
+# tie, the one listed first wins.
 _C_VALUES = (0.1, 0.03, 0.3, 0.01, 1.0, 10.0)
 _FOLDS = 5
 _REPORTED_FEATURES = 50
-# A class that cannot be fitted keeps this bias, which gives it a probability of almost 0.
+# A class cannot be fitted if no row has it, or if every row does. It then keeps this bias, which
+# gives it a probability of almost 0.
 _UNFITTED_BIAS = -30.0
 
 
@@ -85,7 +87,8 @@ def _solve(
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """Returns the weights and biases of a one-vs-rest logistic regression."""
     row_weights = class_weights(rows.class_counts(), settings.class_weight_power)[rows.labels]
-    # Two classes share one output unit, which scores the second class.
+    # A binary task has one sigmoid unit, which scores the second class. A task with more classes
+    # has one unit for each.
     labels = range(len(rows.task.classes))[-rows.task.sigmoid_units :]
     weights = np.zeros((features.shape[1], len(labels)))
     bias = np.full(len(labels), _UNFITTED_BIAS)
@@ -111,7 +114,8 @@ def _choose_c(features: sparse.csr_array, rows: Corpus, settings: TrainingSettin
         for training, held_out in folds:
             weights, bias = _solve(features[training], rows.take(training), c, settings)
             logits[held_out, -len(bias) :] = features[held_out] @ weights + bias
-        # These metrics depend only on the highest class, so logits can stand for probabilities.
+        # The monitored metrics use only each row's argmax, so the logits need not be converted to
+        # probabilities.
         metrics = monitored_metrics(replace(blank, probabilities=logits), settings.monitor)
         return metrics[settings.monitor]
 
@@ -123,7 +127,7 @@ def _influential(
 ) -> list[InfluentialFeature]:
     """Returns the n-grams that affect the predictions most, for the run's report.
 
-    As in MITRE's paper, a feature's influence is its standard deviation times its absolute weight.
+    As in MITRE's paper, an n-gram's influence is its standard deviation times its absolute weight.
     """
     frequency = features.mean(axis=0)
     column = np.abs(weights).argmax(axis=1)

@@ -61,7 +61,8 @@ class _Loop:
         self._strategy = strategy
         self._checkpoints = checkpoints
         self._interruptions = interruptions
-        # Each group of arrays is popped from `_restored` when it is used, so it is applied once.
+        # When training resumes, `_restored` has the checkpoint's arrays, such as "weights" and
+        # "optimizer". Each entry is popped when it is loaded, so that no later stage reloads it.
         self._state, self._restored = checkpoints.read()
         # Frozen weights never change, so checkpoints and the best epoch's copy leave them out.
         self._weights = objective.network.trainable_weights
@@ -92,7 +93,7 @@ class _Loop:
         return state
 
     def _run_stage(self, train_step: TrainStep) -> None:
-        """Runs one stage's epochs. Without chain-thaw, all of training is one stage."""
+        """Runs the epochs of one stage. Training has a single stage unless it uses `chain_thaw`."""
         state, steps_per_epoch = self._state, self._objective.steps_per_epoch
         if self._restored:
             assign(train_step.variables, self._restored.pop("optimizer"))
@@ -109,7 +110,8 @@ class _Loop:
                         self._checkpoint_if_due(train_step)
                 with self._average.in_use():
                     self._end_epoch()
-                # `state.best_epoch` counts the epochs of all stages, and these two only this one's.
+                # Early stopping counts epochs from the start of this stage. `state.best_epoch`
+                # counts from the start of training, so it is converted here.
                 epoch = state.step // steps_per_epoch
                 best_epoch = epoch - (len(state.history) - state.best_epoch)
                 if should_stop(epoch, best_epoch, self._settings):
@@ -203,7 +205,8 @@ def stages_of(objective: Objective) -> list[tuple[str, list[keras.Variable]]]:
     everything = ("all layers", weights)
     if not objective.settings.chain_thaw:
         return [everything]
-    # The new layers are inserted first, because the stages follow the dictionary's order.
+    # The stages run in the dictionary's order, so the new (randomly initialised) layers are
+    # inserted first in order to be trained first.
     layers: dict[str, list[keras.Variable]] = defaultdict(list, {"the new layers": []})
     for weight in weights:
         # A transformer is one Keras layer, so split it into its embeddings and each of its blocks.

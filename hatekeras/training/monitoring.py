@@ -14,9 +14,10 @@ _MIN_ROWS_PER_SOURCE = 100
 def monitored_metrics(predictions: Predictions, monitor: str) -> dict[str, float]:
     """Returns an epoch's validation metrics, which include the one named `monitor`.
 
-    A model with attributes also gets `COMBINED`, the mean of whichever of two parts have labels:
-    `monitor` for the classes, and ROC-AUC minus the Brier score for the attributes. The Brier score
-    is there because ROC-AUC alone would reward scores that are well ranked but all near 0.5.
+    A model with attributes (extra outputs, such as toxicity) also gets the metric `COMBINED`. That
+    is the mean of `monitor` for the classes, and of ROC-AUC minus the Brier score for the
+    attributes. Either part is skipped if it has no labels. The Brier score is subtracted because
+    ROC-AUC alone would reward scores that are well ranked but all near 0.5.
     """
     rows = predictions.labelled
     metrics = _class_metrics(rows, monitor) if len(rows.ids) else {}
@@ -42,7 +43,8 @@ def _class_metrics(predictions: Predictions, monitor: str) -> dict[str, float]:
     metrics = headline_metrics(predictions.confusion)
     if monitor in metrics:
         return metrics
-    # The only other monitor is `source_macro_f1`, in which each dataset counts equally.
+    # `monitor` must be `source_macro_f1` here, which is the mean of each source dataset's macro-F1,
+    # so that a large dataset does not outweigh a small one.
     sources = source_metrics(predictions).values()
     scores = [each.macro_f1 for each in sources if each.n >= _MIN_ROWS_PER_SOURCE]
     return metrics | {monitor: float(np.mean(scores or [metrics["macro_f1"]]))}

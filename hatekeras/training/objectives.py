@@ -104,7 +104,9 @@ class ClassificationObjective(Objective):
         for rows, texts in self._sampler.batches(epoch, first):
             targets = Targets(*(column[rows] for column in self._targets))
             inputs, targets = self._inputs(tf.constant([to_bytes(text) for text in texts]), targets)
-            # The step averages over windows. These weights turn that into an average over texts.
+            # A long text can fill several rows of the batch, one for each of its windows (chunks).
+            # The train step averages the loss over rows, so these weights rescale it to a mean over
+            # texts.
             weights = tf.fill([len(targets.weights)], len(targets.weights) / len(rows))
             yield Batch(dict(inputs), Targets(*map(tf.constant, targets)), weights)
 
@@ -116,7 +118,8 @@ class ClassificationObjective(Objective):
         window. Each output is therefore trained on that window, as in multiple-instance learning.
         """
         text_indices = np.arange(len(texts), dtype=np.int32)
-        # `worst[text, output]` is the number of the highest-scoring window within that text.
+        # `worst[text, output]` will be the index of that text's window that scores highest on that
+        # output. It starts at 0, the first window, which is right for every short text.
         worst = np.zeros_like(targets.weights, np.int32)
         with tf.device("CPU:0"):
             inputs, counts = self._encode(texts, text_indices, worst[:, 0])
@@ -124,12 +127,13 @@ class ClassificationObjective(Objective):
         if self._first_window_only or not is_long.any():
             return inputs, targets
         worst[is_long] = self._find_worst(texts[is_long])
-        # The batch gets one row for each distinct window that an output with a label has chosen.
+        # Each output with a label is trained on its own highest-scoring window, so the batch gets
+        # one row for each distinct (text, window) pair.
         rows, outputs = np.nonzero(targets.weights)
         chosen = np.unique([rows, worst[rows, outputs]], axis=1)
         text_indices, window_numbers = chosen.astype(np.int32)
         targets = Targets(*(column[text_indices] for column in targets))
-        # A window is trained only on the outputs that chose it.
+        # Set an output's loss weight to 0 in every window except its highest-scoring one.
         is_chosen = worst[text_indices] == window_numbers[:, None]
         targets = targets._replace(weights=np.where(is_chosen, targets.weights, np.float32(0)))
         with tf.device("CPU:0"):
@@ -153,7 +157,8 @@ class ClassificationObjective(Objective):
         each = tf.nn.sigmoid_cross_entropy_with_logits(targets.attributes, softened)
         # Subtracting the targets' entropy gives the KL divergence, which is 0 for a perfect match.
         each += sum(tf.math.xlogy(p, p) for p in (targets.attributes, 1 - targets.attributes))
-        # A temperature shrinks the gradients by its square, and this undoes that (Hinton et al.).
+        # Dividing the logits by a temperature T scales the gradients by 1/T², so multiply the loss
+        # by T² to restore their size (Hinton et al. 2015).
         each *= self._temperatures**2
         return losses + tf.reduce_sum(targets.weights[:, 1:] * each, axis=1)
 

@@ -9,8 +9,8 @@ from hatekeras.pretrained.weights import LORA_WEIGHTS
 from hatekeras.recipes.schema import TrainingSettings
 
 _BETA_1, _BETA_2, _EPSILON = 0.9, 0.999, 1e-6
-# Weight decay is applied only once it would shrink the weights by this fraction, which typically
-# takes 10 to 50 steps. That saves a pass over the weights on all other steps.
+# Weight decay is accumulated across steps, and applied only once it would shrink the weights by
+# this fraction, typically every 10 to 50 steps. The other steps save a pass over the weights.
 _MIN_DECAY = 1e-5
 _INITIAL_SCALE = 2.0**10
 _GROWTH_STEPS = 2000.0
@@ -31,7 +31,7 @@ def learning_rate_factor(
 
 
 class AdamW(tf.Module):
-    """Gives the same updates as `keras.optimizers.AdamW`, but faster, with one fused op a weight.
+    """A faster equivalent of `keras.optimizers.AdamW`, which runs one fused op for each weight.
 
     Create it in the strategy's scope. Each replica applies the same gradients to its own copy of
     the weights.
@@ -103,12 +103,13 @@ class AdamW(tf.Module):
                 lr=peak_rate * rate_factor,
                 **constants,
             )
-        # A raw op writes only this replica's copy, without the cross-replica merge of `assign`.
+        # `Variable.assign` would synchronise the replicas. They all compute the same values, so a
+        # raw op is used, which writes only this replica's copy.
         tf.raw_ops.AssignVariableOp(resource=self.moment_scales.handle, value=scales)
         tf.raw_ops.AssignVariableOp(resource=self.steps.handle, value=step + 1)
 
     def _decay(self, rate_factor: tf.Tensor) -> None:
-        """Accumulates this step's weight decay, and applies the total if it reaches the minimum."""
+        """Adds this step's weight decay to a running total, which is applied at `_MIN_DECAY`."""
         pending = self.pending_decay + rate_factor
         strength = self._settings.weight_decay
 

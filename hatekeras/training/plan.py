@@ -68,14 +68,14 @@ class Plan:
 
     @property
     def parent(self) -> Run | None:
-        """The teacher or the starting model, if there is one. The run inherits its caveats."""
+        """The model that is distilled (the teacher) or fine-tuned (`start`), if there is one."""
         if self.distillation and self.distillation.teacher:
             return self.distillation.teacher
         return self.start
 
     @cached_property
     def usable_rows(self) -> Corpus:
-        """All splits, without the training rows that would leak a held-out text or group."""
+        """The corpus without the training rows whose text or group is also in a held-out split."""
         return without_held_out_copies(self.corpus)
 
     @cached_property
@@ -89,7 +89,8 @@ class Plan:
     def learnt_rows(self) -> Corpus:
         """The training rows with the labels that the network is trained on.
 
-        With `data.finer_classes`, the network learns finer classes than the model reports.
+        With `data.finer_classes`, the network learns subclasses of the hateful class, whose
+        probabilities are summed when the model scores a text.
         """
         rows = self.training_rows
         return with_finer_classes(rows) if self.recipe.data.finer_classes else rows
@@ -100,7 +101,10 @@ class Plan:
 
     @property
     def vocabulary_rows(self) -> Corpus:
-        """The rows to build vocabularies from. Augmented copies would inflate the word counts."""
+        """The rows to build vocabularies from, which exclude distillation's augmented copies.
+
+        The copies would inflate the word counts.
+        """
         rows = self.learnt_rows
         return rows.take(np.arange(self.distillation.originals)) if self.distillation else rows
 
@@ -136,7 +140,7 @@ class Plan:
 
     @property
     def caveats(self) -> tuple[str, ...]:
-        """The warnings about the model's inputs that are shown beside its results."""
+        """Warnings about the model's data and pretrained weights, to show beside its metrics."""
         pretraining = [
             note for part in (self.encoder, self.name_vectors) if part for note in part.caveats
         ]

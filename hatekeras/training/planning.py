@@ -77,7 +77,8 @@ def plan_for_corpus(
 ) -> Plan:
     """Finds the encoder for a loaded corpus. If `is_stored`, it checks the free disk space too."""
     stand_ins: list[StandIn] = []
-    # Start Keras only now, so that a data error is reported without waiting for the import.
+    # Keras takes seconds to import, so it is imported only after the data has loaded. A mistake in
+    # the data is then reported at once.
     start_keras()
     from hatekeras.encoders.sources import find_encoder, find_vectors
     from hatekeras.models.bases import base_of
@@ -134,9 +135,10 @@ def with_attributes(corpus: Corpus, recipe: Recipe, known: Sequence[str] = ()) -
 
 def require_room_for(recipe: Recipe, weight_bytes: int, workdir: Path) -> None:
     """Fails before training starts if the disk is too full for the checkpoints, run and export."""
-    # At the end, each fold has three copies: its checkpoint, the run and the export. In training,
-    # a checkpoint has four (current weights, best weights and Adam's two moments), and two
-    # checkpoints exist while one replaces the other. A LoRA checkpoint omits the frozen encoder.
+    # `copies` is the peak number of copies of the weights on disk. At the end, each fold has three:
+    # its checkpoint, the run and the export. During training, a checkpoint has four (current
+    # weights, best weights and Adam's two moments), and two checkpoints exist while one replaces
+    # the other. A LoRA checkpoint omits the frozen encoder.
     folds = recipe.training.folds
     copies = 2 * folds if recipe.training.lora_rank else max(3 * folds, 7 + folds)
     for folder in ("runs", "saved_models"):

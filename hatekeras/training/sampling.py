@@ -14,14 +14,18 @@ from hatekeras.data.sentences import with_full_stop
 from hatekeras.data.words import count_words
 from hatekeras.recipes.schema import AugmentationSettings, Recipe
 
-# `Augmentation` adds other texts up to this many words per token of `text.max_length`. A word often
-# takes more than one token, and the whole should still fit in one window.
+# `Augmentation` can pad a text with other texts, up to `text.max_length` times this many words. The
+# factor is below 1 because a word often takes several tokens, and the result must not exceed the
+# model's input length.
 _WORDS_PER_TOKEN = 0.6
 _SURROUNDING_ATTEMPTS = 8
 
 
 class Sampler:
-    """Draws seeded batches. A row whose sampling share is 0.5 appears in every other epoch."""
+    """Draws seeded batches, in which some rows may be sampled less often than others.
+
+    A row's sampling share is the fraction of the epochs that it appears in.
+    """
 
     def __init__(self, rows: Corpus, recipe: Recipe) -> None:
         sampling, self._seed = recipe.sampling, recipe.training.seed
@@ -31,7 +35,8 @@ class Sampler:
             words = np.array([count_words(text) for text in rows.texts])
             shares *= np.sqrt(sampling.long_words / np.maximum(words, sampling.long_words))
         self._shares = shares
-        # Rows start with random credit, so that those with equal shares fall in different epochs.
+        # A row is drawn when its credit, which grows each epoch (see `_order`), reaches 1. The
+        # initial credit is random, so that rows with equal shares are drawn in different epochs.
         self._initial_credit = np.random.default_rng(self._seed).random(len(rows))
         self._rows_per_epoch = math.ceil(self._shares.sum())
         self._batch_size = recipe.training.batch_size
@@ -43,7 +48,8 @@ class Sampler:
         """Yields each batch's row indices and augmented texts, starting at batch `first`."""
         order, size, per_pool = self._order(epoch), self._batch_size, self._batches_per_pool
         for pool_start in range(first - first % per_pool, self.steps_per_epoch, per_pool):
-            # Each pool of batches has its own seed, so that training can resume in mid-epoch.
+            # A pool is a few consecutive batches, which are built together. Each pool has its own
+            # seed, so a run that resumes in mid-epoch gets the same batches.
             rng = Random(f"{self._seed} {epoch} {pool_start}")
             rows = order[pool_start * size : (pool_start + per_pool) * size].tolist()
             texts = {row: self._augment(self._texts[row], rng) for row in rows}
@@ -57,8 +63,9 @@ class Sampler:
 
     def _order(self, epoch: int) -> NDArray[np.int64]:
         """Returns the indices of an epoch's rows, shuffled."""
-        # A row with a sampling share of 0.25 earns 0.25 credit per epoch, and is due when its
-        # credit reaches 1. Every epoch must have the same size, so it takes the highest credits.
+        # A row with a sampling share of 0.25 earns 0.25 credit per epoch, and is drawn when its
+        # credit reaches 1. To give every epoch the same size, the rows with the highest credit are
+        # taken, rather than exactly those that reach 1.
         credit = (self._initial_credit + epoch * self._shares) % 1 + self._shares
         drawn = np.argsort(-credit, kind="stable")[: self._rows_per_epoch]
         return np.random.default_rng([self._seed, epoch]).permutation(np.sort(drawn))

@@ -94,10 +94,10 @@ def _copy_weights(weights: dict[str, np.ndarray], known: tuple[str, ...], model:
 
 
 def starting_scores(plan: Plan, model: TextModel, rows: Corpus) -> NDArray[np.float32] | None:
-    """Returns the starting model's probabilities for `rows`, to fill in for missing labels.
+    """Returns the scores of the model being fine-tuned, to use as targets for missing labels.
 
-    Call it before training changes `model`. An output that the starting model lacks gets NaN. The
-    result is None if there is no starting model, or if no label is missing.
+    Call it before training changes `model`. An output that `plan.start` lacks gets NaN. The result
+    is None if the plan fine-tunes no model, or if no label is missing.
     """
     is_labelled = (rows.labels >= 0).all() and np.isfinite(rows.attribute_labels).all()
     if not plan.start or (is_labelled and not rows.is_coarse):

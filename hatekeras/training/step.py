@@ -104,7 +104,8 @@ class TrainStep:
             return index + 1, [total + tf.reshape(term, total.shape) for total, term in terms]
 
         zeros = [tf.zeros(()), *(tf.zeros(weight.shape) for weight in self._weights)]
-        # Parallel iterations would keep several micro-batches in memory, and so save none.
+        # Parallel iterations would keep several micro-batches in memory at once, which would defeat
+        # the purpose of gradient accumulation.
         _, (loss, *gradients) = tf.while_loop(
             lambda index, _: index < per_replica, add, (0, zeros), parallel_iterations=1
         )

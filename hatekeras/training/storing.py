@@ -36,7 +36,7 @@ from hatekeras.text.scripts import learnt_scripts
 from hatekeras.training.adapting import kept_calibration
 from hatekeras.training.plan import Plan
 
-# A sample of this many training rows is enough to tell which scripts and languages they are in.
+# This many training rows are sampled to detect the data's languages and writing systems (scripts).
 _ROWS_FOR_SCRIPTS = 2000
 
 
@@ -62,7 +62,8 @@ def store_run(
 ) -> Run:
     """Writes the run's folder. `started` is the `time.monotonic()` at which training began."""
     model = TextModel.averaging(trained.models) if len(trained.models) > 1 else trained.models[0]
-    # A LoRA run refers to its base model, so it need not store the frozen pretrained weights.
+    # A LoRA run stores a reference to its published encoder (`plan.base`), so it need not store
+    # that encoder's frozen weights.
     weights = {
         name: weight.numpy()
         for name, weight in model.named_weights.items()
@@ -73,7 +74,7 @@ def store_run(
     score = _scorer(model, manifest, assets, weights)
     # The test split is scored only here, after training, so it cannot influence the model.
     predictions, texts_per_second = _score_held_out(score, plan.corpus, trained.rows)
-    # The first predictions are those of the validation split.
+    # `predictions` has one entry for each held-out split, and the first is the validation split's.
     threshold = tuned_threshold(plan, predictions[0])
     predictions = [replace(each, threshold=threshold) for each in predictions]
     cost = Cost.since(started, parameters, texts_per_second)
@@ -117,12 +118,13 @@ def tuned_threshold(plan: Plan, validation: Predictions) -> float | None:
 def _scorer(
     model: TextModel, manifest: RunManifest, assets: Path, weights: dict[str, np.ndarray]
 ) -> Callable[[Iterable[str]], Outputs]:
-    """Returns a function that scores texts on the engine that will serve the run.
+    """Returns a scoring function on the engine (TensorFlow or ONNX) that will serve the run.
 
-    The engines' scores differ slightly, and the stored metrics should be those that users get.
+    The two engines' scores differ slightly, and the stored metrics should be those that users get.
     """
     if manifest.engine == "tensorflow":
-        # `model.score` was traced before the scripts and languages were known. A copy retraces it.
+        # `model.score` was traced before the model's scripts and languages were known, and its
+        # graph depends on them. `replace` makes a copy of the model, which is traced afresh.
         model = replace(model)
         model.scripts, model.languages = manifest.scripts, manifest.languages
         return lambda texts: outputs_of(model.score, texts)
@@ -171,8 +173,8 @@ def _manifest(plan: Plan, run_id: str, trained: TrainedFolds, cost: Cost) -> Run
     languages = languages_of(sample.texts)
     start = plan.start.manifest if plan.start else None
     if start:
-        # An adapted model still reads what the starting model read. An empty tuple of scripts
-        # means that every script is accepted, so if either tuple is empty, the union is too.
+        # A fine-tuned model supports its starting model's writing systems (scripts) and languages
+        # as well as those of the new data. An empty `scripts` means that every script is supported.
         if scripts and start.scripts:
             scripts = tuple(dict.fromkeys([*start.scripts, *scripts]))
         else:
@@ -211,7 +213,7 @@ def _manifest(plan: Plan, run_id: str, trained: TrainedFolds, cost: Cost) -> Run
 
 
 def _engine(plan: Plan) -> EngineName:
-    """Returns the engine that will serve the run. An adapted model keeps its starting model's."""
+    """Returns the engine to serve the run with. A fine-tuned model keeps its starting model's."""
     if not plan.start or plan.distillation or plan.recipe.training.folds > 1:
         return "tensorflow"
     return standing_manifest(plan.start).engine

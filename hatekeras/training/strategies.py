@@ -62,7 +62,8 @@ def model_scope(
     settings: TrainingSettings, strategy: tf.distribute.Strategy, fold: int = 0
 ) -> Iterator[None]:
     """Layers that are built in this block get training's random seed, dtype policy and devices."""
-    # The large stride keeps a later fold from sharing its seed with a run of the next seed.
+    # Each fold has its own seed. With a plain `seed + fold`, fold 1 of seed 0 would repeat fold 0
+    # of seed 1, so the fold is multiplied by a large prime.
     keras.utils.set_random_seed((settings.seed + 1_000_003 * fold) % 2**31)
     earlier = keras.config.dtype_policy()
     keras.config.set_dtype_policy(settings.precision)

@@ -42,8 +42,8 @@ from hatekeras.training.targets import targets_of
 
 logger = logging.getLogger(__name__)
 
-# An attribute that the data never labels is distilled from the starting model at this temperature,
-# so that the new model does not forget it.
+# When fine-tuning data has no labels for an attribute, such as toxicity, the starting model's own
+# scores are distilled at this temperature, so that the new model does not forget the attribute.
 _UNLABELLED_ATTRIBUTE_TEMPERATURE = 4.0
 
 
@@ -92,7 +92,8 @@ def _train_and_store(
         trained = _train_folds(plan, assets, unfinished.checkpoints, strategy)
         if unfinished.minutes is None:
             return None
-        # The new run may replace its parent under the same name, so read the parent first.
+        # The new run may overwrite the run that it was fine-tuned or distilled from, if they have
+        # the same name. So read that run's manifest before storing the new one.
         parents = parents_of(plan)
         run = store_run(plan, trained, assets, unfinished, started)
     announce_inherited(run, parents)
@@ -106,7 +107,7 @@ def train_unstored(plan: Plan, assets: Path, strategy: tf.distribute.Strategy) -
 
 
 def validation_score(plan: Plan, strategy: tf.distribute.Strategy) -> float:
-    """Trains, and returns the monitored validation metric. Tuning thus never sees the test set."""
+    """Trains the plan, and returns the validation metric that hyperparameter tuning maximises."""
     with assets_of(plan) as assets:
         model = train_unstored(plan, assets, strategy)
         rows = plan.corpus.split("validation")
@@ -162,7 +163,7 @@ def _train_folds(
 def _needed_classes(plan: Plan) -> np.ndarray:
     """Returns a mask of the classes that must have training rows.
 
-    A new model needs every class. An adapted model already knows those that the data lacks.
+    A new model needs every class. A fine-tuned model already knows those that the data lacks.
     """
     counts = plan.learnt_rows.class_counts()
     knows_classes = plan.start and not plan.recipe.data.new_classes
@@ -186,12 +187,13 @@ def _folds(plan: Plan, training: Corpus) -> Iterator[tuple[Corpus, np.ndarray]]:
     if count == 1:
         yield training, np.zeros(len(everything), bool)
         return
-    # Folds are assigned to all rows, even to texts that were dropped as too short. The members of
-    # an ensemble then have the same folds, although their cleaning drops different texts.
+    # Folds are assigned over all rows, including those dropped as too short after cleaning. An
+    # ensemble's members clean texts differently, and this still gives them the same folds.
     fold_of_row = assign_folds(everything, count)
     for fold in range(count):
         logger.info("Fold %d/%d", fold + 1, count)
-        # An author in another fold may have posted the same text, so exclude rows by their text.
+        # Folds can be split by author, and two authors may post the same text. To prevent leakage,
+        # drop every training row whose text is in the held-out fold.
         held_out = set(compress(everything.duplicate_keys, fold_of_row == fold))
         is_training = np.array([key not in held_out for key in training.duplicate_keys])
         yield training.take(is_training), fold_of_row == fold

@@ -90,7 +90,8 @@ def _distribution(values: str) -> distributions.BaseDistribution:
     if "|" in values:
         return distributions.CategoricalDistribution(values.split("|"))
     low, high = values.removesuffix(":log").split(":")
-    # Whole numbers give a range of integers, except for 0:1, which is meant as a range of floats.
+    # Integer bounds, such as 2:8, give a range of integers. 0:1 is the exception, because a user
+    # who types it means any fraction in between.
     if re.fullmatch(r"\d+:\d+", f"{low}:{high}") and int(high) > 1:
         return distributions.IntDistribution(int(low), int(high), values.endswith(":log"))
     return distributions.FloatDistribution(float(low), float(high), values.endswith(":log"))
@@ -133,7 +134,8 @@ def run_search(
 
         strategy = make_strategy("auto")
         while (done := len(study.get_trials(states=[TrialState.COMPLETE]))) < trials:
-            # Seed by the trial count, so that resuming does not change the sampled settings.
+            # Each trial's sampler is seeded with the trial's number, so that a resumed search tries
+            # the same settings as an uninterrupted one.
             seed = base.recipe.training.seed + done
             study.sampler = optuna.samplers.TPESampler(seed=seed, n_startup_trials=_RANDOM_TRIALS)
             trial = study.ask(space)
@@ -146,7 +148,8 @@ def run_search(
             study.tell(trial, score)
         best = plan_with(_as_overrides(study.best_params)).recipe.model_dump(mode="json")
         best["name"] += "_tuned"
-        # `--limit` only made the trials quick, so the tuned recipe trains on all rows.
+        # `--limit` subsamples the data only to speed up the trials, so it is left out of the saved
+        # recipe.
         best["training"]["limit"] = None
         with replacing_file(folder / BEST) as file:
             yaml.safe_dump(best, file, sort_keys=False, allow_unicode=True)
