@@ -26,7 +26,7 @@ def align(corpus: Corpus, task: Task) -> Corpus:
 
 
 def keeping_classes(corpus: Corpus, task: Task) -> Corpus:
-    """Like `align`, but the result always has the classes of `task`.
+    """Maps a corpus's labels onto the classes of `task`, even if they do not match one to one.
 
     If the labels can only be mapped to hateful or not, each row gets the task's first hateful or
     first harmless class, and the corpus is marked `is_coarse`.
@@ -39,7 +39,7 @@ def keeping_classes(corpus: Corpus, task: Task) -> Corpus:
 
 
 def align_all(parts: Sequence[Corpus], task: Task) -> list[Corpus]:
-    """Aligns each part. If any must be reduced to hateful or not, all of them are."""
+    """Applies `align` to each corpus. If one ends up as hateful or not, all are reduced to that."""
     aligned = [align(part, task) for part in parts]
     if all(part.task == task for part in aligned):
         return aligned
@@ -47,7 +47,7 @@ def align_all(parts: Sequence[Corpus], task: Task) -> list[Corpus]:
 
 
 def _as_hateful_or_not(corpus: Corpus, task: Task) -> Corpus:
-    """Reduces `corpus` to two classes, and adds a caveat if that loses information."""
+    """Reduces `corpus` to two classes, and records a warning if that loses information."""
     data_task = corpus.task
     knows_hateful = data_task.hateful or all(map(meaning, data_task.classes))
     if not knows_hateful:
@@ -65,13 +65,15 @@ def _as_hateful_or_not(corpus: Corpus, task: Task) -> Corpus:
     unknown = [
         name for name in data_task.classes if name not in data_task.hateful and not meaning(name)
     ]
-    # With two classes, the one that is not hateful must be harmless, so no warning is needed.
+    # Warn about classes whose names are not recognised, as they may really be hateful. With only
+    # two classes, the one that is not hateful must be harmless, so no warning is needed.
     if unknown and len(data_task.classes) > 2:
         logger.warning(
             "%s will count as not hateful. --hateful names each that is.", quoted(unknown)
         )
     caveat = f"The labels of '{corpus.name}' were read as hateful or not: {_listed(renamed)}."
-    # Mapping two classes onto two loses nothing, so it is logged but not stored as a caveat.
+    # A caveat is a warning that is shown with every metric from this data. Mapping two classes onto
+    # two loses no information, so that case is only logged.
     is_lossless = len(data_task.classes) == len(task.classes) == 2
     if is_lossless and data_task != binary:
         logger.info("%s", caveat)
@@ -86,8 +88,9 @@ def _match_classes(data_task: Task, task: Task) -> dict[str, str]:
     """
     renamed = {}
     for name in data_task.classes:
-        # Classes are matched by meaning only if both sides have equally many. In binary data, "ok"
-        # also covers offensive texts, which a three-class model's "neither" does not.
+        # Synonyms, such as "ok" and "neither", are matched only if the data and the model have the
+        # same number of classes. In binary data, "ok" also covers offensive texts, which a
+        # three-class model's "neither" does not.
         label_meaning = meaning(name) if len(data_task.classes) == len(task.classes) else None
         alike = [
             other for other in task.classes if label_meaning and meaning(other) is label_meaning
@@ -101,8 +104,8 @@ def _match_classes(data_task: Task, task: Task) -> dict[str, str]:
 
 
 def _may_be_hateful(name: str, match: str, task: Task) -> bool:
-    # A name without a meaning, such as "1", may match by accident. If it is hateful in the data but
-    # not in the model, the two are different classes.
+    # The data's class `name` is hateful. If the model's class `match` is not, the match is trusted
+    # only for a recognised name, because a name such as "1" can be equal by accident.
     return match in task.hateful or meaning(name) is not None
 
 

@@ -14,7 +14,7 @@ _RATER_COLUMNS = {
     for who in ("annotator", "rater", "worker", "labeler", "labeller", "coder")
     for what in ("", "id", "name")
 }
-# This is the layout name of the feedback file that `hatekeras serve` writes.
+# `Layout.name` has this value for the file of moderators' feedback that `hatekeras serve` writes.
 FEEDBACK = "the server"
 _FEEDBACK_COLUMNS = {"format_version", "text", "label", "attribute", "value", "time"}
 _LABEL_STUDIO_COLUMNS = {
@@ -65,7 +65,7 @@ def _add_answers(
     """Adds each row's `answers` to its cells, and returns the names of the new columns.
 
     Args:
-        replaced: A column of Prodigy's to remove first, together with its `accept` cell.
+        replaced: A column that the answers replace. It is removed, as is each row's `accept` cell.
     """
     questions: dict[str, None] = {}
     for row, answered in zip(rows, answers, strict=True):

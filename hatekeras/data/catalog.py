@@ -210,9 +210,10 @@ def _lines(path: Path) -> list[str]:
 
 
 def with_finer_classes(rows: Corpus) -> Corpus:
-    """Relabels `rows` with the classes of the dataset that their entry names as `finer`.
+    """Relabels `rows` with subclasses of their hateful class, such as kinds of hate.
 
-    If that dataset is unavailable, the rows keep their labels and get a caveat.
+    The labels come from the dataset that the rows' catalog entry names as `finer`. If that dataset
+    is unavailable, the rows keep their labels and get a caveat.
     """
     entry = read_entry(rows.name) if rows.name in dataset_names() else None
     if entry is None or entry.finer is None or rows.task != entry.task:

@@ -20,7 +20,7 @@ Renaming = dict[str, str]
 
 
 def with_shared_task(parts: Sequence[Corpus], renamings: Sequence[Renaming]) -> list[Corpus]:
-    """Renames each part's classes, and gives every part one task with the union of the classes."""
+    """Renames each corpus's classes, and gives all of them one `Task` with every class."""
     task = parts[0].task
     classes = tuple(dict.fromkeys(new for renamed in renamings for new in renamed.values()))
     pairs = list(zip(parts, renamings, strict=True))
@@ -68,10 +68,10 @@ def concatenate(parts: Sequence[Corpus]) -> Corpus:
 
 
 def _joined_weights(parts: Sequence[Corpus]) -> NDArray[np.int64] | None:
-    """Concatenates the parts' row weights, or returns None if no part has any.
+    """Concatenates the corpora's sampling weights, or returns None if none of them has any.
 
-    The rows of a part without weights get the mean weight, so that each part counts in proportion
-    to its number of rows.
+    The rows of a corpus without weights get the mean weight, so that each corpus counts in
+    proportion to its number of rows.
     """
     known = [part.weights[part.weights > 0] for part in parts if part.weights is not None]
     if not known:
@@ -91,9 +91,9 @@ def _joined_groups(parts: Sequence[Corpus]) -> NDArray[np.object_] | None:
 
 
 def parse_map(parts: Sequence[Corpus], rules: Sequence[str]) -> list[Renaming]:
-    """Returns a renaming for each part from the `--map` rules, `FROM=TO` or `DATA:FROM=TO`.
+    """Returns each corpus's new class names, from the `--map` rules `FROM=TO` or `DATA:FROM=TO`.
 
-    Spellings of one class, such as `not_hate` and `Not hate`, also get one name in all parts.
+    Spellings of one class, such as `not_hate` and `Not hate`, also get one name in all corpora.
     """
     renamings = [{name: name for name in part.task.classes} for part in parts]
     # Rules for one dataset are applied last, so that they override the general rules.
@@ -125,7 +125,8 @@ def parse_map(parts: Sequence[Corpus], rules: Sequence[str]) -> list[Renaming]:
 
 def have_same_classes(renamings: Sequence[Renaming], *, is_mapped: bool) -> bool:
     classes = [set(renamed.values()) for renamed in renamings]
-    # After `--map`, it is enough that one part has every class. The others may lack some.
+    # Without `--map`, all datasets must have the same classes. With it, the user has matched the
+    # classes by hand, so it is enough that one dataset has all of them.
     has_every_class = [names == set().union(*classes) for names in classes]
     return any(has_every_class) if is_mapped else all(has_every_class)
 
@@ -142,7 +143,7 @@ def different_classes(parts: Sequence[Corpus], renamings: Sequence[Renaming]) ->
 
 
 def _without_leaks(parts: Sequence[Corpus]) -> list[Corpus]:
-    """Drops each training row whose text is in a held-out split of another part."""
+    """Drops each training row whose text is in a held-out split of another of the corpora."""
     held_out = [
         {
             key

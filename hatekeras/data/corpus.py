@@ -17,8 +17,9 @@ from hatekeras.tasks import Task
 SPLITS = ("train", "validation", "calibration", "test")
 # A row that has attribute labels but no class gets this class index.
 UNLABELLED = -1
-# A review store's rows get weights only once it has this many verdicts on comments that were held
-# for review, and as many on spot checks (random samples of the other comments).
+# Moderators' verdicts are a biased sample of a site's comments, so evaluation reweights them. That
+# needs at least this many verdicts on comments that the model held for review, and as many on spot
+# checks (random samples of the other comments).
 MIN_FAIR_VERDICTS = 25
 
 
@@ -89,8 +90,9 @@ class Corpus:
     def fair_weights(self) -> NDArray[np.int64] | None:
         """Returns the sampling weights for evaluation, or None if the rows need none.
 
-        A review store over-represents comments that were held for review, so unweighted metrics
-        would favour any new model. This raises an error if a row's weight is unknown.
+        Moderators mostly label the comments that the live model sent to review, so their verdicts
+        must be reweighted to represent all comments. This raises an error if a row's weight is
+        unknown.
         """
         if self.weights is not None and not self.weights.all():
             raise HatekerasError(
@@ -115,9 +117,10 @@ class Corpus:
         return replace(self, task=task, labels=np.array([*indices, UNLABELLED])[self.labels])
 
     def renamed(self, name: str) -> Self:
-        """Renames the corpus and the sources in its ids. In `name`, `+` joins several sources.
+        """Renames the corpus, and the `<source>` part of each row's `<source>:<row>` id.
 
-        Nothing changes if `name` has a different number of sources.
+        A combined corpus is named like `a+b`, and its sources are renamed in that order. Nothing
+        changes if `name` has a different number of sources.
         """
         old, new = self.name.split("+"), name.split("+")
         if len(old) != len(new):
@@ -132,7 +135,10 @@ class Corpus:
 
     @property
     def group_keys(self) -> list[str]:
-        """Each row's group, or else its duplicate key. Rows with one key must share a split."""
+        """A key for each row, such that rows with equal keys must be in the same split.
+
+        The key is the row's group, such as its author, or else its normalised text.
+        """
         if self.groups is None:
             return self.duplicate_keys
         pairs = zip(self.groups, self.duplicate_keys, strict=True)

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from hatekeras.data.words import LINK, NOT_AT_UNSPACED_WORD
 from hatekeras.files.escaping import unescape_html
 
-# Chinese has no spaces, so a mention could run on into the sentence after it. Such a name is
-# therefore removed only if a space or a colon ends it.
+# This matches an @mention. Chinese has no spaces, so a Chinese user name cannot be told from the
+# sentence after it, and is matched only if a space or a colon ends it.
 _MENTION = rf"@(?:{NOT_AT_UNSPACED_WORD}\w)+|@\w{{1,15}}(?=[\s:：])"
 _RETWEET_NOISE = re.compile(rf"{LINK}|{_MENTION}|\brt\b")
 

@@ -13,7 +13,7 @@ _THOUSANDS_OR_DECIMALS = re.compile(r"-?[1-9]\d{0,2}[.,]000")
 _WITH_EXPONENT = re.compile(r"-?\d([.,]\d+)?[eE]\+(\d{1,3})")
 # Spreadsheets save a number of 12 digits or more as 1.23457E+11, which drops its last digits.
 _ROUNDED_FROM_EXPONENT = 11
-# A float cannot store every whole number from here on.
+# From this value up, a float64 cannot represent every integer, so an id may have been rounded.
 _ROUNDED_FROM_FLOAT = 2**53
 # R, databases and spreadsheets write these for a missing value, and pandas reads them as one.
 _MISSING = frozenset({"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None"})
@@ -64,5 +64,6 @@ def _is_rounded(text: str) -> bool:
         return int(found[2]) >= _ROUNDED_FROM_EXPONENT
     if not (text.endswith(".0") and _WITH_ZERO_FRACTION.fullmatch(text)):
         return False
-    # A number that prints just as its float does is taken to have been one.
+    # A long id has probably passed through a float if it is written exactly as Python prints that
+    # float.
     return abs(float(text)) >= _ROUNDED_FROM_FLOAT and str(float(text)) == text

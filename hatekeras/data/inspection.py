@@ -152,8 +152,8 @@ def _repeats(corpus: Corpus, splits: Sequence[str]) -> tuple[Duplicates, Conflic
     for row, key in enumerate(corpus.duplicate_keys):
         groups[key].append(row)
     repeated = [rows for key, rows in groups.items() if len(rows) > 1 and key.strip()]
-    # Duplicate keys ignore emoji, but a different emoji can justify a different label. So conflicts
-    # and overlap are counted only among duplicates with the same emoji.
+    # `duplicate_key` ignores emoji, but a different emoji can justify a different label. So label
+    # conflicts and overlap between splits are counted only among duplicates with the same emoji.
     alike = defaultdict(list)
     for row in (row for rows in repeated for row in rows):
         emoji = frozenset(c for c in unescape_html(corpus.texts[row]) if category(c) == "So")

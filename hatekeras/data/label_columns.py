@@ -21,7 +21,7 @@ _OUR_OUTPUT = re.compile(
     r"label|decision|decided_by|hate_score|scores|attributes|(score|attribute)_.*"
 )
 _RATER = re.compile(r"(rater|annotator|coder|judge)(\d+|[a-h])(label)?|(label|vote|annotation)\d+")
-# A column with one of these names gives the number of raters of each row.
+# A column with one of these names says how many raters labelled each row.
 _TOTALS = {
     "count",
     "total",
@@ -88,7 +88,8 @@ def _from_flags(
     main = names[0]
     if len(names) == 1 and (total := _total_of(main, table.columns, read)):
         return ChosenColumns((main, total), "total")
-    # Among several yes/no columns, the one about hate gives the class.
+    # If several yes/no columns were named, such as `toxic` and `identity_hate`, the one about hate
+    # gives the class, and the others become attributes (extra outputs).
     if read(main).is_yes_or_no and meaning(main) is not Meaning.HATEFUL:
         hate = (name for name in names if meaning(name) in HATE)
         main = min(hate, key=lambda name: meaning(name) is not Meaning.HATEFUL, default=main)
@@ -117,8 +118,9 @@ def _from_usual_names(
     if main is None and _are_raters(raters, read):
         return ChosenColumns(raters, "raters")
     model_attributes = tuple(name for name in among if attribute_name(name) in scored_attributes)
-    # A table is read as having attributes alone only if no other column has a few repeated values,
-    # because such a column could be the classes under an unusual name.
+    # There is no usual label column, but some columns match the model's attributes, such as
+    # `toxicity`. Use only those, unless another column has a few often-repeated values: that one
+    # could be the class labels under an unusual name, so the user must choose.
     others = (read(name) for name in among if name not in model_attributes)
     if (
         main is None
@@ -168,7 +170,8 @@ def _total_of(votes: str, among: Sequence[str], read: Callable[[str], LabelColum
 
 def _usual(table: Table, among: Sequence[str], is_predict_output: bool) -> str | None:
     main = columns.usual_column(table, LABEL, among)
-    # `hatekeras predict` renames its input's `label` and `decision` columns to these names.
+    # When `hatekeras predict` writes its own `label` and `decision` columns, it keeps the input's
+    # under these names. They may therefore contain people's labels.
     kept = [
         name for name in ("input_label", "input_decision") if is_predict_output and name in among
     ]
@@ -194,17 +197,20 @@ def _is_attribute(name: str, among: Sequence[str]) -> bool:
 
 
 def _attributes(main: str, names: Sequence[str]) -> tuple[str, ...]:
-    """Returns the columns in `names` that are attributes.
+    """Returns the columns in `names` to read as attributes (extra outputs, such as `insult`).
 
-    The class column `main` is among them only if there are others and it is a known attribute, such
-    as `identity_hate`.
+    `main` is the column that gives the class. It is an attribute as well only if `names` has other
+    columns and its name is a known attribute's, such as `identity_hate`.
     """
     is_kept = len(names) > 1 and attribute_name(main) in KNOWN_ATTRIBUTES
     return tuple(name for name in names if name != main or is_kept)
 
 
 def _are_counts(names: Sequence[str], read: Callable[[str], LabelColumn]) -> bool:
-    """Whether the columns are vote counts or shares for each class, a harmless one included."""
+    """Whether each column has the votes for one class, like `hate` and `neither`.
+
+    The votes may be counts or fractions. There must be a hateful class and a harmless one.
+    """
     meanings = [meaning(name) for name in names]
     has_hate = any(each in HATE for each in meanings)
     has_harmless = any(each in (Meaning.BENIGN, Meaning.NEGATED) for each in meanings)

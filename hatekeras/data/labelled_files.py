@@ -143,7 +143,8 @@ def read_labelled_file(
     log_detected(table, findings)
     _report(table, rows, left_out)
     splits = [_split(table, rows[i], split_column) if split_column else "train" for i in kept]
-    # A copy of the HateCheck suite is for testing only, so none of its rows may be trained on.
+    # A table with HateCheck's columns is a copy of that test suite, so every row goes in the test
+    # split and none is trained on.
     if set(map(columns.name_key, table.columns)) >= _HATECHECK_COLUMNS:
         splits = ["test"] * len(kept)
     return Corpus(
@@ -239,7 +240,7 @@ def _read_groups(
 def _read_labels(
     choice: ChosenColumns, layout: Layout, read: Callable[[str], LabelColumn], options: DataOptions
 ) -> tuple[RowClasses, dict[str, Shares]]:
-    """Returns each row's class, and each row's share for every attribute."""
+    """Returns each row's class, and its soft label from 0 to 1 for each attribute."""
     chosen, others = list(map(read, choice.names)), list(map(read, choice.attributes))
     if not chosen:
         return RowClasses([votes.NO_LABEL] * len(others[0].rows)), _as_attributes(others)
@@ -259,7 +260,8 @@ def _read_labels(
         answers = {"1": main.name, "0": f"not_{main.name}"}
         classes = [answers.get(each, each) for each in row_classes.classes]
         row_classes = RowClasses(classes, "as accepted or rejected")
-    # Each label of a multi-label column is also an attribute.
+    # In a multi-label column, each label (such as "insult") also becomes an attribute, which is an
+    # extra output of the model.
     return row_classes, _as_attributes([main, *others] if main.is_multi_label else others)
 
 

@@ -64,7 +64,8 @@ def _normalise(text: str) -> str | None:
     name = " ".join("".join(visible).casefold().replace("\0", " ").split())
     name = re.sub(r"(?<=\w)\.$", "", name)
     if _NUMBER.fullmatch(name):
-        # Adding 0 turns -0 into 0.
+        # Numbers get one spelling, so that "1.0" and "1" are the same class. Adding 0 turns -0 into
+        # 0.
         return f"{Decimal(name.replace(',', '.')).normalize() + 0:f}"
     return None if name in _NO_LABEL else name
 
@@ -150,8 +151,8 @@ def infer_hateful(classes: Sequence[str], column: str = "") -> tuple[str, ...]:
     # is not.
     if any("hate" in name and name_meaning is None for name, name_meaning in meanings.items()):
         return ()
-    # If the only hateful names are kinds of hate, such as "racism", an unknown name may be another
-    # kind. So those are trusted only when every name is known.
+    # If a class is named "racism" and none is named "hate", an unrecognised name may be another
+    # kind of hate. In that case, the hateful classes are inferred only if every name is recognised.
     if hateful and (named(Meaning.HATEFUL) or None not in meanings.values()):
         return hateful
     if len(classes) == 2 and sum(map(is_harmless, classes)) == 1:

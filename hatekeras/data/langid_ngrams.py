@@ -1,4 +1,4 @@
-"""Extracts the ready models' language profiles from py3langid's naive Bayes model."""
+"""Extracts character n-gram statistics for language detection from py3langid's model."""
 
 import base64
 import unicodedata
@@ -16,7 +16,7 @@ _CODES = (
     "is", "ms", "cy", "ga", "so", "ar", "fa", "ur", "hi", "mr", "ne", "bn", "ta", "ru", "uk",
     "bg", "sr", "el", "he", "th", "ko", "ja", "zh",
 )  # fmt: skip
-# The Unicode name of each letter of those languages starts with one of these prefixes.
+# The Unicode name of every letter in the languages of `_CODES` starts with one of these prefixes.
 _LETTERS = (
     "LATIN SMALL", "CYRILLIC SMALL", "GREEK SMALL", "ARABIC", "DEVANAGARI", "BENGALI", "TAMIL",
     "HEBREW", "THAI", "HANGUL", "HIRAGANA", "KATAKANA", "CJK",

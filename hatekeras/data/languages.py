@@ -13,7 +13,8 @@ _NOT_PROSE = re.compile(rf"{LINK}|[@#&](?:{NOT_AT_UNSPACED_WORD}\S)+")
 # dropped.
 _MIN_CONFIDENCE, _MIN_SHARE = 0.8, 0.1
 _NO_LANGUAGE = "zxx"
-# API clients ask for a language such as Arabic, so a variety such as Egyptian Arabic counts as it.
+# py3langid reports some varieties separately, such as Egyptian Arabic (`arz`). They are counted as
+# their main language (`ar`), because that is the code that API clients ask for.
 _VARIETIES = {"arz": "ar", "ary": "ar", "wuu": "zh", "yue": "zh", "nn": "no"}
 
 

@@ -14,7 +14,7 @@ from hatekeras.data import comment_layouts, multilingual_layouts
 from hatekeras.data.comment_layouts import Rows, split_of_group
 
 _EMOTIONS = 28
-# Span types are matched by their first letters, because some names are truncated in the file.
+# The Toxic Spans dataset truncates some names of span types, so they are matched by these prefixes.
 _SPAN_TYPES = {"insult": "Insu", "profanity": "Prof", "threat": "Thre", "identity": "Iden"}
 
 

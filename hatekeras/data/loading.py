@@ -92,7 +92,7 @@ def load_data(
 def _with_same_meanings(
     options: DataOptions, earlier: DataOptions, parts: Sequence[Corpus]
 ) -> DataOptions:
-    """Copies `--hateful` and `--map` from `earlier`, but only for labels that `parts` have."""
+    """Reuses the `--hateful` and `--map` flags of `earlier`, for the labels that `parts` have."""
     classes = [name for part in parts for name in part.task.classes]
     renamings = tuple(each for each in earlier.map if find_class(each.partition("=")[0], classes))
     classes += (each.partition("=")[2] for each in renamings)
@@ -176,7 +176,7 @@ def _in_split(part: Corpus, split: str | None) -> Corpus:
 def _with_shared_classes(
     parts: Sequence[Corpus], options: DataOptions, task: Task | None
 ) -> list[Corpus]:
-    """Gives all parts one task. A part with only attribute labels takes the task of the others."""
+    """Gives all corpora the same classes. One with no class labels takes those of the others."""
     with_classes = [part for part in parts if part.class_counts().any()]
     done = _sharing_classes(with_classes, options, task) if with_classes else []
     shared = iter(done)
@@ -189,7 +189,7 @@ def _with_shared_classes(
 def _sharing_classes(
     parts: Sequence[Corpus], options: DataOptions, task: Task | None
 ) -> list[Corpus]:
-    """Applies `--map` and `--hateful`, and aligns the parts to `task` if their classes differ."""
+    """Applies `--map` and `--hateful`, then maps the corpora to `task` if their classes differ."""
     renamings = parse_map(parts, options.map)
     if have_same_classes(renamings, is_mapped=bool(options.map)):
         return _with_hateful(with_shared_task(parts, renamings), options.hateful)
@@ -201,14 +201,15 @@ def _sharing_classes(
 
 
 def _with_hateful(parts: Sequence[Corpus], given: Sequence[str]) -> list[Corpus]:
-    """Marks the classes that `--hateful` names as hateful, in each part that has them."""
+    """Marks the classes that `--hateful` names as hateful, in each corpus that has them."""
     classes = list(dict.fromkeys(name for part in parts for name in part.task.classes))
     hateful = set()
     for value in given:
         for label in [value] if find_class(value, classes) else value.split(","):
             name = find_class(label, classes)
-            # In multi-label data, `--hateful` was applied while the file was read, and its labels
-            # are now attributes rather than classes.
+            # A label that is not a class is an error, unless it is an attribute. The labels of a
+            # multi-label column become attributes when the file is read, and `--hateful` has
+            # already been applied to them.
             if not name and not any(attribute_name(label) in part.attributes for part in parts):
                 data = "+".join(part.name for part in parts)
                 hint = suggest(label, classes, f"The classes are {quoted(classes)}.")

@@ -132,7 +132,7 @@ def arabic_comments(paths: Sequence[Path]) -> Rows:
 
 
 def jigsaw_multilingual(paths: Sequence[Path]) -> Rows:
-    """Splits the comments evenly into validation and test. Each id starts with the language."""
+    """Splits the comments evenly into validation and test, and prefixes ids with the language."""
     for name, text, language, toxic in _table(paths[0]).itertuples(index=False):
         is_test = int(digest(duplicate_key(text)), 16) % 2
         yield {

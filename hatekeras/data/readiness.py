@@ -16,7 +16,9 @@ logger = logging.getLogger(__name__)
 
 
 def ready_for_training(corpus: Corpus, *, needs_classes: bool = True) -> Corpus:
-    """Rejects a corpus that is unfit for training, and drops texts of its `kept_out` datasets.
+    """Rejects a corpus that is unfit for training, and drops texts that would leak a test set.
+
+    The test sets are the datasets that `corpus.kept_out` names.
 
     Args:
         needs_classes: False when training starts from a trained model, which already has classes.
@@ -87,7 +89,8 @@ def _require_every_split(corpus: Corpus, *, may_lack_classes: bool) -> None:
         if may_lack_classes and index not in corpus.labels:
             continue
         lacking = [split for split, found in counts.items() if not found[index]]
-        # A split that the user made may lack a class in validation or test, but never in train.
+        # Every class must be in the training split. It must be in validation and test too if
+        # hatekeras made the splits, but a user's own splits may lack it there.
         if "train" in lacking or (lacking and is_split_here):
             if corpus.groups is not None and is_split_here:
                 groups = set(compress(corpus.group_keys, corpus.labels == index))
@@ -128,7 +131,10 @@ def without_held_out_copies(corpus: Corpus) -> Corpus:
 
 
 def _without_held_out_groups(corpus: Corpus) -> Corpus:
-    """Drops training rows whose group is also held out, which only a user's own split can cause."""
+    """Drops training rows whose group, such as their author, is also in a held-out split.
+
+    That can happen only if the user supplied the splits.
+    """
     if corpus.groups is None:
         return corpus
     is_training = corpus.splits == "train"

@@ -96,9 +96,10 @@ def _give_missing_classes(
     groups: Sequence[list[int]],
     held_out: Iterable[str],
 ) -> None:
-    """For each class that a held-out split lacks, moves the smallest training group with it there.
+    """Makes sure that each held-out split has every class, by moving rows out of `train`.
 
-    A class's last training group is never moved.
+    For a missing class, the smallest group of rows that contains it is moved. A class's last
+    training group is never moved.
     """
     for split in held_out:
         for label in np.setdiff1d(labels, labels[splits == split]):
@@ -113,8 +114,8 @@ def complete_splits(corpus: Corpus, protocol: Protocol, *, is_published: bool = 
     """Creates the held-out splits that a dataset lacks, by taking rows from its training split.
 
     A published dataset with no test split is tested on its dev split, as papers do. A user's
-    validation rows remain the validation split. The `zhou` protocol always tests on the dev split,
-    and the `mitre` protocol adds a calibration split.
+    validation rows remain the validation split. A `protocol` copies a paper's method: `zhou` always
+    tests on the dev split, and `mitre` adds a calibration split.
     """
     given = set(corpus.splits)
     if "train" not in given:
@@ -164,12 +165,13 @@ def assign_folds(rows: Corpus, count: int) -> NDArray[np.int64]:
 
 def stratified_subset(corpus: Corpus, size: int) -> Corpus:
     """Returns a stratified sample of `size` rows, starting with one row of each class."""
-    # The hash ignores a user's file name, so that the same rows in a DataFrame give the same
-    # subset.
+    # Rows are ordered by a hash of their id. A user's file name is removed from the id first, so
+    # that the same rows give the same subset from any file or DataFrame.
     named = tuple(f"{name}:" for name in dataset_names())
     keys = (i if i.startswith(named) else i.rpartition(":")[2] for i in corpus.ids)
     order = np.argsort(list(map(digest, keys)), kind="stable")
-    # Each class is spread evenly over [0, 1), so the rows below any cut-off are stratified.
+    # Each class's rows get evenly spaced positions from 0 to 1. Taking the `size` lowest positions
+    # then takes the same fraction of every class.
     position = np.empty(len(corpus))
     strata = corpus.strata
     for label in np.unique(strata):

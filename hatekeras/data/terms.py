@@ -17,7 +17,8 @@ _LINK = re.compile(LINK)
 # Chinese and Korean words need not end at a space, so such terms are matched as substrings.
 _MAY_BE_JOINED = re.compile(f"[{UNSPACED}{HANGUL}]")
 _MIN_ROWS = 5
-# A model is unlikely to rely on a term unless its hate rate differs this much from the split's.
+# A term's hate rate is the share of the rows containing it that are hateful. A model is unlikely to
+# rely on a term unless that rate differs by this much from the rate of the whole split.
 _MIN_HATE_RATE_GAP = 0.2
 
 

@@ -23,18 +23,22 @@ from hatekeras.tasks import HATEFUL_OR_NOT
 
 logger = logging.getLogger(__name__)
 
-# The validation and test splits each take a fifth of the verdicts that may be held out.
+# The verdicts that are eligible to be held out are cut into this many parts. The newest part is the
+# test split, and the one before it is the validation split.
 _PARTS = 5
-# An attribute needs this many yes and no labels in training. With only "no" labels, a model would
-# learn never to predict it.
+# An attribute, such as `insult`, is trained only if it has at least this many positive labels and
+# as many negative ones. With only negative labels, a model would learn never to predict it.
 _MIN_OF_EACH_ANSWER = 10
-# Weights are integers. Large ones are scaled down until the smallest is this, at which rounding
-# changes a weight by at most 5%.
+# Sampling weights are rounded to integers. Large weights are first scaled down until the smallest
+# has this value, at which rounding still changes a weight by at most 5%.
 _SMALLEST_WEIGHT = 10
 
 
 def read_store(source: str, name: str, scored_attributes: Sequence[str]) -> Corpus:
-    """Returns the verdicts whose reason gives a hate label or an attribute label.
+    """Reads a review store's verdicts as a corpus.
+
+    The reason that a moderator chose, such as "insult", gives a comment's labels. A verdict whose
+    reason gives no label, such as "spam", is left out.
 
     Args:
         scored_attributes: The attributes that the model being evaluated scores, if any.
@@ -45,7 +49,8 @@ def read_store(source: str, name: str, scored_attributes: Sequence[str]) -> Corp
     decisions = np.array([row.decision for row in rows], dtype=object)
     is_fair = np.array([bool(row.is_fair) for row in rows], dtype=bool)
     fair = Counter(decisions[is_fair])
-    # A Counter's unary plus drops the decisions that no comment received.
+    # `lacking` lists the decisions (allow, review or block) that have too few verdicts to be
+    # weighted. The unary plus drops those that the model never made.
     lacking = [each for each in +counts if fair[each] < MIN_FAIR_VERDICTS]
     can_weigh = set(lacking) <= {"block"}
     splits = _split_by_time(decisions, is_fair if can_weigh else np.ones_like(is_fair))
@@ -68,8 +73,8 @@ def read_store(source: str, name: str, scored_attributes: Sequence[str]) -> Corp
         store.address,
         f"{(~is_labelled).sum():,}",
     )
-    # This note is logged rather than stored as a caveat, because a model repeats its training
-    # data's caveats in every response.
+    # This note is only logged. Stored in `Corpus.caveats`, it would be repeated in every response
+    # of a model that is trained on these rows.
     logger.info(
         "Most are on held comments. evaluate, calibrate and compare weight them to stand for all "
         "comments, and training's own figures do not."
@@ -91,7 +96,10 @@ def read_store(source: str, name: str, scored_attributes: Sequence[str]) -> Corp
 def _split_by_time(
     decisions: NDArray[np.object_], may_hold_out: NDArray[np.bool_]
 ) -> NDArray[np.object_]:
-    """Puts each decision's newest comments in test, and the next newest in validation."""
+    """Splits the comments of each decision (allow, review or block) by age.
+
+    The newest go in test, the next newest in validation, and the rest in train.
+    """
     splits = np.full(len(decisions), "train", dtype=object)
     for decision in set(decisions):
         newest_first = np.flatnonzero((decisions == decision) & may_hold_out)[::-1]
@@ -104,9 +112,10 @@ def _split_by_time(
 def _weights(
     decisions: NDArray[np.object_], splits: NDArray[np.object_], counts: Counter[str]
 ) -> NDArray[np.int64]:
-    """Weights held-out rows so that each decision has the same share as among all comments.
+    """Returns sampling weights that make the held-out rows representative of all comments.
 
-    Training rows get the weight 0, which means that it is unknown.
+    With the weights, each decision (allow, review or block) has the same share of the held-out rows
+    as it has of `counts`. Training rows get the weight 0, which means that it is unknown.
     """
     held_out = Counter(decisions[splits == "test"])
     stands_for = {decision: counts[decision] / size for decision, size in held_out.items()}

@@ -17,11 +17,11 @@ from hatekeras.data.labels import HATE, Meaning, attribute_name, class_key, mean
 from hatekeras.errors import HatekerasError, quoted
 from hatekeras.limits import MAX_CLASSES
 
-# This type has the labels that one rater gave to one row.
+# A `RaterLabels` lists the labels that one rater gave to one row.
 RaterLabels = tuple[str, ...]
 Shares = NDArray[np.float64]
-# These values replace the class of a row that has none. Class names are in lower case, so the
-# capital letters prevent a clash.
+# A row that has no class gets one of these placeholders, which says why. Real class names are
+# lower-cased, so the capital letters prevent a clash.
 NO_LABEL, TIE = "Having no label", "A tie between raters"
 # A column with only these marks is a checkbox, in which an empty cell means no.
 _TICKS = {"x", "✓", "✔"}
@@ -112,8 +112,9 @@ class LabelColumn:
         strays = sorted(label for label, value in values.items() if not 0 <= value <= 1)
         is_few = sum(map(counts.__getitem__, strays)) <= max(1, _MAX_STRAY_SHARE * counts.total())
         has_shares = any(0 < value < 1 for value in values.values())
-        # If the valid values are only 0 and 1, another value may be a third class or a vote count.
-        # It is then an error only if it is a word in an attribute's column.
+        # A column with fractions is clearly soft labels, so any other value is a mistake. In a
+        # column of only 0 and 1, another value may be a third class or a vote count, so it is a
+        # mistake only if the column is an attribute and the value is not a number.
         is_odd = has_shares or (is_attribute and any(np.isnan(values[n]) for n in strays))
         if strays and is_few and is_odd and len(strays) < len(counts):
             raise HatekerasError(
@@ -122,14 +123,18 @@ class LabelColumn:
             )
 
     def are_votes_of(self, total: Self) -> bool:
-        """Whether this column can be vote counts out of the numbers of raters in `total`."""
+        """Whether this column could count yes votes, out of the number of raters in `total`."""
         votes, cast = self.numbers, total.numbers
         if votes is None or cast is None or self.is_yes_or_no:
             return False
         return not (votes > cast).any() and not (votes < 0).any()
 
     def shares(self) -> dict[str, Shares]:
-        """Returns the column as attributes: one for a yes/no column, or else one for each label."""
+        """Converts the column to attributes, each with a soft label from 0 to 1 for every row.
+
+        A yes/no column gives one attribute. Any other gives one for each label that is not
+        harmless.
+        """
         self.refuse_stray_values(is_attribute=True)
         if self.is_yes_or_no and self.numbers is not None:
             return {attribute_name(self.name): self.numbers}
@@ -169,7 +174,10 @@ def read_classes(column: LabelColumn, hateful: Sequence[str]) -> RowClasses:
 
 
 def read_shares(shares: Shares, name: str, rule: str) -> RowClasses:
-    """Thresholds shares at 0.5 into two classes, which are hateful or not if `name` says so."""
+    """Turns soft labels into two classes, with 0.5 or more as the positive class.
+
+    The positive class is hateful only if the column's `name` means hateful or offensive.
+    """
     is_known = meaning(name) in (*HATE, Meaning.OFFENSIVE)
     yes, no = ("hateful", "not_hateful") if is_known else ("1", "0")
     classes = [NO_LABEL if np.isnan(share) else yes if share >= 0.5 else no for share in shares]

@@ -18,7 +18,8 @@ VOWEL_SIGNS = "".join(
     sign for sign in map(chr, range(0x591, 0x1800)) if unicodedata.category(sign)[0] == "M"
 )
 
-# A link or a mention ends at a space, or where two characters of an unspaced script follow.
+# This lookahead ends a link or an @mention where text in a script without spaces begins, which is
+# taken to be at two such characters in a row.
 NOT_AT_UNSPACED_WORD = f"(?![{UNSPACED}]{{2}})"
 LINK = rf"https?://(?:{NOT_AT_UNSPACED_WORD}\S)+"
 

@@ -73,7 +73,7 @@ def rename_if_free(folder: Path, target: Path) -> bool:
 
 
 def put_in_place(staged: Path, folder: Path) -> None:
-    """Renames `staged` to `folder`. An existing `folder` is kept as `NAME@1`, then `NAME@2`."""
+    """Renames `staged` to `folder`. An existing `folder` is kept under a name such as `NAME@1`."""
     flush_folder(staged)
     while not rename_if_free(staged, folder):
         numbers = [path.name.rpartition("@")[2] for path in folder.parent.glob(f"{folder.name}@*")]

@@ -39,7 +39,8 @@ def size_of(repository: str, name: str, revision: str | None = None) -> int | No
             url = hub.hf_hub_url(filename=name, **_repo_arguments(repository, revision))
             return hub.get_hf_file_metadata(url, timeout=CONNECT_SECONDS).size or 0
         except HfHubHTTPError as error:
-            # Hugging Face answers 401 for a repository that does not exist.
+            # All three statuses mean "not found", because Hugging Face answers 401 for a repository
+            # that does not exist, just as for a private one.
             if error.response is not None and error.response.status_code in (401, 403, 404):
                 return None
             raise
@@ -71,7 +72,8 @@ def _explain_errors(repository: str) -> Iterator[None]:
             yield
         except HFValidationError as error:
             raise no_such_model(repository) from error
-        # huggingface_hub's HTTP library, and so its exception types, vary between releases.
+        # Every exception is caught, because huggingface_hub's releases use different HTTP
+        # libraries, which raise different types.
         except Exception as error:
             if isinstance(error, OSError) and error.errno in (*OUT_OF_ROOM, errno.EACCES):
                 raise

@@ -51,12 +51,14 @@ LABEL = _role(
 )
 SPLIT = _role("split", "split")
 GROUP = _role("group")
-# A field with one of these names is never suggested as the text column.
+# When no text column is found, the error message suggests one. It never suggests a field whose name
+# matches this pattern, since such a field is metadata.
 _NEVER_TEXT = re.compile(
     r"(^|\.)(id|about|bio|type|kind|status|label|class|purpose.*|topic.*)$"
     r"|(title|name|author|user|date|time|url|email)$"
 )
-# These column names have no role, but they help to recognise a header row.
+# These common column names are not the text, the label or the split, but a row that contains them
+# is probably the header.
 _OTHER_NAMES = frozenset(
     {"id", "user", "userid", "username", "author", "date", "time", "timestamp", "createdat", "url"}
 )
@@ -65,7 +67,7 @@ _OTHER_NAMES = frozenset(
 def name_key(name: Any) -> str:
     """Returns a name without case, spaces, quotes or separators, so that its spellings match."""
     text = str(name)
-    # Every record of an export repeats the same short keys, so caching them saves time.
+    # Every record of a JSON file repeats the same short field names, so their keys are cached.
     return _cached_key(text) if len(text) < 100 else _make_key(text)
 
 
@@ -87,7 +89,7 @@ def count_known_names(cells: Iterable[Any], options: TableOptions) -> int:
 
 
 def has_text(record: dict[str, Any], options: TableOptions) -> bool:
-    """Whether a JSON record has a text in a field with a usual name or that of `--text-column`."""
+    """Whether a JSON record has a text field, with a usual name or one given by `--text-column`."""
     names = {name_key(name.rpartition(".")[2]) for name in options.text_column} or TEXT.names
     paths = nested_paths(record).items()
     return any(name_key(p.rpartition(".")[2]) in names and text_of(v) is not None for p, v in paths)
@@ -126,7 +128,10 @@ def named_column(table: Table, role: ColumnRole, name: str) -> str | None:
 
 
 def usual_column(table: Table, role: ColumnRole, among: Sequence[str]) -> str | None:
-    """Returns the column with the best usual name. A top-level column wins over a nested field."""
+    """Returns the column whose name ranks highest among the usual names for `role`, or None.
+
+    A top-level column wins over a nested field.
+    """
     for is_nested, rank in itertools.product((False, True), role.ranks):
         names = [name for name in among if is_nested == (name not in table.columns)]
         found = [
@@ -198,7 +203,7 @@ def likeliest_text(values: dict[str, list[str]]) -> str | None:
 class CollectedValues(list[Any]):
     """The values that a dotted path reached in a list of records, such as each rater's label.
 
-    The type tells these values, one for each record, from a list that one cell contains.
+    The subclass lets callers tell such values from an ordinary list stored in one cell.
     """
 
 

@@ -13,10 +13,11 @@ from hatekeras.errors import HatekerasError
 from hatekeras.files.tables.streams import Stream
 from hatekeras.limits import MAX_LINE_CHARACTERS
 
-# This ends a sentence whose subject is a line, as `Row.fault` does.
+# This error message is appended to a line's position, as in "Line 7 has over ...".
 OVERLONG = f"has over {MAX_LINE_CHARACTERS:,} characters, the limit for a line. Split it up"
-# Almost any bytes decode as Windows-1252 without an error, so a wrong guess shows only as mojibake.
-# This pattern matches UTF-8 or a non-Latin script that was decoded as Windows-1252.
+# Almost any bytes decode as Windows-1252 without an error, so a wrong guess shows only as garbled
+# text (mojibake). This pattern matches what UTF-8 or a non-Latin script looks like when it is
+# wrongly decoded as Windows-1252.
 _GARBLED = re.compile(r"[ÃÂ][\xa0-\xbf]|â€|ðŸ|(?:([À-ÿ])(?!\1)){4}")
 # An XML file often still declares UTF-8 after an editor has saved it in another encoding. This
 # pattern therefore matches only declarations of encodings other than Unicode and ASCII.
@@ -44,8 +45,8 @@ def encoding_of(stream: Stream, named: str | None) -> str:
         head = head[:-1]
     known = ["utf_8", "utf_16", "utf_32", "cp1252"]
     matches = charset_normalizer.from_bytes(head, cp_isolation=known, threshold=math.inf)
-    # `matches.best()` is not used, because it takes the valid UTF-8 of "h@t€" for Windows-1252. Any
-    # Unicode encoding that fits wins here, and Windows-1252 is the last choice.
+    # `matches.best()` is not used, because it mistakes valid UTF-8 such as "h@t€" for Windows-1252.
+    # Any Unicode encoding that fits is preferred, and Windows-1252 is the last choice.
     names = [match.encoding for match in matches if match.encoding != "cp1252" or match.chaos < 0.2]
     found = min(names, key=lambda name: name == "cp1252", default="utf_8")
     # Outside UTF-16 and UTF-32, many NUL bytes mean that the file is binary.

@@ -23,7 +23,8 @@ from hatekeras.files.tables.table import Table, TableOptions
 
 logger = logging.getLogger(__name__)
 
-# pandas parses half a scoring batch at a time, so that rows from a slow pipe are scored promptly.
+# pandas parses this many rows at a time. The chunks are small, so that rows from a slow pipe reach
+# the model promptly.
 _ROWS_AT_ONCE = 512
 
 
@@ -82,8 +83,8 @@ class _LineSource(io.TextIOBase):
         self.name, self.lines, self.number, self.open_quote = name, lines, skipped, 0
 
     def __iter__(self) -> Iterator[str]:  # type: ignore[override]
-        # pandas infers an index column from the first two rows, and drops them if they are
-        # malformed. Two blank lines take their place, and `_rows` discards them.
+        # pandas inspects the first two rows to guess an index column, and drops them if they are
+        # malformed. So it is given two blank lines first, which `_rows` discards.
         yield from ("\n", "\n")
         for line in self.lines:
             self.number += 1
@@ -96,7 +97,7 @@ class _LineSource(io.TextIOBase):
 def _rows(
     source: _LineSource, separator: str, width: int, quoting: str, is_padded: bool
 ) -> Iterator[GridRow]:
-    """Yields the rows under the header. A row with more than `width` cells gets a fault."""
+    """Yields the rows below the header. A row with over `width` cells is marked as malformed."""
     number, last_cells = source.number + 1, set[str]()
     chunks = pd.read_csv(
         source,

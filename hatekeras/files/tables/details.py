@@ -1,4 +1,4 @@
-"""Finds a comment's id, author, time, parent and thread among a record's fields."""
+"""Finds a comment's metadata (id, author, time, parent, thread) among a record's fields."""
 
 import datetime
 import email.utils
@@ -12,9 +12,11 @@ from hatekeras.files.tables.columns import name_key
 from hatekeras.files.tables.export_layouts import RecordLayout, export_layouts
 from hatekeras.files.tables.table import is_blank
 
-# This type maps the `name_key` of each key of a JSON object to its value.
+# `Fields` is a JSON object whose keys are normalised by `name_key`, so that "Created At" and
+# "created_at" are the same key.
 Fields = dict[str, Any]
-# This layout applies to records of no known site, whose fields are found by their usual names.
+# A `RecordLayout` says where one site's export keeps each field. This empty one is for records from
+# an unrecognised site, whose fields are found by their usual names.
 GENERAL = RecordLayout()
 # One step of a dotted path is `key`, or `key[field=value]` to filter a list.
 _STEP = re.compile(r"([^.\[]+)(?:\[(\w+)=(\w+)\])?")
@@ -41,8 +43,8 @@ class Details(NamedTuple):
 def details_of_row(cells: dict[str, Any]) -> Details:
     """Returns a row's metadata.
 
-    The rows of a site's export already have a column for each detail. In other rows, the details
-    are looked up by their usual names.
+    A row that exports.py made from nested JSON or XML already has a column for each field of
+    `Details`. In any other row, the fields are looked up by their usual names.
     """
     is_export = all(name in cells for name in Details._fields)
     found = cells if is_export else find_details([by_name_key(cells)], GENERAL)
@@ -70,7 +72,7 @@ def find_details(objects: Sequence[Fields], layout: RecordLayout) -> dict[str, A
     if layout.parent_id:
         match = layout.parent_id.fullmatch(str(found["parent"]))
         found["parent"] = match[1] if match else None
-    # Slack makes the first message of a thread its own parent.
+    # In Slack's exports, the first message of a thread names itself as its parent, but it has none.
     if found["parent"] == found["id"]:
         found["parent"] = None
     return found | {"time": _iso_time(found["time"])}

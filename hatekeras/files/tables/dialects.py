@@ -90,7 +90,8 @@ def _is_table(split: ParsedSample, options: TableOptions) -> bool:
     is_even, known = width == len(header) > 1 and share >= 0.75, count_known_names(header, options)
     if options.no_header or (split.separator == "\t" and is_even):
         return split.separator == "\t" and is_even
-    # Below a title, a table needs both a header with a text column and rows of equal width.
+    # If other lines, such as a title, come before the header, stronger evidence is needed: the
+    # header must name a text column, and the rows must have equal widths.
     if any(map(count_filled, split.rows[:index])):
         return split.header is not None and is_even
     if split.separator == NO_SEPARATOR:
@@ -112,7 +113,8 @@ def _separator_rank(split: ParsedSample, options: TableOptions) -> tuple[int, ..
         width, share = usual_width(split.rows)
         return (0, is_one_column or (width > 1 and share >= 0.75), not is_one_column)
     header = split.rows[split.header]
-    # A header with one name means one column, so commas in the texts below must not split them.
+    # A header with a single name means a one-column table. `NO_SEPARATOR` must then win, so that
+    # commas in the texts do not split them.
     is_plausible = len(header) > 1 or is_one_column
     return (1, count_known_names(header, options), count_filled(header), is_plausible)
 
@@ -137,8 +139,9 @@ def find_quoting(body: list[str], separator: str, width: int, is_whole: bool) ->
         # TSV files often use no quoting, so stray quotes in two texts can pair up and merge rows.
         # If every line has the right number of tabs, such a merge is taken to be an accident.
         return "unquoted" if separator == "\t" and is_even and joins_lines else quoting
-    # Neither style parsed. An unclosed quote or quoted cells suggest a damaged CSV file rather than
-    # an unquoted one, so "doubled" is returned and the reader reports the damaged line.
+    # The sample could not be parsed with either quoting style. An unclosed quote or quoted cells
+    # suggest a damaged CSV file rather than an unquoted one, so "doubled" is returned and the
+    # reader reports the damaged line.
     is_plain = not any(line.count('"') % 2 or f'"{separator}"' in line for line in lines)
     return "unquoted" if separator == "\t" or (is_even and is_plain) else "doubled"
 

@@ -24,18 +24,20 @@ _SPLITS = ("train", "validation", "dev", "test")
 
 
 def as_rows(table: Table, options: TableOptions, plain_depth: int = 0) -> Table:
-    """Replaces the rows of `table`, which are raw records, by the rows found inside them.
+    """Replaces the rows of `table`, which are raw JSON or XML records, by the comments in them.
 
     Args:
-        plain_depth: How deeply the list of a plain table may be nested. It is 0 for a top-level
-            list, 1 for a file such as `{"data": [...]}`, and -1 if the file is never a plain table.
+        plain_depth: How deeply a list of records may be nested and still be read as an ordinary
+            table. It is 0 for a top-level list, 1 for a file such as `{"data": [...]}`, and -1 if
+            the file is never read that way.
     """
     plain = None
 
     def search(rows: Iterable[Row]) -> Iterator[tuple[Row, Record | None]]:
         for row in rows:
-            # Searching a row takes longer than parsing it, so the flat rows of a top-level plain
-            # table skip the search. `plain` is None until the sample has been read.
+            # Searching a row for nested comments takes longer than parsing it, so flat rows skip
+            # the search once the file is known to be a top-level list of records. `plain` is that
+            # list's path and depth, and is None until the first records have been sampled.
             if row.fault or (plain == ("", 0) and _is_flat(row)):
                 yield row, None
             else:
@@ -66,7 +68,7 @@ def _is_flat(row: Row) -> bool:
 
 
 def _sample(found: Iterator[tuple[Row, Record | None]]) -> list[tuple[Row, Record | None]]:
-    """Takes enough records from `found` to decide whether the file is a plain table."""
+    """Takes enough records from `found` to tell a flat list of records from a nested export."""
     sample, rows = [], 0
     for row, record in found:
         sample.append((row, record))
@@ -80,7 +82,11 @@ def _sample(found: Iterator[tuple[Row, Record | None]]) -> list[tuple[Row, Recor
 def _list_of_plain_rows(
     records: list[Record], plain_depth: int, options: TableOptions
 ) -> tuple[str, int] | None:
-    """Returns the path and depth of the plain table's list, or None if the file is not plain."""
+    """Returns the path and depth of the one list that has all the comments, if there is one.
+
+    Such a file is read as a plain table, with a row for each record. The result is None for a file
+    that must be read as a site's nested export.
+    """
     if any(record.layout is not GENERAL or record.kind == "post" for record in records):
         return None
     comments = [record for record in records if record.kind == "comment"]
@@ -93,7 +99,10 @@ def _list_of_plain_rows(
 
 
 def _has_plain_text(record: Record, options: TableOptions) -> bool:
-    """Whether `columns.text_column` would find this record's text if the record were a row."""
+    """Whether the record's text is in the field that an ordinary table's reader would choose.
+
+    That choice is made by `columns.text_column`.
+    """
     if options.text_column:
         return name_key(record.text_path) in map(name_key, options.text_column)
     *outer, name = map(name_key, record.text_path.split("."))
@@ -114,10 +123,11 @@ def _rows(
     plain: tuple[str, int] | None,
     options: TableOptions,
 ) -> Iterator[Row]:
-    """Yields the rows, and counts the posts and notices that are skipped.
+    """Yields a row for each comment, and counts the posts and system messages that are skipped.
 
     Args:
-        plain: The path and depth of the plain table's list, or None for an export.
+        plain: The path and depth of the one list whose records become rows unchanged, or None if
+            the file is a site's nested export.
     """
     paths: set[str] = set()
     others: list[Record] = []
@@ -136,17 +146,19 @@ def _rows(
             table.passed_over[NOTICES] += 1
         elif not record.searched:
             without_text[record.place.path] += 1
-        # Until a comment is found, records are kept so that an error can suggest a text field.
+        # Until the first comment is found, the other records are kept. If the file has no comments,
+        # the error message uses them to suggest a field for `--text-column`.
         if record and plain is None and not paths and len(others) < _SAMPLE_RECORDS:
             others.append(record)
     if plain is None and not paths:
         raise _no_comments(table.name, others, options)
-    # A record without a text counts as skipped only if its list also contains comments.
+    # Records without a text are reported as skipped only if they are in a list that also has
+    # comments. Those in other lists, such as a list of users, were never comments.
     table.passed_over[NOTICES] += sum(without_text[path] for path in paths)
 
 
 def _cells(record: Record) -> dict[str, Any]:
-    """Returns a comment's standard columns, followed by its own fields except for its replies."""
+    """Returns a comment's row: its metadata and text, then its other fields except replies."""
     cells = record.details | {"text": record.text}
     is_wrapped = "." in record.text_path and record.chain[0] is not record.parts[0].chain[0]
     replies = {path.partition(".")[0] for path in record.searched}

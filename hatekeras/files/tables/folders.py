@@ -120,7 +120,7 @@ def _is_data(member: str) -> bool:
 def _choose(
     source: str, members: dict[str, StreamOpener], options: TableOptions
 ) -> list[InputFile]:
-    """Returns the members that contain comments.
+    """Returns the files of a folder or an archive (its `members`) that contain comments.
 
     Each candidate is opened once here, so that a damaged file stops the command before any row is
     scored.
@@ -130,8 +130,8 @@ def _choose(
     files: dict[str, InputFile] = {}
     errors: dict[str, HatekerasError] = {}
     plain, suffixes_of_export, are_texts_listed = [], set(), False
-    # Tables are opened before .txt files, because a table may list those files as its texts. In
-    # that case the .txt files are not read again as tables of their own.
+    # Some datasets have one .txt file for each text, and a table that lists those files. Tables are
+    # opened first to detect that, so that the .txt files are not also read as tables.
     for name in sorted(names, key=_is_text_file):
         if are_texts_listed and _is_text_file(name):
             break
@@ -151,8 +151,8 @@ def _choose(
                     suffixes_of_export.add(suffix_of(name))
         except HatekerasError as error:
             errors[name] = error
-    # In a site's export, plain text files and files of other formats are users' attachments. They
-    # are not scored, and an error in one of them is ignored.
+    # If the folder is a known site's export, its plain text files and files of other formats are
+    # users' attachments. They are not scored, and an error in one of them is ignored.
     if suffixes_of_export:
         for name in plain:
             files.pop(name, None)

@@ -13,8 +13,8 @@ from hatekeras.files.tables.streams import Stream, StreamOpener, copy_to_file
 from hatekeras.files.tables.table import Table, TableOptions
 
 _SAMPLE_CHARACTERS = 1_000_000
-# A pipe's sample is smaller than a scoring batch, so that detection does not delay the first
-# scores.
+# The format is detected from a sample of the first lines. A pipe's sample is short, so that waiting
+# for it does not delay the first scores.
 _SAMPLE_LINES_OF_PIPE = 200
 _ENCODINGS = {"cp1252": "Windows-1252"}
 

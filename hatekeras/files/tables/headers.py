@@ -44,8 +44,8 @@ def find_header(rows: Sequence[Cells], options: TableOptions) -> int | None:
         for index, cells in enumerate(rows[:LAST_HEADER_ROW])
         if _may_be_header(rows, index, options)
     }
-    # Notes above the table can look like a header. A later candidate wins if it follows an empty
-    # row and has more of the usual column names.
+    # Notes above the table can be mistaken for its header. So a later candidate row is preferred if
+    # it follows an empty row and has more of the usual column names.
     for index in list(known)[1:]:
         if not count_filled(rows[index - 1]) and known[index] > known[min(known)]:
             return index
@@ -64,7 +64,8 @@ def _may_be_header(rows: Sequence[Cells], index: int, options: TableOptions) -> 
         return False
     if count_known_names(cells, options) > 1 or (not above and name_key(cells[column]) == "text"):
         return True
-    # A word that recurs further down its column is a value, such as a record type, and not a name.
+    # If the word, such as "comment", recurs further down its column, it is a data value (a record
+    # type, for example) and not a column's name.
     others = [other for other in rows[index + 1 :] if other != cells]
     recurs = sum(cells[column] in other[column : column + 1] for other in others)
     if not above:
@@ -143,7 +144,8 @@ def name_cells(
         elif cells == header and len(columns) > 1:
             repeats += 1
         else:
-            # In a one-column table, an empty row above a filled one is kept as an empty text.
+            # Empty rows are normally skipped. But in a one-column table, an empty row that is
+            # followed by a filled one is an empty text, so it is kept.
             while empty and len(columns) == 1:
                 yield Row(number - empty, dict.fromkeys(columns.values(), ""))
                 empty -= 1

@@ -46,7 +46,7 @@ def read_plain_lines(name: str, lines: Iterator[str]) -> Table:
 
 
 def refuse_by_start(stream: Stream, sample: list[str]) -> None:
-    """Raises an error if the file starts like a web page, a database dump or another non-text."""
+    """Raises if the file begins like a web page, a database dump or another known non-table."""
     start = "".join(sample[:_LINES_TRIED])[:10_000].lstrip()
     for kind in export_layouts().not_texts:
         if kind.start and re.match(kind.start, start):
@@ -80,8 +80,8 @@ def _is_chat(starts: list[re.Match[str] | None]) -> bool:
     found = list(filter(None, starts))
     if not found or sum(bool(start["author"]) for start in found) < len(found) / 5:
         return False
-    # A list of comments may begin with one pasted chat message. So a match near the top counts only
-    # if more messages follow or the file is very short.
+    # A list of ordinary comments may happen to begin with one pasted chat message. So a message in
+    # the first three lines shows a chat only if more follow or the file is very short.
     begins_so = any(starts[:3]) and (len(found) > 2 or (starts[0] and len(starts) <= 3))
     return bool(begins_so) or len(found) > max(1, len(starts) / 2)
 
@@ -97,7 +97,7 @@ def _fasttext_rows(lines: Iterator[str]) -> Iterator[Row]:
 
 
 def _messages(table: Table, start: re.Pattern[str], lines: Iterator[str]) -> Iterator[Row]:
-    """Yields a row for each chat message, and counts the app's own notices as skipped."""
+    """Yields a row for each chat message, and skips system messages such as "Ann joined"."""
     for index, (number, match, text) in enumerate(_entries(start, lines)):
         author, time = (match["author"], match["time"]) if match else (None, None)
         name = author.strip(_DIRECTION_MARKS) if author else author
@@ -107,8 +107,9 @@ def _messages(table: Table, start: re.Pattern[str], lines: Iterator[str]) -> Ite
             yield Row(number, cells, OVERLONG)
         elif not match and not text.strip():
             continue
-        # A notice has no author. The exception is the first entry of an iPhone's export, which
-        # gives the chat's name as its author and starts with a direction mark.
+        # System messages, such as "Ann joined", are skipped. They have no author, except that the
+        # first entry of an iPhone's export has the chat's name as its author and starts with an
+        # invisible direction mark.
         elif match and "\n" not in text and (not author or (not index and text[:1] == "\u200e")):
             table.passed_over[NOTICES] += 1
         else:

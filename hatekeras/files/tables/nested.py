@@ -47,12 +47,13 @@ def _read_record(values: dict[str, Any], place: Place, named: Sequence[str]) -> 
     """Finds a record's text, and decides whether it is a comment, a post, a notice or none."""
     record = Record(values, place)
     find_parts_and_lists(record, named)
-    # The reader names an export's text column "text", so `--text-column text` must still use the
-    # site's known layout.
+    # Try the layouts of known sites, unless `--text-column` names a field. The name "text" is an
+    # exception, because that is what this reader calls the text column of every known site.
     if (not named or "text" in named) and apply_layout(record):
         return record
     if not (find_named_text(record, named) if named else find_usual_text(record)):
-        # A record with no text and an empty list of comments is a post that nobody answered.
+        # A record with no text of its own, but with an empty list such as `comments`, is a post
+        # that nobody commented on.
         if any(
             not items and last_key(path) in _LISTS_UNDER_A_POST
             for path, items in record.lists.items()
@@ -86,7 +87,7 @@ def _is_envelope(record: Record) -> bool:
 
 
 def _lists_to_search(record: Record) -> Iterator[tuple[str, Place]]:
-    """Yields the path of each list that may contain comments, and the `Place` of its items."""
+    """Yields the path of each list that may contain comments, and the position of its items."""
     place, is_comment = record.place, record.kind == "comment"
     names = set(map(last_key, record.lists))
     for path, items in record.lists.items():
@@ -97,8 +98,9 @@ def _lists_to_search(record: Record) -> Iterator[tuple[str, Place]]:
         )
         if is_comment and is_own_content:
             continue
-        # In `comment.text` and `comment.tags`, the shared key "comment" does not make the tags
-        # comments. So the keys on the path to a comment's own text are ignored.
+        # If a comment's text is at `comment.text`, its list `comment.tags` must not be taken for
+        # replies just because the path contains "comment". So keys that lead to the comment's own
+        # text are ignored.
         keys = set(path.split(".")) - set(record.text_path.split(".")[:-1] if is_comment else ())
         is_of_comments = any(map(is_comments_key, keys)) or last_key(path) in _ANY_LIST
         if record.layout is not GENERAL and not is_of_comments:

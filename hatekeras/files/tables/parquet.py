@@ -24,9 +24,9 @@ def parquet_rows(name: str, path: Path) -> Iterator[Row]:
             for unpacked_size in _unpacked_sizes(path, file):
                 check_unpacked_size(name, size, unpacked_size)
             yield Row(0, dict.fromkeys(columns))
-            # With dictionary encoding, each row can expand to a value as large as its whole row
-            # group. The batch size is chosen so that even such a batch stays within the
-            # decompression limit.
+            # Dictionary encoding stores a repeated value once, so in the worst case every decoded
+            # row is as large as its whole row group. The batch size keeps even such a batch within
+            # the decompression limit.
             largest = max([1, *(group.total_byte_size for group in groups)])
             rows_that_fit = max(PACKING_ALLOWANCE_BYTES, MAX_PACKING_RATIO * size) // largest
             for batch in file.iter_batches(min(1024, rows_that_fit)):

@@ -50,7 +50,7 @@ class _OpenContainer:
 
 
 class _Builder:
-    """Builds a document from a parser's events, and cuts pieces off its long lists."""
+    """Builds a document from a parser's events, emitting long lists in pieces to bound memory."""
 
     def __init__(self, name: str) -> None:
         self.name, self.stack = name, [_OpenContainer([], "")]
@@ -81,7 +81,7 @@ class _Builder:
         return self.stack.pop()
 
     def _cut(self) -> None:
-        """Moves the finished items of every open list into a piece."""
+        """Moves the finished items of every open list into a new, smaller document in `pieces`."""
         self.stack[-1].was_cut = True
         piece: Any = None
         key = ""
@@ -90,8 +90,8 @@ class _Builder:
                 piece = [*each.value] if piece is None else [*each.value, piece]
                 each.value, each.size = [], 0
             else:
-                # The XML handler keeps each child in a list until its parent ends, so lists of one
-                # item are unwrapped here.
+                # The XML parser wraps every child element in a list until its parent ends. This
+                # parent is still open, so its one-item lists are unwrapped here.
                 fields = {
                     k: v[0] if type(v) is list and len(v) == 1 else v for k, v in each.value.items()
                 }
@@ -101,7 +101,7 @@ class _Builder:
         self.pieces.append(piece)
 
     def take_pieces(self, unparsed: int) -> list[Any]:
-        """Returns the finished pieces, and raises if the unfinished rest is over the size limit.
+        """Returns the finished pieces, and raises if the part that is still open is too large.
 
         Args:
             unparsed: How many characters the parser has buffered without emitting an event.
@@ -160,10 +160,11 @@ def json_pieces(name: str, lines: Iterable[str]) -> Iterator[Any]:
 
 @dataclass(slots=True)
 class _Element:
-    """An XML element that is still being read.
+    """An XML element whose end tag has not been reached yet.
 
     Attributes:
-        run: The tag of the latest child. The builder has a list open for children with that tag.
+        run: The tag of the latest child. Consecutive children with one tag form a run, which the
+            builder collects in a list.
         earlier_runs: The lists of earlier children by tag, which are reopened if the tag recurs.
     """
 
@@ -229,7 +230,8 @@ class _XmlHandler(xml.sax.ContentHandler):
             value = value | {element.tag: text} if value else text
         run = self.builder.stack[-1]
         if (run.value or run.was_cut) and (_is_record(element.tag) or element.tag == "text"):
-            # Each of several <comment> elements becomes a record, even if it contains only text.
+            # If a tag such as <comment> repeats, each element is a separate comment. One that
+            # contains only text is wrapped in a dict, so that it is read as a record.
             run.value[-1:] = [_as_record(element.tag, item) for item in run.value[-1:]]
             value = _as_record(element.tag, value)
         self.builder.add(value, element.tag, len(element.tag) + closed.size)

@@ -1,6 +1,7 @@
 """Splits a JSON or XML record into its nested objects and its lists of further records.
 
-The docstring of `nested` defines the terms *record* and *part*.
+A *record* is a whole document, a line of JSON Lines or an item of a list. Its *parts* are its
+top-level object and the objects nested in that.
 """
 
 import functools
@@ -27,9 +28,10 @@ _ONE_REPLY = re.compile(r"(reply|answer|response|^comment)$")
 
 
 class PartialRecord(dict[str, Any]):
-    """The fields read so far of a record that is too large to keep in memory.
+    """The scalar fields read so far of a record that is too large to keep in memory.
 
-    It gives context to the items of a piece. The record itself is yielded in a later piece.
+    A large document is parsed in pieces, and each piece is wrapped in these fields so that its
+    comments still have their context, such as a thread's title. The complete record comes later.
     """
 
 
@@ -90,7 +92,7 @@ class Record:
 
     @functools.cached_property
     def details(self) -> dict[str, Any]:
-        """The fields of `Details`. A missing parent or thread comes from the enclosing record."""
+        """The record's metadata. A missing parent or thread comes from the enclosing record."""
         found = find_details(self.chain, self.layout)
         inherited = {"parent": self.place.parent, "thread": self.place.thread}
         return found | {name: value for name, value in inherited.items() if found[name] is None}
@@ -112,7 +114,10 @@ def last_key(path: str) -> str:
 
 
 def find_parts_and_lists(record: Record, named: Sequence[str]) -> None:
-    """Fills in `record.parts`, outermost first, and `record.lists`."""
+    """Collects a record's nested objects in `record.parts`, and its lists in `record.lists`.
+
+    The objects are ordered outermost first.
+    """
     passed_over = export_layouts().passed_over
     if named:
         passed_over -= {name_key(key) for name in named for key in name.split(".")}

@@ -34,7 +34,7 @@ def _signatures() -> list[tuple[frozenset[str], RecordLayout]]:
 
 
 def apply_layout(record: Record) -> bool:
-    """Reads the record by the first known layout that fits it, if any does."""
+    """Reads the record's text by the layout of the first known site whose keys it has, if any."""
     for prefix, _, chain in record.parts:
         for keys, layout in _signatures():
             if not chain[0].keys() >= keys:
@@ -55,7 +55,10 @@ def apply_layout(record: Record) -> bool:
 
 
 def _joined_text(fields: Fields, layout: RecordLayout) -> str:
-    """Joins the fields that make up a layout's text, leaving out any that repeats earlier text."""
+    """Joins the fields that a site's `layout` lists as the text, such as a title and a body.
+
+    A field is left out if its text has already been added.
+    """
     whole = ""
     for part in layout.text:
         found = (
@@ -70,10 +73,10 @@ def _joined_text(fields: Fields, layout: RecordLayout) -> str:
 
 
 def find_usual_text(record: Record) -> bool:
-    """Finds the text in a field with a usual name.
+    """Finds the text in a field with a usual name, such as `text` or `body`.
 
-    The least nested field wins. Ties go to a field of an object called `comment`, and then to the
-    name with the best rank.
+    The least nested field wins. In a tie, a field of an object called `comment` wins, and then the
+    name that `text_ranks` prefers.
     """
     ranks, found = text_ranks(), []
     for prefix, values, chain in record.parts:

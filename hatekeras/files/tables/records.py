@@ -51,7 +51,8 @@ def read_json(
     if _ASSIGNMENT.match(start):
         return _read_document(stream, _without_assignment(lines), options, True)
     if not is_named_json:
-        # A .txt file with one text on each line may start with a text that looks like JSON.
+        # A .txt file may have one comment on each line, of which the first happens to look like
+        # JSON. Such a file is not read as JSON.
         records = list(map(_record, content))
         is_text = stream.suffix == ".txt" and records[0] and not all(records)
         if (
@@ -60,8 +61,9 @@ def read_json(
             or not _JSON_START.match(start)
         ):
             return None
-    # A first line that does not parse is either the start of a multi-line document or a broken line
-    # of JSON Lines. Unless it opens a list or an object, the second line decides.
+    # Decide between JSON Lines and one multi-line document. A first line that opens a list or an
+    # object without closing it starts a document. Otherwise, the file is JSON Lines if it has
+    # several lines and either of the first two parses as a record.
     opens_document = content[0].lstrip().startswith("[") or content[0].rstrip().endswith(("[", "{"))
     if not opens_document or _record(content[0]):
         head = _take(lines, WHOLE_CHARACTERS if is_overlong(content[0]) else 0)
@@ -91,12 +93,13 @@ def read_xml(
 
 
 def _table_of_pieces(name: str, form: str, pieces: Iterable[Any], options: TableOptions) -> Table:
-    """Builds a table from a document's pieces, searching each item of a list separately."""
+    """Builds a table from a JSON or XML document that is parsed in memory-sized `pieces`."""
     pieces = iter(pieces)
     first = next(pieces)
     plain_depth = -1 if form == "XML" else int(isinstance(first, dict))
     pieces = itertools.chain([first], pieces)
-    # Dropping this reference lets the first piece be freed once its rows have been read.
+    # The first piece of the document may be large. Dropping this reference lets it be freed once
+    # its rows have been read.
     del first
     items = (item for piece in pieces for item in (piece if isinstance(piece, list) else [piece]))
     rows = (Row(0, _as_record(item)) for item in items)
@@ -135,10 +138,10 @@ def _rows(lines: Iterator[str]) -> Iterator[Row]:
 
 
 def _long_row(number: int, line: str, lines: Iterator[str]) -> Row:
-    """Reads the rest of a line that is over the length limit.
+    """Reads a line of JSON Lines that is over the length limit, and so arrives in several parts.
 
     The line is accepted if it has nested values, since it may be a page of many comments. Otherwise
-    the row gets a fault.
+    the row is marked as malformed.
     """
     end = line
     while not end.endswith(("\r", "\n")):
@@ -259,6 +262,7 @@ def _are_columns(document: dict[str, Any]) -> bool:
         isinstance(column, dict) and column.keys() == columns[0].keys() for column in columns
     ):
         return False
-    # Comments keyed by id have this shape too, but each of their values is an object.
+    # `{"c1": {...}, "c2": {...}}` may also be comments keyed by id. It is taken for columns only if
+    # some column has no nested objects, and the inner keys are not usual field names.
     has_cells = any(not any(isinstance(cell, dict) for cell in c.values()) for c in columns)
     return has_cells and not count_known_names(columns[0], TableOptions())

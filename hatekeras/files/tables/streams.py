@@ -31,7 +31,8 @@ UNPACKING_ERRORS = (
     zstandard.ZstdError,
 )
 _HEAD_BYTES = 1 << 16
-# The limit on an archive's lines is its limit on bytes divided by this line length.
+# To refuse a decompression bomb, `check_unpacked_size` limits lines as well as bytes. Its limit on
+# lines is its limit on bytes divided by this line length.
 _SHORT_LINE_BYTES = 20
 # Pushshift's Reddit dumps use Zstandard's largest window, which a decoder must be told to allow.
 _ZSTD_WINDOW_BYTES = 1 << 31
@@ -218,8 +219,8 @@ def precheck_unpacked_size(name: str, packed: int, openers: Iterable[StreamOpene
 
 def check_unpacked_size(name: str, packed: int, unpacked: int, lines: int = 0) -> None:
     """Raises if `packed` bytes have expanded to so much that they may be a decompression bomb."""
-    # The number of lines is limited too, because a blank line takes as long to process as a full
-    # one.
+    # The number of lines is limited too, because a small archive can contain millions of blank
+    # lines, and each takes as long to process as a full one.
     max_bytes = MAX_PACKING_RATIO * packed
     for amount, limit, unit in (
         (unpacked, max(PACKING_ALLOWANCE_BYTES, max_bytes), "bytes"),

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple, Self
 
 from hatekeras.errors import HatekerasError
 
-# `Table.form` contains this for a file that has one text on each line.
+# `Table.form` lists phrases that describe a file's format. This one marks a file that has one text
+# on each line.
 PLAIN_LINES = "plain lines"
 # `Table.passed_over` counts system messages, such as "Ann joined", under this key.
 NOTICES = "notices and entries with no text"
@@ -39,7 +40,7 @@ class TableOptions:
 
 @dataclass(frozen=True)
 class DataOptions(TableOptions):
-    """How to read labelled data. Each field is the flag of the same name."""
+    """The settings for reading labelled data. Each field is the command-line flag of that name."""
 
     label_column: tuple[str, ...] = ()
     attribute_column: tuple[str, ...] = ()

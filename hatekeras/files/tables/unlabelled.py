@@ -81,7 +81,8 @@ def _check(file: InputFile, options: TableOptions) -> bool:
     Every file is checked first, so that a bad one stops the command before any row is scored.
     """
     if file.member:
-        # `folders` has already opened and checked each file of a folder or an archive.
+        # A file with a `member` name is inside a folder or an archive, and folders.py has already
+        # opened and checked it.
         return file.is_from_spreadsheet
     with file.open() as table:
         columns.text_column(table, options.text_column)
