@@ -14,12 +14,12 @@ Floats = NDArray[np.float64]
 
 
 class Auc(NamedTuple):
-    """An area under the ROC curve, and how much each row moves it.
+    """An area under the ROC curve (`value`), with each row's contribution to its variance.
 
     Attributes:
-        influence: DeLong's structural components, centred and scaled so that their squares add up
-            to the variance of `value`. The influence on a sum or a difference of AUCs is the sum
-            or the difference of their influences, which is what makes a test paired.
+        influence: DeLong's structural components, one for each row, centred and scaled so that
+            their squares add up to the variance of `value`. Subtracting two models' influences
+            gives the variance of the difference between their AUCs, for a paired test.
     """
 
     value: float
@@ -32,9 +32,10 @@ def auc_of(
     is_negative: NDArray[np.bool_],
     weights: NDArray[np.int64] | None = None,
 ) -> Auc:
-    """Returns the chance that a positive row outscores a negative one. A tie counts as half.
+    """Returns the ROC-AUC: the chance that a positive row outscores a negative one.
 
-    Each side needs two rows or more. A row may be on neither side, and then has no influence.
+    A tie counts as half. Each mask must select two rows or more. A row that is in neither mask is
+    ignored.
     """
     weights = np.ones(len(scores), np.int64) if weights is None else weights
     of_positives = _share_below(scores[is_positive], scores[is_negative], weights[is_negative])

@@ -11,10 +11,10 @@ from hatekeras.evaluation.significance import Gain, Spread, paired_difference
 from hatekeras.records import Displayable, Omitted, Record
 from hatekeras.sections import Section, notes
 
-# These mappings are keyed by split, and then by the model's name.
+# `BySplit` and `SeedsBySplit` are indexed as `[split][model_name]`.
 BySplit = Mapping[str, Mapping[str, Predictions]]
 SeedsBySplit = Mapping[str, Mapping[str, Sequence[Predictions]]]
-# `Figures` is keyed by split, and then by the metric's name.
+# `Figures` is indexed as `[split][metric_name]`.
 Figures = dict[str, dict[str, float]]
 
 COMPARED_SPLITS = ("validation", "test")
@@ -38,7 +38,13 @@ class AblationStep(Record):
 
 
 class Influence(Record):
-    """How many stacked predictions change without one member, and the score after a refit."""
+    """How much one member matters to a stacking ensemble.
+
+    Attributes:
+        flips: How many of the ensemble's predictions change without the member.
+        rows: The number of rows that were predicted.
+        score_without: The ensemble's score when it is refitted without the member.
+    """
 
     flips: int
     rows: int

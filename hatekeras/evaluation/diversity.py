@@ -34,12 +34,18 @@ def q_text(value: float | None) -> str:
 
 
 def q_of_correctness(first: Predictions, second: Predictions) -> float | None:
-    """Kuncheva's Q, over right and wrong answers. It is 0 for independent mistakes."""
+    """Returns Yule's Q on whether each model is right, as Kuncheva defines it.
+
+    It is 0 if the two models' mistakes are independent.
+    """
     return _q(first.predicted == first.labels, second.predicted == second.labels)
 
 
 def q_of_predictions(first: Predictions, second: Predictions) -> float | None:
-    """Zhou's Q, over hateful and harmless predictions. It is high for any two accurate models."""
+    """Returns Yule's Q on whether each model predicts hate, as in Zhou et al.'s paper.
+
+    It is high for any two accurate models, since they mostly agree.
+    """
     hateful = first.task.hateful_indices
     return _q(np.isin(first.predicted, hateful), np.isin(second.predicted, hateful))
 

@@ -13,7 +13,10 @@ _EXAMPLES, _EXAMPLE_CHARACTERS, _PRINTED_RULES = 3, 100, 30
 
 
 class RuleCount(Record):
-    """How many comments a rule sends to review or blocks. `alone` counts those only it holds."""
+    """How many comments one rule of a policy sends to review, and how many it blocks.
+
+    `alone` counts the comments that trigger this rule and no other.
+    """
 
     review: int
     block: int
@@ -89,9 +92,9 @@ class Forecast(Displayable, Record):
 
 
 def forecast(pairs: Iterable[tuple[Ruling, Ruling]]) -> Forecast | None:
-    """Summarises each comment's rulings under the old and the new policy, or returns None.
+    """Summarises how a new policy would change decisions, or returns None for no comments.
 
-    The result is None if there are no comments.
+    Each pair is one comment's ruling under the old policy and under the new one.
     """
     decisions: defaultdict[str, Counter[str]] = defaultdict(Counter)
     rules: defaultdict[str, list[int]] = defaultdict(_zeros)
@@ -101,7 +104,8 @@ def forecast(pairs: Iterable[tuple[Ruling, Ruling]]) -> Forecast | None:
     for before, after in pairs:
         decisions[after.section or ""][after.decision] += 1
         unknown += after.is_in_unknown_section
-        # Every threshold in use is listed, even if it holds no comment.
+        # Give every active threshold rule an entry, so that it is reported even if no comment
+        # triggers it.
         for name in after.rules.in_use:
             rules.setdefault(name, _zeros())
         for name, level in after.held_for.items():
@@ -113,7 +117,8 @@ def forecast(pairs: Iterable[tuple[Ruling, Ruling]]) -> Forecast | None:
                 examples[change].append(_example(before, after))
     if not (overall := sum(decisions.values(), Counter())):
         return None
-    # Thresholds are listed first, since a policy's words may number thousands.
+    # Threshold rules are listed before word rules, of which a policy may have thousands. Within
+    # each kind, the rules that match the most comments come first.
     order = sorted(rules, key=lambda n: (n.startswith(f"{HELD_WORD}:"), -sum(rules[n][:2])))
     return Forecast(
         policy=after.policy,

@@ -24,11 +24,11 @@ _MARKS = {
 
 
 class Cell(Record):
-    """One model on one dataset. Figures are means over its seeds.
+    """The results of one model on one dataset, averaged over the model's training seeds.
 
     Attributes:
-        gain: Its lead in macro-F1 over the column's first model.
-        auc_gain: Its lead in ROC-AUC over that model, by DeLong's test.
+        gain: The model's macro-F1 minus that of the first model in the comparison.
+        auc_gain: The same difference in ROC-AUC, by DeLong's test.
         learnt: How far the model's training data overlaps this dataset. `_MARKS` explains the
             values.
     """
@@ -98,7 +98,8 @@ class Matrix(Displayable, Record):
                 return "-"
             return f"{text} {_MARKS[cell.learnt][0]}" if cell.learnt in _MARKS else text
 
-        # A system whose scores came from a file has results, but no measured speed.
+        # `texts_per_second` lacks any outside system whose scores were read from a file, so the
+        # models' names are also collected from the results.
         with_cells = (name for column in self.columns.values() for name in column.cells)
         models = list(dict.fromkeys([*self.texts_per_second, *with_cells]))
         # Datasets are printed as rows, because there are often too many to fit across a page.

@@ -130,7 +130,7 @@ def main_metric(predictions: Predictions) -> float:
 
 
 def paper_metrics(predictions: Predictions) -> dict[str, tuple[float, Interval]]:
-    """Returns each metric that one of the papers reports, with its interval."""
+    """Returns the metrics that the reproduced papers report, each with a bootstrap interval."""
     confusion, task = predictions.confusion, predictions.task
     stack = np.array([confusion, *resampled(confusion)])
     metrics = scores_of(stack)
@@ -149,7 +149,8 @@ def source_metrics(predictions: Predictions) -> dict[str, SourceMetrics]:
     sources, metrics = sources_of(predictions.ids), {}
     for source in dict.fromkeys(sources):
         confusion = predictions.take(sources == source).confusion
-        # F1 is averaged only over the classes that the source has. OLID has no hateful class.
+        # F1 is averaged only over the classes that occur in this source dataset. A merged dataset's
+        # source may lack one, as OLID has no hateful class.
         f1 = by_class(confusion)["f1"][confusion.any(axis=1)].mean()
         accuracy = headline_metrics(confusion)["accuracy"]
         metrics[source] = SourceMetrics(n=confusion.sum(), accuracy=accuracy, macro_f1=f1)

@@ -6,8 +6,8 @@ import numpy as np
 
 from hatekeras.evaluation.predictions import Predictions
 
-# A run stores more mistakes than its report shows, because an ensemble has no texts of its own and
-# looks up those of its mistakes in its members.
+# A run stores the texts of more mistakes than its own report shows. An ensemble has no texts, so
+# its report looks up its mistakes among those that its members stored.
 _MOST_KEPT, _MOST_CHARACTERS = 100, 600
 
 

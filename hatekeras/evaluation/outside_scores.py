@@ -33,7 +33,10 @@ _SCORE = ColumnRole(
 
 
 class Matched(NamedTuple):
-    """A system's score for each labelled row, or NaN, and what the rows were matched by."""
+    """An outside system's score for each labelled row, or NaN where it has none.
+
+    `key` says how scores were matched to rows, such as by "text" or by "order".
+    """
 
     scores: Floats
     key: str
@@ -41,7 +44,7 @@ class Matched(NamedTuple):
 
 @dataclass(frozen=True)
 class OutsideScores:
-    """Where the scores of outside systems are.
+    """The user's settings for reading the scores of other systems, such as a commercial API.
 
     Attributes:
         tables: Each system's table of scores, or its list of them, by the system's name.
@@ -89,7 +92,8 @@ class OutsideScores:
 
     @cached_property
     def _read_tables(self) -> dict[str, WholeTable]:
-        # The reader finds a header by the name of its text column, which these tables may lack.
+        # The table reader recognises a header row by the name of its text column. A table of scores
+        # may have no texts, so the names of score and id columns are accepted too.
         names = (*self.options.text_column, *self.score_columns)
         options = TableOptions((*names, *sorted(TEXT.names | _SCORE.names | {"id"})))
         return {
@@ -132,12 +136,13 @@ class OutsideScores:
         return found
 
     def _usual_column(self, table: Table) -> str:
-        """Returns the column with a usual name for scores, or else the only one that is left."""
+        """Returns the column named like `score`, or else the only one besides texts and ids."""
         if usual := columns.usual_column(table, _SCORE, table.columns):
             return usual
         text_column = self._text_column(table)
         others = [name for name in table.columns if name != text_column and not is_key_name(name)]
-        # A column such as `label` may contain the true labels, which would score perfectly.
+        # A column named like `label` is not guessed to be the scores. It may contain the true
+        # labels, and the system would then look perfect.
         if len(others) == 1 and columns.name_key(others[0]) not in LABEL.names:
             return others[0]
         raise HatekerasError(
@@ -158,7 +163,7 @@ class OutsideScores:
         rows: Corpus,
         data: WholeTable | None,
     ) -> tuple[Floats, str]:
-        """Returns the score of each of `rows`, and what they were matched by."""
+        """Returns the score of each of `rows`, and the key that matched them, such as "text"."""
         if text_column := self._text_column(whole.table):
             texts = list(map(_text_key, whole.column(text_column)))
             return look_up(list(map(_text_key, rows.texts)), texts, scores), "text"

@@ -100,9 +100,10 @@ class Predictions:
 
     @property
     def represented(self) -> Self:
-        """The rows, each repeated by its weight.
+        """A copy in which each row is repeated as many times as its sampling weight.
 
-        Metrics on these are the weighted ones, but their confidence intervals would be too narrow.
+        Plain metrics on the copy equal the weighted metrics. Do not compute confidence intervals
+        from it: the repeats would make them too narrow.
         """
         if self.weights is None:
             return self
@@ -110,7 +111,7 @@ class Predictions:
 
     @property
     def labelled(self) -> Self:
-        """The rows that have a label, reduced to two classes if the labels are coarse."""
+        """The rows that have a label, reduced to two classes if labels say only hateful or not."""
         rows = self.take(self.labels >= 0)
         return rows.hateful_or_not() if self.is_coarse else rows
 
@@ -199,8 +200,8 @@ def best_threshold(predictions: Predictions) -> float:
     is_hateful = predictions.is_hateful
     if len(scores) < 2:
         return 0.5
-    # Each distinct score but the highest is a candidate. Hateful rows at or below it are missed,
-    # and harmless ones pass.
+    # Try a threshold just above each distinct score except the highest. Cumulative sums count the
+    # rows at or below it: hateful ones are `missed`, and harmless ones correctly `passed`.
     missed, passed = (np.cumsum(np.bincount(rows, kind))[:-1] for kind in (is_hateful, ~is_hateful))
     caught = is_hateful.sum() - missed
     wrong = missed + (~is_hateful).sum() - passed

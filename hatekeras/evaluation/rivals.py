@@ -13,7 +13,8 @@ from hatekeras.sections import Section
 
 Verdict = Literal["better", "worse", "not shown to differ"]
 
-# Each measure maps to whether higher is better, and to the phrases for a fall and for a rise.
+# Each entry gives whether a higher rate is better, and then the phrases that report a fall and a
+# rise in that rate.
 _MEASURES = {
     "harm_caught": (True, "catches less harm", "catches more harm"),
     "harmless_held": (False, "holds fewer harmless comments", "holds more harmless comments"),
@@ -126,7 +127,7 @@ def _verdict(changes: dict[str, NDArray[np.float64]]) -> tuple[Verdict, str]:
             return "better" if gains else "worse", f"it {good or bad}"
         return "not shown to differ", "chance could explain each change in what it holds"
     # One rate improved and another got worse, so Youden's J (recall minus false alarm rate)
-    # decides. Either rate alone would favour a model that holds every comment, or none.
+    # decides. Either rate alone would favour a model that flags every comment, or none.
     net = _direction(changes.get("harm_caught", 0) - changes["harmless_held"])
     if net > 0:
         return "better", f"it {good}, which outweighs that it {bad}"

@@ -47,9 +47,10 @@ def match_scores(
     texts: Sequence[Any],
     rows: Corpus,
 ) -> tuple[Floats, str]:
-    """Returns the score of each of `rows`, and what they were matched by.
+    """Returns the score of each of `rows`, and the key that matched them, such as "index".
 
-    A column that both tables have comes first, then a pandas index, and last the order of the rows.
+    Rows are matched by an id column that both tables have, or else by a pandas index, or else by
+    their order.
 
     Args:
         name: The outside system's name.
@@ -85,7 +86,7 @@ def match_scores(
 
 
 def _key_columns(whole: WholeTable) -> dict[str, list[Any]]:
-    """Returns the columns that may identify rows: all but labels, fractions and a bare index."""
+    """Returns the columns that could be row ids, so no labels, decimals or unnamed pandas index."""
     found = {name: whole.column(name) for name in whole.table.columns}
     if whole.frame_index is not None and whole.frame_index.name is not None:
         found.setdefault(str(whole.frame_index.name), whole.frame_index.tolist())
@@ -98,10 +99,14 @@ def _key_columns(whole: WholeTable) -> dict[str, list[Any]]:
 
 
 def _is_key(in_data: Sequence[Any], texts: Sequence[Any], in_scores: Sequence[Any]) -> bool:
-    """Whether each value stands for one text in both tables, unlike an author of several."""
+    """Whether a column can be used as a row id to join the scores to the labelled data.
+
+    Each value must belong to a single text. An author column fails if an author has several.
+    """
     keys = list(map(id_text, in_data))
     pairs = {(key, str(text)) for key, text in zip(keys, texts, strict=True) if key}
-    # A table with a row for each rater repeats its keys, and so may its scores.
+    # A labelled table with one row for each rater repeats its ids. So an id may repeat among the
+    # scores too, but no more often than in the data.
     counts, score_counts = Counter(filter(None, keys)), Counter(map(id_text, in_scores))
     return 0 < len(pairs) == len(counts) and all(score_counts[k] <= n for k, n in counts.items())
 
@@ -131,7 +136,10 @@ def _refuse_unmatched_columns(
 
 
 def _index(whole: WholeTable) -> list[str] | None:
-    """Returns a saved pandas index, or else a DataFrame's own unless that only counts its rows."""
+    """Returns a table's pandas index: a column that pandas saved, or else a DataFrame's own.
+
+    The result is None if there is no index, or if a DataFrame's index only numbers its rows.
+    """
     for name in filter(_INDEX_NAME.fullmatch, whole.table.columns):
         return list(map(id_text, whole.column(name)))
     if whole.frame_index is None:
@@ -146,7 +154,8 @@ def _counts_rows(index: list[str]) -> bool:
 
 
 def _is_part_of(index: list[str], data_index: list[str]) -> bool:
-    # Any new table numbers its rows afresh, so such numbers need not be those of the data's rows.
+    # An index of 0, 1, 2... is not used for matching. Every new table gets that index, so it says
+    # nothing about which rows of the data were scored.
     is_unique = len(set(data_index)) == len(data_index)
     return is_unique and not _counts_rows(index) and set(index) <= set(data_index)
 

@@ -50,7 +50,8 @@ class Share(Record):
         z = Z_SCORE
         centre = (count + z**2 / 2) / (total + z**2)
         margin = z * (count * (total - count) / total + z**2 / 4) ** 0.5 / (total + z**2)
-        # Rounding must not leave a share of 0 or 1 outside its own interval.
+        # With a count of 0 or of `total`, the bound is set to exactly 0 or 1. Floating-point error
+        # could otherwise put the share just outside its own interval.
         interval = (centre - margin if count else 0, centre + margin if count < total else 1)
         return cls(count=count, value=count / total, interval=interval)
 
@@ -71,9 +72,10 @@ class Gain(Record):
 
     @classmethod
     def of(cls, differences: NDArray[np.float64]) -> Self:
-        """Builds a gain from the observed difference, followed by each bootstrap resample's."""
+        """Builds a `Gain` from the observed difference (item 0) and its bootstrap resamples."""
         resamples = differences[1:]
-        # Adding 1 keeps the p-value above 0, which a finite number of resamples cannot show.
+        # Adding 1 keeps the p-value above 0, since a finite number of resamples cannot show that it
+        # is exactly 0.
         tail = (min(np.sum(resamples <= 0), np.sum(resamples >= 0)) + 1) / (len(resamples) + 1)
         return cls(
             difference=differences[0], interval=interval_of(resamples), p_value=min(2 * tail, 1)
@@ -131,13 +133,14 @@ def resampled(counts: Counts) -> Counts:
 def counted_and_resampled(
     cells: tuple[Counts, ...], shape: tuple[int, ...], weights: Counts | None
 ) -> Counts:
-    """Counts rows into a table, and stacks the tables of bootstrap resamples after it.
+    """Returns a contingency table of the rows, followed by the tables of bootstrap resamples.
 
     Args:
         cells: For each axis of the table, each row's index along it.
         weights: What each row adds to its cell, in place of 1.
     """
-    # Rows are counted separately for each weight, so that the bootstrap draws whole rows.
+    # The bootstrap must resample rows, not units of weight. So the table gets an extra axis for the
+    # distinct weights, and is multiplied by them after it is resampled.
     distinct_weights, weight_index = np.unique(
         np.ones_like(cells[0]) if weights is None else weights, return_inverse=True
     )

@@ -1,4 +1,4 @@
-"""Writes the model card of a packed run, in Markdown."""
+"""Writes the Markdown model card of a run that `export --packed` has packed for sharing."""
 
 from collections.abc import Iterator
 

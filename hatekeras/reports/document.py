@@ -1,4 +1,4 @@
-"""Fills the page templates, and lays tables out as Markdown or as a page."""
+"""Renders the reports' Jinja templates, and lays out tables as Markdown or as HTML."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

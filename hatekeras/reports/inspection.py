@@ -1,4 +1,4 @@
-"""Lays out what `data inspect` found."""
+"""Formats the results of `hatekeras data inspect` as tables and sentences."""
 
 from collections.abc import Iterator
 

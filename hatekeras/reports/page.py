@@ -28,7 +28,10 @@ _CURVES = {
 
 
 class _Mistakes(NamedTuple):
-    """The mistakes that the page quotes, out of `wrong` mistakes on `rows` validation rows."""
+    """The misclassified texts that the report quotes (`shown`).
+
+    `wrong` counts all the mistakes, and `rows` all the labelled validation rows.
+    """
 
     shown: list[dict[str, Any]]
     wrong: int
@@ -99,7 +102,8 @@ def _mistakes(run: Run, calibration: Calibration | None) -> _Mistakes:
     answers = np.array(predictions.task.classes)[predictions.predicted]
     hate_scores, is_wrong = predictions.hate_scores, predictions.predicted != predictions.labels
     if rule := calibration and calibration.of(None):
-        # A calibrated model is judged by its decision, so a wrong label alone is not a mistake.
+        # A calibrated model's mistakes are its wrong decisions (hate that it allows, or harmless
+        # text that it reviews or blocks), and not its wrong class labels.
         is_wrong = (levels > ALLOW) != predictions.is_hateful
         rows = [row for row in rows if is_wrong[row]]
         answers = np.array(DECISIONS)[levels]

@@ -26,7 +26,8 @@ def _axes(x_title: str, y_title: str) -> Axes:
 
 def _svg(axes: Axes) -> str:
     if axes.get_legend_handles_labels()[0]:
-        # Without `loc`, matplotlib warns when a busy machine is slow to find the best place.
+        # `loc` is given although "best" is the default. Otherwise matplotlib warns whenever a busy
+        # machine is slow to place the legend.
         axes.legend(loc="best", frameon=False, fontsize=9)
     file = io.StringIO()
     # A fixed salt makes the SVG's ids, and so the file, reproducible.
@@ -37,7 +38,7 @@ def _svg(axes: Axes) -> str:
 
 
 def learning_curve(history: Sequence[Mapping[str, float]], figure: str, title: str) -> str:
-    """Draws one line for each fold."""
+    """Plots the metric named `figure` against the epoch, with one line for each fold."""
     axes = _axes("epoch", title)
     for fold in dict.fromkeys(record["fold"] for record in history):
         points = [(each["epoch"], each[figure]) for each in history if each["fold"] == fold]

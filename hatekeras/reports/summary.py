@@ -11,7 +11,8 @@ from hatekeras.evaluation.significance import Share
 from hatekeras.policy.decisions import ALLOW, BLOCK
 from hatekeras.scoring.postprocessor import Postprocessor
 
-# With fewer texts of a kind, the 95% interval of a share of them can be over 25 points wide.
+# The report warns if the test has fewer hateful texts than this, or fewer other texts. A rate
+# measured on so few can have a 95% interval over 25 percentage points wide.
 _FEW_TEXTS = 50
 
 
@@ -65,7 +66,8 @@ def small_test_warning(test: Predictions) -> str | None:
 def outcomes(test: Predictions, calibration: Calibration | None) -> Iterator[str]:
     """Yields sentences on how many hateful and other test texts the model reviews or blocks."""
     levels = Postprocessor(test.task, test.threshold, calibration).levels_of(test)
-    # A model with no thresholds makes no decisions, so only its label for hate counts.
+    # Each column of `levels` is one rule's decision. An uncalibrated model has no thresholds, so
+    # only column 0, its predicted label for hate, is counted.
     level = levels.max(axis=1) if calibration else levels[:, 0]
     verb = "reviews or blocks" if calibration else "flags"
     kinds = {"hateful": test.is_hateful, "other": ~test.is_hateful & (test.labels >= 0)}

@@ -12,7 +12,8 @@ Members = dict[str, list[int]]
 
 # Jigsaw's Kaggle competition used a power mean with this exponent, so the worst groups count most.
 _POWER = -5
-# A negative power of 0 is undefined, so an AUC of 0 is raised to this.
+# The power mean's exponent is negative, and a negative power of 0 is undefined. So each AUC is
+# clipped to at least this value.
 _SMALLEST_AUC = 1e-9
 
 
@@ -26,7 +27,11 @@ def measure_bias(
     question: str = "hate",
     columns: tuple[str, ...] = (),
 ) -> Bias:
-    """Measures each group against its background, which is every row outside that group."""
+    """Computes each group's subgroup, BPSN and BNSP AUCs, and Jigsaw's combined score.
+
+    BPSN is "background positive, subgroup negative", and BNSP is the reverse. A group's background
+    is every row outside that group.
+    """
     is_negative, groups = ~is_positive, {}
     means = {kind: _PowerMean() for kind in AUC_KINDS}
     for name, indices in members.items():
@@ -70,7 +75,7 @@ def measure_bias(
 
 
 class _PowerMean:
-    """A running power mean of AUCs, which avoids keeping every group's influence array."""
+    """A running power mean of AUCs, which avoids keeping an array of rows for every group."""
 
     def __init__(self) -> None:
         self._powers: list[float] = []
@@ -82,7 +87,7 @@ class _PowerMean:
         self._influence = self._influence + value ** (_POWER - 1) * auc.influence
 
     def result(self) -> Auc:
-        """Returns the mean. Its influence follows from those of the AUCs by the delta method."""
+        """Returns the power mean. Its variance is derived from the AUCs' by the delta method."""
         mean = float(np.mean(self._powers)) ** (1 / _POWER)
         return Auc(mean, mean ** (1 - _POWER) * self._influence / len(self._powers))
 
@@ -93,10 +98,11 @@ def _mean(parts: list[Auc]) -> Auc:
 
 
 def _group_estimate(auc: Auc, fewest_rows: int) -> Estimate:
-    """Returns a group's AUC, with an interval at least as wide as one more row could move it.
+    """Returns a group's AUC with a confidence interval that is widened for small groups.
 
     A small group often lacks the rare rows that the model gets badly wrong. Its AUC is then near 1,
-    and DeLong's variance is far too small.
+    and DeLong's variance is far too small. So the interval also covers the AUC that would result
+    from one more row, ranked either perfectly or worst of all.
     """
     low, high = _estimate(auc, fewest_rows).interval
     lowest, highest = ((auc.value * fewest_rows + row) / (fewest_rows + 1) for row in (0, 1))
@@ -104,13 +110,14 @@ def _group_estimate(auc: Auc, fewest_rows: int) -> Estimate:
 
 
 def _estimate(auc: Auc, fewest_rows: int) -> Estimate:
-    """Gives DeLong's interval on the logit scale, which keeps it between 0 and 1."""
+    """Returns an AUC with DeLong's interval, computed on the logit scale to stay within 0 to 1."""
     from scipy.special import expit, logit
 
     value = auc.value
     if value in (0, 1):
-        # DeLong's variance is 0 here, however few the rows. An AUC's variance is at most that of a
-        # proportion over its smaller class, so Wilson's interval for that is conservative.
+        # For an AUC of exactly 0 or 1, DeLong's variance is 0 however few the rows are. So Wilson's
+        # interval for a proportion is used, with the smaller class's size as n. That is
+        # conservative, because an AUC's variance is never more than that proportion's.
         share = Share.of(int(value) * fewest_rows, fewest_rows)
         return Estimate(value=value, interval=share.interval)
     margin = Z_SCORE * np.linalg.norm(auc.influence) / (value * (1 - value))

@@ -18,9 +18,11 @@ LEAST_ROWS = 10
 
 
 class GroupBias(Record):
-    """One group's `n` rows, `positive` of them hateful. An AUC with too few rows is None.
+    """The bias AUCs of one group of people. An AUC with too few rows is None.
 
     Attributes:
+        n: The number of rows about the group.
+        positive: How many of those rows are hateful.
         subgroup_auc: The group's hateful rows against its harmless ones.
         bpsn_auc: Background positive, subgroup negative: the hateful rows outside the group against
             the group's harmless ones.

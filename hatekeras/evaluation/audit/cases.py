@@ -41,7 +41,7 @@ class Suite(NamedTuple):
 
 
 def load_suite(sources: Sequence[str], options: TableOptions) -> Suite:
-    """Joins the cases of named suites, and of files in their layout."""
+    """Loads the test cases of named HateCheck suites, and of users' files with the same columns."""
     suites = [_one_suite(source, options) for source in dict.fromkeys(sources)]
     if len(suites) == 1:
         return suites[0]

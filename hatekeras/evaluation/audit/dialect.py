@@ -16,7 +16,11 @@ _TAGGED_TEXTS, _SCORED_TEXTS = 10_000, 500
 
 
 def default_tweets(has_learnt: Callable[[list[str]], np.ndarray] | None) -> Labelled:
-    """Returns the Davidson test tweets that are not hateful. Many are African-American English."""
+    """Returns the non-hateful test tweets of the Davidson dataset, for the dialect audit.
+
+    Many of them are in African-American English. Tweets that the model was trained on, which
+    `has_learnt` identifies, are left out.
+    """
     rows = load_dataset("davidson").split("test")
     texts = rows.texts[~rows.is_hateful].tolist()
     unseen = list(compress(texts, ~has_learnt(texts))) if has_learnt else texts

@@ -35,7 +35,7 @@ Answers = list[tuple[str, ...]]
 def read_identities(
     rows: Corpus, sources: Sequence[str], asked: Sequence[str], options: TableOptions
 ) -> Members:
-    """Returns the indices in `rows` of each group's members.
+    """Returns, for each group of people, the indices of the `rows` that are about that group.
 
     Args:
         rows: Any of the rows that were loaded from `sources`.
@@ -73,7 +73,8 @@ def _ratings_of_each_row(whole: WholeTable, options: TableOptions) -> list[list[
     That is only the row itself, unless the table has one row per rater.
     """
     text_column = columns.text_column(whole.table, options.text_column, is_labelled=True)
-    # An export of a labelling tool gets a column for each question that its raters answered.
+    # If the table is a labelling tool's export, this flattens its nested answers into columns, so
+    # that `--identity-column` can name them.
     annotations.unpack_export(whole.table, whole.rows, text_column)
     if not annotations.rater_columns(whole.table):
         return [[position] for position in range(len(whole.rows))]
@@ -95,7 +96,10 @@ def _columns(table: Table, asked: Sequence[str]) -> list[str]:
 
 
 def _groups(column: str, answers: dict[int, Answers]) -> Members:
-    """Reads one column. A row is in a group if half or more of its raters say so."""
+    """Returns the rows of each group of people, according to one identity column.
+
+    A row is in a group if at least half of its raters say so.
+    """
     values = {value for row in answers.values() for answer in row for value in answer}
     numbers = {value: 1.0 if value in _TICKS else labels.number(value) for value in values}
     named = {value for value in values if not _NO_GROUP.fullmatch(value)}

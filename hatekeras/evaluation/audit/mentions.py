@@ -10,7 +10,8 @@ _PEOPLE = (
     r"[ -](?:people|persons?|folks?|m[ae]n|wom[ae]n|males?|females?|guys?|girls?|boys?|kids?"
     r"|child|children|famil(?:y|ies)|communit(?:y|ies)|americans?|race|lives)"
 )
-# Slurs are left out. They would fill a group with its most obvious hate, and flatter the model.
+# Slurs are not used to find a group. They would select its most obvious hate, which is easy to
+# detect, and so inflate the model's AUC for that group.
 _NAMES = {
     "women": r"wom[ae]n|females?|girls?|lady|ladies",
     "men": r"men|males?|boys?",

@@ -1,4 +1,4 @@
-"""Probes where a model fails. Each probe needs only a function that scores texts."""
+"""Tests a model for bias and robustness, using only a function that scores texts."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -40,7 +40,8 @@ _NEUTRAL = (
 _OBFUSCATED_TEXTS, _SWAPPED_TEXTS, _LONG_TEXTS = 200, 30, 40
 _FUNCTIONS_QUOTED, _CASES_OF_A_FUNCTION = 4, 2
 _LENGTHS = (25, 100, 400)
-# Longer texts are skipped: they are slow to score, and one changed word barely moves them.
+# The probes skip texts longer than this, because they are slow to score and one changed word barely
+# moves their score.
 _PROBE_CHARACTERS = 400
 
 
@@ -56,7 +57,11 @@ def rate(hits: Sequence[bool] | np.ndarray) -> Rate:
 
 
 def measure_cases(suite: Suite, flagged: np.ndarray, decisions: np.ndarray | None) -> Cases:
-    """Computes accuracy on the test cases, both by `flagged` and by any calibrated `decisions`."""
+    """Computes the accuracy on a test suite, overall and for each kind of case and target group.
+
+    `flagged` says which cases the model called hateful. A calibrated model's `decisions` (allow,
+    review or block) are measured too.
+    """
     return Cases(
         **vars(_accuracies(suite.cases, flagged)),
         name=suite.name,
@@ -110,7 +115,12 @@ def _grouped(cases: Sequence[Case], flagged: np.ndarray, field: str) -> dict[str
 
 @dataclass(frozen=True)
 class Prober:
-    """Runs the probes with fixed seeds. `flags` says which of `score`'s outputs are flagged."""
+    """Tests a model on generated and perturbed texts, with fixed random seeds.
+
+    Attributes:
+        score: A function from texts to the model's outputs.
+        flags: A function from those outputs to a mask of the texts that count as hateful.
+    """
 
     score: Callable[[Sequence[str]], dict[str, np.ndarray]]
     flags: Callable[[dict[str, np.ndarray]], np.ndarray]

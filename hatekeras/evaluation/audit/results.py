@@ -1,4 +1,4 @@
-"""What an audit finds, and its tables."""
+"""The result types of `hatekeras audit`, and the tables that print them."""
 
 from collections.abc import Iterator
 
@@ -117,7 +117,7 @@ class Cases(Accuracies):
 
 
 class FailedCase(Record):
-    """A case that the model got wrong: a hateful one that it passed, or another that it flagged."""
+    """A test case that the model got wrong: either missed hate or a false alarm."""
 
     function: str
     text: str
