@@ -19,7 +19,7 @@ ALLOW, REVIEW, BLOCK = range(len(DECISIONS))
 
 
 class Thresholds(NamedTuple):
-    """The scores from which a text is sent to review, and from which it is blocked."""
+    """The lowest score at which a text is sent to review, and the lowest at which it is blocked."""
 
     review: float = math.inf
     block: float = math.inf
@@ -46,19 +46,22 @@ class Rules:
 
     @property
     def causes(self) -> tuple[str, ...]:
-        """The names of the rules that can hold a text, in the order of the columns of `levels`."""
+        """The names of the rules that can review or block a text, as ordered in `levels`."""
         return ("hate", *self.task.attributes, "unreadable", "truncated")
 
     @property
     def in_use(self) -> list[str]:
-        """The names of the scores that have an active rule, and so can cause a text to be held."""
+        """The names of the scores that have an active rule, and so can review or block a text."""
         names = [name or "hate" for name, each in self.thresholds.items() if min(each) <= 1]
         if self.reviews_label:
             names.insert(0, "hate")
         return list(dict.fromkeys(names))
 
     def levels(self, ops: Any, outputs: Mapping[str, Any], has_hateful_label: Any) -> Any:
-        """Returns a decision level for each text and cause. A text's highest level decides."""
+        """Returns each rule's decision on each text, as a `(texts, causes)` array of levels.
+
+        A level is `ALLOW`, `REVIEW` or `BLOCK`. A text's decision is the highest in its row.
+        """
         scores = outputs["hate_score"][:, None]
         if self.task.attributes:
             scores = ops.concatenate([scores, outputs["attributes"]], 1)
@@ -68,7 +71,10 @@ class Rules:
         return ops.concatenate([levels, of_unread], 1)
 
     def flags(self, attribute: str | None, scores: Any, labels: Any) -> Any:
-        """Whether this one score flags each text. An attribute with no thresholds uses 0.5."""
+        """Whether one attribute's score, or the hate score for None, flags each text.
+
+        An attribute with no thresholds is flagged from 0.5.
+        """
         if attribute and attribute not in self.thresholds:
             return scores >= 0.5
         column = (None, *self.task.attributes).index(attribute)
@@ -84,7 +90,8 @@ class Rules:
 
     def _levels(self, ops: Any, scores: Any, has_hateful_label: Any, columns: slice) -> Any:
         levels = Thresholds(*self._table[:, columns]).level(ops, scores)
-        # The predicted label affects only the hate score, which is column 0.
+        # With `reviews_label`, a hateful predicted label also sends a text to review. That rule
+        # belongs to the hate score (column 0), so it is skipped if `columns` starts later.
         if not self.reviews_label or columns.start:
             return levels
         by_label = np.array([REVIEW, *(ALLOW for _ in self.task.attributes)], np.int32)[columns]

@@ -36,7 +36,9 @@ _RUN = re.compile(r"[\w@$€]+(?:[!|][\w@$€]+)*")
 
 
 class Fold(dict[int, str]):
-    """Folds a text when called. It is also a `str.translate` table, which fills itself on demand.
+    """Normalises ("folds") a text into lower-case words between single spaces, when called.
+
+    The object is also its own `str.translate` table, which caches each character on first use.
 
     Args:
         keeps_signs: Whether each punctuation mark or emoji is kept as a word. Otherwise it becomes
@@ -67,7 +69,10 @@ class Fold(dict[int, str]):
         return f" {' '.join(composed(text).translate(self).split())} "
 
     def origins(self, text: str) -> list[int]:
-        """Maps each position in the folded text back to its index in `text`, which must be NFC."""
+        """Maps each position in the normalised text back to its index in `text`.
+
+        `text` must be in Unicode's NFC form.
+        """
         origins, is_after_space = [0], True
         for index, character in enumerate(text):
             for folded in self[ord(character)]:
@@ -85,10 +90,10 @@ def composed(text: str) -> str:
 
 
 def key_of(entry: str) -> str:
-    """Returns the folded form by which a list entry is searched for, or "" if it is blank.
+    """Returns the normalised form by which a policy's word or phrase is searched for.
 
-    Punctuation between words is ignored. An entry keeps its symbols if it has an emoji, or starts
-    or ends with a symbol, because otherwise `c++` would match every "c".
+    It is "" for a blank entry. Punctuation between words is ignored. An entry keeps its symbols if
+    it has an emoji, or starts or ends with a symbol, because otherwise `c++` would match every "c".
     """
     words, exact = WORDS(entry), WORDS_AND_SIGNS(entry)
     if not (parts := exact.split()):
@@ -116,8 +121,9 @@ def undisguised_variants(text: str) -> Iterator[str]:
     if _NAME_OR_HASHTAG.search(text):
         yield _NAME_OR_HASHTAG.sub(lambda name: _BEFORE_CAPITAL.sub(" ", name[0]), text)
     if _STRETCHED.search(text):
-        # A repeated letter is tried as both single and double ("baaad", "goood"). At the start of a
-        # word it is always single, since few words begin with a double letter.
+        # A stretched letter is shortened both to one ("baaad" to "bad") and to two ("goood" to
+        # "good"). At the start of a word it always becomes one, since few words begin with a double
+        # letter.
         for count in (1, 2):
             yield _STRETCHED.sub(partial(_unstretched, count=count), text)
 
@@ -129,5 +135,5 @@ def _in_latin(text: str, table: dict[int, str]) -> str:
 def _unstretched(run: re.Match[str], count: int) -> str:
     if run.string[max(run.start() - 1, 0) : run.start()].isalpha():
         return run[1] * count
-    # Three letters alone, as in "www", are not a stretched word.
+    # A word that is nothing but the repeated letter, such as "www", is left as it is.
     return run[1] if run.string[run.end() : run.end() + 1].isalpha() else run[0]

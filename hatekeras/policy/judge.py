@@ -13,7 +13,8 @@ from hatekeras.policy.words import Clean, Found
 
 # A `Row` has the model's outputs for one text, under the names in the SavedModel's signature.
 Row = dict[str, Any]
-# When a word list decides, `decided_by` is one of these prefixes and the entry, as in "word:spam".
+# When one of a policy's word lists decides, a result's `decided_by` is one of these prefixes and
+# the listed word, as in "word:spam" or "allowed:kill the reds".
 HELD_WORD, ALLOWED_WORD = "word", "allowed"
 
 
@@ -42,8 +43,8 @@ class Ruling(NamedTuple):
         row: The model's outputs that were judged. If `allowed` is set, they are for the text
             without its allowed phrases.
         rules: The thresholds that applied.
-        held_for: The decision level of each rule that holds the comment, keyed by the rule's name
-            as `decided_by` gives it.
+        held_for: The level (`REVIEW` or `BLOCK`) of each rule that the comment triggers, keyed by
+            the rule's name as `decided_by` gives it.
         section: The comment's section, if the policy has one of that name.
         policy: The policy's name.
         allowed: The phrase from the policy's allow list that was removed before scoring, if any.
@@ -79,8 +80,8 @@ class Ruling(NamedTuple):
 
     @property
     def has_blocked_word(self) -> bool:
-        # Listed words come first in `held_for`, so a blocked word is the cause even if a score also
-        # blocks the comment.
+        # `cause` is the first of the strictest rules, and word rules come first in `held_for`. So
+        # this is true for a blocked word even if a score also blocks the comment.
         return self.cause == HELD_WORD and self.level == BLOCK
 
     @property
@@ -152,7 +153,11 @@ class Judge:
         found: Sequence[Found],
         rest_rows: Sequence[Row],
     ) -> list[Ruling]:
-        """Decides on comments. `rest_rows` are the model's outputs for `rests_of(found)`."""
+        """Decides on comments, given their scores (`rows`) and their listed words (`found`).
+
+        `rest_rows` has the scores of the texts that had an allowed phrase, with that phrase
+        removed. `rests_of` gives those texts.
+        """
         if not comments:
             return []
         sections = list(map(self._section_of, comments))
@@ -164,8 +169,9 @@ class Judge:
             if words.rest is not None:
                 rest = next(rests) | {"truncated": row.get("truncated", False)}
                 (of_rest,) = self._levels(rules[section], [rest])
-                # Removing words can raise a score. An allowed phrase must never make the decision
-                # stricter, so the original scores are kept in that case.
+                # The text was scored again without its allowed phrase, which can raise a score as
+                # well as lower it. An allow list must never make the decision stricter, so the new
+                # scores are used only if they do not.
                 if max(of_rest) <= max(own):
                     row, own, allowed = rest, of_rest, words.allowed
             held_for = {f"{HELD_WORD}:{word}": level for word, level in words.held.items()}
@@ -182,7 +188,7 @@ class Judge:
         return self.rules if section is None else self._sections[section].applied_to(self.rules)
 
     def _levels(self, rules: Rules, rows: Sequence[Row]) -> list[list[int]]:
-        # `get` is used because a backend may serve an old export that lacks some outputs.
+        # `get` is used because a remote TF Serving may run an old export that lacks some outputs.
         unreadable = [
             row.get("unreadable", False) and row.get("language") not in self._read_anyway
             for row in rows

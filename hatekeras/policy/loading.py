@@ -121,8 +121,9 @@ def parse_policy(content: bytes, origin: str) -> Policy:
                 raise refuse(node, advice)
             return node.value
         if len(location) == _MAX_DEPTH:
-            # No valid policy nests deeper, and a YAML alias could recurse for ever. The schema
-            # rejects this empty list with a clear message.
+            # Stop descending here: no valid policy nests deeper, and a YAML alias could recurse for
+            # ever. The empty list is a placeholder that the schema then rejects with a clear
+            # message.
             return []
         if isinstance(node, yaml.SequenceNode):
             return [value_of(each, (*location, at)) for at, each in enumerate(node.value)]

@@ -5,8 +5,9 @@ import unicodedata
 
 from hatekeras.data.words import HANGUL
 
-# Some particles have one form after a consonant and another after a vowel. Telling the two apart
-# keeps the entry 나 ("I") from matching 나이 ("age").
+# Some Korean particles have one form after a consonant and another after a vowel. Accepting only
+# the form that fits the word before it prevents false matches. For example, the listed word 나
+# ("I") must not match the unrelated word 나이 ("age").
 _AFTER_CONSONANT = "이|은|을|과|아|으로"
 _AFTER_VOWEL = "가|는|를|와|야|로"
 _AFTER_EITHER = (
@@ -30,23 +31,26 @@ def _chain(first: str) -> re.Pattern[str]:
 
 
 _OF_VOWEL, _OF_CONSONANT = _chain(_AFTER_VOWEL), _chain(_AFTER_CONSONANT)
-# The spelling of a number or a foreign word does not show its last sound, so both forms match.
+# After a number or a foreign word, the spelling does not show whether the last sound is a consonant
+# or a vowel, so both forms of each particle are accepted.
 _OF_UNKNOWN = _chain(f"{_AFTER_CONSONANT}|{_AFTER_VOWEL}")
-# A word that ends in the consonant ㄹ is an exception: it takes 로, like one that ends in a vowel.
+# A Korean word whose last letter is the consonant ㄹ (U+11AF) is an exception, because it takes the
+# particle 로, as a word that ends in a vowel does.
 _FINAL_L, _OF_L = "\u11af", _chain(f"{_AFTER_CONSONANT}|로")
 
 
 def end_of_word(folded: str, place: int) -> int | None:
-    """Returns where the word ends, for a match of a list entry that stops at `place`.
+    """Returns the end of the word in `folded`, given that a listed word matches up to `place`.
 
-    The result is None if the word goes on with anything but Korean particles, since the entry then
-    matched only a part of it.
+    Korean particles after the match count as part of the word. If any other letters follow, the
+    match is only part of a longer word, and the result is None.
     """
     if folded[place] == " ":
         return place
     if not _SYLLABLE.match(folded, place):
         return None
-    # A syllable decomposes into a consonant, a vowel and perhaps a final consonant.
+    # In Unicode's NFD form, a Korean syllable is a consonant, a vowel and perhaps a final
+    # consonant. `final` is that third letter, or "".
     final = unicodedata.normalize("NFD", folded[place - 1])[2:]
     if not _SYLLABLE.match(folded, place - 1):
         particles = _OF_UNKNOWN

@@ -42,7 +42,8 @@ def _entry(value: Any) -> str:
             "has an entry that is empty or is not text. Put quotes around one that starts with a "
             "sign such as #, or that contains a colon"
         )
-    # YAML does not split a list at Chinese, Japanese or Arabic commas, so it would be one entry.
+    # YAML does not split a list at Chinese, Japanese or Arabic commas. A list written with them
+    # would silently become one long entry, so it is refused.
     if set("，、،") & set(entry := str(value).strip()):
         raise ValueError(f"has {quoted([entry])} as one entry. Separate entries with a plain comma")
     return entry

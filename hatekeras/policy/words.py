@@ -21,8 +21,9 @@ from hatekeras.policy.schema import WordSettings
 
 # A `Clean` function returns the versions of a text that the model's cleaning produces.
 Clean = Callable[[str], Sequence[str]]
-# This matches a second object after an allowed phrase. In "kill the reds and your children", only
-# "the reds and" is removed, so that the model still reads "kill your children".
+# This matches "and" or "or" with a second object after a phrase from the allow list. If "kill the
+# reds" is allowed, only "the reds and" is removed from "kill the reds and your children", so that
+# the model still reads "kill your children".
 _FURTHER_OBJECT = re.compile(
     r"[ ,]*(?:and|or|plus|&|\+) (?:also |then )?"
     r"(?=(?:you|u|ur|your|him|her|them|their|th[eo]se|the|all|every\w*|any\w*|\w+s)\b)",
@@ -38,7 +39,7 @@ class Entry(NamedTuple):
 
 
 class Match(NamedTuple):
-    """An entry's place in a folded text: `[start:end]`, without the spaces around it."""
+    """A listed word's position in a normalised text, as `[start:end]` with no outer spaces."""
 
     start: int
     end: int
@@ -60,7 +61,10 @@ class Found(NamedTuple):
 
 
 def entries_of(words: WordSettings) -> dict[str, Entry]:
-    """Returns the entries by their folded form. One in two lists gets the stricter level."""
+    """Returns a policy's listed words, keyed by their normalised form.
+
+    A word that is in two lists gets the stricter decision.
+    """
     return {
         key_of(text): Entry(text, level)
         for level, decision in enumerate(DECISIONS)
@@ -69,12 +73,13 @@ def entries_of(words: WordSettings) -> dict[str, Entry]:
 
 
 class WordList:
-    """An Aho-Corasick search for one section's entries, or for the policy's top-level ones."""
+    """An Aho-Corasick search for the listed words of a policy, or of one of its sections."""
 
     def __init__(self, entries: Mapping[str, Entry]) -> None:
         self._automaton = ahocorasick.Automaton()
         for key, entry in entries.items():
-            # The key's trailing space is dropped, because a Korean particle may follow the word.
+            # Each key has a space at both ends, so that it matches only whole words. The last one
+            # is dropped because a Korean particle may follow, and `end_of_word` checks the end.
             self._automaton.add_word(key[:-1], (len(key) - 2, entry))
         self._automaton.make_automaton()
         self._has_signs = any(key != WORDS(key) for key in entries)
@@ -92,8 +97,8 @@ class WordList:
         )
         counts, excused = Counter[Entry](), Counter[Entry]()
         for matches in filter(None, map(self._matches, forms)):
-            # All forms are variants of one text, so `|` takes an entry's highest count, not the
-            # sum.
+            # Every form is a variant of the same text, so an entry's counts must not be summed. A
+            # Counter's `|` keeps the highest.
             counts |= Counter(match.entry for match in matches)
             excused |= Counter(match.entry for match in _inside_allowed(matches))
         held = {entry.text: entry.level for entry in counts - excused}
@@ -102,7 +107,8 @@ class WordList:
             return Found(held)
         rest = self._without_allowed(text := composed(text))
         if rest == text:
-            # The phrase is disguised in the original, so it is removed from the cleaned text.
+            # The allowed phrase was not found in the text as typed, so it must be disguised there.
+            # Remove it from the cleaned text instead.
             rest = self._without_allowed(cleaned := composed("\n".join(readings)))
             if rest == cleaned:
                 return Found(held)

@@ -30,8 +30,9 @@ class Entry:
     """A comment, and what was decided about it.
 
     Attributes:
-        cause: The rule that held the comment. If several did, self-harm and threats come first.
-        listed_word: The word or phrase from the policy's lists that held the comment, if any.
+        cause: The rule that sent the comment to review or blocked it. If several did, self-harm and
+            threats come first.
+        listed_word: The word or phrase from the policy's review or block list that it contains.
     """
 
     text: str
@@ -70,7 +71,10 @@ def storable(text: str) -> str:
 
 
 def short_name(name: str | None) -> str | None:
-    """Shortens an id, author or section to fit an index. A hash keeps long names distinct."""
+    """Shortens an id, author or section to fit a database index.
+
+    The end of a long name is replaced by a hash, so that two long names stay distinct.
+    """
     if not name or len(name := storable(name)) <= _LONGEST_NAME:
         return name or None
     digest = hashlib.sha256(name.encode()).hexdigest()[:32]

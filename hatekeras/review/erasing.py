@@ -17,7 +17,10 @@ _DELETED_AT_ONCE = 2_000
 
 
 class Forgotten(NamedTuple):
-    """What `forget` affected. `quotes` counts the copies that were stored as a reply's parent."""
+    """How many records, texts and quotes `forget` erased.
+
+    A quote is a copy of the text that was stored with a reply, as that reply's parent.
+    """
 
     records: int
     texts: int
@@ -43,9 +46,13 @@ def delete_old_texts(store: Store, keep_days: float) -> int:
 
 
 def forget(store: Store, *, author: str | None = None, comment_id: str | None = None) -> Forgotten:
-    """Removes the texts, name and links of an author or a comment. The decisions stay."""
+    """Erases one comment's text, or all of an author's, with the author's name and any URLs.
+
+    The records of the decisions stay.
+    """
     column, name = (records.c.author, author) if author else (records.c.id, comment_id)
-    # Records are selected by comment id, so that revisions that named no author are included.
+    # An edited comment has several records, and some may not name the author. So find the matching
+    # comments' ids first, and then erase every record with one of those ids.
     named = records.alias()
     ids = select(named.c.id).where(named.c[column.name] == (short_name(name) or ""))
     is_theirs = records.c.id.in_(ids)
@@ -64,7 +71,7 @@ def forget(store: Store, *, author: str | None = None, comment_id: str | None = 
             .where(is_theirs)
             .values(author=None, fingerprint=None, privacy=FORGOTTEN)
         )
-    # The database is rewritten even if nothing was found, so that running `forget` again completes
-    # an attempt that was interrupted.
+    # Vacuum the database, so that the deleted texts leave its file too. That is done even if
+    # nothing matched, so that running `forget` again completes an interrupted attempt.
     store.rewrite()
     return Forgotten(found.rowcount, deleted.rowcount, quotes.rowcount)

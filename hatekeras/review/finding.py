@@ -36,7 +36,7 @@ class Queue(NamedTuple):
 def read_queue(
     store: Store, *, spot_checks: bool = False, cause: str = "", section: str = "", skip: int = 0
 ) -> Queue:
-    """Returns a page of held comments, urgent ones first and otherwise oldest first.
+    """Returns a page of the comments that await a moderator, urgent ones first, then oldest.
 
     With `spot_checks`, it returns the random sample of allowed and blocked comments instead, newest
     first.
@@ -98,7 +98,7 @@ def numbered(store: Store, number: int) -> Record | None:
 
 
 def status_of(store: Store, comment_id: str) -> Record | None:
-    """Returns a comment's latest record, with `is_waiting` and no text."""
+    """Returns a comment's latest record without its text. `is_waiting` says if it is queued."""
     with store.reading() as connection:
         for record in latest_records(connection, [comment_id]).values():
             in_queue = select(queue).where(queue.c.number == record["number"])

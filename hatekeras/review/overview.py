@@ -34,9 +34,10 @@ class Overview:
 
     Attributes:
         days: Each day's counts, keyed by its date in UTC, newest first.
-        checked: For each cause, how many of the comments that it held have a verdict.
+        checked: For each cause, such as `threat`, how many of the comments that it sent to review
+            or blocked have a moderator's verdict.
         upheld: How many of those the moderators agreed with.
-        sample: How many of the sampled allowed comments got each verdict.
+        sample: How many of the randomly sampled allowed comments got each verdict.
     """
 
     days: dict[str, Day] = field(default_factory=lambda: defaultdict(Day))

@@ -7,14 +7,17 @@ HATE, THREAT, SELF_HARM = "hate", "threat", "self_harm"
 
 
 class Reason(NamedTuple):
-    """A reason's verdict, and the labels (0 or 1) that it implies. Other labels stay unknown."""
+    """What a moderator's reason implies: a verdict, and training labels of 0 or 1.
+
+    An output that `labels` does not name gets no label.
+    """
 
     verdict: Literal["publish", "remove"]
     labels: Mapping[str, int]
 
     @property
     def upholds(self) -> bool:
-        """Whether the comment was rightly held: it was removed, or its author needs support."""
+        """Whether the model rightly flagged a comment: it is removed, or its author needs help."""
         return self.verdict == "remove" or any(self.labels.values())
 
 
@@ -33,8 +36,8 @@ REASONS = {
     "other": Reason("remove", {}),
 }
 
-# These map the attributes of a Perspective correction to a reason. `_IF_HIGH` applies to a value of
-# 0.5 or more, and `_IF_LOW` applies when no value is that high.
+# These tables choose a reason for a correction that comes through Perspective's `suggestscore`.
+# `_IF_HIGH` is used if an attribute's corrected score is 0.5 or more, and `_IF_LOW` if none is.
 _IF_HIGH = {
     "IDENTITY_ATTACK": "hate",
     "THREAT": "threat",

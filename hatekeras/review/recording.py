@@ -126,10 +126,12 @@ def _record_of(
 ) -> dict[str, Any]:
     privacy = DO_NOT_STORE if entry.origin.do_not_store else None
     if earlier and earlier["privacy"] == FORGOTTEN:
-        # Importing an old file again must not bring a forgotten text back.
+        # A comment that was erased by `review forget` stays erased, even if it is sent again, as
+        # when an old file is imported.
         privacy = FORGOTTEN
     urgency = None if privacy else _urgency(entry, is_drawn)
-    # An edit that names no author keeps the earlier one, so that `forget` can still find it.
+    # If an edited comment arrives without its author, keep the earlier one, so that a request to
+    # erase that author's comments still finds it.
     author = short_name(entry.origin.author) or (earlier["author"] if earlier else None)
     return {
         "revision": earlier["revision"] + 1 if earlier else 1,
@@ -152,7 +154,8 @@ def _record_of(
 
 
 def _urgency(entry: Entry, is_drawn: bool) -> int | None:
-    # A person must see a threat or a cry for help even if the policy has blocked it.
+    # Threats and self-harm always go to a moderator, even if the policy has already blocked the
+    # comment.
     if entry.cause in URGENT_CAUSES:
         return URGENT
     if entry.decision == "review":
@@ -161,16 +164,17 @@ def _urgency(entry: Entry, is_drawn: bool) -> int | None:
 
 
 def _is_repeat(row: Record, earlier: Record) -> bool:
-    """Whether a resent comment needs no new revision.
+    """Whether a comment that was sent again can keep its `earlier` record.
 
-    The text must be unchanged. It still gets a new revision if its decision has changed or it may
-    now be stored, unless a moderator has already given a verdict.
+    A changed text always needs a new record. So does a changed decision, or a text that was private
+    and may now be stored, unless a moderator has already given a verdict.
     """
     if row["fingerprint"] != earlier["fingerprint"]:
         return False
     may_now_be_kept = earlier["privacy"] and not row["privacy"]
     is_as_before = row["decision"] == earlier["decision"] and not may_now_be_kept
-    # A forgotten text has no fingerprint to compare, so its verdict may be about a different text.
+    # An erased (forgotten) comment has no hash of its text, so the check above cannot see an edit.
+    # Its old verdict may be about a different text, and so does not count.
     return is_as_before or (bool(earlier["verdict"]) and row["privacy"] != FORGOTTEN)
 
 

@@ -29,7 +29,7 @@ def read_verdicts(store: Store) -> Sequence[Any]:
 
 
 def count_decisions(store: Store, first_day: str) -> Counter[str]:
-    """Counts the comments with each decision since `first_day`, which gives the strata's sizes."""
+    """Counts the comments that were allowed, sent to review and blocked since `first_day`."""
     query = select(tallies.c.decision, func.sum(tallies.c.comments))
     query = query.where(tallies.c.day >= first_day).group_by(tallies.c.decision)
     with store.reading() as connection:

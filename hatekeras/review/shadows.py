@@ -14,18 +14,19 @@ from hatekeras.review.store import Store
 from hatekeras.review.tables import records, shadows
 from hatekeras.review.tallies import day_of
 
-# A comparison needs this many verdicts on held comments, and as many on allowed ones.
+# The shadow model is compared with the live one only once moderators have judged this many comments
+# that the live model allowed, and as many that it reviewed or blocked.
 MIN_VERDICTS_PER_GROUP = 20
 _NEWEST_VERDICTS = 5_000
 _Z_95 = 1.96
 
 
 class ShadowComparison(NamedTuple):
-    """How often each model agrees with the moderators, as a share of all comments.
+    """How often the live and the candidate model agree with moderators, over all comments.
 
     Attributes:
         margin: Half the width of the 95% interval of the difference.
-        is_early: Whether held or allowed comments have too few verdicts for any figure.
+        is_early: Whether there are still too few verdicts to give any figure.
     """
 
     candidate: str
@@ -53,8 +54,9 @@ def record_shadows(store: Store, model: str, decisions: Mapping[int, str]) -> No
 def read_contest(store: Store) -> ShadowComparison | None:
     """Compares the latest shadow model with the live one, or returns None if there is none.
 
-    A model agrees with a verdict if it held a comment that deserved it, or allowed one that did
-    not. Each decision's sample is weighted by that decision's share of all comments.
+    A model agrees with the moderators if it reviewed or blocked a comment that they found harmful,
+    or allowed one that they did not. Moderators see few allowed comments, so the verdicts under
+    each live decision are weighted by that decision's share of all comments.
     """
     newest = shadows.c.number.desc()
     query = select(records.c.time, records.c.decision, records.c.reason, shadows.c.decision)
@@ -77,8 +79,9 @@ def read_contest(store: Store) -> ShadowComparison | None:
         share = counts[decision] / sum(counts[each] for each in strata)
         live_agrees += share * fmean(live for live, _ in pairs)
         candidate_agrees += share * fmean(candidate for _, candidate in pairs)
-        # Smoothing: one imaginary win is added for each model, so that a small sample in which they
-        # never differ does not get a variance of 0.
+        # Each lead is 1 where only the candidate is right, and -1 where only the live model is. One
+        # of each is added as smoothing, so that a small sample in which the models never differ
+        # does not get a variance of 0.
         leads = [1, -1, *(candidate - live for live, candidate in pairs)]
         variance += share**2 * pvariance(leads) / len(leads)
     margin = _Z_95 * math.sqrt(variance)

@@ -86,7 +86,7 @@ class Store:
                 connection.exec_driver_sql(
                     "BEGIN IMMEDIATE"
                     if self.is_sqlite
-                    # The idle timeout releases the lock if a server freezes while it has the lock.
+                    # If a server freezes in mid-transaction, the idle timeout releases its lock.
                     else f"SET LOCAL lock_timeout = '{_SECONDS_FOR_LOCK}s';"
                     f"SET LOCAL idle_in_transaction_session_timeout = '{_SECONDS_FOR_LOCK}s';"
                     f"SELECT pg_advisory_xact_lock({_LOCK_NUMBER})"
@@ -157,7 +157,8 @@ def _sqlite(address: StoreAddress, create: bool) -> Engine:
     if not path.exists():
         if not create:
             raise HatekerasError(f"There is no store {address}. Give the file of 'serve --store'.")
-        # Only the owner may read users' texts. SQLite gives its log the same permissions.
+        # The file contains users' texts, so only its owner may read it. SQLite gives its
+        # write-ahead log the same permissions.
         path.touch(0o600)
     engine = create_engine(
         URL.create("sqlite", database=str(path)),

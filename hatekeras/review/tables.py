@@ -53,7 +53,8 @@ records = Table(
     Index("review_records_by_fingerprint", "fingerprint"),
 )
 
-# Everything that quotes a comment is in this table, so that deleting one row erases the text.
+# Every column that quotes a comment is in this table rather than in `records`, so that deleting one
+# row erases the text and keeps the decision.
 texts = Table(
     "review_texts",
     metadata,
@@ -69,8 +70,9 @@ texts = Table(
     Index("review_texts_by_time", "time"),
 )
 
-# This table has the hashes of erased texts, so that a later reply cannot store one again as its
-# parent. The hashes are not linked to any record.
+# This table has the hashes of erased texts. A reply is stored with the text that it answers, and
+# the hashes keep an erased text from being stored again in that way. They are not linked to any
+# record.
 forgotten = Table("review_forgotten", metadata, Column("fingerprint", BigInteger, index=True))
 
 # This table lists the records that are waiting for a moderator.
@@ -85,7 +87,7 @@ queue = Table(
     Index("review_queue_by_kind", "urgency", "cause", "section"),
 )
 
-# This table logs every verdict. Taking one back adds a row with no reason.
+# This table logs every moderator's verdict. Undoing one adds a row whose `reason` is null.
 verdicts = Table(
     "review_verdicts",
     metadata,

@@ -1,4 +1,4 @@
-"""Gives, changes and takes back verdicts."""
+"""Saves, changes and undoes moderators' verdicts on comments."""
 
 import time
 from dataclasses import replace
@@ -47,13 +47,15 @@ def give_verdict(
 
 
 def take_site_verdict(store: Store, entry: Entry, reason: str) -> bool:
-    """Stores a verdict that was given on the site itself, and returns whether its text is kept.
+    """Stores a verdict from the site's own moderation tool. Returns whether its text is kept.
 
-    It never replaces a verdict from the review pages, since the site's moderator has not seen that.
+    It never replaces a verdict from this server's review pages, since the site's moderator has not
+    seen that one.
     """
     fingerprint = store.fingerprint(entry.text)
     with store.writing() as connection:
-        # A text that was once sent with doNotStore stays private, even if its verdict omits that.
+        # If this text was ever sent with doNotStore, or was erased, it must not be stored now, even
+        # though the verdict's request does not say so.
         is_same = records.c.fingerprint == fingerprint
         if connection.scalar(select(exists().where(is_same, records.c.privacy.is_not(None)))):
             entry = replace(entry, origin=entry.origin._replace(do_not_store=True))
@@ -86,8 +88,8 @@ def _record_for(store: Store, connection: Connection, entry: Entry, fingerprint:
             return {**record, **named}
     (receipt,) = add_records(store, connection, [entry], sample_share=0)
     if receipt.is_new:
-        # The site picked this comment, so its urgency is cleared to keep it out of the unbiased
-        # sample (`sampling.IS_FAIR`).
+        # The site's moderators chose this comment themselves, so it would bias the evaluation
+        # sample. Clearing `urgency` keeps it out of that sample (see `sampling.IS_FAIR`).
         is_it = records.c.number == receipt.number
         connection.execute(update(records).where(is_it).values(urgency=None))
     return _numbered(connection, receipt.number) or {}

@@ -57,14 +57,17 @@ def signed_headers(message: Message, key: bytes) -> dict[str, str]:
 
 
 def enable(store: Store) -> None:
-    """Makes all later verdicts go to the outbox, even those from a server with no `--webhook`."""
+    """Turns on the queueing of verdicts for the webhook, for every server that shares the store."""
     with store.writing() as connection:
         if not connection.scalar(select(_IS_ENABLED)):
             connection.execute(insert(settings).values(name="has_webhook", value="true"))
 
 
 def enqueue(connection: Connection, record: Record, sequence: int, delay: float) -> None:
-    """Queues a verdict. It replaces any unsent one on the comment, so that none arrives late."""
+    """Queues a verdict for the webhook.
+
+    It replaces any unsent verdict on the same comment, so that an old one cannot arrive last.
+    """
     if not connection.scalar(select(_IS_ENABLED)):
         return
     names = ("id", "revision", "section", "decision", "verdict", "reason")
@@ -80,7 +83,10 @@ def enqueue(connection: Connection, record: Record, sequence: int, delay: float)
 
 
 def reserve(store: Store, now: float) -> Message | None:
-    """Reserves the most overdue message. If its sender crashes, the reservation expires."""
+    """Reserves and returns the most overdue message, or None if none is due.
+
+    The reservation only postpones the message, so it is retried if its sender crashes.
+    """
     query = select(outbox).where(outbox.c.due <= now).order_by(outbox.c.due).limit(1)
     with store.reading() as connection:
         if not connection.execute(query).first():

@@ -126,8 +126,8 @@ def serve(
     if not store and (keep_days or webhook or shadow):
         raise HatekerasError("--keep-days, --webhook and --shadow need --store, such as review.db.")
     sender = Webhook(webhook, webhook_secret) if webhook else None
-    # TensorFlow gets spare threads. Otherwise the ops of one long text could take them all, and
-    # short texts would have to wait.
+    # Give TensorFlow more inter-op threads than there are cores. Otherwise the ops of one long text
+    # could take them all, and short texts would have to wait.
     os.environ.setdefault("TF_NUM_INTEROP_THREADS", str(usable_cores() + 4))
     # oneDNN is off because it caches a kernel per batch shape, which takes up to 330 MB per thread.
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
@@ -150,13 +150,14 @@ def serve(
             else LocalSource(folder, check, engine)
         )
         if policy_file:
-            # Cleaning an empty text loads the cleaner's dictionary now, so that the first request
-            # does not wait for it.
+            # Clean an empty text now, to load the dictionary that the search for a policy's words
+            # needs. The first request then does not have to wait for it.
             source.version.word_cleaner("")
         for caveat in source.version.manifest.caveats:
             logger.warning("%s", caveat)
         attributes.announce(source.version.manifest)
-        # A remote TF Serving has its own cores, and needs concurrent calls to keep them busy.
+        # A local model uses all the cores for one call. A remote TF Serving has its own cores, and
+        # needs concurrent calls to keep them busy.
         queues = Queues(max_queue, threads=4 if backend else 1)
         service = Service(source, queues, attributes, corrections, timeout, policy_file)
         watches: list[Watch] = [source.watch]

@@ -39,8 +39,9 @@ OPENAI = (
 )
 
 
-# This maps a client's attribute name to the model outputs that give its score. None stands for the
-# hate score. Where two outputs are listed, the lower score is used.
+# This maps the name of an OpenAI or Perspective attribute to the model outputs that give its score.
+# None stands for the hate score. Where two are listed, a text must be both, so the lower score is
+# used.
 _OUTPUTS = {
     "hate": (None,),
     "hate/threatening": (None, "threat"),
@@ -133,14 +134,15 @@ class AttributeMap:
         """
         manifest = version.manifest
         rules = replace(manifest.rules, unreadable=ALLOW if self.pass_unreadable else REVIEW)
-        # Languages that the operator names are judged by score alone. The model's own are excluded:
-        # a text in one of those is unreadable only if a part of it is in another language, and that
-        # part still needs review.
+        # Texts in the languages given by `--language` are judged by their scores, even if the model
+        # marks them unreadable. The model's own languages are exempt: such a text is unreadable
+        # only if part of it is in another language, and that part still needs review.
         named = set(self._languages) - set(manifest.languages)
         return Judge(rules, policy, version.word_cleaner, read_anyway=named)
 
     def languages(self, manifest: Manifest) -> list[str]:
-        # An export of format 1 does not record its languages.
+        # Exports from the first release (format 1) do not record their languages, so assume
+        # English.
         return self._languages or list(manifest.languages) or ["en"]
 
     def note_languages(self, codes: Iterable[str], manifest: Manifest) -> None:

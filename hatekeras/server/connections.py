@@ -26,7 +26,8 @@ def bind(host: str, port: int, *, may_be_public: bool) -> socket.socket:
                 "or --api-key, or pass --no-api-key to let anyone use it."
             )
         bound = socket.socket(family, kind, protocol)
-        # SO_REUSEADDR allows a quick restart, but on Windows it lets two servers share a port.
+        # SO_REUSEADDR allows a quick restart. It is off on Windows, where it would let two servers
+        # share a port.
         bound.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, sys.platform != "win32")
         bound.bind(address)
     except (OSError, UnicodeError) as error:
@@ -42,7 +43,7 @@ _MAX_CONNECTIONS = 10_000
 
 
 def _connection_limit() -> int:
-    """Returns a connection limit that leaves descriptors for models, feedback and a backend."""
+    """Returns the maximum number of connections, which leaves file descriptors for other uses."""
     if sys.platform == "win32":
         return _MAX_CONNECTIONS
     import resource
@@ -98,7 +99,7 @@ class Connection(H11Protocol):
         self._waiting_since = time.monotonic()
 
     def _stop_waiting_if_busy(self) -> None:
-        """Cancels the deadline during a request, whose body and scoring have their own timeouts."""
+        """Cancels the stall timer during a request, as its body and scoring have other timeouts."""
         is_busy = self.cycle is not None and not self.cycle.response_complete
         if self._deadline and is_busy and not self.flow.write_paused:
             self._deadline.cancel()

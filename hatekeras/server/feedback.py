@@ -58,7 +58,8 @@ class Feedback:
         record = {
             "format_version": FORMAT_VERSION,
             "text": text,
-            # Other attributes, such as INSULT, do not say whether the text is hateful.
+            # Only a correction of IDENTITY_ATTACK gives a class label. Other attributes, such as
+            # INSULT, do not say whether the text is hateful.
             "label": HATEFUL_OR_NOT.classes[value >= 0.5] if attribute == HATE_ATTRIBUTE else None,
             "attribute": attribute,
             "value": value,

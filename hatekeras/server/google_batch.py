@@ -17,7 +17,8 @@ from hatekeras.server.errors import ApiError
 from hatekeras.server.middleware import require_key
 from hatekeras.server.service import CLIENT_GONE, require_count
 
-# A batch queues only a few requests at a time, so that it cannot fill a queue and cause 429s.
+# Only this many of a batch's requests are scored at a time. Otherwise one batch could fill the
+# server's queue, and its own requests would get HTTP 429.
 _PARTS_AT_ONCE = 8
 
 
@@ -32,11 +33,12 @@ def routes(api_key: str | None) -> APIRouter:
 
     @router.post(BATCH_PATH)
     async def batch(request: Request) -> Response:
-        """Takes multipart/mixed, with an HTTP request in each part, and answers in the same way."""
+        """Answers a multipart/mixed batch of HTTP requests with a multipart/mixed response."""
         parts = []
         for content in _split(await request.body(), request.headers.get("content-type", "")):
             parts.append(_read_part(content, request))
-            # A wrong key fails the whole batch, as Google's client crashes on a 401 in one part.
+            # A wrong API key in any request fails the whole batch, because Google's client library
+            # crashes on a 401 inside a batch response.
             require_key(Request(parts[-1].scope), api_key)
         slots = asyncio.Semaphore(_PARTS_AT_ONCE)
 
@@ -86,7 +88,8 @@ def _read_part(content: bytes, batch: Request) -> _Part:
     path = unquote(url.path)
     if method != "POST" or not path.startswith("/v1alpha1/comments:"):
         raise refusal
-    # A part may carry its own API key. All other headers, such as Origin, come from the batch.
+    # Each request in a batch may carry its own API key. All its other headers, such as Origin, are
+    # copied from the enclosing request.
     headers = batch.headers.mutablecopy()
     del headers["content-length"]
     for name in ("authorization", "x-goog-api-key"):
@@ -116,15 +119,15 @@ def _part_headers(part: _Part) -> bytes:
 
 
 async def _call(app: ASGIApp, part: _Part) -> bytes:
-    """Runs a part through the whole application, as if it came alone, and returns the response."""
+    """Runs one request of a batch through the whole application, and returns its HTTP response."""
     unread, gone = [part.body], CLIENT_GONE.get()
     response = bytearray()
 
     async def receive() -> Message:
         if unread:
             return {"type": "http.request", "body": unread.pop()}
-        # All parts wait on the same future. The shield keeps the first part that finishes from
-        # cancelling it for the others.
+        # `gone` completes when the batch's client disconnects, and every request in the batch
+        # awaits it. The shield keeps one that finishes from cancelling it for the others.
         await asyncio.shield(gone)
         return {"type": "http.disconnect"}
 

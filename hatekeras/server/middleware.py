@@ -59,7 +59,8 @@ class Middleware:
                 monitoring.warn(str(error))
                 error = ApiError(503, "The store cannot be reached. Try again.", "store")
             elif not isinstance(error, ApiError):
-                # The message might quote a user's text, so only the type and place are logged.
+                # The exception's message might quote a user's text, so only its type, file and line
+                # are logged.
                 place = traceback.extract_tb(error.__traceback__)[-1]
                 logger.error("%s at %s:%s", type(error).__name__, place.filename, place.lineno)
                 error = ApiError(500, "The server has a fault. Its log says where.")
@@ -78,13 +79,15 @@ class Middleware:
         body, headers = await _read_body(request), request.headers.mutablecopy()
         if not (is_page or path == BATCH_PATH):
             body = _checked_json(body)
-            # `curl -d` labels JSON as a form. TF Serving accepts that, so this server does too.
+            # `curl -d` sends JSON with a form's content type. TF Serving accepts that, so this
+            # server does too.
             headers["content-type"] = "application/json"
 
         async def replay() -> Message:
             return {"type": "http.request", "body": body}
 
-        # Once the body is read, the only ASGI message left is the client's disconnect.
+        # Once the body is read, the next ASGI message can only be the client's disconnect. The
+        # routes wait on this future, so that they can stop scoring for a client that has left.
         gone = asyncio.ensure_future(request.receive())
         CLIENT_GONE.set(gone)
         try:
@@ -95,7 +98,8 @@ class Middleware:
 
 def require_key(request: Request, key: str | None) -> None:
     if key is None:
-        # Without this check, any web page that the operator visits could write feedback.
+        # With no API key, refuse cross-site requests. Otherwise any web page that the operator
+        # visits could post feedback to a server on localhost.
         if _is_from_another_site(request):
             raise ApiError(403, "A page of another site needs a key. Serve with --api-key.")
         return

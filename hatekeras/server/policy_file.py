@@ -22,7 +22,8 @@ class PolicyFile:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        # `_seen` is what the last poll read, and `_handled` is what was last applied or refused.
+        # `_seen` is the file's content at the last poll. `_handled` is the last content that was
+        # applied or rejected, so that it is not parsed and logged again.
         self._seen = self._handled = self._read()
         self._use(self._parse())
 

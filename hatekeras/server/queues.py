@@ -13,9 +13,10 @@ from hatekeras.server import monitoring
 from hatekeras.server.errors import ApiError
 from hatekeras.server.versions import Text, Version
 
-# A model call cannot be interrupted, so each request size has its own queue and threads.
-# Values: (largest request in characters, share of --max-queue, minimum threads). "short" has two
-# threads, so that a second batch can use the other cores while the first is in a single-core op.
+# A model call cannot be interrupted, so short, medium and long requests have separate queues and
+# threads. Each tuple is (largest request in characters, share of --max-queue, minimum threads).
+# "short" has two threads, so that a second batch can use the other cores while the first is in a
+# single-core op.
 _QUEUES = {"short": (2_000, 1, 2), "medium": (21_000, 1 / 4, 1), "long": (math.inf, 1 / 16, 1)}
 _BATCH_CHARACTERS = 6_000
 # Scoring a text has a fixed overhead, which costs about as much as this many characters.
@@ -28,7 +29,11 @@ def _cost(texts: Sequence[Text]) -> int:
 
 @dataclass(eq=False)
 class _Job:
-    """One request's texts. The first `taken` have been batched, and `rows` has their outputs."""
+    """One request's texts, on their way through the queue.
+
+    `taken` counts the texts that have been put in a batch. `rows` has the model's outputs so far,
+    by each text's index.
+    """
 
     version: Version
     texts: Sequence[Text]
@@ -77,7 +82,8 @@ class _Queue:
         while True:
             if batch := self._take():
                 self._score(batch)
-            # The batch refers to its model, so an idle thread would keep a replaced one in memory.
+            # `batch` refers to the model that scored it. Without this `del`, an idle thread would
+            # keep an old model in memory after a new version has replaced it.
             del batch
 
     def _take(self) -> list[tuple[_Job, int]]:

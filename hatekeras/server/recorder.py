@@ -1,4 +1,7 @@
-"""Writes decisions to the store before the client is answered. Scoring goes on if that fails."""
+"""Writes decisions to the store before the client is answered.
+
+If a write fails, the client still gets its scores.
+"""
 
 import asyncio
 import threading

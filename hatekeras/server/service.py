@@ -62,7 +62,13 @@ def require_sizes(texts: Sequence[str]) -> None:
 
 
 class Judged(NamedTuple):
-    """A comment's ruling, its result as `predict` gives it, and its fields from the store."""
+    """The outcome for one comment.
+
+    Attributes:
+        ruling: The policy's decision, with the rules that led to it.
+        result: The scores and the decision, as `hatekeras predict` gives them.
+        record: The store's fields for the response, such as `recorded` and `id`.
+    """
 
     ruling: Ruling
     result: Result
@@ -119,8 +125,8 @@ class Service:
         entries = [Entry.of(each.ruling, version.name, origin) for each, origin in pairs]
         if (receipts := await self.recorder.record(entries)) is None:
             return [each._replace(record={"recorded": False}) for each in judged]
-        # Only comments in the review queue get a moderator's verdict to compare the shadow model
-        # with, so it scores no others.
+        # The shadow model is a candidate that is compared with moderators' verdicts. Only comments
+        # in the review queue will get a verdict, so it scores no others.
         queued = {r.number: c for r, c in zip(receipts, comments, strict=True) if r.is_queued}
         if self.shadow and queued:
             policy = self.policy_file.policy if self.policy_file else None

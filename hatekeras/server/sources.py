@@ -22,12 +22,16 @@ from hatekeras.tasks import Task
 logger = logging.getLogger(__name__)
 
 _SECONDS_BETWEEN_POLLS = 1
-# A `Check` raises `HatekerasError` if a version's classes do not fit `--map` or the policy.
+# A `Check` is called on each new model version's `Task`. It raises `HatekerasError` if `--map` or
+# the policy names a class or an attribute that the version lacks.
 Check = Callable[[Task], None]
 
 
 class Source(ABC):
-    """Provides the current `version`. A request reads it once, so one model scores it all."""
+    """Provides the model version to serve, and replaces it when a newer one appears.
+
+    A request reads `version` only once, so that all its texts are scored by the same model.
+    """
 
     version: Version
     is_ready = True
@@ -38,7 +42,8 @@ class Source(ABC):
     def watch(self, stopped: threading.Event) -> None:
         while not stopped.wait(_SECONDS_BETWEEN_POLLS):
             try:
-                # An OSError is ignored until the next poll, since a folder may be being moved.
+                # An OSError is ignored until the next poll, because it may only mean that a
+                # version's folder is being moved or deleted.
                 with suppress(OSError):
                     self.poll()
             except HatekerasError as error:
@@ -63,8 +68,9 @@ class LocalSource(Source):
 
     def poll(self) -> None:
         if self._has_replaced:
-            # The replaced model has reference cycles, so only the garbage collector frees it. That
-            # is run one poll later, when requests have stopped using the model.
+            # The previous model has reference cycles, so only the garbage collector can free its
+            # memory. The collector runs one poll after the swap, when requests have stopped using
+            # that model.
             self._has_replaced = False
             gc.collect()
         folders = [] if is_run(self._model) else versions(self._model)[::-1]

@@ -22,14 +22,16 @@ from hatekeras.server.errors import ApiError
 
 Text = str | bytes
 
-# A call to the backend may take this minimum time, plus time in proportion to its texts.
+# The timeout of a call to TF Serving is `_MIN_SECONDS`, plus one second for every
+# `_CHARACTERS_PER_SECOND` characters of text.
 _MIN_SECONDS, _CHARACTERS_PER_SECOND = 5, 5000
-# The connection pool is larger than the number of threads that call the backend.
+# The pool has more connections than there are threads that call TF Serving, so that every
+# connection can be reused.
 _CONNECTIONS = 16
 
 
 class Version(ABC):
-    """One version of the model."""
+    """One numbered version of the served model, which can score texts and describe its outputs."""
 
     def __init__(self, model: Model) -> None:
         self.manifest, self.word_cleaner = model.manifest, WordCleaner(model)
@@ -132,7 +134,8 @@ class BackendVersion(Version):
         return content
 
 
-# A float32 sum can exceed 1 by a rounding error.
+# The upper bound is just above 1, because a sum of float32 probabilities can exceed 1 by a rounding
+# error.
 _Probability = Annotated[float, Field(ge=0, le=1.0001)]
 
 

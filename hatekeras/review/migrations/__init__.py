@@ -1,1 +1,1 @@
-"""Alembic's scripts. A released version is never edited: add one after it."""
+"""Alembic's migrations. To change the schema, add a script, and never edit a released one."""

@@ -13,7 +13,11 @@ from hatekeras.server.service import Service
 
 @dataclass
 class CommentStatus:
-    """`waiting` says whether it is in the queue. `revision` counts its edits, from 1."""
+    """The state of one recorded comment.
+
+    `waiting` says whether it is in the moderators' queue. `revision` starts at 1, and rises each
+    time the comment is edited.
+    """
 
     id: str
     revision: int

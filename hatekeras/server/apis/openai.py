@@ -61,8 +61,8 @@ def _moderation(judged: Judged, attributes: AttributeMap) -> dict[str, Any]:
     ruling, result, record = judged
     answers = attributes.answers(ruling.rules.task)
     scores = {name: answers[name].score(result) for name in OPENAI if name in answers}
-    # Some clients, such as openai-guardrails, read `categories` and never `flagged`. So a held text
-    # has a category that is true, and an allowed one has none.
+    # Some clients, such as openai-guardrails, read `categories` and never `flagged`. So a text that
+    # is held (reviewed or blocked) must have a true category, and an allowed text none.
     is_held = bool(ruling.held_for)
     categories = {name: is_held and answers[name].is_reached(result, ruling) for name in scores}
     if is_held and not any(categories.values()):

@@ -16,7 +16,10 @@ from hatekeras.server.service import CommentsBody, Service, require_sizes
 
 
 class CommentBody(CommentsBody):
-    """`parent` is the text that the comment answers. It is shown to moderators, and not scored."""
+    """One comment to classify.
+
+    `parent` is the text that the comment replies to. It is shown to moderators, and not scored.
+    """
 
     model_config = ConfigDict(extra="forbid")
 
@@ -36,7 +39,11 @@ class CommentBody(CommentsBody):
 
 
 class ClassifyRequest(CommentsBody):
-    """`section` is that of each text, and of each comment that names none."""
+    """A request with either `texts` or `comments`.
+
+    `section` is the part of the site, such as "kids", whose policy rules apply. A comment's own
+    `section` overrides it.
+    """
 
     model_config = ConfigDict(extra="forbid")
 
@@ -53,7 +60,10 @@ class ClassifyRequest(CommentsBody):
 
 @dataclass(frozen=True)
 class CommentResult(Result):
-    """With a store, `recorded` says if the decision is on the disk, under this `id`."""
+    """The result for one comment.
+
+    If the server has a store, `recorded` says whether the decision was saved there under `id`.
+    """
 
     id: str | int | None = None
     recorded: bool | None = None

@@ -33,7 +33,8 @@ from hatekeras.server.service import Body, Judged, Service, require_sizes
 
 ANALYZE_PATH = "/v1alpha1/comments:analyze"
 _MAX_ITEMS = 50
-# These tags can occur inside a word, so they are removed. Any other tag becomes a space.
+# When HTML is converted to plain text, these tags are removed without a trace, since they can occur
+# inside a word. Any other tag becomes a space.
 _INLINE_TAGS = {"a", "b", "code", "del", "em", "i", "mark", "s", "span", "strong", "u"}
 _VALUE = r"""(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+)"""
 _TAG = re.compile(rf"</?([a-zA-Z][a-zA-Z0-9]*+)((?:\s++[\w:-]++={_VALUE})*+)\s*+/?>")
@@ -42,7 +43,10 @@ Probability = Annotated[float, Field(ge=0, le=1)]
 
 
 class _Message(Body):
-    """A Perspective message. As in any Google API, snake_case works, and null means absent."""
+    """The base of Perspective's request types.
+
+    As in any Google API, a key may be in camelCase or snake_case, and null means absent.
+    """
 
     model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True)
 
@@ -92,10 +96,10 @@ class _CommentRequest(_Message):
         return Comment(text, self.section or self.community_id or None)
 
     def echo(self, service: Service, languages_key: str) -> dict[str, Any]:
-        """Returns the request's fields that the response repeats.
+        """Returns the request's fields that the response repeats: its languages and client token.
 
-        A language that is not served causes only a warning, because clients often name the wrong
-        one.
+        A language that the model does not support causes only a warning in the log, because clients
+        often name the wrong one.
         """
         codes = [self.languages] if isinstance(self.languages, str) else self.languages
         attributes, manifest = service.attributes, service.source.version.manifest
@@ -144,8 +148,8 @@ def routes(service: Service) -> APIRouter:
     async def analyze(body: AnalyzeCommentRequest) -> JSONResponse:
         version, asked = service.source.version, body.requested_attributes
         text, served = body.comment.plain_text(), attributes.languages(version.manifest)
-        # doNotStore is noted before the request can be refused, because a correction of the same
-        # text may still follow.
+        # Remember now that this text must not be stored. Even if this request is refused below, a
+        # moderator's correction of the same text may follow, without the doNotStore flag.
         if body.do_not_store and service.feedback:
             service.feedback.forbid(text)
         answer = body.echo(service, "languages")
@@ -160,8 +164,9 @@ def routes(service: Service) -> APIRouter:
             monitoring.note_unchecked("attribute")
         (judged,) = await service.judge(version, [body.to_judge(text)], [body.origin])
         ruling, result, record = judged
-        # An unreadable text is refused only if nothing else flags it. Otherwise a writer could hide
-        # abuse by adding a line in another language.
+        # A text in a language that the model cannot read gets Perspective's unsupported-language
+        # error, but only if nothing else flags it. Otherwise a writer could hide abuse by adding a
+        # line in another language.
         if list(ruling.held_for) == ["unreadable"] and not any(
             answers[name].is_reached(result, ruling) for name in scored
         ):
@@ -173,7 +178,8 @@ def routes(service: Service) -> APIRouter:
         # Even without `spanAnnotations`, Perspective returns one span for the whole text, and many
         # clients read their score from it.
         spans, parts = [body.comment.text], [judged]
-        # HTML is not split, because offsets in its plain text would not match the markup sent.
+        # An HTML comment is not split into sentences, because the offsets of spans in its plain
+        # text would not match the markup that the client sent.
         if body.span_annotations and body.comment.type != "HTML":
             spans = _sentence_spans(text)
             if len(spans) > 1:
@@ -203,8 +209,9 @@ def routes(service: Service) -> APIRouter:
         answer = body.echo(service, "requestedLanguages")
         answers = attributes.answers(service.source.version.manifest.task)
         scored = [name for name in body.values if name in answers and name.isupper()]
-        # With a store, a correction need not name a scored attribute. The Coral comment platform,
-        # for one, sends its verdicts as APPROVED and DELETED.
+        # A correction of an attribute that the model does not score is refused, unless there is a
+        # store to record it as a verdict. The Coral comment platform, for one, sends its verdicts
+        # as the attributes APPROVED and DELETED.
         if not (scored or recorder):
             attributes.note_refused(body.values)
             raise _not_scored(body.values, answers)
@@ -246,7 +253,10 @@ async def _append_correction(
 
 
 def _value(answer: Answer, judged: Judged) -> float:
-    """Returns an attribute's score, or 1 for a blocked word, as these clients read only scores."""
+    """Returns an attribute's score, or 1 if the text has a word that the site's policy blocks.
+
+    Perspective clients read only scores, so that is the only way to tell them of the block.
+    """
     return 1.0 if judged.ruling.has_blocked_word else answer.score(judged.result)
 
 

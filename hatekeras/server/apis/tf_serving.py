@@ -60,10 +60,9 @@ def routes(service: Service) -> APIRouter:
 
 
 def _row(ruling: Ruling, always_decides: bool) -> Row:
-    """Returns one text's outputs, with the ruling in place of the model's own decision.
+    """Returns one text's outputs, with the site policy's decision in place of the model's own.
 
-    Without a policy or a store, no key is added, so that the row matches the SavedModel's
-    signature.
+    Unless `always_decides`, no key is added, so that the row matches the SavedModel's signature.
     """
     decided = {
         "decision": ruling.decision,

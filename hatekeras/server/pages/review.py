@@ -87,9 +87,9 @@ def _overview(visit: Visit) -> Response:
 
 
 def _verdict(visit: Visit) -> Response:
-    """Saves a moderator's verdict from a form.
+    """Saves a moderator's verdict on a comment, from a form whose `reason` implies the verdict.
 
-    The undo button posts here too, with the previous reason, or with `none` if there was no verdict
+    The undo button posts here too. It sends the previous reason, or `none` if there was no verdict
     before.
     """
     number, seen, given = visit.number("number"), visit.number("seen"), visit.text("reason")
@@ -138,7 +138,8 @@ def _back(visit: Visit, number: int) -> Response:
 async def _marks(service: Service, visit: Visit) -> Response:
     """Renders a comment with the words that caused its decision highlighted.
 
-    The page fetches this after it has loaded, because the model must run once for each word.
+    The page fetches this after it has loaded, because finding those words is slow: the model must
+    score the text once without each word.
     """
     record = await run_in_threadpool(finding.numbered, visit.store, visit.number("number"))
     if not record or record["text"] is None:

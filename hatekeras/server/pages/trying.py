@@ -34,8 +34,8 @@ def routes(service: Service) -> APIRouter:
         version = service.source.version
         require_sizes([body.text])
         ((ruling, result, _),) = await service.preview(version, [Comment(body.text)])
-        # An allowed text has no cause, so no words are highlighted. That is intended, since even
-        # harmless words raise a score a little.
+        # `cause` names the score that flagged the text. An allowed text has none, so no words are
+        # highlighted. That is intended, since even harmless words raise a score a little.
         explanation = await explain_cause(service, version, body.text, ruling.cause)
         names = (None, *version.manifest.task.attributes)
         warning = with_multilingual_hint(_UNREADABLE, version.manifest, [result.language])
@@ -59,7 +59,7 @@ def routes(service: Service) -> APIRouter:
 async def explain_cause(
     service: Service, version: Version, text: str, cause: str | None
 ) -> Explanation | None:
-    """Returns the words that raise the score `cause`, or None if the model has no such score."""
+    """Returns the words that raise the score named `cause`, or None if there is no such score."""
     if cause not in ("hate", *version.manifest.task.attributes):
         return None
     (result,) = await service.results(version, [text])

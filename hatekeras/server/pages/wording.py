@@ -4,7 +4,8 @@ import time
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
-# Each cause has a short name, and a heading to show above a comment that was held for it.
+# A cause is the rule that sent a comment to review or blocked it. Each has a short name, and a
+# heading to show above such a comment.
 _CAUSES = {
     "hate": ("Hate speech", "May be hate speech"),
     "threat": ("Threats", "May be a threat"),

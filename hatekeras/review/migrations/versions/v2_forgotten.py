@@ -1,4 +1,4 @@
-"""Adds the hashes of forgotten texts."""
+"""Adds the table of hashes of the texts that `hatekeras review forget` has erased."""
 
 from alembic import op
 from sqlalchemy import BigInteger, Column
