@@ -73,13 +73,15 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
     try:
         with keeping_flags(), needing_full_install():
-            # On Windows, Typer would otherwise expand $, % and * in a text.
+            # On Windows, Typer would otherwise expand $, % and * in the arguments, and so change a
+            # text that is to be scored.
             app(args=arguments, prog_name="hatekeras", windows_expand_args=False)
     except HatekerasError as error:
         logger.error("%s", error)
         sys.exit(2)
     except OSError as error:
-        # Any use of a path, even `exists()`, fails if it is too long or permission is denied.
+        # Any use of a path, even `exists()`, raises OSError if the path is too long or permission
+        # is denied. That is the user's mistake, so it gets a message and no traceback.
         if error.filename is None:
             raise
         logger.error("Cannot use %s: %s. Check the path.", error.filename, error.strerror)

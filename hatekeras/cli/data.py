@@ -68,7 +68,7 @@ def inspect(
     form: Format = "table",
     **flags: Any,
 ) -> None:
-    """Show class shares, duplicates and telling terms."""
+    """Show class shares, duplicates and words that give a label away."""
     from hatekeras.data import inspection
     from hatekeras.data.loading import load_data
     from hatekeras.reports.inspection import inspection_sections

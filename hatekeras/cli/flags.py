@@ -1,4 +1,4 @@
-"""Declares flags, and hands them to a command as the keyword arguments of its function."""
+"""Declares command-line flags, and passes their values to a command as keyword arguments."""
 
 import functools
 import inspect

@@ -39,7 +39,7 @@ def show_rules(model: Model) -> None:
     **READING,
 )
 def try_rules(model: Model, as_json: AsJson = False, form: Format = "table", **flags: Any) -> None:
-    """Forecast what a policy would hold. It needs no labels."""
+    """Forecast what a policy would review or block. It needs no labels."""
     from hatekeras.api.policy import try_policy
 
     show(try_policy(model, **flags), as_json, form)

@@ -35,7 +35,7 @@ def import_comments(
     as_json: AsJson = False,
     **flags: Any,
 ) -> None:
-    """Score a table or an export into the queue."""
+    """Score a file of comments, and queue them for review."""
     from hatekeras.api import review
 
     show(review.import_comments(source, store, **flags), as_json)
@@ -58,7 +58,7 @@ def add_moderator(name: Name, store: Place) -> None:
 
 @app.command()
 def remove_moderator(name: Name, store: Place) -> None:
-    """Sign a moderator out for good. Their verdicts stay."""
+    """Remove a moderator. Their verdicts are kept."""
     from hatekeras.review import moderators
     from hatekeras.review.store import Store
 

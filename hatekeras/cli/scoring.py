@@ -157,7 +157,7 @@ def compare(
     form: Format = "table",
     **flags: Any,
 ) -> None:
-    """Set models side by side, or a candidate beside the live one."""
+    """Compare models, or a candidate with the live one."""
     is_gate = flags.pop("fail_if_worse")
     if is_gate and not (len(models) == 2 and flags.get("data")):
         raise HatekerasError(

@@ -1,4 +1,4 @@
-"""Finds the tokens that a publisher added to a vocabulary, as the `tokenizers` library does."""
+"""Handles a Hugging Face tokenizer's `added_tokens`, as the `tokenizers` library does."""
 
 from collections.abc import Callable, Sequence
 
@@ -56,7 +56,8 @@ class _Finder(tf.Module):
         rewrite = tf.constant(_SEPARATOR + rb"\0" + _SEPARATOR)
         marked = tf.strings.regex_replace(self._normalise(texts), self._pattern, rewrite)
         parts = tf.strings.split(marked, _SEPARATOR)
-        # Each text's parts alternate between ordinary text and an added token.
+        # Each text was split at both ends of every added token, so its odd-numbered parts are the
+        # added tokens.
         is_added = tf.ragged.range(parts.row_lengths()).values % 2 == 1
         ordinary = tokenize_rest(tf.where(is_added, "", parts.values))
         matches = tf.boolean_mask(parts.values, is_added)
@@ -67,7 +68,10 @@ class _Finder(tf.Module):
 
 
 def _key(spelling: bytes, token: AddedToken) -> str:
-    """Drops the spaces that normalising puts around a token, unless it is a run of spaces."""
+    """Returns a token's lookup key, which is its normalised spelling without outer spaces.
+
+    A token that consists only of whitespace keeps its original spelling.
+    """
     return token.content if token.content.isspace() else spelling.decode().strip()
 
 

@@ -17,7 +17,7 @@ from hatekeras.text.strings import TensorStrings
 
 
 def _traced_once(step: Step) -> Step:
-    """Lets the several graphs that contain a step share one trace of it, which saves time."""
+    """Wraps a cleaning step in a `tf.function`, so that all graphs that use it share one trace."""
     traced = tf.function(step, input_signature=[tf.TensorSpec([None], tf.string)], autograph=False)
     # The lambda hides the `tf.function` from `tf.Module`, which would save a second copy of its
     # graph.
@@ -25,7 +25,10 @@ def _traced_once(step: Step) -> Step:
 
 
 class Cleaner(tf.Module):
-    """Cleans a batch of raw strings. The arguments after `settings` are those of `Lexicon`."""
+    """Cleans a batch of raw strings.
+
+    `words`, `emoji` and `pairs` are the dictionaries that the steps look up. See `Lexicon`.
+    """
 
     def __init__(
         self,
@@ -66,9 +69,10 @@ def sanitise(texts: tf.Tensor) -> tf.Tensor:
 
 
 def is_truncated(texts: tf.Tensor) -> tf.Tensor:
-    """Whether part of each raw text goes unscored.
+    """Whether part of each raw text is cut off before it is scored.
 
-    That happens past the size limit, or with too many characters that expand when normalised.
+    That happens past the size limit, or if it has too many characters that Unicode normalisation
+    would expand.
     """
     strings = TensorStrings()
     return (tf.strings.length(texts) > MAX_TEXT_BYTES) | is_padded(strings, strings.decode(texts))

@@ -39,7 +39,8 @@ class LanguageDetector(tf.Module):
     ) -> tuple[tf.Tensor, tf.Tensor]:
         """Returns whether the model cannot read each text, and each text's main language.
 
-        A text is unreadable if it is `in_other_script`, or has a passage in none of `languages`.
+        A text is unreadable if `in_other_script` marks it as in a writing system that the model did
+        not learn, or if it has a passage in a language outside `languages`.
         """
         codes, count = self._codes, tf.size(texts)
         if not can_tell(languages, codes):

@@ -30,7 +30,8 @@ class NamePieces(Tokenizer):
         words = WordSplitter()(tf.strings.regex_replace(texts, r"\b@", " "))
         is_mention = tf.strings.regex_full_match(words, "@.+")
         mentions = tf.ragged.boolean_mask(words, is_mention)[:, :_MOST_MENTIONS]
-        # A span past the end of a name includes padding spaces, so it matches no piece.
+        # Every name is padded with spaces, so that all the substrings in `_SPANS` exist. One that
+        # runs past the name's end contains a space, and so is never in the vocabulary.
         names = tf.strings.lower(mentions.values, "utf-8") + " " * _LONGEST_NAME
         names = tf.tile(names[:, None], [1, len(_SPANS)])
         starts, lengths = (

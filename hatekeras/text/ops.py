@@ -29,7 +29,10 @@ def id_table(items: Sequence[str], first: int, absent: int) -> tf.lookup.StaticH
 
 
 def split(texts: tf.Tensor, separator: str) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
-    """Returns all the texts' pieces, the index of each one's text, and its place in that text."""
+    """Splits texts at `separator`, and returns the pieces of all of them as one flat vector.
+
+    The other two results give the index of each piece's text, and its position within that text.
+    """
     indices, pieces, _ = tf.raw_ops.StringSplitV2(input=texts, sep=separator)
     rows, places = tf.unstack(indices, 2, axis=1)
     return pieces, rows, places
@@ -48,7 +51,8 @@ def characters(codes: tf.Tensor) -> tf.Tensor:
     )
 
 
-# This marks the ends of each match. It is a control character, so no sanitised text contains it.
+# `rewrite_matches` puts this control character around each match, and then splits at it. Sanitising
+# removes control characters, so it cannot occur in the text itself.
 _BOUNDARY = "\x01"
 
 
@@ -63,12 +67,14 @@ def rewrite_matches(
 
     def rewritten() -> tf.Tensor:
         pieces, rows, places = split(marked, _BOUNDARY)
-        # In each text, unmatched pieces and matches alternate.
+        # Each text was split at both ends of every match, so its odd-numbered pieces are the
+        # matches.
         matches = tf.where(places % 2 == 1)
         distinct, index = tf.unique(tf.gather_nd(pieces, matches))
         values = tf.tensor_scatter_nd_update(pieces, matches, tf.gather(rewrite(distinct), index))
         return tf.strings.unsorted_segment_join(values, rows, tf.size(texts))
 
-    # Most texts have no match, so single-text requests usually skip the rewrite.
+    # Most texts have no match, so a conditional skips the split and the rewrite when no text in the
+    # batch has one. That speeds up requests for a single text.
     result = branch(tf.reduce_any(marked != texts), rewritten, lambda: texts)
     return tf.ensure_shape(result, [None])

@@ -81,13 +81,15 @@ class Preprocessor(tf.Module):
         self.window_size = max_length - len(tokenizer.boundaries)
 
     def __call__(self, texts: tf.Tensor, *, every_reading: bool = False) -> Windows:
-        """Returns the windows of each cleaned text or, with `every_reading`, of all its readings.
+        """Cleans and tokenises raw texts, and cuts them into windows.
 
-        Scoring uses every reading. Training does not, since a label applies to the whole text and
-        may be wrong for a reading that has only a part of it.
+        With `every_reading`, windows also cover the other versions ("readings") of a text, such as
+        the words of a link that cleaning dropped. Scoring uses those. Training does not, since a
+        text's label may be wrong for a reading that has only a part of it.
         """
         strings, text_indices = self.cleaner.strings, tf.range(tf.size(texts))
-        # With cleaning off, a published model gets the same raw text as it would in transformers.
+        # With cleaning off, the tokenizer gets the raw text, so that an imported model gives the
+        # same scores as in the transformers library.
         if self.tokenizer.reads_raw_text and self.cleaner.is_off:
             readings = without_padding(strings, strings.decode(texts))
         elif every_reading:

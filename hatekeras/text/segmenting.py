@@ -7,9 +7,10 @@ from hatekeras.cleaning.strings import Step
 
 
 def segment(runs: tf.Tensor, cost: Step) -> tf.Tensor:
-    """Finds the lowest-cost split of each run of letters, by a Viterbi search over the batch.
+    """Splits each run of letters, such as a hashtag, into the words with the lowest total cost.
 
-    Column `i` of `splits` is the best split of a run's first `i` letters, and `costs` has its cost.
+    This is a Viterbi search over the whole batch. Column `i` of `splits` is the best split of a
+    run's first `i` letters, and `costs` has its cost.
     """
     lengths = tf.strings.length(runs, "UTF8_CHAR")
     searched = tf.where(lengths <= MAX_LETTERS, lengths, 0)

@@ -10,8 +10,9 @@ from hatekeras.cleaning.strings import Step
 
 
 def correct(words: tf.Tensor, cost: Step, unstretch: Step) -> tf.Tensor:
-    """Returns each word's most frequent correction, or an empty string."""
-    # Each row stands for one position at which a word may be edited: any but its first letter.
+    """Returns the commonest dictionary word that is one typo away from each word, or else ""."""
+    # Candidates are built for all words at once, with one row for each (word, position) pair. The
+    # first letter is never edited, so positions start at 1.
     cuts = tf.ragged.range(1, tf.strings.length(words))
     word_indices, cut = cuts.value_rowids(), cuts.values
     word = tf.gather(words, word_indices)

@@ -88,8 +88,9 @@ class TensorStrings(tf.Module):
         return translate
 
     def shorten_runs(self, texts: tf.Tensor, kind: str) -> tf.Tensor:
-        # RE2 has no back-references, so runs are found by comparing code points.
-        # The leading space keeps a run from reaching into the next text.
+        # Find runs of one repeated character, as in "sooo". RE2 has no back-references, so code
+        # points are compared instead. Each text gets a leading space, so that a run cannot continue
+        # from one text into the next.
         characters = tf.strings.unicode_decode(" " + texts, "UTF-8")
         codes = characters.values
         starts_run = codes != tf.concat([[-1], codes], axis=0)[:-1]

@@ -13,11 +13,13 @@ from hatekeras.text.tokenizers import Tokenizer
 
 _NORMAL, _UNKNOWN, _CONTROL = 1, 2, 3
 _MODEL_TYPES = {"unigram": 1, "bpe": 2}
-# This normalisation table changes nothing. Without a table, SentencePiece logs to standard error.
+# SentencePiece logs to standard error if a model has no normalisation table
+# (`precompiled_charsmap`). This is an empty one, which changes no text.
 _IDENTITY = (1024).to_bytes(4, "little") + bytes(1025)
 
 SPACE = r"\t-\r\x{85}\p{Z}"
-# RE2 has no lookahead, so this Unicode noncharacter marks the space that belongs to the next word.
+# GPT-2's pre-tokenizer uses a lookahead to attach a space to the word after it. RE2 has no
+# lookahead, so this Unicode noncharacter is inserted before such a space instead.
 _MARK = "\uffff"
 # This noncharacter stands in for NUL, since several text ops drop whatever follows a NUL.
 _NUL = "\ufffe"
@@ -38,8 +40,9 @@ class SubwordTokenizer(Tokenizer):
         self.boundaries = (subwords.pieces.index(start), subwords.pieces.index(end))
         scored = zip(subwords.pieces, subwords.scores, strict=True)
         self._tokenizer = _sentencepiece(subwords, scored, self._adds_space and not self._is_bpe)
-        # A second model serves only to normalise text. It knows no piece but the space, and
-        # SentencePiece returns the text of an unknown piece in its normalised form.
+        # TF.text has no op that only applies SentencePiece's normalisation, so a second model does
+        # that. Its vocabulary has no piece but the space, and SentencePiece returns each unknown
+        # piece as its normalised text.
         self._normaliser = None
         if published and not self._is_bpe:
             pieces = [(unknown, None), ("▁", 0.0)]

@@ -61,7 +61,8 @@ class WordPieceTokenizer(Tokenizer):
         self._strip_accents = lowercase if strip_accents is None else strip_accents
         self._folds = lowercase and self._strip_accents and not exact
         self.boundaries = (vocabulary.index("[CLS]"), vocabulary.index("[SEP]"))
-        # Each of these characters is a word of its own. With None, TF.text splits the words.
+        # For an imported classifier, this class splits words itself, and makes each of these
+        # characters (punctuation, and perhaps Chinese) a word. With None, TF.text splits them.
         self._standalone_characters: str | None = None
         if published:
             self._standalone_characters = PUNCTUATION + (
@@ -70,8 +71,9 @@ class WordPieceTokenizer(Tokenizer):
         self._tokenizer = tensorflow_text.FastBertTokenizer(
             _without_repeats(vocabulary),
             token_out_type=tf.int32,
-            # BERT turns a word over 100 characters into [UNK]. A message with no spaces could hide
-            # that way, so the limit applies only where the ids must match transformers'.
+            # BERT turns a word of over 100 characters into [UNK], which would let abuse typed
+            # without spaces go unread. So that limit applies only where the ids must match the
+            # transformers library's.
             max_bytes_per_word=100 if exact and not published else MAX_TEXT_BYTES,
             no_pretokenization=bool(published),
             lower_case_nfd_strip_accents=self._folds,
@@ -95,7 +97,8 @@ class WordPieceTokenizer(Tokenizer):
             decomposed = tensorflow_text.normalize_utf8(texts, "NFD")
             texts = tf.strings.regex_replace(decomposed, r"\p{Mn}", "")
         if self._lowercase and not self._folds:
-            # transformers never gives a word-final Σ its special lower-case form, as Unicode does.
+            # Unicode gives a Σ at the end of a word a special lower-case form, but the transformers
+            # library always uses the ordinary one. Replace it first, to get the same ids.
             texts = tf.strings.regex_replace(texts, "Σ", "σ") if self.reads_raw_text else texts
             texts = tf.strings.lower(texts, "utf-8")
         return texts

@@ -56,7 +56,8 @@ class WordTokenizer(Tokenizer):
         place = tf.range(tf.size(values, tf.int64))
         is_known = self._ids.lookup(pairs) != _UNKNOWN
         is_known &= place + 1 < tf.gather(words.row_limits(), rows)
-        # Pairs are joined from left to right, so where known pairs overlap, every second one is.
+        # Phrases are joined greedily from left to right. In "a b c d", if a_b, b_c and c_d are all
+        # known, b_c is skipped. So in each run of known pairs, every second pair is joined.
         runs = tf.cumsum(tf.cast(~is_known, tf.int32), exclusive=True)
         starts = tf.gather(tf.math.segment_min(place, runs), runs)
         joins = is_known & ((place - starts) % 2 == 0)
