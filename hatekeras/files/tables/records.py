@@ -15,9 +15,10 @@ from hatekeras.errors import HatekerasError, first_line
 from hatekeras.files.tables.columns import count_known_names, has_text
 from hatekeras.files.tables.decoding import OVERLONG, is_overlong
 from hatekeras.files.tables.exports import as_rows
-from hatekeras.files.tables.pieces import HTML_TAGS, json_pieces, xml_pieces
+from hatekeras.files.tables.json_parsing import json_pieces
 from hatekeras.files.tables.streams import Stream
 from hatekeras.files.tables.table import Row, Table, TableOptions, plain_value
+from hatekeras.files.tables.xml_parsing import HTML_TAGS, xml_pieces
 from hatekeras.limits import MAX_DOCUMENT_BYTES
 
 # A document or a line up to this size is parsed whole by `json`, which is faster than the streaming
