@@ -10,7 +10,7 @@ from hatekeras.api.arguments import Data, Place, data_options, public, sources_i
 from hatekeras.api.locating import open_run
 from hatekeras.api.matrix import score_matrix
 from hatekeras.api.members import known_sources, with_predictions
-from hatekeras.data.labelled_files import source_name
+from hatekeras.data.file_names import source_name
 from hatekeras.errors import HatekerasError
 from hatekeras.evaluation.comparison import COMPARED_SPLITS, Comparison, compare_predictions
 from hatekeras.evaluation.matrix import Matrix

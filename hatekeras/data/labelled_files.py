@@ -3,12 +3,8 @@
 import functools
 import itertools
 import logging
-import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
-from dataclasses import replace
-from pathlib import Path
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,47 +12,21 @@ from numpy.typing import NDArray
 from hatekeras.data import annotations, label_columns, labels, votes
 from hatekeras.data.annotations import Layout
 from hatekeras.data.corpus import UNLABELLED, Corpus
+from hatekeras.data.file_names import SPLIT_NAMES
 from hatekeras.data.ids import read_ids
 from hatekeras.data.label_columns import ChosenColumns
 from hatekeras.data.votes import LabelColumn, RowClasses, Shares
+from hatekeras.data.whole_tables import read_labelled_table
 from hatekeras.errors import HatekerasError, quoted
 from hatekeras.files.tables import columns
-from hatekeras.files.tables.decoding import OVERLONG
-from hatekeras.files.tables.folders import InputFile
-from hatekeras.files.tables.opening import find_files, log_detected, report_passed_over
-from hatekeras.files.tables.table import PLAIN_LINES, DataOptions, Row, Table, is_blank
-from hatekeras.limits import (
-    MAX_CLASSES,
-    MAX_LABELLED_CHARACTERS,
-    MAX_LABELLED_ROWS,
-    MAX_TEXT_BYTES,
-)
+from hatekeras.files.tables.opening import log_detected
+from hatekeras.files.tables.table import DataOptions, Row, Table, is_blank
+from hatekeras.limits import MAX_CLASSES, MAX_TEXT_BYTES
 from hatekeras.tasks import HATEFUL_OR_NOT, Task
 
 logger = logging.getLogger(__name__)
 
-
-_SPLIT_NAMES = {
-    **dict.fromkeys(["train", "training"], "train"),
-    **dict.fromkeys(["validation", "valid", "val", "dev", "development", "eval"], "validation"),
-    **dict.fromkeys(["test", "testing", "holdout"], "test"),
-    "calibration": "calibration",
-}
 _HATECHECK_COLUMNS = {"functionality", "testcase", "labelgold"}
-
-
-def source_name(source: str) -> str:
-    """Returns a short name for a file that is safe to use in the name of a run."""
-    stem = "stdin" if source == "-" else Path(Path(source).name.removesuffix(".gz")).stem
-    return re.sub(r"[^\w.-]+", "_", stem).strip("_.-")[:40] or "data"
-
-
-def split_in_name(source: str) -> str | None:
-    """Returns the split in a file name such as `posts_train.csv` or `TestSet.csv`, or None."""
-    found = re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", Path(source).name)
-    words = (re.sub("(?:data)?(?:set)?$", "", word.lower()) for word in found)
-    splits = {_SPLIT_NAMES[word] for word in words if word in _SPLIT_NAMES}
-    return splits.pop() if len(splits) == 1 else None
 
 
 def read_labelled_file(
@@ -73,7 +43,7 @@ def read_labelled_file(
             is grouped by it, so that the training data gets the same splits again.
         scored_attributes: The attributes that the model being evaluated scores, if any.
     """
-    table, rows, text_column = _read_whole(source, options)
+    table, rows, text_column = read_labelled_table(source, options)
     layout = annotations.unpack_export(table, rows, text_column)
     split_column = None
     if options.split_column != ("none",):
@@ -164,58 +134,6 @@ def read_labelled_file(
     )
 
 
-def _read_whole(source: str, options: DataOptions) -> tuple[Table, list[Row], str]:
-    """Reads a file, a folder or a zip archive into memory as one table.
-
-    The result is the table, its rows and the name of its text column.
-    """
-    with ExitStack() as stack:
-        first, *others = find_files(source, options, stack)
-        table = stack.enter_context(first.open())
-        if others:
-            _append_files(table, source, first, others, options)
-        rows = list(_rows_within_limits(table))
-    report_passed_over(table.name, table.passed_over)
-    if not rows:
-        raise HatekerasError(f"{table.name} has no rows. Give a table of texts and labels.")
-    if PLAIN_LINES in table.form:
-        raise HatekerasError(
-            f"{table.name} reads as plain lines, with no labels. Give a table with a header such "
-            "as text,label, or name its columns with --text-column and --label-column."
-        )
-    if not table.is_rectangular:
-        table.columns = list(dict.fromkeys(key for row in rows for key in row.cells))
-    table.rows = iter(rows)
-    return table, rows, columns.text_column(table, options.text_column, is_labelled=True)
-
-
-def _append_files(
-    table: Table, source: str, first: InputFile, others: list[InputFile], options: DataOptions
-) -> None:
-    """Adds the other files' rows to `table`. A name such as `test.csv` sets its rows' split."""
-    splits = {file: split_in_name(str(file.member)) for file in (first, *others)}
-    are_split = not {"validation", "test"}.isdisjoint(splits.values())
-    text_column = columns.text_column(table, options.text_column, is_labelled=True)
-
-    def rows_of(file: InputFile, part: Table) -> Iterator[Row]:
-        own_column = columns.text_column(part, options.text_column, is_labelled=True)
-        has_splits = columns.usual_column(part, columns.SPLIT, part.columns)
-        split = {"split": splits[file] or "train"} if are_split and not has_splits else {}
-        for row in part.rows:
-            cells = row.cells | split | {text_column: columns.cell(row.cells, own_column)}
-            yield row._replace(cells=cells, file=file.member)
-
-    def every_row(first_part: Table) -> Iterator[Row]:
-        yield from rows_of(first, first_part)
-        for file in others:
-            with file.open() as part:
-                yield from rows_of(file, part)
-
-    table.rows = every_row(replace(table))
-    table.name, table.text_column, table.is_rectangular = source, text_column, False
-    table.form.append(f"{len(splits):,} files")
-
-
 def _read_groups(
     table: Table, rows: list[Row], named: Sequence[str], optional: Sequence[str]
 ) -> tuple[str, NDArray[np.object_]] | tuple[None, None]:
@@ -269,20 +187,6 @@ def _as_attributes(found: list[LabelColumn]) -> dict[str, Shares]:
     return {name: shares for column in found for name, shares in column.shares().items()}
 
 
-def _rows_within_limits(table: Table) -> Iterator[Row]:
-    size = 0
-    for count, row in enumerate(table.rows, start=1):
-        if row.fault == OVERLONG:
-            raise HatekerasError(f"{table.name}: {table.place(row)} {OVERLONG}.")
-        size += row.size
-        if count > MAX_LABELLED_ROWS or size > MAX_LABELLED_CHARACTERS:
-            raise HatekerasError(
-                f"{table.name} is past the limit for labelled data: {MAX_LABELLED_ROWS:,} rows or "
-                f"{MAX_LABELLED_CHARACTERS:,} characters. Give a sample of it."
-            )
-        yield row
-
-
 def _unusable_rows(
     table: Table, rows: list[Row], texts: list[str], options: DataOptions
 ) -> dict[int, str]:
@@ -314,7 +218,7 @@ def _report(table: Table, rows: list[Row], left_out: dict[int, str]) -> None:
 
 def _split(table: Table, row: Row, column: str) -> str:
     value = columns.cell(row.cells, column)
-    if split := _SPLIT_NAMES.get(columns.name_key(value)):
+    if split := SPLIT_NAMES.get(columns.name_key(value)):
         return split
     raise HatekerasError(
         f"{table.name}: {table.place(row)} has {quoted([value or ''])} in the column {column!r}, "

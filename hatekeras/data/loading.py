@@ -19,7 +19,8 @@ from hatekeras.data.combining import (
 )
 from hatekeras.data.corpus import UNLABELLED, Corpus
 from hatekeras.data.entries import dataset_names
-from hatekeras.data.labelled_files import read_labelled_file, source_name, split_in_name
+from hatekeras.data.file_names import source_name, split_in_name
+from hatekeras.data.labelled_files import read_labelled_file
 from hatekeras.data.labels import attribute_name, find_class
 from hatekeras.data.splits import complete_splits
 from hatekeras.errors import HatekerasError, quoted, suggest

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from hatekeras.data.catalog import published_file
 from hatekeras.data.entries import suite_names
-from hatekeras.data.labelled_files import source_name
+from hatekeras.data.file_names import source_name
 from hatekeras.data.labels import Meaning, class_name, meaning
 from hatekeras.errors import HatekerasError, quoted
 from hatekeras.files.tables.columns import cell, name_key
