@@ -26,6 +26,7 @@ from hatekeras.cli.app import main  # noqa: E402
 from hatekeras.recipes.loading import load_recipe  # noqa: E402
 from hatekeras.training.planning import make_plan  # noqa: E402
 
+pytest.register_assert_rewrite("support.pinned")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 # Hypothesis also draws literals from whichever of our modules earlier tests have imported.

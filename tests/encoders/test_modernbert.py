@@ -8,16 +8,20 @@ import numpy as np
 import pytest
 import tensorflow as tf
 from support import tiny_families, tiny_modernbert
-from support.commands import refusal, run_python
+from support.commands import refusal
 from support.encoders import train_run, untrained_model
 from support.float_graphs import float_probabilities
-from support.stock_ops import foreign_ops
+from support.pinned import (
+    assert_onnx_matches,
+    assert_tensorflow_matches,
+    assert_transformers_matches,
+)
 
 from hatekeras.api.export import export, export_onnx
 from hatekeras.api.locating import import_into
 from hatekeras.data.published_labels import HeadOptions
 from hatekeras.encoders import load_bert
-from hatekeras.models.assembly import restore_model, with_weights
+from hatekeras.models.assembly import with_weights
 from hatekeras.runs.exports import Export
 from hatekeras.scoring.onnx.engine import OnnxEngine
 from hatekeras.scoring.saved_model import TensorFlowEngine
@@ -60,35 +64,19 @@ def test_both_engines_give_the_ids_and_probabilities_of_transformers(case, tmp_p
     expected = json.loads(PINNED.read_text())[case]
     folder = tiny_modernbert.write(tmp_path / "published", **CASES[case])
     run = import_into(tmp_path, str(folder), folder, None, HeadOptions())
-    model = restore_model(run)
-    inputs = model.preprocessor.first_windows(tf.constant(TEXTS))
-    ids = tf.ragged.boolean_mask(inputs["token_ids"], inputs["padding_mask"])
-    assert ids.to_list() == expected["ids"]
-    scores = model.score(tf.constant(TEXTS))["hate_score"]
-    np.testing.assert_allclose(scores, expected["hate_scores"], atol=1e-5)
+    scores = assert_tensorflow_matches(run, TEXTS, expected)
     assert np.ptp(scores) > 0.1
-    assert foreign_ops(model.score.get_concrete_function().graph.as_graph_def()) == set()
 
     unrounded = float_probabilities(run, expected["ids"])[:, 1]
     np.testing.assert_allclose(unrounded, expected["hate_scores"], atol=1e-5)
-    onnx = OnnxEngine(Export.open(export_onnx(run, tmp_path)))
-    texts = [text.encode() for text in TEXTS]
-    assert [onnx.windows(text)[0] for text in texts] == expected["ids"]
-    # That engine's weights have 8 bits.
-    np.testing.assert_allclose(onnx.score(texts)["hate_score"], expected["hate_scores"], atol=0.02)
+    assert_onnx_matches(OnnxEngine(Export.open(export_onnx(run, tmp_path))), TEXTS, expected)
 
 
 @pytest.mark.parity
 def test_the_pinned_numbers_are_those_of_transformers(tmp_path):
     for case, settings in CASES.items():
         tiny_modernbert.write(tmp_path / case, **settings)
-    request = json.dumps([list(CASES), TEXTS])
-    peer = run_python("-c", tiny_families.PEER, cwd=tmp_path, input=request)
-    assert peer.returncode == 0, peer.stderr
-    for case, pinned in json.loads(PINNED.read_text()).items():
-        found = json.loads(peer.stdout)[case]
-        assert found["ids"] == pinned["ids"]
-        assert found["hate_scores"] == pytest.approx(pinned["hate_scores"], abs=2e-6)
+    assert_transformers_matches(tmp_path, CASES, TEXTS, PINNED)
 
 
 @pytest.fixture(scope="module")

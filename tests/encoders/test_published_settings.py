@@ -3,19 +3,19 @@
 import json
 from pathlib import Path
 
-import numpy as np
 import pytest
-import tensorflow as tf
 from support import tiny_families
-from support.commands import refusal, run_python
-from support.stock_ops import foreign_ops
-from support.tiny_families import PEER
+from support.commands import refusal
+from support.pinned import (
+    assert_onnx_matches,
+    assert_tensorflow_matches,
+    assert_transformers_matches,
+)
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
 from hatekeras.api.locating import import_into
 from hatekeras.data.published_labels import HeadOptions
 from hatekeras.encoders.transformer.pretrained import open_transformer
-from hatekeras.models.assembly import restore_model
 from hatekeras.pretrained.tokenizer_settings import as_published
 from hatekeras.runs.exports import Export
 from hatekeras.scoring.onnx.building import write_onnx
@@ -72,34 +72,19 @@ def write(folder, family):
 def test_both_engines_give_the_ids_and_probabilities_of_transformers(family, tmp_path):
     expected, folder = json.loads(PINNED.read_text())[family], write(tmp_path / family, family)
     run = import_into(tmp_path, str(folder), folder, None, HeadOptions())
-    model = restore_model(run)
-    inputs = model.preprocessor.first_windows(tf.constant(TEXTS))
-    ids = tf.ragged.boolean_mask(inputs["token_ids"], inputs["padding_mask"])
-    assert ids.to_list() == expected["ids"]
-    scores = model.score(tf.constant(TEXTS))["hate_score"]
-    np.testing.assert_allclose(scores, expected["hate_scores"], atol=1e-5)
-    assert foreign_ops(model.score.get_concrete_function().graph.as_graph_def()) == set()
+    assert_tensorflow_matches(run, TEXTS, expected)
 
     export = Export(tmp_path / "onnx", run.manifest.for_export(None))
     export.folder.mkdir()
     write_onnx(run, export.manifest, export.folder)
-    onnx = OnnxEngine(export)
-    texts = [text.encode() for text in TEXTS]
-    assert [onnx.windows(text)[0] for text in texts] == expected["ids"]
-    # That engine's weights have 8 bits.
-    np.testing.assert_allclose(onnx.score(texts)["hate_score"], expected["hate_scores"], atol=0.02)
+    assert_onnx_matches(OnnxEngine(export), TEXTS, expected)
 
 
 @pytest.mark.parity
 def test_the_pinned_numbers_are_those_of_transformers(tmp_path):
     for family in CASES:
         write(tmp_path / family, family)
-    peer = run_python("-c", PEER, cwd=tmp_path, input=json.dumps([list(CASES), TEXTS]))
-    assert peer.returncode == 0, peer.stderr
-    pinned = json.loads(PINNED.read_text())
-    for family, found in json.loads(peer.stdout).items():
-        assert found["ids"] == pinned[family]["ids"]
-        assert found["hate_scores"] == pytest.approx(pinned[family]["hate_scores"], abs=2e-6)
+    assert_transformers_matches(tmp_path, CASES, TEXTS, PINNED)
 
 
 def config_of(folder):
