@@ -93,7 +93,7 @@ stages:
   # The stage before flags too many long civil comments, misses a third of the written threats and
   # distress, and ranks mhs and hatemoji worse than it did. This one gives each of those more rows.
   - rows: {
-      dynahate: 15000, mhs: 2500, hatemoji: 2000, edos: 1200, davidson/offensive: 900,
+      dynahate: 14000, mhs: 2000, hatemoji: 1500, edos: 1200, davidson/offensive: 900,
       jigsaw: 1500, implicit-hate: 5000, ghc: 3200, cad: 2800, hatexplain: 3000, toxichat: 200,
       convabuse: 300, sbic: 1000, cssrs: 600, toxic-spans: 300, wikitalk: 500, cmv: 300,
       goemotions: 1200,
@@ -104,7 +104,8 @@ stages:
       urging_suicide: 240, distress: 700, brief_distress: 1000, support: 150, insults: 400,
       denials: 370, swearing: 90, quotations: 300, more_quotations: 450, dialect: 220,
       reclaimed: 150, slogans: 120, chat: 120, code: 80, names: 120, medical: 110, idioms: 440,
-      colours: 260, odd_words: 390, friendly_mentions: 350,
+      colours: 260, odd_words: 390, friendly_mentions: 350, menaces: 800, terse_attacks: 330,
+      backed_quotations: 330, board_games: 330, lookalikes: 220,
     }
     attribute_teacher: hf://unitary/toxic-bert
     scored: {
