@@ -73,7 +73,8 @@ class WordPieceTokenizer(Tokenizer):
             token_out_type=tf.int32,
             # BERT turns a word of over 100 characters into [UNK], which would let abuse typed
             # without spaces go unread. So that limit applies only where the ids must match the
-            # transformers library's.
+            # transformers library's. For an imported classifier, `__call__` applies it instead,
+            # since TF.text counts bytes and not characters.
             max_bytes_per_word=100 if exact and not published else MAX_TEXT_BYTES,
             no_pretokenization=bool(published),
             lower_case_nfd_strip_accents=self._folds,
