@@ -70,7 +70,9 @@ class EnsembleModel(Scorer):
     def probabilities(self, text: tf.Tensor) -> tf.Tensor:
         classes, attributes = [], defaultdict(list)
         for member in self.members:
-            own, others = member.split_probabilities(member.probabilities(text))
+            own, others = member.split_probabilities(
+                member.shifted(member.probabilities(text), text)
+            )
             classes.append(tf.gather(own, member.task.columns_for(self.task), axis=1))
             for index, name in enumerate(member.task.attributes):
                 attributes[name].append(others[:, index : index + 1])
@@ -86,7 +88,10 @@ def restore_scorer(run: Run) -> Scorer:
     """Returns the trained model of any run."""
     ensemble, task = run.manifest.ensemble, run.manifest.task
     if ensemble is None:
-        return restore_model(run)
+        single = restore_model(run)
+        single.scripts, single.languages = run.manifest.scripts, run.manifest.languages
+        single.language_shifts = run.manifest.language_shifts
+        return single
     members = [find_member(run, member) for member in ensemble.members]
     fusion, weights = fusion_layer(ensemble, len(members), task), run.read_weights()
     for weight in fusion.weights:

@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 
 from hatekeras.evaluation.calibration.results import Calibration
 from hatekeras.limits import batches, to_bytes
+from hatekeras.runs.manifests import LanguageShifts
 from hatekeras.scoring.engines import Outputs, all_probabilities, concatenate_outputs
+from hatekeras.scoring.language_shifts import shift_scores
 from hatekeras.scoring.postprocessor import Postprocessor
 from hatekeras.tasks import Task
 from hatekeras.text.cleaning import Cleaner, displayed, is_truncated
@@ -27,11 +29,12 @@ class Scorer(ABC):
 
     task: Task
     detector: LanguageDetector | None = None
-    # Exporting sets these four from the manifest, so that they become part of the graph.
+    # Exporting sets these from the manifest, so that they become part of the graph.
     threshold: float | None = None
     scripts: tuple[str, ...] = ()
     languages: tuple[str, ...] = ()
     calibration: Calibration | None = None
+    language_shifts: LanguageShifts | None = None
 
     @abstractmethod
     def probabilities(self, text: tf.Tensor) -> tf.Tensor:
@@ -65,10 +68,17 @@ class Scorer(ABC):
         flags, language = self.detector.read(text, flags, self.languages)
         return {"unreadable": flags, "language": language}
 
+    def shifted(self, probabilities: tf.Tensor, text: tf.Tensor) -> tf.Tensor:
+        """Applies any `language_shifts` to the texts' probabilities."""
+        if not self.language_shifts:
+            return probabilities
+        languages = self.reading(text)["language"]
+        return shift_scores(keras.ops, probabilities, languages, self.task, self.language_shifts)
+
     def _score(self, text: tf.Tensor) -> dict[str, tf.Tensor]:
         postprocessor = Postprocessor(self.task, self.threshold, self.calibration)
         width = len(self.task.classes + self.task.attributes)
-        scores = tf.ensure_shape(self.probabilities(text), [None, width])
+        scores = tf.ensure_shape(self.shifted(self.probabilities(text), text), [None, width])
         is_cut = is_truncated(text)
         reading = self.reading(text)
         outputs = postprocessor.outputs(keras.ops, scores, reading["unreadable"], is_cut)

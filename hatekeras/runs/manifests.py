@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path, PureWindowsPath
 from typing import Any, Literal, Self, TypeVar
 
-from pydantic import Field, ValidationError, field_validator
+from pydantic import Field, FiniteFloat, ValidationError, field_validator
 
 from hatekeras.data.corpus import SPLITS, Corpus
 from hatekeras.data.entries import dataset_names
@@ -25,6 +25,7 @@ from hatekeras.tasks import Task
 FORMAT_VERSION = 3
 
 Stored = TypeVar("Stored")
+LanguageShifts = dict[str, dict[str, FiniteFloat]]
 
 
 class StandIn(Record):
@@ -87,6 +88,8 @@ class Manifest(Record):
         scripts: The writing systems it was trained on. Text in any other is marked `unreadable`.
         languages: The codes of the languages of its training texts, commonest first.
         detects_language: Whether it gives each text's `language`, and marks others `unreadable`.
+        language_shifts: What is added to the log-odds of `hate` and of attributes, by a text's
+            language. It comes before any calibration.
         is_demonstration: Whether it learnt from the bundled sample.
         created: When the run finished. It is empty in an export of format 1.
         engine: The engine that scores it unless another is asked for.
@@ -105,6 +108,7 @@ class Manifest(Record):
     scripts: tuple[str, ...] = ()
     languages: tuple[str, ...] = ()
     detects_language: bool = False
+    language_shifts: LanguageShifts = Field({}, exclude_if=lambda shifts: not shifts)
     stand_ins: tuple[StandIn, ...] = ()
     is_demonstration: bool = False
     created: str = ""

@@ -16,6 +16,7 @@ from hatekeras.limits import MAX_TEXT_BYTES
 from hatekeras.runs.assets import Assets
 from hatekeras.runs.exports import ONNX_GRAPH, ONNX_TOKENIZER, Export
 from hatekeras.scoring.engines import Outputs
+from hatekeras.scoring.language_shifts import shift_scores
 from hatekeras.scoring.onnx.languages import PlainDetector
 from hatekeras.scoring.onnx.sessions import Sessions
 from hatekeras.scoring.onnx.strings import PlainStrings
@@ -49,6 +50,7 @@ class OnnxEngine:
             self._detector = PlainDetector(assets.profiles, manifest.languages, self._version)
         self._hateful = manifest.task.hateful_indices
         self.sessions = Sessions((folder / ONNX_GRAPH).read_bytes())
+        self._shifts = manifest.language_shifts
         self._postprocessor = Postprocessor(manifest.task, manifest.threshold, manifest.calibration)
         self._names = {
             key: np.array(names, object) for key, names in self._postprocessor.names.items()
@@ -70,6 +72,9 @@ class OnnxEngine:
         scores = np.concatenate([self._worst([next(scored) for _ in range(n)]) for n in counts])
         truncated = np.array([_is_truncated(text) for text in texts])
         unreadable, languages = zip(*detected, strict=True)
+        if self._shifts:
+            task = self._postprocessor.task
+            scores = shift_scores(np, scores, np.array(languages, object), task, self._shifts)
         outputs = self._postprocessor.outputs(np, scores, np.array(unreadable), truncated)
         if self._detector:
             outputs["language"] = np.array(languages, object)
