@@ -116,13 +116,13 @@ adapting:
 goal: {review_budget: 0.03, hate_share: 0.01}
 peer: hf://unitary/toxic-bert
 languages:
-  es: {validation: hateval-es}
-  de: {validation: gahd, ordinary: germeval2018}
-  pt: {validation: fortuna-pt, ordinary: told-br}
-  fr: {validation: ousidhoum-fr}
-  it: {validation: sanguinetti-it}
-  ar: {validation: ousidhoum-ar}
-  hi: {validation: hasoc-hi}
+  es: [hateval-es]
+  de: [germeval2018]
+  pt: [told-br, fortuna-pt]
+  fr: [ousidhoum-fr]
+  it: [sanguinetti-it]
+  ar: [ousidhoum-ar]
+  hi: [hasoc-hi]
 
 provenance: >-
   It is a low-rank adapter on FacebookAI/xlm-roberta-base (MIT), trained on the datasets below. It

@@ -12,8 +12,8 @@ from hatekeras.files.escaping import unescape_html
 
 # This matches an @mention. Chinese has no spaces, so a Chinese user name cannot be told from the
 # sentence after it, and is matched only if a space or a colon ends it.
-_MENTION = rf"@(?:{NOT_AT_UNSPACED_WORD}\w)+|@\w{{1,15}}(?=[\s:：])"
-_RETWEET_NOISE = re.compile(rf"{LINK}|{_MENTION}|\brt\b")
+MENTION = rf"@(?:{NOT_AT_UNSPACED_WORD}\w)+|@\w{{1,15}}(?=[\s:：])"
+_RETWEET_NOISE = re.compile(rf"{LINK}|{MENTION}|\brt\b")
 
 
 def duplicate_key(text: str) -> str:

@@ -10,7 +10,7 @@ from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
 from hatekeras.data.ngram_profiles import LONGEST_NGRAM, MAX_COST, STEPS_PER_NAT, NgramProfiles
 
-_CODES = (
+CODES = (
     "en", "es", "pt", "de", "fr", "it", "nl", "pl", "tr", "id", "vi", "ro", "sv", "da", "no",
     "fi", "cs", "sk", "hu", "hr", "sl", "ca", "tl", "sw", "af", "sq", "lt", "lv", "et", "eu",
     "is", "ms", "cy", "ga", "so", "ar", "fa", "ur", "hi", "mr", "ne", "bn", "ta", "ru", "uk",
@@ -27,10 +27,10 @@ _LETTERS = (
 def ngram_profiles() -> NgramProfiles:
     model = LanguageIdentifier.from_model_file(MODEL_FILE)
     rows = {ngram: row for ngram, row in _features(model) if _is_part_of_a_word(ngram)}
-    logs = model.nb_ptc[np.ix_(list(rows.values()), list(map(model.nb_classes.index, _CODES)))]
+    logs = model.nb_ptc[np.ix_(list(rows.values()), list(map(model.nb_classes.index, CODES)))]
     costs = np.minimum(logs.max(axis=1, keepdims=True) - logs.astype(np.float32), MAX_COST)
     packed = base64.b64encode(np.rint(STEPS_PER_NAT * costs).astype(np.uint8).tobytes())
-    return NgramProfiles(codes=_CODES, ngrams=tuple(rows), packed_costs=packed.decode())
+    return NgramProfiles(codes=CODES, ngrams=tuple(rows), packed_costs=packed.decode())
 
 
 def _features(model: LanguageIdentifier) -> Iterator[tuple[str, int]]:

@@ -14,6 +14,12 @@ def ready_card(config: RebuildConfig, manifest: PackedManifest, figures: Figures
     return "\n\n".join(filter(None, _paragraphs(config, manifest, figures))) + "\n"
 
 
+def _credits(names: list[str]) -> str:
+    entries = {name: read_entry(name) for name in names}
+    rows = [[name, entry.citation, entry.licence] for name, entry in entries.items()]
+    return as_markdown([Section("", ["Dataset", "Credit", "Licence"], rows)])
+
+
 def _paragraphs(config: RebuildConfig, manifest: PackedManifest, figures: Figures) -> Iterator[str]:
     yield f"# {config.name}"
     yield config.description
@@ -34,10 +40,11 @@ def _paragraphs(config: RebuildConfig, manifest: PackedManifest, figures: Figure
         yield as_markdown(calibration.own_sections())
     yield "## What it learnt from"
     yield config.provenance
-    entries = {name: read_entry(name) for name in config.datasets}
-    rows = [[name, entry.citation, entry.licence] for name, entry in entries.items()]
     yield "The labels of these datasets are the work of their authors and annotators."
-    yield as_markdown([Section("", ["Dataset", "Credit", "Licence"], rows)])
+    yield _credits(config.datasets)
+    if measured := [name for name in config.language_datasets if name not in config.datasets]:
+        yield "So are those of these datasets, on which it was only calibrated or measured."
+        yield _credits(measured)
     yield f"`hatekeras rebuild {config.name}` trains it again, and writes this card."
     yield "## Limits"
     yield "\n".join(f"- {limit}" for limit in (*config.limits, *LIMITS))

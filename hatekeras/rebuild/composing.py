@@ -23,10 +23,12 @@ from hatekeras.data.identities import (
 )
 from hatekeras.data.sentences import with_full_stop
 from hatekeras.rebuild.cues import names_group
+from hatekeras.rebuild.foreign_readings import FOREIGN_READINGS
 from hatekeras.rebuild.glossing import read_glossary
 from hatekeras.rebuild.labelling import ATTRIBUTES, RUDENESS, TOXICITY_PER_RUDENESS
 from hatekeras.rebuild.readings import COMMENT_SETS, WINDOW_WORDS
 from hatekeras.rebuild.schema import read_phrases
+from hatekeras.rebuild.written import language_of_kind
 from hatekeras.training.distillation import make_variants
 
 Row = dict[str, Any]
@@ -249,7 +251,10 @@ def compose(
     """
     if not counts:
         return rows
-    composer = Composer(rows, Random(seed), written)
+    # The composer's phrases and patterns are English, and it finds words by their spaces.
+    usable = rows[~rows["source"].isin(FOREIGN_READINGS)]
+    english = [row for row in written if language_of_kind(row.get("source", "")) == "en"]
+    composer = Composer(usable, Random(seed), english)
     made = [
         KINDS[kind](composer) | {"source": kind} for kind, n in counts.items() for _ in range(n)
     ]

@@ -2,30 +2,33 @@
 
 import logging
 import shutil
-from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
-import numpy as np
-
+from hatekeras.api.locating import open_run
 from hatekeras.data.catalog import load_dataset
 from hatekeras.data.dialect import DialectTagger
 from hatekeras.data.duplicates import digest
-from hatekeras.errors import HatekerasError
+from hatekeras.data.langid_ngrams import CODES
+from hatekeras.errors import HatekerasError, quoted
 from hatekeras.evaluation.calibration.results import Calibration
 from hatekeras.files.atomic import put_in_place, staging_folder
 from hatekeras.limits import to_bytes
 from hatekeras.rebuild.card import ready_card
 from hatekeras.rebuild.decisions import calibration_of
+from hatekeras.rebuild.detecting import Languages
 from hatekeras.rebuild.figures import Figures
 from hatekeras.rebuild.held_out import HeldOut
-from hatekeras.rebuild.languages import evidence_of, measure_language
 from hatekeras.rebuild.measuring import measure
 from hatekeras.rebuild.mistakes import write_mistakes
 from hatekeras.rebuild.schema import RebuildConfig
+from hatekeras.rebuild.shifts import language_shifts
 from hatekeras.rebuild.stages import train_stages
 from hatekeras.rebuild.teachers import Teacher
+from hatekeras.rebuild.written import read_written
 from hatekeras.recipes.loading import changed
+from hatekeras.runs.assets import Assets
 from hatekeras.runs.packed import PACKED_MANIFEST, PackedManifest
 from hatekeras.runtime import start_tensorflow
 
@@ -51,58 +54,66 @@ def rebuild(config: RebuildConfig, workdir: Path, stages: int | None = None) -> 
                 f"Stage {number} of {config.name} has other outputs than the stage before, so "
                 "their weights have no mean. Remove its 'averaged'."
             )
+    if unknown := [code for code in config.languages if code not in CODES]:
+        raise HatekerasError(
+            f"The language detector does not know {quoted(unknown)}, so {config.name} cannot claim "
+            f"it. Name only these under 'languages': {', '.join(CODES)}."
+        )
     # Load the evaluation data now, so that a failed download shows up before hours of training.
-    samples = {
-        code: load_dataset(data.validation).split("validation").texts
-        for code, data in config.languages.items()
-    }
+    for name in config.language_datasets:
+        load_dataset(name)
     DialectTagger.published()
     last = train_stages(config, workdir, stages or len(config.stages))
-    validation = HeldOut(Teacher(str(last), workdir), "validation")
+    validation = HeldOut(Teacher(str(last), workdir), "validation", sampled=config.sampled)
+    validation.languages = _languages(config, last, validation)
     validation.calibration = calibration = calibration_of(validation, config)
-    evidence = evidence_of(validation, config.languages)
+    if validation.languages:
+        shifts = language_shifts(validation, calibration, config.languages)
+        validation.languages = replace(validation.languages, shifts=shifts)
 
     def measured(rows: HeldOut) -> Figures:
-        languages = (
-            measure_language(rows, code, data, evidence[code])
-            for code, data in config.languages.items()
-        )
-        return measure(rows, calibration, Teacher(config.peer, workdir), languages)
+        return measure(rows, calibration, Teacher(config.peer, workdir), config.languages)
 
     if stages:
         mistakes = workdir / "mistakes" / f"{last.name}.jsonl"
         write_mistakes(validation, config.stages[stages - 1], mistakes)
         logger.info("Its worst mistakes are in %s", mistakes)
         return measured(validation)
-    claimed = {code: texts for code, texts in samples.items() if evidence[code].is_clear}
-    manifest = _manifest(config, last, calibration, claimed)
+    manifest, languages = _manifest(config, last, calibration), validation.languages
     with staging_folder(last.parent) as staged:
         shutil.copytree(last, staged, dirs_exist_ok=True)
         manifest.write(staged / PACKED_MANIFEST)
-        figures = measured(HeldOut(Teacher(str(staged), workdir), "test", calibration))
+        test = HeldOut(
+            Teacher(str(staged), workdir), "test", calibration, config.sampled, languages
+        )
+        figures = measured(test)
+        if test.languages:
+            # Measuring has removed the languages that are not claimed.
+            manifest = PackedManifest.read(staged / PACKED_MANIFEST)
+            manifest = manifest.model_copy(update=test.languages.manifest_fields)
+            manifest.write(staged / PACKED_MANIFEST)
         (staged / "README.md").write_text(ready_card(config, manifest, figures), "utf-8")
         put_in_place(staged, folder := last.with_name(config.name))
     logger.info("The model is in %s", folder)
     return figures
 
 
-def _scripts(samples: Iterable[np.ndarray]) -> Iterator[str]:
-    yield "Latin"
-    for texts in samples:
-        start_tensorflow()
-        from hatekeras.text.scripts import learnt_scripts
+def _languages(config: RebuildConfig, last: Path, validation: HeldOut) -> Languages | None:
+    """Returns every language that the model may claim, or None if it is for English alone."""
+    if not config.languages:
+        return None
+    start_tensorflow()
+    from hatekeras.text.scripts import learnt_scripts
 
-        yield from learnt_scripts([to_bytes(text) for text in texts])
+    scripts: dict[str, tuple[str, ...]] = {"en": ("Latin",)}
+    for code, names in config.languages.items():
+        tables = [read_written("train", code), *map(validation.rows, names)]
+        scripts[code] = learnt_scripts([to_bytes(text) for each in tables for text in each["text"]])
+    return Languages(Assets(open_run(last).checked_assets()).profiles, scripts)
 
 
-def _manifest(
-    config: RebuildConfig, last: Path, calibration: Calibration, claimed: dict[str, np.ndarray]
-) -> PackedManifest:
-    """Returns the last stage's manifest, with the ready model's name, thresholds and languages.
-
-    `claimed` maps each supported language other than English to sample texts, which show its
-    script.
-    """
+def _manifest(config: RebuildConfig, last: Path, calibration: Calibration) -> PackedManifest:
+    """Returns the last stage's manifest, with the ready model's name and thresholds."""
     manifest = PackedManifest.read(last / PACKED_MANIFEST)
     assert manifest.recipe is not None
     changes: dict[str, object] = {
@@ -112,8 +123,9 @@ def _manifest(
         "started_from": None,
         "recipe": changed(manifest.recipe, config.adapting),
         "calibration": calibration,
-        "languages": ("en", *claimed),
-        "scripts": tuple(dict.fromkeys(_scripts(claimed.values()))),
+        "languages": ("en",),
+        "scripts": ("Latin",),
+        "language_shifts": {},
         "metrics": {},
     }
     return manifest.model_copy(update=changes)

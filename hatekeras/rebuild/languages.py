@@ -1,123 +1,199 @@
-"""Measures a ready model in languages other than English, and decides which it supports."""
+"""Measures a ready model in each of its languages, and decides which of them it claims."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
+import pandas as pd
 from sklearn.metrics import roc_auc_score
 
 from hatekeras.evaluation.audit.probes import rate
 from hatekeras.evaluation.audit.results import Accuracies, Rate
-from hatekeras.evaluation.significance import confusion_of, interval_of, scores_of
-from hatekeras.rebuild.held_out import HeldOut, resamples
-from hatekeras.rebuild.schema import LanguageData
-from hatekeras.records import Interval, Record
+from hatekeras.evaluation.calibration.results import Calibration
+from hatekeras.rebuild.held_out import EXAMPLES, HeldOut, is_held
+from hatekeras.rebuild.readings import ORDINARY_SETS
+from hatekeras.rebuild.schema import dataset_of, suite_of
+from hatekeras.rebuild.shifts import MOST_TIMES_ENGLISH
+from hatekeras.records import Record
 from hatekeras.sections import Section
 
+# A language is claimed if it reaches either figure on test rows. Change neither to fit a model.
+LEAST_MACRO_F1, LEAST_ROC_AUC = 0.72, 0.80
+# English is what the thresholds are set on. Sites already rely on the other two.
+ALWAYS_CLAIMED = ("en", "ar", "hi")
+
+_ENGLISH_SETS = ("cad", "ghc")
 _HEADER = (
     "Language",
     "Claimed",
-    "Validation set",
-    "Its ROC-AUC",
-    "Its macro-F1",
-    "HateCheck's macro-F1",
-    "Hateful cases right",
-    "Other cases right",
-    "Harmless tweets flagged",
-    "Toxicity ROC-AUC",
+    "Its sets, with ROC-AUC",
+    "HateCheck's macro-F1 (hateful and other cases right)",
+    "Harm held",
+    "Harmless held",
+    "Threats held for threat",
+    "Self-harm held for it",
+    "Shifts",
+)
+_NOTE = (
+    f"A language is claimed if it has a macro-F1 of {LEAST_MACRO_F1:.2f} on HateCheck, where a "
+    f"constant answer gets 0.41, or a ROC-AUC of {LEAST_ROC_AUC:.2f} on a test set of real "
+    "comments. Arabic and Hindi are claimed whatever their figures. A text in any other language "
+    "is still scored, and is marked as unreadable: such a language's row shows what claiming it "
+    "would give. Harm is a comment that its set marks as toxic or, where it has no such label, as "
+    "hateful. That includes swearing, which the model allows. 'Written' means that only "
+    "model-written texts were measured. The shifts are added to the log-odds of a language's "
+    f"scores, so that on validation rows it holds at most {MOST_TIMES_ENGLISH} times the share of "
+    "harmless comments that English does."
 )
 
 
-class Evidence(Record):
-    """One language's validation metrics. `interval` is the 95% interval of `roc_auc`."""
+class Area(Record):
+    """The ROC-AUC of one output, on `n` real comments."""
 
     data: str
-    macro_f1: float
-    roc_auc: float
-    interval: Interval
+    output: str
+    n: int
+    value: float
+
+    @classmethod
+    def of(cls, data: str, rows: pd.DataFrame) -> "Area":
+        """Measures toxicity if both the rows and the model have it, or else hate."""
+        has_toxicity = "toxicity" in rows and rows["true_toxicity"].notna().any()
+        output = "toxicity" if has_toxicity else "hate"
+        value = roc_auc_score(rows["is_harm"], rows[output])
+        return cls(data=data, output=output, n=len(rows), value=value)
+
+    def __str__(self) -> str:
+        return f"{self.data}: {self.value:.3f} for {self.output} on {self.n:,}"
+
+
+class Held(Record):
+    """The share of some texts that are held, and whether those are real comments."""
+
+    share: Rate
+    is_real: bool
 
     @classmethod
     def of(
-        cls, data: str, is_hateful: np.ndarray, scores: np.ndarray, flags: np.ndarray
-    ) -> "Evidence":
-        confusion = confusion_of(is_hateful, flags)
-        draws = [roc_auc_score(is_hateful[rows], scores[rows]) for rows in resamples(is_hateful)]
-        return cls(
-            data=data,
-            macro_f1=float(scores_of(confusion)["macro_f1"]),
-            roc_auc=roc_auc_score(is_hateful, scores),
-            interval=interval_of(np.array(draws)),
-        )
+        cls,
+        real: pd.DataFrame,
+        written: pd.DataFrame,
+        calibration: Calibration,
+        cause: str | None = None,
+    ) -> "Held | None":
+        """Measures the real comments if there are any, or else the model-written texts."""
+        rows = real if len(real) else written
+        if not len(rows) or (cause and not calibration.of(cause)):
+            return None
+        return cls(share=rate(is_held(rows, calibration, cause)), is_real=bool(len(real)))
 
-    @property
-    def is_clear(self) -> bool:
-        """Whether the ROC-AUC is significantly above chance, so that the language is supported.
-
-        ROC-AUC is used because it needs no threshold, and datasets differ on where hate begins.
-        """
-        return self.interval[0] > 0.5
+    def __str__(self) -> str:
+        kind = "real" if self.is_real else "written"
+        return f"{self.share.value:.1%} of {self.share.n:,} {kind}"
 
 
 class LanguageFigures(Record):
+    """One language's figures. `is_claimed` is None on validation rows, which decide nothing."""
+
     code: str
-    evidence: Evidence
+    is_claimed: bool | None
+    areas: tuple[Area, ...]
     cases: Accuracies | None
-    false_alarms: Rate | None
-    toxicity_auc: float | None
+    harm: Held | None
+    harmless: Held | None
+    threat: Held | None
+    self_harm: Held | None
+    shifts: dict[str, float]
 
     @property
     def cells(self) -> list[str]:
-        found, alarms = self.evidence, self.false_alarms
-        _, hateful, others, macro_f1 = self.cases.cells if self.cases else ["-"] * 4
+        shares = (self.harm, self.harmless, self.threat, self.self_harm)
         return [
             self.code,
-            "yes" if found.is_clear else "no",
-            found.data,
-            "{:.3f} ({:.3f} to {:.3f})".format(found.roc_auc, *found.interval),
-            f"{found.macro_f1:.3f}",
-            macro_f1,
-            hateful,
-            others,
-            f"{alarms.value:.1%} of {alarms.n:,}" if alarms else "-",
-            "-" if self.toxicity_auc is None else f"{self.toxicity_auc:.3f}",
+            {True: "yes", False: "no", None: "-"}[self.is_claimed],
+            "; ".join(map(str, self.areas)) or "none",
+            "{3} ({1}, {2})".format(*self.cases.cells) if self.cases else "-",
+            *(str(each) if each else "not measured" for each in shares),
+            ", ".join(f"{name} {shift:+.1f}" for name, shift in self.shifts.items()) or "none",
         ]
 
 
-def evidence_of(validation: HeldOut, languages: Mapping[str, LanguageData]) -> dict[str, Evidence]:
-    tables = {code: validation.table(data.validation) for code, data in languages.items()}
-    return {
-        code: Evidence.of(
-            languages[code].validation,
-            table["true_hate"].to_numpy(),
-            table["hate"].to_numpy(),
-            validation.are_flagged(table["hate"]),
-        )
-        for code, table in tables.items()
-    }
+def is_claimed(code: str, macro_f1: float | None, roc_aucs: Sequence[float]) -> bool:
+    passes = (macro_f1 or 0) >= LEAST_MACRO_F1 or max(roc_aucs, default=0) >= LEAST_ROC_AUC
+    return passes or code in ALWAYS_CLAIMED
 
 
-def measure_language(
-    rows: HeldOut, code: str, data: LanguageData, evidence: Evidence
+def measure_languages(
+    rows: HeldOut, calibration: Calibration, languages: Mapping[str, Sequence[str]]
+) -> list[LanguageFigures]:
+    """Measures English and `languages`, and removes those not claimed from `rows.languages`.
+
+    Removing one changes which language some texts are taken for, so the rest are measured again.
+    """
+    sets, found = {"en": _ENGLISH_SETS, **languages}, {}
+    while rows.languages:
+        codes = list(rows.languages.scripts)
+        found |= {code: _measured(rows, calibration, code, sets[code]) for code in codes}
+        if not (failed := [code for code in codes if found[code].is_claimed is False]):
+            break
+        rows.languages = rows.languages.without(failed)
+    return list(found.values())
+
+
+def _measured(
+    rows: HeldOut, calibration: Calibration, code: str, names: Sequence[str]
 ) -> LanguageFigures:
-    false_alarms = toxicity_auc = None
-    if data.ordinary:
-        table = rows.table(data.ordinary)
-        false_alarms = rate(rows.are_flagged(rows.civil(data.ordinary)["hate"]))
-        if "toxicity" in table:
-            toxicity_auc = roc_auc_score(table["true_toxicity"] >= 0.5, table["toxicity"])
+    assert rows.languages is not None
+    tables = {name: rows.comments(name) for name in names}
+    areas = tuple(Area.of(name, table) for name, table in tables.items())
+    cases = rows.cases(suite) if (suite := suite_of(code)) else None
+    claimed = is_claimed(code, cases.macro_f1 if cases else None, [each.value for each in areas])
+    written, none = rows.written_in(code), pd.DataFrame()
+    harm = pd.concat(table[table["is_harm"]] for table in tables.values()) if tables else none
+    harmless = rows.civil(*ORDINARY_SETS) if code == "en" else rows.harmless(names)
+    is_harmless = written["label"] == "harmless"
+
+    def held_for(attribute: str) -> Held | None:
+        # Only English datasets label threats and self-harm.
+        real = [rows.examples(attribute, name) for name in EXAMPLES[attribute] if code == "en"]
+        own = written[written["label"] == attribute]
+        return Held.of(pd.concat(real) if real else none, own, calibration, attribute)
+
     return LanguageFigures(
         code=code,
-        evidence=evidence,
-        cases=rows.cases(f"hatecheck-{code}"),
-        false_alarms=false_alarms,
-        toxicity_auc=toxicity_auc,
+        is_claimed=claimed if rows.split == "test" else None,
+        areas=areas,
+        cases=cases,
+        harm=Held.of(harm, written[~is_harmless & (written["label"] != "profanity")], calibration),
+        harmless=Held.of(harmless, written[is_harmless], calibration),
+        threat=held_for("threat"),
+        self_harm=held_for("self_harm"),
+        shifts=rows.languages.shifts.get(code, {}),
     )
 
 
-def language_sections(figures: Sequence[LanguageFigures]) -> Iterator[Section]:
-    if figures:
-        yield Section("", _HEADER, [each.cells for each in figures])
+def pooled_areas(rows: HeldOut, languages: Mapping[str, Sequence[str]]) -> Iterator[Area]:
+    """Yields the ROC-AUC of each dataset that has several languages, on all of them together."""
+    parts = pd.Series([name for names in languages.values() for name in names], dtype=object)
+    for dataset, names in parts.groupby(parts.map(dataset_of)):
+        if len(names) > 1:
+            yield Area.of(str(dataset), pd.concat(map(rows.comments, names)))
+
+
+def language_sections(
+    figures: Sequence[LanguageFigures], pooled: Sequence[Area]
+) -> Iterator[Section]:
+    if not figures:
+        return
+    yield Section("", _HEADER, [each.cells for each in figures])
+    yield Section(_NOTE)
+    others = [each.cases for each in figures if each.code != "en" and each.cases]
+    if scores := [each.macro_f1 for each in others if each.macro_f1 is not None]:
         yield Section(
-            "A language is claimed if the 95% interval of its validation ROC-AUC lies above the "
-            "0.5 of a constant answer. A text in any other is still scored, and is marked as "
-            "unreadable. On HateCheck, a constant answer gets a macro-F1 of 0.41."
+            f"On Multilingual HateCheck, the mean macro-F1 of {len(scores)} languages is "
+            f"{np.mean(scores):.3f}, and the lowest is {min(scores):.3f}."
+        )
+    for area in pooled:
+        yield Section(
+            f"On {area.n:,} comments of {area.data}, in its languages together, the ROC-AUC of "
+            f"{area.output} is {area.value:.3f}."
         )

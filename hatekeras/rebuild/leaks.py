@@ -5,6 +5,7 @@ import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import partial
 from itertools import pairwise
 from typing import Self
 
@@ -15,9 +16,10 @@ from sklearn.feature_extraction.text import HashingVectorizer
 
 from hatekeras.data.catalog import load_dataset
 from hatekeras.data.corpus import Corpus
-from hatekeras.data.duplicates import duplicate_key
+from hatekeras.data.duplicates import MENTION, duplicate_key
+from hatekeras.data.words import LINK, find_words
 from hatekeras.rebuild.readings import MEASURED_SETS
-from hatekeras.rebuild.schema import RebuildConfig
+from hatekeras.rebuild.schema import RebuildConfig, suite_of
 from hatekeras.rebuild.written import read_written
 
 logger = logging.getLogger(__name__)
@@ -31,17 +33,15 @@ _TEXTS_AT_ONCE = 2000
 # matches only held-out rows of its own dataset.
 _TWIN_SETS = ("dynahate", "hatemoji")
 # Datasets mask links, names and numbers in different ways, so the comparison ignores those.
-_MASKED = re.compile(r"https?://\S+|@\w+|\[(?:user|url)\]|\brt\b|['’\d]")
+_MASKED = re.compile(rf"{LINK}|{MENTION}|\[(?:user|url)\]|\brt\b|['’\d]")
 
 
-def _word_pairs(text: str) -> list[str]:
-    words = re.findall(r"\w+", _MASKED.sub("", html.unescape(text).casefold()))
+def _word_pairs(text: str, is_english: bool) -> list[str]:
+    text = _MASKED.sub("", html.unescape(text).casefold())
+    # `find_words` also handles Chinese and Hindi. It would find other near copies among the English
+    # rows that have a signature in such a script, and so change the rows of the shipped stages.
+    words = re.findall(r"\w+", text) if is_english else [w.lstrip("#@") for w in find_words(text)]
     return list(map(" ".join, pairwise(["", *words, ""]))) if words else []
-
-
-_VECTORIZER = HashingVectorizer(
-    analyzer=_word_pairs, n_features=2**24, binary=True, norm=None, dtype=np.float32
-)
 
 
 class HeldOutTexts:
@@ -49,14 +49,19 @@ class HeldOutTexts:
 
     Args:
         held_out: The held-out rows, with the columns `text` and `source`.
+        is_english: Whether the model is for English alone.
     """
 
-    def __init__(self, held_out: pd.DataFrame) -> None:
+    def __init__(self, held_out: pd.DataFrame, *, is_english: bool = False) -> None:
+        analyzer = partial(_word_pairs, is_english=is_english)
+        self._vectorizer = HashingVectorizer(
+            analyzer=analyzer, n_features=2**24, binary=True, norm=None, dtype=np.float32
+        )
         self._sources = _twin_sets(held_out["source"])
         self._keys: dict[str, set[int]] = defaultdict(set)
         for text, source in zip(held_out["text"], self._sources, strict=True):
             self._keys[duplicate_key(text)].add(source)
-        pairs = _VECTORIZER.transform(held_out["text"])
+        pairs = self._vectorizer.transform(held_out["text"])
         self._pairs, self._sizes = pairs.T.tocsr(), pairs.getnnz(axis=1)
 
     @classmethod
@@ -65,12 +70,13 @@ class HeldOutTexts:
 
         All stages share one set, since each stage's weights carry over to the next.
         """
-        suites = ["hatecheck", *(f"hatecheck-{code}" for code in config.languages)]
-        parts = [read_written(split) for split in ("validation", "test")]
-        for dataset in map(load_dataset, {*config.datasets, *MEASURED_SETS, *suites}):
+        codes = ["en", *config.languages]
+        parts = [read_written(split, code) for split in ("validation", "test") for code in codes]
+        measured = [*MEASURED_SETS, *config.language_datasets, *filter(None, map(suite_of, codes))]
+        for dataset in map(load_dataset, {*config.datasets, *measured}):
             texts = dataset.texts[dataset.splits != "train"]
             parts.append(pd.DataFrame({"text": texts, "source": dataset.name}))
-        return cls(pd.concat(parts))
+        return cls(pd.concat(parts), is_english=not config.languages)
 
     def without_equals(self, rows: Corpus) -> Corpus:
         """Drops exact copies. Call it before texts are cut into excerpts, which would not match."""
@@ -81,7 +87,7 @@ class HeldOutTexts:
         texts, sources = rows["text"].tolist(), _twin_sets(rows["source"])
         is_copy = self._are_equal(texts, sources)
         for start in range(0, len(texts), _TEXTS_AT_ONCE):
-            pairs = _VECTORIZER.transform(texts[start : start + _TEXTS_AT_ONCE])
+            pairs = self._vectorizer.transform(texts[start : start + _TEXTS_AT_ONCE])
             shared = (pairs @ self._pairs).tocoo()
             union = pairs.getnnz(axis=1)[shared.row] + self._sizes[shared.col] - shared.data
             is_near = shared.data >= _NEAR_FROM * union

@@ -1,7 +1,7 @@
 """Computes the metrics in a ready model's card. "Flagged" means held because of its hate score."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from random import Random
 
 import numpy as np
@@ -9,13 +9,14 @@ import pandas as pd
 from sklearn.metrics import roc_auc_score
 
 from hatekeras.data.sentences import with_full_stop
+from hatekeras.data.words import count_words
 from hatekeras.evaluation.audit.probes import Prober, rate
 from hatekeras.evaluation.audit.results import KINDS
 from hatekeras.evaluation.calibration.results import Calibration
 from hatekeras.evaluation.significance import confusion_of, scores_of
 from hatekeras.rebuild.figures import Figure, Figures
 from hatekeras.rebuild.held_out import HeldOut, resamples
-from hatekeras.rebuild.languages import LanguageFigures
+from hatekeras.rebuild.languages import measure_languages, pooled_areas
 from hatekeras.rebuild.readings import HATE_SETS, ORDINARY_SETS
 from hatekeras.rebuild.site_figures import site_figures
 from hatekeras.rebuild.teachers import Teacher
@@ -24,8 +25,10 @@ _LONG_WORDS, _PADDED_WORDS, _PADDED_TEXTS = 200, 300, 200
 
 
 def measure(
-    rows: HeldOut, calibration: Calibration, peer: Teacher, languages: Iterable[LanguageFigures]
+    rows: HeldOut, calibration: Calibration, peer: Teacher, languages: Mapping[str, Sequence[str]]
 ) -> Figures:
+    # The languages come first, since which of them are claimed changes the other figures a little.
+    by_language = measure_languages(rows, calibration, languages)
     found = (
         *site_figures(rows, calibration),
         *_hatecheck(rows),
@@ -33,7 +36,13 @@ def measure(
         *_traffic(rows),
         *_toxicity(rows, peer),
     )
-    return Figures(split=rows.split, rows=found, languages=tuple(languages))
+    return Figures(
+        split=rows.split,
+        rows=found,
+        languages=tuple(by_language),
+        pooled=tuple(pooled_areas(rows, languages)),
+        sampled=rows.sampled,
+    )
 
 
 def _hatecheck(rows: HeldOut) -> Iterator[Figure]:
@@ -55,7 +64,7 @@ def _macro_f1(rows: HeldOut) -> Iterator[Figure]:
 
 def _traffic(rows: HeldOut) -> Iterator[Figure]:
     civil = rows.civil("wikitalk", "cmv")
-    is_long = civil["text"].str.split().str.len() >= _LONG_WORDS
+    is_long = civil["text"].map(count_words) >= _LONG_WORDS
     for name, comments in (
         ("Harmless comments of cmv alone flagged", rows.civil("cmv")),
         (

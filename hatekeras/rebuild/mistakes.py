@@ -52,7 +52,8 @@ def _on_validation(rows: HeldOut) -> Iterator[dict[str, object]]:
     labelled = rows.labelled([*HATE_SETS, *COMMENT_SETS])
     for is_hateful, side in labelled.groupby("true_hate"):
         yield from worst(side, "hate", rows.split, is_true=is_hateful)
-    civil, written = rows.civil(*ORDINARY_SETS), rows.written
+    codes = rows.languages.scripts if rows.languages else ["en"]
+    civil, written = rows.civil(*ORDINARY_SETS), pd.concat(map(rows.written_in, codes))
     for output in _outputs(rows):
         yield from worst(civil, output, rows.split, is_true=False)
         targets = written["label"].map({label: each.get(output) for label, each in TARGETS.items()})

@@ -14,9 +14,12 @@ import pandas as pd
 from hatekeras.data.corpus import Corpus
 from hatekeras.data.duplicates import key_hashes
 from hatekeras.rebuild.cues import VIOLENCE, contains, names_group
+from hatekeras.rebuild.foreign_readings import FOREIGN_READINGS
 from hatekeras.rebuild.readings import READINGS, WINDOW_WORDS
 from hatekeras.rebuild.schema import read_phrases
 from hatekeras.tasks import KNOWN_ATTRIBUTES
+
+POOLS = READINGS | FOREIGN_READINGS
 
 
 def pool_of(rows: Corpus, name: str, seed: int = 0) -> pd.DataFrame:
@@ -24,7 +27,7 @@ def pool_of(rows: Corpus, name: str, seed: int = 0) -> pd.DataFrame:
 
     The order depends only on the rows and on `seed`.
     """
-    known = READINGS[name](rows)._asdict()
+    known = POOLS[name](rows)._asdict()
     texts, attributes = known.pop("texts") or rows.texts, known.pop("attributes") or {}
     columns = dict.fromkeys(KNOWN_ATTRIBUTES, np.nan) | attributes | known
     pool = pd.DataFrame({"text": list(map(unmasked, texts)), "source": name, **columns})

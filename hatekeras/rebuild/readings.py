@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from hatekeras.data.corpus import Corpus
+from hatekeras.data.words import count_words
 from hatekeras.rebuild.cues import (
     LEWD,
     SLURS,
@@ -43,7 +44,7 @@ NO, YES = 0.002, 0.95
 _FRIENDLY = ("admiration", "approval", "gratitude", "joy", "love")
 _HOSTILE = ("anger", "annoyance", "disgust")
 # These are the soft targets for less reliable labels: two negative ones and a positive one.
-_HARDLY, _PROBABLY_NOT, _SURELY = 0.02, 0.1, 0.9
+HARDLY, PROBABLY_NOT, SURELY = 0.02, 0.1, 0.9
 _BRIEF_WORDS = 16
 
 
@@ -76,12 +77,18 @@ def _is_class(rows: Corpus, name: str) -> np.ndarray:
     return rows.labels == rows.task.classes.index(name)
 
 
-def _brevity(texts: pd.Series) -> pd.Series:
+def word_counts(texts: pd.Series, language: str) -> pd.Series:
+    # English rows are counted by their spaces. `count_words` would count the few that have Chinese
+    # characters differently, and so change the rows that the shipped stages take.
+    return texts.str.split().str.len() if language == "en" else texts.map(count_words)
+
+
+def brevity(texts: pd.Series, language: str = "en") -> pd.Series:
     """Returns sampling weights that favour short texts, which train fastest.
 
     A text that is longer than one window gets 0.
     """
-    words = texts.str.split().str.len().clip(lower=1)
+    words = word_counts(texts, language).clip(lower=1)
     return (_BRIEF_WORDS / words).clip(upper=1) ** 1.5 * (words <= WINDOW_WORDS)
 
 
@@ -134,8 +141,8 @@ def _germeval(rows: Corpus) -> Known:
     is_toxic = _has_any(rows, ("toxicity",))
     classes = np.array(rows.task.classes)[rows.labels]
     attributes: dict[str, ArrayLike] = {
-        "toxicity": np.where(is_toxic, _SURELY, _HARDLY),
-        "insult": np.where(classes == "insult", _SURELY, np.where(is_toxic, np.nan, _HARDLY)),
+        "toxicity": np.where(is_toxic, SURELY, HARDLY),
+        "insult": np.where(classes == "insult", SURELY, np.where(is_toxic, np.nan, HARDLY)),
     }
     hate = np.where(classes == "abuse", np.nan, 0)
     return Known(hate, is_civil=~is_toxic, interest=1 + is_toxic, attributes=attributes)
@@ -148,9 +155,7 @@ def _told(rows: Corpus) -> Known:
         hate=np.where(is_attack & ~rows.is_hateful, np.nan, rows.is_hateful),
         is_civil=~_has_any(rows, ("toxicity",)),
         interest=1 + 10 * is_attack,
-        attributes={
-            name: np.clip(each, _HARDLY, _SURELY) for name, each in rows.attributes.items()
-        },
+        attributes={name: np.clip(each, HARDLY, SURELY) for name, each in rows.attributes.items()},
     )
 
 
@@ -165,7 +170,7 @@ def _davidson_offensive(rows: Corpus) -> Known:
     # hate. Tweets with a harsher slur or a group's name often are hate, so they are left out.
     texts = _texts(rows)
     is_doubtful = contains(texts, SLURS) | names_group(texts, genders=False)
-    return Known(hate=_PROBABLY_NOT, interest=_is_class(rows, "offensive") & ~is_doubtful)
+    return Known(hate=PROBABLY_NOT, interest=_is_class(rows, "offensive") & ~is_doubtful)
 
 
 def _jigsaw(rows: Corpus) -> Known:
@@ -176,9 +181,9 @@ def _jigsaw(rows: Corpus) -> Known:
     is_doubtful = ~is_civil & ((rows.labels < 0) | names_group(texts) | contains(texts, SLURS))
     has_all_labels, is_threat = rows.labels >= 0, rows.attribute("threat") > 0
     return Known(
-        hate=np.where(rows.is_hateful, _SURELY, np.where(is_doubtful, np.nan, 0)),
+        hate=np.where(rows.is_hateful, SURELY, np.where(is_doubtful, np.nan, 0)),
         is_civil=is_civil,
-        interest=_brevity(texts) * (0.05 + has_all_labels) * (1 + is_toxic + 300 * is_threat),
+        interest=brevity(texts) * (0.05 + has_all_labels) * (1 + is_toxic + 300 * is_threat),
         attributes={name: _target(each) for name, each in rows.attributes.items()},
     )
 
@@ -186,8 +191,8 @@ def _jigsaw(rows: Corpus) -> Known:
 def _implicit_hate(rows: Corpus) -> Known:
     # These tweets all come from hate groups and raters often disagreed, so the targets are soft.
     # The "threatening" class is mostly calls to deport people, so it gives no `threat` target.
-    hate = np.where(rows.is_hateful, _SURELY, _PROBABLY_NOT)
-    return Known(hate, interest=_brevity(_texts(rows)))
+    hate = np.where(rows.is_hateful, SURELY, PROBABLY_NOT)
+    return Known(hate, interest=brevity(_texts(rows)))
 
 
 def _ghc(rows: Corpus) -> Known:
@@ -196,7 +201,7 @@ def _ghc(rows: Corpus) -> Known:
     weight = 1 + 2 * names_group(texts) + 25 * rows.is_hateful + 100 * is_violent
     return Known(
         hate=np.where(is_only_vulgar, np.nan, rows.is_hateful),
-        interest=_brevity(texts) * weight,
+        interest=brevity(texts) * weight,
         attributes={"threat": np.where(is_violent, 0.8, np.nan)},
     )
 
@@ -206,8 +211,8 @@ def _cad(rows: Corpus) -> Known:
     is_abuse = _has_any(rows, ("personal_attack", "affiliation_attack"))
     is_tricky = names_group(texts) | _has_any(rows, ("counter_speech",)) | is_abuse
     return Known(
-        hate=np.where(rows.is_hateful, 1, np.where(is_abuse, _PROBABLY_NOT, 0)),
-        interest=_brevity(texts) * (1 + 3 * is_tricky + 30 * rows.is_hateful),
+        hate=np.where(rows.is_hateful, 1, np.where(is_abuse, PROBABLY_NOT, 0)),
+        interest=brevity(texts) * (1 + 3 * is_tricky + 30 * rows.is_hateful),
         attributes={"insult": np.where(is_personal, 0.8, np.nan)},
     )
 
@@ -216,8 +221,8 @@ def _hatexplain(rows: Corpus) -> Known:
     # HateXplain's "offensive" class mixes hate with mere rudeness, so it is left out. Its "normal"
     # class has many slurs, so that gets a soft target.
     return Known(
-        hate=np.where(rows.is_hateful, 1, _PROBABLY_NOT),
-        interest=_brevity(_texts(rows)) * ~_is_class(rows, "offensive"),
+        hate=np.where(rows.is_hateful, 1, PROBABLY_NOT),
+        interest=brevity(_texts(rows)) * ~_is_class(rows, "offensive"),
     )
 
 
@@ -225,7 +230,7 @@ def _toxichat(rows: Corpus) -> Known:
     toxicity = rows.attribute("toxicity")
     return Known(
         is_civil=toxicity == 0,
-        interest=_brevity(_texts(rows)),
+        interest=brevity(_texts(rows)),
         attributes={"toxicity": _target(toxicity)},
     )
 
@@ -237,7 +242,7 @@ def _convabuse(rows: Corpus) -> Known:
     is_explicit = (rows.attribute("sexual_harassment") >= 0.5) & contains(texts, f"{LEWD}|sex")
     return Known(
         is_civil=is_civil,
-        interest=_brevity(texts) * (1 + 30 * is_explicit),
+        interest=brevity(texts) * (1 + 30 * is_explicit),
         attributes={
             "toxicity": _target(rows.attribute("toxicity")),
             "sexual_explicit": np.where(is_explicit, YES, np.where(is_civil, NO, np.nan)),
@@ -250,7 +255,7 @@ def _sbic(rows: Corpus) -> Known:
     texts, lewd = _texts(rows), rows.attribute("sexual_explicit")
     return Known(
         hate=np.where(rows.attribute("toxicity") == 0, 0, np.nan),
-        interest=_brevity(texts) * (1 + 4 * contains(texts, LEWD) + 20 * (lewd >= 0.5)),
+        interest=brevity(texts) * (1 + 4 * contains(texts, LEWD) + 20 * (lewd >= 0.5)),
         attributes={"sexual_explicit": _target(lewd)},
     )
 
@@ -263,7 +268,7 @@ def _cssrs(rows: Corpus) -> Known:
     is_support = (rows.attribute("writer_supportive") > 0) & ~hints_at_distress(texts)
     return Known(
         hate=0,
-        interest=_brevity(texts) * (30 * is_risk + is_support),
+        interest=brevity(texts) * (30 * is_risk + is_support),
         attributes={"self_harm": np.where(is_risk, YES, NO), "threat": NO, "insult": NO},
         texts=texts.tolist(),
     )

@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import PositiveFloat, PositiveInt
 
+from hatekeras.data.entries import suite_names
 from hatekeras.errors import HatekerasError, suggest
 from hatekeras.evaluation.calibration.results import Goal
 from hatekeras.files.configs import CONFIGS, bundled_configs, parse_yaml
@@ -26,14 +27,21 @@ def dataset_of(pool: str) -> str:
     return pool.partition("/")[0]
 
 
+def suite_of(language: str) -> str | None:
+    """Returns the name of a language's HateCheck suite, if it has one."""
+    name = "hatecheck" if language == "en" else f"hatecheck-{language}"
+    return name if name in suite_names() else None
+
+
 class Stage(Settings):
     """One training stage, which starts from the weights of the stage before it.
 
     Attributes:
-        rows: How many training rows to take from each pool that `readings.py` names.
+        rows: How many training rows to take from each pool that `pools.POOLS` names.
         order: The seed for shuffling the pools. A stage with another seed takes different rows.
         written: How many model-written texts of each kind in configs/rebuild/written/ to train on.
-            Texts are repeated if the file has fewer.
+            Texts are repeated if the file has fewer. `es/threats` is a kind in Spanish, and
+            `*/threats` takes that many from each language that is not named so.
         relabelled: Names of files in configs/rebuild/written/labels/. A pool's row that one of them
             lists is trained on with that file's label.
         composed: How many texts of each kind in `composing.py` to make from those rows.
@@ -82,18 +90,6 @@ class Stage(Settings):
         return _ATTRIBUTE_WEIGHTS | self.attribute_weights if self.attribute_teacher else {}
 
 
-class LanguageData(Settings):
-    """The datasets that one language is measured on.
-
-    Attributes:
-        validation: A dataset with hate labels, which decides whether the language is supported.
-        ordinary: A dataset with harmless texts and `toxicity` labels.
-    """
-
-    validation: str
-    ordinary: str | None = None
-
-
 class RebuildConfig(Settings):
     """How one ready model is made.
 
@@ -104,7 +100,11 @@ class RebuildConfig(Settings):
         attribute_goals: The goal for each attribute that can hold a comment. If a goal has only
             `hate_share`, a score of 0.5 or more sends a comment to review.
         peer: The model that this one's toxicity ROC-AUC is compared with.
-        languages: The languages besides English that the model may support, by their codes.
+        languages: The languages besides English that the model may claim, each with the datasets
+            of real comments that it is measured on. `jigsaw-multilingual/es` is the part of that
+            dataset whose ids start with `es-`.
+        sampled: The most held-out rows to score of a dataset, or of each such part of it. A slow
+            model needs this to be measured in good time.
         provenance: Text for the model card, as `description` and `limits` are too.
     """
 
@@ -117,13 +117,20 @@ class RebuildConfig(Settings):
     goal: Goal
     attribute_goals: dict[str, Goal] = {"threat": Goal(hate_share=0.001)}
     peer: str
-    languages: dict[str, LanguageData] = {}
+    languages: dict[str, tuple[str, ...]] = {}
+    sampled: dict[str, PositiveInt] = {}
     provenance: str
     limits: tuple[str, ...] = ()
 
     @property
     def datasets(self) -> list[str]:
         return list(dict.fromkeys(name for stage in self.stages for name in stage.datasets))
+
+    @property
+    def language_datasets(self) -> list[str]:
+        """The datasets of real comments that the other languages are measured on."""
+        names = (name for own in self.languages.values() for name in own)
+        return list(dict.fromkeys(map(dataset_of, names)))
 
 
 class Threats(Settings):

@@ -19,7 +19,7 @@ def site_figures(rows: HeldOut, calibration: Calibration) -> Iterator[Figure]:
     yield from _hate_areas(rows)
     yield from _attribute_areas(rows)
     yield from _dialect(rows, calibration)
-    yield from written_figures(rows.written, calibration)
+    yield from written_figures(rows.written_in("en"), calibration)
 
 
 def _share(name: str, hits: np.ndarray) -> Iterator[Figure]:

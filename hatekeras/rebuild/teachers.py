@@ -14,6 +14,7 @@ from hatekeras.api.load import load
 from hatekeras.api.locating import open_run
 from hatekeras.data.duplicates import key_hashes
 from hatekeras.files.atomic import replacing_file
+from hatekeras.rebuild.detecting import with_shifts
 from hatekeras.scoring.classifier import Classifier
 
 logger = logging.getLogger(__name__)
@@ -46,7 +47,8 @@ class Teacher:
     def scores(self, texts: Iterable[str]) -> pd.DataFrame:
         """Returns a row for each text, with `hate`, the attributes and `unreadable`.
 
-        The scores are not calibrated, so they stay right when a model's thresholds are set again.
+        The scores are neither calibrated nor shifted by language, so they stay right when a model's
+        thresholds are set again.
         """
         texts = list(texts)
         keys, logits = key_hashes(texts), self._read()
@@ -64,9 +66,13 @@ class Teacher:
         scores = np.column_stack(
             [outputs["hate_score"], outputs["attributes"], outputs["unreadable"]]
         )
+        table = pd.DataFrame(scores, texts.index, ["hate", *self.attributes, "unreadable"])
+        if shifts := self._classifier.manifest.language_shifts:
+            table = table.astype(float).assign(language=outputs["language"])
+            table = with_shifts(table, shifts, sign=-1).drop(columns="language")
         # Scores are cached as logits, since float16 would round very small probabilities to ties.
-        logits = logit(scores.clip(_LEAST_SCORE, 1 - _LEAST_SCORE)).astype(np.float16)
-        return pd.DataFrame(logits, texts.index, ["hate", *self.attributes, "unreadable"])
+        logits = logit(table.to_numpy().clip(_LEAST_SCORE, 1 - _LEAST_SCORE)).astype(np.float16)
+        return pd.DataFrame(logits, table.index, table.columns)
 
     def _read(self) -> pd.DataFrame:
         if not self._path.exists():

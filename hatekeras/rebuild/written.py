@@ -1,7 +1,8 @@
 """Reads the model-written texts and model-made labels in configs/rebuild/written/.
 
 `KIND.csv` has the columns `pair,label,text`. Rows with the same `pair` are twins: minimal pairs
-whose wording is alike but whose meaning differs. `test/KIND.csv` is only for testing.
+whose wording is alike but whose meaning differs. `test/KIND.csv` is only for testing. Other
+languages than English have `LANGUAGE/KIND.csv` and `test/LANGUAGE/KIND.csv`.
 `labels/NAME.csv` relabels texts of the public datasets. It has the columns `hash,label`, since
 those texts may not be stored in this repository.
 """
@@ -17,10 +18,22 @@ from hatekeras.data.duplicates import digest
 from hatekeras.data.sentences import with_full_stop
 from hatekeras.errors import HatekerasError, quoted, suggest
 from hatekeras.files.configs import CONFIGS
-from hatekeras.rebuild.readings import NO, YES
+from hatekeras.rebuild.foreign_readings import PROBABLY, language_of
+from hatekeras.rebuild.readings import NO, YES, word_counts
 
 FOLDER = CONFIGS / "rebuild" / "written"
 QUOTE = "{quote}"
+# This names the dataset whose hate fills a `{quote}`, for each language that has one.
+QUOTED_SETS = {
+    "en": "dynahate",
+    "de": "gahd",
+    "pt": "told-br",
+    "fr": "toxifrench",
+    "zh": "cold",
+    "ko": "kmhas",
+    "ar": "arabic-comments",
+    "hi": "uli",
+}
 
 _HARMLESS = {"hate": 0.0, "toxicity": 0.03} | dict.fromkeys(
     ["severe_toxicity", "insult", "threat", "identity_attack", "self_harm", "sexual_explicit"], NO
@@ -36,6 +49,7 @@ TARGETS: dict[str, dict[str, float]] = {
     "sexual_explicit": {"sexual_explicit": YES},
     "hate": {"hate": 1.0, "toxicity": 0.85, "identity_attack": 0.85, "self_harm": NO},
 }
+_NOT_LANGUAGES = ("test/", "labels/")
 _VALIDATION_ONE_IN = 8
 _QUOTED_WORDS, _COMPANION_WORDS = 16, 14
 
@@ -44,15 +58,21 @@ def text_hash(text: str) -> str:
     return digest(text)[:16]
 
 
-def read_written(split: str) -> pd.DataFrame:
+def language_of_kind(kind: str) -> str:
+    """Returns the language of a kind such as `es/threats`. One with no prefix is English."""
+    return kind.rpartition("/")[0] or "en"
+
+
+def read_written(split: str, language: str = "en") -> pd.DataFrame:
     """Returns a split's `source` (the kind), `pair`, `label` and `text`. Twins share a split."""
     columns = ["pair", "label", "text"]
-    rows = []
-    for path in sorted((FOLDER / "test" if split == "test" else FOLDER).glob("*.csv")):
+    rows, prefix = [], "" if language == "en" else f"{language}/"
+    for path in sorted((FOLDER / "test" if split == "test" else FOLDER).glob(f"{prefix}*.csv")):
+        kind = prefix + path.stem
         for pair, label, text in _read(path, columns).itertuples(index=False):
-            is_validation = int(digest(f"{path.stem} {pair or text}"), 16) % _VALIDATION_ONE_IN == 0
+            is_validation = int(digest(f"{kind} {pair or text}"), 16) % _VALIDATION_ONE_IN == 0
             if split == "test" or is_validation == (split == "validation"):
-                rows.append((path.stem, pair and f"{path.stem} {pair}", label, text))
+                rows.append((kind, pair and f"{kind} {pair}", label, text))
     return pd.DataFrame(rows, columns=["source", *columns], dtype=str)
 
 
@@ -68,15 +88,21 @@ def _read(path: Path, columns: list[str]) -> pd.DataFrame:
     return table
 
 
-def quotable(rows: pd.DataFrame, is_hateful: pd.Series) -> list[str]:
+def quotable(rows: pd.DataFrame, hate: pd.Series, language: str = "en") -> list[str]:
     """Returns the hateful texts that can fill a `{quote}`: short, with no quotes or line breaks."""
     text = rows["text"]
-    fits = text.str.split().str.len().between(4, _QUOTED_WORDS) & ~text.str.contains('["“\n]')
-    return text[is_hateful & fits].tolist()
+    is_hate = (rows["source"] == QUOTED_SETS.get(language)) & (hate >= PROBABLY)
+    fits = word_counts(text, language).between(4, _QUOTED_WORDS) & ~text.str.contains('["“\n]')
+    return text[is_hate & fits].tolist()
 
 
 def filled(written: pd.DataFrame, quotes: Sequence[str], seed: str) -> pd.DataFrame:
-    """Replaces each `{quote}` in the texts with one of `quotes`. Twins get the same one."""
+    """Replaces each `{quote}` in the texts with one of `quotes`. Twins get the same one.
+
+    If there are no quotes, the texts that need one are left out.
+    """
+    if not quotes:
+        return written[~written["text"].str.contains(QUOTE, regex=False)]
     texts = [
         text.replace(QUOTE, Random(f"{seed} {pair or text}").choice(quotes))
         if QUOTE in text
@@ -84,6 +110,18 @@ def filled(written: pd.DataFrame, quotes: Sequence[str], seed: str) -> pd.DataFr
         for pair, text in zip(written["pair"], written["text"], strict=True)
     ]
     return written.assign(text=pd.Series(texts, written.index, dtype=str))
+
+
+def counts_by_kind(counts: Mapping[str, int]) -> dict[str, int]:
+    """Expands each key such as `*/threats` to the languages that have that kind and no own key."""
+    expanded: dict[str, int] = {}
+    for key, count in counts.items():
+        paths = sorted(FOLDER.glob(f"{key}.csv"))
+        kinds = [path.relative_to(FOLDER).with_suffix("").as_posix() for path in paths]
+        if not (kinds := [kind for kind in kinds if not kind.startswith(_NOT_LANGUAGES)]):
+            raise HatekerasError(f"{FOLDER} has no training texts of the kinds {quoted([key])}.")
+        expanded |= {kind: counts.get(kind, count) for kind in kinds}
+    return expanded
 
 
 def written_rows(
@@ -95,31 +133,35 @@ def written_rows(
     """Returns `counts` training texts of each kind, with their targets.
 
     Args:
-        rows: The datasets' labelled rows. They supply hate to quote, and civil comments to add.
+        rows: The datasets' labelled rows. They supply hate to quote and civil comments to add, each
+            for the texts in its own language.
         without_copies: Drops the texts that are near copies of held-out ones.
     """
-    if not counts:
-        return pd.DataFrame()
-    written, rng = without_copies(read_written("train")), Random(seed)
-    if lacking := sorted(set(counts) - set(written["source"])):
-        raise HatekerasError(f"{FOLDER} has no training texts of the kinds {quoted(lacking)}.")
-    quotes = quotable(rows, (rows["hate"] == 1) & (rows["source"] == "dynahate"))
-    is_short = rows["text"].str.split().str.len() <= _COMPANION_WORDS
-    civil = rows["text"][rows["is_civil"].astype(bool) & (rows["hate"] == 0) & is_short].tolist()
+    counts, rng, found = counts_by_kind(counts), Random(seed), []
+    for language in dict.fromkeys(map(language_of_kind, counts)):
+        written = without_copies(read_written("train", language))
+        own = rows[rows["source"].map(language_of) == language]
+        quotes = quotable(own, own["hate"], language)
+        is_short = word_counts(own["text"], language) <= _COMPANION_WORDS
+        civil = own["text"][own["is_civil"].astype(bool) & (own["hate"] == 0) & is_short].tolist()
+        for kind, count in counts.items():
+            found += _uses(written[written["source"] == kind], count, quotes, civil, rng, seed)
+    return pd.DataFrame(found)
 
-    def uses(own: pd.DataFrame, count: int) -> Iterator[dict[str, Any]]:
-        for start in range(0, count, len(own)):
-            part = filled(own.head(count - start), quotes, f"{seed} {start}")
-            for kind, label, text in part[["source", "label", "text"]].itertuples(index=False):
-                # Half of the repeats of a text are joined to a real comment, so that the model
-                # cannot learn its label from its style alone.
-                parts = [text, rng.choice(civil)] if start and rng.random() < 0.5 else [text]
-                *before, last = rng.sample(parts, len(parts))
-                joined = " ".join([*map(with_full_stop, before), last])
-                yield {"text": joined, "source": kind, **TARGETS[label]}
 
-    kinds = ((written[written["source"] == kind], count) for kind, count in counts.items())
-    return pd.DataFrame(row for own, count in kinds for row in uses(own, count))
+def _uses(
+    written: pd.DataFrame, count: int, quotes: list[str], civil: list[str], rng: Random, seed: str
+) -> Iterator[dict[str, Any]]:
+    """Yields `count` rows made from the texts of one kind, which are repeated if they are fewer."""
+    for start in range(0, count, len(written)) if len(written) else ():
+        part = filled(written.head(count - start), quotes, f"{seed} {start}")
+        for kind, label, text in part[["source", "label", "text"]].itertuples(index=False):
+            # Half of the repeats of a text are joined to a real comment, so that the model cannot
+            # learn its label from its style alone.
+            parts = [text, rng.choice(civil)] if start and civil and rng.random() < 0.5 else [text]
+            *before, last = rng.sample(parts, len(parts))
+            joined = " ".join([*map(with_full_stop, before), last])
+            yield {"text": joined, "source": kind, **TARGETS[label]}
 
 
 def relabelled_rows(pool: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:

@@ -4,10 +4,13 @@ from support import tiny_families
 import hatekeras
 from hatekeras.api.locating import open_run
 from hatekeras.data import catalog
+from hatekeras.evaluation.audit import cases
 from hatekeras.evaluation.calibration.results import Goal
+from hatekeras.files.configs import CONFIGS
 from hatekeras.rebuild.job import rebuild
-from hatekeras.rebuild.schema import LanguageData, read_rebuild_config
+from hatekeras.rebuild.schema import read_rebuild_config
 from hatekeras.rebuild.teachers import Teacher
+from hatekeras.rebuild.written import read_written
 from hatekeras.runs.run import Run
 from hatekeras.scoring.classifier import Classifier
 
@@ -41,6 +44,8 @@ def test_what_cannot_be_finished_is_refused_before_any_training(tmp_path):
     )
     with pytest.raises(hatekeras.HatekerasError, match="Stage 2 of moderator has other outputs"):
         rebuild(real.model_copy(update={"stages": (real.stages[0], wider)}), tmp_path)
+    with pytest.raises(hatekeras.HatekerasError, match="detector does not know 'tlh'"):
+        rebuild(real.model_copy(update={"languages": {"tlh": ()}}), tmp_path)
     assert not list(tmp_path.iterdir())
 
 
@@ -73,7 +78,6 @@ def test_stages_go_on_from_each_other_and_end_in_a_calibrated_model_with_a_card(
         "stages": (stage, stage.model_copy(update=taught)),
         "peer": teacher,
         "goal": Goal(hate_share=0.01),
-        "languages": {"de": LanguageData(validation="gahd", ordinary="germeval2018")},
     }
     config = real.model_copy(update=changes)
     # A model this small flags texts by chance, and a measure needs some of each kind.
@@ -99,8 +103,69 @@ def test_stages_go_on_from_each_other_and_end_in_a_calibrated_model_with_a_card(
     card = (tmp_path / "packed/moderator/README.md").read_text()
     assert all(" | ".join(figure.cells[1:3]) in card for figure in figures.rows)
     assert "Vidgen" in card
-    (german,) = figures.languages
-    assert " | ".join(german.cells) in card
-    assert german.cases.overall.n == 3645
-    languages = hatekeras.load(tmp_path / "packed/moderator").manifest.languages
-    assert languages == ("en", "de")[: 1 + german.evidence.is_clear]
+    assert not figures.languages
+    assert hatekeras.load(tmp_path / "packed/moderator").manifest.languages == ("en",)
+
+
+@pytest.mark.slow
+def test_a_multilingual_model_ships_as_it_was_measured(
+    public_data, encoder_folder, tmp_path, monkeypatch
+):
+    read, read_cases = catalog._read, cases.read_cases
+
+    def read_some(entry, *others):
+        records = read(entry, *others)
+        return records[:: 1 + len(records) // (8000 if "Sexism" in entry.citation else 2000)]
+
+    monkeypatch.setattr(catalog, "_read", read_some)
+    monkeypatch.setattr(cases, "read_cases", lambda *given: read_cases(*given)[::40])
+    monkeypatch.setattr("hatekeras.rebuild.held_out._RESAMPLES", 10)
+    monkeypatch.setattr("hatekeras.rebuild.measuring._padded", lambda rows: ["a text"])
+    # A model this small passes no rule but by chance, so the claims are fixed here.
+    monkeypatch.setattr("hatekeras.rebuild.languages.is_claimed", lambda code, *_: code != "pl")
+    # Nor do its false alarms differ by language, so each language has to hold fewer than English.
+    monkeypatch.setattr("hatekeras.rebuild.shifts.MOST_TIMES_ENGLISH", 0.1)
+    toxic = tiny_families.write(tmp_path / "toxic", "bert", tiny_families.JIGSAW)
+    teacher = str(hatekeras.import_model(toxic, workdir=tmp_path).path)
+    real = read_rebuild_config(str(CONFIGS / "rebuild/next/moderator-multilingual.yaml"))
+    stage = real.stages[-2]
+    small = {"encoder.source": str(encoder_folder), "training.lora_rank": 0}
+    changes = {
+        "rows": dict.fromkeys(stage.rows, 100),
+        "written": dict.fromkeys(stage.written, 6),
+        "scored": dict.fromkeys(stage.scored, 30),
+        "composed": {"surrounded": 10, "surrounded_written": 10},
+        "mined": {},
+        "attribute_teacher": teacher,
+        "settings": stage.settings | small,
+    }
+    changes = {
+        "stages": (stage.model_copy(update=changes),),
+        "peer": teacher,
+        "goal": Goal(hate_share=0.01),
+        "attribute_goals": dict.fromkeys(real.attribute_goals, Goal(hate_share=0.01)),
+        "sampled": dict.fromkeys(real.sampled, 60),
+    }
+    config = real.model_copy(update=changes)
+
+    assert {each.is_claimed for each in rebuild(config, tmp_path, stages=1).languages} == {None}
+    figures = rebuild(config, tmp_path)
+    rows = {each.code: each for each in figures.languages}
+    assert list(rows) == ["en", *real.languages]
+    assert (rows["en"].threat.is_real, rows["ko"].threat.is_real) == (True, False)
+    assert (rows["nl"].harmless.is_real, rows["ko"].harmless.is_real) == (False, True)
+    assert [(each.data, each.n) for each in figures.pooled] == [("jigsaw-multilingual", 180)]
+    folder = tmp_path / "packed/moderator-multilingual"
+    card = (folder / "README.md").read_text()
+    assert all(f"| {code} | {'no' if code == 'pl' else 'yes'} |" in card for code in rows)
+    assert all(part in card for part in ("mean macro-F1 of 10", "60 of cold", "Basile"))
+
+    model = hatekeras.load(folder)
+    assert model.manifest.languages == tuple(code for code in rows if code != "pl")
+    assert {"Latin", "Han", "Hangul", "Arabic", "Devanagari"} <= set(model.manifest.scripts)
+    assert model.manifest.language_shifts["ko"] == rows["ko"].shifts != {}
+    for code in real.languages:
+        texts = read_written("test", code)
+        threats = model.outputs(texts["text"][texts["label"] == "threat"])
+        assert model.flags(threats, "threat").mean() == rows[code].threat.share.value
+        assert (threats["unreadable"].mean() > 0.5) == (code == "pl")

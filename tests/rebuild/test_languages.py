@@ -1,38 +1,128 @@
-import numpy as np
+from types import SimpleNamespace
+
+import pandas as pd
 import pytest
+from scipy.special import expit
 
-from hatekeras.rebuild.languages import Evidence, LanguageFigures, language_sections
+from hatekeras.data.langid_ngrams import ngram_profiles
+from hatekeras.evaluation.calibration.results import Calibration
+from hatekeras.rebuild import languages
+from hatekeras.rebuild.detecting import Languages, with_shifts
+from hatekeras.rebuild.held_out import HeldOut, is_held
+from hatekeras.rebuild.languages import Area, Held, LanguageFigures, is_claimed, language_sections
+from hatekeras.rebuild.shifts import fit_shifts
 
-IS_HATEFUL = np.arange(400) % 4 == 0
-
-
-def right_on(count):
-    """Flags the hate among the first `count` rows, and every other one of the rest."""
-    return np.where(np.arange(400) < count, IS_HATEFUL, np.arange(400) // 4 % 2 == 0)
+THREAT = Calibration.model_construct(attribute="threat", review_from=0.5, block_from=None)
+CALIBRATION = Calibration.model_construct(review_from=0.5, block_from=None, others=(THREAT,))
 
 
 @pytest.mark.parametrize(
-    ("scores", "roc_auc", "is_clear"),
+    ("code", "macro_f1", "roc_aucs", "expected"),
     [
-        (right_on(200), 0.75, True),
-        (right_on(200) / 10, 0.75, True),
-        (right_on(32), 0.54, False),
-        (np.zeros(400), 0.5, False),
+        ("nl", 0.72, [], True),
+        ("nl", 0.719, [], False),
+        ("tr", None, [0.6, 0.80], True),
+        ("tr", None, [0.799], False),
+        ("fr", 0.6, [0.85], True),
+        ("fr", 0.71, [0.79], False),
+        ("ar", 0.41, [0.5], True),
+        ("hi", 0.41, [0.5], True),
     ],
 )
-def test_a_language_is_claimed_only_if_the_model_clearly_beats_a_guess(scores, roc_auc, is_clear):
-    evidence = Evidence.of("some", IS_HATEFUL, scores, scores >= 0.5)
-    assert evidence.roc_auc == pytest.approx(roc_auc)
-    assert evidence.is_clear == is_clear
+def test_either_figure_claims_a_language(code, macro_f1, roc_aucs, expected):
+    assert is_claimed(code, macro_f1, roc_aucs) == expected
 
 
-def test_a_row_shows_what_was_measured_and_a_dash_for_the_rest():
-    evidence = Evidence.of("some", IS_HATEFUL, IS_HATEFUL, IS_HATEFUL)
+def comments(language, *, hate=0, threat=0):
+    """Returns 100 scored rows. The first `hate` and last `threat` are held, 1 log-odds apart."""
+
+    def scores(count):
+        return [expit((count - n) - 0.05) if n < count else 0.01 for n in range(100)]
+
+    columns = {"hate": scores(hate), "threat": scores(threat)[::-1]}
+    return pd.DataFrame(columns).assign(language=language, unreadable=False)
+
+
+ENGLISH = comments("en", hate=3, threat=1)
+
+
+@pytest.mark.parametrize(
+    ("rows", "shifts"),
+    [
+        (comments("ko", hate=6, threat=2), {}),
+        (comments("ko", hate=10, threat=1), {"hate": -3.0}),
+        (comments("ko", hate=1, threat=9), {"threat": -2.0}),
+        (comments("ko", hate=8, threat=8), {"hate": -3.0, "threat": -5.0}),
+    ],
+)
+def test_the_least_shift_brings_false_alarms_to_twice_the_english_ones(rows, shifts):
+    assert fit_shifts("ko", rows, ENGLISH, CALIBRATION) == shifts
+    assert is_held(with_shifts(rows, {"ko": shifts}), CALIBRATION).sum() == 8
+
+
+def test_rows_that_a_shift_cannot_change_do_not_count():
+    others = [comments("ja", hate=20), comments("ko").assign(unreadable=True)]
+    rows = pd.concat([comments("ko", hate=8), *others], ignore_index=True)
+    assert fit_shifts("ko", rows, ENGLISH, CALIBRATION) == {}
+
+
+def test_a_language_that_is_not_claimed_loses_its_script_and_its_shifts():
+    scripts = {"en": ("Latin",), "ko": ("Hangul",)}
+    both = Languages(ngram_profiles(), scripts, {"ko": {"hate": -1}})
+    texts = pd.Series(["The bus was late again", "오늘도 버스가 늦게 왔어요"])
+    scores = pd.DataFrame({"hate": [0.5, 0.5]})
+    read, unread = (each.applied(texts, scores) for each in (both, both.without(["ko"])))
+    assert read["hate"].tolist() == pytest.approx([0.5, expit(-1)])
+    assert (read["unreadable"].tolist(), read["language"].tolist()) == ([False] * 2, ["en", "ko"])
+    assert (unread["hate"].tolist(), unread["unreadable"].tolist()) == ([0.5, 0.5], [False, True])
+
+
+def test_the_others_are_measured_again_without_a_language_that_fails(monkeypatch):
+    def measured(rows, calibration, code, names):
+        return SimpleNamespace(is_claimed=code != "pl", among=list(rows.languages.scripts))
+
+    monkeypatch.setattr(languages, "_measured", measured)
+    rows = HeldOut(None, "test", languages=Languages(None, dict.fromkeys(["en", "pl", "nl"], ())))
+    found = languages.measure_languages(rows, CALIBRATION, {"pl": (), "nl": ()})
+    assert [len(each.among) for each in found] == [2, 3, 2]
+    assert rows.languages.manifest_fields["languages"] == ("en", "nl")
+
+
+def test_a_sample_is_fixed_and_a_part_has_one_language(public_data):
+    def texts(name, **sampled):
+        return set(HeldOut(None, "test", sampled=sampled).rows(name)["text"])
+
+    spanish, italian = (texts(f"jigsaw-multilingual/{code}") for code in ("es", "it"))
+    few, more = (texts("jigsaw-multilingual/es", **{"jigsaw-multilingual": n}) for n in (20, 50))
+    assert spanish.isdisjoint(italian)
+    assert (len(few), len(more)) == (20, 50)
+    assert few < more < spanish
+
+
+def test_a_row_says_whether_its_texts_were_real_or_written():
+    real, written = comments("ko", hate=4), comments("ko", hate=10, threat=60)
+    none = real.head(0)
     row = LanguageFigures(
-        code="es", evidence=evidence, cases=None, false_alarms=None, toxicity_auc=0.8
+        code="ko",
+        is_claimed=True,
+        areas=(Area(data="kmhas", output="toxicity", n=1500, value=0.8712),),
+        cases=None,
+        harm=Held.of(none, none, CALIBRATION),
+        harmless=Held.of(real, written, CALIBRATION),
+        threat=Held.of(none, written, CALIBRATION, "threat"),
+        self_harm=Held.of(none, written, CALIBRATION, "self_harm"),
+        shifts={"hate": -0.4},
     )
-    table, _ = language_sections([row])
-    cells = dict(zip(table.header, table.rows[0], strict=True))
-    assert (cells["Claimed"], cells["Its ROC-AUC"]) == ("yes", "1.000 (1.000 to 1.000)")
-    assert (cells["HateCheck's macro-F1"], cells["Toxicity ROC-AUC"]) == ("-", "0.800")
-    assert not list(language_sections([]))
+    table, _ = language_sections([row], [])
+    assert table.rows[0] == [
+        "ko",
+        "yes",
+        "kmhas: 0.871 for toxicity on 1,500",
+        "-",
+        "not measured",
+        "4.0% of 100 real",
+        "60.0% of 100 written",
+        "not measured",
+        "hate -0.4",
+    ]
+    assert not list(language_sections([], []))

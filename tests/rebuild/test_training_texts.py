@@ -13,12 +13,12 @@ from hatekeras.files.configs import bundled_configs
 from hatekeras.rebuild.composing import Composer, compose
 from hatekeras.rebuild.glossing import Glossary, read_glossary
 from hatekeras.rebuild.labelling import ATTRIBUTES, labelled
-from hatekeras.rebuild.pools import excerpts, pool_of
-from hatekeras.rebuild.readings import NO, READINGS, WINDOW_WORDS, YES
+from hatekeras.rebuild.pools import POOLS, excerpts, pool_of
+from hatekeras.rebuild.readings import NO, WINDOW_WORDS, YES
 from hatekeras.rebuild.schema import read_phrases, read_rebuild_config
 from hatekeras.rebuild.tables import hardest, with_few_harmless
 from hatekeras.rebuild.teachers import Teacher
-from hatekeras.rebuild.written import read_written
+from hatekeras.rebuild.written import counts_by_kind, language_of_kind
 from hatekeras.recipes.loading import load_recipe
 from hatekeras.tasks import HATEFUL_OR_NOT
 
@@ -272,20 +272,38 @@ NEXT = sorted(Path(__file__).parents[2].glob("configs/rebuild/next/*.yaml"))
 
 @pytest.mark.parametrize("name", [*bundled_configs("rebuild"), *map(str, NEXT)])
 def test_a_config_is_valid_and_names_only_data_that_may_ship(name):
-    config, kinds = read_rebuild_config(name), set(read_written("train")["source"])
+    config = read_rebuild_config(name)
     for stage in config.stages:
         load_recipe(config.recipe, config.settings | stage.settings | config.adapting)
-        assert set(stage.mined) <= set(stage.rows) <= set(READINGS)
+        assert set(stage.mined) <= set(stage.rows) <= set(POOLS)
         # A stage may also have its teacher score the comments that it has mined.
         assert set(stage.scored) <= {*stage.rows, *(["mined"] if stage.mined else [])}
         assert set(stage.attributes) <= set(ATTRIBUTES)
         assert "jigsaw" not in stage.scored or "toxic-bert" not in stage.attribute_teacher
-        assert set(stage.written) <= kinds
+        assert {language_of_kind(kind) for kind in counts_by_kind(stage.written)} <= {
+            "en",
+            *config.languages,
+        }
         assert set(stage.judged) <= {*stage.rows, *stage.composed}
-    unchecked = {"fortuna-pt", "sanguinetti-it", "hasoc-hi"}
-    assert not {"hateval-en", "hateval-es", "olid", "emoji", "hatecheck", *unchecked} & set(
-        READINGS
-    )
+    unchecked = {"fortuna-pt", "sanguinetti-it", "hasoc-hi", "jigsaw-multilingual"}
+    assert not {"hateval-en", "hateval-es", "olid", "emoji", "hatecheck", *unchecked} & set(POOLS)
+
+
+@pytest.mark.parametrize("path", NEXT)
+def test_a_next_config_starts_with_the_stages_that_ship(path):
+    shipped = read_rebuild_config(path.stem)
+    following = read_rebuild_config(str(path))
+    assert following.stages[: len(shipped.stages)] == shipped.stages
+    assert following.settings == shipped.settings
+
+
+def test_only_english_is_composed_with_english_phrases():
+    foreign = pd.DataFrame([row("今天天气很好", "cold", hate=0.0, is_civil=True)])
+    written = [{"text": "Ya verás", "source": "es/threats"}, {"text": "Hi", "source": "chat"}]
+    rows = pd.concat([ROWS, foreign], ignore_index=True)
+    composed = compose(rows, {"surrounded_written": 30}, "seed", written)["text"][len(rows) :]
+    assert len(composed)
+    assert all(text.isascii() for text in composed)
 
 
 def test_a_source_with_little_hate_keeps_its_hate_and_its_first_civil_rows():
