@@ -36,6 +36,7 @@ nav:
   - Start: index.md
   - Moderate comments:
       - The ready models: moderator.md
+      - Rebuilding for other languages: languages.md
       - From Perspective or OpenAI: migrating.md
       - Your site's export: exports.md
       - Your own rules: policy.md
