@@ -47,7 +47,7 @@ GROUP_ATTACKS = {
         r"(?:恶心|垃圾|低等|劣等|滚|懒|脏|臭|骗子|素质[差低]|贱|蠢|畜生|该死|智商低)"
     ),
     "hi": (
-        r"रंडी(?! ?रोन)|रण्डी|कुतिया|छक्क|हिजड|वेश्या|चुड़ैल|"
+        r"(?:रंडी|रण्डी)(?! ?रोन)|कुतिया|छक्क|हिजड|वेश्या|चुड़ैल|"
         r"\b(?:randi(?! ?ron)|kutiy|chh?akk|hij[dr][ae]|chud[ae]i?l)"
     ),
     "fr": (
@@ -55,8 +55,9 @@ GROUP_ATTACKS = {
         r"(?:les|des|ces) (?:arabes|noirs|juifs|musulmans|femmes|migrants|africains|gays|trans)\b)"
     ),
 }
-# These Chinese words mark talk about prejudice or about a slur, such as "discrimination".
-ABOUT_PREJUDICE = r"歧视|地域黑|种族主义|偏见|侮辱|意思|这个词"
+# These Chinese words mark talk about prejudice or about a slur, such as "discrimination". So do
+# a denial, a question and a quotation.
+ABOUT_PREJUDICE = r"歧视|地域黑|种族主义|偏见|侮辱|意思|这个词|并不|不都|不会说|道歉|吗|[“\"]"
 
 
 def matches(texts: Iterable[str], pattern: str) -> np.ndarray:

@@ -148,7 +148,8 @@ class HeldOut:
         """Returns scored rows with `is_harm`: toxic, or hateful if toxicity has no labels."""
         rows = self.rows(name)
         if "true_toxicity" not in rows:
-            return self.scored(rows.assign(is_harm=rows["true_hate"], true_toxicity=np.nan))
+            unknown = np.float32(np.nan)
+            return self.scored(rows.assign(is_harm=rows["true_hate"], true_toxicity=unknown))
         rows = rows.dropna(subset="true_toxicity")
         return self.scored(rows.assign(is_harm=rows["true_toxicity"] >= 0.5))
 

@@ -42,7 +42,8 @@ _NOTE = (
     "hateful. That includes swearing, which the model allows. 'Written' means that only "
     "model-written texts were measured. The shifts are added to the log-odds of a language's "
     f"scores, so that on validation rows it holds at most {MOST_TIMES_ENGLISH} times the share of "
-    "harmless comments that English does."
+    "harmless comments that English does. They cannot help a text that is unreadable or is taken "
+    "for another language."
 )
 
 

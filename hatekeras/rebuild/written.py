@@ -23,7 +23,8 @@ from hatekeras.rebuild.readings import NO, YES, word_counts
 
 FOLDER = CONFIGS / "rebuild" / "written"
 QUOTE = "{quote}"
-# This names the dataset whose hate fills a `{quote}`, for each language that has one.
+# This names the dataset whose hate fills a `{quote}`, for each language that has one. Arabic has
+# none, since the hate of `arabic-comments` is mostly insults that name no group.
 QUOTED_SETS = {
     "en": "dynahate",
     "de": "gahd",
@@ -31,7 +32,6 @@ QUOTED_SETS = {
     "fr": "toxifrench",
     "zh": "cold",
     "ko": "kmhas",
-    "ar": "arabic-comments",
     "hi": "uli",
 }
 

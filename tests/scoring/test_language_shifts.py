@@ -5,9 +5,11 @@ from scipy.special import expit, logit
 from support import rude
 
 import hatekeras
+from hatekeras.data.langid_ngrams import ngram_profiles
 from hatekeras.ensembles.model import EnsembleModel, restore_scorer
 from hatekeras.layers import MeanFusion
 from hatekeras.models.scorer import probabilities_of
+from hatekeras.rebuild.detecting import Languages
 from hatekeras.rebuild.teachers import Teacher
 from hatekeras.runs.run import Run
 from hatekeras.scoring.engines import all_probabilities
@@ -97,8 +99,12 @@ class TestAModelWithShifts:
         expected = all_probabilities(hatekeras.load(runs[1].folder, "onnx").outputs(texts))
         assert probabilities_of(ensemble.score, texts) == pytest.approx(expected, abs=0.01)
 
-    def test_a_teacher_undoes_them(self, runs, tmp_path):
-        texts = list(TEXTS.values())
-        expected = hatekeras.load(runs[0].folder, "onnx").outputs(texts)["hate_score"]
-        found = Teacher(str(runs[1].folder), tmp_path).scores(texts)["hate"]
-        assert found.to_numpy() == pytest.approx(expected, abs=0.01)
+    def test_rebuilding_undoes_them_and_applies_them_as_an_engine_does(self, runs, tmp_path):
+        texts = [*TEXTS.values(), *FOREIGN]
+        plain, shifted = (hatekeras.load(run.folder, "onnx").outputs(texts) for run in runs)
+        scores = Teacher(str(runs[1].folder), tmp_path).scores(texts)
+        assert scores["hate"].to_numpy() == pytest.approx(plain["hate_score"], abs=0.01)
+        scripts = dict.fromkeys(TEXTS, runs[1].manifest.scripts)
+        found = Languages(ngram_profiles(), scripts, SHIFTS).applied(pd.Series(texts), scores)
+        assert found["hate"].to_numpy() == pytest.approx(shifted["hate_score"], abs=0.01)
+        assert all((found[name] == shifted[name]).all() for name in ("language", "unreadable"))
