@@ -130,7 +130,8 @@ def measure_languages(
 
     Removing one changes which language some texts are taken for, so the rest are measured again.
     """
-    sets, found = {"en": _ENGLISH_SETS, **languages}, {}
+    sets = {"en": _ENGLISH_SETS, **languages}
+    found: dict[str, LanguageFigures] = {}
     while rows.languages:
         codes = list(rows.languages.scripts)
         found |= {code: _measured(rows, calibration, code, sets[code]) for code in codes}

@@ -137,7 +137,8 @@ def written_rows(
             for the texts in its own language.
         without_copies: Drops the texts that are near copies of held-out ones.
     """
-    counts, rng, found = counts_by_kind(counts), Random(seed), []
+    counts, rng = counts_by_kind(counts), Random(seed)
+    found: list[dict[str, Any]] = []
     for language in dict.fromkeys(map(language_of_kind, counts)):
         written = without_copies(read_written("train", language))
         own = rows[rows["source"].map(language_of) == language]
