@@ -3,7 +3,7 @@
 import logging
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 
@@ -58,9 +58,10 @@ def open_model(model: Model, policy: Policy | None = None) -> Classifier:
     judge = judge_of(model, policy)
     # Check the files now, and build the cached export of a packed or imported model. A damaged
     # model then fails here, and the first `predict` does not wait for an export.
-    if not _stored_export(model):
+    if not (export := _stored_export(model)):
         find_run(model.folder).check_files()
-    return Classifier(model.manifest, LazyEngine(partial(_start, model)), judge)
+    start = partial(_start, model, export, _stamps(export))
+    return Classifier(model.manifest, LazyEngine(start), judge)
 
 
 def judge_of(model: Model, policy: Policy | None) -> Judge:
@@ -113,8 +114,19 @@ def _write_export(model: Model, folder: Path) -> None:
         put_in_place(staged, folder)
 
 
-def _start(model: Model) -> Engine:
-    with export_of(model) as export:
+def _stamps(export: Export | None) -> list[tuple[int, int]]:
+    """Returns each file's size and the time of its last change, or nothing if one is missing."""
+    paths = [export.folder / name for name in export.manifest.checksums] if export else []
+    try:
+        return [(file.st_size, file.st_ctime_ns) for file in map(Path.stat, paths)]
+    except OSError:
+        return []
+
+
+def _start(model: Model, checked: Export | None, stamps: list[tuple[int, int]]) -> Engine:
+    """Starts the engine. The export's checksums are verified again only if a file has changed."""
+    is_unchanged = stamps and stamps == _stamps(checked)
+    with nullcontext(checked) if checked and is_unchanged else export_of(model) as export:
         if model.manifest.engine == "onnx":
             from hatekeras.scoring.onnx.engine import OnnxEngine
 
