@@ -45,6 +45,19 @@ def _compiled(pattern: str) -> Any:
 
 
 @cache
+def _never_matches_ascii(pattern: str) -> bool:
+    """Whether every match starts with a character outside ASCII, as an emoji does."""
+    # RE2 gives the range of matches at a text's start, where a word boundary rules some out.
+    if re.search(r"\\[bB]", pattern):
+        return False
+    try:
+        lowest, _ = _compiled(pattern).possiblematchrange(1)
+    except re2.error:
+        return False
+    return not lowest.isascii()
+
+
+@cache
 def _expander(replacement: str) -> Callable[[bytes, Any], bytes]:
     """Returns a function that fills a match's groups into the backreferences of `replacement`."""
     first, *rest = replacement.encode().split(b"\\")
@@ -56,6 +69,8 @@ def _expander(replacement: str) -> Callable[[bytes, Any], bytes]:
 
 def _substitute(text: str, pattern: str, change: Callable[[bytes, Any], bytes]) -> str:
     """Replaces each match with `change(matched_bytes, match)`, twice as fast as `re2.sub` does."""
+    if text.isascii() and _never_matches_ascii(pattern):
+        return text
     data, done = text.encode(), 0
     pieces: list[bytes] = []
     for match in _compiled(pattern).finditer(data):
