@@ -99,6 +99,12 @@ def scoring_threads() -> int:
     return int(given)
 
 
+def early_exits_wanted() -> bool:
+    if (given := os.environ.get("HATEKERAS_EARLY_EXITS") or "on") not in ("on", "off"):
+        raise HatekerasError(f"HATEKERAS_EARLY_EXITS is {given!r}. Set it to on or off.")
+    return given == "on"
+
+
 @contextmanager
 def os_errors() -> Iterator[None]:
     """Re-raises TensorFlow's file-writing errors as `OSError`."""

@@ -21,6 +21,7 @@ from hatekeras.api.locating import find_model
 from hatekeras.errors import HatekerasError, quoted, suggest
 from hatekeras.policy.loading import PolicySource, load_policy
 from hatekeras.runtime import EngineName
+from hatekeras.scoring.engines import needs_whole_network
 from hatekeras.scoring.result import Result, fields_of, rename_clashing_columns
 
 if TYPE_CHECKING:
@@ -71,6 +72,7 @@ def add_scores(
         if name is not None and name not in frame.columns:
             hint = suggest(name, frame.columns, f"Its columns are {quoted(frame.columns)}.")
             raise HatekerasError(f"The DataFrame has no column {name!r} of {content}. {hint}")
+    whole_network = needs_whole_network(found.manifest, judge)
     context = frame.sparkSession.sparkContext
     archive = _send(context, found.folder, found.manifest.model_dump_json(), engine)
 
@@ -78,6 +80,7 @@ def add_scores(
         # The loaded model is shared with later tasks, which may have another policy.
         classifier = copy.copy(_load(archive, engine))
         classifier.judge = judge
+        classifier = classifier.without_exits() if whole_network else classifier
         for texts, sections in batches:
             is_null = texts.isna()
             given = map(bytes, texts[~is_null])

@@ -238,7 +238,8 @@ def _scored(run: Run, engine: EngineName, corpus: Corpus, split: str | None) -> 
     split, rows = select_rows(keeping_classes(corpus, run.manifest.task), split, _SPLITS)
     if split == "test":
         logger.warning("After this, those rows are no longer a fair test of the decisions.")
-    outputs = load(run.folder, engine).outputs(rows.texts, calibrated=False)
+    # The new thresholds may be too low for early exits, so they are set without those.
+    outputs = load(run.folder, engine).without_exits().outputs(rows.texts, calibrated=False)
     seen, unreadable = run.has_learnt(rows.texts), outputs["unreadable"]
     predictions = Predictions.of_split(rows, all_probabilities(outputs))
     return replace(

@@ -157,7 +157,7 @@ def _with_teacher_scores(
     texts = _unseen(
         plan.corpus, [*texts, *make_variants(texts, copies, Random(plan.recipe.training.seed))]
     )
-    classifier = load(teacher.folder)
+    classifier = load(teacher.folder).without_exits()
     logger.info("%s scores %s texts for the student", teacher.manifest.name, f"{len(texts):,}")
     probabilities = all_probabilities(classifier.outputs(tracked(texts), calibrated=False))
     task = teacher.manifest.task

@@ -58,12 +58,16 @@ def download(address: str) -> Path:
     from hatekeras.files import hugging_face as hub
 
     repository = address.removeprefix(_HUB)
-    if all(files := [hub.cached(repository, name) for name in packed.FILES]):
-        return Path(str(files[0])).parent
-    if not hub.cached(repository, "config.json") and hub.size_of(repository, packed.FILES[0]):
-        folder = hub.download(repository, packed.FILES[0]).parent
-        for name in packed.FILES[1:]:
-            hub.download(repository, name, revision=folder.name)
+    manifest = hub.cached(repository, packed.PACKED_MANIFEST)
+    is_packed = manifest or (
+        not hub.cached(repository, "config.json")
+        and hub.size_of(repository, packed.PACKED_MANIFEST)
+    )
+    if is_packed:
+        folder = Path(manifest or hub.download(repository, packed.PACKED_MANIFEST)).parent
+        for name in packed.files_of(folder):
+            if not (folder / name).exists():
+                hub.download(repository, name, revision=folder.name)
         return folder
     from hatekeras.pretrained.sources import fetch_repository
 

@@ -85,8 +85,9 @@ def _scored(run: Run, corpus: Corpus, data: TrainingData) -> Run:
         )
     corpus = replace(corpus, task=corpus.task.with_attributes(own.attributes))
     columns += range(len(own.classes), len(own.classes + own.attributes))
-    # Score with TensorFlow, since an ensemble's export runs all its members in one SavedModel.
-    classifier, scored = load(run.folder, "tensorflow"), {}
+    # Score with TensorFlow, since an ensemble's export runs all its members in one SavedModel,
+    # and without their early exits.
+    classifier, scored = load(run.folder, "tensorflow").without_exits(), {}
     for rows in (corpus.split(split) for split in SPLITS[1:] if split in corpus.splits):
         logger.info("%s scores %s %s rows", run.manifest.name, f"{len(rows):,}", rows.splits[0])
         outputs = classifier.outputs(tracked(rows.texts.tolist()), calibrated=False)

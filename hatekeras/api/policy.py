@@ -19,6 +19,7 @@ from hatekeras.policy.judge import Comment, Ruling
 from hatekeras.policy.loading import PolicySource, load_policy
 from hatekeras.runs.manifests import Manifest
 from hatekeras.runtime import EngineName
+from hatekeras.scoring.engines import needs_whole_network
 from hatekeras.scoring.site_sections import RowSections
 from hatekeras.scoring.tables import is_scorable
 
@@ -97,6 +98,8 @@ def try_policy(
     """
     found, tried = find_model(model, engine), load_policy(policy)
     classifier, earlier = open_model(found, tried), judge_of(found, load_policy(against))
+    if needs_whole_network(found.manifest, earlier):
+        classifier = classifier.without_exits()
     sections = RowSections(tried, section, section_column)
 
     def pairs() -> Iterator[tuple[Ruling, Ruling]]:

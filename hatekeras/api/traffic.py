@@ -48,7 +48,7 @@ def fit_to_traffic(
     if not texts:
         raise HatekerasError("--data has no comment to score. Give a file with some.")
     logger.info("No labels could be read, and a review budget needs none.")
-    classifier, task = load(run.folder, engine), run.manifest.task
+    classifier, task = load(run.folder, engine).without_exits(), run.manifest.task
     raw = classifier.outputs(texts, calibrated=False)
     postprocessor = Postprocessor(task, run.manifest.threshold, earlier)
     outputs = postprocessor.outputs(np, all_probabilities(raw), raw["unreadable"], raw["truncated"])

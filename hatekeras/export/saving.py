@@ -12,6 +12,7 @@ from hatekeras.evaluation.calibration.results import Calibration
 from hatekeras.export.tf_serving import write_warmup
 from hatekeras.files.atomic import staging_folder
 from hatekeras.models.scorer import Scorer, probabilities_of
+from hatekeras.models.text_model import TextModel
 from hatekeras.runs.exports import INNER_ONNX, MANIFEST_PATH, base_folder, publish
 from hatekeras.runs.manifests import Manifest
 from hatekeras.runs.rollout import require_fit_to_serve, standing_calibration
@@ -56,6 +57,9 @@ def export_run(
 def write_saved_model(run: Run, manifest: Manifest, folder: Path) -> None:
     """Writes a run's SavedModel to `folder`, and checks that it scores as the model does."""
     model = restore_scorer(run)
+    if manifest.exit_floors:
+        assert isinstance(model, TextModel)
+        model.exits = run.read_exits()
     model.threshold, model.scripts = manifest.threshold, manifest.scripts
     model.languages, model.calibration = manifest.languages, manifest.calibration
     with os_errors():
@@ -75,4 +79,4 @@ def write_saved_model(run: Run, manifest: Manifest, folder: Path) -> None:
 def _save(model: Scorer, folder: Path) -> None:
     module = tf.Module()
     module.state, module.detector = model.state(), model.detector
-    tf.saved_model.save(module, str(folder), signatures=model.score.get_concrete_function())
+    tf.saved_model.save(module, str(folder), signatures=model.signatures())

@@ -49,6 +49,10 @@ class Scorer(ABC):
         """The serving signature. Exports contain this same graph."""
         return tf.function(self._score, input_signature=[TEXT_SPEC], autograph=False)
 
+    def signatures(self) -> dict[str, Any]:
+        """Returns the concrete functions that a SavedModel offers, by name."""
+        return {"serving_default": self.score.get_concrete_function()}
+
     def split_probabilities(self, probabilities: tf.Tensor) -> list[tf.Tensor]:
         """Splits probabilities into those of the classes and those of the attributes."""
         return tf.split(probabilities, [len(self.task.classes), len(self.task.attributes)], axis=1)
@@ -76,9 +80,12 @@ class Scorer(ABC):
         return shift_scores(keras.ops, probabilities, languages, self.task, self.language_shifts)
 
     def _score(self, text: tf.Tensor) -> dict[str, tf.Tensor]:
+        return self._outputs(text, self.probabilities(text))
+
+    def _outputs(self, text: tf.Tensor, probabilities: tf.Tensor) -> dict[str, tf.Tensor]:
         postprocessor = Postprocessor(self.task, self.threshold, self.calibration)
         width = len(self.task.classes + self.task.attributes)
-        scores = tf.ensure_shape(self.shifted(self.probabilities(text), text), [None, width])
+        scores = tf.ensure_shape(self.shifted(probabilities, text), [None, width])
         is_cut = is_truncated(text)
         reading = self.reading(text)
         outputs = postprocessor.outputs(keras.ops, scores, reading["unreadable"], is_cut)

@@ -8,8 +8,12 @@ import keras
 import tensorflow as tf
 
 from hatekeras.layers import MeanFusion
+from hatekeras.models.exits import with_exits
 from hatekeras.models.outputs import probabilities_from, split_outputs
-from hatekeras.models.scorer import Scorer
+from hatekeras.models.scorer import TEXT_SPEC, Scorer
+from hatekeras.pretrained.families.keras_ops import recording_blocks
+from hatekeras.runs.exits import Exits
+from hatekeras.scoring.engines import WHOLE_NETWORK
 from hatekeras.tasks import Task
 from hatekeras.text.languages import LanguageDetector
 from hatekeras.text.preprocessor import Preprocessor, Windows
@@ -32,6 +36,7 @@ class TextModel(Scorer):
             probabilities are summed into those.
         resources: TensorFlow objects that the networks use besides their variables.
         pretrained: The paths of the pretrained weights.
+        exits: The early exits. Only an export sets them, so training and ensembles go without.
     """
 
     task: Task
@@ -41,6 +46,7 @@ class TextModel(Scorer):
     resources: tuple[Any, ...] = ()
     pretrained: frozenset[str] = frozenset()
     detector: LanguageDetector | None = None
+    exits: Exits | None = None
 
     @classmethod
     def averaging(cls, folds: Sequence[Self]) -> Self:
@@ -69,14 +75,31 @@ class TextModel(Scorer):
         variables = [variable.value for network in self.networks for variable in network.variables]
         return [self.preprocessor, *self.resources, *variables]
 
-    def probabilities(self, text: tf.Tensor) -> tf.Tensor:
+    def signatures(self) -> dict[str, Any]:
+        if not self.exits:
+            return super().signatures()
+
+        # Both signatures call this function, so that the SavedModel contains its graph only once.
+        @tf.function(autograph=False)
+        def score(text: tf.Tensor, use_exits: tf.Tensor) -> dict[str, tf.Tensor]:
+            return self._outputs(text, self.probabilities(text, use_exits))
+
+        def signature(use_exits: bool) -> Any:
+            function = tf.function(
+                lambda text: score(text, tf.constant(use_exits)), autograph=False
+            )
+            return function.get_concrete_function(TEXT_SPEC)
+
+        return {"serving_default": signature(True), WHOLE_NETWORK: signature(False)}
+
+    def probabilities(self, text: tf.Tensor, use_exits: tf.Tensor | bool = True) -> tf.Tensor:
         """Scores every window of each text, and combines them into one row for the text.
 
         The class probabilities are those of the window with the highest hate score. Each attribute
         gets its maximum over the windows.
         """
         windows = self.preprocessor(text, every_reading=True)
-        classes, attributes = self.split_probabilities(self._score_windows(windows))
+        classes, attributes = self.split_probabilities(self._score_windows(windows, use_exits))
         chosen = _first_highest(self.hate_scores(classes), windows.text_indices)
         if not self.task.attributes:
             return tf.gather(classes, chosen)
@@ -101,7 +124,7 @@ class TextModel(Scorer):
             return probabilities
         return probabilities @ tf.constant(self.learnt.aggregation_matrix(self.task))
 
-    def _score_windows(self, windows: Windows) -> tf.Tensor:
+    def _score_windows(self, windows: Windows, use_exits: tf.Tensor | bool = False) -> tf.Tensor:
         # Group windows of similar length, so that attention sees little padding.
         order = tf.argsort(windows.lengths, stable=True)
         filled = tf.cumsum(
@@ -114,13 +137,17 @@ class TextModel(Scorer):
         def score_group(index: tf.Tensor, done: tf.TensorArray) -> tuple[tf.Tensor, tf.TensorArray]:
             chosen = order[starts[index] : starts[index] + sizes[index]]
             inputs = self.preprocessor.network_inputs(windows, chosen)
-            folds = [split_outputs(network(inputs, training=False)) for network in self.networks]
+            with recording_blocks() as blocks:
+                folds = [split_outputs(each(inputs, training=False)) for each in self.networks]
             scores = self._sum_to_task_classes(
                 average([probabilities_from(logs) for logs, _ in folds])
             )
             if self.task.attributes:
                 attributes = tf.reduce_mean([tf.sigmoid(logits) for _, logits in folds], axis=0)
                 scores = tf.concat([scores, attributes], axis=1)
+            if self.exits:
+                count = len(self.task.classes)
+                scores = with_exits(self.exits, blocks, scores, classes=count, are_open=use_exits)
             return index + 1, done.write(index, scores)
 
         # With no texts the loop never runs. That matters, as some layers fail on an empty batch.

@@ -117,6 +117,11 @@ class Judge:
         self._sections = policy.settings.sections if policy else {}
         self.rules = policy.settings.applied_to(rules) if policy else rules
 
+    @property
+    def every_rules(self) -> list[Rules]:
+        """The rules at the top of the policy, and those of each section."""
+        return list(map(self._rules_in, (None, *self._sections)))
+
     def rule(
         self,
         comments: Sequence[Comment],

@@ -18,6 +18,7 @@ from hatekeras.limits import to_bytes
 from hatekeras.rebuild.card import ready_card
 from hatekeras.rebuild.decisions import calibration_of
 from hatekeras.rebuild.detecting import Languages
+from hatekeras.rebuild.exits import give_exits
 from hatekeras.rebuild.figures import Figures
 from hatekeras.rebuild.held_out import HeldOut
 from hatekeras.rebuild.measuring import measure
@@ -83,9 +84,9 @@ def rebuild(config: RebuildConfig, workdir: Path, stages: int | None = None) -> 
     with staging_folder(last.parent) as staged:
         shutil.copytree(last, staged, dirs_exist_ok=True)
         manifest.write(staged / PACKED_MANIFEST)
-        test = HeldOut(
-            Teacher(str(staged), workdir), "test", calibration, config.sampled, languages
-        )
+        give_exits(config, staged, languages.shifts if languages else None)
+        shipped = Teacher(str(staged), workdir, exits=True)
+        test = HeldOut(shipped, "test", calibration, config.sampled, languages)
         figures = measured(test)
         if test.languages:
             # Measuring has removed the languages that are not claimed.

@@ -15,6 +15,7 @@ from hatekeras.api.locating import open_run
 from hatekeras.data.duplicates import key_hashes
 from hatekeras.files.atomic import replacing_file
 from hatekeras.rebuild.detecting import with_shifts
+from hatekeras.runs.exits import EXITS
 from hatekeras.scoring.classifier import Classifier
 
 logger = logging.getLogger(__name__)
@@ -24,21 +25,26 @@ _LEAST_SCORE = 1e-6
 
 
 class Teacher:
-    """A model with a cache of its scores, which survives a restart. The cache contains no text."""
+    """A model with a cache of its scores, which survives a restart. The cache contains no text.
 
-    def __init__(self, model: str, workdir: Path) -> None:
-        self.model = model
+    Args:
+        exits: Whether to use the model's early exits. A student should not learn their estimates.
+    """
+
+    def __init__(self, model: str, workdir: Path, *, exits: bool = False) -> None:
+        self.model, self._exits = model, exits
         if model.startswith("hf://"):
             name = model.removeprefix("hf://").replace("/", "-")
         else:
             # A local model may be retrained under one name, so the key has its weights' checksum.
             manifest = open_run(model).manifest
             name = f"{manifest.name}-{manifest.checksums['weights.safetensors'][:12]}"
+            name += manifest.checksums.get(EXITS, "")[:12] if exits else ""
         self._path = workdir / "scores" / f"{name}.safetensors"
 
     @cached_property
     def _classifier(self) -> Classifier:
-        return load(self.model)
+        return load(self.model) if self._exits else load(self.model).without_exits()
 
     @property
     def attributes(self) -> tuple[str, ...]:

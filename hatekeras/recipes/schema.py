@@ -189,6 +189,7 @@ class TrainingSettings(Settings):
     accumulation: int = Field(1, ge=1, le=256)
     precision: Literal["float32", "mixed_float16", "mixed_bfloat16"] = "float32"
     chain_thaw: bool = False
+    early_exits: bool = Field(False, exclude_if=lambda is_on: not is_on)
     folds: int = Field(1, ge=1, le=100)
     limit: PositiveInt | None = None
     seed: int = Field(0, ge=0, lt=2**31)
@@ -225,6 +226,18 @@ class Recipe(Settings):
     sampling: SamplingSettings = SamplingSettings()
     noise: AugmentationSettings = AugmentationSettings()
     training: TrainingSettings = TrainingSettings()
+
+    @property
+    def onnx_obstacle(self) -> str | None:
+        """Says what the model has that the ONNX engine cannot run."""
+        features, output = self.features, self.output.type
+        obstacles = {
+            f"has an encoder of the type '{self.encoder.type}'": self.encoder.type != "bert",
+            f"has the output '{output}'": output not in ("softmax", "sigmoid"),
+            "has extra features": features.names or features.unigrams or features.bigrams,
+            "has a network for each fold": self.training.folds > 1,
+        }
+        return next((what for what, is_so in obstacles.items() if is_so), None)
 
     @property
     def lists_rare_words(self) -> bool:

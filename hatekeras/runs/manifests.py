@@ -6,12 +6,14 @@ from datetime import UTC, datetime
 from pathlib import Path, PureWindowsPath
 from typing import Any, Literal, Self, TypeVar
 
-from pydantic import Field, FiniteFloat, ValidationError, field_validator
+import numpy as np
+from pydantic import Field, FiniteFloat, ValidationError, field_validator, model_validator
 
 from hatekeras.data.corpus import SPLITS, Corpus
 from hatekeras.data.entries import dataset_names
 from hatekeras.errors import HatekerasError, first_line
 from hatekeras.evaluation.calibration.results import Calibration, rules_of
+from hatekeras.evaluation.calibration.temperature import temper
 from hatekeras.files.atomic import checksum
 from hatekeras.files.tables.table import DataOptions
 from hatekeras.policy.decisions import Rules
@@ -95,6 +97,8 @@ class Manifest(Record):
         engine: The engine that scores it unless another is asked for.
         calibration: An export's thresholds. For a run, these are the ones that it started with, and
             its calibration.json overrides them.
+        exit_floors: If the model has early exits, the lowest threshold that they were fitted for,
+            for `hate` and for each attribute. These are uncalibrated scores.
         checksums: The SHA-256 of each file that scores depend on, by its path in the folder.
     """
 
@@ -114,6 +118,7 @@ class Manifest(Record):
     created: str = ""
     engine: EngineName = "tensorflow"
     calibration: Calibration | None = None
+    exit_floors: Omitted[dict[str, float]] = None
     checksums: dict[str, str] = {}
 
     @field_validator("checksums")
@@ -123,6 +128,12 @@ class Manifest(Record):
         if any(path.anchor or ".." in path.parts for path in map(PureWindowsPath, checksums)):
             raise ValueError("a checksum names a path outside its folder")
         return checksums
+
+    @model_validator(mode="after")
+    def _check_floors(self) -> Self:
+        if self.exit_floors and not {"hate", *self.task.attributes} <= self.exit_floors.keys():
+            raise ValueError("exit_floors lacks one of the model's scores")
+        return self
 
     @property
     def rules(self) -> Rules:
@@ -134,6 +145,27 @@ class Manifest(Record):
         if own := self.rules.thresholds.get(None):
             return min(own)
         return 0.5 if self.threshold is None and len(self.task.classes) == 2 else self.threshold
+
+    def allows_exits(self, rules: Rules) -> bool:
+        """Whether the model has early exits, and no threshold is under its floor."""
+        if not (floors := self.exit_floors):
+            return False
+        if self.threshold is not None and self.threshold < floors["hate"]:
+            return False
+        return all(
+            min(thresholds) >= self._calibrated(name, floors[name or "hate"])
+            for name, thresholds in rules.thresholds.items()
+        )
+
+    def _calibrated(self, attribute: str | None, score: float) -> float:
+        """Returns the highest score that temperature scaling can make of `score`."""
+        own = self.calibration and self.calibration.of(attribute)
+        if not own or own.temperature == 1:
+            return score
+        # The hate score may all be in one class, or be spread evenly over the hateful classes.
+        counts = {1, 1 if attribute else len(self.task.hateful)}
+        rows = (np.array([[1 - score] + [score / count] * count]) for count in counts)
+        return max(float(temper(row, own.temperature)[0, 1:].sum()) for row in rows)
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -249,23 +281,20 @@ class RunManifest(Manifest):
     @property
     def onnx_obstacle(self) -> str | None:
         """Says what the model has that the ONNX engine cannot run."""
-        if not (recipe := self.recipe):
-            return "is an ensemble"
-        features, output = recipe.features, recipe.output.type
-        obstacles = {
-            f"has an encoder of the type '{recipe.encoder.type}'": recipe.encoder.type != "bert",
-            f"has the output '{output}'": output not in ("softmax", "sigmoid"),
-            "has extra features": features.names or features.unigrams or features.bigrams,
-            "has a network for each fold": recipe.training.folds > 1,
-        }
-        return next((what for what, is_so in obstacles.items() if is_so), None)
+        return self.recipe.onnx_obstacle if self.recipe else "is an ensemble"
 
     def for_export(self, calibration: Calibration | None) -> Manifest:
-        """Returns an export's manifest. Its engine is the one its thresholds were fitted on."""
+        """Returns an export's manifest. Its engine is the one its thresholds were fitted on.
+
+        It has no early exits if one of those thresholds is too low for them.
+        """
         shared = {name: getattr(self, name) for name in Manifest.model_fields}
         engine = (calibration and calibration.engine) or self.engine
         changes: dict[str, Any] = {"calibration": calibration, "engine": engine, "checksums": {}}
-        return Manifest(**shared | changes | {"format_version": FORMAT_VERSION})
+        manifest = Manifest(**shared | changes | {"format_version": FORMAT_VERSION})
+        if manifest.allows_exits(manifest.rules):
+            return manifest
+        return manifest.model_copy(update={"exit_floors": None})
 
 
 def read_stored(path: Path, parse: Callable[[Any], Stored]) -> Stored:

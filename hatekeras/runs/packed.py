@@ -16,8 +16,9 @@ from hatekeras.data.entries import dataset_names
 from hatekeras.errors import HatekerasError
 from hatekeras.evaluation.calibration.results import Calibration
 from hatekeras.evaluation.results import Metrics
-from hatekeras.files.atomic import put_in_place, staging_folder
+from hatekeras.files.atomic import checksum, put_in_place, staging_folder
 from hatekeras.files.tables.table import DataOptions
+from hatekeras.runs.exits import EXITS, Exits, read_exits, write_exits
 from hatekeras.runs.manifests import FORMAT_VERSION, Findings, RunManifest, damaged
 from hatekeras.runs.run import Run, check_name, find_by_id
 from hatekeras.runtime import EngineName
@@ -25,7 +26,6 @@ from hatekeras.runtime import EngineName
 Weights = Mapping[str, NDArray[np.float32]]
 
 PACKED_MANIFEST, _WEIGHTS, ASSETS = "packed.json", "weights.safetensors", "assets.json"
-FILES = (PACKED_MANIFEST, _WEIGHTS, ASSETS)
 # Each block of this many weights shares one scale.
 _BLOCK = 64
 _LEAST_QUANTISED = 4096
@@ -45,6 +45,12 @@ class PackedManifest(RunManifest):
 
 def is_packed(folder: Path) -> bool:
     return (folder / PACKED_MANIFEST).is_file()
+
+
+def files_of(folder: Path) -> list[str]:
+    """Lists the files that a packed run needs beside its packed.json."""
+    has_exits = PackedManifest.read(folder / PACKED_MANIFEST).exit_floors
+    return [_WEIGHTS, ASSETS, EXITS] if has_exits else [_WEIGHTS, ASSETS]
 
 
 def packed_manifest(run: Run, calibration: Calibration | None) -> PackedManifest:
@@ -130,11 +136,22 @@ def write_packed(
     )
     with staging_folder(workdir / "packed") as staged:
         (staged / _WEIGHTS).write_bytes(safetensors.numpy.save(stored))
+        if exits := run.read_exits():
+            write_exits(exits, staged / EXITS, checksum(staged / _WEIGHTS))
         (staged / ASSETS).write_text(json.dumps(assets, ensure_ascii=False), encoding="utf-8")
         manifest.with_checksums(staged).write(staged / PACKED_MANIFEST)
         (staged / "README.md").write_text(card, encoding="utf-8")
         put_in_place(staged, folder := staged.with_name(manifest.name))
     return folder
+
+
+def add_exits(folder: Path, exits: Exits, floors: dict[str, float]) -> None:
+    """Gives a packed run early exits, in place of any that it has."""
+    manifest = PackedManifest.read(folder / PACKED_MANIFEST)
+    write_exits(exits, folder / EXITS, manifest.checksums[_WEIGHTS])
+    checksums = manifest.checksums | {EXITS: checksum(folder / EXITS)}
+    changes = {"exit_floors": floors, "checksums": checksums}
+    manifest.model_copy(update=changes).write(folder / PACKED_MANIFEST)
 
 
 def digest_of(folder: Path) -> str:
@@ -162,6 +179,9 @@ def unpack(folder: Path, workdir: Path) -> Run:
         assets = _ASSETS_FORMAT.validate_json(packed.checked(folder, ASSETS).read_bytes())
     except (safetensors.SafetensorError, TypeError, ValueError) as error:
         raise damaged(folder, error) from error
+    exits = None
+    if packed.exit_floors:
+        exits = read_exits(packed.checked(folder, EXITS), packed.checksums[_WEIGHTS])
     # A packed run leaves out the hashes of its training texts for privacy. They are recovered from
     # the original run, if that is still in the same workdir.
     beside = (folder.resolve().parent.parent / "runs").glob(f"{packed.name}*")
@@ -174,6 +194,7 @@ def unpack(folder: Path, workdir: Path) -> Run:
             manifest,
             assets=staged,
             weights=weights,
+            exits=exits,
             metrics=packed.metrics,
             learnt_from=original.read_learnt_from() if original else np.array([], np.uint64),
         )

@@ -23,6 +23,7 @@ from hatekeras.evaluation.calibration.results import Calibration
 from hatekeras.evaluation.predictions import Predictions
 from hatekeras.evaluation.results import Metrics
 from hatekeras.files.atomic import (
+    checksum,
     copy_folder,
     make_private,
     put_in_place,
@@ -30,6 +31,7 @@ from hatekeras.files.atomic import (
     staging_folder,
 )
 from hatekeras.recipes.schema import Recipe
+from hatekeras.runs.exits import EXITS, Exits, read_exits, write_exits
 from hatekeras.runs.manifests import FORMAT_VERSION, RunManifest, damaged, read_stored
 from hatekeras.runs.ready import ready_models
 
@@ -102,6 +104,7 @@ class Run:
         learnt_from: NDArray[np.uint64] = _NO_TEXTS,
         mistakes: Mapping[str, str] | None = None,
         events: Path | None = None,
+        exits: Exits | None = None,
     ) -> Self:
         """Writes `workdir/runs/NAME` atomically. An earlier run there is renamed `NAME@1`."""
         folder = workdir / "runs" / manifest.name
@@ -110,6 +113,8 @@ class Run:
                 copy_folder(assets, staged / _ASSETS, 0o700)
                 make_private(staged / _ASSETS)
             (staged / _WEIGHTS).write_bytes(safetensors.numpy.save(weights))
+            if exits:
+                write_exits(exits, staged / EXITS, checksum(staged / _WEIGHTS))
             (staged / _LEARNT_FROM).write_bytes(np.unique(learnt_from).tobytes())
             (staged / "predictions").mkdir()
             for each in predictions:
@@ -176,6 +181,12 @@ class Run:
 
     def read_weights(self) -> dict[str, NDArray[np.float32]]:
         return safetensors.numpy.load_file(self.checked_weights())
+
+    def read_exits(self) -> Exits:
+        """Returns the early exits, of which most runs have none."""
+        if not self.manifest.exit_floors:
+            return {}
+        return read_exits(self._checked(EXITS), self.manifest.checksums[_WEIGHTS])
 
     @property
     def is_measured(self) -> bool:

@@ -1,6 +1,7 @@
 """`Classifier`, which scores texts on either engine and applies the thresholds and the policy."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -13,7 +14,7 @@ from hatekeras.evaluation.calibration.temperature import temper
 from hatekeras.limits import MAX_TEXT_BYTES, batches, to_bytes
 from hatekeras.policy.judge import Comment, Judge, Row, Ruling, section_name
 from hatekeras.runs.manifests import Manifest
-from hatekeras.scoring.engines import Engine, Outputs, concatenate_outputs
+from hatekeras.scoring.engines import Engine, Outputs, concatenate_outputs, needs_whole_network
 from hatekeras.scoring.explanation import explain_text
 from hatekeras.scoring.result import (
     Result,
@@ -45,6 +46,18 @@ class Classifier:
         self.classes = manifest.task.classes
         self.attributes = manifest.task.attributes
         self.judge = judge or Judge(manifest.rules)
+        self._whole_network = needs_whole_network(manifest, self.judge)
+
+    @property
+    def uses_exits(self) -> bool:
+        """Whether plainly harmless texts leave the network early."""
+        return bool(self.manifest.exit_floors) and not self._whole_network
+
+    def without_exits(self) -> "Classifier":
+        """Returns a classifier that shares this one's engine, and always runs every block."""
+        other = copy(self)
+        other._whole_network = bool(self.manifest.exit_floors)
+        return other
 
     @property
     def decides(self) -> bool:
@@ -129,9 +142,7 @@ class Classifier:
 
         If `calibrated` is false, temperature scaling is undone in each probability.
         """
-        outputs = concatenate_outputs(
-            [self._engine.score(each) for each in batches(map(to_bytes, texts), len)]
-        )
+        outputs = concatenate_outputs(list(self._batches(texts)))
         calibration, task = self.manifest.calibration, self.manifest.task
         if calibrated or not calibration:
             return outputs
@@ -161,15 +172,20 @@ class Classifier:
 
     def rows(self, texts: Iterable[str | bytes]) -> Iterator[Row]:
         """Yields the SavedModel's outputs for each text, as plain Python values."""
-        for outputs in map(self._engine.score, batches(map(to_bytes, texts), len)):
+        for outputs in self._batches(texts):
             yield from _rows_of(outputs)
+
+    def _batches(self, texts: Iterable[str | bytes]) -> Iterator[Outputs]:
+        for batch in batches(map(to_bytes, texts), len):
+            yield self._engine.score(batch, whole_network=self._whole_network)
 
     def _explained(self, text: str | bytes, result: Result) -> Result:
         text = text.decode(errors="replace") if isinstance(text, bytes) else text
-        task = self.manifest.task
+        # A word's weight is a difference of two scores, which an exit's estimate would distort.
+        task, rows = self.manifest.task, self.without_exits().rows
 
         def score(variants: Sequence[str]) -> list[Result]:
-            return [result_from_row(row, task) for row in self.rows(variants)]
+            return [result_from_row(row, task) for row in rows(variants)]
 
         return replace(result, explanation=explain_text(text, result, score, task.hateful))
 

@@ -11,8 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hatekeras.errors import HatekerasError, needing_full_install
+from hatekeras.policy.judge import Judge
+from hatekeras.runs.manifests import Manifest
+from hatekeras.runtime import early_exits_wanted
 
 Outputs = dict[str, NDArray[Any]]
+
+# A model with early exits is run without them through the SavedModel's signature of this name, or
+# the ONNX graph's input of this name.
+WHOLE_NETWORK = "whole_network"
 
 _LOADING = threading.Lock()
 # A fork waits until no model is being loaded. A child that inherited the lock while another thread
@@ -34,8 +41,12 @@ WARMUP_BATCHES = (PROBE_TEXTS[:1], PROBE_TEXTS)
 
 
 class Engine(Protocol):
-    def score(self, texts: Sequence[bytes]) -> Outputs:
-        """Returns the outputs of the SavedModel's signature for one batch."""
+    def score(self, texts: Sequence[bytes], *, whole_network: bool = False) -> Outputs:
+        """Returns the outputs of the SavedModel's signature for one batch.
+
+        Args:
+            whole_network: Whether to close the early exits. Set it only if the model has some.
+        """
 
 
 class LazyEngine:
@@ -48,11 +59,18 @@ class LazyEngine:
     def __reduce__(self) -> tuple[type, tuple[Callable[[], Engine]]]:
         return type(self), (self._load,)
 
-    def score(self, texts: Sequence[bytes]) -> Outputs:
+    def score(self, texts: Sequence[bytes], *, whole_network: bool = False) -> Outputs:
         if self._loaded is None:
             with _LOADING, needing_full_install():
                 self._loaded = self._loaded or self._load()
-        return self._loaded.score(texts)
+        return self._loaded.score(texts, whole_network=whole_network)
+
+
+def needs_whole_network(manifest: Manifest, judge: Judge) -> bool:
+    """Whether a model has early exits that must be closed, for the policy or by the user's wish."""
+    if not manifest.exit_floors:
+        return False
+    return not (early_exits_wanted() and all(map(manifest.allows_exits, judge.every_rules)))
 
 
 def concatenate_outputs(batches: Sequence[Outputs]) -> Outputs:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from hatekeras.runs.manifests import damaged
 from hatekeras.runtime import start_tensorflow
 from hatekeras.scoring.allowed_ops import check_ops
+from hatekeras.scoring.engines import WHOLE_NETWORK
 
 LOADING_ERRORS = (
     OSError,
@@ -36,10 +37,15 @@ class TensorFlowEngine:
         except LOADING_ERRORS as error:
             raise damaged(folder, error) from error
 
-    def score(self, texts: Sequence[bytes]) -> dict[str, NDArray[Any]]:
+    def score(
+        self, texts: Sequence[bytes], *, whole_network: bool = False
+    ) -> dict[str, NDArray[Any]]:
         # TensorFlow would hang in a process that was forked after it had run, so this call raises.
         start_tensorflow()
-        outputs = self._signature(text=tf.constant(texts, tf.string))
+        signature = (
+            self._saved_model.signatures[WHOLE_NETWORK] if whole_network else self._signature
+        )
+        outputs = signature(text=tf.constant(texts, tf.string))
         return {
             name: np.array([each.decode() for each in values.numpy()], object)
             if values.dtype == tf.string

@@ -96,6 +96,7 @@ class Service:
         """Queues texts for the model and returns its outputs, unless time runs out first."""
         gone = CLIENT_GONE.get()
         if not gone.done():
+            version = version.under(self.policy_file.policy if self.policy_file else None)
             scoring = asyncio.wrap_future(self.queues.submit(version, texts))
             await asyncio.wait([scoring, gone], timeout=self.timeout, return_when="FIRST_COMPLETED")
             if not scoring.cancel():
@@ -163,7 +164,8 @@ class Service:
         loop, hateful = asyncio.get_running_loop(), version.manifest.task.hateful
 
         def score(variants: Sequence[str]) -> list[Result]:
-            return asyncio.run_coroutine_threadsafe(self.results(version, variants), loop).result()
+            results = self.results(version.without_exits, variants)
+            return asyncio.run_coroutine_threadsafe(results, loop).result()
 
         self._explaining += 1
         try:

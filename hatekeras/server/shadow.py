@@ -34,8 +34,9 @@ class Shadow:
         while True:
             judge, comments = self._jobs.get()
             try:
-                rows = self.version.score([each.text for each in comments.values()])
-                rulings = judge.rule(list(comments.values()), rows, self.version.score)
+                score = self.version.under(judge.policy).score
+                rows = score([each.text for each in comments.values()])
+                rulings = judge.rule(list(comments.values()), rows, score)
                 decisions = dict(zip(comments, (each.decision for each in rulings), strict=True))
                 record_shadows(self._store, self.version.name, decisions)
             except Exception as error:

@@ -4,6 +4,8 @@ import base64
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from copy import copy
+from functools import cached_property
 from typing import Annotated, Any
 from urllib.parse import quote
 
@@ -13,9 +15,10 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from hatekeras.api.load import open_model
 from hatekeras.errors import HatekerasError
-from hatekeras.policy.judge import Row
+from hatekeras.policy.judge import Judge, Row
+from hatekeras.policy.loading import Policy
 from hatekeras.runs.manifests import Manifest
-from hatekeras.scoring.engines import WARMUP_BATCHES, Outputs
+from hatekeras.scoring.engines import WARMUP_BATCHES, WHOLE_NETWORK, Outputs, needs_whole_network
 from hatekeras.scoring.resolver import Model
 from hatekeras.scoring.word_cleaning import WordCleaner
 from hatekeras.server.errors import ApiError
@@ -36,10 +39,28 @@ class Version(ABC):
     def __init__(self, model: Model) -> None:
         self.manifest, self.word_cleaner = model.manifest, WordCleaner(model)
         self.number = model.version
+        self._whole_network = False
+        self._last_check: tuple[Policy | None, bool | None] = None, None
 
     @property
     def name(self) -> str:
         return f"{self.manifest.name}/{self.number}"
+
+    def under(self, policy: Policy | None) -> "Version":
+        """Returns this version, or `without_exits` if `policy` needs that."""
+        # The last answer is kept, since a policy with many sections takes a while to check.
+        checked, is_needed = self._last_check
+        if is_needed is None or checked is not policy:
+            is_needed = needs_whole_network(self.manifest, Judge(self.manifest.rules, policy))
+            self._last_check = policy, is_needed
+        return self.without_exits if is_needed and not self._whole_network else self
+
+    @cached_property
+    def without_exits(self) -> "Version":
+        """A twin that runs every block. It is cached, as a batch is for one `Version` object."""
+        twin = copy(self)
+        twin._whole_network = bool(self.manifest.exit_floors)
+        return twin
 
     @abstractmethod
     def score(self, texts: Sequence[Text]) -> list[Row]: ...
@@ -60,7 +81,8 @@ class LocalVersion(Version):
         self._signatures = _signatures_of(self._classifier.outputs([""]))
 
     def score(self, texts: Sequence[Text]) -> list[Row]:
-        return list(self._classifier.rows(texts))
+        classifier = self._classifier.without_exits() if self._whole_network else self._classifier
+        return list(classifier.rows(texts))
 
     def metadata(self) -> dict[str, Any]:
         spec = {"name": self.manifest.name, "signature_name": "", "version": str(self.number)}
@@ -97,7 +119,9 @@ class BackendVersion(Version):
             for text in texts
         ]
         seconds = _MIN_SECONDS + sum(map(len, texts)) / _CHARACTERS_PER_SECOND
-        rows = self._call(":predict", {"instances": instances}, seconds).get("predictions")
+        signature = {"signature_name": WHOLE_NETWORK} if self._whole_network else {}
+        body = {"instances": instances, **signature}
+        rows = self._call(":predict", body, seconds).get("predictions")
         if not _are_scores(rows, texts, self.manifest):
             raise ApiError(503, "The backend's answer is not this model's scores.")
         return list(rows or ())

@@ -156,6 +156,11 @@ def validated_plan(plan: Plan, *, warns: bool = True) -> Plan:
             "An adapter needs a transformer that is not frozen, such as --encoder roberta-base. "
             "Name one, or pass --set training.lora_rank=0."
         )
+    if recipe.training.early_exits and recipe.onnx_obstacle:
+        raise HatekerasError(
+            "Early exits need one transformer with a softmax or sigmoid output, and this model "
+            f"{recipe.onnx_obstacle}. Pass --set training.early_exits=false."
+        )
     if output.type == "adapter" and output.strict and len(set(task.answers)) < len(task.classes):
         raise HatekerasError(
             f"A strict adapter cannot tell all the classes of '{plan.corpus.name}' apart. "

@@ -21,6 +21,7 @@ from hatekeras.models.scorer import outputs_of, probabilities_of
 from hatekeras.models.text_model import TextModel
 from hatekeras.runs.checkpoints import TrainerState
 from hatekeras.runs.costs import Cost, installed_versions
+from hatekeras.runs.exits import Exits
 from hatekeras.runs.exports import Export
 from hatekeras.runs.manifests import Findings, RunManifest, TrainingData
 from hatekeras.runs.members import refer_to
@@ -34,6 +35,7 @@ from hatekeras.scoring.onnx.building import write_onnx
 from hatekeras.scoring.onnx.engine import OnnxEngine
 from hatekeras.text.scripts import learnt_scripts
 from hatekeras.training.adapting import kept_calibration
+from hatekeras.training.exits import MOST_TEXTS, fit_exits, floors_of
 from hatekeras.training.plan import Plan
 
 # This many training rows are sampled to detect the data's languages and writing systems (scripts).
@@ -88,9 +90,16 @@ def store_run(
         predictions.append(out_of_fold)
         folds = (out_of_fold.take(rows).labelled for rows in trained.held_out)
         changes["fold_metrics"] = tuple(headline_metrics(fold.confusion) for fold in folds)
-    metrics = {
-        each.split: compute_metrics(each, plan.corpus.name, plan.caveats) for each in predictions
-    }
+    manifest = manifest.model_copy(update=changes)
+    manifest, exits = _with_exits(manifest, assets, weights, trained.rows)
+    served = predictions
+    if exits:
+        # The metrics are those that users get. The stored predictions stay the whole network's,
+        # since calibration and ensembles need those.
+        score = _scorer(model, manifest, assets, weights, exits)
+        served, _ = _score_held_out(score, plan.corpus, trained.rows)
+        served = [replace(each, threshold=threshold) for each in served]
+    metrics = {each.split: compute_metrics(each, plan.corpus.name, plan.caveats) for each in served}
     validation = plan.corpus.split("validation")
     validation_texts = dict(zip(validation.ids, validation.texts, strict=True))
     # The run keeps a hash of each training text, so that later evaluations can detect leakage.
@@ -99,9 +108,10 @@ def store_run(
         learnt_from = np.append(learnt_from, plan.parent.read_learnt_from())
     return Run.write(
         plan.workdir,
-        manifest.model_copy(update=changes),
+        manifest,
         assets=assets,
         weights=weights,
+        exits=exits,
         predictions=predictions,
         metrics=metrics,
         learnt_from=learnt_from,
@@ -115,8 +125,25 @@ def tuned_threshold(plan: Plan, validation: Predictions) -> float | None:
     return best_threshold(validation) if plan.recipe.output.tune_threshold else None
 
 
+def _with_exits(
+    manifest: RunManifest, assets: Path, weights: dict[str, np.ndarray], rows: Corpus
+) -> tuple[RunManifest, Exits]:
+    """Fits early exits if the recipe asks for them, and records them in the manifest."""
+    if not (manifest.recipe and manifest.recipe.training.early_exits):
+        return manifest, {}
+    floors = floors_of(manifest)
+    with tempfile.TemporaryDirectory() as folder:
+        run = Run.write(Path(folder), manifest, assets=assets, weights=weights, metrics={})
+        exits = fit_exits(run, stratified_subset(rows, MOST_TEXTS).texts.tolist(), floors)
+    return manifest.model_copy(update={"exit_floors": floors if exits else None}), exits
+
+
 def _scorer(
-    model: TextModel, manifest: RunManifest, assets: Path, weights: dict[str, np.ndarray]
+    model: TextModel,
+    manifest: RunManifest,
+    assets: Path,
+    weights: dict[str, np.ndarray],
+    exits: Exits | None = None,
 ) -> Callable[[Iterable[str]], Outputs]:
     """Returns a scoring function on the engine (TensorFlow or ONNX) that will serve the run.
 
@@ -125,16 +152,18 @@ def _scorer(
     if manifest.engine == "tensorflow":
         # `model.score` was traced before the model's scripts and languages were known, and its
         # graph depends on them. `replace` makes a copy of the model, which is traced afresh.
-        model = replace(model)
+        model = replace(model, exits=exits)
         model.scripts, model.languages = manifest.scripts, manifest.languages
         return lambda texts: outputs_of(model.score, texts)
     # The ONNX graph is built from a stored run, so write a temporary one.
     with tempfile.TemporaryDirectory() as folder:
-        run = Run.write(Path(folder), manifest, assets=assets, weights=weights, metrics={})
+        run = Run.write(
+            Path(folder), manifest, assets=assets, weights=weights, exits=exits, metrics={}
+        )
         export = Path(folder, "onnx")
         export.mkdir()
-        write_onnx(run, manifest.for_export(None), export)
-        return Classifier(manifest, OnnxEngine(Export.open(export))).outputs
+        write_onnx(run, exported := manifest.for_export(None), export)
+        return Classifier(exported, OnnxEngine(Export.open(export))).outputs
 
 
 def _out_of_fold(rows: Corpus, trained: TrainedFolds) -> Predictions:

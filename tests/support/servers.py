@@ -56,7 +56,8 @@ def is_answering(url):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        texts = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["instances"]
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        texts, self.server.signature = request["instances"], request.get("signature_name")
         self.server.batches.append(texts)
         if any("hold" in text for text in texts):
             self.server.released.wait()

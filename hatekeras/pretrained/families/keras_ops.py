@@ -4,7 +4,9 @@ Keras's own layers give the same values. docs/performance.md says what each choi
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, NamedTuple, Self
 
 import keras
@@ -156,6 +158,23 @@ class Packing(NamedTuple):
         head, length = tf.range(heads), tf.shape(self.mask)[1]
         slots = self.places[:, :1] * length + self.places[:, 1:]
         return self.rows * heads + head[:, None, None], slots + head * tf.size(self.mask)
+
+
+_BLOCK_OUTPUTS: ContextVar[list[tuple[tf.Tensor, Packing]]] = ContextVar("block_outputs")
+
+
+@contextmanager
+def recording_blocks() -> Iterator[list[tuple[tf.Tensor, Packing]]]:
+    """Yields a list, to which a transformer that is called inside adds each block's output."""
+    token = _BLOCK_OUTPUTS.set([])
+    try:
+        yield _BLOCK_OUTPUTS.get()
+    finally:
+        _BLOCK_OUTPUTS.reset(token)
+
+
+def record_block(states: tf.Tensor, packing: Packing) -> None:
+    _BLOCK_OUTPUTS.get([]).append((states, packing))
 
 
 def _gather_with_inverse(

@@ -1,23 +1,30 @@
 """Writes a run's ONNX export. The graph is built from the stored weights, without TensorFlow."""
 
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 from random import Random
 
 import numpy as np
 import safetensors
+from tokenizers import Tokenizer
 
+from hatekeras.cleaning.steps import READING_VERSION
 from hatekeras.files.atomic import copy_folder
 from hatekeras.pretrained.config import TransformerConfig
 from hatekeras.pretrained.families.registry import FAMILIES
 from hatekeras.pretrained.weights import LORA_WEIGHTS, Floats, Reader, safetensors_reader
 from hatekeras.runs.assets import Assets
 from hatekeras.runs.bases import base_weights
+from hatekeras.runs.exits import Exits
 from hatekeras.runs.exports import MANIFEST_PATH, ONNX_GRAPH, ONNX_TOKENIZER, Export
 from hatekeras.runs.manifests import Manifest, damaged
 from hatekeras.runs.run import Run
 from hatekeras.scoring.engines import PROBE_TEXTS, require_agreement
 from hatekeras.scoring.onnx.engine import OnnxEngine
 from hatekeras.scoring.onnx.network import Network
+from hatekeras.scoring.onnx.reading import WindowReader
+from hatekeras.scoring.onnx.sessions import Sessions
 from hatekeras.scoring.onnx.tokenizer import build_tokenizer
 
 # Quantisation is calibrated on this text. The outlier activations come from punctuation and from
@@ -35,8 +42,8 @@ _TOLERANCE = 0.1
 
 def write_onnx(run: Run, manifest: Manifest, folder: Path) -> None:
     """Writes a run's ONNX export into `folder`, and checks its scores against float32."""
-    assets = Assets(run.checked_assets())
-    windows, expected = _write_network(run, assets, folder)
+    assets, has_exits = Assets(run.checked_assets()), bool(manifest.exit_floors)
+    windows, expected = _write_network(run, assets, run.read_exits() if has_exits else {}, folder)
     copy_folder(assets.folder, folder / "assets")
     Assets(folder / "assets").write_text_settings(run.recipe.text)
     manifest = manifest.with_checksums(folder).model_copy(update={"engine": "onnx"})
@@ -44,8 +51,25 @@ def write_onnx(run: Run, manifest: Manifest, folder: Path) -> None:
     manifest.write(folder / MANIFEST_PATH)
     engine = OnnxEngine(Export.open(folder))
     engine.score([text.encode() for text in PROBE_TEXTS])
-    found = np.vstack([np.hstack(outputs) for outputs in engine.sessions.run(windows)])
+    found = np.vstack(list(map(np.hstack, engine.sessions.run(windows, whole_network=has_exits))))
     require_agreement(np.abs(found - expected).max(axis=1).mean(), _TOLERANCE, run.folder)
+
+
+def probe_inputs(
+    run: Run, texts: Iterable[bytes], depths: Sequence[int]
+) -> tuple[list[int], Floats, list[Floats]]:
+    """Runs the whole network on each window of `texts`, to fit early exits.
+
+    Returns:
+        For each window: its text's index, its scores, and a probe's input at each of `depths`.
+    """
+    assets, settings = Assets(run.checked_assets()), run.recipe.text
+    tokenizer = build_tokenizer(assets.config, assets.vocabulary)
+    samples = _sample_windows(tokenizer, settings.max_length)
+    sessions = Sessions(network_of(run, assets).serialised_for_probes(samples, depths))
+    windows = list(map(WindowReader(tokenizer, assets, settings, READING_VERSION), texts))
+    scores, *inputs = map(np.vstack, zip(*sessions.run(chain(*windows)), strict=True))
+    return [index for index, each in enumerate(windows) for _ in each], scores, inputs
 
 
 def network_of(run: Run, assets: Assets) -> Network:
@@ -54,7 +78,9 @@ def network_of(run: Run, assets: Assets) -> Network:
     return Network(encoder, recipe.head, recipe.output.type, run.manifest.task, assets.learnt_task)
 
 
-def _write_network(run: Run, assets: Assets, folder: Path) -> tuple[list[list[int]], Floats]:
+def _write_network(
+    run: Run, assets: Assets, exits: Exits, folder: Path
+) -> tuple[list[list[int]], Floats]:
     """Writes the graph and the tokenizer.
 
     Returns:
@@ -62,18 +88,23 @@ def _write_network(run: Run, assets: Assets, folder: Path) -> tuple[list[list[in
     """
     recipe, config = run.recipe, assets.config
     tokenizer = build_tokenizer(config, assets.vocabulary)
-    words, rng, windows = _SAMPLE.split(), Random(0), []
-    for count in _SAMPLE_WORDS:
-        start = rng.randrange(len(words) - count)
-        *ids, last = tokenizer.encode(" ".join(words[start : start + count])).ids
-        windows.append([*ids[: recipe.text.max_length - 1], last])
-    graph, expected = network_of(run, assets).serialised(windows)
+    windows = _sample_windows(tokenizer, recipe.text.max_length)
+    graph, expected = network_of(run, assets).serialised(windows, exits)
     (folder / ONNX_GRAPH).write_bytes(graph)
     # The graph fails on too many tokens. Our engine splits a long text into windows, but another
     # program that loads these files needs the tokenizer to truncate it.
     tokenizer.enable_truncation(recipe.text.max_length)
     (folder / ONNX_TOKENIZER).write_text(tokenizer.to_str(), encoding="utf-8")
     return windows, expected
+
+
+def _sample_windows(tokenizer: Tokenizer, max_length: int) -> list[list[int]]:
+    words, rng, windows = _SAMPLE.split(), Random(0), []
+    for count in _SAMPLE_WORDS:
+        start = rng.randrange(len(words) - count)
+        *ids, last = tokenizer.encode(" ".join(words[start : start + count])).ids
+        windows.append([*ids[: max_length - 1], last])
+    return windows
 
 
 def _reader(run: Run, config: TransformerConfig) -> Reader:

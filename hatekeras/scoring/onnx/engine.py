@@ -6,21 +6,18 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from hatekeras.cleaning.displaying import as_displayed
-from hatekeras.cleaning.expansion import is_padded, without_padding
-from hatekeras.cleaning.readings import reader
+from hatekeras.cleaning.expansion import is_padded
 from hatekeras.cleaning.sanitising import drop_invisible
 from hatekeras.cleaning.scripts import in_other_script
-from hatekeras.cleaning.steps import Steps, cleaner
-from hatekeras.cleaning.windows import window_count, window_start
 from hatekeras.limits import MAX_TEXT_BYTES
 from hatekeras.runs.assets import Assets
 from hatekeras.runs.exports import ONNX_GRAPH, ONNX_TOKENIZER, Export
 from hatekeras.scoring.engines import Outputs
 from hatekeras.scoring.language_shifts import shift_scores
 from hatekeras.scoring.onnx.languages import PlainDetector
+from hatekeras.scoring.onnx.reading import WindowReader
 from hatekeras.scoring.onnx.sessions import Sessions
 from hatekeras.scoring.onnx.strings import PlainStrings
-from hatekeras.scoring.onnx.tokenizer import TokenIds
 from hatekeras.scoring.postprocessor import Postprocessor
 
 _STRINGS = PlainStrings()
@@ -36,15 +33,9 @@ class OnnxEngine:
         folder, manifest = export.folder, export.manifest
         assets = Assets(folder / "assets")
         settings, tokenizer = assets.text_settings, (folder / ONNX_TOKENIZER).read_text("utf-8")
-        self._ids = TokenIds(Tokenizer.from_str(tokenizer), assets.config)
-        # If the recipe has no cleaning, an imported model gets the raw text, as in transformers.
-        is_raw = self._ids.reads_raw_text and settings.is_off
         # An export is always cleaned by the version of the rules that it was built with.
         self._version = assets.reading_version
-        steps = Steps(_STRINGS, settings, assets.lexicon(settings), self._version)
-        read = reader(steps) if self._version > 1 else cleaner(steps)
-        self._readings = _uncleaned if is_raw else lambda data: read(data).split("\n")
-        self._window_size = settings.max_length - len(self._ids.boundaries)
+        self.windows = WindowReader(Tokenizer.from_str(tokenizer), assets, settings, self._version)
         self._scripts, self._detector = manifest.scripts, None
         if settings.detect_language:
             self._detector = PlainDetector(assets.profiles, manifest.languages, self._version)
@@ -56,7 +47,7 @@ class OnnxEngine:
             key: np.array(names, object) for key, names in self._postprocessor.names.items()
         }
 
-    def score(self, texts: Sequence[bytes]) -> Outputs:
+    def score(self, texts: Sequence[bytes], *, whole_network: bool = False) -> Outputs:
         counts: list[int] = []
         detected: list[tuple[bool, str | None]] = []
 
@@ -68,7 +59,7 @@ class OnnxEngine:
                 detected.append(self._detect_language(text))
                 yield from of_text
 
-        scored = iter(self.sessions.run(windows()))
+        scored = iter(self.sessions.run(windows(), whole_network=whole_network))
         scores = np.concatenate([self._worst([next(scored) for _ in range(n)]) for n in counts])
         truncated = np.array([_is_truncated(text) for text in texts])
         unreadable, languages = zip(*detected, strict=True)
@@ -82,19 +73,6 @@ class OnnxEngine:
             name: self._names[name][value] if name in self._names else value
             for name, value in outputs.items()
         }
-
-    def windows(self, text: bytes) -> list[list[int]]:
-        """Cleans and tokenises a raw text, and cuts its ids into windows that fit the network."""
-        size = self._window_size
-        first, last = self._ids.boundaries
-        windows = []
-        for reading in self._readings(text):
-            ids = self._ids(reading)
-            for number in range(window_count(len(ids), size)):
-                start = window_start(number, len(ids), size)
-                windows.append((first, *ids[start : start + size], last))
-        # Cleaning may give several versions of a text. A window that they share is scored once.
-        return [list(window) for window in dict.fromkeys(windows)]
 
     def _worst(self, windows: list[list[np.ndarray]]) -> np.ndarray:
         """Reduces the outputs of one text's windows to a single row of scores.
@@ -115,10 +93,6 @@ class OnnxEngine:
         skips_check = not self._scripts or (text.isascii() and "Latin" in self._scripts)
         is_other = not skips_check and in_other_script(_STRINGS, text, self._scripts)
         return self._detector.read(text, is_other) if self._detector else (is_other, None)
-
-
-def _uncleaned(data: bytes) -> list[str]:
-    return [without_padding(_STRINGS, _STRINGS.decode(data))]
 
 
 def _is_truncated(data: bytes) -> bool:

@@ -4,7 +4,7 @@ The batch size is always 1. No work is then spent on padding, and a text's score
 the other texts in a batch, as they would with dynamic quantisation.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -21,6 +21,8 @@ from hatekeras.pretrained.families.onnx_ops import (
 )
 from hatekeras.pretrained.weights import Floats
 from hatekeras.recipes.schema import HeadSettings
+from hatekeras.runs.exits import Exits
+from hatekeras.scoring.onnx.exits import Step, pooled, with_exits
 from hatekeras.scoring.onnx.graph import GraphBuilder
 from hatekeras.scoring.onnx.heads import head_vector, reads_first_token_only
 from hatekeras.scoring.onnx.quantising import FloatLayers, Int8Layers
@@ -58,23 +60,60 @@ class Network:
         )
         return [self.encoder.embeddings, *blocks]
 
-    def serialised(self, windows: list[list[int]]) -> tuple[bytes, Floats]:
+    def serialised(self, windows: list[list[int]], exits: Exits) -> tuple[bytes, Floats]:
         """Returns the quantised model's bytes, and the float32 scores of `windows`.
 
         Args:
             windows: The token ids of the inputs on which quantisation is calibrated.
         """
+        graph, steps, expected = self._calibrated(windows)
+        if exits:
+            return graph.serialised(self._outputs_with_exits(graph, steps, exits)), expected
+        states = graph.input
+        for step in steps:
+            states = step(states)
+        return graph.serialised(self.outputs(graph, states)), expected
+
+    def serialised_for_probes(self, windows: list[list[int]], depths: Sequence[int]) -> bytes:
+        """Returns a model that gives the scores, and then a probe's input at each of `depths`."""
+        graph, steps, _ = self._calibrated(windows)
+        states = [graph.input]
+        for step in steps:
+            states.append(step(states[-1]))
+        # The token ids and the embeddings come before the first block's output.
+        inputs = {f"depth_{depth}": pooled(graph, states[1 + depth]) for depth in depths}
+        return graph.serialised({"scores": self._scores(graph, states[-1])} | inputs)
+
+    def _calibrated(self, windows: list[list[int]]) -> tuple[GraphBuilder, list[Step], Floats]:
+        """Returns an empty graph, the steps that add the quantised parts, and float32 scores."""
         graph = GraphBuilder(INPUT, np.dtype(np.int64), [1, "tokens"])
-        states, samples = graph.input, [np.array([ids], np.int64) for ids in windows]
-        # Parts are built one at a time, so that the whole network is never in memory in float32.
+        steps: list[Step] = []
+        samples = [np.array([ids], np.int64) for ids in windows]
+        # Parts are run one at a time, so that the whole network is never in memory in float32.
         for part in self.parts():
             samples, activations = _run_in_float32(part, samples)
-            states = part(Int8Layers(graph, activations), states)
-        expected, _ = _run_in_float32(self._scores, samples)
-        return graph.serialised(self.outputs(graph, states)), np.vstack(expected)
+            steps.append(partial(part, Int8Layers(graph, activations)))
+        expected, _ = _run_in_float32(lambda layers, x: self._scores(layers.graph, x), samples)
+        return graph, steps, np.vstack(expected)
 
-    def _scores(self, layers: Layers, states: str) -> str:
-        return layers.graph("Concat", *self.outputs(layers.graph, states).values(), axis=1)
+    def _outputs_with_exits(
+        self, graph: GraphBuilder, steps: list[Step], exits: Exits
+    ) -> dict[str, str]:
+        def split(columns: str) -> list[str]:
+            sizes = np.array([len(self.task.classes), len(self.task.attributes)])
+            return graph.several(2, "Split", columns, sizes, axis=1)
+
+        def to_scores(logits: str) -> str:
+            classes, attributes = split(logits)
+            return graph("Concat", graph("Softmax", classes), _sigmoid(graph, attributes), axis=1)
+
+        head = partial(self._scores, graph)
+        classes, attributes = split(with_exits(graph, steps, exits, head=head, to_scores=to_scores))
+        outputs = {"probabilities": classes, "attributes": attributes}
+        return outputs if self.task.attributes else {"probabilities": classes}
+
+    def _scores(self, graph: Graph, states: str) -> str:
+        return graph("Concat", *self.outputs(graph, states).values(), axis=1)
 
     def _layer(self, name: str) -> Dense:
         return dense_weights(self.encoder.weight, name)
@@ -85,7 +124,7 @@ class Network:
         outputs = {"probabilities": self._classes(graph, vector)}
         if self.task.attributes:
             logits = exact_dense(graph, vector, self._layer("attributes"))
-            outputs["attributes"] = graph("Exp", _log_sigmoid(graph, logits))
+            outputs["attributes"] = _sigmoid(graph, logits)
         return outputs
 
     def _classes(self, graph: Graph, vector: str) -> str:
@@ -100,6 +139,10 @@ class Network:
         return graph(
             "MatMul", probabilities, np.array(self.learnt.aggregation_matrix(self.task), np.float32)
         )
+
+
+def _sigmoid(graph: Graph, logits: str) -> str:
+    return graph("Exp", _log_sigmoid(graph, logits))
 
 
 def _log_sigmoid(graph: Graph, logits: str) -> str:

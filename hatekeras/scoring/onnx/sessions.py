@@ -15,6 +15,7 @@ from weakref import WeakSet
 import numpy as np
 
 from hatekeras.runtime import scoring_threads, start_onnx_runtime
+from hatekeras.scoring.engines import WHOLE_NETWORK
 
 INPUT = "token_ids"
 # More than four threads do not speed up a single window.
@@ -22,6 +23,8 @@ _MAX_THREADS_PER_WINDOW = 4
 _READ_AHEAD = 32
 # One short text gives one or two windows, and for so few a thread pool costs more than it saves.
 _MIN_WINDOWS_FOR_POOL = 3
+
+_Flags = dict[str, np.ndarray]
 
 
 def open_session(model: bytes, threads: int) -> Any:
@@ -86,8 +89,11 @@ class Sessions:
         self._opening, self._is_busy = Lock(), Lock()
         _ALL.add(self)
 
-    def run(self, windows: Iterable[list[int]]) -> list[list[np.ndarray]]:
-        """Returns the graph's outputs for each window."""
+    def run(
+        self, windows: Iterable[list[int]], *, whole_network: bool = False
+    ) -> list[list[np.ndarray]]:
+        """Returns the graph's outputs for each window. `whole_network` is for one with exits."""
+        flags = {WHOLE_NETWORK: np.array(True)} if whole_network else {}
         windows = iter(windows)
         first = list(islice(windows, max(self._threads, _MIN_WINDOWS_FOR_POOL)))
         # A call that overlaps another stays single-threaded, since the cores are already in use.
@@ -95,13 +101,15 @@ class Sessions:
         try:
             if len(first) < _MIN_WINDOWS_FOR_POOL:
                 threads = min(self._threads, _MAX_THREADS_PER_WINDOW) if is_alone else 1
-                return [self._run(window, threads) for window in first]
-            return self._run_many(chain(first, windows), min(len(first), self._threads))
+                return [self._run(window, flags, threads) for window in first]
+            return self._run_many(chain(first, windows), flags, min(len(first), self._threads))
         finally:
             if is_alone:
                 self._is_busy.release()
 
-    def _run_many(self, windows: Iterable[list[int]], threads: int) -> list[list[np.ndarray]]:
+    def _run_many(
+        self, windows: Iterable[list[int]], flags: _Flags, threads: int
+    ) -> list[list[np.ndarray]]:
         """Scores windows in a new pool. In a shared one, short texts would wait for long ones."""
         waiting, stopped = _ReadAhead(windows), Event()
         done: dict[int, list[np.ndarray]] = {}
@@ -109,7 +117,7 @@ class Sessions:
         def work() -> None:
             while not stopped.is_set() and (taken := waiting.take()):
                 index, window = taken
-                done[index] = self._run(window)
+                done[index] = self._run(window, flags)
 
         with ThreadPoolExecutor(threads) as pool:
             helpers = [pool.submit(work) for _ in range(threads - 1)]
@@ -121,12 +129,12 @@ class Sessions:
             helper.result()
         return [done[index] for index in range(len(done))]
 
-    def _run(self, ids: list[int], threads: int = 1) -> list[np.ndarray]:
+    def _run(self, ids: list[int], flags: _Flags, threads: int = 1) -> list[np.ndarray]:
         if threads not in self._open:
             with self._opening:
                 if threads not in self._open:
                     self._open[threads] = open_session(self._model, threads)
-        return self._open[threads].run(None, {INPUT: np.array([ids], np.int64)})
+        return self._open[threads].run(None, {INPUT: np.array([ids], np.int64)} | flags)
 
     def reset_after_fork(self) -> None:
         """Abandons the multi-threaded session in a child process, which has none of its threads."""

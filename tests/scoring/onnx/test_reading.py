@@ -195,3 +195,13 @@ def test_the_same_texts_are_unreadable_and_in_the_same_language(markers, texts):
     in_graph, plain = markers
     expected = zip(*(each.numpy().tolist() for each in in_graph(texts)), strict=True)
     assert [plain(sanitise(STRINGS, text)) for text in texts] == list(expected)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "expected"),
+    # The long s, U+017F, matches a plain one when case is ignored.
+    [("é", "as"), ("é|s", "a-"), (r"é|\Bs", "a-"), (r"é|(?i:\x{17F})", "a-")],
+)
+def test_a_pattern_is_skipped_for_ascii_only_if_it_cannot_match(pattern, expected):
+    assert PlainStrings().replace("as", pattern, "-") == expected
+    assert PlainStrings().replace("aé", pattern, "-") == "a-"

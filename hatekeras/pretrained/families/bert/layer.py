@@ -20,6 +20,7 @@ from hatekeras.pretrained.families.keras_ops import (
     kernel_of,
     merge_heads,
     normalise,
+    record_block,
     split_heads,
     train_only_updates,
 )
@@ -159,6 +160,7 @@ class BertEncoder(layers.Layer):
         for block in self.blocks:
             is_cut = first_only and block is self.blocks[-1]
             states = block.transform(states, packing, is_cut, training)
+            record_block(states, packing)
         return states
 
     def compute_output_spec(

@@ -64,6 +64,7 @@ class ModernBertEncoder(layers.Layer):
         states = normalise(self.embedding_norm, tf.cast(embeddings, tf.float32), training)
         for block in self.blocks:
             states = block.transform(states, packing, training)
+            keras_ops.record_block(states, packing)
         states = tf.cast(normalise(self.final_norm, states, training), self.compute_dtype)
         return tf.gather(states, packing.rows[:, 0]) if first_only else packing.pad(states)
 
