@@ -84,7 +84,8 @@ def rebuild(config: RebuildConfig, workdir: Path, stages: int | None = None) -> 
     with staging_folder(last.parent) as staged:
         shutil.copytree(last, staged, dirs_exist_ok=True)
         manifest.write(staged / PACKED_MANIFEST)
-        give_exits(config, staged, languages.shifts if languages else None)
+        if config.early_exits:
+            give_exits(config, staged, languages.shifts if languages else None)
         shipped = Teacher(str(staged), workdir, exits=True)
         test = HeldOut(shipped, "test", calibration, config.sampled, languages)
         figures = measured(test)

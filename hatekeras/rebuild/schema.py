@@ -99,6 +99,7 @@ class RebuildConfig(Settings):
         goal: What its thresholds for hate must achieve on ordinary traffic.
         attribute_goals: The goal for each attribute that can hold a comment. If a goal has only
             `hate_share`, a score of 0.5 or more sends a comment to review.
+        early_exits: Whether to fit early exits. The card's figures are then measured with them.
         peer: The model that this one's toxicity ROC-AUC is compared with.
         languages: The languages besides English that the model may claim, each with the datasets
             of real comments that it is measured on. `jigsaw-multilingual/es` is the part of that
@@ -116,6 +117,7 @@ class RebuildConfig(Settings):
     adapting: dict[str, Any] = {}
     goal: Goal
     attribute_goals: dict[str, Goal] = {"threat": Goal(hate_share=0.001)}
+    early_exits: bool = False
     peer: str
     languages: dict[str, tuple[str, ...]] = {}
     sampled: dict[str, PositiveInt] = {}
