@@ -90,15 +90,52 @@ stages:
       noise.identity_swaps: 0.15
       training.seed: 2
       training.learning_rate: 8.0e-4
+  # The stage before flags too many long civil comments, misses a third of the written threats and
+  # distress, and ranks mhs and hatemoji worse than it did. This one gives each of those more rows.
+  - rows: {
+      dynahate: 14000, mhs: 2000, hatemoji: 1500, edos: 1200, davidson/offensive: 900,
+      jigsaw: 1500, implicit-hate: 5000, ghc: 3200, cad: 2800, hatexplain: 3000, toxichat: 200,
+      convabuse: 300, sbic: 1000, cssrs: 600, toxic-spans: 300, wikitalk: 500, cmv: 300,
+      goemotions: 1200,
+    }
+    order: 2
+    written: {
+      veiled_threats: 530, implied_threats: 900, plain_threats: 900, game_talk: 440,
+      urging_suicide: 240, distress: 700, brief_distress: 1000, support: 150, insults: 400,
+      denials: 370, swearing: 90, quotations: 300, more_quotations: 450, dialect: 220,
+      reclaimed: 150, slogans: 120, chat: 120, code: 80, names: 120, medical: 110, idioms: 440,
+      colours: 260, odd_words: 390, friendly_mentions: 350, menaces: 800, terse_attacks: 330,
+      backed_quotations: 330, board_games: 330, lookalikes: 220,
+    }
+    attribute_teacher: hf://unitary/toxic-bert
+    scored: {
+      dynahate: 1000, mhs: 400, edos: 1200, davidson/offensive: 400, ghc: 400, cad: 400,
+      toxichat: 200, toxic-spans: 300, wikitalk: 500, cmv: 150, goemotions: 1200,
+    }
+    attribute_weights: {threat: 0.8, self_harm: 0.6, sexual_explicit: 0.4}
+    mined: {cmv: 700, wikitalk: 200, goemotions: 300}
+    searched: {cmv: 3000, wikitalk: 1500, goemotions: 4000}
+    composed: {
+      surrounded: 300, surrounded_written: 450, quoted: 300, mention: 400, question: 120,
+      at_things: 300, at_people: 250, at_reader: 150,
+    }
+    settings:
+      text.max_length: 96
+      sampling.long_words: null
+      sampling.source_shares: {mhs: 1}
+      noise.identity_swaps: 0.15
+      training.seed: 3
+      training.learning_rate: 6.0e-4
+      training.lora_learning_rate: 2.5e-4
 
 adapting:
   training.batch_size: 16
 
-# On validation rows, this budget flags about 1.5% of the civil comments of wikitalk and cmv.
-goal: {review_budget: 0.023, hate_share: 0.01}
+# On validation rows, this budget flags a little over 1% of the civil comments of wikitalk and cmv.
+goal: {review_budget: 0.026, hate_share: 0.01}
 attribute_goals:
-  threat: {hate_share: 0.001}
-  # A missed cry for help costs far more than a false alarm, so it gets a budget and not 0.5.
+  # A missed threat or cry for help costs far more than a false alarm, so each gets a budget.
+  threat: {review_budget: 0.009, hate_share: 0.001}
   self_harm: {review_budget: 0.006, hate_share: 0.001}
   sexual_explicit: {hate_share: 0.005}
 peer: hf://unitary/toxic-bert
@@ -121,9 +158,9 @@ limits:
     It reads English. Other languages are marked as unreadable, though two or three foreign words
     often pass.
   - >-
-    It misses many threats that are put indirectly.
+    It misses some threats that are put indirectly.
   - >-
-    It may flag talk of black and white things, such as chess pieces.
+    It may allow a hateful quotation that is endorsed with a single word, and hate with no spaces.
   - >-
     It learnt self-harm from a few hundred posts and from model-written texts. A low score does not
     show that a writer is safe.
