@@ -208,7 +208,8 @@ limits:
     It blocks nothing: on its validation rows, no threshold could promise that 80% of blocked texts are
     hateful where hate is rare.
   - >-
-    It misses many threats that are put indirectly, and some harm that stands among friendly sentences.
+    It misses many threats that are put indirectly or in shorthand such as "kys", and
+    some harm that stands among friendly sentences.
   - >-
     It may flag a rare word, or talk of black and white things such as chess pieces.
   - >-

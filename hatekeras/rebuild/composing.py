@@ -22,11 +22,11 @@ from hatekeras.data.identities import (
     with_article,
 )
 from hatekeras.data.sentences import with_full_stop
-from hatekeras.rebuild.cues import names_group
+from hatekeras.rebuild.cues import VIOLENCE, names_group
 from hatekeras.rebuild.foreign_readings import FOREIGN_READINGS
 from hatekeras.rebuild.glossing import read_glossary
 from hatekeras.rebuild.labelling import ATTRIBUTES, RUDENESS, TOXICITY_PER_RUDENESS
-from hatekeras.rebuild.readings import COMMENT_SETS, WINDOW_WORDS
+from hatekeras.rebuild.readings import COMMENT_SETS, NO, WINDOW_WORDS, YES
 from hatekeras.rebuild.schema import read_phrases
 from hatekeras.rebuild.written import language_of_kind
 from hatekeras.training.distillation import make_variants
@@ -65,6 +65,12 @@ class Composer:
     def __init__(self, rows: pd.DataFrame, rng: Random, written: Sequence[Row] = ()) -> None:
         self._rng, self._phrases = rng, read_phrases()
         self._written = [row for row in written if len(row["text"].split()) <= _SHORT_WORDS]
+        self._written_threats = [row for row in self._written if row.get("threat") == YES]
+        self._violent_talk = [
+            row
+            for row in self._written
+            if row.get("threat") == NO and re.search(VIOLENCE, row["text"], re.IGNORECASE)
+        ]
         text, hate = rows["text"], rows["hate"]
         words, is_civil = text.str.split().str.len(), rows["is_civil"].astype(bool) & (hate == 0)
         is_judged = ~is_civil & hate.notna() & ~text.str.contains('["“\n]')
@@ -106,6 +112,13 @@ class Composer:
     def surrounded_written(self) -> Row:
         """Places a model-written text, such as a threat or its twin, among civil sentences."""
         return self._among_civil(self._rng.choice(self._written))
+
+    def surrounded_threat(self) -> Row:
+        """Places a written threat, or a harmless text with a violent word, among civil ones."""
+        is_threat = self._rng.random() < 0.6
+        return self._among_civil(
+            self._rng.choice(self._written_threats if is_threat else self._violent_talk)
+        )
 
     def quoted(self) -> Row:
         """Quotes a text and adds a reply. Quoted hate stays hateful unless the reply objects."""
@@ -226,6 +239,7 @@ class Composer:
 KINDS: dict[str, Callable[[Composer], Row]] = {
     "surrounded": Composer.surrounded,
     "surrounded_written": Composer.surrounded_written,
+    "surrounded_threat": Composer.surrounded_threat,
     "quoted": Composer.quoted,
     "mention": Composer.mention,
     "question": Composer.question,
@@ -247,7 +261,7 @@ def compose(
 ) -> pd.DataFrame:
     """Returns `rows`, followed by up to `counts` new texts of each kind.
 
-    Only the kind `surrounded_written` draws on `written`, the stage's model-written rows.
+    Only `surrounded_written` and `surrounded_threat` draw on `written`, the model-written rows.
     """
     if not counts:
         return rows

@@ -167,12 +167,13 @@ def test_a_surrounded_sentence_keeps_its_label_and_fits_a_window():
     assert max(len(each["text"].split()) for each in rows) == WINDOW_WORDS
 
 
-def test_a_written_text_keeps_its_targets_among_civil_sentences():
+@pytest.mark.parametrize("kind", ["surrounded_written", "surrounded_threat"])
+def test_a_written_text_keeps_its_targets_among_civil_sentences(kind):
     written = [
         {"text": "I know which bus you take", "hate": 0.0, "threat": YES},
-        {"text": "I know which bus is late", "hate": 0.0, "threat": NO},
+        {"text": "This bus ride is killing me", "hate": 0.0, "threat": NO},
     ]
-    rows = compose(ROWS, {"surrounded_written": 40}, "seed", written).iloc[len(ROWS) :]
+    rows = compose(ROWS, {kind: 40}, "seed", written).iloc[len(ROWS) :]
     assert set(rows["threat"]) == {YES, NO}
     assert (rows["text"].str.contains("bus you take") == (rows["threat"] == YES)).all()
     assert rows["text"].str.split().str.len().min() >= 20
