@@ -4,7 +4,7 @@ The engines do the same when they score. Here it is kept apart from the network,
 languages and shifts can be tried without scoring the texts again.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 
@@ -44,7 +44,7 @@ class Languages:
             "language_shifts": self.shifts,
         }
 
-    def without(self, codes: list[str]) -> "Languages":
+    def without(self, codes: Sequence[str]) -> "Languages":
         scripts = {code: own for code, own in self.scripts.items() if code not in codes}
         shifts = {code: own for code, own in self.shifts.items() if code not in codes}
         return Languages(self.profiles, scripts, shifts)

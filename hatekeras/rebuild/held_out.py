@@ -1,6 +1,7 @@
 """Scores a model on one held-out split of the public datasets and the model-written texts."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 
 import numpy as np
 import pandas as pd
@@ -86,6 +87,12 @@ class HeldOut:
         self.model, self.split, self.calibration = model, split, calibration
         self.sampled, self.languages = dict(sampled or {}), languages
         self._rows: dict[str, pd.DataFrame] = {}
+
+    def without(self, codes: Sequence[str]) -> "HeldOut":
+        """Returns the same rows, scored as if the model did not read the languages in `codes`."""
+        other = copy(self)
+        other.languages = self.languages and self.languages.without(codes)
+        return other
 
     def rows(self, name: str) -> pd.DataFrame:
         """Returns a dataset's `text`, `source` and `is_civil`, and its labels as `true_NAME`.

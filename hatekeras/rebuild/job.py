@@ -21,6 +21,7 @@ from hatekeras.rebuild.detecting import Languages
 from hatekeras.rebuild.exits import give_exits
 from hatekeras.rebuild.figures import Figures
 from hatekeras.rebuild.held_out import HeldOut
+from hatekeras.rebuild.languages import unclaimed
 from hatekeras.rebuild.measuring import measure
 from hatekeras.rebuild.mistakes import write_mistakes
 from hatekeras.rebuild.schema import RebuildConfig
@@ -89,10 +90,10 @@ def rebuild(config: RebuildConfig, workdir: Path, stages: int | None = None) -> 
         shipped = Teacher(str(staged), workdir, exits=True)
         test = HeldOut(shipped, "test", calibration, config.sampled, languages)
         figures = measured(test)
-        if test.languages:
-            # Measuring has removed the languages that are not claimed.
+        if languages:
+            claimed = languages.without(unclaimed(figures.languages))
             manifest = PackedManifest.read(staged / PACKED_MANIFEST)
-            manifest = manifest.model_copy(update=test.languages.manifest_fields)
+            manifest = manifest.model_copy(update=claimed.manifest_fields)
             manifest.write(staged / PACKED_MANIFEST)
         (staged / "README.md").write_text(ready_card(config, manifest, figures), "utf-8")
         put_in_place(staged, folder := last.with_name(config.name))

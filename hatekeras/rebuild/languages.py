@@ -126,19 +126,23 @@ def is_claimed(code: str, macro_f1: float | None, roc_aucs: Sequence[float]) -> 
 def measure_languages(
     rows: HeldOut, calibration: Calibration, languages: Mapping[str, Sequence[str]]
 ) -> list[LanguageFigures]:
-    """Measures English and `languages`, and removes those not claimed from `rows.languages`.
+    """Measures English and `languages`, and decides which of them are claimed.
 
-    Removing one changes which language some texts are taken for, so the rest are measured again.
+    Dropping a language changes which one some texts are taken for, so the rest are measured again.
     """
     sets = {"en": _ENGLISH_SETS, **languages}
     found: dict[str, LanguageFigures] = {}
     while rows.languages:
         codes = list(rows.languages.scripts)
         found |= {code: _measured(rows, calibration, code, sets[code]) for code in codes}
-        if not (failed := [code for code in codes if found[code].is_claimed is False]):
+        if not (failed := unclaimed([found[code] for code in codes])):
             break
-        rows.languages = rows.languages.without(failed)
+        rows = rows.without(failed)
     return list(found.values())
+
+
+def unclaimed(figures: Sequence[LanguageFigures]) -> list[str]:
+    return [each.code for each in figures if each.is_claimed is False]
 
 
 def _measured(

@@ -16,7 +16,7 @@ from hatekeras.evaluation.calibration.results import Calibration
 from hatekeras.evaluation.significance import confusion_of, scores_of
 from hatekeras.rebuild.figures import Figure, Figures
 from hatekeras.rebuild.held_out import HeldOut, resamples
-from hatekeras.rebuild.languages import measure_languages, pooled_areas
+from hatekeras.rebuild.languages import measure_languages, pooled_areas, unclaimed
 from hatekeras.rebuild.readings import HATE_SETS, ORDINARY_SETS
 from hatekeras.rebuild.site_figures import site_figures
 from hatekeras.rebuild.teachers import Teacher
@@ -29,6 +29,7 @@ def measure(
 ) -> Figures:
     # The languages come first, since which of them are claimed changes the other figures a little.
     by_language = measure_languages(rows, calibration, languages)
+    rows = rows.without(unclaimed(by_language))
     found = (
         *site_figures(rows, calibration),
         *_hatecheck(rows),

@@ -79,13 +79,14 @@ def test_a_language_that_is_not_claimed_loses_its_script_and_its_shifts():
 
 def test_the_others_are_measured_again_without_a_language_that_fails(monkeypatch):
     def measured(rows, calibration, code, names):
-        return SimpleNamespace(is_claimed=code != "pl", among=list(rows.languages.scripts))
+        return SimpleNamespace(code=code, is_claimed=code != "pl", among=rows.languages.scripts)
 
     monkeypatch.setattr(languages, "_measured", measured)
     rows = HeldOut(None, "test", languages=Languages(None, dict.fromkeys(["en", "pl", "nl"], ())))
     found = languages.measure_languages(rows, CALIBRATION, {"pl": (), "nl": ()})
     assert [len(each.among) for each in found] == [2, 3, 2]
-    assert rows.languages.manifest_fields["languages"] == ("en", "nl")
+    assert languages.unclaimed(found) == ["pl"]
+    assert list(rows.languages.scripts) == ["en", "pl", "nl"]
 
 
 def test_a_sample_is_fixed_and_a_part_has_one_language(public_data):
