@@ -30,6 +30,8 @@ _TEMPLATE = """\
 # Whatever you delete stays as the model has it.
 
 # A comment is reviewed, or blocked, from this score up. A score is from 0 to 1.
+# Where harm is rare, many high scores are false alarms, and a site's rates differ from those of
+# calibration. Run 'hatekeras policy try' on your own comments before you block any.
 thresholds:
 {thresholds}
 
@@ -49,8 +51,11 @@ unreadable: review
 sections:
 #  kids:
 #    thresholds:
-#      hate: {{block: 0.5}}
+#      hate: {{review: 0.2}}
 """
+_SELF_HARM = (
+    "Do not block these writers, who may need help. A low score does not show that one is safe."
+)
 
 
 @public
@@ -76,6 +81,8 @@ def _rule(manifest: Manifest, attribute: str | None) -> str:
         value, comment = "off", "It is scored, and holds nothing. {review: 0.8} would turn it on."
     else:
         value, comment = "{block: off}", "With no threshold to review, a hateful label is reviewed."
+    if attribute == "self_harm":
+        comment += f"\n  # {_SELF_HARM}"
     key = yaml.safe_dump({attribute or "hate": None}, allow_unicode=True).removesuffix(" null\n")
     return f"  # {comment}\n  {key} {value}"
 

@@ -39,6 +39,7 @@ def test_the_shown_rules_are_the_models_own(cli, tmp_path):
     for name in ("hate", *own.task.attributes):
         (at,) = (at for at, line in enumerate(lines) if line.startswith(f"  {name}:"))
         assert lines[at - 1].startswith("  # ")
+    assert "may need help" in shown.partition("\n  self_harm:")[0].splitlines()[-1]
 
 
 def test_a_forecast_needs_no_labels(cli, files, graded_run, tmp_path):
