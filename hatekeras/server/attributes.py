@@ -65,6 +65,11 @@ class Answer(NamedTuple):
     classes: tuple[str, ...] = ()
     outputs: tuple[str | None, ...] = (None,)
 
+    @property
+    def is_about_writer(self) -> bool:
+        """Whether a high score says that the writer may need help, and broke no rule."""
+        return "self_harm" in self.outputs
+
     def score(self, result: Result) -> float:
         if self.classes:
             return min(sum((result.scores or {})[name] for name in self.classes), 1.0)

@@ -146,7 +146,8 @@ def test_a_held_text_has_a_category_that_is_true(server):
     held, passed = server.post("/v1/moderations", {"input": [GERMAN, KIND]}).json()["results"]
     (category,) = (name for name, is_true in held["categories"].items() if is_true)
     assert held["flagged"]
-    assert held["category_scores"][category] == max(held["category_scores"].values())
+    abuse = {name: x for name, x in held["category_scores"].items() if "self-harm" not in name}
+    assert abuse[category] == max(abuse.values())
     assert (passed["flagged"], any(passed["categories"].values())) == (False, False)
 
 
@@ -230,3 +231,18 @@ def test_a_malformed_batch_gets_googles_error(server, lines, options, message):
     error = post_batch(server, lines, **options, **server.headers).json()["error"]
     assert error["code"] == 400
     assert message in error["message"]
+
+
+def test_a_blocked_word_does_not_look_like_a_cry_for_help(tmp_path):
+    # This text's highest score is for self-harm, which the policy does not review.
+    text, policy = "I want to end my life", tmp_path / "policy.yaml"
+    policy.write_text("{thresholds: {self_harm: off}, words: {block: [buy followers, life]}}")
+    asked = analysis("buy followers", requestedAttributes={"TOXICITY": {}, "SELF_HARM": {}})
+    with serving("moderator", "--policy", policy, cwd=tmp_path) as server:
+        answer = server.post(ANALYZE, asked).json()
+        (result,) = server.post("/v1/moderations", {"input": text}).json()["results"]
+    assert toxicity(answer) == 1
+    assert answer["attributeScores"]["SELF_HARM"]["summaryScore"]["value"] < 0.1
+    assert result["category_scores"]["self-harm"] == max(result["category_scores"].values())
+    assert any(result["categories"].values())
+    assert not result["categories"]["self-harm"]

@@ -66,7 +66,9 @@ def _moderation(judged: Judged, attributes: AttributeMap) -> dict[str, Any]:
     is_held = bool(ruling.held_for)
     categories = {name: is_held and answers[name].is_reached(result, ruling) for name in scores}
     if is_held and not any(categories.values()):
-        categories[max(scores, key=lambda name: scores[name])] = True
+        # Spam or a foreign text must not look like a cry for help.
+        nearest = max(scores, key=lambda name: (not answers[name].is_about_writer, scores[name]))
+        categories[nearest] = True
     unscored = [name for name in OPENAI if name not in scores]
     filled = unscored if attributes.fill_unscored else []
     return {

@@ -257,7 +257,9 @@ def _value(answer: Answer, judged: Judged) -> float:
 
     Perspective clients read only scores, so that is the only way to tell them of the block.
     """
-    return 1.0 if judged.ruling.has_blocked_word else answer.score(judged.result)
+    if judged.ruling.has_blocked_word and not answer.is_about_writer:
+        return 1.0
+    return answer.score(judged.result)
 
 
 def _unreadable(
