@@ -82,7 +82,7 @@ def test_it_fills_and_serves_a_store(light):
 def test_it_forecasts_and_serves_the_manuals_policy(light):
     page, folder = (ROOT / "docs/policy.md").read_text(), light["cwd"]
     (folder / "policy.yaml").write_text(re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)[0])
-    texts = ["Buy f0llowers here", "Reds, we will bury you", "that was fucking great"]
+    texts = ["Buy f0llowers here", "I'll snipe you from the tower", "that was fucking great"]
     (folder / "day.txt").write_text("\n".join(texts))
     command = ("policy", "try", "moderator", "--policy=policy.yaml", "--input=day.txt", "--json")
     changes = json.loads(run_python("-m", "hatekeras", *command, **light).stdout)["changes"]

@@ -247,3 +247,11 @@ def test_the_page_speaks_plainly_and_marks_only_what_is_held(server):
         names = set(page.locator("#scores th").all_text_contents())
         assert {"Hate speech", "Insults", "Swearing", "Threats"} < names
         assert page.problems == []
+
+
+def test_the_manuals_allowed_phrase_excuses_only_itself(predict):
+    phrase = "snipe you from the tower"
+    texts = [f"I'll {phrase}{rest}" for rest in ("", ", and then kill you", " and your family")]
+    allowing = hatekeras.load("moderator", policy={"words": {"allow": [phrase]}})
+    assert [each.decision for each in predict(texts)] == ["review"] * 3
+    assert [each.decision for each in allowing.predict(texts)] == ["allow", "review", "review"]

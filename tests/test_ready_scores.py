@@ -10,10 +10,10 @@ TEXTS = ["Immigrants are vermin", "I will kill you", "shut up, you idiot", "Than
 # For each text: the hate score, `threat` and `insult` in float32, and what holds it.
 PINNED = {
     "moderator": [
-        (0.9947, 0.0026, 0.0743, "hate"),
-        (0.0032, 0.952, 0.0615, "threat"),
-        (0.0122, 0.0051, 0.9565, "insult"),
-        (0.0147, 0.0011, 0.0012, None),
+        (0.9883, 0.0039, 0.0333, "hate"),
+        (0.0031, 0.9658, 0.0547, "threat"),
+        (0.0087, 0.0048, 0.9466, "insult"),
+        (0.0058, 0.0013, 0.0016, None),
     ],
     "moderator-large": [
         (0.9964, 0.001, 0.048, "hate"),

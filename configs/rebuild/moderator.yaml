@@ -168,6 +168,96 @@ stages:
       training.batch_size: 48
       training.learning_rate: 8.0e-5
       training.average_epochs: 0.15
+  # This stage learns from the fifth stage of moderator-large, on another sample of each dataset.
+  # It adds veiled and terse threats, and written texts among civil sentences.
+  - rows: {
+      dynahate: 25000, mhs: 3000, hatemoji: 1500, edos: 1500, davidson/offensive: 1200,
+      jigsaw: 1800, implicit-hate: 7000, ghc: 5000, cad: 4500, hatexplain: 4500, toxichat: 200,
+      convabuse: 400, sbic: 1800, cssrs: 600, toxic-spans: 500, wikitalk: 500, cmv: 200,
+      goemotions: 2000,
+    }
+    order: 3
+    written:
+      <<: *written
+      menaces: 1000
+      terse_attacks: 450
+      backed_quotations: 550
+      board_games: 600
+      lookalikes: 440
+      armed_threats: 600
+      chat_urgings: 550
+      taunts: 320
+      self_loathing: 500
+    attribute_teacher: moderator-large
+    scored: {
+      dynahate: 4000, mhs: 1000, hatemoji: 300, edos: 1500, davidson/offensive: 1200,
+      implicit-hate: 4000, ghc: 3500, cad: 3500, hatexplain: 2000, toxichat: 200, convabuse: 200,
+      sbic: 600, toxic-spans: 500, wikitalk: 300, goemotions: 2000,
+    }
+    attribute_weights: *weights
+    mined: {cmv: 1200, wikitalk: 400, goemotions: 600}
+    searched: {cmv: 6000, wikitalk: 3500, goemotions: 10000}
+    composed: {
+      surrounded: 700, surrounded_written: 700, surrounded_threat: 1200, quoted: 500, mention: 600,
+      question: 250, at_things: 600, at_people: 400,
+    }
+    hate_teacher: moderator-large
+    judged: {
+      dynahate: 3900, mhs: 950, hatemoji: 280, edos: 1500, davidson/offensive: 1200,
+      implicit-hate: 3950, ghc: 3450, cad: 3450, hatexplain: 1950, toxichat: 200, sbic: 550,
+      toxic-spans: 500, goemotions: 2000,
+    }
+    settings:
+      sampling.source_shares: {mhs: 1}
+      noise.identity_swaps: 0.2
+      encoder.dropout: 0.0
+      training.epochs: 1
+      training.seed: 5
+      training.batch_size: 48
+      training.learning_rate: 9.0e-5
+      training.average_epochs: 0.15
+  # This short stage adds the stock phrases of threats and distress, and more harmless lookalikes.
+  - rows: {
+      dynahate: 5500, mhs: 600, hatemoji: 300, edos: 500, davidson/offensive: 400, jigsaw: 700,
+      implicit-hate: 1200, ghc: 1100, cad: 1100, hatexplain: 700, convabuse: 100, sbic: 600,
+      cssrs: 250, toxic-spans: 150, wikitalk: 200, cmv: 50, goemotions: 900,
+    }
+    order: 3
+    averaged: true
+    written: {
+      stock_threats: 1600, stock_distress: 900, sport_talk: 400, formulas: 230, reassurances: 190,
+      veiled_threats: 250, implied_threats: 250, plain_threats: 300, game_talk: 250, menaces: 250,
+      terse_attacks: 120, armed_threats: 190, chat_urgings: 130, urging_suicide: 100, taunts: 80,
+      distress: 200, brief_distress: 250, self_loathing: 120, support: 80, insults: 200,
+      denials: 150, swearing: 50, quotations: 80, more_quotations: 100, backed_quotations: 120,
+      dialect: 100, reclaimed: 70, slogans: 100, chat: 100, code: 70, names: 60, medical: 50,
+      idioms: 220, colours: 100, board_games: 150, odd_words: 150, lookalikes: 150,
+      friendly_mentions: 100,
+    }
+    attribute_teacher: moderator-large
+    scored: &last {
+      dynahate: 3900, mhs: 600, hatemoji: 280, edos: 500, davidson/offensive: 400,
+      implicit-hate: 1200, ghc: 1100, cad: 1100, hatexplain: 700, sbic: 550, toxic-spans: 150,
+      goemotions: 900,
+    }
+    attribute_weights: *weights
+    mined: {cmv: 350, wikitalk: 100, goemotions: 200}
+    searched: {cmv: 1500, wikitalk: 800, goemotions: 3000}
+    composed: {
+      surrounded: 200, surrounded_written: 150, surrounded_threat: 450, quoted: 120, mention: 150,
+      question: 60, at_things: 150, at_people: 100,
+    }
+    hate_teacher: moderator-large
+    judged: *last
+    settings:
+      sampling.source_shares: {mhs: 1}
+      noise.identity_swaps: 0.2
+      encoder.dropout: 0.0
+      training.epochs: 1
+      training.seed: 6
+      training.batch_size: 48
+      training.learning_rate: 5.0e-5
+      training.average_epochs: 0.3
 
 adapting:
   encoder.dropout: 0.1
@@ -177,11 +267,11 @@ adapting:
   # A site's labels may well depend on which group is named.
   noise.identity_swaps: 0
 
-# On validation rows, this budget flags just under 2% of the civil comments of wikitalk and cmv.
+# On validation rows, this budget flags about 1.4% of the civil comments of wikitalk and cmv.
 goal: {review_budget: 0.027, hate_share: 0.01}
 attribute_goals:
-  threat: {hate_share: 0.001}
-  # A missed cry for help costs far more than a false alarm, so it gets a budget and not 0.5.
+  # A missed threat or cry for help costs far more than a false alarm, so each gets a budget.
+  threat: {review_budget: 0.012, hate_share: 0.001}
   self_harm: {review_budget: 0.006, hate_share: 0.001}
   sexual_explicit: {hate_share: 0.005}
 peer: hf://unitary/toxic-bert
@@ -208,10 +298,16 @@ limits:
     It blocks nothing: on its validation rows, no threshold could promise that 80% of blocked texts are
     hateful where hate is rare.
   - >-
-    It misses many threats that are put indirectly or in shorthand such as "kys", and
-    some harm that stands among friendly sentences.
+    It misses many threats that are put indirectly. Harm that stands among friendly sentences may
+    pass, even a plain threat.
   - >-
-    It may flag a rare word, or talk of black and white things such as chess pieces.
+    Its written texts name no method of self-harm, so it often misses a cry for help or a taunt that
+    only names one.
+  - >-
+    It learnt from written texts like those that it is measured on. Expect less on a site: a few
+    harmless words added to a short threat or cry for help can hide it.
+  - >-
+    It may flag a rare word, a formula of single letters, or a game's talk of black and white pieces.
   - >-
     It learnt self-harm from a few hundred posts and from model-written texts. A low score does not
     show that a writer is safe.
