@@ -51,9 +51,9 @@ def rebuild(config: RebuildConfig, workdir: Path, stages: int | None = None) -> 
             f"Pass --stages {len(config.stages)} to train and measure it as it is."
         )
     for number, (before, stage) in enumerate(pairwise(config.stages), start=2):
-        if stage.averaged and stage.attributes.keys() != before.attributes.keys():
+        if stage.averaged and before.attributes.keys() - stage.attributes.keys():
             raise HatekerasError(
-                f"Stage {number} of {config.name} has other outputs than the stage before, so "
+                f"Stage {number} of {config.name} lacks an output of the stage before, so "
                 "their weights have no mean. Remove its 'averaged'."
             )
     if unknown := [code for code in config.languages if code not in CODES]:

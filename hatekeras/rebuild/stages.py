@@ -62,9 +62,15 @@ def _train(plan: Plan, averaged: bool) -> None:
 
 
 def pack_mean(runs: list[Run], workdir: Path) -> Path:
-    """Writes the first run as a packed run, with its weights averaged over all of `runs`."""
+    """Writes the first run as a packed run, with its weights averaged over all of `runs`.
+
+    An output layer that has grown since the other runs has no mean, and stays as the first has it.
+    """
     each, manifest = [run.read_weights() for run in runs], packed_manifest(runs[0], None)
-    mean = {name: np.mean([weights[name] for weights in each], axis=0) for name in each[0]}
+    mean = {
+        name: np.mean([other[name] for other in each if other[name].shape == own.shape], axis=0)
+        for name, own in each[0].items()
+    }
     return write_packed(runs[0], manifest, mean, model_card(manifest), workdir)
 
 

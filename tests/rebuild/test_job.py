@@ -1,3 +1,6 @@
+from types import SimpleNamespace
+
+import numpy as np
 import pytest
 from support import tiny_families
 
@@ -7,6 +10,7 @@ from hatekeras.data import catalog
 from hatekeras.evaluation.audit import cases
 from hatekeras.evaluation.calibration.results import Goal
 from hatekeras.files.configs import CONFIGS
+from hatekeras.rebuild import stages
 from hatekeras.rebuild.job import rebuild
 from hatekeras.rebuild.schema import read_rebuild_config
 from hatekeras.rebuild.teachers import Teacher
@@ -39,11 +43,10 @@ def test_what_cannot_be_finished_is_refused_before_any_training(tmp_path):
     stage = real.stages[0].model_copy(update={"attribute_teacher": None})
     with pytest.raises(hatekeras.HatekerasError, match="teaches no attributes"):
         rebuild(real.model_copy(update={"stages": (stage,)}), tmp_path)
-    wider = real.stages[0].model_copy(
-        update={"attribute_weights": {"self_harm": 1}, "averaged": True}
-    )
-    with pytest.raises(hatekeras.HatekerasError, match="Stage 2 of moderator has other outputs"):
-        rebuild(real.model_copy(update={"stages": (real.stages[0], wider)}), tmp_path)
+    wider = real.stages[0].model_copy(update={"attribute_weights": {"self_harm": 1}})
+    narrower = real.stages[0].model_copy(update={"averaged": True})
+    with pytest.raises(hatekeras.HatekerasError, match="Stage 2 of moderator lacks an output"):
+        rebuild(real.model_copy(update={"stages": (wider, narrower)}), tmp_path)
     with pytest.raises(hatekeras.HatekerasError, match="detector does not know 'tlh'"):
         rebuild(real.model_copy(update={"languages": {"tlh": ()}}), tmp_path)
     assert not list(tmp_path.iterdir())
@@ -128,7 +131,7 @@ def test_a_multilingual_model_ships_as_it_was_measured(
     toxic = tiny_families.write(tmp_path / "toxic", "bert", tiny_families.JIGSAW)
     teacher = str(hatekeras.import_model(toxic, workdir=tmp_path).path)
     real = read_rebuild_config(str(CONFIGS / "rebuild/next/moderator-multilingual.yaml"))
-    stage = real.stages[-2]
+    stage = real.stages[5]
     small = {"encoder.source": str(encoder_folder), "training.lora_rank": 0}
     changes = {
         "rows": dict.fromkeys(stage.rows, 100),
@@ -169,3 +172,14 @@ def test_a_multilingual_model_ships_as_it_was_measured(
         texts = read_written("test", code)
         threats = model.outputs(texts["text"][texts["label"] == "threat"])
         assert (threats["unreadable"].mean() > 0.5) == (code == "pl")
+
+
+def test_a_mean_keeps_an_output_layer_that_has_grown(monkeypatch, tmp_path):
+    def run(body, outputs):
+        return SimpleNamespace(read_weights=lambda: {"body": np.full(2, body), "head": outputs})
+
+    for name in ("packed_manifest", "model_card"):
+        monkeypatch.setattr(stages, name, lambda *_: None)
+    monkeypatch.setattr(stages, "write_packed", lambda run, manifest, weights, *_: weights)
+    mean = stages.pack_mean([run(3.0, np.ones(8)), run(1.0, np.zeros(6))], tmp_path)
+    assert (mean["body"].tolist(), mean["head"].tolist()) == ([2, 2], [1] * 8)
