@@ -122,7 +122,8 @@ stages:
       denials: 150, swearing: 80, quotations: 200, more_quotations: 200, dialect: 120,
       reclaimed: 100, slogans: 170, chat: 170, code: 60, names: 240, medical: 100, idioms: 200,
       colours: 150, odd_words: 350, friendly_mentions: 200, menaces: 350, terse_attacks: 200,
-      backed_quotations: 150, board_games: 120, lookalikes: 220,
+      backed_quotations: 150, board_games: 120, lookalikes: 220, armed_threats: 200,
+      chat_urgings: 220, taunts: 100, self_loathing: 180, stock_threats: 400, stock_distress: 250,
       "*/threats": 170, "*/distress": 120, "*/insults": 60, "*/quotations": 42,
       # These kinds have no hateful twins. Each text is used about once, or the model could learn
       # that talk of a group is always harmless in a language that has no dataset.
@@ -154,8 +155,9 @@ stages:
       noise.identity_swaps: 0.15
       training.precision: float32
       training.seed: 5
-      training.learning_rate: 8.0e-4
-      training.lora_learning_rate: 3.5e-4
+      # With 8.0e-4 and 3.5e-4, training ended with one score for every text in Arabic script.
+      training.learning_rate: 4.0e-4
+      training.lora_learning_rate: 2.0e-4
   # The last stage takes other rows of the same sets, and the false alarms of the stage before. It
   # mines none from cold or uli, whose highest-scoring civil rows are often mislabelled.
   - rows: {
@@ -181,8 +183,8 @@ stages:
       noise.identity_swaps: 0.15
       training.precision: float32
       training.seed: 6
-      training.learning_rate: 4.0e-4
-      training.lora_learning_rate: 3.0e-4
+      training.learning_rate: 3.0e-4
+      training.lora_learning_rate: 1.5e-4
 
 adapting:
   noise.identity_swaps: 0
