@@ -5,7 +5,7 @@ No person checks the new texts. Their labels come from the rules here, or from a
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from math import nan
 from random import Random
 from typing import Any
@@ -65,12 +65,6 @@ class Composer:
     def __init__(self, rows: pd.DataFrame, rng: Random, written: Sequence[Row] = ()) -> None:
         self._rng, self._phrases = rng, read_phrases()
         self._written = [row for row in written if len(row["text"].split()) <= _SHORT_WORDS]
-        self._written_threats = [row for row in self._written if row.get("threat") == YES]
-        self._violent_talk = [
-            row
-            for row in self._written
-            if row.get("threat") == NO and re.search(VIOLENCE, row["text"], re.IGNORECASE)
-        ]
         text, hate = rows["text"], rows["hate"]
         words, is_civil = text.str.split().str.len(), rows["is_civil"].astype(bool) & (hate == 0)
         is_judged = ~is_civil & hate.notna() & ~text.str.contains('["“\n]')
@@ -101,6 +95,15 @@ class Composer:
         self._naming = list(filter(None, map(_PLURAL.search, self._short)))
         self._brief = rows[hate.notna() & words.between(3, _REMARK_WORDS)]
         self._glossable: dict[str, list[Row]] = {}
+
+    @cached_property
+    def _written_threats(self) -> list[Row]:
+        return [row for row in self._written if row.get("threat") == YES]
+
+    @cached_property
+    def _violent_talk(self) -> list[Row]:
+        harmless = (row for row in self._written if row.get("threat") == NO)
+        return [row for row in harmless if re.search(VIOLENCE, row["text"], re.IGNORECASE)]
 
     def surrounded(self) -> Row:
         """Places one sentence, hateful or not, among civil ones. The row keeps its labels."""
