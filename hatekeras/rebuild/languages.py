@@ -41,9 +41,9 @@ _NOTE = (
     "would give. Harm is a comment that its set marks as toxic or, where it has no such label, as "
     "hateful. That includes swearing, which the model allows. 'Written' means that only "
     "model-written texts were measured. The shifts are added to the log-odds of a language's "
-    f"scores, so that on validation rows it holds at most {MOST_TIMES_ENGLISH} times the share of "
-    "harmless comments that English does. They cannot help a text that is unreadable or is taken "
-    "for another language."
+    "scores, so that its false alarms on validation rows are near those of English, and at most "
+    f"{MOST_TIMES_ENGLISH} times as many. A language with no real comments gets the median shift. "
+    "Shifts cannot help a text that is unreadable or is taken for another language."
 )
 
 

@@ -10,7 +10,7 @@ from hatekeras.rebuild import languages
 from hatekeras.rebuild.detecting import Languages, with_shifts
 from hatekeras.rebuild.held_out import HeldOut, is_held
 from hatekeras.rebuild.languages import Area, Held, LanguageFigures, is_claimed, language_sections
-from hatekeras.rebuild.shifts import fit_shifts
+from hatekeras.rebuild.shifts import fit_shifts, median_shifts
 
 THREAT = Calibration.model_construct(attribute="threat", review_from=0.5, block_from=None)
 CALIBRATION = Calibration.model_construct(review_from=0.5, block_from=None, others=(THREAT,))
@@ -58,6 +58,40 @@ ENGLISH = comments("en", hate=3, threat=1)
 def test_the_least_shift_brings_false_alarms_to_twice_the_english_ones(rows, shifts):
     assert fit_shifts("ko", rows, ENGLISH, CALIBRATION) == shifts
     assert is_held(with_shifts(rows, {"ko": shifts}), CALIBRATION).sum() == 8
+
+
+def near_misses(count, **tops):
+    """Returns rows that are not held. Each output falls from its top log-odds by 0.1 a row."""
+    columns = {name: [expit(top - n / 10) for n in range(count)] for name, top in tops.items()}
+    return pd.DataFrame(columns).assign(language="ko", unreadable=False)
+
+
+@pytest.mark.parametrize(
+    ("rows", "shifts", "held"),
+    [
+        (near_misses(100, hate=-0.05, threat=-0.05), {"hate": 0.5}, 5),
+        (near_misses(100, hate=-9, threat=-9), {"hate": 1.5}, 0),
+        (near_misses(10, hate=-9, threat=-9), {}, 0),
+    ],
+)
+def test_hate_is_raised_only_as_far_as_the_harmless_rows_show_to_be_safe(rows, shifts, held):
+    assert fit_shifts("ko", rows, ENGLISH, CALIBRATION) == shifts
+    assert is_held(with_shifts(rows, {"ko": shifts}), CALIBRATION).sum() == held
+
+
+def test_hate_and_insult_share_the_room_for_false_alarms():
+    insult = THREAT.model_copy(update={"attribute": "insult"})
+    calibration = CALIBRATION.model_copy(update={"others": (THREAT, insult)})
+    rows = near_misses(100, hate=-0.05, threat=-9)
+    rows["insult"] = rows["hate"].to_numpy()[::-1]
+    shifts = fit_shifts("ko", rows, ENGLISH.assign(insult=0.01), calibration)
+    assert shifts == {"hate": 0.3, "insult": 0.2}
+
+
+def test_one_language_alone_does_not_move_the_median_shift():
+    fitted = [{"hate": 1.5, "insult": 0.2}, {"hate": 0.4}, {"threat": -3.0}]
+    assert median_shifts(fitted) == {"hate": 0.4}
+    assert median_shifts([]) == {}
 
 
 def test_rows_that_a_shift_cannot_change_do_not_count():
