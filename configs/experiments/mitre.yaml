@@ -41,6 +41,24 @@ models:
     recipe: bert_adapter
     set: {encoder.source: "{bert}"}
     pace: 20
+  # Links and mentions take many tokens, so dropping them saves much of the time.
+  large:
+    title: BERT-Large, low-rank
+    recipe: bert_adapter
+    set:
+      encoder.source: bert-large
+      text.drop_urls: true
+      text.drop_mentions: true
+      sampling.sorted_batches: 8
+      training.epochs: 1
+      training.batch_size: 16
+      training.lora_rank: 16
+      training.learning_rate: 3.0e-4
+    departure: >-
+      It trains low-rank adapters for one epoch, on tweets without links and mentions. The paper
+      trained all of BERT-Large, which is too slow for 2 cores.
+    is_pooled: false
+    pace: 4
   mlm:
     title: BERT with MLM, adapter
     recipe: bert_adapter
@@ -178,7 +196,9 @@ models:
     title: moderator-large, adapted
     start: moderator-large
     set: &adapted
-      data.without_attributes: [toxicity, severe_toxicity, identity_attack, insult, profanity, threat]
+      data.without_attributes:
+        [toxicity, severe_toxicity, identity_attack, insult, profanity, threat, self_harm,
+         sexual_explicit]
       noise.identity_swaps: 0
       sampling.sorted_batches: 8
       training.batch_size: 32
@@ -226,6 +246,11 @@ datasets:
         ablate: true
         members: [moderator, plain, ngrams, ngrams_five]
         departure: &quick Of the paper's kinds of member, it has only some that are quick to train.
+      with_large:
+        title: Ensemble with BERT-Large
+        how: *stack_a
+        members: [large, ngrams, ngrams_five]
+        departure: &few Of the paper's kinds of member, it has only BERT and n-grams.
   hateval-en-b:
     title: English B
     main: accuracy
@@ -247,6 +272,11 @@ datasets:
         ablate: true
         members: [moderator_five, plain, ngrams_w2, ngrams_skip]
         departure: *quick
+      with_large:
+        title: Ensemble with BERT-Large
+        how: {rule: mean}
+        members: [large, ngrams_w2, ngrams_skip]
+        departure: *few
   hateval-es:
     title: Spanish A
     to_beat: 0.729
@@ -294,8 +324,8 @@ tables:
     note: Dev is our validation split, except where it plays the test role.
     published_as: Paper, on dev
     rows:
-      hateval-en: {plain: [0.791], mlm: [0.812], descriptions: [0.797]}
-      hateval-en-b: {plain: [0.664], mlm: [0.690], descriptions: [0.679]}
+      hateval-en: {plain: [0.791], large: [0.791], mlm: [0.812], descriptions: [0.797]}
+      hateval-en-b: {plain: [0.664], large: [0.664], mlm: [0.690], descriptions: [0.679]}
       hateval-es: {plain: [0.807], mlm: [0.819], descriptions: [0.833], names: [0.827]}
       hateval-es-b: {plain: [0.746], mlm: [0.750], descriptions: [0.762], names: [0.744]}
   - title: Table 2, the most influential features in English A
@@ -392,8 +422,8 @@ tables:
       the test role, our figures do not compare with the paper's.
     published_as: Paper, on the official test
     rows:
-      hateval-en: {ensemble: [0.496], mean: []}
-      hateval-en-b: {ensemble: [0.399], mean: []}
+      hateval-en: {ensemble: [0.496], mean: [], with_large: [0.496]}
+      hateval-en-b: {ensemble: [0.399], mean: [], with_large: [0.399]}
       hateval-es: {ensemble: [0.729], mean: []}
       hateval-es-b: {ensemble: [0.671], mean: []}
   - title: Beyond the paper
