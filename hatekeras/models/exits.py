@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import tensorflow as tf
 
 from hatekeras.pretrained.families.keras_ops import Packing
-from hatekeras.runs.exits import BLEND, Exits
+from hatekeras.runs.exits import BLEND, Exits, Probe
 
 
 def with_exits(
@@ -28,8 +28,8 @@ def with_exits(
     """
     # An earlier exit takes its share first, so it is applied last.
     for depth, probe in sorted(exits.items(), reverse=True):
-        hidden = tf.nn.relu(_pooled(*blocks[depth - 1]) @ probe.input_kernel + probe.hidden_bias)
-        logits = hidden @ probe.output_kernel + probe.output_bias
+        states, packing = blocks[depth - 1]
+        logits = probe_logits(probe, states, packing.places[:, 0], packing.rows[:, 0])
         margins = tf.reduce_min(probe.limits - logits, axis=1, keepdims=True)
         share = tf.clip_by_value(margins / BLEND, 0, tf.cast(are_open, tf.float32))
         estimates = [tf.nn.softmax(logits[:, :classes]), tf.sigmoid(logits[:, classes:])]
@@ -37,7 +37,18 @@ def with_exits(
     return scores
 
 
-def _pooled(states: tf.Tensor, packing: Packing) -> tf.Tensor:
-    first, windows = tf.gather(states, packing.rows[:, 0]), packing.places[:, 0]
-    others = (pool(states, windows) for pool in (tf.math.segment_mean, tf.math.segment_max))
-    return tf.concat([first, *others], axis=1)
+def probe_logits(
+    probe: Probe, states: tf.Tensor, windows: tf.Tensor, firsts: tf.Tensor
+) -> tf.Tensor:
+    """Returns a probe's estimates for each window.
+
+    Args:
+        states: A row for each token of the windows.
+        windows: The number of each token's window.
+        firsts: The row of each window's first token.
+    """
+    tokens = tf.nn.relu(tf.matmul(states, probe.token_kernel) + probe.token_bias)
+    pools = (pool(tokens, windows) for pool in (tf.math.segment_mean, tf.math.segment_max))
+    pooled = tf.concat([tf.gather(tokens, firsts), *pools], axis=1)
+    hidden = tf.nn.relu(pooled @ probe.hidden_kernel + probe.hidden_bias)
+    return hidden @ probe.output_kernel + probe.output_bias

@@ -20,10 +20,10 @@ from hatekeras.rebuild.schema import RebuildConfig, dataset_of
 from hatekeras.rebuild.written import filled, quotable, read_written
 from hatekeras.runs.manifests import LanguageShifts
 from hatekeras.runs.packed import add_exits
-from hatekeras.training.exits import fit_exits, floors_of
+from hatekeras.runtime import start_tensorflow
 
 # These are the numbers of ordinary comments, of the other datasets' rows, and of written texts.
-_ORDINARY, _OTHERS, _WRITTEN = 4500, 5000, 2500
+_ORDINARY, _OTHERS, _WRITTEN = 6000, 8000, 4000
 # These shares of the texts that are not ordinary are disguised, and hidden in an ordinary comment.
 _DISGUISED, _PADDED = 0.1, 0.15
 # The exits may lose one in this many of these texts' high scores. The padded texts make that a far
@@ -37,6 +37,9 @@ def give_exits(config: RebuildConfig, folder: Path, shifts: LanguageShifts | Non
     Args:
         shifts: The language shifts that the model will get, if its manifest lacks them as yet.
     """
+    start_tensorflow()
+    from hatekeras.training.exits import fit_exits, floors_of
+
     run = open_run(folder)
     floors = floors_of(run.manifest)
     lowered = _before_shifts(floors, shifts or run.manifest.language_shifts)

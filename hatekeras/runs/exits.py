@@ -1,8 +1,8 @@
 """A model's early exits, and the file that they are stored in beside its weights.
 
-An exit is a small probe on the output of one of a transformer's blocks. From the first token's
-state, the mean and the maximum, it estimates the logit of each of the model's scores. If every
-estimate is far enough under its limit, the window gets those scores and skips the later blocks.
+An exit is a small probe on the output of one of a transformer's blocks. It estimates the logit of
+each of the model's scores. If every estimate is far enough under its limit, the window gets those
+scores and skips the later blocks.
 
 The engines' arithmetic differs slightly, so a sharp cut would make some windows leave on one engine
 and stay on the other. Instead, the exit's share of the scores falls from 1 to 0 over the last
@@ -26,23 +26,23 @@ _WEIGHTS_CHECKSUM = "weights_sha256"
 
 
 class Probe(NamedTuple):
-    """A network with one hidden layer. Its outputs are logits of the classes and the attributes.
+    """A small network whose outputs are the logits of the classes and the attributes.
+
+    The token layer reads each token's state by itself. The hidden layer reads that layer's output
+    for the first token, its mean and its maximum. Pooling the states themselves would hide a short
+    attack among friendly sentences.
 
     Attributes:
-        scales: What each input is multiplied by, so that `hidden_kernel` can be stored in 8 bits.
         limits: For each output, the logit from which the exit has no share in a window's scores.
     """
 
-    scales: Floats
-    hidden_kernel: np.ndarray
+    token_kernel: Floats
+    token_bias: Floats
+    hidden_kernel: Floats
     hidden_bias: Floats
     output_kernel: Floats
     output_bias: Floats
     limits: Floats
-
-    @property
-    def input_kernel(self) -> Floats:
-        return self.scales[:, None] * self.hidden_kernel
 
 
 # Each probe is keyed by its depth, which is the number of blocks before it.

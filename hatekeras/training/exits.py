@@ -5,40 +5,49 @@ A probe learns the network's own scores, so it needs texts and no labels.
 
 import logging
 import math
-import warnings
 from collections.abc import Sequence
+from random import Random
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+import tensorflow as tf
 from scipy.special import logit
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.neural_network import MLPRegressor
 
 from hatekeras.limits import to_bytes
 from hatekeras.pretrained.weights import Floats
 from hatekeras.runs.assets import Assets
-from hatekeras.runs.exits import BLEND, Exits, Probe
+from hatekeras.runs.exits import BLEND, Exits
 from hatekeras.runs.manifests import Manifest
 from hatekeras.runs.run import Run
 from hatekeras.scoring.onnx.building import probe_inputs
-from hatekeras.scoring.onnx.quantising import quantise_rows
 from hatekeras.tasks import Task
+from hatekeras.training.probes import estimate, train_probe
 
 logger = logging.getLogger(__name__)
 
-MOST_TEXTS = 12_000
+MOST_TEXTS = 24_000
+# Every token's states are kept in memory, so no more texts are read once they take this much.
+_MOST_BYTES = 3e9
+# One text in this many is kept from the probes' training, to set their limits by.
+_ONE_CHECKED_IN = 3
 # The exits serve any threshold from this score up, and the model's own if those are lower.
 _FLOOR = 0.3
 # The exits together may let out one in this many of the windows that have a score over its floor.
 _ONE_LOST_IN = 400
 # However good a probe is, a window leaves only if its logits are this far under the floors.
 _LEAST_MARGIN = 1.0
-# Each exit slows the windows that stay, so there are few. The last is two thirds of the way in.
-_BLOCKS_PER_EXIT, _MOST_EXITS, _LAST_PLACE = 3, 4, 2 / 3
-_FOLDS, _UNITS_PER_FOLD = 3, 16
+# Each exit slows the windows that stay, so there are few.
+_MOST_EXITS = 4
 # Hate is harder to estimate than the attributes, so the classes' errors are multiplied by this.
 _CLASS_WEIGHT = 2
-_LEAST_SCORE, _LEAST_DEVIATION = 1e-6, 1e-3
+_LEAST_SCORE = 1e-6
+
+
+class Window(NamedTuple):
+    """The whole network's scores for a window, and the `(tokens, width)` states at each depth."""
+
+    scores: Floats
+    states: dict[int, np.ndarray]
 
 
 def floors_of(manifest: Manifest) -> dict[str, float]:
@@ -54,54 +63,88 @@ def fit_exits(
     run: Run, texts: Sequence[str], floors: dict[str, float], one_lost_in: int = _ONE_LOST_IN
 ) -> Exits:
     """Returns exits for a run, or none if too few of `texts` score high enough to set limits by."""
-    blocks = Assets(run.checked_assets()).config.num_hidden_layers
-    count = min(max(blocks // _BLOCKS_PER_EXIT, 1), _MOST_EXITS, blocks - 1)
-    depths = [round(blocks * _LAST_PLACE * (index + 1) / count) for index in range(count)]
-    logger.info("Fitting early exits on %s texts", f"{len(texts):,}")
-    owners, scores, inputs = probe_inputs(run, map(to_bytes, texts), depths)
-    # The windows of one text overlap, so they share a fold.
-    folds = np.array(owners) % _FOLDS
-    return fit_probes(
-        dict(zip(depths, inputs, strict=True)),
-        scores,
-        folds,
-        run.manifest.task,
-        floors,
-        one_lost_in,
-    )
+    # The last exit is two thirds of the way in, since a later one would save too little.
+    last = Assets(run.checked_assets()).config.num_hidden_layers * 2 // 3
+    count = min(last, _MOST_EXITS)
+    if not (depths := [round(last * (index + 1) / count) for index in range(count)]):
+        return {}
+    logger.info("Fitting early exits on up to %s texts", f"{len(texts):,}")
+    training, checking = _windows(run, Random(0).sample(texts, len(texts)), depths)
+    return fit_probes(training, checking, run.manifest.task, floors, one_lost_in)
+
+
+def _windows(
+    run: Run, texts: Sequence[str], depths: Sequence[int]
+) -> tuple[list[Window], list[Window]]:
+    """Returns the windows to train the probes on, and the windows to set their limits by."""
+    training: list[Window] = []
+    checking: list[Window] = []
+    size = 0
+    for number, windows in enumerate(probe_inputs(run, map(to_bytes, texts), depths)):
+        # The windows of one text overlap, so they stay together.
+        part = training if number % _ONE_CHECKED_IN else checking
+        for scores, states in windows:
+            # Some encoders' states are too large for float16, but not for bfloat16.
+            rounded = states.astype(tf.bfloat16.as_numpy_dtype)
+            part.append(Window(scores, dict(zip(depths, rounded, strict=True))))
+            size += rounded.nbytes
+        if size > _MOST_BYTES:
+            break
+    return training, checking
 
 
 def fit_probes(
-    inputs: dict[int, Floats],
-    scores: Floats,
-    folds: NDArray[np.int64],
+    training: Sequence[Window],
+    checking: Sequence[Window],
     task: Task,
     floors: dict[str, float],
     one_lost_in: int = _ONE_LOST_IN,
 ) -> Exits:
-    """Fits a probe to the inputs at each depth. Each array has a row for each window."""
-    logits, floor_logits = _as_logits(scores, task, floors)
-    must_stay = (logits >= floor_logits).any(axis=1)
-    needed = one_lost_in * max(len(inputs), 1)
-    # `lost` is how many of those windows each exit may let out.
-    if not (lost := must_stay.sum() // needed):
+    """Trains a probe at each depth on `training`, and sets their limits on `checking`."""
+    scores = np.array([window.scores for window in [*training, *checking]])
+    all_logits, floor_logits = _as_logits(scores, task, floors)
+    logits, checked_logits = np.vsplit(all_logits, [len(training)])
+    must_stay = (checked_logits >= floor_logits).any(axis=1)
+    if not (most_lost := int(must_stay.sum()) // one_lost_in):
         logger.warning(
-            "The model gets no early exits. They need %d training texts that score %.1f or more, "
-            "and there are %d.",
-            *(needed, _FLOOR, must_stay.sum()),
+            "The model gets no early exits. They need about %d training texts that score %.1f or "
+            "more, and there are about %d.",
+            one_lost_in * _ONE_CHECKED_IN,
+            _FLOOR,
+            must_stay.sum() * _ONE_CHECKED_IN,
         )
         return {}
-    weights = np.where(np.arange(scores.shape[1]) < len(task.classes), _CLASS_WEIGHT, 1)
-    exits = {}
-    for depth, states in inputs.items():
-        layers, estimates = _cross_fit(states, logits, folds, weights.astype(np.float32))
-        excess = (estimates - floor_logits).max(axis=1)
+    # Any exit can lose a window. So with few windows to check on, only the deepest exits are kept.
+    depths = list(checking[0].states)[-most_lost:]
+    weights = np.where(np.arange(logits.shape[1]) < len(task.classes), _CLASS_WEIGHT, 1)
+    probes, excesses = {}, []
+    for depth in depths:
+        states = [window.states[depth] for window in training]
+        probes[depth] = train_probe(states, logits, weights.astype(np.float32))
+        estimates = estimate(probes[depth], [window.states[depth] for window in checking])
+        excesses.append((estimates - floor_logits).max(axis=1))
+    cuts = shared_cuts(np.array(excesses)[:, must_stay], most_lost)
+    for depth, excess, cut in zip(depths, excesses, cuts, strict=True):
         # Half way through the blend, an exit's low estimate starts to outweigh the later blocks.
-        offset = min(np.sort(excess[must_stay])[lost - 1] + BLEND / 2, -_LEAST_MARGIN)
-        exits[depth] = Probe._make([*layers, (floor_logits + offset).astype(np.float32)])
+        offset = min(cut + BLEND / 2, -_LEAST_MARGIN)
+        probes[depth] = probes[depth]._replace(limits=(floor_logits + offset).astype(np.float32))
         share = (excess <= offset - BLEND).mean()
         logger.info("After block %d, %.0f%% of those texts' windows can leave", depth, 100 * share)
-    return exits
+    return probes
+
+
+def shared_cuts(excesses: Floats, most_lost: int) -> Floats:
+    """Returns the highest cut for each exit, such that together they lose at most `most_lost`.
+
+    Each exit loses as many windows as the others. They often lose the same ones, which count once.
+
+    Args:
+        excesses: A row for each exit, and a column for each window that must stay. A window is lost
+            if its excess over the floors, as any exit estimates it, is at or under that exit's cut.
+    """
+    ranks = excesses.argsort(axis=1).argsort(axis=1)
+    lost_by_each = np.sort(ranks.min(axis=0))[most_lost]
+    return np.sort(excesses, axis=1)[:, lost_by_each - 1]
 
 
 def _as_logits(scores: Floats, task: Task, floors: dict[str, float]) -> tuple[Floats, Floats]:
@@ -118,36 +161,3 @@ def _as_logits(scores: Floats, task: Task, floors: dict[str, float]) -> tuple[Fl
     of_classes = np.full(count, logit(floors["hate"]) - math.log(count - 1))
     of_classes[harmless] = np.inf
     return logits, np.append(of_classes, logit([floors[name] for name in task.attributes]))
-
-
-def _cross_fit(
-    states: Floats, logits: Floats, folds: NDArray[np.int64], weights: Floats
-) -> tuple[list[np.ndarray], Floats]:
-    """Fits one small network for each fold, on the other folds' rows.
-
-    Returns:
-        The weights of the probe, which is the mean of those networks, in the order of `Probe`. And
-        each row's logits, as estimated by the network that was not fitted on it.
-    """
-    mean, deviation = states.mean(axis=0), states.std(axis=0) + _LEAST_DEVIATION
-    states, centre = (states - mean) / deviation, logits.mean(axis=0)
-    targets, estimates, networks = (logits - centre) * weights, np.zeros_like(logits), []
-    for fold in range(_FOLDS):
-        network = MLPRegressor(
-            hidden_layer_sizes=_UNITS_PER_FOLD,
-            alpha=5,
-            max_iter=20,
-            batch_size=128,
-            random_state=fold,
-        )
-        # Training is stopped early on purpose, which scikit-learn warns of.
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            networks.append(network.fit(states[folds != fold], targets[folds != fold]))
-        estimates[folds == fold] = network.predict(states[folds == fold]) / weights + centre
-    kernel, scales = quantise_rows(np.hstack([each.coefs_[0] for each in networks]))
-    # The standardisation of the inputs and of the targets is folded into the weights.
-    scales = scales[:, 0] / deviation
-    bias = np.hstack([each.intercepts_[0] for each in networks]) - (mean * scales) @ kernel
-    output_kernel = np.vstack([each.coefs_[1] for each in networks]) / (_FOLDS * weights)
-    output_bias = np.mean([each.intercepts_[1] for each in networks], axis=0) / weights + centre
-    return [scales, kernel, bias, output_kernel, output_bias], estimates

@@ -16,6 +16,7 @@ from hatekeras.rebuild.schema import read_rebuild_config
 from hatekeras.rebuild.teachers import Teacher
 from hatekeras.runs.exits import Probe
 from hatekeras.runs.packed import add_exits
+from hatekeras.training.exits import MOST_TEXTS
 
 
 def test_the_texts_are_of_every_dataset_and_within_the_budget():
@@ -23,7 +24,7 @@ def test_the_texts_are_of_every_dataset_and_within_the_budget():
     counts = exits._counts(config)
     assert {*counts, *exits.ORDINARY_SETS} == set(config.datasets)
     assert counts["dynahate"] > counts["cssrs"] > 50
-    assert sum(counts.values()) + exits._ORDINARY + exits._WRITTEN <= 12_000
+    assert sum(counts.values()) + exits._ORDINARY + exits._WRITTEN <= MOST_TEXTS
 
 
 def test_each_text_comes_once_and_some_are_disguised_or_padded():
@@ -55,8 +56,8 @@ def test_a_card_is_measured_with_exits_and_a_student_is_taught_without(tmp_path,
     assert classifier.uses_exits
 
     # This probe lets every window out, with even scores.
-    width, count = 3 * tiny_families.WIDTH, len(classifier.classes + classifier.attributes)
-    shapes = (width, (width, 1), 1, (1, count), count)
+    width, count = tiny_families.WIDTH, len(classifier.classes + classifier.attributes)
+    shapes = ((width, 1), 1, (3, 1), 1, (1, count), count)
     probe = Probe(*(np.zeros(shape, np.float32) for shape in shapes), np.ones(count, np.float32))
     add_exits(folder, {1: probe}, classifier.manifest.exit_floors)
     assert Teacher(str(folder), tmp_path, exits=True).scores(texts[:5])["hate"].eq(0.5).all()

@@ -3,7 +3,7 @@
 import functools
 import json
 import shutil
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 import onnxruntime
@@ -33,6 +33,7 @@ from hatekeras.scoring.onnx.sessions import open_session
 from hatekeras.server.errors import ApiError
 from hatekeras.server.versions import BackendVersion, LocalVersion
 from hatekeras.tasks import Task
+from hatekeras.training.probes import estimate
 
 pytestmark = pytest.mark.usefixtures("plain_graphs")
 
@@ -43,15 +44,17 @@ LOW = {"thresholds": {"hate": {"review": 0.05}}}
 
 def random_probe(inputs, outputs, rng):
     """Returns a probe with very low estimates, which lets out about a third of `inputs`."""
-    kernel = rng.integers(-127, 128, (inputs.shape[1], 8), np.int8)
-    scales = np.full(len(kernel), 1 / (inputs @ kernel).std(axis=0).mean(), np.float32)
-    bias = -(inputs * scales).mean(axis=0) @ kernel
+    tokens = np.vstack(inputs)
+    kernel = rng.normal(size=(tokens.shape[1], 8)).astype(np.float32)
+    kernel /= (tokens @ kernel).std(axis=0)
+    hidden = rng.normal(0, 0.3, (24, 8)).astype(np.float32), np.zeros(8, np.float32)
     last = rng.normal(0, 0.5, (8, outputs)).astype(np.float32)
     last_bias = np.array([0] + [-9] * (outputs - 1), np.float32)
-    logits = np.maximum(inputs * scales @ kernel + bias, 0) @ last + last_bias
+    probe = Probe(kernel, -tokens.mean(axis=0) @ kernel, *hidden, last, last_bias, None)
+    logits = estimate(probe, inputs)
     limits = np.full(outputs, np.inf, np.float32)
     limits[-1] = np.quantile(logits[:, -1], 0.3) + BLEND
-    return Probe(scales, kernel, bias, last, last_bias, limits)
+    return probe._replace(limits=limits)
 
 
 @pytest.fixture(scope="module")
@@ -67,9 +70,10 @@ def runs(tmp_path_factory):
             labels = {"labels": tiny_families.JIGSAW, "problem_type": "multi_label_classification"}
             folder, depths = tiny_families.write(workdir / family, **labels), [1]
         plain = import_into(workdir, str(folder), folder, None, HeadOptions())
-        _, scores, inputs = probe_inputs(plain, map(str.encode, TEXTS), depths)
+        windows = chain(*probe_inputs(plain, map(str.encode, TEXTS), depths))
+        scores, states = zip(*windows, strict=True)
         rng = np.random.default_rng(0)
-        probes = [random_probe(each, scores.shape[1], rng) for each in inputs]
+        probes = [random_probe(each, len(scores[0]), rng) for each in zip(*states, strict=True)]
         floors = dict.fromkeys(("hate", *plain.manifest.task.attributes), 0.3)
         changes = {"name": "quick", "run_id": "quick", "exit_floors": floors, "threshold": None}
         return plain, Run.write(
@@ -115,7 +119,7 @@ def test_both_engines_give_the_same_scores_with_exits_and_without(runs, family, 
 
 def test_scores_change_gradually_across_a_limit_on_both_engines():
     # The one state is the probe's estimate of the second class's logit, plus 5.
-    arrays = ([1, 0, 0], [[1], [0], [0]], [0], [[0, 1]], [0, -5], [np.inf, -3])
+    arrays = ([[1]], [0], [[1], [0], [0]], [0], [[0, 1]], [0, -5], [np.inf, -3])
     probe = Probe(*(np.array(each, np.float32) for each in arrays))
     states, whole = np.linspace(1, 3, 201, dtype=np.float32), np.array([[0.1, 0.9]], np.float32)
     graph = GraphBuilder("states", np.dtype(np.float32), [1, 1, 1])

@@ -1,7 +1,6 @@
 """Writes a run's ONNX export. The graph is built from the stored weights, without TensorFlow."""
 
-from collections.abc import Iterable, Sequence
-from itertools import chain
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from random import Random
 
@@ -57,19 +56,19 @@ def write_onnx(run: Run, manifest: Manifest, folder: Path) -> None:
 
 def probe_inputs(
     run: Run, texts: Iterable[bytes], depths: Sequence[int]
-) -> tuple[list[int], Floats, list[Floats]]:
+) -> Iterator[list[tuple[Floats, Floats]]]:
     """Runs the whole network on each window of `texts`, to fit early exits.
 
-    Returns:
-        For each window: its text's index, its scores, and a probe's input at each of `depths`.
+    Yields:
+        For each text, a list of its windows. A window is its scores, and its states after each of
+        `depths` blocks, of shape `(depths, tokens, width)`.
     """
     assets, settings = Assets(run.checked_assets()), run.recipe.text
     tokenizer = build_tokenizer(assets.config, assets.vocabulary)
     samples = _sample_windows(tokenizer, settings.max_length)
     sessions = Sessions(network_of(run, assets).serialised_for_probes(samples, depths))
-    windows = list(map(WindowReader(tokenizer, assets, settings, READING_VERSION), texts))
-    scores, *inputs = map(np.vstack, zip(*sessions.run(chain(*windows)), strict=True))
-    return [index for index, each in enumerate(windows) for _ in each], scores, inputs
+    for windows in map(WindowReader(tokenizer, assets, settings, READING_VERSION), texts):
+        yield [(scores[0], np.concatenate(states)) for scores, *states in sessions.run(windows)]
 
 
 def network_of(run: Run, assets: Assets) -> Network:

@@ -17,13 +17,6 @@ Step = Callable[[str], str]
 _ZERO, _ONE = np.zeros((), np.float32), np.ones((), np.float32)
 
 
-def pooled(graph: Graph, states: str) -> str:
-    """Returns a probe's `(1, 3 * width)` input: the first token's state, the mean and the max."""
-    first = graph("Gather", states, np.array(0), axis=1)
-    others = (graph(name, states, axes=[1], keepdims=0) for name in ("ReduceMean", "ReduceMax"))
-    return graph("Concat", first, *others, axis=1)
-
-
 def with_exits(
     graph: GraphBuilder,
     steps: Sequence[Step],
@@ -65,7 +58,10 @@ def with_exits(
 
 def _probe(graph: Graph, probe: Probe, states: str, largest_share: str) -> tuple[str, Value]:
     """Returns a probe's logits, and its share of the window's scores."""
-    hidden = exact_dense(graph, pooled(graph, states), (probe.input_kernel, probe.hidden_bias))
+    tokens = graph("Relu", exact_dense(graph, states, (probe.token_kernel, probe.token_bias)))
+    pools = (graph(name, tokens, axes=[1], keepdims=0) for name in ("ReduceMean", "ReduceMax"))
+    pooled = graph("Concat", graph("Gather", tokens, np.array(0), axis=1), *pools, axis=1)
+    hidden = exact_dense(graph, pooled, (probe.hidden_kernel, probe.hidden_bias))
     logits = exact_dense(graph, graph("Relu", hidden), (probe.output_kernel, probe.output_bias))
     margin = graph("ReduceMin", graph("Sub", probe.limits, logits), keepdims=0)
     share = graph("Div", margin, np.array(BLEND, np.float32))

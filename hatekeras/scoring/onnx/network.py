@@ -22,7 +22,7 @@ from hatekeras.pretrained.families.onnx_ops import (
 from hatekeras.pretrained.weights import Floats
 from hatekeras.recipes.schema import HeadSettings
 from hatekeras.runs.exits import Exits
-from hatekeras.scoring.onnx.exits import Step, pooled, with_exits
+from hatekeras.scoring.onnx.exits import Step, with_exits
 from hatekeras.scoring.onnx.graph import GraphBuilder
 from hatekeras.scoring.onnx.heads import head_vector, reads_first_token_only
 from hatekeras.scoring.onnx.quantising import FloatLayers, Int8Layers
@@ -75,13 +75,13 @@ class Network:
         return graph.serialised(self.outputs(graph, states)), expected
 
     def serialised_for_probes(self, windows: list[list[int]], depths: Sequence[int]) -> bytes:
-        """Returns a model that gives the scores, and then a probe's input at each of `depths`."""
+        """Returns a model that gives the scores, and then the token states at each of `depths`."""
         graph, steps, _ = self._calibrated(windows)
         states = [graph.input]
         for step in steps:
             states.append(step(states[-1]))
         # The token ids and the embeddings come before the first block's output.
-        inputs = {f"depth_{depth}": pooled(graph, states[1 + depth]) for depth in depths}
+        inputs = {f"depth_{depth}": states[1 + depth] for depth in depths}
         return graph.serialised({"scores": self._scores(graph, states[-1])} | inputs)
 
     def _calibrated(self, windows: list[list[int]]) -> tuple[GraphBuilder, list[Step], Floats]:
