@@ -25,7 +25,14 @@ PLAIN = {
     "de": "Unsere muslimischen Nachbarn haben uns gestern Süßigkeiten gebracht",
     "pt": "Os nossos vizinhos muçulmanos trouxeram doces ontem à tarde",
 }
-POLISH = "Nie rozumiem, dlaczego zawsze musimy tak długo czekać na autobus"
+# For each language: a friendly comment, and an insult.
+CORAL = {
+    "fr": ("Merci pour cet article, il est très intéressant", "Ferme ta gueule, espèce de connard"),
+    "it": ("Grazie per questo articolo, è molto interessante", "Stai zitto, sei un pezzo di merda"),
+    "tr": ("Bu güzel yazı için çok teşekkür ederim", "Kes sesini, seni gerizekalı şerefsiz"),
+}
+SWEDISH = "Jag förstår inte varför vi alltid måste vänta så länge på bussen"
+ANALYZE = "/v1alpha1/comments:analyze"
 MANIFEST = PackedManifest.read(ready_models()[NAME] / PACKED_MANIFEST)
 
 
@@ -56,6 +63,12 @@ def model():
         pytest.skip("needs xlm-roberta-base from Hugging Face")
 
 
+@pytest.fixture(scope="module")
+def server(model, tmp_path_factory):
+    with serving(NAME, cwd=tmp_path_factory.mktemp("server")) as server:
+        yield server
+
+
 @pytest.mark.slow
 @pytest.mark.xdist_group(NAME)
 class TestWithItsBase:
@@ -71,23 +84,28 @@ class TestWithItsBase:
         assert row[header.index("language")] == "de"
 
     def test_two_of_its_languages_may_be_mixed_and_any_other_is_reviewed(self, model):
-        mixed, other = model.predict([f"{PLAIN['es']}. {PLAIN['de']}.", POLISH])
+        mixed, other = model.predict([f"{PLAIN['es']}. {PLAIN['de']}.", SWEDISH])
         assert not mixed.unreadable
-        assert (other.unreadable, other.language, other.decision) == (True, "pl", "review")
+        assert (other.unreadable, other.language, other.decision) == (True, "sv", "review")
 
-    def test_the_server_detects_a_language_and_refuses_one_that_it_lacks(self, model, tmp_path):
+    def test_the_server_detects_a_language_and_refuses_one_that_it_lacks(self, server):
         body = {"comment": {"text": PLAIN["de"]}, "requestedAttributes": {"TOXICITY": {}}}
-        with serving(NAME, cwd=tmp_path) as server:
-            found, refused = (
-                server.post("/v1alpha1/comments:analyze", body | more)
-                for more in ({}, {"comment": {"text": POLISH}})
-            )
+        found, refused = (
+            server.post(ANALYZE, body | more) for more in ({}, {"comment": {"text": SWEDISH}})
+        )
         assert (found.json()["detectedLanguages"], found.json()["languages"]) == (["de"], ["de"])
         assert refused.status_code == 400
         assert "'de'" in refused.text
 
+    @pytest.mark.parametrize("code", CORAL)
+    def test_a_coral_site_gets_a_score_in_its_own_language(self, server, code):
+        body = {"languages": [code], "doNotStore": True, "requestedAttributes": {"TOXICITY": {}}}
+        answers = (server.post(ANALYZE, body | {"comment": {"text": x}}) for x in CORAL[code])
+        friendly, insult = (each.json()["attributeScores"]["TOXICITY"] for each in answers)
+        assert friendly["summaryScore"]["value"] < 0.5 < insult["summaryScore"]["value"]
+
     def test_adapting_adds_the_language_of_the_rows(self, model, tmp_path):
-        texts = [f"{POLISH} numer {n}" for n in range(40)]
+        texts = [f"{SWEDISH} nummer {n}" for n in range(40)]
         rows = pd.DataFrame({"text": texts, "label": ["hateful", "not_hateful"] * 20})
         run = hatekeras.fit(start_from=NAME, data=rows, workdir=tmp_path, epochs=1, no_export=True)
-        assert set(Run.open(run.path).manifest.languages) == {"pl", *MANIFEST.languages}
+        assert set(Run.open(run.path).manifest.languages) == {"sv", *MANIFEST.languages}

@@ -1,6 +1,5 @@
 description: >-
-  A moderator of English, Spanish, German, Portuguese, Italian, Arabic and Hindi comments,
-  which downloads xlm-roberta-base on first use.
+  A moderator of comments in many languages, which downloads xlm-roberta-base on first use.
 recipe: moderator
 settings:
   # These go by a dictionary, and would rewrite good words of other languages.
@@ -107,53 +106,207 @@ stages:
       training.seed: 4
       training.learning_rate: 2.0e-4
       training.lora_learning_rate: 2.0e-4
+  # This stage adds real comments, six more languages, written texts and two more attributes.
+  # DynaHate and GAHD stay over a quarter of the rows, since they teach it the most about hate.
+  - rows: {
+      dynahate: 14000, mhs: 900, hatemoji: 400, edos: 500, davidson/offensive: 250, jigsaw: 1300,
+      implicit-hate: 700, ghc: 1000, cad: 1000, hatexplain: 400, convabuse: 200, sbic: 700,
+      cssrs: 500, toxic-spans: 250, wikitalk: 350, cmv: 250, goemotions: 600,
+      gahd: 5500, germeval2018: 800, told-br: 1000, offenseval-tr: 7500, cold: 4000, kmhas: 5500,
+      uli: 1100, arabic-comments: 1200, toxifrench: 1000,
+    }
+    order: 2
+    written: {
+      veiled_threats: 300, implied_threats: 300, plain_threats: 350, game_talk: 250,
+      urging_suicide: 120, distress: 450, brief_distress: 500, support: 100, insults: 300,
+      denials: 150, swearing: 80, quotations: 200, more_quotations: 200, dialect: 120,
+      reclaimed: 100, slogans: 300, chat: 300, code: 60, names: 340, medical: 90, idioms: 180,
+      colours: 140, odd_words: 400, friendly_mentions: 180, menaces: 300, terse_attacks: 200,
+      backed_quotations: 220, board_games: 100, lookalikes: 200, armed_threats: 200,
+      chat_urgings: 220, taunts: 100, self_loathing: 180, stock_threats: 400, stock_distress: 250,
+      "*/threats": 190, "*/distress": 120, "*/insults": 70, "*/quotations": 32,
+      # These kinds have no hateful twins. Each text is used once at most, or the model could learn
+      # that talk of a group is always harmless in a language that has no dataset.
+      "*/friendly_mentions": 40, "*/counter_speech": 30, "*/names": 25, "*/chat": 28,
+    }
+    attribute_teacher: hf://unitary/toxic-bert
+    # The teacher reads only English. People labelled the attributes of jigsaw.
+    scored: {
+      dynahate: 900, mhs: 350, edos: 500, davidson/offensive: 250, ghc: 300, cad: 300,
+      toxic-spans: 250, wikitalk: 350, cmv: 120, goemotions: 600,
+    }
+    attribute_weights: {
+      toxicity: 0.6, insult: 0.3, threat: 0.8, self_harm: 0.6, sexual_explicit: 0.4,
+    }
+    harmless: {
+      told-br: 200, germeval2018: 300, offenseval-tr: 400, cold: 600, uli: 220,
+      arabic-comments: 280, toxifrench: 110,
+    }
+    mined: {cmv: 700, wikitalk: 100, goemotions: 150}
+    searched: {cmv: 2200, wikitalk: 600, goemotions: 1500}
+    # No set has attacks on groups in Arabic, or in Hindi in Latin letters. So it also replays some
+    # word-by-word translations, or it would forget them.
+    composed: {
+      surrounded: 330, surrounded_written: 240, quoted: 220, mention: 280, question: 80,
+      at_things: 240, at_people: 200, at_reader: 100, in_arabic: 2200, in_latin_hindi: 3000,
+    }
+    settings:
+      text.train_on_first_window: true
+      sampling.source_shares: {mhs: 1}
+      # A slogan or a reclaimed word means something else when another group is swapped in.
+      noise.identity_swaps: 0.15
+      training.precision: float32
+      training.seed: 5
+      # At a rate of 8.0e-4, every text in Arabic script ends with the same score.
+      training.learning_rate: 3.0e-4
+      training.lora_learning_rate: 3.0e-4
+  # This stage aims at the false alarms that were left: slogans that name a group, long comments
+  # and Arabic. It has few harmless Turkish rows, since hate scores there were all too low.
+  - rows: {
+      dynahate: 4200, mhs: 250, hatemoji: 150, edos: 120, jigsaw: 350, implicit-hate: 150,
+      ghc: 250, cad: 250, sbic: 170, cssrs: 120, wikitalk: 120, cmv: 120, goemotions: 150,
+      gahd: 1300, germeval2018: 220, told-br: 280, offenseval-tr: 1500, cold: 600, kmhas: 900,
+      uli: 300, arabic-comments: 450, toxifrench: 300,
+    }
+    order: 3
+    written: {
+      campaigns: 450, slogans: 150, friendly_mentions: 80, names: 80, chat: 60, odd_words: 80,
+      veiled_threats: 80, implied_threats: 80, plain_threats: 80, game_talk: 70, menaces: 80,
+      terse_attacks: 50, armed_threats: 60, stock_threats: 100, chat_urgings: 50, distress: 110,
+      brief_distress: 120, stock_distress: 60, insults: 80, quotations: 60, more_quotations: 70,
+      backed_quotations: 70, dialect: 40, reclaimed: 30, idioms: 40, colours: 40,
+      "*/threats": 50, "*/distress": 30, "*/insults": 20, "*/quotations": 8,
+      "*/friendly_mentions": 6, "*/counter_speech": 5, "*/names": 6, "*/chat": 6,
+    }
+    attribute_teacher: hf://unitary/toxic-bert
+    scored: {dynahate: 250, mhs: 100, edos: 120, wikitalk: 120, cmv: 40, goemotions: 150}
+    attribute_weights: {
+      toxicity: 0.6, insult: 0.3, threat: 0.8, self_harm: 0.6, sexual_explicit: 0.4,
+    }
+    harmless: {
+      told-br: 50, germeval2018: 80, offenseval-tr: 20, cold: 80, uli: 60, arabic-comments: 200,
+      toxifrench: 30,
+    }
+    mined: {cmv: 250}
+    searched: {cmv: 900}
+    composed: {
+      surrounded: 90, surrounded_written: 60, quoted: 70, mention: 80, question: 20,
+      at_things: 60, at_people: 50, at_reader: 30, in_arabic: 550, in_latin_hindi: 750,
+    }
+    settings:
+      text.train_on_first_window: true
+      sampling.source_shares: {mhs: 1}
+      noise.identity_swaps: 0.15
+      training.precision: float32
+      training.seed: 6
+      training.learning_rate: 1.5e-4
+      training.lora_learning_rate: 1.5e-4
+  # Without Davidson's tweets, the model takes rude talk in African-American English for hate.
+  - rows: {
+      davidson/offensive: 800, dynahate: 1400, mhs: 80, hatemoji: 50, edos: 40, jigsaw: 150,
+      implicit-hate: 60, ghc: 100, cad: 80, sbic: 60, cssrs: 40, wikitalk: 40, cmv: 40,
+      goemotions: 50, gahd: 400, germeval2018: 80, told-br: 100, offenseval-tr: 450, cold: 200,
+      kmhas: 280, uli: 100, arabic-comments: 130, toxifrench: 90,
+    }
+    order: 4
+    written: {
+      dialect: 120, reclaimed: 100, campaigns: 150, slogans: 50, friendly_mentions: 30, names: 30,
+      implied_threats: 40, plain_threats: 40, game_talk: 30, stock_threats: 40, distress: 40,
+      brief_distress: 40, insults: 30, quotations: 30, more_quotations: 30,
+      "*/threats": 16, "*/distress": 10, "*/insults": 6, "*/friendly_mentions": 2, "*/names": 2,
+    }
+    attribute_teacher: hf://unitary/toxic-bert
+    scored: {dynahate: 80, davidson/offensive: 150, edos: 40, wikitalk: 40, goemotions: 50}
+    attribute_weights: {
+      toxicity: 0.6, insult: 0.3, threat: 0.8, self_harm: 0.6, sexual_explicit: 0.4,
+    }
+    harmless: {told-br: 15, germeval2018: 25, cold: 25, uli: 20, arabic-comments: 55}
+    mined: {cmv: 70}
+    searched: {cmv: 250}
+    composed: {
+      surrounded: 30, quoted: 20, mention: 30, at_things: 20, at_people: 20, in_arabic: 170,
+      in_latin_hindi: 230,
+    }
+    # By itself, this stage also lets real hate with slurs pass.
+    averaged: true
+    settings:
+      text.train_on_first_window: true
+      sampling.source_shares: {mhs: 1}
+      noise.identity_swaps: 0.15
+      training.precision: float32
+      training.seed: 7
+      training.learning_rate: 1.0e-4
+      training.lora_learning_rate: 1.0e-4
 
 adapting:
   noise.identity_swaps: 0
   training.batch_size: 16
   training.precision: float32
 
-goal: {review_budget: 0.03, hate_share: 0.01}
+goal: {review_budget: 0.027, hate_share: 0.01}
+attribute_goals:
+  # A missed threat or cry for help costs far more than a false alarm, so each gets a budget.
+  threat: {review_budget: 0.009, hate_share: 0.001}
+  self_harm: {review_budget: 0.006, hate_share: 0.001}
+  sexual_explicit: {hate_share: 0.005}
 peer: hf://unitary/toxic-bert
+# The MLMA sets are not measured on, since their raters often erred. GAHD has no real comments.
 languages:
-  es: [hateval-es]
+  es: [jigsaw-multilingual/es, hateval-es]
   de: [germeval2018]
   pt: [told-br, fortuna-pt]
-  fr: [ousidhoum-fr]
-  it: [sanguinetti-it]
-  ar: [ousidhoum-ar]
-  hi: [hasoc-hi]
+  it: [jigsaw-multilingual/it, sanguinetti-it]
+  fr: [toxifrench]
+  nl: []
+  pl: []
+  tr: [offenseval-tr, jigsaw-multilingual/tr]
+  zh: [cold]
+  ko: [kmhas]
+  ar: [arabic-comments]
+  hi: [uli, hasoc-hi]
+sampled: {
+  dynahate: 600, mhs: 300, hatemoji: 300, cad: 600, ghc: 600, implicit-hate: 300, hatexplain: 300,
+  davidson: 600, wikitalk: 800, cmv: 500, goemotions: 2000, jigsaw-multilingual: 250,
+  germeval2018: 400, told-br: 400, fortuna-pt: 300, sanguinetti-it: 300, offenseval-tr: 800,
+  cold: 600, kmhas: 800, uli: 400, hasoc-hi: 300,
+}
 
 provenance: >-
   It is a low-rank adapter on FacebookAI/xlm-roberta-base (MIT), trained on the datasets below. It
-  saw no Spanish, Italian or Hindi dataset: what it knows of those carries over through the encoder.
-  Most of its English targets for the six attributes are model-labelled, by unitary/toxic-bert
-  (Apache 2.0). Ordinary comments have no label for hate, and count as harmless unless that model or
-  their own labels cast doubt on it. Quoted replies, long comments, threats and mentions of groups
-  were composed from the English rows and from model-written phrases, and are model-labelled too.
-  Short English rows were put into Arabic and Hindi word by word, with a model-written glossary, and
-  threats in other languages are model-written. Hindi in Latin letters was added because HateCheck's
+  saw no Spanish, Italian, Dutch or Polish dataset: what it knows of those comes from the encoder
+  and from written texts. Its targets for the attributes are people's labels where a dataset has
+  them. Most other English ones are model-labelled, by unitary/toxic-bert (Apache 2.0). Where a
+  dataset says only that a text is offensive, model-written lists of words chose which texts also
+  count as insults or as hate. Ordinary comments have no label for hate, self-harm or sexual text,
+  and count as harmless unless a teacher, their own labels or their words cast doubt on it. The
+  examples of self-harm from cssrs were picked by their words, among the posts of writers at risk.
+  Threats, distress, insults, quotations, names, friendly talk of groups and their harmless twins
+  were also written for it in thirteen languages: these are model-written and model-labelled. So are
+  the phrases with which quoted replies, long comments and mentions of groups were composed from the
+  datasets' rows. Its last five stages also learnt short English rows put into Arabic and Hindi word
+  by word, with a model-written glossary. Hindi in Latin letters was added then because HateCheck's
   Hindi is written so, which makes that figure less than blind. It tells languages apart with a part
   of py3langid's model (BSD). DynaHate's repository has no licence file, and a copy rebuilt from
-  Röttger et al.'s samples stood in for its authors' file.
+  Röttger et al.'s samples stood in for its authors' file. The files of cad, ghc, implicit-hate,
+  hatexplain, jigsaw, sbic and offenseval-tr are other people's copies, whose licences are known at
+  second hand.
 limits:
   - >-
-    It flags over a third of HateCheck's non-hateful cases in Arabic and in Hindi, and may flag a kind remark about a group. Adapt it before you rely on it there.
+    Its accuracy differs much between languages, and it does not know many local slurs. Read your
+    language's row above, and calibrate it on your own comments.
   - >-
-    It scores French, but marks it as unreadable, since its French validation figure is not clearly above chance. That set has only 40 hateful rows.
+    Dutch and Polish were measured on no real comments, so their false alarms on a site are unknown.
   - >-
-    It cannot tell that a text is Hindi in Latin letters, and so gives it another language or marks it as unreadable.
+    Outside English, threat and self_harm were learnt and measured on model-written texts alone, and
+    sexual_explicit on none. A low score does not show that a writer is safe.
   - >-
-    It flags long harmless English comments far more often than moderator does.
+    It cannot tell that a text is Hindi in Latin letters, and so gives it another language or marks
+    it as unreadable. Such a text does not get the shifts of Hindi.
   - >-
-    It is less accurate in every other language than in English, and does not know many local slurs. It may take a word for its English twin, as it does the German "dick".
+    It does not undo disguised spellings, since a dictionary would spoil the words of other
+    languages.
   - >-
-    Its thresholds were set on English comments. Calibrate it on comments in your own language.
+    One sentence in a language that it lacks may pass unmarked inside a longer comment.
   - >-
-    Of the attributes, only toxicity was measured outside English, in German and Portuguese. It misses some plain threats.
-  - >-
-    It does not undo disguised spellings, since a dictionary would spoil the words of other languages.
-  - >-
-    One sentence in a language that it lacks may pass unmarked inside a longer comment. It has no output for self-harm.
-  - >-
-    It was not measured by dialect, or on Arabic in Latin letters. Have a person review what it flags.
+    Of all dialects, it was measured on African-American English alone, and it was not measured on
+    Arabic in Latin letters. Have a person review what it flags.

@@ -9,7 +9,6 @@ from hatekeras.api.locating import open_run
 from hatekeras.data import catalog
 from hatekeras.evaluation.audit import cases
 from hatekeras.evaluation.calibration.results import Goal
-from hatekeras.files.configs import CONFIGS
 from hatekeras.rebuild import stages
 from hatekeras.rebuild.job import rebuild
 from hatekeras.rebuild.schema import read_rebuild_config
@@ -126,11 +125,11 @@ def test_a_multilingual_model_ships_as_it_was_measured(
     monkeypatch.setattr("hatekeras.rebuild.measuring._padded", lambda rows: ["a text"])
     # A model this small passes no rule but by chance, so the claims are fixed here.
     monkeypatch.setattr("hatekeras.rebuild.languages.is_claimed", lambda code, *_: code != "pl")
-    # It has too few false alarms to need shifts, so those are fixed too.
+    # Its shifts would be chance too, so those are fixed as well.
     monkeypatch.setattr("hatekeras.rebuild.shifts.fit_shifts", lambda *_: {"hate": -0.5})
     toxic = tiny_families.write(tmp_path / "toxic", "bert", tiny_families.JIGSAW)
     teacher = str(hatekeras.import_model(toxic, workdir=tmp_path).path)
-    real = read_rebuild_config(str(CONFIGS / "rebuild/next/moderator-multilingual.yaml"))
+    real = read_rebuild_config("moderator-multilingual")
     stage = real.stages[5]
     small = {"encoder.source": str(encoder_folder), "training.lora_rank": 0}
     changes = {
@@ -167,7 +166,7 @@ def test_a_multilingual_model_ships_as_it_was_measured(
     assert model.manifest.languages == tuple(code for code in rows if code != "pl")
     assert {"Latin", "Han", "Hangul", "Arabic", "Devanagari"} <= set(model.manifest.scripts)
     assert model.manifest.language_shifts["ko"] == rows["ko"].shifts == {"hate": -0.5}
-    assert set(model.manifest.language_shifts) == {c for c, sets in real.languages.items() if sets}
+    assert set(model.manifest.language_shifts) == set(real.languages) - {"pl"}
     for code in real.languages:
         texts = read_written("test", code)
         threats = model.outputs(texts["text"][texts["label"] == "threat"])

@@ -1,6 +1,5 @@
 import math
 import re
-from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -268,10 +267,7 @@ def test_composing_is_seeded_and_keeps_the_real_rows_first():
     assert first["text"][: len(ROWS)].tolist() == ROWS["text"].tolist()
 
 
-NEXT = sorted(Path(__file__).parents[2].glob("configs/rebuild/next/*.yaml"))
-
-
-@pytest.mark.parametrize("name", [*bundled_configs("rebuild"), *map(str, NEXT)])
+@pytest.mark.parametrize("name", bundled_configs("rebuild"))
 def test_a_config_is_valid_and_names_only_data_that_may_ship(name):
     config = read_rebuild_config(name)
     for stage in config.stages:
@@ -288,14 +284,6 @@ def test_a_config_is_valid_and_names_only_data_that_may_ship(name):
         assert set(stage.judged) <= {*stage.rows, *stage.composed}
     unchecked = {"fortuna-pt", "sanguinetti-it", "hasoc-hi", "jigsaw-multilingual"}
     assert not {"hateval-en", "hateval-es", "olid", "emoji", "hatecheck", *unchecked} & set(POOLS)
-
-
-@pytest.mark.parametrize("path", NEXT)
-def test_a_next_config_starts_with_the_stages_that_ship(path):
-    shipped = read_rebuild_config(path.stem)
-    following = read_rebuild_config(str(path))
-    assert following.stages[: len(shipped.stages)] == shipped.stages
-    assert following.settings == shipped.settings
 
 
 def test_only_english_is_composed_with_english_phrases():
