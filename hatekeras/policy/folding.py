@@ -18,8 +18,13 @@ _UNSPACED = re.compile(f"[{UNSPACED}\u1100-\u11ff]")
 _MAX_REMEMBERED = 50_000
 _VARIATION_SELECTOR = re.compile("[\ufe00-\ufe0f]")
 
+# This letter looks like a disguised "i", but in Turkish it tells ordinary words from rude ones.
+DOTLESS_I = "ı"
 _LOOK_ALIKES = {
-    sign: letter for letter, signs in (*SIGNS.items(), *LETTERS.items()) for sign in signs
+    sign: letter
+    for letter, signs in (*SIGNS.items(), *LETTERS.items())
+    for sign in signs
+    if sign != DOTLESS_I
 }
 _SIGN = f"[{re.escape(''.join(_LOOK_ALIKES))}]"
 # These tables turn look-alikes into Latin letters. The first reads "1" as "l", the second as "i".
@@ -32,6 +37,8 @@ _MASK = re.compile(r"(?<=[a-zA-Z])\*(?=[a-zA-Z])")
 _BETWEEN_SYLLABLES = re.compile(rf"(?<=[{HANGUL}])[\d.*_/@~-]{{1,2}}(?=[{HANGUL}])")
 _NAME_OR_HASHTAG = re.compile(r"[@#]\w*[a-z][A-Z]\w*")
 _BEFORE_CAPITAL = re.compile("(?<=[a-z])(?=[A-Z])")
+# In Turkish, "I" is the capital of the dotless i. The English word "I" is left out, to save time.
+_CAPITAL_I = re.compile(r"\BI|I\B")
 _RUN = re.compile(r"[\w@$€]+(?:[!|][\w@$€]+)*")
 
 
@@ -49,7 +56,9 @@ class Fold(dict[int, str]):
         self._keeps_signs = keeps_signs
 
     def __missing__(self, code: int) -> str:
-        folded = "".join(map(self._fold, unicodedata.normalize("NFKC", chr(code)).casefold()))
+        # Unicode lowers the Turkish "İ" to an "i" with a second dot, which nobody types.
+        lowered = unicodedata.normalize("NFKC", chr(code)).replace("İ", "i").casefold()
+        folded = "".join(map(self._fold, lowered))
         if len(self) < _MAX_REMEMBERED:
             self[code] = folded
         return folded
@@ -95,6 +104,8 @@ def key_of(entry: str) -> str:
     It is "" for a blank entry. Punctuation between words is ignored. An entry keeps its symbols if
     it has an emoji, or starts or ends with a symbol, because otherwise `c++` would match every "c".
     """
+    if "İ" in composed(entry):
+        entry = composed(entry).replace("I", DOTLESS_I)
     words, exact = WORDS(entry), WORDS_AND_SIGNS(entry)
     if not (parts := exact.split()):
         return ""
@@ -118,6 +129,8 @@ def undisguised_variants(text: str) -> Iterator[str]:
         yield from (_MASK.sub(vowel, text) for vowel in "aeiou")
     if _BETWEEN_SYLLABLES.search(text):
         yield _BETWEEN_SYLLABLES.sub("", text)
+    if _CAPITAL_I.search(text):
+        yield _CAPITAL_I.sub(DOTLESS_I, text)
     if _NAME_OR_HASHTAG.search(text):
         yield _NAME_OR_HASHTAG.sub(lambda name: _BEFORE_CAPITAL.sub(" ", name[0]), text)
     if _STRETCHED.search(text):

@@ -142,3 +142,20 @@ def test_an_allowed_korean_phrase_is_cut_out_with_its_particle(clean):
     words = {"block": ["바보"], "allow": ["딸 바보"]}
     assert find(clean, "그는 딸 바보예요 정말", **words) == ({}, "딸 바보", "그는   정말")
     assert list(find(clean, "딸 바보는 바보다", **words).held) == ["바보"]
+
+
+@pytest.mark.parametrize(
+    ("entry", "text", "is_found"),
+    [
+        ("şerefsiz", "SEN ŞEREFSİZ", True),
+        ("gerizekalı", "GERİZEKALI", True),
+        ("GERİZEKALI", "gerizekalı", True),
+        ("ırkçı", "Irkçı", True),
+        ("it", "İt", True),
+        # Without its dots this word means a border, and with them a nerve.
+        ("sinir", "sınır", False),
+        ("sınır", "SİNİR", False),
+    ],
+)
+def test_turkish_capitals_match_their_own_small_letters(clean, entry, text, is_found):
+    assert bool(find(clean, text, block=[entry]).held) == is_found
