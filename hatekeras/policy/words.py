@@ -9,7 +9,6 @@ import ahocorasick
 
 from hatekeras.policy.decisions import ALLOW, DECISIONS
 from hatekeras.policy.folding import (
-    DOTLESS_I,
     WORDS,
     WORDS_AND_SIGNS,
     Fold,
@@ -30,7 +29,6 @@ _FURTHER_OBJECT = re.compile(
     r"(?=(?:you|u|ur|your|him|her|them|their|th[eo]se|the|all|every\w*|any\w*|\w+s)\b)",
     re.IGNORECASE,
 )
-_STAND_IN = "\N{LATIN SMALL LETTER I WITH STROKE}"
 
 
 class Entry(NamedTuple):
@@ -91,11 +89,7 @@ class WordList:
 
     def find(self, text: str, clean: Clean) -> Found:
         """Searches the text as it was typed, as it is cleaned, and with its disguises undone."""
-        # Cleaning would put a dot on the Turkish letter, so another stands in for it meanwhile.
-        readings = [
-            reading.replace(_STAND_IN, DOTLESS_I)
-            for reading in clean(text.replace(DOTLESS_I, _STAND_IN))
-        ]
+        readings = clean(text)
         forms = dict.fromkeys(
             fold(each)
             for each in (text, *readings, *undisguised_variants(text))

@@ -12,6 +12,7 @@ from hatekeras.cleaning.readings import reader
 from hatekeras.cleaning.steps import Lexicon, Steps
 from hatekeras.cleaning.strings import Step
 from hatekeras.limits import to_bytes
+from hatekeras.policy.folding import DOTLESS_I
 from hatekeras.recipes.schema import CleaningSettings
 from hatekeras.runs import packed
 from hatekeras.runs.assets import DICTIONARY, WORD_PAIRS
@@ -28,6 +29,8 @@ _STEPS = CleaningSettings(
     undo_disguises=True,
     drop_mentions=True,
 )
+# Undoing disguises would put a dot on the Turkish dotless i, so this letter stands in for it.
+_STAND_IN = "\N{LATIN SMALL LETTER I WITH STROKE}"
 
 
 class WordCleaner:
@@ -40,7 +43,8 @@ class WordCleaner:
         self._model = model
 
     def __call__(self, text: str) -> list[str]:
-        return self._read(to_bytes(text)).split("\n")
+        readings = self._read(to_bytes(text.replace(DOTLESS_I, _STAND_IN)))
+        return readings.replace(_STAND_IN, DOTLESS_I).split("\n")
 
     def __getstate__(self) -> dict[str, Any]:
         # The pickle includes the dictionary, since a Spark executor may not have the model's files.
