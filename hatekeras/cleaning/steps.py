@@ -20,7 +20,8 @@ from hatekeras.recipes.schema import CleaningSettings
 
 # This is the version of the cleaning rules. A SavedModel contains its cleaning, but an ONNX export
 # does not, so the export records this number and is always cleaned by those rules. Version 1 has
-# only one reading of a text, skips `as_displayed`, and keeps names when it detects the language.
+# only one reading of a text, skips `as_displayed`, keeps names when it detects the language, and
+# lowers İ as Unicode does.
 READING_VERSION = 2
 
 # The pattern matches only URL characters, so that other text right after a link is kept.
@@ -89,7 +90,7 @@ class Steps:
             "drop_emoticons": lambda: _dropping(strings, _EMOJI, _EMOTICONS),
             "drop_numbers": lambda: _dropping(strings, _NUMBER),
             "split_hashtags": lambda: hashtag_splitter(strings, cost),
-            "lowercase": lambda: strings.lower,
+            "lowercase": lambda: partial(_lower, strings) if version > 1 else strings.lower,
             # Only words of four or more letters are shortened, so that "kkk" stays as it is.
             "shorten_stretched": lambda: strings.rewriter(
                 r"\pL{4,}", partial(strings.shorten_runs, kind=r"\pL")
@@ -136,6 +137,11 @@ def cleaner(steps: Steps) -> Step:
 
 def single_spaced(strings: Strings, texts: Texts) -> Texts:
     return strings.strip(strings.replace(texts, "  +", " "))
+
+
+def _lower(strings: Strings, texts: Texts) -> Texts:
+    # Unicode lowers the Turkish İ to an i and a combining dot, which tokenizers split a word at.
+    return strings.lower(strings.replace(texts, "İ", "i"))
 
 
 def _keeping_phrases(strings: Strings, pattern: str, version: int) -> Step:

@@ -53,6 +53,7 @@ EXAMPLES = [
     ("split_hashtags", "#" + "not" * 20, "not" * 20),
     ("mend_spelling", "The waaall, rcaism r*ce zxqv", "The wall, racism race zxqv"),
     ("lowercase", "ÉL Dijo AÑO", "él dijo año"),
+    ("lowercase", "İYİ GECELER", "iyi geceler"),
     ("shorten_stretched", "yeeesss good añññ KKK 1000 !!!", "yes good añ KKK 1000 !!!"),
     ("drop_punctuation", "don't-stop… ¿año_1? €", "don t stop año 1"),
 ]
