@@ -237,6 +237,54 @@ stages:
       training.seed: 7
       training.learning_rate: 1.0e-4
       training.lora_learning_rate: 1.0e-4
+  # This stage teaches attacks on groups in every language, with fluent texts in place of the
+  # word-by-word translations. The languages that have no dataset of such attacks get the most.
+  - rows: {
+      dynahate: 6000, davidson/offensive: 1100, mhs: 250, hatemoji: 150, edos: 120, jigsaw: 350,
+      implicit-hate: 150, ghc: 250, cad: 220, sbic: 170, cssrs: 110, wikitalk: 100, cmv: 80,
+      goemotions: 150, gahd: 1700, germeval2018: 220, told-br: 280, offenseval-tr: 1400, cold: 600,
+      kmhas: 800, uli: 300, arabic-comments: 400, toxifrench: 280,
+    }
+    order: 5
+    written: {
+      campaigns: 450, slogans: 200, friendly_mentions: 80, names: 120, chat: 80, odd_words: 80,
+      veiled_threats: 80, implied_threats: 80, plain_threats: 80, game_talk: 70, menaces: 80,
+      terse_attacks: 50, armed_threats: 60, stock_threats: 100, chat_urgings: 50, distress: 110,
+      brief_distress: 120, stock_distress: 60, insults: 80, quotations: 60, more_quotations: 70,
+      backed_quotations: 70, dialect: 120, reclaimed: 80, idioms: 40, colours: 40,
+      "*/attacks": 520, ar/attacks: 1100, hi/attacks: 1200, pl/attacks: 870, fr/attacks: 780,
+      nl/attacks: 730, tr/attacks: 350, de/attacks: 200, ko/attacks: 200,
+      "*/brief_attacks": 480, ar/brief_attacks: 1100, hi/brief_attacks: 1300,
+      pl/brief_attacks: 840, fr/brief_attacks: 590, nl/brief_attacks: 590,
+      "*/debate": 115, "*/threats": 70, "*/distress": 40, "*/insults": 25, "*/quotations": 8,
+      "*/friendly_mentions": 30, "*/counter_speech": 20, "*/names": 15, "*/chat": 15,
+    }
+    attribute_teacher: hf://unitary/toxic-bert
+    scored: {
+      dynahate: 250, davidson/offensive: 150, mhs: 100, edos: 120, wikitalk: 100, cmv: 40,
+      goemotions: 150,
+    }
+    attribute_weights: {
+      toxicity: 0.6, insult: 0.3, threat: 0.8, self_harm: 0.6, sexual_explicit: 0.4,
+    }
+    harmless: {
+      told-br: 60, germeval2018: 100, offenseval-tr: 30, cold: 110, uli: 80, arabic-comments: 200,
+      toxifrench: 50,
+    }
+    mined: {cmv: 250}
+    searched: {cmv: 900}
+    composed: {
+      surrounded: 90, surrounded_written: 60, quoted: 90, mention: 100, question: 20,
+      at_things: 80, at_people: 60, at_reader: 30,
+    }
+    settings:
+      text.train_on_first_window: true
+      sampling.source_shares: {mhs: 1}
+      noise.identity_swaps: 0.15
+      training.precision: float32
+      training.seed: 8
+      training.learning_rate: 2.5e-4
+      training.lora_learning_rate: 2.5e-4
 
 adapting:
   noise.identity_swaps: 0
