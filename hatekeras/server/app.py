@@ -25,7 +25,14 @@ from hatekeras.review import webhooks
 from hatekeras.review.store import Store
 from hatekeras.runtime import EngineName, usable_cores
 from hatekeras.server import google_batch
-from hatekeras.server.apis import comments, openai, own, perspective, tf_serving
+from hatekeras.server.apis import (
+    comments,
+    openai,
+    own,
+    perspective,
+    perspective_corrections,
+    tf_serving,
+)
 from hatekeras.server.attributes import AttributeMap
 from hatekeras.server.connections import Connection, bind, without_accept_errors
 from hatekeras.server.errors import ApiError
@@ -64,7 +71,7 @@ def create_app(service: Service, api_key: str | None) -> FastAPI:
         redirect_slashes=False,
         exception_handlers={RequestValidationError: _invalid, HTTPException: _unknown},
     )
-    for api in (perspective, openai, own, comments, tf_serving, trying):
+    for api in (perspective, perspective_corrections, openai, own, comments, tf_serving, trying):
         app.include_router(api.routes(service))
     app.include_router(google_batch.routes(api_key))
     app.mount("/static", StaticFiles(packages=[("hatekeras.server.pages", "static")]))
