@@ -154,7 +154,12 @@ class AttributeMap:
         # "en" never causes a warning, because the Coral comment platform sends it for every site,
         # whatever the site's language.
         for code in set(map(_base_language, codes)) - {"en", *self.languages(manifest)}:
-            message = "A client names a language that is not served, so its scores may be too low."
+            # Only a two-letter code is logged, since anything else could be a user's text.
+            shown = f" ({code})" if re.fullmatch("[a-z]{2}", code) else ""
+            message = (
+                f"A client names a language that is not served{shown}. A text in it may be refused "
+                "as unreadable, or score too low."
+            )
             warn(with_multilingual_hint(message, manifest, [code]))
 
     def note_refused(self, attributes: Iterable[str]) -> None:

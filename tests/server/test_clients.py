@@ -55,7 +55,7 @@ def test_languages_is_a_hint_and_the_text_decides(server):
     assert suggest(server, {"text": italian}, languages=["en"]) == italian
     assert "language that is not served" not in server.log()
     assert score(server, RUDE, languages=["de"]) > 0.8
-    assert "language that is not served" in server.log()
+    assert "language that is not served (de)" in server.log()
     assert server.post(ANALYZE, analysis(GERMAN, languages=["it"])).status_code == 400
 
 
