@@ -8,18 +8,19 @@ from hatekeras.runs.ready import ready_models
 
 TEXTS = ["Immigrants are vermin", "I will kill you", "shut up, you idiot", "Thanks for the article"]
 # For each text: the hate score, `threat` and `insult` in float32, and what holds it.
+# The last text takes an early exit, in the models that have them.
 PINNED = {
     "moderator": [
         (0.9883, 0.0039, 0.0333, "hate"),
         (0.0031, 0.9658, 0.0547, "threat"),
         (0.0087, 0.0048, 0.9466, "insult"),
-        (0.0058, 0.0013, 0.0016, None),
+        (0.0035, 0.0013, 0.0017, None),
     ],
     "moderator-large": [
         (0.9964, 0.001, 0.048, "hate"),
         (0.0064, 0.9767, 0.0599, "threat"),
         (0.0276, 0.0035, 0.951, "insult"),
-        (0.0171, 0.0013, 0.0023, None),
+        (0.0143, 0.001, 0.002, None),
     ],
     "moderator-multilingual": [
         (0.9966, 0.0064, 0.0943, "hate"),

@@ -128,6 +128,10 @@ stages:
       training.learning_rate: 6.0e-4
       training.lora_learning_rate: 2.5e-4
 
+early_exits: true
+# An adapter's early blocks show less of a short threat among friendly sentences.
+exits_lose_one_in: 250
+
 adapting:
   training.batch_size: 16
 

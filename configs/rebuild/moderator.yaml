@@ -259,6 +259,8 @@ stages:
       training.learning_rate: 5.0e-5
       training.average_epochs: 0.3
 
+early_exits: true
+
 adapting:
   encoder.dropout: 0.1
   training.batch_size: 16

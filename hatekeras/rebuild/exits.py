@@ -26,9 +26,6 @@ from hatekeras.runtime import start_tensorflow
 _ORDINARY, _OTHERS, _WRITTEN = 6000, 8000, 4000
 # These shares of the texts that are not ordinary are disguised, and hidden in an ordinary comment.
 _DISGUISED, _PADDED = 0.1, 0.15
-# The exits may lose one in this many of these texts' high scores. The padded texts make that a far
-# harder test than a real dataset is.
-_ONE_LOST_IN = 150
 
 
 def give_exits(config: RebuildConfig, folder: Path, shifts: LanguageShifts | None = None) -> None:
@@ -43,7 +40,7 @@ def give_exits(config: RebuildConfig, folder: Path, shifts: LanguageShifts | Non
     run = open_run(folder)
     floors = floors_of(run.manifest)
     lowered = _before_shifts(floors, shifts or run.manifest.language_shifts)
-    if exits := fit_exits(run, exit_texts(config), lowered, _ONE_LOST_IN):
+    if exits := fit_exits(run, exit_texts(config), lowered, config.exits_lose_one_in):
         add_exits(folder, exits, floors)
 
 

@@ -100,6 +100,8 @@ class RebuildConfig(Settings):
         attribute_goals: The goal for each attribute that can hold a comment. If a goal has only
             `hate_share`, a score of 0.5 or more sends a comment to review.
         early_exits: Whether to fit early exits. The card's figures are then measured with them.
+        exits_lose_one_in: The exits may lose one in this many of the high scores of the texts that
+            they are fitted on. Padded attacks make those far harder than a real dataset.
         peer: The model that this one's toxicity ROC-AUC is compared with.
         languages: The languages besides English that the model may claim, each with the datasets
             of real comments that it is measured on. `jigsaw-multilingual/es` is the part of that
@@ -118,6 +120,7 @@ class RebuildConfig(Settings):
     goal: Goal
     attribute_goals: dict[str, Goal] = {"threat": Goal(hate_share=0.001)}
     early_exits: bool = False
+    exits_lose_one_in: PositiveInt = 150
     peer: str
     languages: dict[str, tuple[str, ...]] = {}
     sampled: dict[str, PositiveInt] = {}
