@@ -277,6 +277,8 @@ stages:
       surrounded: 90, surrounded_written: 60, quoted: 90, mention: 100, question: 20,
       at_things: 80, at_people: 60, at_reader: 30,
     }
+    # By itself, this stage lowers the ROC-AUC of toxicity on real comments.
+    averaged: true
     settings:
       text.train_on_first_window: true
       sampling.source_shares: {mhs: 1}
@@ -285,6 +287,9 @@ stages:
       training.seed: 8
       training.learning_rate: 2.5e-4
       training.lora_learning_rate: 2.5e-4
+
+# Probes on this encoder let out few ordinary comments, and some real talk of self-harm among them.
+early_exits: false
 
 adapting:
   noise.identity_swaps: 0
@@ -328,12 +333,13 @@ provenance: >-
   count as insults or as hate. Ordinary comments have no label for hate, self-harm or sexual text,
   and count as harmless unless a teacher, their own labels or their words cast doubt on it. The
   examples of self-harm from cssrs were picked by their words, among the posts of writers at risk.
-  Threats, distress, insults, quotations, names, friendly talk of groups and their harmless twins
-  were also written for it in thirteen languages: these are model-written and model-labelled. So are
-  the phrases with which quoted replies, long comments and mentions of groups were composed from the
-  datasets' rows. Its last five stages also learnt short English rows put into Arabic and Hindi word
-  by word, with a model-written glossary. Hindi in Latin letters was added then because HateCheck's
-  Hindi is written so, which makes that figure less than blind. It tells languages apart with a part
+  Threats, distress, insults, quotations, names, attacks on groups, friendly talk of groups and
+  harmless twins were also written for it in thirteen languages: these are model-written and
+  model-labelled. So are the phrases with which quoted replies, long comments and mentions of groups
+  were composed from the datasets' rows. Its stages 4 to 8 also learnt short English rows put into
+  Arabic and Hindi word by word, with a model-written glossary. Its HateCheck figures are less than
+  blind: Hindi in Latin letters was added because HateCheck's Hindi is written so, and the attacks
+  because earlier weights missed many of its hateful cases. It tells languages apart with a part
   of py3langid's model (BSD). DynaHate's repository has no licence file, and a copy rebuilt from
   Röttger et al.'s samples stood in for its authors' file. The files of cad, ghc, implicit-hate,
   hatexplain, jigsaw, sbic and offenseval-tr are other people's copies, whose licences are known at
