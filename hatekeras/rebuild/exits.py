@@ -18,14 +18,19 @@ from hatekeras.rebuild.pools import excerpts, unmasked
 from hatekeras.rebuild.readings import ORDINARY_SETS
 from hatekeras.rebuild.schema import RebuildConfig, dataset_of
 from hatekeras.rebuild.written import filled, quotable, read_written
+from hatekeras.runs.exits import Exits
 from hatekeras.runs.manifests import LanguageShifts
 from hatekeras.runs.packed import add_exits
 from hatekeras.runtime import start_tensorflow
+from hatekeras.tasks import Task
 
 # These are the numbers of ordinary comments, of the other datasets' rows, and of written texts.
 _ORDINARY, _OTHERS, _WRITTEN = 6000, 8000, 4000
 # These shares of the texts that are not ordinary are disguised, and hidden in an ordinary comment.
 _DISGUISED, _PADDED = 0.1, 0.15
+# A threat or a cry for help among friendly sentences is the costliest text to lose, so the limits
+# of these logits are lowered further. Ordinary comments score so low on them that few are slowed.
+_EXTRA_MARGINS = {"threat": 1.0, "self_harm": 1.0}
 
 
 def give_exits(config: RebuildConfig, folder: Path, shifts: LanguageShifts | None = None) -> None:
@@ -41,7 +46,13 @@ def give_exits(config: RebuildConfig, folder: Path, shifts: LanguageShifts | Non
     floors = floors_of(run.manifest)
     lowered = _before_shifts(floors, shifts or run.manifest.language_shifts)
     if exits := fit_exits(run, exit_texts(config), lowered, config.exits_lose_one_in):
-        add_exits(folder, exits, floors)
+        add_exits(folder, _with_extra_margins(exits, run.manifest.task), floors)
+
+
+def _with_extra_margins(exits: Exits, task: Task) -> Exits:
+    margins = np.zeros(len(task.classes) + len(task.attributes), np.float32)
+    margins[len(task.classes) :] = [_EXTRA_MARGINS.get(name, 0) for name in task.attributes]
+    return {depth: probe._replace(limits=probe.limits - margins) for depth, probe in exits.items()}
 
 
 def _before_shifts(floors: dict[str, float], shifts: LanguageShifts) -> dict[str, float]:

@@ -16,6 +16,7 @@ from hatekeras.rebuild.schema import read_rebuild_config
 from hatekeras.rebuild.teachers import Teacher
 from hatekeras.runs.exits import Probe
 from hatekeras.runs.packed import add_exits
+from hatekeras.tasks import Task
 from hatekeras.training.exits import MOST_TEXTS
 
 
@@ -41,6 +42,12 @@ def test_the_probes_guard_every_score_that_a_language_can_raise_to_its_floor():
     shifts = {"de": {"hate": np.log(3), "threat": -1.0}, "es": {"hate": 0.5}}
     lowered = exits._before_shifts({"hate": 0.5, "threat": 0.3}, shifts)
     assert lowered == pytest.approx({"hate": 0.25, "threat": 0.3})
+
+
+def test_threats_and_self_harm_must_be_further_under_their_floors():
+    task = Task(classes=("fine", "threat"), hateful=("threat",), attributes=("insult", "self_harm"))
+    probe = Probe(*[np.zeros(1)] * 6, limits=np.array([np.inf, -3, -3, -3]))
+    assert exits._with_extra_margins({2: probe}, task)[2].limits.tolist() == [np.inf, -3, -3, -4]
 
 
 def test_a_card_is_measured_with_exits_and_a_student_is_taught_without(tmp_path, monkeypatch):
