@@ -146,7 +146,8 @@ def test_a_multilingual_model_ships_as_it_was_measured(
         "peer": teacher,
         "goal": Goal(hate_share=0.01),
         "attribute_goals": dict.fromkeys(real.attribute_goals, Goal(hate_share=0.01)),
-        "sampled": dict.fromkeys(real.sampled, 60),
+        # So few rows of wikitalk would have no toxic comment to measure a ROC-AUC on.
+        "sampled": dict.fromkeys(real.sampled.keys() - {"wikitalk"}, 60),
     }
     config = real.model_copy(update=changes)
 
