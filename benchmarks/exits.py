@@ -29,6 +29,9 @@ def sample_of(name: str, most: int) -> tuple[list[str], dict[str, np.ndarray]]:
     rows = load_dataset(name).split("test")
     rows = rows.take(np.random.default_rng(0).permutation(len(rows))[:most])
     labels = {f"attribute_{attribute}": shares for attribute, shares in rows.attributes.items()}
+    # No model scores cmv's only label, so it stands in for toxicity.
+    if "personal_attack" in rows.attributes:
+        labels["attribute_toxicity"] = rows.attributes["personal_attack"]
     return rows.texts.tolist(), {"hate_score": rows.is_hateful.astype(float), **labels}
 
 
