@@ -54,6 +54,8 @@ models:
       training.batch_size: 16
       training.lora_rank: 16
       training.learning_rate: 3.0e-4
+      # At the default rate, BERT-Large can collapse to one class.
+      training.lora_learning_rate: 2.0e-4
     departure: >-
       It trains low-rank adapters for one epoch, on tweets without links and mentions. The paper
       trained all of BERT-Large, which is too slow for 2 cores.
