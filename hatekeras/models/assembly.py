@@ -76,7 +76,8 @@ def write_assets(
     if recipe.text.mend_spelling:
         write_list(assets / WORD_PAIRS, common_pairs(texts, min_texts))
     if recipe.text.name_emoji:
-        (assets / EMOJI).write_text(json.dumps(emoji_names()))
+        names_json = json.dumps(emoji_names(), ensure_ascii=False, separators=(",", ":"))
+        (assets / EMOJI).write_text(names_json, encoding="utf-8")
     if recipe.text.detect_language:
         (assets / LANGUAGES).write_text(ngram_profiles().model_dump_json(), encoding="utf-8")
     encoder.write_assets(recipe.encoder, counter(_cleaner(recipe, assets)), assets)
