@@ -1,5 +1,6 @@
 """Joins the APIs into one application, and runs it until it is told to stop."""
 
+import gc
 import logging
 import os
 import re
@@ -150,6 +151,9 @@ def serve(
         bind(host, port, may_be_public=bool(api_key) or no_api_key) as bound,
         Store(store, create=True) if store else nullcontext() as opened,
     ):
+        # A full garbage collection stops every request while it visits the imported libraries'
+        # objects, so they are excluded. The model loads later, so that it can still be freed.
+        gc.freeze()
         corrections = Feedback(feedback.expanduser()) if feedback else None
         source = (
             BackendSource(folder, check, backend.rstrip("/").partition("/v1/models")[0])
