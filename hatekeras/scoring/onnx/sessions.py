@@ -1,6 +1,7 @@
 """Runs an ONNX graph on windows of token ids, and spreads that work over the CPU's cores."""
 
 import ctypes
+import math
 import os
 import sys
 from collections import deque
@@ -9,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import chain, islice
 from threading import Event, Lock
+from time import monotonic
 from typing import Any
 from weakref import WeakSet
 
@@ -23,6 +25,9 @@ _MAX_THREADS_PER_WINDOW = 4
 _READ_AHEAD = 32
 # One short text gives one or two windows, and for so few a thread pool costs more than it saves.
 _MIN_WINDOWS_FOR_POOL = 3
+# A short text that follows a pause of this many seconds is scored on one core. The other cores are
+# asleep by then and their caches are cold, so using them would cost extra CPU time.
+_PAUSE = 0.02
 
 _Flags = dict[str, np.ndarray]
 
@@ -80,13 +85,15 @@ class Sessions:
     """Up to two ONNX Runtime sessions of one graph, each of which is opened on first use.
 
     Many windows are scored in parallel by a single-threaded session, one window on each core, which
-    gives the best throughput. One or two windows go to a multi-threaded session, for low latency.
+    gives the best throughput. One or two windows go to a multi-threaded session, for low latency,
+    unless they come after a pause.
     """
 
     def __init__(self, model: bytes) -> None:
         self._model, self._threads = model, scoring_threads()
         self._open: dict[int, Any] = {}
         self._opening, self._is_busy = Lock(), Lock()
+        self._last_used = -math.inf
         _ALL.add(self)
 
     def run(
@@ -100,10 +107,12 @@ class Sessions:
         is_alone = self._is_busy.acquire(blocking=False)
         try:
             if len(first) < _MIN_WINDOWS_FOR_POOL:
-                threads = min(self._threads, _MAX_THREADS_PER_WINDOW) if is_alone else 1
+                uses_cores = is_alone and monotonic() - self._last_used < _PAUSE
+                threads = min(self._threads, _MAX_THREADS_PER_WINDOW) if uses_cores else 1
                 return [self._run(window, flags, threads) for window in first]
             return self._run_many(chain(first, windows), flags, min(len(first), self._threads))
         finally:
+            self._last_used = monotonic()
             if is_alone:
                 self._is_busy.release()
 

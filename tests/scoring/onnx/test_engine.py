@@ -118,6 +118,10 @@ os.environ["HATEKERAS_THREADS"] = "2"
 model = hatekeras.load("moderator")
 assert os.environ.get("ORT_DISABLE_TELEMETRY") == "1" or "onnxruntime" not in sys.modules
 
+# On a slow machine too, the second call must open the session that has threads of its own.
+from hatekeras.scoring.onnx import sessions
+sessions._PAUSE = float("inf")
+
 def scores(model):
     return model.predict(["go away"]), model.predict(["go away", "come back"])
 
