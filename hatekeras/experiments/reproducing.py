@@ -53,11 +53,12 @@ def reproduce(
             f"Give --data one of {quoted(trainable)}."
         )
     if pending := plan.pending(data, system):
+        names = ", ".join(step.folder.name for step in pending)
         logger.info(
             "Jobs to do: %d, which take about %s on 2 CPU cores. %s",
             len(pending),
             expected_time(pending),
-            "With --no-training, none is started."
+            f"With --no-training, none is started: {names}."
             if no_training
             else "You can stop at any time, and the same command goes on.",
         )

@@ -103,6 +103,12 @@ def test_mnassri_uses_runs_of_any_name_and_averages_the_seeds(smoke, cli, tmp_pa
     assert "no finished run" in message
 
 
+def test_without_training_it_names_the_jobs_that_are_left(cli, public_data):
+    finished = cli("reproduce", "mitre", "--scale=smoke", "--system=ngrams", "--no-training")
+    assert "no finished run" in refusal(finished)
+    assert "none is started: mitre-smoke-ngrams-hateval-en." in finished.stderr
+
+
 @pytest.mark.slow
 def test_mitre_scores_the_official_test_set_and_task_a_from_five_classes(smoke):
     assert list(smoke("mitre", "--data=hateval-es")) == [("hateval-es", "ngrams_c4")]
