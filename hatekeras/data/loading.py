@@ -142,7 +142,8 @@ def _read(
     parts: list[Corpus] = []
     for source in sources:
         name = source_name(source.partition("?")[0] if is_postgresql(source) else source)
-        # A source's name prefixes its row ids, so each name must be unique.
+        # A source's name prefixes its row ids, so each name must be unique. A dataset such as
+        # "davidson" keeps its name, and a file "davidson.csv" beside it becomes "davidson_".
         while name in (*sources, *(part.name for part in parts)) and name != source:
             name += "_"
         if source in named:

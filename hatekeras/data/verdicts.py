@@ -29,8 +29,9 @@ _PARTS = 5
 # An attribute, such as `insult`, is trained only if it has at least this many positive labels and
 # as many negative ones. With only negative labels, a model would learn never to predict it.
 _MIN_OF_EACH_ANSWER = 10
-# Sampling weights are rounded to integers. Large weights are first scaled down until the smallest
-# has this value, at which rounding still changes a weight by at most 5%.
+# A held-out row's weight is the whole number of the site's comments that it stands for. Only the
+# ratios matter, so large weights are scaled down until the smallest has this value, at which
+# rounding changes a weight by at most 5%.
 _SMALLEST_WEIGHT = 10
 
 

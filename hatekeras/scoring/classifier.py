@@ -117,7 +117,7 @@ class Classifier:
             `score_<class>` and so on. A text that cannot be scored has only its `error`.
 
         Examples:
-            >>> frame.join(classifier.predict_frame(frame["comment"]), rsuffix="_predicted")
+            >>> frame.join(classifier.predict_frame(frame["comment"]).add_prefix("predicted_"))
         """
         import pandas as pd
 

@@ -8,5 +8,6 @@
 4. step.py: `TrainStep` computes one batch's gradients and applies them.
 5. storing.py: `store_run` evaluates the model and writes the run.
 
-The batches and the loss come from an `Objective`, in objectives.py.
+The batches and the loss come from an `Objective`, in objectives.py. A recipe with the solver
+`liblinear`, such as `ngrams`, is fitted by liblinear.py in place of steps 3 and 4.
 """

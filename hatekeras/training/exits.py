@@ -30,9 +30,11 @@ MOST_TEXTS = 24_000
 _MOST_BYTES = 3e9
 # One text in this many is kept from the probes' training, to set their limits by.
 _ONE_CHECKED_IN = 3
-# The exits serve any threshold from this score up, and the model's own if those are lower.
+# A score's floor is the lowest threshold for which the exits are safe to use. It is this value, or
+# the model's own threshold if that is lower.
 _FLOOR = 0.3
-# The exits together may let out one in this many of the windows that have a score over its floor.
+# A window that the whole network scores over a floor should not leave early. The exits' limits are
+# set so that at most one in this many such windows does.
 _ONE_LOST_IN = 400
 # However good a probe is, a window leaves only if its logits are this far under the floors.
 _LEAST_MARGIN = 1.0
