@@ -42,10 +42,10 @@ models:
     set: {encoder.source: "{bert}"}
     pace: 20
   # Links and mentions take many tokens, so dropping them saves much of the time.
-  large:
+  large_b: &large
     title: BERT-Large, low-rank
     recipe: bert_adapter
-    set:
+    set: &low_rank
       encoder.source: bert-large
       text.drop_urls: true
       text.drop_mentions: true
@@ -54,13 +54,13 @@ models:
       training.batch_size: 16
       training.lora_rank: 16
       training.learning_rate: 3.0e-4
-      # At the default rate, BERT-Large can collapse to one class.
-      training.lora_learning_rate: 2.0e-4
     departure: >-
       It trains low-rank adapters for one epoch, on tweets without links and mentions. The paper
       trained all of BERT-Large, which is too slow for 2 cores.
     is_pooled: false
     pace: 4
+  # On task A, BERT-Large collapsed to one class at the adapters' default learning rate.
+  large_a: {<<: *large, set: {<<: *low_rank, training.lora_learning_rate: 2.0e-4}}
   mlm:
     title: BERT with MLM, adapter
     recipe: bert_adapter
@@ -251,7 +251,7 @@ datasets:
       with_large:
         title: Ensemble with BERT-Large
         how: *stack_a
-        members: [large, ngrams, ngrams_five]
+        members: [large_a, ngrams, ngrams_five]
         departure: &few Of the paper's kinds of member, it has only BERT and n-grams.
   hateval-en-b:
     title: English B
@@ -277,7 +277,7 @@ datasets:
       with_large:
         title: Ensemble with BERT-Large
         how: {rule: mean}
-        members: [large, ngrams_w2, ngrams_skip]
+        members: [large_b, ngrams_w2, ngrams_skip]
         departure: *few
   hateval-es:
     title: Spanish A
@@ -326,8 +326,8 @@ tables:
     note: Dev is our validation split, except where it plays the test role.
     published_as: Paper, on dev
     rows:
-      hateval-en: {plain: [0.791], large: [0.791], mlm: [0.812], descriptions: [0.797]}
-      hateval-en-b: {plain: [0.664], large: [0.664], mlm: [0.690], descriptions: [0.679]}
+      hateval-en: {plain: [0.791], large_a: [0.791], mlm: [0.812], descriptions: [0.797]}
+      hateval-en-b: {plain: [0.664], large_b: [0.664], mlm: [0.690], descriptions: [0.679]}
       hateval-es: {plain: [0.807], mlm: [0.819], descriptions: [0.833], names: [0.827]}
       hateval-es-b: {plain: [0.746], mlm: [0.750], descriptions: [0.762], names: [0.744]}
   - title: Table 2, the most influential features in English A
