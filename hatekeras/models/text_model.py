@@ -14,6 +14,7 @@ from hatekeras.models.scorer import TEXT_SPEC, Scorer
 from hatekeras.pretrained.families.keras_ops import recording_blocks
 from hatekeras.runs.exits import Exits
 from hatekeras.scoring.engines import WHOLE_NETWORK
+from hatekeras.scoring.extra_readings import with_hate_of
 from hatekeras.tasks import Task
 from hatekeras.text.languages import LanguageDetector
 from hatekeras.text.preprocessor import Preprocessor, Windows
@@ -95,16 +96,20 @@ class TextModel(Scorer):
     def probabilities(self, text: tf.Tensor, use_exits: tf.Tensor | bool = True) -> tf.Tensor:
         """Scores every window of each text, and combines them into one row for the text.
 
-        The class probabilities are those of the window with the highest hate score. Each attribute
-        gets its maximum over the windows.
+        The class probabilities are those of the window with the highest hate score, as far as
+        `with_hate_of` allows. Each attribute gets its maximum over the windows.
         """
         windows = self.preprocessor(text, every_reading=True)
         classes, attributes = self.split_probabilities(self._score_windows(windows, use_exits))
-        chosen = _first_highest(self.hate_scores(classes), windows.text_indices)
+        hate = self.hate_scores(classes)
+        cleaned, highest = (
+            tf.gather(classes, _first_highest(scores, windows.text_indices))
+            for scores in (tf.where(windows.is_extra, -1.0, hate), hate)
+        )
+        classes = with_hate_of(keras.ops, cleaned, highest, self.task)
         if not self.task.attributes:
-            return tf.gather(classes, chosen)
-        highest = tf.math.segment_max(attributes, windows.text_indices)
-        return tf.concat([tf.gather(classes, chosen), highest], axis=1)
+            return classes
+        return tf.concat([classes, tf.math.segment_max(attributes, windows.text_indices)], axis=1)
 
     def worst_windows(self, text: tf.Tensor) -> tf.Tensor:
         """Returns the index of each text's highest-scoring window, for hate and for each attribute.

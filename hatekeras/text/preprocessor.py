@@ -22,6 +22,7 @@ class Windows(NamedTuple):
         starts: Where in `tokens` each window starts.
         lengths: How many tokens each window has.
         text_indices: The index of each window's text.
+        is_extra: Whether each window is of a reading after its text's first.
         features: Feature ids of each whole text, which all of its windows share.
     """
 
@@ -29,6 +30,7 @@ class Windows(NamedTuple):
     starts: tf.Tensor
     lengths: tf.Tensor
     text_indices: tf.Tensor
+    is_extra: tf.Tensor
     features: dict[str, tf.RaggedTensor]
 
     @property
@@ -53,6 +55,7 @@ def cut_windows(token_ids: tf.RaggedTensor, size: int) -> Windows:
         starts=tf.gather(token_ids.row_starts(), text_indices) + offsets,
         lengths=tf.gather(tf.minimum(lengths, size), text_indices),
         text_indices=text_indices,
+        is_extra=tf.zeros_like(text_indices, tf.bool),
         features={},
     )
 
@@ -98,8 +101,12 @@ class Preprocessor(tf.Module):
             readings = self.cleaner(texts)
         windows = cut_windows(self.tokenizer(readings), self.window_size)
         features = {name: find(sanitise(texts)) for name, find in self.features.items()}
+        # A text's readings are consecutive, so an extra one has the same text as the one before.
+        is_extra = text_indices == tf.concat([[-1], text_indices], axis=0)[:-1]
         return windows._replace(
-            text_indices=tf.gather(text_indices, windows.text_indices), features=features
+            text_indices=tf.gather(text_indices, windows.text_indices),
+            is_extra=tf.gather(is_extra, windows.text_indices),
+            features=features,
         )
 
     def first_windows(self, texts: tf.Tensor) -> dict[str, tf.Tensor]:

@@ -26,7 +26,7 @@ def assert_tensorflow_matches(run, texts, expected):
 
 def assert_onnx_matches(engine, texts, expected):
     texts = [text.encode() for text in texts]
-    assert [engine.windows(text)[0] for text in texts] == expected["ids"]
+    assert [engine.windows(text).ids[0] for text in texts] == expected["ids"]
     # The tolerance is wide because the ONNX engine's weights are quantised to 8 bits.
     scores = engine.score(texts)["hate_score"]
     np.testing.assert_allclose(scores, expected["hate_scores"], atol=0.02)

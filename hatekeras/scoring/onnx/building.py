@@ -68,7 +68,8 @@ def probe_inputs(
     samples = _sample_windows(tokenizer, settings.max_length)
     sessions = Sessions(network_of(run, assets).serialised_for_probes(samples, depths))
     for windows in map(WindowReader(tokenizer, assets, settings, READING_VERSION), texts):
-        yield [(scores[0], np.concatenate(states)) for scores, *states in sessions.run(windows)]
+        outputs = sessions.run(windows.ids)
+        yield [(scores[0], np.concatenate(states)) for scores, *states in outputs]
 
 
 def network_of(run: Run, assets: Assets) -> Network:

@@ -1,6 +1,7 @@
 """Scores raw texts with ONNX Runtime, and gives the outputs of the SavedModel's signature."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -13,6 +14,7 @@ from hatekeras.limits import MAX_TEXT_BYTES
 from hatekeras.runs.assets import Assets
 from hatekeras.runs.exports import ONNX_GRAPH, ONNX_TOKENIZER, Export
 from hatekeras.scoring.engines import Outputs
+from hatekeras.scoring.extra_readings import with_hate_of
 from hatekeras.scoring.language_shifts import shift_scores
 from hatekeras.scoring.onnx.languages import PlainDetector
 from hatekeras.scoring.onnx.reading import WindowReader
@@ -39,7 +41,6 @@ class OnnxEngine:
         self._scripts, self._detector = manifest.scripts, None
         if settings.detect_language:
             self._detector = PlainDetector(assets.profiles, manifest.languages, self._version)
-        self._hateful = manifest.task.hateful_indices
         self.sessions = Sessions((folder / ONNX_GRAPH).read_bytes())
         self._shifts = manifest.language_shifts
         self._postprocessor = Postprocessor(manifest.task, manifest.threshold, manifest.calibration)
@@ -48,19 +49,21 @@ class OnnxEngine:
         }
 
     def score(self, texts: Sequence[bytes], *, whole_network: bool = False) -> Outputs:
-        counts: list[int] = []
+        counts: list[tuple[int, int]] = []
         detected: list[tuple[bool, str | None]] = []
 
         # This is a generator, so that the first windows are scored while later texts are cleaned.
         def windows() -> Iterator[list[int]]:
             for text in texts:
                 of_text = self.windows(text)
-                counts.append(len(of_text))
+                counts.append((len(of_text.ids), of_text.cleaned))
                 detected.append(self._detect_language(text))
-                yield from of_text
+                yield from of_text.ids
 
         scored = iter(self.sessions.run(windows(), whole_network=whole_network))
-        scores = np.concatenate([self._worst([next(scored) for _ in range(n)]) for n in counts])
+        scores = np.concatenate(
+            [self._worst(list(islice(scored, count)), cleaned) for count, cleaned in counts]
+        )
         truncated = np.array([_is_truncated(text) for text in texts])
         unreadable, languages = zip(*detected, strict=True)
         if self._shifts:
@@ -74,16 +77,22 @@ class OnnxEngine:
             for name, value in outputs.items()
         }
 
-    def _worst(self, windows: list[list[np.ndarray]]) -> np.ndarray:
+    def _worst(self, windows: list[list[np.ndarray]], cleaned: int) -> np.ndarray:
         """Reduces the outputs of one text's windows to a single row of scores.
 
-        The classes come from the most hateful window, and each attribute is its maximum over all.
+        The classes come from the most hateful window, as far as `with_hate_of` allows. Each
+        attribute is its maximum over all.
+
+        Args:
+            cleaned: How many of the windows, at the start, cover the cleaned text.
         """
         if len(windows) == 1:
             return np.concatenate(windows[0], axis=1)
         classes, *attributes = map(np.concatenate, zip(*windows, strict=True))
-        worst = classes[classes[:, self._hateful].sum(axis=1).argmax()]
-        return np.concatenate([worst, *(each.max(axis=0) for each in attributes)])[None]
+        task = self._postprocessor.task
+        hate = classes[:, task.hateful_indices].sum(axis=1)
+        worst = with_hate_of(np, classes[[hate[:cleaned].argmax()]], classes[[hate.argmax()]], task)
+        return np.concatenate([worst[0], *(each.max(axis=0) for each in attributes)])[None]
 
     def _detect_language(self, data: bytes) -> tuple[bool, str | None]:
         """Returns whether a text is unreadable and, if there is a detector, its language."""

@@ -1,5 +1,8 @@
 """Turns a raw text into the windows of token ids that the ONNX graph scores."""
 
+from itertools import chain
+from typing import NamedTuple
+
 from tokenizers import Tokenizer
 
 from hatekeras.cleaning.expansion import without_padding
@@ -12,6 +15,19 @@ from hatekeras.scoring.onnx.strings import PlainStrings
 from hatekeras.scoring.onnx.tokenizer import TokenIds
 
 _STRINGS = PlainStrings()
+
+
+class TextWindows(NamedTuple):
+    """One text's windows.
+
+    Attributes:
+        ids: The token ids of each window.
+        cleaned: How many of them, at the start, cover the cleaned text. The rest are of its extra
+            readings.
+    """
+
+    ids: list[list[int]]
+    cleaned: int
 
 
 class WindowReader:
@@ -32,17 +48,17 @@ class WindowReader:
         self._readings = _uncleaned if is_raw else lambda data: read(data).split("\n")
         self._size = settings.max_length - len(self._ids.boundaries)
 
-    def __call__(self, text: bytes) -> list[list[int]]:
-        size = self._size
+    def __call__(self, text: bytes) -> TextWindows:
+        cleaned, *extras = map(self._windows, self._readings(text))
+        # A window that several readings share is scored once.
+        distinct = dict.fromkeys(chain(cleaned, *extras))
+        return TextWindows([list(window) for window in distinct], len(set(cleaned)))
+
+    def _windows(self, reading: str) -> list[tuple[int, ...]]:
+        size, ids = self._size, self._ids(reading)
         first, last = self._ids.boundaries
-        windows = []
-        for reading in self._readings(text):
-            ids = self._ids(reading)
-            for number in range(window_count(len(ids), size)):
-                start = window_start(number, len(ids), size)
-                windows.append((first, *ids[start : start + size], last))
-        # Cleaning may give several versions of a text. A window that they share is scored once.
-        return [list(window) for window in dict.fromkeys(windows)]
+        starts = (window_start(n, len(ids), size) for n in range(window_count(len(ids), size)))
+        return [(first, *ids[start : start + size], last) for start in starts]
 
 
 def _uncleaned(data: bytes) -> list[str]:

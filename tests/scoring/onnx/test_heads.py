@@ -70,7 +70,7 @@ def test_a_head_gives_tensorflows_scores_alone_and_among_other_texts(
 ):
     run, network = with_head(imported(family), head, tmp_path)
     engine = OnnxEngine(Export.open(export_onnx(run, tmp_path)))
-    windows = [engine.windows(text)[0] for text in TEXTS]
+    windows = [engine.windows(text).ids[0] for text in TEXTS]
     # TensorFlow gets the texts padded to one length, and the ONNX graph gets each by itself.
     padded = keras.utils.pad_sequences(windows, padding="post", value=-1)
     expected = np.exp(network({"token_ids": padded.clip(0), "padding_mask": padded >= 0}))
