@@ -71,9 +71,9 @@ datasets:
         title: Soft vote of the best subset, two epochs
         how: {rule: mean}
         ablate: true
-        members: &longer_members [mlp_longer, cnn_longer, lstm_longer, roberta, ngrams]
+        members: &longer_members [mlp_longer, cnn_longer, lstm_longer, ngrams]
       stack_longer:
-        title: Logistic stacking, two epochs and RoBERTa
+        title: Logistic stacking, two epochs
         how: {rule: stack}
         members: *longer_members
 
