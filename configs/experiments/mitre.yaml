@@ -50,17 +50,20 @@ models:
       text.drop_urls: true
       text.drop_mentions: true
       sampling.sorted_batches: 8
-      training.epochs: 1
+      training.epochs: 2
       training.batch_size: 16
       training.lora_rank: 16
-      training.learning_rate: 3.0e-4
+      # At the adapters' default rate, BERT-Large collapsed to one class on task A.
+      training.lora_learning_rate: 2.0e-4
     departure: >-
-      It trains low-rank adapters for one epoch, on tweets without links and mentions. The paper
-      trained all of BERT-Large, which is too slow for 2 cores.
+      It trains low-rank adapters, on tweets without links and mentions, for one epoch in task A
+      and two in task B. The paper trained all of BERT-Large, which is too slow for 2 cores.
     is_pooled: false
+    pace: 7
+  large_a:
+    <<: *large
+    set: {<<: *low_rank, training.epochs: 1, training.learning_rate: 3.0e-4}
     pace: 4
-  # On task A, BERT-Large collapsed to one class at the adapters' default learning rate.
-  large_a: {<<: *large, set: {<<: *low_rank, training.lora_learning_rate: 2.0e-4}}
   mlm:
     title: BERT with MLM, adapter
     recipe: bert_adapter
